@@ -1,0 +1,68 @@
+# docs/contributing.md describes these targets.
+
+GO ?= go
+DIST ?= dist
+# dist/ is rebuilt when any of these changes; Go's cache keeps that cheap.
+SOURCES := Makefile go.mod go.sum export.go $(wildcard build/*.*) \
+	$(shell find tool correlate emitter internal cmd -type f ! -name '*_test.go' ! -path '*/testdata/*')
+
+# The late start and the two wrappers are explained in tool/golang.c. netgo and
+# osusergo keep Go from calling into the loader, whose lock the program may hold.
+LIBRARY_FLAGS := \"-Wl,-T,$(CURDIR)/build/late-start.ld\" \"-Wl,--version-script=$(CURDIR)/build/exports.map\" \
+	-Wl,--wrap=sigaction -Wl,--wrap=pthread_create -Wl,-z,nodelete -static-libgcc
+GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo
+
+.PHONY: all demo test lint unit lit e2e jaeger test-jaeger clean
+.DELETE_ON_ERROR:
+
+all: $(DIST)/lib/libomptel.so $(DIST)/bin/omptel
+
+# The old file goes first, because Go does not notice a changed linker script.
+$(DIST)/lib/libomptel.so: $(SOURCES)
+	@rm -f $@
+	CGO_ENABLED=1 $(GO_BUILD) -buildmode=c-shared -ldflags "-s -w -extldflags '$(LIBRARY_FLAGS) $(LDFLAGS)'" -o $@ .
+	@rm -f $(@:.so=.h)
+
+$(DIST)/bin/omptel: $(SOURCES)
+	CGO_ENABLED=0 $(GO_BUILD) -ldflags '-s -w' -o $@ ./cmd/omptel
+	@touch $@
+
+$(DIST)/examples/%: examples/%.c
+	@mkdir -p $(@D)
+	scripts/offload-cc -g -O2 -Wall -Wextra -Werror $< -o $@
+
+demo:
+	@scripts/setup demo
+	@$(MAKE) --no-print-directory all $(DIST)/examples/heat $(DIST)/examples/heat_tuned
+	@rm -rf $(DIST)/demo
+	$(DIST)/bin/omptel run -o $(DIST)/demo -- $(DIST)/examples/heat
+
+test:
+	@scripts/setup test
+	@$(MAKE) --no-print-directory lint unit lit e2e
+
+lint:
+	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
+	$(GO) vet -tags jaeger ./...
+	"$$(scripts/go-tool lint golangci-lint)" run
+
+unit:
+	$(GO) test -race ./correlate/... ./emitter/... ./internal/...
+
+lit: all
+	scripts/lit test/lit
+
+e2e: all
+	$(GO) test -count=1 ./test/...
+
+jaeger:
+	@scripts/jaeger
+
+test-jaeger:
+	@scripts/setup jaeger
+	@$(MAKE) --no-print-directory all
+	@scripts/jaeger --install
+	$(GO) test -count=1 -tags jaeger ./test/jaeger
+
+clean:
+	rm -rf $(DIST)

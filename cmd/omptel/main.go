@@ -1,0 +1,17 @@
+// Command omptel traces OpenMP target offloading, and reads the traces.
+package main
+
+import (
+	"os"
+
+	"omptel/internal/cli"
+	"omptel/internal/launch"
+)
+
+func main() {
+	exit := cli.Main(os.Args[1:], os.Stdout, os.Stderr)
+	if exit.Signal != 0 {
+		launch.Die(exit.Signal)
+	}
+	os.Exit(exit.Status)
+}

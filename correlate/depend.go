@@ -1,0 +1,122 @@
+package correlate
+
+import (
+	"maps"
+	"slices"
+
+	"omptel/internal/journal"
+)
+
+// Links come from the depend clauses themselves, since a runtime reports an
+// edge only while its predecessor is unfinished.
+
+const (
+	maxLinks     = 128 // also the OpenTelemetry SDK's default limit
+	maxVariables = 1 << 17
+)
+
+// The values of ompt_dependence_type_t that matter here.
+const (
+	dependIn             = 1
+	dependMutexInOutSet  = 4
+	dependInOutSet       = 7
+	dependOutAllMemory   = 34
+	dependInOutAllMemory = 35
+)
+
+// result is where a task's region puts its span for the successors. It points
+// to nothing, so a long chain of tasks is not kept alive.
+type result struct {
+	span     uint64
+	ofTarget bool
+}
+
+// scope holds the dependences among the children of one task.
+type scope struct {
+	variables map[uint64]*variable
+	allMemory []*task
+	lastWait  *task
+}
+
+// variable holds the last two groups of tasks that named an address. The tasks
+// of a group do not wait for each other.
+type variable struct {
+	kind           uint64
+	last, previous []*task
+}
+
+func (c *Correlator) scope(parent uint64) *scope {
+	if c.variables >= maxVariables {
+		c.Forgotten += uint64(c.variables)
+		c.scopes, c.variables = map[uint64]*scope{}, 0
+	}
+	s := c.scopes[parent]
+	if s == nil {
+		s = &scope{variables: map[uint64]*variable{}}
+		c.scopes[parent] = s
+		c.variables++
+	}
+	return s
+}
+
+func (c *Correlator) depend(e *journal.Event) {
+	t, ok := c.tasks.get(e.F[0])
+	if !ok || t.result == nil {
+		return
+	}
+	t.order.Depends = true
+	s, address, kind := c.scope(t.parentID), e.F[1], e.F[2]
+	if kind == dependOutAllMemory || kind == dependInOutAllMemory {
+		t.follow(s.allMemory)
+		for _, address := range slices.Sorted(maps.Keys(s.variables)) {
+			t.follow(s.variables[address].last)
+		}
+		c.variables -= len(s.variables)
+		s.variables, s.allMemory = map[uint64]*variable{}, []*task{t}
+		return
+	}
+	v := s.variables[address]
+	if v == nil {
+		v = &variable{last: s.allMemory}
+		s.variables[address] = v
+		c.variables++
+	}
+	if kind != v.kind || kind != dependIn && kind != dependMutexInOutSet && kind != dependInOutSet {
+		v.kind, v.previous, v.last = kind, v.last, nil
+	}
+	t.follow(v.previous)
+	v.last = newest(append(v.last, t))
+}
+
+func newest[T any](list []T) []T { return list[max(0, len(list)-maxLinks):] }
+
+// follow makes t wait for tasks, and through the host's tasks for what they wait for.
+func (t *task) follow(predecessors []*task) {
+	add := func(r *result) {
+		if r != t.result && !slices.Contains(t.waitsFor, r) {
+			t.waitsFor = newest(append(t.waitsFor, r))
+		}
+	}
+	for _, p := range predecessors {
+		if !p.isTarget() && (!p.afterWait || p.result.span == 0) {
+			for _, r := range p.waitsFor {
+				if r.ofTarget || r.span != 0 {
+					add(r)
+				}
+			}
+		}
+		add(p.result)
+	}
+}
+
+// links returns the spans that the task waited for, once.
+func (t *task) links() []uint64 {
+	var links []uint64
+	for _, r := range t.waitsFor {
+		if r.span != 0 && !t.linked {
+			links = append(links, r.span)
+		}
+	}
+	t.linked = true
+	return links
+}

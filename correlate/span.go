@@ -1,0 +1,179 @@
+// Package correlate turns a journal's events into spans. It pairs begin and
+// end by target_data and host_op_id, falls back on each thread's stack where a
+// runtime loses those, and is the one place that knows the runtimes' quirks.
+// Its memory is bounded whatever the input. It imports only the journal.
+package correlate
+
+// Kind says what a span stands for.
+type Kind uint8
+
+// The kinds. Regions, operations and host constructs are each a range.
+const (
+	Unknown Kind = iota // an operation of a type that this version does not know
+	Kernel
+	Alloc
+	Free
+	Copy
+	Memset
+	Associate
+	Disassociate
+
+	Target
+	EnterData
+	ExitData
+	Update
+	UnknownRegion
+
+	Task
+	Parallel
+	Sync
+
+	Device
+	Load
+	// Control marks a call of omp_control_tool. Sinks may act on it; it is never exported.
+	Control
+)
+
+var kindNames = [...]string{
+	"unknown", "kernel", "alloc", "free", "copy", "memset", "associate", "disassociate",
+	"target", "enter_data", "exit_data", "update", "unknown",
+	"task", "parallel", "sync", "device", "load", "control",
+}
+
+// String returns the value of the omp.kind attribute.
+func (k Kind) String() string { return kindNames[k] }
+
+// IsOperation reports whether k is a kernel or a data operation.
+func (k Kind) IsOperation() bool { return k < Target }
+
+// IsRegion reports whether k is a target construct.
+func (k Kind) IsRegion() bool { return k >= Target && k <= UnknownRegion }
+
+// IsHost reports whether k is a construct of the host.
+func (k Kind) IsHost() bool { return k >= Task && k <= Sync }
+
+// Direction is the way that a copy goes.
+type Direction uint8
+
+// The directions.
+const (
+	NoDirection Direction = iota // not a copy, or one within the host
+	HostToDevice
+	DeviceToHost
+	DeviceToDevice
+)
+
+// String returns the value of the omp.copy.direction attribute.
+func (d Direction) String() string { return [...]string{"", "h2d", "d2h", "d2d"}[d] }
+
+// Flags qualify a span.
+type Flags uint16
+
+// The flags.
+const (
+	Nowait       Flags = 1 << iota
+	Unfinished         // the end never came
+	EndInferred        // the runtime sends no end, so the last operation's stands for it
+	Untimed            // the runtime reported one moment, not a begin and an end
+	Failed             // an allocation returned no memory
+	HostFallback       // the region ran on the host
+	Concurrent         // other regions may overlap this one
+	Rectangular        // the runtime gave shapes, not addresses
+
+	hadNested // a region began inside this one, which costs it its ids in LLVM
+	shared    // another thread's operation points to this region
+	hidden    // the operation is a part of another
+)
+
+// NoDevice is the device of a span whose device is the host, or unknown.
+const NoDevice = -1
+
+// Span is a finished piece of work. A sink may not keep the pointer, nor Region.
+type Span struct {
+	ID     uint64 // counts from 1 in the order of beginning
+	Parent uint64 // 0 directly under the process
+	Start  int64  // nanoseconds since the journal began
+	End    int64
+	Seen   int64 // the journal's time when the span was handed on; never decreases
+
+	Kind      Kind
+	Direction Direction
+	Flags     Flags
+	TID       uint32
+	Site      uint32 // the journal's number; an operation in a region has the region's
+	Device    int32
+	Source    int32  // the device that a copy between devices reads
+	Teams     uint32 // requested by a kernel
+
+	Bytes   uint64
+	Host    uint64 // the address on the host
+	Address uint64 // the address on the device
+	Region  *Span  // of an operation; it has not ended yet
+	Block   *Block // of an alloc, and of a free whose alloc was seen
+	Order   Order  // of a region
+	*Detail        // never nil
+
+	key    uint64 // the id that its end will carry
+	code   uint32 // the site that the runtime gave
+	task   uint64
+	optype uint32
+	lastOp int64 // when a region's latest operation ended
+}
+
+// Detail holds what few spans have. A sink may keep it, and must not change it.
+type Detail struct {
+	Name    string   // a device's type; the kind of a wait
+	Links   []uint64 // the spans that this one waited for by depend
+	Stack   []uint32 // sites, innermost first
+	Creator *Creator // of a nowait region, an asynchronous routine or a host task
+	TaskID  uint64   // of a host task
+	Threads uint32   // of a parallel region
+	Command uint64   // of a Control
+	Opening *Opening // of the exit of a target data construct; set by a later stage
+}
+
+var noDetail Detail
+
+// Opening is the entry that belongs to the exit of a target data construct.
+type Opening struct {
+	ID    uint64
+	Start int64
+}
+
+// Creator says where a deferred task came from.
+type Creator struct {
+	TID  uint32
+	Task uint64
+	Time int64
+}
+
+// Block is one allocation of device memory.
+type Block struct {
+	ID     uint64 // of its alloc span
+	Region uint64 // the region that made it, or 0
+	Site   uint32
+	Host   uint64
+	Bytes  uint64
+	Took   int64 // how long the allocation took
+}
+
+// Order says which regions are known not to overlap a region.
+type Order struct {
+	Barriers uint32 // how many barriers came before it
+	Thread   uint32 // the recorder's number of the thread that made it
+	Waits    uint32 // changes when that thread has waited for its tasks
+	Depends  bool   // it has a depend clause
+}
+
+// Has reports whether any of the flags is set.
+func (s *Span) Has(flags Flags) bool { return s.Flags&flags != 0 }
+
+// Duration is in nanoseconds.
+func (s *Span) Duration() int64 { return s.End - s.Start }
+
+func (s *Span) detail() *Detail {
+	if s.Detail == &noDetail {
+		s.Detail = new(Detail)
+	}
+	return s.Detail
+}

@@ -1,0 +1,278 @@
+// Package emitter turns one process's spans into OpenTelemetry traces: an
+// overview, and for a large process segments small enough for Jaeger's UI.
+// What it sends is a function of the journal and the options, so live and later
+// export agree. It imports the stages up to profile.
+package emitter
+
+import (
+	"time"
+
+	sdk "go.opentelemetry.io/otel/sdk/trace"
+	otel "go.opentelemetry.io/otel/trace"
+
+	"omptel/correlate"
+	"omptel/internal/profile"
+	"omptel/internal/trace"
+)
+
+// These bound every trace to 5,000 spans. The overview, which is the largest,
+// has at most the sum of all but pageEntries.
+const (
+	segmentSpans   = 2000 // a trace is cut at the first end of a region after this many
+	unitSpans      = 500  // a region with more operations is placed in parts
+	maxLateParents = 400
+	maxDirectIndex = 1000
+	maxSummaries   = 800
+	maxPages       = 200
+	pageEntries    = 4000
+)
+
+const (
+	segmentTime = int64(10 * time.Second)
+	maxLinkable = 1 << 16
+)
+
+// Options choose which spans are sent. They never change a span, or where traces are cut.
+type Options struct {
+	MaxSpans int // 0 is all
+	Filter   trace.Filter
+}
+
+// item is a span that waits to be sent.
+type item struct {
+	correlate.Span
+	place    *trace.Place
+	links    []link
+	selected bool
+}
+
+// ref says where a span has been placed.
+type ref struct {
+	segment int
+	id      uint64
+}
+
+type link struct {
+	ref
+	kind string
+}
+
+// inRegion stands for the region of a waiting operation, whose own is gone.
+var inRegion = new(correlate.Span)
+
+// Emitter is a trace.Sink. One goroutine may use it.
+type Emitter struct {
+	process *trace.Process
+	options Options
+	ids     *ids
+	writer  *writer
+	off     bool // the sampler declined the process
+
+	profile profile.Profile
+	slowest map[*profile.Row]ref
+	groups  []group
+	spare   [][]item
+	// The segment of each recent span that another may link to.
+	linkable, oldLinkable map[uint64]int
+
+	overview overview
+	segment  *segment // nil while the overview takes the spans
+	budget   budget
+	index    index
+	total    int // detailed spans, sent or not
+	selected int
+}
+
+// group holds the operations of a region that has not ended.
+type group struct {
+	region uint64
+	items  []item
+}
+
+// New returns an emitter that passes batches to send, which may block.
+func New(p *trace.Process, options Options, send func([]sdk.ReadOnlySpan)) *Emitter {
+	e := &Emitter{
+		process: p, options: options, ids: newIDs(p),
+		slowest: map[*profile.Row]ref{}, linkable: map[uint64]int{},
+		overview: overview{members: map[uint64]bool{}, awaited: map[uint64]bool{}, needed: map[uint64]bool{}},
+		budget:   budget{limit: options.MaxSpans, gap: 1},
+	}
+	e.writer = newWriter(e.ids, p.Start, newResource(p), send)
+	e.off = !e.writer.sampled()
+	return e
+}
+
+// Sampled reports whether anything will be sent.
+func (e *Emitter) Sampled() bool { return !e.off }
+
+// Add takes the next span.
+func (e *Emitter) Add(s *correlate.Span, place *trace.Place) {
+	if e.off {
+		return
+	}
+	e.cutIfOld(s.Seen)
+	if s.Kind == correlate.Control {
+		e.cut()
+		return
+	}
+	row := e.profile.Add(s, place)
+	selected := e.options.Filter.Everything() || e.options.Filter.Match(s, place)
+	if e.total++; selected {
+		e.selected++
+	}
+	if s.Region != nil {
+		g := e.group(s.Parent)
+		g.items = append(g.items, item{Span: *s, place: place, selected: selected})
+		g.items[len(g.items)-1].Region = inRegion
+		if len(g.items) >= unitSpans {
+			e.place(g.items)
+			g.items = g.items[:0]
+		}
+		return
+	}
+
+	root := []item{{Span: *s, place: place, links: e.links(s), selected: selected}}
+	at := ref{id: s.ID}
+	if e.segment != nil && e.overview.awaited[s.ID] {
+		e.addToOverview(root)
+		root = nil
+	} else if e.segment != nil {
+		at.segment = e.segment.number
+	}
+	operations := e.takeGroup(s.ID)
+	e.place(root, operations)
+	if operations != nil {
+		e.spare = append(e.spare, operations[:0])
+	}
+	if row != nil && row.SlowestID == s.ID {
+		e.slowest[row] = at
+	}
+	if s.Kind == correlate.EnterData || s.Order.Depends {
+		if len(e.linkable) >= maxLinkable {
+			e.linkable, e.oldLinkable = map[uint64]int{}, e.linkable
+		}
+		e.linkable[s.ID] = at.segment
+	}
+}
+
+func (e *Emitter) group(region uint64) *group {
+	for i := len(e.groups) - 1; i >= 0; i-- {
+		if e.groups[i].region == region {
+			return &e.groups[i]
+		}
+	}
+	g := group{region: region}
+	if n := len(e.spare); n > 0 {
+		g.items, e.spare = e.spare[n-1], e.spare[:n-1]
+	}
+	e.groups = append(e.groups, g)
+	return &e.groups[len(e.groups)-1]
+}
+
+func (e *Emitter) takeGroup(region uint64) []item {
+	for i, g := range e.groups {
+		if last := len(e.groups) - 1; g.region == region {
+			e.groups[i], e.groups = e.groups[last], e.groups[:last]
+			return g.items
+		}
+	}
+	return nil
+}
+
+func (e *Emitter) links(s *correlate.Span) (links []link) {
+	add := func(id uint64, kind string) {
+		segment, ok := e.linkable[id]
+		if !ok {
+			segment, ok = e.oldLinkable[id]
+		}
+		if ok {
+			links = append(links, link{ref{segment, id}, kind})
+		}
+	}
+	for _, id := range s.Links {
+		add(id, "depend")
+	}
+	if s.Opening != nil {
+		add(s.Opening.ID, "target_data")
+	}
+	return links
+}
+
+// place puts spans that belong together into one trace.
+func (e *Emitter) place(unit ...[]item) {
+	if e.segment == nil {
+		e.addToOverview(unit...)
+		if len(e.overview.members) >= segmentSpans {
+			e.writer.flush()
+			e.segment = &segment{number: 1}
+		}
+		return
+	}
+	for _, items := range unit {
+		e.segment.add(items)
+	}
+	if len(e.segment.items) >= segmentSpans {
+		e.cut()
+	}
+}
+
+// CaughtUp sends what is ready, given that no span is still to be seen before now.
+func (e *Emitter) CaughtUp(now int64) {
+	e.cutIfOld(now)
+	e.writer.flush()
+}
+
+func (e *Emitter) cutIfOld(now int64) {
+	if s := e.segment; s != nil && len(s.items) > 0 && now-s.opened >= segmentTime {
+		e.cut()
+	}
+}
+
+func (e *Emitter) cut() {
+	full := e.segment
+	if full == nil || len(full.items) == 0 {
+		return
+	}
+	e.segment = &segment{number: full.number + 1}
+	if done := e.budget.offer(full, e.sendSegment); done != nil {
+		e.segment.items = done.items[:0]
+	}
+}
+
+// Finish sends what only the end of the process decides, and returns how many
+// selected spans the limit left out.
+func (e *Emitter) Finish() (omitted int) {
+	if e.off {
+		return 0
+	}
+	e.cut()
+	e.sendEnding()
+	e.writer.flush()
+	return max(0, e.selected-e.budget.spent)
+}
+
+// sendItem sends a span under its parent if the trace has that, else under the trace's root.
+func (e *Emitter) sendItem(it *item, traceID otel.TraceID, root uint64, parentIsHere bool) {
+	d := draft{
+		name: Name(&it.Span, it.place), trace: traceID, id: it.ID, start: it.Start, end: it.End,
+		problem: Problem(&it.Span),
+	}
+	a := attributes(Attributes(e.writer.scratch[:0], e.process, &it.Span, it.place))
+	parent := it.Parent
+	if !parentIsHere {
+		if parent = root; it.Parent != 0 {
+			a.text("omp.parent.span_id", e.ids.span(it.Parent).String())
+		}
+	}
+	for _, l := range it.links {
+		d.links = append(d.links, e.link(e.ids.trace(l.segment), l.id, l.kind))
+	}
+	d.parent, d.attributes, e.writer.scratch = e.ids.context(traceID, parent), a, a
+	e.writer.write(&d)
+}
+
+func (e *Emitter) link(traceID otel.TraceID, id uint64, kind string) otel.Link {
+	var a attributes
+	a.text("omp.link", kind)
+	return otel.Link{SpanContext: e.ids.context(traceID, id), Attributes: a}
+}

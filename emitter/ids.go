@@ -1,0 +1,78 @@
+package emitter
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"go.opentelemetry.io/otel/propagation"
+	otel "go.opentelemetry.io/otel/trace"
+
+	"omptel/internal/origin"
+	"omptel/internal/trace"
+)
+
+// The kinds of span that omptel makes up, which count apart from the journal's spans.
+const (
+	idProcess uint64 = (iota + 1) << 56
+	idSegment
+	idIndex
+	idSummary
+	idSelection
+)
+
+// ids derives every id from the process's identity, so that a second export
+// gives the same ones, and no two traces share a span id.
+type ids struct {
+	seed     [sha256.Size]byte
+	overview otel.TraceID
+	caller   otel.SpanContext // from TRACEPARENT
+	linked   bool             // the overview links to the caller and is not its child
+}
+
+func newIDs(p *trace.Process) *ids {
+	facts := p.File.Facts
+	g := &ids{seed: sha256.Sum256(fmt.Appendf(nil, "%s\x00%d\x00%d", p.Host, p.PID, p.Start.UnixNano()))}
+	carrier := propagation.MapCarrier{
+		"traceparent": strings.TrimSpace(facts.Text("TRACEPARENT")), "tracestate": facts.Text("TRACESTATE"),
+	}
+	g.caller = otel.SpanContextFromContext(propagation.TraceContext{}.Extract(context.Background(), carrier))
+	g.linked = p.Rank != origin.NoRank // many ranks would swamp one trace
+	g.overview = g.derive(idProcess)
+	if g.caller.IsValid() && !g.linked {
+		g.overview = g.caller.TraceID()
+	}
+	return g
+}
+
+func (g *ids) derive(n uint64) otel.TraceID {
+	sum := sha256.Sum256(binary.LittleEndian.AppendUint64(g.seed[:], n))
+	return otel.TraceID(sum[:16])
+}
+
+// trace returns a segment's trace id. Segment 0 is the overview.
+func (g *ids) trace(segment int) otel.TraceID {
+	if segment == 0 {
+		return g.overview
+	}
+	return g.derive(idSegment | uint64(segment))
+}
+
+// span scrambles a number by the SplitMix64 bijection, so two numbers never collide.
+func (g *ids) span(n uint64) (id otel.SpanID) {
+	n += binary.LittleEndian.Uint64(g.seed[:])
+	n = (n ^ n>>30) * 0xbf58476d1ce4e5b9
+	n = (n ^ n>>27) * 0x94d049bb133111eb
+	binary.BigEndian.PutUint64(id[:], n^n>>31)
+	return id
+}
+
+func (g *ids) context(traceID otel.TraceID, n uint64) otel.SpanContext {
+	config := otel.SpanContextConfig{TraceID: traceID, SpanID: g.span(n), TraceFlags: otel.FlagsSampled}
+	if traceID == g.caller.TraceID() {
+		config.TraceState = g.caller.TraceState()
+	}
+	return otel.NewSpanContext(config)
+}

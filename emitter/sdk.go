@@ -1,0 +1,113 @@
+package emitter
+
+import (
+	"context"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/sdk/resource"
+	sdk "go.opentelemetry.io/otel/sdk/trace"
+	otel "go.opentelemetry.io/otel/trace"
+
+	"omptel/internal/version"
+)
+
+// Jaeger loses a request over 4 MiB whole.
+const batchBytes = 3 << 19
+
+// draft is a span with everything decided.
+type draft struct {
+	name       string
+	trace      otel.TraceID
+	id         uint64
+	parent     otel.SpanContext
+	start, end int64
+	attributes []attribute.KeyValue
+	links      []otel.Link
+	problem    string
+}
+
+// writer makes the SDK's spans from drafts and collects them in batches. It is
+// the SDK's IDGenerator and SpanProcessor: the batch processor either drops
+// spans or blocks without a deadline.
+type writer struct {
+	ids      *ids
+	origin   time.Time
+	resource *resource.Resource
+	tracer   otel.Tracer
+	send     func([]sdk.ReadOnlySpan)
+	current  *draft
+	batch    []sdk.ReadOnlySpan
+	size     int
+	scratch  []attribute.KeyValue // for the next draft: the SDK copies attributes
+}
+
+func newWriter(ids *ids, origin time.Time, res *resource.Resource, send func([]sdk.ReadOnlySpan)) *writer {
+	w := &writer{ids: ids, origin: origin, resource: res, send: send}
+	provider := sdk.NewTracerProvider(sdk.WithIDGenerator(w), sdk.WithSpanProcessor(w), sdk.WithSampler(sdk.AlwaysSample()))
+	w.tracer = provider.Tracer("omptel", otel.WithInstrumentationVersion(version.Version))
+	return w
+}
+
+// sampled asks the sampler that OTEL_TRACES_SAMPLER names about the process.
+// All of its traces share the answer, because they link to each other.
+func (w *writer) sampled() bool {
+	w.current = &draft{trace: w.ids.overview, id: idProcess}
+	ctx := otel.ContextWithSpanContext(context.Background(), w.ids.caller)
+	_, probe := sdk.NewTracerProvider(sdk.WithIDGenerator(w)).Tracer("omptel").Start(ctx, "")
+	defer probe.End()
+	return probe.SpanContext().IsSampled()
+}
+
+func (w *writer) write(d *draft) {
+	w.current = d
+	ctx := otel.ContextWithSpanContext(context.Background(), d.parent)
+	_, span := w.tracer.Start(ctx, d.name, otel.WithTimestamp(w.origin.Add(time.Duration(d.start))))
+	span.SetAttributes(d.attributes...)
+	for _, link := range d.links {
+		span.AddLink(link)
+	}
+	if d.problem != "" {
+		span.SetStatus(codes.Error, d.problem)
+	}
+	// Jaeger warns of a span that takes no time.
+	span.End(otel.WithTimestamp(w.origin.Add(time.Duration(max(d.end, d.start+1)))))
+
+	w.size += 64 + len(d.name) + 64*len(d.links)
+	for _, a := range d.attributes {
+		w.size += 12 + len(a.Key) + len(a.Value.AsString())
+	}
+	if w.size >= batchBytes {
+		w.flush()
+	}
+}
+
+func (w *writer) flush() {
+	if len(w.batch) > 0 {
+		w.send(w.batch)
+		w.batch, w.size = nil, 0
+	}
+}
+
+func (w *writer) NewIDs(context.Context) (otel.TraceID, otel.SpanID) {
+	return w.current.trace, w.ids.span(w.current.id)
+}
+
+func (w *writer) NewSpanID(context.Context, otel.TraceID) otel.SpanID {
+	return w.ids.span(w.current.id)
+}
+
+func (w *writer) OnEnd(s sdk.ReadOnlySpan) { w.batch = append(w.batch, storedSpan{s, w.resource}) }
+
+func (*writer) OnStart(context.Context, sdk.ReadWriteSpan) {}
+func (*writer) ForceFlush(context.Context) error           { return nil }
+func (*writer) Shutdown(context.Context) error             { return nil }
+
+// storedSpan has the journal's resource. The SDK would mix the exporting process's into it.
+type storedSpan struct {
+	sdk.ReadOnlySpan
+	resource *resource.Resource
+}
+
+func (s storedSpan) Resource() *resource.Resource { return s.resource }

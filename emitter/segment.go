@@ -1,0 +1,72 @@
+package emitter
+
+import (
+	"fmt"
+
+	"omptel/internal/text"
+)
+
+// segment is a later part of a process, sent as a trace of its own or not at all.
+type segment struct {
+	number     int
+	items      []item
+	opened     int64 // when its first span was seen
+	start, end int64
+	size       int
+	selected   int   // how many items the filter selects
+	longest    int64 // the time of the slowest selected region
+}
+
+func (s *segment) add(items []item) {
+	if len(s.items) == 0 && len(items) > 0 {
+		// The last of a unit's spans is the one being seen now.
+		s.opened, s.start = items[len(items)-1].Seen, items[0].Start
+	}
+	for i := range items {
+		it := &items[i]
+		s.start, s.end = min(s.start, it.Start), max(s.end, it.End)
+		if !it.selected {
+			continue
+		}
+		s.selected++
+		if it.Kind.IsRegion() {
+			s.longest = max(s.longest, it.Duration())
+		}
+	}
+	s.items = append(s.items, items...)
+	s.size = len(s.items)
+}
+
+func (s *segment) name() string {
+	return fmt.Sprintf("segment %d at %s", s.number, text.Duration(s.start))
+}
+
+func (s *segment) attributes() attributes {
+	var a attributes
+	a.text("omp.kind", "segment")
+	a.number("omp.segment", int64(s.number))
+	a.number("omp.spans", int64(s.size))
+	return a
+}
+
+// sendSegment sends a segment's root with its children, so that a killed job leaves whole traces.
+func (e *Emitter) sendSegment(s *segment) {
+	traceID, root := e.ids.trace(s.number), idSegment|uint64(s.number)
+	d := draft{name: s.name(), trace: traceID, id: root, start: s.start, end: s.end, attributes: s.attributes()}
+	d.links = append(d.links, e.link(e.ids.overview, idProcess, "overview"))
+	e.writer.write(&d)
+
+	here := make(map[uint64]bool, len(s.items)/4)
+	for i := range s.items {
+		if it := &s.items[i]; it.Region == nil && it.selected {
+			here[it.ID] = true
+		}
+	}
+	for i := range s.items {
+		if it := &s.items[i]; it.selected {
+			e.sendItem(it, traceID, root, here[it.Parent])
+		}
+	}
+	e.addToIndex(s)
+	e.writer.flush()
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"omptel/internal/dump"
+	"omptel/internal/trace"
+)
+
+func (a *app) dumpCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "dump PATH...",
+		Short: "Print the spans, or the raw events, as text",
+		Long: "Print the spans as a tree, without what differs between two runs of a program.\n" +
+			"This is for tests and bug reports, and holds all of a process's spans in memory.",
+		Args: atLeast(1),
+	}
+	var sel selection
+	sel.runFlags(cmd)
+	output := outputFlag(cmd)
+	events := cmd.Flags().Bool("events", false, "print the journal's records and not the spans")
+	verbose := cmd.Flags().BoolP("verbose", "v", false, "print every attribute, times and addresses too")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		inputs, _, err := a.inputs(&sel, paths...)
+		if err != nil {
+			return err
+		}
+		return a.write(*output, func(w io.Writer) error {
+			_, err := a.read(cmd.Context(), inputs, reading{work: func(ctx context.Context, _ input, p *trace.Process) (_ func(), err error) {
+				if *events {
+					p.Damage, err = dump.Events(w, p.File)
+					return nil, err
+				}
+				return nil, dump.Spans(ctx, w, p, *verbose)
+			}})
+			return err
+		})
+	}
+	return cmd
+}

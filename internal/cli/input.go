@@ -1,0 +1,189 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"omptel/internal/locate"
+	"omptel/internal/runs"
+	"omptel/internal/trace"
+)
+
+// selection is the flags that say which part of which traces is meant.
+type selection struct {
+	runs.Choice
+	ranks    []string
+	from, to time.Duration
+	sites    []string
+}
+
+func (s *selection) runFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.ID, "run", "", "of the runs in a folder, use the one with this `ID`")
+	cmd.Flags().BoolVar(&s.All, "all", false, "merge all the runs in a folder")
+	cmd.MarkFlagsMutuallyExclusive("run", "all")
+}
+
+func (s *selection) filterFlags(cmd *cobra.Command) {
+	s.runFlags(cmd)
+	cmd.Flags().StringSliceVar(&s.ranks, "rank", nil, "only these `RANKS`, such as 0,4-7")
+	cmd.Flags().DurationVar(&s.from, "from", 0, "only regions that began this `TIME` or more into the run, such as 1.5s")
+	cmd.Flags().DurationVar(&s.to, "to", 0, "only regions that began before this `TIME`")
+	cmd.Flags().StringArrayVar(&s.sites, "site", nil, "only this `SITE`: FILE, FILE:LINE or FUNCTION, with wildcards; may be repeated")
+}
+
+// input is a journal to read, and which of its spans are wanted.
+type input struct {
+	runs.Journal
+	run    *runs.Run
+	filter trace.Filter
+}
+
+// inputs resolves PATH arguments. It also returns the runs' warnings, which it has printed.
+func (a *app) inputs(s *selection, paths ...string) (inputs []input, warnings []string, err error) {
+	if s.to != 0 && s.to <= s.from {
+		return nil, nil, fmt.Errorf("--to %v is not after --from %v", s.to, s.from)
+	}
+	wanted, err := parseRanks(s.ranks)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := runs.Find(paths...)
+	if err != nil {
+		return nil, nil, err
+	}
+	chosen, notes, err := found.Choose(s.Choice)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, run := range chosen {
+		if missing := run.MissingRanks(); missing != "" {
+			warnings = append(warnings, missing)
+		}
+		inputs = append(inputs, slices.DeleteFunc(s.inputsOf(run), func(in input) bool { return !wanted(max(in.Rank, 0)) })...)
+	}
+	if len(inputs) == 0 {
+		return nil, nil, fmt.Errorf("no journal of the run has rank %s", strings.Join(s.ranks, ","))
+	}
+	for _, note := range append(notes, warnings...) {
+		a.say("%s", note)
+	}
+	return inputs, warnings, nil
+}
+
+// inputsOf counts the time window from the start of a run's first process.
+func (s *selection) inputsOf(run *runs.Run) (inputs []input) {
+	first := slices.MinFunc(run.Journals, func(a, b runs.Journal) int { return a.Start.Compare(b.Start) }).Start
+	for _, j := range run.Journals {
+		late := j.Start.Sub(first)
+		in := input{j, run, trace.Filter{From: int64(max(s.from-late, 0)), Sites: s.sites}}
+		if s.to != 0 {
+			in.filter.To = int64(max(s.to-late, 1))
+		}
+		inputs = append(inputs, in)
+	}
+	return inputs
+}
+
+func parseRanks(parts []string) (func(int) bool, error) {
+	var ranges [][2]int
+	for _, part := range parts {
+		from, to, isRange := strings.Cut(strings.TrimSpace(part), "-")
+		if !isRange {
+			to = from
+		}
+		low, lowErr := strconv.Atoi(from)
+		high, highErr := strconv.Atoi(to)
+		if lowErr != nil || highErr != nil || high < low {
+			return nil, fmt.Errorf("--rank %s is not a number, or a range such as 4-7", part)
+		}
+		ranges = append(ranges, [2]int{low, high})
+	}
+	return func(rank int) bool {
+		return len(ranges) == 0 || slices.ContainsFunc(ranges, func(r [2]int) bool { return r[0] <= rank && rank <= r[1] })
+	}, nil
+}
+
+// reading says what to do with each journal.
+type reading struct {
+	parallel bool
+	// work reads a process, perhaps beside others. What it returns, if not nil,
+	// is called for one process at a time, in the order of the inputs.
+	work func(context.Context, input, *trace.Process) (func(), error)
+}
+
+// read takes journals through the pipeline, and prints and returns their warnings.
+func (a *app) read(ctx context.Context, inputs []input, r reading) (warnings []string, err error) {
+	type result struct {
+		process *trace.Process
+		merge   func()
+		err     error
+	}
+	var modules locate.Modules
+	defer modules.Close()
+	progress := a.startProgress(inputs)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	start := func(in input) chan result {
+		done := make(chan result, 1)
+		go func() {
+			var res result
+			if res.process, res.err = trace.OpenJournal(in.Path, &modules, locate.Full); res.err == nil {
+				res.process.Progress = progress.add
+				res.merge, res.err = r.work(ctx, in, res.process)
+				res.process.Close()
+			}
+			done <- res
+		}()
+		return done
+	}
+	workers := 1
+	if r.parallel {
+		workers = min(runtime.GOMAXPROCS(0), 8)
+	}
+	var running []chan result
+	seen := map[string]bool{}
+	for next := 0; len(running) > 0 || next < len(inputs) && err == nil; {
+		if len(running) < workers && next < len(inputs) && err == nil {
+			running, next = append(running, start(inputs[next])), next+1
+			continue
+		}
+		res := <-running[0]
+		running = running[1:]
+		if err == nil && res.err != nil {
+			err = res.err
+			cancel()
+		}
+		if err != nil {
+			continue
+		}
+		if res.merge != nil {
+			res.merge()
+		}
+		for _, warning := range res.process.Warnings() {
+			if !seen[warning] { // ranks tend to have the same ones
+				seen[warning], warnings = true, append(warnings, res.process.File.Path+": "+warning)
+			}
+		}
+	}
+	progress.stop()
+	a.warn(warnings)
+	return warnings, err
+}
+
+func (a *app) warn(warnings []string) {
+	const most = 10
+	for _, warning := range warnings[:min(len(warnings), most)] {
+		a.say("warning: %s", warning)
+	}
+	if len(warnings) > most {
+		a.say("%d more warnings; report --format json has them all", len(warnings)-most)
+	}
+}

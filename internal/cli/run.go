@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"omptel/internal/launch"
+	"omptel/internal/origin"
+	"omptel/internal/otlp"
+	"omptel/internal/runs"
+	"omptel/internal/text"
+)
+
+// tracing is how to trace a command.
+type tracing struct {
+	command   []string
+	folder    string
+	variables []string
+	quiet     bool
+}
+
+// switches are the flags of run that stand for a variable.
+var switches = []struct{ flag, variable, help string }{
+	{"stacks", "OMPTEL_STACKS=1", "record the host call stack of each region"},
+	{"host", "OMPTEL_HOST=1", "record the host's parallel regions, tasks and waits too"},
+	{"record", "OMPTEL_MODE=record", "start no thread in the program; export, if any, comes afterwards"},
+}
+
+func (a *app) runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- PROGRAM [ARGS...]",
+		Short: "Trace a program, then print its report",
+		Long: "Run a program with the tool loaded, and print the report on stderr.\n" +
+			"PROGRAM may be a launcher or a test driver: all its processes form one run.\n" +
+			"With OTEL_EXPORTER_OTLP_ENDPOINT set, the spans are exported too. omptel ends as PROGRAM did.",
+		Args: atLeast(1),
+	}
+	cmd.Flags().SetInterspersed(false)
+	var t tracing
+	cmd.Flags().StringVarP(&t.folder, "output", "o", "", "put the journals in `DIR` (default: OMPTEL_OUTPUT, or omptel-traces)")
+	cmd.Flags().BoolVarP(&t.quiet, "quiet", "q", false, "print no report")
+	for _, s := range switches {
+		cmd.Flags().Bool(s.flag, false, s.help+" ("+s.variable+")")
+	}
+	cmd.RunE = func(cmd *cobra.Command, command []string) error {
+		t.command, t.folder = command, cmp.Or(t.folder, strings.TrimSpace(os.Getenv("OMPTEL_OUTPUT")), "omptel-traces")
+		for _, s := range switches {
+			if on, _ := cmd.Flags().GetBool(s.flag); on {
+				t.variables = append(t.variables, s.variable)
+			}
+		}
+		cleanUp, err := a.prepare(&t)
+		if err != nil {
+			return err
+		}
+		defer cleanUp()
+		return a.runOnce(cmd.Context(), &t, newRecord(command[0]))
+	}
+	return cmd
+}
+
+func newRecord(program string) runs.Record {
+	host, _ := os.Hostname()
+	r := runs.Record{ID: text.Valid(strings.TrimSpace(os.Getenv("OMPTEL_RUN_ID"))), Start: time.Now(), Program: program}
+	r.ID = cmp.Or(r.ID, origin.NewRunID(r.Start, host, strconv.Itoa(os.Getpid())))
+	return r
+}
+
+// prepare adds the variables that load the tool.
+func (a *app) prepare(t *tracing) (cleanUp func(), err error) {
+	library, err := launch.Library("libomptel.so")
+	if err != nil {
+		return nil, err
+	}
+	folder, err := filepath.Abs(t.folder)
+	if err != nil {
+		return nil, err
+	}
+	t.variables = append(t.variables, launch.Prepend("OMP_TOOL_LIBRARIES", library), "OMPTEL_OUTPUT="+folder)
+	_, libraries := launch.OffloadProgram(t.command)
+	libomp := libraries.MissingLink()
+	if libomp == "" {
+		return func() {}, nil
+	}
+	_ = os.MkdirAll(folder, 0o777) // LinkFolder has another place to try
+	links, err := launch.LinkFolder(folder, libomp)
+	if err != nil {
+		a.say("warning: the trace may be empty: cannot link libomp.so to %s: %v", libomp, err)
+	} else {
+		t.variables = append(t.variables, launch.Prepend("LD_LIBRARY_PATH", links))
+	}
+	return func() { _ = os.RemoveAll(links) }, nil
+}
+
+// runOnce fails only if the program could not be started. Later trouble is told
+// and leaves the program's status as it is.
+func (a *app) runOnce(ctx context.Context, t *tracing, record runs.Record) (err error) {
+	variables := slices.Clone(t.variables)
+	// As one rank of a job, this command leaves the run's id and closing line to the library.
+	rank, ranks := origin.Rank(os.Environ())
+	isRank, writable := rank != origin.NoRank && ranks != 1, true
+	if !isRank {
+		variables = append(variables, "OMPTEL_RUN_ID="+record.ID, "OMPTEL_LOG="+cmp.Or(os.Getenv("OMPTEL_LOG"), "warn"))
+		if err := record.Save(t.folder); err != nil {
+			a.say("not tracing: %v; choose another folder with -o", err)
+			variables, writable = nil, false
+		}
+	}
+	if a.exit, err = launch.Run(t.command, variables, os.Stdin, a.stdout, a.stderr); err != nil || !writable {
+		return err
+	}
+
+	found, err := runs.Find(t.folder)
+	if err != nil {
+		a.say("%v", err)
+		return nil
+	}
+	i := slices.IndexFunc(found.Runs, func(r *runs.Run) bool {
+		return !isRank && r.ID == record.ID || isRank && slices.ContainsFunc(r.Journals, a.isChild)
+	})
+	switch {
+	case i < 0:
+	case len(found.Runs[i].Journals) == 0:
+		a.say("%v", found.Runs[i].NoTrace())
+	case isRank:
+		a.exportRest(ctx, t, slices.DeleteFunc(new(selection).inputsOf(found.Runs[i]), func(in input) bool { return !a.isChild(in.Journal) }))
+	default:
+		inputs := new(selection).inputsOf(found.Runs[i])
+		if !t.quiet {
+			a.reportRun(ctx, t, inputs)
+		}
+		a.exportRest(ctx, t, inputs)
+	}
+	return nil
+}
+
+func (a *app) isChild(j runs.Journal) bool {
+	host, _ := os.Hostname()
+	return j.PID == int64(a.exit.PID) && j.Host == host
+}
+
+func (a *app) reportRun(ctx context.Context, t *tracing, inputs []input) {
+	if missing := inputs[0].run.MissingRanks(); missing != "" {
+		a.say("%s", missing)
+	}
+	r, err := a.buildReport(ctx, inputs)
+	if err == nil {
+		_, _ = fmt.Fprintln(a.stderr)
+		err = r.WriteText(a.stderr, styleOf(a.stderr, ""), defaultTop)
+	}
+	if err != nil {
+		a.say("%v", err)
+	}
+	_, _ = fmt.Fprintln(a.stderr)
+	a.say("the trace is in %s, as run %s", text.ShellWord(t.folder), inputs[0].run.ID)
+}
+
+// exportRest sends what the library could not: the journals of record mode, of
+// forked children, and of processes that were killed.
+func (a *app) exportRest(ctx context.Context, t *tracing, inputs []input) {
+	inputs = slices.DeleteFunc(inputs, func(in input) bool { return in.Exported })
+	to, err := otlp.FromEnvironment("")
+	if len(inputs) == 0 || otlp.Unwanted(err) {
+		return
+	}
+	if err == nil {
+		err = a.send(ctx, to, flushTimeout(), inputs, asRecorded)
+	}
+	if err != nil {
+		a.say("%v; to send them all: omptel export --run %s %s", err, text.ShellWord(inputs[0].run.ID), text.ShellWord(t.folder))
+	}
+}

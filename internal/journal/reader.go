@@ -1,0 +1,233 @@
+package journal
+
+import (
+	"container/heap"
+	"math"
+	"time"
+)
+
+// Reader merges a journal's threads by time, then thread, then order in the
+// thread. It holds one chunk for each thread whose events overlap in time.
+// One goroutine may use it; the recorder may be writing meanwhile.
+type Reader struct {
+	file        *File
+	processOnly bool
+	scanned     int64
+	slots       []block
+	snapshots   []block
+	streams     map[uint32]*stream
+	heap        streamHeap
+	taken       bool  // the top stream's record has been delivered
+	limit       int64 // events from this time on are held back
+	event       Event
+	consumed    int64
+
+	missing       int64
+	headerDamaged bool
+	damagedBytes  int64
+	damagedPlaces int
+	notes         []string
+}
+
+// Events returns a reader of all that the journal holds now.
+func (f *File) Events() *Reader {
+	r := f.Follow()
+	r.ReadAll()
+	return r
+}
+
+// Follow returns a reader that has no events until ReadUntil or ReadAll is called.
+func (f *File) Follow() *Reader {
+	return &Reader{file: f, scanned: f.firstBlock, streams: map[uint32]*stream{}}
+}
+
+// FollowProcess is Follow for the process's own stream: modules, sites, devices and state.
+func (f *File) FollowProcess() *Reader {
+	r := f.Follow()
+	r.processOnly = true
+	return r
+}
+
+// ReadAll makes every event now in the file available.
+func (r *Reader) ReadAll() {
+	r.refresh(func(slot block) {
+		if _, ok := r.readSlot(slot); !ok {
+			r.damaged(int64(slot.length), "the latest records of a thread, at byte %d, are damaged", slot.offset)
+		}
+	})
+	r.limit = math.MaxInt64
+}
+
+// ReadUntil makes those events available that no thread can still precede, and
+// returns the time up to which that is so. now is the journal's clock, read
+// just before the call.
+func (r *Reader) ReadUntil(now int64) int64 {
+	// Covers a thread's store of busy that is not yet visible, and its clock's error.
+	const slack = int64(500 * time.Microsecond)
+	limit := now - slack
+	r.refresh(func(slot block) {
+		floor, ok := r.readSlot(slot)
+		if limit = min(limit, floor); !ok {
+			limit = 0
+		}
+	})
+	r.limit = max(r.limit, limit)
+	return r.limit
+}
+
+func (r *Reader) refresh(readSlot func(block)) {
+	r.settle()
+	for _, s := range r.streams {
+		s.inSlot = false
+	}
+	r.scan()
+	for _, slot := range r.slots {
+		readSlot(slot)
+	}
+	// A chunk is appended before its slot is emptied, so this finds what left a slot.
+	r.scan()
+	for _, b := range r.snapshots {
+		r.add(b)
+	}
+	r.snapshots = nil
+	for thread, s := range r.streams {
+		if s.merging {
+			continue
+		}
+		if r.peek(s) {
+			s.merging = true
+			heap.Push(&r.heap, s)
+		} else if !s.inSlot && !s.unsealed() {
+			delete(r.streams, thread)
+		}
+	}
+}
+
+func (r *Reader) add(b block) {
+	if r.processOnly && b.thread != 0 {
+		return
+	}
+	s := r.streams[b.thread]
+	if s == nil {
+		s = &stream{thread: b.thread}
+		r.streams[b.thread] = s
+	}
+	s.inSlot = s.inSlot || b.snapshot != nil
+	s.add(b)
+}
+
+// Next returns the next available event, or nil.
+func (r *Reader) Next() *Event {
+	for {
+		r.settle()
+		if len(r.heap) == 0 || r.heap[0].nextTime >= r.limit {
+			return nil
+		}
+		s := r.heap[0]
+		r.taken = true
+		if s.next == stepChunk {
+			if r.load(s) {
+				continue
+			}
+			r.event = Event{Time: s.nextTime, Thread: s.thread, Type: Gap, F: new([MaxFields]uint64)}
+			return &r.event
+		}
+		if s.decode(&r.event) {
+			return &r.event
+		}
+		r.malformed(s)
+	}
+}
+
+// Consumed returns how many bytes of records have been loaded since the last call.
+func (r *Reader) Consumed() int64 {
+	n := r.consumed
+	r.consumed = 0
+	return n
+}
+
+// settle moves the stream that gave the last event to its new place.
+func (r *Reader) settle() {
+	if !r.taken {
+		return
+	}
+	r.taken = false
+	s := r.heap[0]
+	switch {
+	case !r.peek(s):
+		heap.Pop(&r.heap)
+		s.merging = false
+		if !s.unsealed() {
+			s.payload, s.buffer, s.fields, s.at = nil, nil, nil, 0
+		}
+	case len(r.heap) > 1:
+		r.heap.sink()
+	}
+}
+
+func (r *Reader) peek(s *stream) bool {
+	more, broken := s.peek()
+	if broken {
+		r.malformed(s)
+	}
+	return more
+}
+
+func (r *Reader) malformed(s *stream) {
+	if len(s.payload) == s.chunk.length { // else the end of the file cut it
+		r.damaged(int64(s.chunk.length), "the records at byte %d are malformed", s.chunk.offset)
+	}
+}
+
+// load begins a stream's next chunk, and reports whether no event is missing before it.
+func (r *Reader) load(s *stream) bool {
+	b := s.queue[0]
+	s.queue[0] = block{}
+	s.queue = s.queue[1:]
+	follows := !s.begun || b.sequence-s.chunk.sequence <= 1
+	payload := b.snapshot
+	if payload == nil {
+		s.buffer = r.file.read(b.offset, b.length, s.buffer)
+		if payload = s.buffer; !r.intact(b, payload) {
+			r.damaged(int64(b.length), "%d bytes at byte %d, which thread %d began at %v, are damaged",
+				b.length, b.offset, b.tid, time.Duration(b.base))
+			payload, follows = nil, false
+		}
+	}
+	r.consumed += int64(len(payload))
+	s.begin(b, payload)
+	return follows
+}
+
+// unsealed reports whether the stream's chunk may still grow.
+func (s *stream) unsealed() bool { return s.chunk.snapshot != nil }
+
+type streamHeap []*stream
+
+func (h streamHeap) Len() int      { return len(h) }
+func (h streamHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *streamHeap) Push(s any)   { *h = append(*h, s.(*stream)) }
+
+func (h streamHeap) Less(i, j int) bool {
+	a, b := h[i], h[j]
+	return a.nextTime < b.nextTime || a.nextTime == b.nextTime && a.thread < b.thread
+}
+
+func (h *streamHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}
+
+// sink is heap.Fix(h, 0) without its indirect calls, which every event would pay for.
+func (h streamHeap) sink() {
+	for i, child := 0, 1; child < len(h); i, child = child, 2*child+1 {
+		if child+1 < len(h) && h.Less(child+1, child) {
+			child++
+		}
+		if !h.Less(child, i) {
+			return
+		}
+		h.Swap(i, child)
+	}
+}

@@ -1,0 +1,163 @@
+// Package live is the work that Go does inside the traced program: it stores
+// the sites as they appear and, given an endpoint, exports the journal while it
+// grows. It wires stages together and uses no cgo.
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"omptel/emitter"
+	"omptel/internal/journal"
+	"omptel/internal/locate"
+	"omptel/internal/otlp"
+	"omptel/internal/text"
+	"omptel/internal/trace"
+)
+
+// Config is what the library knows and this package needs.
+type Config struct {
+	Journal      string
+	Now          func() int64 // the journal's clock
+	MaxSpans     int
+	FlushTimeout time.Duration
+	Warn         func(string)
+}
+
+// Outcome is how a session ended.
+type Outcome int
+
+// The outcomes.
+const (
+	Recorded Outcome = iota // nothing was to be exported
+	Exported
+	Warned // the user has been told what was not sent
+)
+
+// Session follows one journal. Start and Finish belong to one goroutine.
+type Session struct {
+	Config
+	endpoint *otlp.Endpoint
+	modules  locate.Modules
+	exiting  chan struct{}
+	stored   chan struct{} // closed when the sites are
+	exported chan struct{}
+	outcome  Outcome // read after exported is closed
+	cancel   context.CancelCauseFunc
+}
+
+// Start begins the background work. It touches neither the network nor the loader.
+func Start(config Config) *Session {
+	s := &Session{Config: config, exiting: make(chan struct{}), stored: make(chan struct{}), exported: make(chan struct{})}
+	var ctx context.Context
+	ctx, s.cancel = context.WithCancelCause(context.Background())
+	effort := locate.Quick
+	endpoint, err := otlp.FromEnvironment("")
+	if err == nil {
+		s.endpoint, effort = endpoint, locate.Frugal
+	} else if !otlp.Unwanted(err) {
+		s.Warn("not exporting: " + err.Error())
+	}
+	p, err := trace.OpenJournal(s.Journal, &s.modules, effort)
+	s.spawn(s.stored, func() {
+		if err == nil {
+			s.storeSites(p)
+		}
+	})
+	s.spawn(s.exported, func() {
+		switch {
+		case s.endpoint == nil:
+		case err != nil:
+			s.notSent(0, err)
+		default:
+			s.export(ctx, p)
+		}
+	})
+	return s
+}
+
+// Exporting reports whether there is an endpoint.
+func (s *Session) Exporting() bool { return s.endpoint != nil }
+
+func (s *Session) spawn(done chan struct{}, work func()) {
+	go func() {
+		defer close(done)
+		defer func() {
+			if cause := recover(); cause != nil {
+				s.Warn(fmt.Sprintf("internal error: %v; the journal is still being written", cause))
+			}
+		}()
+		work()
+	}()
+}
+
+// storeSites reads only the process's own stream, so it costs nothing for each event.
+func (s *Session) storeSites(p *trace.Process) {
+	reader := p.File.FollowProcess()
+	for last := false; !last; {
+		select {
+		case <-time.After(100 * time.Millisecond):
+		case <-s.exiting:
+			last = true
+		}
+		reader.ReadAll()
+		found := false
+		for e := reader.Next(); e != nil; e = reader.Next() {
+			if e.Type == journal.Module || e.Type == journal.Site {
+				p.Locator.Add(e)
+			}
+			if e.Type == journal.Site {
+				found = true
+				p.Locator.Site(uint32(e.F[0]))
+			}
+		}
+		_ = p.Locator.Store() // the command resolves what is not stored
+		if found && !last {
+			s.modules.Close()
+			debug.FreeOSMemory()
+		}
+	}
+}
+
+func (s *Session) export(ctx context.Context, p *trace.Process) {
+	sender, err := s.endpoint.Sender(ctx, otlp.Patience{Hurry: s.exiting, Timeout: s.FlushTimeout})
+	if err != nil {
+		s.notSent(0, err)
+		return
+	}
+	e := emitter.New(p, emitter.Options{MaxSpans: s.MaxSpans}, sender.Send)
+	if e.Sampled() {
+		if err = p.Follow(sender.Context(), trace.Live{Now: s.Now, Exiting: s.exiting, CaughtUp: e.CaughtUp}, e.Add); err == nil {
+			e.Finish()
+		}
+	}
+	accepted, sendErr := sender.Close()
+	if sendErr != nil {
+		err = sendErr
+	}
+	if err != nil {
+		s.notSent(accepted, err)
+	} else if e.Sampled() {
+		s.outcome = Exported
+	}
+}
+
+func (s *Session) notSent(accepted int, err error) {
+	s.outcome = Warned
+	s.Warn(fmt.Sprintf("%v; to send them all: omptel export %s", otlp.NotSent(accepted, err), text.ShellWord(s.Journal)))
+}
+
+// Finish completes the work after the journal has been closed. It gives up a
+// little before the flush timeout, so that there is time to say why.
+func (s *Session) Finish() Outcome {
+	close(s.exiting)
+	margin := min(s.FlushTimeout/10, 100*time.Millisecond)
+	timer := time.AfterFunc(s.FlushTimeout-margin, func() { s.cancel(errors.New("OMPTEL_FLUSH_TIMEOUT ran out")) })
+	defer timer.Stop()
+	<-s.exported
+	<-s.stored
+	return s.outcome
+}

@@ -1,0 +1,231 @@
+// Package report merges the profiles of a run's processes, and writes them for
+// people and for programs. It imports the stages up to profile.
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"omptel/correlate"
+	"omptel/internal/locate"
+	"omptel/internal/origin"
+	"omptel/internal/profile"
+	"omptel/internal/trace"
+)
+
+// Schema is the version of the JSON form. Fields are only ever added.
+const Schema = 1
+
+// Report is what omptel report shows. docs/reports.md describes its JSON form.
+type Report struct {
+	Schema    int        `json:"schema"`
+	Runs      []string   `json:"runs"`
+	Processes []*Process `json:"processes"`
+	Totals    Work       `json:"totals"`
+	Sites     []*Site    `json:"sites"`
+	Warnings  []string   `json:"warnings"`
+
+	total profile.Work
+	sites map[siteKey]*Site
+	ranks map[int]bool
+}
+
+// Process is one journal.
+type Process struct {
+	Program    string     `json:"program"`
+	PID        int64      `json:"pid"`
+	Rank       int        `json:"rank"` // 0 where there are no ranks
+	Host       string     `json:"host"`
+	Journal    string     `json:"journal"`
+	Complete   bool       `json:"complete"`
+	LostEvents uint64     `json:"lost_events"`
+	Damaged    bool       `json:"damaged"`
+	Paused     bool       `json:"paused"`
+	Unmapped   bool       `json:"-"`
+	Events     uint64     `json:"events"`
+	Unmatched  uint64     `json:"unmatched_events"`
+	Unfinished uint64     `json:"unfinished_spans"`
+	InFlight   []InFlight `json:"in_flight"`
+	Duration   int64      `json:"duration_ns"`
+
+	ranked bool
+}
+
+// Source is a place in the program.
+type Source struct {
+	File     string `json:"file"`
+	Line     int    `json:"line"`
+	Function string `json:"function"`
+	Address  string `json:"address,omitempty"` // where the line is unknown
+
+	site *locate.Site
+}
+
+func sourceOf(site *locate.Site) Source {
+	s := Source{File: site.File, Line: site.Line, Function: site.Function, site: site}
+	if s.Line == 0 {
+		s.Address = site.Address()
+	}
+	return s
+}
+
+// InFlight is a span that never ended.
+type InFlight struct {
+	Kind string `json:"kind"`
+	Source
+	Thread uint32 `json:"thread"`
+}
+
+// Work is the JSON form of profile.Work.
+type Work struct {
+	Regions       uint64 `json:"regions"`
+	Kernels       uint64 `json:"kernels"`
+	Allocs        uint64 `json:"allocs"`
+	Frees         uint64 `json:"frees"`
+	Memsets       uint64 `json:"memsets"`
+	H2D           Copies `json:"h2d"`
+	D2H           Copies `json:"d2h"`
+	D2D           Copies `json:"d2d"`
+	AllocBytes    uint64 `json:"alloc_bytes"`
+	FailedAllocs  uint64 `json:"failed_allocs"`
+	HostFallbacks uint64 `json:"host_fallbacks"`
+	RegionTime    int64  `json:"region_time_ns"`
+	KernelTime    int64  `json:"kernel_time_ns"`
+}
+
+// Copies are those of one direction.
+type Copies struct {
+	profile.Tally
+	BytesPerSecond uint64 `json:"bytes_per_second,omitempty"`
+}
+
+func workOf(w *profile.Work) Work {
+	copies := func(t profile.Tally) Copies { return Copies{t, uint64(t.Bandwidth())} }
+	return Work{
+		Regions: w.Regions.Count, Kernels: w.Kernels.Count, Allocs: w.Allocs.Count, Frees: w.Frees.Count,
+		Memsets: w.Memsets.Count, H2D: copies(w.H2D), D2H: copies(w.D2H), D2D: copies(w.D2D),
+		AllocBytes: w.Allocs.Bytes, FailedAllocs: w.FailedAllocs, HostFallbacks: w.HostFallbacks,
+		RegionTime: w.Regions.Time, KernelTime: w.Kernels.Time,
+	}
+}
+
+// Site is one row of every process that has it.
+type Site struct {
+	Source
+	Kind    string `json:"kind"`
+	Count   uint64 `json:"count"`
+	Time    int64  `json:"time_ns"`
+	Slowest int64  `json:"slowest_ns"`
+	Nowait  bool   `json:"nowait"`
+	Work
+	Imbalance *Imbalance `json:"imbalance,omitempty"`
+
+	work   profile.Work
+	byRank map[int]int64
+}
+
+// Imbalance compares a site's time on the slowest rank with the mean of all ranks.
+type Imbalance struct {
+	Ratio       float64 `json:"max_over_mean"`
+	SlowestRank int     `json:"slowest_rank"`
+	Min         int64   `json:"min_ns"`
+	Mean        int64   `json:"mean_ns"`
+	Max         int64   `json:"max_ns"`
+}
+
+type siteKey struct {
+	locate.Frame
+	kind correlate.Kind
+}
+
+// Analysis gathers what the report needs of one process. Its Add is a trace.Sink.
+type Analysis struct {
+	process *trace.Process
+	filter  trace.Filter
+	profile profile.Profile
+}
+
+// NewAnalysis prepares for a process's spans.
+func NewAnalysis(p *trace.Process, filter trace.Filter) *Analysis {
+	return &Analysis{process: p, filter: filter}
+}
+
+// Add takes the next span.
+func (a *Analysis) Add(s *correlate.Span, place *trace.Place) {
+	if a.filter.Everything() || a.filter.Match(s, place) {
+		a.profile.Add(s, place)
+	}
+}
+
+// New returns an empty report.
+func New() *Report {
+	return &Report{
+		Schema: Schema, Runs: []string{}, Sites: []*Site{}, Warnings: []string{},
+		sites: map[siteKey]*Site{}, ranks: map[int]bool{},
+	}
+}
+
+// Add merges a process that has been read.
+func (r *Report) Add(a *Analysis) {
+	p := a.process
+	if !slices.Contains(r.Runs, p.Run) {
+		r.Runs = append(r.Runs, p.Run)
+	}
+	entry := &Process{
+		Program: p.Program, PID: p.PID, Rank: max(p.Rank, 0), ranked: p.Rank != origin.NoRank, Host: p.Host,
+		Journal: p.File.Path, Complete: p.Complete(), LostEvents: p.LostEvents(), Damaged: len(p.Damage) > 0,
+		Paused: p.Paused, Unmapped: p.Unmapped, Events: p.Events, Unmatched: p.Unmatched, Unfinished: p.Unfinished,
+		InFlight: []InFlight{}, Duration: p.End,
+	}
+	for _, open := range p.InFlight {
+		entry.InFlight = append(entry.InFlight, InFlight{open.Kind.String(), sourceOf(open.Place.Site), open.TID})
+	}
+	r.Processes = append(r.Processes, entry)
+	if entry.ranked {
+		r.ranks[p.Rank] = true
+	}
+	for _, row := range a.profile.Rows {
+		key := siteKey{row.Place.Key(), row.Kind}
+		site := r.sites[key]
+		if site == nil {
+			site = &Site{Source: sourceOf(row.Place.Site), Kind: row.Kind.String(), byRank: map[int]int64{}}
+			r.sites[key], r.Sites = site, append(r.Sites, site)
+		}
+		site.Count += row.Own.Count
+		site.Time += row.Own.Time
+		site.Slowest, site.Nowait = max(site.Slowest, row.Slowest), site.Nowait || row.Nowait
+		site.byRank[p.Rank] += row.Own.Time
+		site.work.Add(&row.Work)
+		r.total.Add(&row.Work)
+	}
+}
+
+// Finish computes the totals and ranks the sites by their time.
+func (r *Report) Finish() {
+	r.Totals = workOf(&r.total)
+	for _, site := range r.Sites {
+		site.Work = workOf(&site.work)
+		if len(r.ranks) > 1 {
+			site.Imbalance = imbalance(site.byRank, r.ranks)
+		}
+	}
+	slices.SortStableFunc(r.Sites, func(a, b *Site) int { return cmp.Compare(b.Time, a.Time) })
+}
+
+// imbalance counts a rank that never came to the site as taking no time there.
+func imbalance(times map[int]int64, ranks map[int]bool) *Imbalance {
+	m := Imbalance{Min: 1<<63 - 1, Max: -1}
+	var sum int64
+	for rank := range ranks {
+		t := times[rank]
+		if t > m.Max || t == m.Max && rank < m.SlowestRank {
+			m.Max, m.SlowestRank = t, rank
+		}
+		m.Min, sum = min(m.Min, t), sum+t
+	}
+	if m.Mean = sum / int64(len(ranks)); m.Mean == 0 {
+		return nil
+	}
+	m.Ratio = float64(m.Max) / float64(m.Mean)
+	return &m
+}

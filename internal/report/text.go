@@ -1,0 +1,216 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"omptel/internal/profile"
+	"omptel/internal/text"
+)
+
+// WriteJSON writes all of the report.
+func (r *Report) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(r)
+}
+
+// WriteText writes the report for a terminal, with at most top sites; 0 is all.
+func (r *Report) WriteText(w io.Writer, style text.Style, top int) error {
+	var out strings.Builder
+	paragraph := func(colour, s string) {
+		if s = text.Wrap(s, "  ", style.Width); colour != "" {
+			s = style.Paint(colour, s)
+		}
+		out.WriteString(s + "\n")
+	}
+	table := func(t *text.Table) {
+		if len(t.Rows) > 0 {
+			lines := t.Lines(style.Width)
+			out.WriteString("\n" + style.Paint(text.Faint, lines[0]) + "\n" + strings.Join(lines[1:], "\n") + "\n")
+		}
+	}
+
+	paragraph(text.Bold, r.title())
+	for _, line := range r.troubles() {
+		paragraph(text.Yellow, line)
+	}
+	table(r.totalsTable())
+	sites, more := r.siteTable(top)
+	table(sites)
+	if more != "" {
+		paragraph("", more)
+	}
+	for _, note := range r.notes() {
+		out.WriteString("\n")
+		paragraph("", note)
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func (p *Process) name() string {
+	if p.ranked {
+		return fmt.Sprintf("%s (rank %d, pid %d)", p.Program, p.Rank, p.PID)
+	}
+	return fmt.Sprintf("%s (pid %d)", p.Program, p.PID)
+}
+
+func (r *Report) title() string {
+	var longest int64
+	for _, p := range r.Processes {
+		longest = max(longest, p.Duration)
+	}
+	who := r.Processes[0].name()
+	if len(r.ranks) > 1 {
+		who = r.Processes[0].Program + ", " + text.Plural(len(r.ranks), "rank")
+	} else if len(r.Processes) > 1 {
+		who = text.Plural(len(r.Processes), "process")
+	}
+	return fmt.Sprintf("%s: %s, of which %s in target regions", who, text.Duration(longest), r.regionTime())
+}
+
+func (r *Report) regionTime() string {
+	if len(r.Processes) > 1 {
+		return text.Duration(r.Totals.RegionTime) + " (summed over all)"
+	}
+	return text.Duration(r.Totals.RegionTime)
+}
+
+// troubles says which processes ended badly, and what they were doing.
+func (r *Report) troubles() (lines []string) {
+	const mostProcesses, mostSpans = 5, 6
+	troubled := 0
+	for _, p := range r.Processes {
+		if p.Complete && p.Unfinished == 0 {
+			continue
+		}
+		if troubled++; troubled > mostProcesses {
+			continue
+		}
+		line := p.name() + " had no clean exit, or is still running."
+		if p.Complete {
+			line = p.name() + " has spans without an end."
+		}
+		switch {
+		case p.LostEvents > 0:
+			line += " " + text.Plural(p.LostEvents, "event") + " lost."
+		case p.Damaged:
+			line += " Its journal is damaged."
+		case p.Unmapped:
+			line += " Its last events may be missing."
+		default:
+			line += " No events were lost."
+		}
+		if p.Unfinished == 0 {
+			line += " Nothing was in flight."
+		}
+		lines = append(lines, line)
+		for _, open := range p.InFlight[:min(len(p.InFlight), mostSpans)] {
+			lines = append(lines, fmt.Sprintf("In flight: %s at %s, on thread %d", open.Kind, open.site.Label(), open.Thread))
+		}
+		if p.Unfinished > mostSpans {
+			lines = append(lines, fmt.Sprintf("In flight: %d more", p.Unfinished-mostSpans))
+		}
+	}
+	if troubled > mostProcesses {
+		lines = append(lines, fmt.Sprintf("%d more processes ended likewise.", troubled-mostProcesses))
+	}
+	return lines
+}
+
+func (r *Report) notes() (notes []string) {
+	if r.total.Regions.Count == 0 && len(r.Sites) == 0 {
+		notes = append(notes, "Nothing was offloaded. To learn why: omptel doctor -- "+text.ShellWord(r.Processes[0].Program))
+	}
+	if n := r.total.HostFallbacks; n > 0 {
+		notes = append(notes, text.Plural(n, "region")+" fell back to the host.")
+	}
+	if n := r.total.FailedAllocs; n > 0 {
+		notes = append(notes, text.Plural(n, "allocation")+" failed.")
+	}
+	for _, p := range r.Processes {
+		if p.Paused {
+			return append(notes, "Tracing was paused for a part of the run, which these figures leave out.")
+		}
+	}
+	return notes
+}
+
+// The helpers below give an empty cell for nothing.
+
+func countCell(n uint64) string {
+	if n == 0 {
+		return ""
+	}
+	return text.Count(n)
+}
+
+func bytesCell(n uint64) string {
+	if n == 0 {
+		return ""
+	}
+	return text.Bytes(n)
+}
+
+func timeCell(ns int64) string {
+	if ns == 0 {
+		return ""
+	}
+	return text.Duration(ns)
+}
+
+func bandwidthCell(t profile.Tally) string {
+	if t.Bandwidth() < 1 {
+		return ""
+	}
+	return text.Bytes(uint64(t.Bandwidth())) + "/s"
+}
+
+func (r *Report) totalsTable() *text.Table {
+	t := &text.Table{Columns: []text.Column{
+		{Title: "total"}, {Title: "count", Right: true}, {Title: "time", Right: true},
+		{Title: "bytes", Right: true}, {Title: "bandwidth", Right: true, Optional: 1},
+	}}
+	add := func(name string, tally profile.Tally, bandwidth string) {
+		if tally.Count > 0 {
+			t.Rows = append(t.Rows, []string{name, text.Count(tally.Count), timeCell(tally.Time), bytesCell(tally.Bytes), bandwidth})
+		}
+	}
+	w := &r.total
+	add("regions", w.Regions, "")
+	add("kernels", w.Kernels, "")
+	add("copies to device", w.H2D, bandwidthCell(w.H2D))
+	add("copies from device", w.D2H, bandwidthCell(w.D2H))
+	add("copies between devices", w.D2D, bandwidthCell(w.D2D))
+	add("memsets", w.Memsets, "")
+	add("allocs", w.Allocs, "")
+	add("frees", w.Frees, "")
+	return t
+}
+
+func (r *Report) siteTable(top int) (t *text.Table, more string) {
+	t = &text.Table{Columns: []text.Column{
+		{Title: "site"}, {Title: "kind"}, {Title: "count", Right: true}, {Title: "time", Right: true},
+		{Title: "kernels", Right: true, Optional: 4}, {Title: "to device", Right: true, Optional: 1},
+		{Title: "from device", Right: true, Optional: 1}, {Title: "bandwidth", Right: true, Optional: 3},
+		{Title: "max/mean", Right: true, Optional: 2},
+	}}
+	shown := r.Sites
+	if top > 0 && len(shown) > top {
+		shown, more = shown[:top], text.Plural(len(shown)-top, "more site")+"; --top 0 shows all."
+	}
+	for _, s := range shown {
+		imbalance := ""
+		if m := s.Imbalance; m != nil {
+			imbalance = fmt.Sprintf("%.2f (rank %d)", m.Ratio, m.SlowestRank)
+		}
+		t.Rows = append(t.Rows, []string{
+			s.site.Label(), s.Kind, countCell(s.Count), timeCell(s.Time), timeCell(s.KernelTime),
+			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes), bandwidthCell(s.work.Copies()), imbalance,
+		})
+	}
+	return t, more
+}

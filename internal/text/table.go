@@ -1,0 +1,147 @@
+package text
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Column describes one column of a Table.
+type Column struct {
+	Title string
+	Right bool // aligned to the right
+	// Of the columns that do not fit, those with the highest Optional go first. 0 always stays.
+	Optional int
+}
+
+// Table lays rows out for a terminal or for Markdown. Columns without any text are left out.
+type Table struct {
+	Columns []Column
+	Rows    [][]string
+}
+
+func (t *Table) used() (columns []int) {
+	for i := range t.Columns {
+		if slices.ContainsFunc(t.Rows, func(row []string) bool { return row[i] != "" }) {
+			columns = append(columns, i)
+		}
+	}
+	return columns
+}
+
+func (t *Table) titles() (titles []string) {
+	for _, c := range t.Columns {
+		titles = append(titles, c.Title)
+	}
+	return titles
+}
+
+// Lines returns the titles and the rows in at most width characters, by
+// shortening the first column and then dropping optional ones.
+func (t *Table) Lines(width int) (lines []string) {
+	const gap, narrowest = 2, 28
+	rows := append([][]string{t.titles()}, t.Rows...)
+	columns, widths := t.used(), make([]int, len(t.Columns))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	for len(columns) > 0 {
+		room := width
+		for _, i := range columns[1:] {
+			room -= gap + widths[i]
+		}
+		least := slices.MaxFunc(columns, func(a, b int) int { return t.Columns[a].Optional - t.Columns[b].Optional })
+		if first := columns[0]; room >= min(widths[first], narrowest) || t.Columns[least].Optional == 0 {
+			widths[first] = min(widths[first], max(room, 12))
+			break
+		}
+		columns = slices.DeleteFunc(columns, func(i int) bool { return i == least })
+	}
+	for _, row := range rows {
+		var cells []string
+		for _, i := range columns {
+			cell := Shorten(Line(row[i]), widths[i])
+			if pad := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)); t.Columns[i].Right {
+				cell = pad + cell
+			} else {
+				cell += pad
+			}
+			cells = append(cells, cell)
+		}
+		lines = append(lines, strings.TrimRight(strings.Join(cells, strings.Repeat(" ", gap)), " "))
+	}
+	return lines
+}
+
+// Markdown returns the table in GitHub's syntax, with every cell escaped.
+func (t *Table) Markdown() string {
+	var out strings.Builder
+	columns := t.used()
+	write := func(cell func(int) string) {
+		for _, i := range columns {
+			out.WriteString("| " + cell(i) + " ")
+		}
+		out.WriteString("|\n")
+	}
+	write(func(i int) string { return t.Columns[i].Title })
+	write(func(i int) string { return map[bool]string{false: "---", true: "--:"}[t.Columns[i].Right] })
+	for _, row := range t.Rows {
+		write(func(i int) string { return Markdown(row[i]) })
+	}
+	return out.String()
+}
+
+// Markdown escapes s so that it stays text: no markup, link, mention or issue number.
+func Markdown(s string) string { return markdownEscaper.Replace(Line(s)) }
+
+var markdownEscaper = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`,
+	"<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "@&#8203;", "#", "\\#&#8203;", "://", ":&#8203;//", "www.", "www&#8203;.",
+)
+
+// Wrap breaks s into lines of at most width characters, where it has spaces.
+// Lines after the first begin with indent.
+func Wrap(s, indent string, width int) string {
+	var out strings.Builder
+	column := 0
+	for i, word := range strings.Split(Line(s), " ") {
+		length := utf8.RuneCountInString(word)
+		switch {
+		case i == 0:
+		case column+1+length > width && column > len(indent):
+			out.WriteString("\n" + indent)
+			column = len(indent)
+		default:
+			out.WriteByte(' ')
+			column++
+		}
+		out.WriteString(word)
+		column += length
+	}
+	return out.String()
+}
+
+// Style says what the output may use.
+type Style struct {
+	Width  int
+	Colour bool
+}
+
+// The colours, as ANSI parameters.
+const (
+	Bold   = "1"
+	Faint  = "2"
+	Red    = "31"
+	Green  = "32"
+	Yellow = "33"
+)
+
+// Paint colours s if the style allows it.
+func (st Style) Paint(colour, s string) string {
+	if !st.Colour {
+		return s
+	}
+	return "\x1b[" + colour + "m" + s + "\x1b[0m"
+}

@@ -1,0 +1,249 @@
+// Package trace is the one pipeline from a journal to located spans, for live
+// export and for the command alike: read, correlate, locate. It imports those
+// stages and origin, and none of the stages that consume spans.
+package trace
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"omptel/correlate"
+	"omptel/internal/journal"
+	"omptel/internal/locate"
+	"omptel/internal/origin"
+)
+
+// Place is a site that stands for every address with its file, function and line.
+type Place struct {
+	*locate.Site
+	Index int // counts from 0 within a process
+}
+
+// Sink takes a span and its place. It may keep the place but not the span.
+type Sink func(*correlate.Span, *Place)
+
+// Process is one journal on its way through the pipeline. Only Locator may be
+// used by a second goroutine.
+type Process struct {
+	origin.Process
+	File    *journal.File
+	Locator *locate.Locator
+	// Progress, if set, is told now and then how many more bytes have been read.
+	Progress func(int64)
+
+	// These are set once the journal has been read.
+	correlate.Summary
+	journal.Status
+	Damage   []string
+	InFlight []Open // the first few spans that never ended
+
+	numbered []*Place // by the journal's number, for the small ones
+	places   map[locate.Frame]*Place
+	entries  map[entryKey][]correlate.Opening
+}
+
+// Open is a span that never ended.
+type Open struct {
+	Kind  correlate.Kind
+	Place *Place
+	TID   uint32
+}
+
+type entryKey struct {
+	tid   uint32
+	place int
+}
+
+// OpenJournal prepares a journal for reading.
+func OpenJournal(path string, modules *locate.Modules, effort locate.Effort) (*Process, error) {
+	file, err := journal.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Process{
+		Process: origin.Of(file.Facts), File: file, Locator: locate.New(file, modules, effort),
+		places: map[locate.Frame]*Place{}, entries: map[entryKey][]correlate.Opening{},
+	}, nil
+}
+
+// Close stores the sites, where the folder allows it, and closes the journal.
+func (p *Process) Close() {
+	_ = p.Locator.Store()
+	_ = p.File.Close()
+}
+
+// Complete reports whether the process ended in good order.
+func (p *Process) Complete() bool { return p.Finalized && p.Closed }
+
+// LostEvents is how many events the recorder could not keep.
+func (p *Process) LostEvents() uint64 { return p.Lost + p.Late }
+
+// Read passes all of the journal's spans to sink, unless ctx ends first.
+func (p *Process) Read(ctx context.Context, sink Sink) error {
+	reader, c := p.File.Events(), p.correlator(sink)
+	if err := p.drain(ctx, reader, c); err != nil {
+		return err
+	}
+	p.finish(reader, c)
+	return nil
+}
+
+// Live is what Follow needs to know about a process that is still running.
+type Live struct {
+	Now     func() int64    // the journal's clock
+	Exiting <-chan struct{} // closed once the journal is
+	// CaughtUp is called when no later span can have been seen before the given time.
+	CaughtUp func(int64)
+}
+
+// Follow is Read for a journal that is being written. It returns after the
+// journal's close, having passed on just what Read would.
+func (p *Process) Follow(ctx context.Context, live Live, sink Sink) error {
+	reader, c := p.File.Follow(), p.correlator(sink)
+	unmapped := p.File.Status().Unmapped
+	for pause := 50 * time.Millisecond; !c.Closed; {
+		select {
+		case <-time.After(pause):
+		case <-live.Exiting:
+			live.Exiting, pause = nil, time.Millisecond
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		// Unmapped slots are invisible until the close, so nothing is certain before it.
+		if unmapped && live.Exiting != nil {
+			continue
+		}
+		limit := reader.ReadUntil(live.Now())
+		if err := p.drain(ctx, reader, c); err != nil {
+			return err
+		}
+		if !c.Closed {
+			live.CaughtUp(limit)
+		}
+	}
+	p.finish(reader, c)
+	return nil
+}
+
+func (p *Process) drain(ctx context.Context, reader *journal.Reader, c *correlate.Correlator) error {
+	for n := 0; !c.Closed; n++ {
+		if n&0xfff == 0 {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			if p.Progress != nil {
+				p.Progress(reader.Consumed())
+			}
+		}
+		e := reader.Next()
+		if e == nil {
+			break
+		}
+		if e.Type == journal.Module || e.Type == journal.Site {
+			p.Locator.Add(e)
+		}
+		c.Add(e)
+	}
+	return nil
+}
+
+func (p *Process) finish(reader *journal.Reader, c *correlate.Correlator) {
+	c.Finish()
+	p.Summary, p.Status = c.Summary, p.File.Status()
+	// A thread may finish a record while another closes the journal.
+	for c.Closed && reader.Next() != nil {
+		p.Late++
+	}
+	p.Damage = reader.Damage()
+}
+
+func (p *Process) correlator(sink Sink) *correlate.Correlator {
+	return correlate.New(func(s *correlate.Span) {
+		place := p.Place(s.Site)
+		p.refine(s, place)
+		sink(s, place)
+	})
+}
+
+// refine adds what only the source site can tell.
+func (p *Process) refine(s *correlate.Span, place *Place) {
+	const mostInFlight = 64
+	switch s.Kind {
+	case correlate.Copy:
+		// Up to LLVM 22 a memset is reported as a copy to the device.
+		if s.Region == nil && place.Routine == "omp_target_memset" {
+			s.Kind, s.Direction, s.Host = correlate.Memset, correlate.NoDirection, 0
+		}
+	case correlate.EnterData, correlate.ExitData:
+		if place.Line > 0 && !s.Has(correlate.Nowait) {
+			p.pairData(s, entryKey{s.TID, place.Index})
+		}
+	}
+	if s.Has(correlate.Unfinished) && len(p.InFlight) < mostInFlight {
+		p.InFlight = append(p.InFlight, Open{s.Kind, place, s.TID})
+	}
+}
+
+// pairData joins the two regions of a target data construct, which share only their line.
+func (p *Process) pairData(s *correlate.Span, key entryKey) {
+	const deepest, mostKeys = 32, 1 << 14
+	open := p.entries[key]
+	switch {
+	case s.Kind == correlate.EnterData && len(open) < deepest:
+		if len(p.entries) >= mostKeys {
+			clear(p.entries)
+		}
+		p.entries[key] = append(open, correlate.Opening{ID: s.ID, Start: s.Start})
+	case s.Kind == correlate.ExitData && len(open) > 0:
+		detail, opening := *s.Detail, open[len(open)-1]
+		detail.Opening = &opening
+		s.Detail, p.entries[key] = &detail, open[:len(open)-1]
+	}
+}
+
+// Place resolves a site's number.
+func (p *Process) Place(number uint32) *Place {
+	if int(number) < len(p.numbered) && p.numbered[number] != nil {
+		return p.numbered[number]
+	}
+	return p.newPlace(number)
+}
+
+func (p *Process) newPlace(number uint32) *Place {
+	site := p.Locator.Site(number)
+	key := site.Key()
+	place := p.places[key]
+	if place == nil {
+		place = &Place{site, len(p.places)}
+		p.places[key] = place
+	}
+	if number < 1<<20 {
+		p.numbered = append(p.numbered, make([]*Place, max(0, int(number)+1-len(p.numbered)))...)
+		p.numbered[number] = place
+	}
+	return place
+}
+
+// Frames expands a span's stack, innermost first, without the C library's start-up.
+func (p *Process) Frames(s *correlate.Span) []*locate.Site {
+	var frames []*locate.Site
+	for _, number := range s.Stack {
+		site := p.Locator.Site(number)
+		frames = append(frames, site)
+		for _, caller := range site.Callers {
+			frames = append(frames, &locate.Site{Frame: caller, Module: site.Module})
+		}
+	}
+	for len(frames) > 0 && isStartUp(frames[len(frames)-1]) {
+		frames = frames[:len(frames)-1]
+	}
+	// A task's body and the call that runs it are at the same pragma.
+	return slices.CompactFunc(frames, func(a, b *locate.Site) bool { return a.Line > 0 && a.Frame == b.Frame && a.Offset != b.Offset })
+}
+
+func isStartUp(s *locate.Site) bool {
+	return s.Function == "_start" || strings.HasPrefix(s.Module, "libc.so") || strings.HasPrefix(s.Module, "libc-") ||
+		strings.HasPrefix(s.Module, "libpthread")
+}

@@ -1,0 +1,78 @@
+// Journal time: nanoseconds of CLOCK_MONOTONIC since the journal began.
+//
+// Where the kernel itself trusts the cycle counter, a thread reads the system
+// clock at most every 250 microseconds and extrapolates in between. An error
+// therefore cannot accumulate, and readers need no calibration.
+#include <fcntl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "recorder.h"
+
+enum {
+  WINDOW = 250000,    // nanoseconds
+  BASELINE = 4000000, // least nanoseconds over which the rate is measured
+  MAX_READ = 2000,    // ticks; a slower reading was interrupted
+};
+
+uint64_t clock_start_wall;
+static uint64_t clock_start;
+static bool use_ticks;
+
+static uint64_t read_clock(clockid_t id) {
+  struct timespec now;
+  clock_gettime(id, &now);
+  return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+uint64_t monotonic_now(void) { return read_clock(CLOCK_MONOTONIC); }
+
+uint64_t journal_now(void) { return monotonic_now() - clock_start; }
+
+struct timespec deadline_in(uint64_t nanoseconds) {
+  uint64_t when = read_clock(CLOCK_REALTIME) + nanoseconds;
+  return (struct timespec){(time_t)(when / SECOND), (long)(when % SECOND)};
+}
+
+void clock_restart(void) {
+  uint64_t best = UINT64_MAX;
+  for (int attempt = 0; attempt < 3; attempt++) {
+    uint64_t before = monotonic_now(), wall = read_clock(CLOCK_REALTIME);
+    uint64_t took = monotonic_now() - before;
+    if (took >= best) continue;
+    best = took;
+    clock_start = before + took / 2;
+    clock_start_wall = wall;
+  }
+}
+
+void clock_init(void) {
+  char source[8] = "";
+  int fd = open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
+                O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return;
+  use_ticks = settings.cycle_counter && read(fd, source, 4) == 4 && !strcmp(source, "tsc\n");
+  close(fd);
+}
+
+uint64_t clock_read(struct clock *c) {
+  if (!use_ticks) return journal_now();
+#ifdef __x86_64__
+  uint64_t before = __builtin_ia32_rdtsc();
+  c->time = journal_now();
+  uint64_t took = __builtin_ia32_rdtsc() - before;
+  c->window = 0;
+  if (took > MAX_READ) return c->time;
+  c->ticks = before + took / 2;
+  if (c->time - c->anchor_time >= BASELINE || !c->anchor_ticks) {
+    c->scale = 0;
+    if (c->anchor_ticks && c->ticks > c->anchor_ticks)
+      c->scale = (uint64_t)(((unsigned __int128)(c->time - c->anchor_time) << 32) /
+                            (c->ticks - c->anchor_ticks));
+    c->anchor_ticks = c->ticks;
+    c->anchor_time = c->time;
+  }
+  if (c->scale) c->window = ((uint64_t)WINDOW << 32) / c->scale;
+#endif
+  return c->time;
+}

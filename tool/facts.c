@@ -1,0 +1,124 @@
+// The facts at the head of a journal: key=value strings, each ended by a NUL.
+// C copies them and internal/origin interprets them.
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "tool.h"
+
+enum { VALUE_MAX = 8192 };
+
+static const char *const rank_variables[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
+                                             "PALS_RANKID", "SLURM_PROCID"};
+
+// Only these are copied: a journal must never hold a header or a credential.
+static const char *const kept_variables[] = {
+    "OMPTEL_RUN_ID", "OTEL_SERVICE_NAME", "OTEL_RESOURCE_ATTRIBUTES", "TRACEPARENT", "TRACESTATE",
+    // Launchers and batch systems.
+    "OMPI_COMM_WORLD_SIZE", "OMPI_MCA_ess_base_jobid", "PMI_SIZE", "PMIX_NAMESPACE", "PALS_APID",
+    "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS", "SLURM_PTY_PORT",
+    "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID",
+};
+
+static char executable[PATH_MAX], runtime_version[256];
+static unsigned openmp_version;
+// The first process of a family of forks, which names their run if nothing else does.
+static long origin_pid;
+static uint64_t origin_start;
+static char launcher[48];
+
+// Names the process that started this rank by its pid and start time. With
+// MPICH that is the other end of the PMI socket, even through a wrapper script.
+static void find_launcher(void) {
+  const char *socket = getenv("PMI_FD");
+  struct ucred peer;
+  socklen_t size = sizeof peer;
+  if (!socket || getsockopt(atoi(socket), SOL_SOCKET, SO_PEERCRED, &peer, &size) || !peer.pid)
+    peer.pid = getppid();
+  char line[1024], *field = NULL;
+  snprintf(line, sizeof line, "/proc/%d/stat", peer.pid);
+  FILE *stat = fopen(line, "re");
+  if (stat && fgets(line, sizeof line, stat)) field = strrchr(line, ')');
+  if (stat) fclose(stat);
+  for (int before_start_time = 20; field && before_start_time; before_start_time--)
+    field = strchr(field + 1, ' ');
+  snprintf(launcher, sizeof launcher, "%d-%llu", peer.pid, field ? strtoull(field, NULL, 10) : 0);
+}
+
+void facts_init(const char *runtime, unsigned version) {
+  snprintf(runtime_version, sizeof runtime_version, "%s", runtime ? runtime : "");
+  openmp_version = version;
+  if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
+    snprintf(executable, sizeof executable, "%s", program_invocation_name);
+}
+
+const char *program_name(void) {
+  const char *slash = strrchr(executable, '/');
+  return slash ? slash + 1 : executable;
+}
+
+// The rank that a launcher gave this process, or -1.
+int launcher_rank(void) {
+  for (size_t i = 0; i < COUNT(rank_variables); i++) {
+    const char *rank = getenv(rank_variables[i]);
+    if (rank && *rank) return atoi(rank);
+  }
+  return -1;
+}
+
+static void put_text(FILE *out, const char *key, const char *value) {
+  if (value && *value) fprintf(out, "%s=%.*s%c", key, VALUE_MAX, value, 0);
+}
+
+static void put_number(FILE *out, const char *key, uint64_t value) {
+  fprintf(out, "%s=%" PRIu64 "%c", key, value, 0);
+}
+
+static void put_variables(FILE *out, const char *const *names, size_t count) {
+  for (size_t i = 0; i < count; i++) put_text(out, names[i], getenv(names[i]));
+}
+
+static void put_arguments(FILE *out) {
+  FILE *in = fopen("/proc/self/cmdline", "re");
+  if (!in) return;
+  char *argument = NULL;
+  size_t size = 0;
+  while (ftell(out) < 64 * VALUE_MAX && getdelim(&argument, &size, 0, in) > 0)
+    fprintf(out, "arg=%.*s%c", VALUE_MAX, argument, 0);
+  free(argument);
+  fclose(in);
+}
+
+char *facts_render(size_t *length) {
+  if (!origin_pid) {
+    origin_pid = getpid();
+    if (launcher_rank() >= 0) find_launcher();
+    origin_start = clock_start_wall;
+  }
+  char *text = NULL, host[HOST_NAME_MAX + 1] = "";
+  FILE *out = open_memstream(&text, length);
+  if (!out) return NULL;
+  gethostname(host, sizeof host - 1);
+  put_text(out, "executable", executable);
+  put_text(out, "host", host);
+  put_number(out, "pid", (uint64_t)getpid());
+  put_number(out, "parent_pid", (uint64_t)getppid());
+  put_number(out, "start", clock_start_wall);
+  put_number(out, "origin_pid", (uint64_t)origin_pid);
+  put_number(out, "origin_start", origin_start);
+  put_text(out, "launcher", launcher);
+  put_text(out, "runtime", runtime_version);
+  put_number(out, "openmp", openmp_version);
+  put_number(out, "max_spans", settings.max_spans);
+  put_number(out, "host_constructs", settings.host);
+  put_variables(out, rank_variables, COUNT(rank_variables));
+  put_variables(out, kept_variables, COUNT(kept_variables));
+  if (settings.args) put_arguments(out);
+  fclose(out);
+  return text;
+}

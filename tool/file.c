@@ -1,0 +1,224 @@
+// The journal file: creating it, appending blocks, and mapping slots.
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "recorder.h"
+
+// Guards the descriptor and the end of the file. A thread takes it once for each full slot.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char path[PATH_MAX];
+static int descriptor = -1;
+static struct stat identity;
+static uint64_t end;
+// The header is the file's own page, or plain memory where shared mappings are refused.
+static struct file_header unmapped_header, *header = &unmapped_header;
+
+static bool mapped(void) { return header != &unmapped_header; }
+
+const char *file_path(void) { return path; }
+
+// Moves a descriptor out of the way, so that the program's own get their usual numbers.
+static int move_high(int fd) {
+  struct rlimit limit;
+  if (fd < 0 || getrlimit(RLIMIT_NOFILE, &limit)) return fd;
+  int high = fcntl(fd, F_DUPFD_CLOEXEC, limit.rlim_cur > 1024 ? 1000 : (int)limit.rlim_cur * 7 / 8);
+  if (high < 0) return fd;
+  close(fd);
+  return high;
+}
+
+static bool is_journal(int fd) {
+  struct stat now;
+  return fd >= 0 && !fstat(fd, &now) && now.st_dev == identity.st_dev &&
+         now.st_ino == identity.st_ino;
+}
+
+// The program may have closed the descriptor and given its number to another file.
+static bool check_descriptor(void) {
+  if (is_journal(descriptor)) return true;
+  descriptor = move_high(open(path, O_RDWR | O_CLOEXEC));
+  if (is_journal(descriptor)) return true;
+  if (descriptor >= 0) {
+    close(descriptor);
+    errno = ESTALE;
+  }
+  descriptor = -1;
+  return false;
+}
+
+static bool write_at(const void *data, size_t size, uint64_t offset) {
+  if (!check_descriptor()) return false;
+  for (const char *at = data; size;) {
+    ssize_t written = pwrite(descriptor, at, size, (off_t)offset);
+    if (written <= 0) return false;
+    at += written;
+    offset += (uint64_t)written;
+    size -= (size_t)written;
+  }
+  return true;
+}
+
+static void write_header(void) {
+  if (!mapped()) write_at(header, sizeof *header, 0);
+}
+
+// Writes past the published end. ERANGE stands for OMPTEL_MAX_SIZE.
+static bool write_block(const void *data, size_t size) {
+  if (!settings.max_size || end + size <= settings.max_size) return write_at(data, size, end);
+  errno = ERANGE;
+  return false;
+}
+
+static void publish(size_t size) {
+  end += size;
+  // Pairs with the reader, which scans blocks only up to this word.
+  __atomic_store_n(&header->end, end * WORD_UNIT, __ATOMIC_RELEASE);
+  write_header();
+}
+
+// Maps a part of the file that has been written, and so has disk behind it.
+static void *map_written(uint64_t offset, size_t size) {
+  uint64_t skip = offset % (uint64_t)sysconf(_SC_PAGESIZE);
+  char *start = mmap(NULL, skip + size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor,
+                     (off_t)(offset - skip));
+  if (start == MAP_FAILED) return NULL;
+  madvise(start, skip + size, MADV_DONTFORK);
+  return start + skip;
+}
+
+int file_append(const struct block_header *block, size_t size) {
+  struct guard g;
+  guard_enter(&g, &lock);
+  int error = write_block(block, size) ? 0 : errno;
+  if (!error) publish(size);
+  guard_leave(&g);
+  return error;
+}
+
+struct slot *file_new_slot(uint64_t *offset, int *error) {
+  static struct {
+    struct block_header block;
+    struct slot slot;
+  } empty;
+  struct guard g;
+  guard_enter(&g, &lock);
+  empty.block = (struct block_header){.magic = SLOT_MAGIC, .commit = sizeof empty.slot};
+  empty.block.header_sum = checksum(&empty.block, offsetof(struct block_header, header_sum));
+  empty.slot.chunk = (struct block_header){.magic = CHUNK_MAGIC, .commit = (uint64_t)SUM_SEED << 32};
+  struct slot *slot = NULL;
+  *offset = end + sizeof empty.block;
+  if (write_block(&empty, sizeof empty))
+    slot = mapped() ? map_written(*offset, sizeof *slot) : malloc(sizeof *slot);
+  *error = errno;
+  if (slot && !mapped()) *slot = empty.slot;
+  if (slot) publish(sizeof empty);
+  guard_leave(&g);
+  return slot;
+}
+
+// Where slots are plain memory, copies one to its place in the file.
+void file_write_back(const struct slot *slot, uint64_t offset) {
+  if (mapped()) return;
+  struct guard g;
+  guard_enter(&g, &lock);
+  // The owner may be appending, but only past the length that it committed.
+  uint64_t commit = __atomic_load_n(&slot->chunk.commit, __ATOMIC_ACQUIRE);
+  struct block_header chunk = slot->chunk;
+  chunk.commit = commit;
+  if (write_at(slot->payload, (uint32_t)commit, offset + offsetof(struct slot, payload)) &&
+      write_at(&chunk, sizeof chunk, offset + offsetof(struct slot, chunk)))
+    write_header();
+  guard_leave(&g);
+}
+
+void file_count_lost(bool late) {
+  __atomic_fetch_add(late ? &header->late : &header->lost, WORD_UNIT, __ATOMIC_RELAXED);
+}
+
+void file_set_flag(uint64_t flag) {
+  struct guard g;
+  guard_enter(&g, &lock);
+  header->flags = (header->flags / WORD_UNIT | flag) * WORD_UNIT;
+  write_header();
+  guard_leave(&g);
+}
+
+static void make_folders(void) {
+  snprintf(path, sizeof path, "%s/", settings.output);
+  for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+    *slash = 0;
+    mkdir(path, 0777);
+    *slash = '/';
+  }
+}
+
+static int create_exclusively(void) {
+  char host[HOST_NAME_MAX + 1] = "", suffix[16] = "";
+  gethostname(host, sizeof host - 1);
+  host[strcspn(host, "./")] = 0;
+  for (int attempt = 2;; attempt++) {
+    if (snprintf(path, sizeof path, "%s/%.100s.%s.%ld%s.omptel", settings.output, program_name(),
+                 host, (long)getpid(), suffix) >= (int)sizeof path) {
+      errno = ENAMETOOLONG;
+      return -1;
+    }
+    int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (fd >= 0 || errno != EEXIST) return fd;
+    snprintf(suffix, sizeof suffix, "-%d", attempt);
+  }
+}
+
+static bool write_head(void) {
+  size_t length = 0;
+  char *facts = facts_render(&length);
+  end = (sizeof *header + length + 7) & ~(size_t)7;
+  char *head = facts ? calloc(1, end) : NULL;
+  *header = (struct file_header){.version = JOURNAL_VERSION,
+                                 .facts_length = (uint32_t)length,
+                                 .facts_sum = checksum(facts, length),
+                                 .end = end * WORD_UNIT};
+  memcpy(header->magic, JOURNAL_MAGIC, sizeof header->magic);
+  if (head) memcpy(mempcpy(head, header, sizeof *header), facts, length);
+  bool written = head && write_at(head, end, 0);
+  free(head);
+  free(facts);
+  return written;
+}
+
+bool file_create(void) {
+  struct guard g;
+  guard_enter(&g, &lock);
+  make_folders();
+  descriptor = move_high(create_exclusively());
+  bool created = descriptor >= 0 && !fstat(descriptor, &identity) && write_head();
+  int error = errno;
+  if (created) {
+    struct file_header *shared = map_written(0, sizeof *header);
+    if (shared) header = shared;
+  } else if (descriptor >= 0) {
+    close(descriptor);
+    unlink(path);
+  }
+  guard_leave(&g);
+  if (!created)
+    say(LOG_ERROR, "not tracing: cannot write a journal in %s: %s; set OMPTEL_OUTPUT to another folder",
+        settings.output, strerror(error));
+  else if (!mapped())
+    file_set_flag(FLAG_UNMAPPED);
+  return created;
+}
+
+// For a forked child, which has the parent's descriptor but none of its mappings.
+void file_forget(void) {
+  lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  if (is_journal(descriptor)) close(descriptor);
+  descriptor = -1;
+  header = &unmapped_header;
+}

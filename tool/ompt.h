@@ -1,0 +1,74 @@
+// The part of the OpenMP tool interface that omptel uses, declared from the
+// specification so that building needs no LLVM. test/lit/abi.c holds these
+// declarations against an installed omp-tools.h.
+#ifndef OMPTEL_OMPT_H
+#define OMPTEL_OMPT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+  OMPT_PARALLEL_BEGIN = 3,
+  OMPT_PARALLEL_END = 4,
+  OMPT_TASK_CREATE = 5,
+  OMPT_TASK_SCHEDULE = 6,
+  OMPT_IMPLICIT_TASK = 7,
+  OMPT_TARGET = 8,
+  OMPT_DATA_OP = 9,
+  OMPT_SUBMIT = 10,
+  OMPT_CONTROL_TOOL = 11,
+  OMPT_DEVICE_INITIALIZE = 12,
+  OMPT_DEVICE_FINALIZE = 13,
+  OMPT_DEVICE_LOAD = 14,
+  OMPT_SYNC_REGION_WAIT = 16,
+  OMPT_DEPENDENCES = 18,
+  OMPT_SYNC_REGION = 23,
+  OMPT_TARGET_EMI = 33,
+  OMPT_DATA_OP_EMI = 34,
+  OMPT_SUBMIT_EMI = 35,
+};
+
+// An answer of ompt_set_callback below this one means that no call will come.
+enum { OMPT_SET_SOMETIMES = 3 };
+
+enum { OMPT_BEGIN = 1, OMPT_END = 2, OMPT_BEGINEND = 3 };
+
+enum { OMPT_OP_TO_DEVICE = 2, OMPT_OP_FROM_DEVICE = 3, OMPT_OP_ASYNC = 16 };
+
+enum {
+  OMPT_TASK_INITIAL = 0x1,
+  OMPT_TASK_TARGET = 0x8,
+  OMPT_TASK_TASKWAIT = 0x10,
+  OMPT_TASK_UNDEFERRED = 0x08000000,
+};
+
+enum { OMPT_CONTROL_START = 1, OMPT_CONTROL_PAUSE, OMPT_CONTROL_FLUSH, OMPT_CONTROL_END };
+
+typedef union {
+  uint64_t value;
+  void *ptr;
+} tool_data;
+
+typedef struct {
+  tool_data exit_frame, enter_frame;
+  int exit_frame_flags, enter_frame_flags;
+} task_frame;
+
+typedef struct {
+  tool_data variable;
+  int type;
+} dependence;
+
+typedef void (*entry_point)(void);
+typedef entry_point (*lookup_fn)(const char *name);
+typedef int (*set_callback_fn)(int event, entry_point callback);
+typedef int (*get_task_info_fn)(int level, int *flags, tool_data **task, task_frame **frame,
+                                tool_data **parallel, int *thread_num);
+
+typedef struct {
+  int (*initialize)(lookup_fn lookup, int initial_device, tool_data *data);
+  void (*finalize)(tool_data *data);
+  tool_data data;
+} start_result;
+
+#endif

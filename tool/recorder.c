@@ -1,0 +1,215 @@
+// The life of a recording: threads and their slots, stopping, closing, forks.
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "recorder.h"
+
+// Room kept in the process's slot for the records that say how it ended.
+enum { LAST_WORDS = 8 * RECORD_MAX };
+
+int recorder_state;
+THREAD_LOCAL struct thread *this_thread;
+// Guards the process's stream, the lists of threads, and the tables in sites.c.
+pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct thread process;
+static struct thread *threads, *free_threads;
+static uint32_t last_number;
+static pthread_key_t exit_key;
+static bool have_exit_key;
+
+static int state(void) { return __atomic_load_n(&recorder_state, __ATOMIC_ACQUIRE); }
+
+bool recorder_is_open(void) { return state() == RECORDER_ON || state() == RECORDER_STOPPED; }
+
+void thread_begin_chunk(struct thread *t, uint64_t now) {
+  struct block_header *chunk = &t->slot->chunk;
+  chunk->thread = t->number;
+  chunk->sequence = t->sequence;
+  chunk->tid = t->tid;
+  chunk->base = t->last = now;
+  t->sum = checksum(chunk, offsetof(struct block_header, commit));
+  memset(t->previous, 0, sizeof t->previous);
+}
+
+// Copies a slot's chunk to the end of the file and empties the slot. A kill in
+// between leaves the chunk in both places, and readers take it once.
+static int seal(struct thread *t) {
+  if (!t->length) return 0;
+  struct block_header *chunk = &t->slot->chunk;
+  chunk->header_sum = checksum(chunk, offsetof(struct block_header, header_sum));
+  int error = file_append(chunk, sizeof *chunk + ((t->length + 7) & ~7u));
+  if (error) return error;
+  __atomic_store_n(&chunk->commit, (uint64_t)SUM_SEED << 32, __ATOMIC_RELEASE);
+  t->length = 0;
+  t->sequence++;
+  return 0;
+}
+
+static void record_state(uint64_t what, uint64_t detail) {
+  process_record_locked(RECORD_STATE, 0, FIELDS(what, detail), NULL, 0);
+}
+
+static const char *describe(int error) {
+  return error == ERANGE ? "it would exceed OMPTEL_MAX_SIZE" : strerror(error);
+}
+
+// All threads stop together, so that the journal is a whole beginning of the run.
+static void stop_locked(int error) {
+  if (state() != RECORDER_ON) return;
+  __atomic_store_n(&recorder_state, RECORDER_STOPPED, __ATOMIC_RELEASE);
+  record_state(STATE_STOPPED, (uint64_t)error);
+  say(LOG_WARN, "recording stopped: cannot extend %s: %s; later events are only counted",
+      file_path(), describe(error));
+}
+
+bool thread_make_room(struct thread *t, size_t size) {
+  // process_record_locked has made the room, or is using what it kept.
+  if (t == &process) return t->length + RECORD_MAX <= SLOT_CAPACITY;
+  int error = size <= SLOT_CAPACITY ? seal(t) : EMSGSIZE;
+  if (!error) return true;
+  struct guard g;
+  guard_enter(&g, &process_lock);
+  stop_locked(error);
+  guard_leave(&g);
+  file_count_lost(false);
+  return false;
+}
+
+void process_record_locked(int type, int endpoint, const uint64_t *fields, size_t count,
+                           const void *text, size_t length) {
+  if (!recorder_is_open()) return;
+  if (type != RECORD_STATE && process.length + length + RECORD_MAX + LAST_WORDS > SLOT_CAPACITY) {
+    int error = seal(&process);
+    if (error) {
+      stop_locked(error);
+      file_count_lost(false);
+      return;
+    }
+  }
+  record_text(&process, type, endpoint, fields, count, text, length);
+  file_write_back(process.slot, process.slot_offset);
+}
+
+void process_record(int type, int endpoint, const uint64_t *fields, size_t count, const char *text) {
+  struct guard g;
+  guard_enter(&g, &process_lock);
+  process_record_locked(type, endpoint, fields, count, text, text ? strnlen(text, TEXT_MAX) : 0);
+  guard_leave(&g);
+}
+
+// An ended thread's slot goes to the next new thread.
+static void thread_detach(void *ended) {
+  struct thread *t = ended;
+  this_thread = NULL;
+  if (state() != RECORDER_ON) return;
+  int error = seal(t);
+  struct guard g;
+  guard_enter(&g, &process_lock);
+  if (error) {
+    stop_locked(error);
+  } else {
+    t->next_free = free_threads;
+    free_threads = t;
+  }
+  guard_leave(&g);
+}
+
+static struct thread *thread_allocate(void) {
+  struct thread *t = free_threads;
+  if (t) {
+    free_threads = t->next_free;
+    return t;
+  }
+  int error = ENOMEM;
+  if ((t = calloc(1, sizeof *t)) && (t->slot = file_new_slot(&t->slot_offset, &error))) {
+    t->last = 1;
+    t->next = threads;
+    return threads = t;
+  }
+  free(t);
+  stop_locked(error);
+  return NULL;
+}
+
+struct thread *thread_attach(bool open_journal) {
+  if (open_journal && state() == RECORDER_UNOPENED) recorder_open();
+  if (state() == RECORDER_ON && !this_thread) {
+    struct guard g;
+    guard_enter(&g, &process_lock);
+    struct thread *t = this_thread = thread_allocate();
+    if (t) {
+      t->number = ++last_number;
+      t->last_id = (uint64_t)(t->number % 0x3fffff + 1) << 40;
+      t->tid = (uint32_t)syscall(SYS_gettid);
+      t->sequence = t->in_kernel = 0;
+      t->skipping = t->offloaded_in_phase = t->deferred_in_phase = false;
+      if (have_exit_key) pthread_setspecific(exit_key, t);
+    }
+    guard_leave(&g);
+  }
+  int now = state();
+  if (now == RECORDER_STOPPED || now == RECORDER_CLOSED) file_count_lost(now == RECORDER_CLOSED);
+  return now == RECORDER_ON ? this_thread : NULL;
+}
+
+static bool open_locked(void) {
+  if (!have_exit_key) have_exit_key = !pthread_key_create(&exit_key, thread_detach);
+  clock_restart();
+  if (!file_create()) return false;
+  int error;
+  process = (struct thread){.last = 1, .tid = (uint32_t)getpid()};
+  process.slot = file_new_slot(&process.slot_offset, &error);
+  if (process.slot) return true;
+  say(LOG_ERROR, "not tracing: cannot extend %s: %s", file_path(), describe(error));
+  unlink(file_path());
+  return false;
+}
+
+bool recorder_open(void) {
+  struct guard g;
+  guard_enter(&g, &open_lock);
+  if (state() == RECORDER_UNOPENED) {
+    bool opened = open_locked();
+    // Other threads wait at this lock until a forked child's journal knows its devices.
+    pthread_mutex_lock(&process_lock);
+    // Pairs with state(): a thread that sees the recorder on sees its file.
+    __atomic_store_n(&recorder_state, opened ? RECORDER_ON : RECORDER_FAILED, __ATOMIC_RELEASE);
+    devices_announce();
+    pthread_mutex_unlock(&process_lock);
+  }
+  guard_leave(&g);
+  return recorder_is_open();
+}
+
+void recorder_flush(void) {
+  struct guard g;
+  guard_enter(&g, &process_lock);
+  for (struct thread *t = threads; t; t = t->next) file_write_back(t->slot, t->slot_offset);
+  guard_leave(&g);
+}
+
+void recorder_close(void) {
+  // A signal handler may have called exit in the middle of this thread's record.
+  if (this_thread) __atomic_store_n(&this_thread->slot->busy, 0, __ATOMIC_RELEASE);
+  recorder_flush();
+  struct guard g;
+  guard_enter(&g, &process_lock);
+  record_state(STATE_CLOSED, 0);
+  __atomic_store_n(&recorder_state, RECORDER_CLOSED, __ATOMIC_RELEASE);
+  guard_leave(&g);
+}
+
+// Another thread of the parent may have been changing any of this, so the
+// child drops it all unread.
+void recorder_after_fork(void) {
+  process_lock = open_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  this_thread = threads = free_threads = NULL;
+  if (have_exit_key) pthread_setspecific(exit_key, NULL);
+  if (recorder_state != RECORDER_FAILED) recorder_state = RECORDER_UNOPENED;
+  file_forget();
+  sites_after_fork();
+}

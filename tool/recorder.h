@@ -1,0 +1,170 @@
+// The event path: a thread's state, and the inline code that appends a record.
+// Nothing here takes a lock or writes to memory that threads share.
+#ifndef OMPTEL_RECORDER_H
+#define OMPTEL_RECORDER_H
+
+#include <string.h>
+
+#include "format.h"
+#include "tool.h"
+
+#pragma GCC visibility push(hidden)
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNLIKELY(x) __builtin_expect(!!(x), 0)
+// Expands to the fields argument of record, and their number.
+#define FIELDS(...) (const uint64_t[]){__VA_ARGS__}, COUNT(((const uint64_t[]){__VA_ARGS__}))
+#define ADDRESS(pointer) ((uint64_t)(uintptr_t)(pointer))
+
+enum { RECORD_MAX = 16 + 10 * MAX_FIELDS, TEXT_MAX = 8192, SITE_CACHE = 256 };
+
+struct clock {
+  uint64_t ticks, time; // the last reading of both clocks
+  uint64_t scale;       // nanoseconds in 2^32 ticks
+  uint64_t window;      // for how many ticks that reading may be extrapolated
+  uint64_t anchor_ticks, anchor_time;
+};
+
+struct thread {
+  struct slot *slot;
+  uint32_t length, sum;
+  uint64_t last; // time of the previous record; never 0
+  uint64_t last_id;
+  struct clock clock;
+  uint32_t number, tid, sequence, site_epoch;
+  uint32_t in_kernel;      // submits begun and not ended
+  bool skipping;           // the open non-EMI region began during a pause
+  bool offloaded_in_phase; // since the last barrier that was recorded
+  bool deferred_in_phase;  // made a target task since the last wait that was recorded
+  uint64_t slot_offset;
+  struct thread *next, *next_free;
+  uint64_t previous[RECORD_TYPES][MAX_FIELDS];
+  struct {
+    const void *address;
+    uint64_t site;
+  } sites[SITE_CACHE];
+};
+
+enum { RECORDER_UNOPENED, RECORDER_ON, RECORDER_STOPPED, RECORDER_CLOSED, RECORDER_FAILED };
+extern int recorder_state;
+extern uint32_t site_epoch;
+extern THREAD_LOCAL struct thread *this_thread;
+
+struct thread *thread_attach(bool open_journal);
+bool thread_make_room(struct thread *t, size_t size);
+void thread_begin_chunk(struct thread *t, uint64_t now);
+uint64_t clock_read(struct clock *c);
+uint64_t site_find(const void *address, int role);
+bool site_in_runtime(uint64_t site);
+void stack_record(struct thread *t);
+
+// Records that belong to the process go into one stream, under process_lock.
+extern pthread_mutex_t process_lock;
+void process_record_locked(int type, int endpoint, const uint64_t *fields, size_t count,
+                           const void *text, size_t length);
+void process_record(int type, int endpoint, const uint64_t *fields, size_t count, const char *text);
+
+// The calling thread's state, or NULL if nothing is being recorded, in which
+// case the event has been counted as lost. In a forked child only an offload
+// event opens the journal.
+INLINE struct thread *thread_for(bool offload) {
+  struct thread *t = this_thread;
+  if (UNLIKELY(!t || __atomic_load_n(&recorder_state, __ATOMIC_RELAXED) != RECORDER_ON))
+    return thread_attach(offload);
+  return t;
+}
+
+INLINE uint64_t new_id(struct thread *t) { return ++t->last_id; }
+
+INLINE uint64_t site_of(struct thread *t, const void *address, int role) {
+  size_t i = ADDRESS(address) * UINT64_C(0x9e3779b97f4a7c15) >> 56;
+  if (UNLIKELY(t->site_epoch != __atomic_load_n(&site_epoch, __ATOMIC_RELAXED))) {
+    memset(t->sites, 0, sizeof t->sites);
+    t->site_epoch = __atomic_load_n(&site_epoch, __ATOMIC_RELAXED);
+  }
+  if (UNLIKELY(t->sites[i].address != address)) {
+    t->sites[i].site = site_find(address, role);
+    t->sites[i].address = address;
+  }
+  return t->sites[i].site;
+}
+
+INLINE uint64_t clock_now(struct clock *c) {
+#ifdef __x86_64__
+  uint64_t ticks = __builtin_ia32_rdtsc() - c->ticks;
+  if (!UNLIKELY(ticks >= c->window)) return c->time + (ticks * c->scale >> 32);
+#endif
+  return clock_read(c);
+}
+
+struct cursor {
+  uint8_t *at;
+  uint32_t sum;
+};
+
+INLINE void put_byte(struct cursor *c, uint8_t byte) {
+  *c->at++ = byte;
+  c->sum = (c->sum ^ byte) * SUM_PRIME;
+}
+
+INLINE void put_varint(struct cursor *c, uint64_t value) {
+  for (; value >= 0x80; value >>= 7) put_byte(c, (uint8_t)value | 0x80);
+  put_byte(c, (uint8_t)value);
+}
+
+INLINE void record_text(struct thread *t, int type, int endpoint, const uint64_t *fields,
+                        size_t count, const void *text, size_t length) {
+  // A begin asks for more room than it needs, so that the copying out of a
+  // full slot seldom falls between an operation's two times.
+  size_t room = length + (endpoint == OMPT_END ? RECORD_MAX : 4 * RECORD_MAX);
+  if (UNLIKELY(t->length + room > SLOT_CAPACITY) && !thread_make_room(t, room)) return;
+
+  // Set before the clock is read: the live reader loads busy before it loads commit.
+  struct slot *slot = t->slot;
+  __atomic_store_n(&slot->busy, t->last, __ATOMIC_RELAXED);
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  uint64_t now = clock_now(&t->clock);
+  if (UNLIKELY(now < t->last)) now = t->last;
+  if (UNLIKELY(t->length == 0)) thread_begin_chunk(t, now);
+
+  uint64_t *previous = t->previous[type];
+  uint32_t changed = 0;
+#pragma GCC unroll 16
+  for (size_t i = 0; i < count; i++) changed |= (uint32_t)(fields[i] != previous[i]) << i;
+
+  struct cursor c = {slot->payload + t->length, t->sum};
+  put_byte(&c, (uint8_t)(type << 2 | (endpoint & 3) | (text ? RECORD_HAS_TEXT : 0)));
+  put_varint(&c, changed);
+  put_varint(&c, now - t->last);
+#pragma GCC unroll 16
+  for (size_t i = 0; i < count; i++) {
+    if (!(changed >> i & 1)) continue;
+    uint64_t delta = fields[i] - previous[i];
+    put_varint(&c, delta << 1 ^ (uint64_t)((int64_t)delta >> 63));
+    previous[i] = fields[i];
+  }
+  if (text) {
+    put_varint(&c, length);
+    for (size_t i = 0; i < length; i++) put_byte(&c, ((const uint8_t *)text)[i]);
+  }
+  t->last = now;
+  t->sum = c.sum;
+  t->length = (uint32_t)(c.at - slot->payload);
+  // Both pair with the reader's reads of the slot in internal/journal/scan.go.
+  __atomic_store_n(&slot->chunk.commit, (uint64_t)c.sum << 32 | t->length, __ATOMIC_RELEASE);
+  __atomic_store_n(&slot->busy, 0, __ATOMIC_RELEASE);
+}
+
+INLINE void record(struct thread *t, int type, int endpoint, const uint64_t *fields, size_t count) {
+  record_text(t, type, endpoint, fields, count, NULL, 0);
+}
+
+INLINE uint32_t checksum(const void *data, size_t length) {
+  uint32_t sum = SUM_SEED;
+  for (size_t i = 0; i < length; i++) sum = (sum ^ ((const uint8_t *)data)[i]) * SUM_PRIME;
+  return sum;
+}
+
+#pragma GCC visibility pop
+
+#endif

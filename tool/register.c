@@ -1,0 +1,72 @@
+// The table of callbacks. Go registers from it (register.go); C does where Go
+// is not running.
+#include "callbacks.h"
+
+get_task_info_fn get_task_info;
+
+#define CALLBACK(event, function) {event, 0, (entry_point)function, true, 0}
+#define FALLBACK(event, function, preferred) {event, preferred, (entry_point)function, true, 0}
+
+struct callback callbacks[] = {
+    CALLBACK(OMPT_TARGET_EMI, on_target_emi),
+    CALLBACK(OMPT_DATA_OP_EMI, on_data_op_emi),
+    CALLBACK(OMPT_SUBMIT_EMI, on_submit_emi),
+    FALLBACK(OMPT_TARGET, on_target, OMPT_TARGET_EMI),
+    FALLBACK(OMPT_DATA_OP, on_data_op, OMPT_DATA_OP_EMI),
+    FALLBACK(OMPT_SUBMIT, on_submit, OMPT_SUBMIT_EMI),
+    CALLBACK(OMPT_DEVICE_INITIALIZE, on_device_initialize),
+    CALLBACK(OMPT_DEVICE_LOAD, on_device_load),
+    CALLBACK(OMPT_DEVICE_FINALIZE, on_device_finalize),
+    CALLBACK(OMPT_CONTROL_TOOL, on_control),
+    CALLBACK(OMPT_TASK_CREATE, on_task_create),
+    CALLBACK(OMPT_DEPENDENCES, on_dependences),
+    CALLBACK(OMPT_IMPLICIT_TASK, on_implicit_task),
+    CALLBACK(OMPT_SYNC_REGION, on_sync_region),
+    CALLBACK(OMPT_TASK_SCHEDULE, on_task_schedule),
+    CALLBACK(OMPT_PARALLEL_BEGIN, on_parallel_begin),
+    CALLBACK(OMPT_PARALLEL_END, on_parallel_end),
+    CALLBACK(OMPT_SYNC_REGION_WAIT, on_sync_region_wait),
+};
+const int callback_count = COUNT(callbacks);
+
+void callbacks_choose(const char *runtime) {
+  for (struct callback *c = callbacks; c < callbacks + callback_count; c++) {
+    switch (c->event) {
+    case OMPT_TARGET_EMI:
+    case OMPT_DATA_OP_EMI:
+    case OMPT_SUBMIT_EMI:
+      c->wanted = settings.emi;
+      break;
+    case OMPT_DATA_OP: // Intel 2022 and 2023 call it with an extra leading argument.
+      c->wanted = !runtime || !strstr(runtime, "Intel");
+      break;
+    case OMPT_TASK_SCHEDULE:
+    case OMPT_PARALLEL_BEGIN:
+    case OMPT_PARALLEL_END:
+    case OMPT_SYNC_REGION_WAIT:
+      c->wanted = settings.host;
+      break;
+    }
+  }
+}
+
+static bool accepted(int event) {
+  for (const struct callback *c = callbacks; c < callbacks + callback_count; c++)
+    if (c->event == event) return c->answer >= OMPT_SET_SOMETIMES;
+  return false;
+}
+
+void callbacks_register(lookup_fn lookup) {
+  set_callback_fn set = (set_callback_fn)lookup("ompt_set_callback");
+  for (struct callback *c = callbacks; set && c < callbacks + callback_count; c++)
+    if (c->wanted && !accepted(c->instead_of)) c->answer = set(c->event, c->function);
+}
+
+void callbacks_announce(int registered_by) {
+  for (const struct callback *c = callbacks; c < callbacks + callback_count; c++)
+    if (c->answer)
+      process_record(RECORD_REGISTER, 0,
+                     FIELDS(number(c->event), number(c->answer), number(registered_by)), NULL);
+  if (!accepted(OMPT_TARGET_EMI) && !accepted(OMPT_TARGET))
+    say(LOG_WARN, "this OpenMP runtime does not report target regions, so the trace will have none");
+}

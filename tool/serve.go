@@ -1,0 +1,79 @@
+// Package tool is the edge to the OpenMP runtime. Its C files hold the entry
+// point, the callbacks and the recorder, which run on the program's threads.
+// Its Go files run only on threads of the library's own.
+package tool
+
+/*
+#cgo CFLAGS: -std=gnu11 -D_GNU_SOURCE -O2 -Wall -Wextra -Werror -Wno-unused-parameter -fvisibility=hidden
+#cgo LDFLAGS: -lm -ldl
+#include <stdlib.h>
+#include "tool.h"
+*/
+import "C"
+
+import (
+	"os"
+	"runtime/debug"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"omptel/internal/live"
+)
+
+// Serve answers the program's requests to register the callbacks and to finish.
+// It returns at once unless ompt_start_tool started this Go runtime.
+func Serve() {
+	if !C.handover_expected() {
+		return
+	}
+	// After a panic the requests go unanswered, and C does without Go.
+	defer func() { _ = recover() }()
+	C.go_restore_limits()
+	parkOnCrash()
+
+	var session *live.Session
+	for {
+		switch C.handover_next() {
+		case C.REQUEST_REGISTER:
+			register()
+			session = live.Start(live.Config{
+				Journal:      C.GoString(C.file_path()),
+				Now:          func() int64 { return int64(C.journal_now()) },
+				MaxSpans:     int(C.settings.max_spans),
+				FlushTimeout: time.Duration(C.settings.flush_timeout),
+				Warn:         warn,
+			})
+			C.exporting = C.bool(session.Exporting())
+			C.handover_answer(C.OUTCOME_DONE)
+		case C.REQUEST_FINISH:
+			outcomes := map[live.Outcome]C.int{live.Recorded: C.OUTCOME_DONE, live.Exported: C.OUTCOME_EXPORTED, live.Warned: C.OUTCOME_SAID}
+			C.handover_answer(outcomes[session.Finish()])
+		}
+	}
+}
+
+func warn(message string) {
+	text := C.CString(message)
+	defer C.free(unsafe.Pointer(text))
+	C.say_later(C.LOG_WARN, text)
+}
+
+// parkOnCrash gives a dying Go runtime a full pipe to write its last words to.
+// It then blocks for ever, where it would have taken the program with it.
+func parkOnCrash() {
+	var ends [2]int
+	if unix.Pipe2(ends[:], unix.O_NONBLOCK|unix.O_CLOEXEC) != nil {
+		return
+	}
+	_, _ = unix.FcntlInt(uintptr(ends[1]), unix.F_SETPIPE_SZ, 1) // rounded up to a page
+	for filler := make([]byte, os.Getpagesize()); ; {
+		if _, err := unix.Write(ends[1], filler); err != nil {
+			break
+		}
+	}
+	if unix.SetNonblock(ends[1], false) == nil {
+		_ = debug.SetCrashOutput(os.NewFile(uintptr(ends[1]), "crash"), debug.CrashOptions{})
+	}
+}

@@ -1,0 +1,178 @@
+// Gives each code address a small number, and records once which module and
+// offset it stands for, while that module is certain to be loaded.
+#include <elf.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "recorder.h"
+
+enum { BUILD_ID_MAX = 64 };
+
+// Read without a lock by site_of, which empties its thread's cache when this changes.
+uint32_t site_epoch;
+
+// A hash table from addresses to numbers, under process_lock.
+struct table {
+  struct entry {
+    uintptr_t address;
+    uint64_t number;
+  } *entries;
+  size_t size, used;
+};
+
+static struct table sites, modules;
+static uint64_t last_site, last_module;
+static unsigned long long unloads_seen;
+
+static struct entry *probe(const struct table *table, uintptr_t address) {
+  size_t i = address * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+  while (table->entries[i %= table->size].address && table->entries[i].address != address) i++;
+  return &table->entries[i];
+}
+
+// The entry of a nonzero address, whose number is 0 if it is new; NULL without memory.
+static struct entry *table_entry(struct table *table, uintptr_t address) {
+  if (table->used * 2 >= table->size) {
+    struct table larger = {.size = table->size ? 2 * table->size : 64, .used = table->used};
+    if (!(larger.entries = calloc(larger.size, sizeof *larger.entries))) return NULL;
+    for (struct entry *e = table->entries; e < table->entries + table->size; e++)
+      if (e->address) *probe(&larger, e->address) = *e;
+    free(table->entries);
+    *table = larger;
+  }
+  struct entry *e = probe(table, address);
+  table->used += !e->address;
+  e->address = address;
+  return e;
+}
+
+struct module {
+  uintptr_t wanted; // the address to look for
+  uintptr_t bias, start;
+  const char *name;
+  char build_id[2 * BUILD_ID_MAX + 1];
+};
+
+static void read_build_id(const char *note, size_t size, size_t align, char *hex) {
+  for (const char *end = note + size; note + sizeof(Elf64_Nhdr) <= end;) {
+    const Elf64_Nhdr *head = (const Elf64_Nhdr *)note;
+    const char *body = note + ((sizeof *head + head->n_namesz + align - 1) & -align);
+    note = body + ((head->n_descsz + align - 1) & -align);
+    if (note > end || head->n_type != NT_GNU_BUILD_ID || head->n_namesz != 4 ||
+        memcmp(head + 1, "GNU", 4) || head->n_descsz > BUILD_ID_MAX)
+      continue;
+    for (size_t i = 0; i < head->n_descsz; i++) sprintf(hex + 2 * i, "%02x", (unsigned char)body[i]);
+  }
+}
+
+static int match_module(struct dl_phdr_info *info, size_t size, void *data) {
+  (void)size;
+  struct module *m = data;
+  const Elf64_Phdr *p, *end = info->dlpi_phdr + info->dlpi_phnum;
+  for (p = info->dlpi_phdr; p < end; p++)
+    if (p->p_type == PT_LOAD && m->wanted - (info->dlpi_addr + p->p_vaddr) < p->p_memsz) break;
+  if (p == end) return 0;
+  m->bias = info->dlpi_addr;
+  m->name = info->dlpi_name;
+  for (p = info->dlpi_phdr; p < end; p++) {
+    if (p->p_type == PT_LOAD && !m->start) m->start = m->bias + p->p_vaddr;
+    if (p->p_type == PT_NOTE)
+      read_build_id((const char *)(m->bias + p->p_vaddr), p->p_memsz, p->p_align == 8 ? 8 : 4,
+                    m->build_id);
+  }
+  return 1;
+}
+
+// The loader's name for a module may be empty, or relative to a folder that
+// the program has left. The kernel's is absolute.
+static void find_path(const struct module *m, char path[PATH_MAX]) {
+  snprintf(path, PATH_MAX, "%s", m->name);
+  FILE *maps = m->name[0] == '/' ? NULL : fopen("/proc/self/maps", "re");
+  if (!maps) return;
+  char *line = NULL, *name;
+  size_t size = 0;
+  while (getline(&line, &size, maps) > 0) {
+    uintptr_t from, to;
+    if (sscanf(line, "%" SCNxPTR "-%" SCNxPTR, &from, &to) == 2 && from <= m->start &&
+        m->start < to && (name = strchr(line, '/')))
+      snprintf(path, PATH_MAX, "%.*s", (int)strcspn(name, "\n"), name);
+  }
+  free(line);
+  fclose(maps);
+}
+
+static uint64_t module_number(const struct module *m) {
+  struct entry *e = table_entry(&modules, m->start);
+  if (!e || e->number) return e ? e->number : 0;
+  static char text[sizeof m->build_id + PATH_MAX];
+  char *path = stpcpy(text, m->build_id) + 1;
+  find_path(m, path);
+  struct stat file = {0};
+  stat(path, &file);
+  e->number = ++last_module;
+  process_record_locked(RECORD_MODULE, 0,
+                        FIELDS(e->number, (uint64_t)file.st_size,
+                               (uint64_t)file.st_mtim.tv_sec * SECOND + (uint64_t)file.st_mtim.tv_nsec),
+                        text, (size_t)(path - text) + strlen(path));
+  return e->number;
+}
+
+// The low bit of a site's number says that it lies in the OpenMP runtime or in this library.
+bool site_in_runtime(uint64_t site) { return site & 1; }
+
+static bool is_runtime(const struct module *m) {
+  static const char *const prefixes[] = {"libomp.",  "libomp-",    "libomptarget",
+                                         "libiomp5", "libomptel.", "libffi."};
+  const char *slash = strrchr(m->name, '/'), *name = slash ? slash + 1 : m->name;
+  for (size_t i = 0; i < COUNT(prefixes); i++)
+    if (!strncmp(name, prefixes[i], strlen(prefixes[i]))) return true;
+  return false;
+}
+
+uint64_t site_find(const void *address, int role) {
+  if (!address) return 0;
+  struct guard g;
+  guard_enter(&g, &process_lock);
+  struct entry *e = table_entry(&sites, (uintptr_t)address);
+  if (e && !e->number) {
+    struct module m = {.wanted = (uintptr_t)address, .name = ""};
+    uint64_t module = dl_iterate_phdr(match_module, &m) ? module_number(&m) : 0;
+    e->number = ++last_site << 1 | is_runtime(&m);
+    process_record_locked(RECORD_SITE, 0, FIELDS(e->number, module, m.wanted - m.bias, (uint64_t)role),
+                          NULL, 0);
+  }
+  uint64_t number = e ? e->number : 0;
+  guard_leave(&g);
+  return number;
+}
+
+static int count_unloads(struct dl_phdr_info *info, size_t size, void *unloads) {
+  (void)size;
+  *(unsigned long long *)unloads = info->dlpi_subs;
+  return 1;
+}
+
+// After a dlclose, an address may belong to another module.
+void sites_check_modules(void) {
+  struct guard g;
+  guard_enter(&g, &process_lock);
+  unsigned long long unloads = 0;
+  dl_iterate_phdr(count_unloads, &unloads);
+  if (unloads != unloads_seen) {
+    unloads_seen = unloads;
+    free(sites.entries);
+    free(modules.entries);
+    sites = modules = (struct table){0};
+    __atomic_store_n(&site_epoch, site_epoch + 1, __ATOMIC_RELAXED);
+  }
+  guard_leave(&g);
+}
+
+void sites_after_fork(void) {
+  sites = modules = (struct table){0};
+  last_site = last_module = 0;
+}
