@@ -3,14 +3,14 @@
 GO ?= go
 DIST ?= dist
 # dist/ is rebuilt when any of these changes; Go's cache keeps that cheap.
-SOURCES := Makefile go.mod go.sum export.go $(wildcard build/*.*) \
+SOURCES := Makefile go.mod go.sum $(wildcard *.go) $(wildcard build/*.*) \
 	$(shell find tool correlate emitter internal cmd -type f ! -name '*_test.go' ! -path '*/testdata/*')
 
 # The late start and the two wrappers are explained in tool/golang.c. netgo and
 # osusergo keep Go from calling into the loader, whose lock the program may hold.
 LIBRARY_FLAGS := \"-Wl,-T,$(CURDIR)/build/late-start.ld\" \"-Wl,--version-script=$(CURDIR)/build/exports.map\" \
 	-Wl,--wrap=sigaction -Wl,--wrap=pthread_create -Wl,-z,nodelete -static-libgcc
-GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo
+GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 
 .PHONY: all demo test lint unit lit e2e jaeger test-jaeger clean
 .DELETE_ON_ERROR:
@@ -43,7 +43,7 @@ test:
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	$(GO) vet -tags jaeger ./...
+	$(GO) vet -tags jaeger,opensearch,faults ./...
 	"$$(scripts/go-tool lint golangci-lint)" run
 
 unit:

@@ -66,7 +66,7 @@ void on_sync_region(int kind, int endpoint, tool_data *parallel UNUSED, tool_dat
   if (!(barrier ? t->offloaded_in_phase : t->deferred_in_phase)) return;
   t->deferred_in_phase = false;
   if (barrier) t->offloaded_in_phase = false;
-  if ((t = thread_for(false))) record(t, RECORD_JOIN, 0, FIELDS(barrier));
+  if (__atomic_load_n(&recorder_state, __ATOMIC_RELAXED) == RECORDER_ON) record(t, RECORD_JOIN, 0, FIELDS(barrier));
 }
 
 void on_task_schedule(tool_data *prior, int status, tool_data *next) {

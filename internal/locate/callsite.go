@@ -81,14 +81,12 @@ func (m *image) callee(target operand) string {
 }
 
 func decode(code []byte, address uint64) *function {
-	const endbr64 = "\xf3\x0f\x1e\xfa"
 	f := &function{jumpsTo: map[uint64][]int{}}
 	for len(code) > 0 {
 		inst, err := x86asm.Decode(code, 64)
-		if len(code) >= len(endbr64) && string(code[:len(endbr64)]) == endbr64 {
-			inst, err = x86asm.Inst{Op: x86asm.NOP, Len: len(endbr64)}, nil
-		}
-		if err != nil || inst.Op == 0 {
+		if n := misreadLength(code); n > 0 {
+			inst = x86asm.Inst{Op: x86asm.NOP, Len: n}
+		} else if err != nil || inst.Op == 0 {
 			inst = x86asm.Inst{Len: 1}
 		}
 		next := address + uint64(inst.Len)
@@ -102,6 +100,44 @@ func decode(code []byte, address uint64) *function {
 		code, address = code[inst.Len:], next
 	}
 	return f
+}
+
+// misreadLength is the length of an instruction that x86asm gets wrong or does
+// not know, or 0: endbr64, and those with a VEX or EVEX prefix, none of which
+// jumps or loads an address.
+func misreadLength(code []byte) int {
+	var in [16]byte
+	copy(in[:], code)
+	var opcodeAt int
+	opcodeMap := byte(1)
+	switch {
+	case string(in[:4]) == "\xf3\x0f\x1e\xfa":
+		return 4
+	case in[0] == 0xc5:
+		opcodeAt = 2
+	case in[0] == 0xc4:
+		opcodeAt, opcodeMap = 3, in[1]&0x1f
+	case in[0] == 0x62:
+		opcodeAt, opcodeMap = 4, in[1]&7
+	default:
+		return 0
+	}
+	opcode, mod, base, n := in[opcodeAt], in[opcodeAt+1]>>6, in[opcodeAt+1]&7, opcodeAt+2
+	if opcodeMap == 1 && opcode == 0x77 { // vzeroupper has no operands
+		return min(opcodeAt+1, len(code))
+	}
+	if mod != 3 && base == 4 {
+		base, n = in[n]&7, n+1
+	}
+	if mod == 1 {
+		n++
+	} else if mod == 2 || mod == 0 && base == 5 {
+		n += 4
+	}
+	if opcodeMap == 3 || opcodeMap == 1 && slices.Contains([]byte{0x70, 0x71, 0x72, 0x73, 0xc2, 0xc4, 0xc5, 0xc6}, opcode) {
+		n++ // an immediate byte
+	}
+	return min(n, len(code))
 }
 
 func parseOperand(arg x86asm.Arg, next uint64) operand {

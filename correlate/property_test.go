@@ -1,0 +1,163 @@
+package correlate
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"omptel/internal/journal"
+)
+
+func event(thread uint32, kind journal.Type, endpoint journal.Endpoint, fields ...uint64) journal.Event {
+	e := journal.Event{Thread: thread, TID: thread, Type: kind, Endpoint: endpoint, F: new([journal.MaxFields]uint64)}
+	copy(e.F[:], fields)
+	return e
+}
+
+const host = 4
+
+// script draws one thread's regions, and returns their events and the spans they stand for.
+func script(t *rapid.T, thread uint32) (events []journal.Event, want []string) {
+	id := uint64(thread) << 40
+	for n := range rapid.IntRange(0, 6).Draw(t, "regions") {
+		id++
+		region, device, site := id, rapid.Uint64Range(0, 3).Draw(t, "device"), uint64(thread)*100+2*uint64(n)
+		events = append(events, event(thread, journal.Target, journal.Begin, region, 1, site, device))
+		operation := func(kind Kind, optype, src, srcDevice, dest, destDevice, bytes, shown uint64) {
+			id++
+			events = append(events,
+				event(thread, journal.DataOp, journal.Begin, id, dest, optype, region, src, bytes, site, srcDevice, destDevice),
+				event(thread, journal.DataOp, journal.End, id, dest, optype))
+			want = append(want, fmt.Sprint(thread, kind, device, shown, "in", site))
+		}
+		for range rapid.IntRange(0, 3).Draw(t, "maps") {
+			bytes, address := rapid.Uint64Range(1, 999).Draw(t, "bytes"), id
+			operation(Alloc, opAlloc, 1, host, address, device, bytes, bytes)
+			operation(Copy, opToDevice, 1, host, address, device, bytes, bytes)
+			operation(Free, opDelete, address, device, 0, ^uint64(0), 0, bytes)
+		}
+		id++
+		events = append(events, event(thread, journal.Submit, journal.Begin, id, region), event(thread, journal.Submit, journal.End, id),
+			event(thread, journal.Target, journal.End, region, 1))
+		want = append(want, fmt.Sprint(thread, Kernel, device, 0, "in", site), fmt.Sprint(thread, Target, device, 0, "in", 0))
+	}
+	return events, want
+}
+
+func interleaved(t *rapid.T) (events []journal.Event, want []string) {
+	var threads [][]journal.Event
+	for thread := range rapid.Uint32Range(1, 6).Draw(t, "threads") {
+		own, spans := script(t, thread+1)
+		if want = append(want, spans...); len(own) > 0 {
+			threads = append(threads, own)
+		}
+	}
+	for len(threads) > 0 {
+		i := rapid.IntRange(0, len(threads)-1).Draw(t, "next")
+		events, threads[i] = append(events, threads[i][0]), threads[i][1:]
+		if len(threads[i]) == 0 {
+			threads = slices.Delete(threads, i, i+1)
+		}
+	}
+	return events, want
+}
+
+func play(events []journal.Event, sink func(*Span)) *Correlator {
+	c := New(func(s *Span) {
+		if s.Kind != Device {
+			sink(s)
+		}
+	})
+	for device := range uint64(host) {
+		e := event(0, journal.Device, journal.Begin, device)
+		c.Add(&e)
+	}
+	for i, e := range events {
+		e.Time = int64(i + 1)
+		c.Add(&e)
+	}
+	c.Finish()
+	return c
+}
+
+func TestAnyInterleavingGivesTheSameTree(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		events, want := interleaved(t)
+		var got []string
+		c := play(events, func(s *Span) {
+			in := uint32(0)
+			if s.Region != nil && s.Region.ID == s.Parent {
+				in = s.Region.Site
+			}
+			got = append(got, fmt.Sprint(s.TID, s.Kind, s.Device, s.Bytes, "in", in))
+		})
+		slices.Sort(got)
+		slices.Sort(want)
+		if !slices.Equal(got, want) || c.Unmatched+c.Unfinished != 0 {
+			t.Fatalf("got %v\nwant %v\n%+v", got, want, c.Summary)
+		}
+	})
+}
+
+func TestEveryEventIsAccountedFor(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		whole, _ := interleaved(t)
+		var events []journal.Event
+		var begins, ends, unknown uint64
+		for _, e := range whole {
+			copies := rapid.SampledFrom([]int{1, 1, 1, 1, 0, 2}).Draw(t, "copies")
+			if rapid.IntRange(0, 9).Draw(t, "unknown") == 9 {
+				events, unknown = append(events, event(e.Thread, 31, journal.Begin, 1)), unknown+1
+			}
+			events = append(events, slices.Repeat([]journal.Event{e}, copies)...)
+			if e.Endpoint == journal.Begin {
+				begins += uint64(copies)
+			} else {
+				ends += uint64(copies)
+			}
+		}
+		var spans uint64
+		c := play(events, func(*Span) { spans++ })
+		if spans != begins || spans-c.Unfinished+c.Unmatched != ends || c.Unknown != unknown {
+			t.Fatalf("%d begins, %d ends and %d unknown gave %d spans and %+v", begins, ends, unknown, spans, c.Summary)
+		}
+	})
+}
+
+func TestNonsenseGivesWellFormedSpans(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		field := rapid.OneOf(rapid.Uint64Range(0, 9), rapid.Just[uint64](journal.TaskNowait|2), rapid.Uint64())
+		events := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) journal.Event {
+			return event(rapid.Uint32Range(0, 2).Draw(t, "thread"), journal.Type(rapid.IntRange(0, 32).Draw(t, "type")),
+				journal.Endpoint(rapid.IntRange(0, 3).Draw(t, "endpoint")), rapid.SliceOfN(field, 12, 12).Draw(t, "fields")...)
+		}), 30, 200).Draw(t, "events")
+		seen := map[uint64]bool{}
+		play(events, func(s *Span) {
+			if seen[s.ID] || s.End < s.Start || s.Parent >= s.ID || s.Region != nil && s.Region.ID != s.Parent {
+				t.Fatalf("bad span %+v", s)
+			}
+			seen[s.ID] = true
+		})
+	})
+}
+
+func TestMemoryIsBounded(t *testing.T) {
+	c := New(func(*Span) {})
+	for i := range uint64(3 * recentLimit) {
+		for _, e := range []journal.Event{
+			event(uint32(i), journal.Target, journal.Begin, i, 1),
+			event(1, journal.Target, journal.Begin, i, 1),
+			event(1, journal.Task, 0, journal.TaskNowait|i, i, taskTarget),
+			event(1, journal.Depend, 0, journal.TaskNowait|i, i, dependIn),
+			event(2, journal.Parallel, journal.Begin, i, 0, 0, 2),
+		} {
+			c.Add(&e)
+		}
+	}
+	if len(c.threads) > maxThreads || len(c.threads[1].open) > maxOpen || len(c.tasks.young)+len(c.tasks.old) > 2*recentLimit ||
+		len(c.scopes) > maxVariables || len(c.hostSpans) > maxHostSpans || c.Forgotten == 0 || c.Unfinished == 0 {
+		t.Errorf("%d threads, %d scopes, %d host spans, %+v", len(c.threads), len(c.scopes), len(c.hostSpans), c.Summary)
+	}
+}

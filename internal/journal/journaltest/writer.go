@@ -1,0 +1,121 @@
+// Package journaltest writes journals for tests, from docs/journal.md and
+// without the reader's code. Real journals are written only by C.
+package journaltest
+
+import (
+	"encoding/binary"
+	"hash/fnv"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"omptel/internal/journal"
+)
+
+// Record is one event.
+type Record struct {
+	Time     int64
+	Thread   uint32
+	Type     journal.Type
+	Endpoint journal.Endpoint
+	Fields   []uint64
+	Text     []byte
+}
+
+type chunk struct {
+	sequence   uint32
+	base, last int64
+	payload    []byte
+	previous   [32][20]uint64
+}
+
+// Writer builds a journal of sealed chunks.
+type Writer struct {
+	ChunkSize int
+	data      []byte
+	chunks    map[uint32]*chunk
+	threads   []uint32
+}
+
+var le = binary.LittleEndian
+
+func sum(parts ...[]byte) uint32 {
+	h := fnv.New32a()
+	for _, part := range parts {
+		_, _ = h.Write(part)
+	}
+	return h.Sum32()
+}
+
+func pad(data []byte) []byte { return append(data, make([]byte, -len(data)&7)...) }
+
+// New begins a journal with these key=value facts.
+func New(facts ...string) *Writer {
+	text := []byte(strings.Join(facts, "\x00") + "\x00")
+	data := le.AppendUint32([]byte("\x89OMPTEL\n"), journal.Version)
+	data = le.AppendUint32(le.AppendUint32(data, uint32(len(text))), sum(text))
+	data = append(append(data, make([]byte, 36)...), text...)
+	return &Writer{ChunkSize: 32 << 10, data: pad(data), chunks: map[uint32]*chunk{}}
+}
+
+// Add appends a record to its thread.
+func (w *Writer) Add(r Record) {
+	c := w.chunks[r.Thread]
+	if c == nil {
+		c = &chunk{}
+		w.chunks[r.Thread], w.threads = c, append(w.threads, r.Thread)
+	}
+	if len(c.payload) == 0 {
+		c.base, c.last = r.Time, r.Time
+	}
+	var changed uint64
+	var deltas []byte
+	for i, field := range r.Fields {
+		if previous := &c.previous[r.Type][i]; field != *previous {
+			changed |= 1 << i
+			deltas, *previous = binary.AppendVarint(deltas, int64(field-*previous)), field
+		}
+	}
+	tag := byte(r.Type)<<2 | byte(r.Endpoint)
+	if r.Text != nil {
+		tag |= 0x80
+		deltas = append(binary.AppendUvarint(deltas, uint64(len(r.Text))), r.Text...)
+	}
+	c.payload = binary.AppendUvarint(binary.AppendUvarint(append(c.payload, tag), changed), uint64(r.Time-c.last))
+	c.payload, c.last = append(c.payload, deltas...), r.Time
+	if len(c.payload) >= w.ChunkSize {
+		w.seal(r.Thread)
+	}
+}
+
+func (w *Writer) seal(thread uint32) {
+	c := w.chunks[thread]
+	if len(c.payload) == 0 {
+		return
+	}
+	header := le.AppendUint32(le.AppendUint32([]byte("OTck"), thread), c.sequence)
+	header = le.AppendUint64(le.AppendUint32(header, 1000+thread), uint64(c.base))
+	header = le.AppendUint32(le.AppendUint32(header, uint32(len(c.payload))), sum(header, c.payload))
+	w.data = pad(append(pad(append(w.data, le.AppendUint32(header, sum(header))...)), c.payload...))
+	*c = chunk{sequence: c.sequence + 1}
+}
+
+// Bytes seals all threads and returns the file.
+func (w *Writer) Bytes() []byte {
+	for _, thread := range w.threads {
+		w.seal(thread)
+	}
+	le.PutUint64(w.data[24:], uint64(len(w.data))*65521)
+	return w.data
+}
+
+// Save writes a journal into a temporary folder.
+func Save(t testing.TB, data []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "test"+journal.Extension)
+	if err := os.WriteFile(path, data, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}

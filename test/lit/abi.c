@@ -1,0 +1,49 @@
+// omptel's own OMPT declarations agree with LLVM's header.
+// RUN: clang-22 -fsyntax-only -Wall -Wextra -Werror -Wno-deprecated-declarations -iquote %root/tool %s
+#include <omp-tools.h>
+#include <omp.h>
+
+#include "ompt.h"
+
+#define SAME(ours, theirs) _Static_assert((long)(ours) == (long)(theirs), #ours)
+#define SAME_FIELD(ours, field, theirs, other) SAME(offsetof(ours, field), offsetof(theirs, other))
+
+SAME(OMPT_PARALLEL_BEGIN, ompt_callback_parallel_begin);
+SAME(OMPT_PARALLEL_END, ompt_callback_parallel_end);
+SAME(OMPT_TASK_CREATE, ompt_callback_task_create);
+SAME(OMPT_TASK_SCHEDULE, ompt_callback_task_schedule);
+SAME(OMPT_IMPLICIT_TASK, ompt_callback_implicit_task);
+SAME(OMPT_TARGET, ompt_callback_target);
+SAME(OMPT_DATA_OP, ompt_callback_target_data_op);
+SAME(OMPT_SUBMIT, ompt_callback_target_submit);
+SAME(OMPT_CONTROL_TOOL, ompt_callback_control_tool);
+SAME(OMPT_DEVICE_INITIALIZE, ompt_callback_device_initialize);
+SAME(OMPT_DEVICE_FINALIZE, ompt_callback_device_finalize);
+SAME(OMPT_DEVICE_LOAD, ompt_callback_device_load);
+SAME(OMPT_SYNC_REGION_WAIT, ompt_callback_sync_region_wait);
+SAME(OMPT_DEPENDENCES, ompt_callback_dependences);
+SAME(OMPT_SYNC_REGION, ompt_callback_sync_region);
+SAME(OMPT_TARGET_EMI, ompt_callback_target_emi);
+SAME(OMPT_DATA_OP_EMI, ompt_callback_target_data_op_emi);
+SAME(OMPT_SUBMIT_EMI, ompt_callback_target_submit_emi);
+SAME(OMPT_SET_SOMETIMES, ompt_set_sometimes);
+SAME(OMPT_BEGIN, ompt_scope_begin);
+SAME(OMPT_END, ompt_scope_end);
+SAME(OMPT_BEGINEND, ompt_scope_beginend);
+SAME(OMPT_OP_TO_DEVICE, ompt_target_data_transfer_to_device);
+SAME(OMPT_OP_FROM_DEVICE + OMPT_OP_ASYNC, ompt_target_data_transfer_from_device_async);
+SAME(OMPT_TASK_INITIAL, ompt_task_initial);
+SAME(OMPT_TASK_TARGET, ompt_task_target);
+SAME(OMPT_TASK_TASKWAIT, ompt_task_taskwait);
+SAME(OMPT_CONTROL_START, omp_control_tool_start);
+SAME(OMPT_CONTROL_PAUSE, omp_control_tool_pause);
+SAME(OMPT_CONTROL_FLUSH, omp_control_tool_flush);
+SAME(OMPT_CONTROL_END, omp_control_tool_end);
+
+SAME(sizeof(tool_data), sizeof(ompt_data_t));
+SAME(sizeof(dependence), sizeof(ompt_dependence_t));
+SAME_FIELD(dependence, type, ompt_dependence_t, dependence_type);
+SAME_FIELD(task_frame, enter_frame, ompt_frame_t, enter_frame);
+SAME_FIELD(task_frame, enter_frame_flags, ompt_frame_t, enter_frame_flags);
+SAME_FIELD(start_result, finalize, ompt_start_tool_result_t, finalize);
+SAME_FIELD(start_result, data, ompt_start_tool_result_t, tool_data);
