@@ -71,9 +71,9 @@ func (a *app) say(format string, args ...any) {
 	_, _ = fmt.Fprintln(a.stderr, "omptel: "+text.Line(fmt.Sprintf(format, args...)))
 }
 
-// atLeast checks the arguments of a command, which its usage line names.
-func atLeast(n int) cobra.PositionalArgs { return between(n, 1<<30) }
+var oneOrMore = between(1, 1<<30)
 
+// between checks the number of a command's arguments, which its usage line names.
 func between(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {

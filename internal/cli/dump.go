@@ -16,7 +16,7 @@ func (a *app) dumpCommand() *cobra.Command {
 		Short: "Print the spans, or the raw events, as text",
 		Long: "Print the spans as a tree, without what differs between two runs of a program.\n" +
 			"This is for tests and bug reports, and holds all of a process's spans in memory.",
-		Args: atLeast(1),
+		Args: oneOrMore,
 	}
 	var sel selection
 	sel.runFlags(cmd)

@@ -29,7 +29,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Long: "Send a trace by OTLP to --endpoint, OTEL_EXPORTER_OTLP_ENDPOINT, or else localhost.\n" +
 			"The spans are those that live export sends, so sending them again adds no duplicates.\n" +
 			"The status is 2 unless the collector accepted all of them.",
-		Args: atLeast(1),
+		Args: oneOrMore,
 	}
 	var sel selection
 	sel.filterFlags(cmd)

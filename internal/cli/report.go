@@ -17,7 +17,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Use:   "report PATH...",
 		Short: "Show totals and a table of sites",
 		Long:  "Show what a run offloaded. PATH is a journal, or a folder of journals.",
-		Args:  atLeast(1),
+		Args:  oneOrMore,
 	}
 	var sel selection
 	sel.filterFlags(cmd)

@@ -42,7 +42,7 @@ func (a *app) runCommand() *cobra.Command {
 		Long: "Run a program with the tool loaded, and print the report on stderr.\n" +
 			"PROGRAM may be a launcher or a test driver: all its processes form one run.\n" +
 			"With OTEL_EXPORTER_OTLP_ENDPOINT set, the spans are exported too. omptel ends as PROGRAM did.",
-		Args: atLeast(1),
+		Args: oneOrMore,
 	}
 	cmd.Flags().SetInterspersed(false)
 	var t tracing

@@ -69,7 +69,7 @@ func (t *tree) write(parent uint64, depth int) {
 
 func (t *tree) fields(n *node) (fields []string) {
 	for _, a := range emitter.Attributes(nil, t.process, &n.Span, n.place) {
-		key, value := strings.TrimPrefix(string(a.Key), "omp."), a.Value.Emit()
+		key, value := strings.TrimPrefix(string(a.Key), "omp."), a.Value.String()
 		varies := strings.HasSuffix(key, "_ns") || strings.HasPrefix(key, "address.") || key == "image.bytes"
 		inName := key == "kind" || strings.HasPrefix(key, "code.") && key != "code.stacktrace"
 		switch {

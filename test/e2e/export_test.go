@@ -135,11 +135,12 @@ func TestCollectorTrouble(t *testing.T) {
 	t.Run("busy", func(t *testing.T) {
 		var asked atomic.Int64
 		c := collector{intercept: func(n int, w http.ResponseWriter, _ *http.Request) bool {
-			if n == 1 {
+			switch n {
+			case 1:
 				asked.Store(time.Now().UnixNano())
 				w.Header().Set("Retry-After", "1")
 				w.WriteHeader(http.StatusTooManyRequests)
-			} else if n == 2 {
+			case 2:
 				if time.Since(time.Unix(0, asked.Load())) < time.Second {
 					t.Error("Retry-After was not respected")
 				}

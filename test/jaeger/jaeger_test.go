@@ -49,18 +49,18 @@ func start(t *testing.T, script string) *server {
 	return &server{t, local + ui, local + grpc, local + web}
 }
 
-func (s *server) get(path string) (string, bool) {
+func (s *server) get(path string) string {
 	response, err := http.Get(s.ui + path)
 	if err != nil {
 		s.t.Fatal(err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	body, _ := io.ReadAll(response.Body)
-	return string(body), response.StatusCode == http.StatusOK
+	return string(body)
 }
 
 func (s *server) trace(id string) (spans []h.Span) {
-	body, _ := s.get("/api/v3/traces/" + id)
+	body := s.get("/api/v3/traces/" + id)
 	for line := range strings.Lines(body) {
 		spans = append(spans, h.Decode[struct{ Result h.Traces }](s.t, line).Result.Spans()...)
 	}
@@ -116,7 +116,7 @@ func TestBothTransports(t *testing.T) {
 		check("live")
 		h.Must(t, dir, append(settings, h.Omptel, "export", "omptel-traces")...)
 		check("after a second export")
-		if body, _ := s.get("/api/traces/" + overview(sent)); strings.Contains(body, `"warnings":["`) {
+		if body := s.get("/api/traces/" + overview(sent)); strings.Contains(body, `"warnings":["`) {
 			t.Errorf("Jaeger warns: %.300s", body[strings.Index(body, `"warnings":["`):])
 		}
 	}
