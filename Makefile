@@ -12,7 +12,7 @@ LIBRARY_FLAGS := \"-Wl,-T,$(CURDIR)/build/late-start.ld\" \"-Wl,--version-script
 	-Wl,--wrap=sigaction -Wl,--wrap=pthread_create -Wl,-z,nodelete -static-libgcc
 GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 
-.PHONY: all demo test lint unit lit e2e jaeger test-jaeger clean
+.PHONY: all demo test lint unit lit e2e gate jaeger test-jaeger clean
 .DELETE_ON_ERROR:
 
 all: $(DIST)/lib/libomptel.so $(DIST)/bin/omptel
@@ -39,12 +39,13 @@ demo:
 
 test:
 	@scripts/setup test
-	@$(MAKE) --no-print-directory lint unit lit e2e
+	@$(MAKE) --no-print-directory lint unit lit e2e gate
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	$(GO) vet -tags jaeger,opensearch,faults ./...
 	"$$(scripts/go-tool lint golangci-lint)" run
+	"$$(scripts/go-tool actionlint actionlint)" examples/ci/github.yml
 
 unit:
 	$(GO) test -race ./correlate/... ./emitter/... ./internal/...
@@ -54,6 +55,11 @@ lit: all
 
 e2e: all
 	$(GO) test -count=1 ./test/...
+
+gate: all $(DIST)/examples/heat_tuned
+	@rm -rf $(DIST)/gate
+	$(DIST)/bin/omptel run -q -o $(DIST)/gate -- $(DIST)/examples/heat_tuned
+	$(DIST)/bin/omptel diff --config examples/ci/omptel.yaml examples/ci/offload.json $(DIST)/gate
 
 jaeger:
 	@scripts/jaeger

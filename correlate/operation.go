@@ -188,7 +188,7 @@ func (c *Correlator) endOperation(s *Span) {
 	}
 	if s.Kind == Alloc && s.Address != 0 && !s.Has(Unfinished) {
 		if len(c.blocks) < maxBlocks {
-			s.Block = &Block{ID: s.ID, Site: s.Site, Host: s.Host, Bytes: s.Bytes, Took: s.Duration()}
+			s.Block = &Block{ID: s.ID, Site: s.Site, Host: s.Host, Bytes: s.Bytes, Took: s.Duration(), Flags: s.Flags}
 			if s.Region != nil {
 				s.Block.Region = s.Region.ID
 			}

@@ -155,6 +155,7 @@ type Block struct {
 	Host   uint64
 	Bytes  uint64
 	Took   int64 // how long the allocation took
+	Flags  Flags // of its alloc span
 }
 
 // Order says which regions are known not to overlap a region.

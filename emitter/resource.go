@@ -42,6 +42,7 @@ func newResource(p *trace.Process) *resource.Resource {
 		a.number("mpi.rank", int64(p.Rank))
 		a.positive("mpi.size", uint64(p.Ranks))
 	}
+	a.pipeline(fact)
 	a.text("telemetry.sdk.name", "opentelemetry")
 	a.text("telemetry.sdk.language", "go")
 
@@ -55,4 +56,22 @@ func newResource(p *trace.Process) *resource.Resource {
 	}
 	a.text("service.name", strings.TrimSpace(fact("OTEL_SERVICE_NAME")))
 	return resource.NewSchemaless(a...)
+}
+
+// pipeline describes the job of GitHub Actions or GitLab CI that ran the process.
+func (a *attributes) pipeline(fact func(...string) string) {
+	repository, run := fact("CI_PROJECT_URL"), fact("CI_PIPELINE_URL")
+	if server, name := fact("GITHUB_SERVER_URL"), fact("GITHUB_REPOSITORY"); server != "" && name != "" {
+		repository = server + "/" + name
+		if id := fact("GITHUB_RUN_ID"); id != "" {
+			run = repository + "/actions/runs/" + id
+		}
+	}
+	a.text("cicd.pipeline.name", fact("GITHUB_WORKFLOW", "CI_PIPELINE_NAME", "CI_PROJECT_PATH"))
+	a.text("cicd.pipeline.run.id", fact("GITHUB_RUN_ID", "CI_PIPELINE_ID"))
+	a.text("cicd.pipeline.run.url.full", run)
+	a.text("cicd.pipeline.task.name", fact("GITHUB_JOB", "CI_JOB_NAME"))
+	a.text("vcs.repository.url.full", repository)
+	a.text("vcs.ref.head.name", fact("GITHUB_REF_NAME", "CI_COMMIT_REF_NAME"))
+	a.text("vcs.ref.head.revision", fact("GITHUB_SHA", "CI_COMMIT_SHA"))
 }

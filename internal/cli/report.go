@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"omptel/internal/report"
+	"omptel/internal/text"
 	"omptel/internal/trace"
 )
 
@@ -35,7 +36,7 @@ func (a *app) reportCommand() *cobra.Command {
 		r.Warnings = append(r.Warnings, warnings...)
 		return a.write(*output, func(w io.Writer) error {
 			if format.value == "json" {
-				return r.WriteJSON(w)
+				return text.WriteJSON(w, r)
 			}
 			return r.WriteText(w, styleOf(a.stdout, *output), *top)
 		})

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -48,6 +49,7 @@ func (a *app) runCommand() *cobra.Command {
 	var t tracing
 	cmd.Flags().StringVarP(&t.folder, "output", "o", "", "put the journals in `DIR` (default: OMPTEL_OUTPUT, or omptel-traces)")
 	cmd.Flags().BoolVarP(&t.quiet, "quiet", "q", false, "print no report")
+	repeat := cmd.Flags().Uint16("repeat", 1, "run it `N` times, for the timings of baseline and diff; stops at a failure")
 	for _, s := range switches {
 		cmd.Flags().Bool(s.flag, false, s.help+" ("+s.variable+")")
 	}
@@ -63,9 +65,28 @@ func (a *app) runCommand() *cobra.Command {
 			return err
 		}
 		defer cleanUp()
-		return a.runOnce(cmd.Context(), &t, newRecord(command[0]))
+		return a.runSeries(cmd.Context(), t, int(*repeat))
 	}
 	return cmd
+}
+
+// runSeries makes each repetition a run of its own, and reports on the last.
+func (a *app) runSeries(ctx context.Context, t tracing, repeat int) error {
+	if repeat == 0 {
+		return errors.New("--repeat must be 1 or more")
+	}
+	first, quiet := newRecord(t.command[0]), t.quiet
+	for i := 1; i <= repeat && a.exit.Status == 0; i++ {
+		record := first
+		if repeat > 1 {
+			record.ID, record.Series, record.Start = fmt.Sprintf("%s.%d", first.ID, i), first.ID, time.Now()
+		}
+		t.quiet = quiet || i < repeat
+		if err := a.runOnce(ctx, &t, record); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func newRecord(program string) runs.Record {

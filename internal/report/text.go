@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -9,13 +8,6 @@ import (
 	"omptel/internal/profile"
 	"omptel/internal/text"
 )
-
-// WriteJSON writes all of the report.
-func (r *Report) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(r)
-}
 
 // WriteText writes the report for a terminal, with at most top sites; 0 is all.
 func (r *Report) WriteText(w io.Writer, style text.Style, top int) error {

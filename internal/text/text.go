@@ -3,10 +3,14 @@
 package text
 
 import (
+	"encoding/json"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/dustin/go-humanize"
 )
 
@@ -72,6 +76,13 @@ func Plural[N int | uint64](n N, noun string) string {
 // Bytes writes a size in binary units.
 func Bytes(n uint64) string { return humanize.IBytes(n) }
 
+// Nearest returns the choice that is the fewest edits away from a mistyped word.
+func Nearest(word string, choices []string) string {
+	return slices.MinFunc(choices, func(a, b string) int {
+		return levenshtein.ComputeDistance(word, a) - levenshtein.ComputeDistance(word, b)
+	})
+}
+
 // Duration writes nanoseconds with three significant digits.
 func Duration(ns int64) string {
 	value, unit := float64(ns), "ns"
@@ -85,4 +96,12 @@ func Duration(ns int64) string {
 		return fmt.Sprintf("%.0f %s", value, unit)
 	}
 	return fmt.Sprintf("%.3g %s", value, unit)
+}
+
+// WriteJSON writes a value indented, and with C++'s angle brackets left readable.
+func WriteJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }

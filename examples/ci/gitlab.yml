@@ -1,0 +1,10 @@
+# For any runner with a clang that can offload, and omptel on the PATH. It needs no GPU.
+offload:
+  script:
+    - clang -g -O2 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu solver.c -o solver
+    - omptel run -- ./solver
+    - omptel diff offload.json omptel-traces --format junit -o offload.xml
+  artifacts:
+    when: always
+    reports:
+      junit: offload.xml

@@ -1,0 +1,228 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"omptel/internal/baseline"
+	"omptel/internal/compare"
+	"omptel/internal/journal"
+	"omptel/internal/text"
+	"omptel/internal/trace"
+)
+
+const defaultConfig = "omptel.yaml"
+
+// gate is the flags that baseline and diff share.
+type gate struct {
+	selection
+	root string
+}
+
+func (g *gate) flags(cmd *cobra.Command) {
+	g.Strict = true
+	g.runFlags(cmd)
+	cmd.Flags().StringVar(&g.root, "root", "", "name source files relative to `DIR` (default: their Git checkout)")
+}
+
+// reduce makes a baseline of traces, and refuses any that is not whole.
+func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string) (*baseline.Baseline, error) {
+	inputs, missing, err := a.inputs(&g.selection, paths...)
+	if err != nil {
+		return nil, err
+	}
+	if len(missing) > 0 {
+		return nil, errors.New("a run that lacks ranks cannot be compared")
+	}
+	var repetitions [][]*baseline.Analysis
+	var last string
+	_, err = a.read(ctx, inputs, reading{parallel: true, work: func(ctx context.Context, in input, p *trace.Process) (func(), error) {
+		analysis := baseline.NewAnalysis(p)
+		if err := p.Read(ctx, analysis.Add); err != nil {
+			return nil, err
+		}
+		return func() {
+			if len(repetitions) == 0 || !g.All && in.run.Series != "" && in.run.ID != last {
+				repetitions = append(repetitions, nil)
+			}
+			last, repetitions[len(repetitions)-1] = in.run.ID, append(repetitions[len(repetitions)-1], analysis)
+		}, analysis.Check()
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return baseline.Build(repetitions, g.root, timings), nil
+}
+
+func (a *app) baselineCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "baseline PATH...",
+		Short:   "Write a run's counts as a file to commit",
+		Long:    "Write what a run offloaded as a small JSON file, the same for each run and in each checkout.",
+		Example: "  omptel baseline omptel-traces -o offload.json",
+		Args:    oneOrMore,
+	}
+	var g gate
+	g.flags(cmd)
+	output := outputFlag(cmd)
+	timings := cmd.Flags().Bool("timings", false, "include the times of each repetition (see run --repeat)")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		b, err := a.reduce(cmd.Context(), g, *timings, paths...)
+		if err != nil {
+			return err
+		}
+		if len(b.Sites) == 0 {
+			a.say("warning: this run offloaded nothing, so the baseline guards nothing; see omptel doctor")
+		}
+		return a.write(*output, b.Write)
+	}
+	return cmd
+}
+
+// isTrace tells a folder or a journal from a baseline file.
+func isTrace(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return err != nil || info.IsDir()
+	}
+	file, err := journal.Open(path)
+	if err == nil {
+		_ = file.Close()
+	}
+	return !errors.Is(err, journal.ErrForeign) && !errors.Is(err, journal.ErrEmpty) || strings.HasSuffix(path, journal.Extension)
+}
+
+func (a *app) side(ctx context.Context, g gate, path string) (*baseline.Baseline, error) {
+	if isTrace(path) {
+		return a.reduce(ctx, g, true, path)
+	}
+	return baseline.Load(path)
+}
+
+// rules are the flags that say what diff tolerates.
+type rules struct {
+	file                        string
+	tolerances, budgets, ignore []string
+	timing                      bool
+}
+
+// config lets the flags add to the file, and override its tolerances.
+func (r rules) config() (*compare.Config, error) {
+	var c compare.Config
+	if _, err := os.Stat(defaultConfig); err == nil && r.file == "" {
+		r.file = defaultConfig
+	}
+	if r.file != "" {
+		if err := c.Load(r.file); err != nil {
+			return nil, err
+		}
+	}
+	for _, flag := range r.tolerances {
+		metric, value, ok := strings.Cut(flag, "=")
+		if !ok {
+			metric, value = "", flag
+		}
+		if err := c.SetTolerance(metric, value); err != nil {
+			return nil, fmt.Errorf("--tolerance %s: %w", flag, err)
+		}
+	}
+	for _, flag := range r.budgets {
+		limit, site, _ := strings.Cut(flag, "@")
+		metric, value, _ := strings.Cut(limit, "=")
+		if err := c.AddBudget(site, metric, value); err != nil {
+			return nil, fmt.Errorf("--budget %s: %w", flag, err)
+		}
+	}
+	c.Ignore, c.Timing = append(c.Ignore, r.ignore...), c.Timing || r.timing
+	return &c, nil
+}
+
+func (a *app) diffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff BASE NEW",
+		Short: "Fail if offloading got worse",
+		Long: "Compare two runs. Each side is a baseline file, a journal or a folder.\n" +
+			"The status is 1 for a regression, and 2 if a trace is missing or not whole.",
+		Example: "  omptel diff offload.json omptel-traces --tolerance bytes=1% --budget copies=500@solver.c",
+		Args:    between(2, 2),
+	}
+	var g gate
+	var r rules
+	g.flags(cmd)
+	format, output := formatFlag(cmd, "text", "json", "markdown", "junit", "github"), outputFlag(cmd)
+	baseRun := cmd.Flags().String("base-run", "", "as --run, for BASE; --run is for NEW")
+	cmd.Flags().StringVar(&r.file, "config", "", "read tolerances, budgets and ignored sites from `FILE` (default: "+defaultConfig+", if there)")
+	cmd.Flags().StringArrayVar(&r.tolerances, "tolerance", nil, "allow growth by `[METRIC=]AMOUNT`, such as 5% or h2d_bytes=4KiB")
+	cmd.Flags().StringArrayVar(&r.budgets, "budget", nil, "set an absolute limit, as `METRIC=AMOUNT[@SITE]`")
+	cmd.Flags().StringArrayVar(&r.ignore, "ignore", nil, "leave out a `SITE`: FILE, FILE:LINE or FUNCTION, with wildcards")
+	cmd.Flags().BoolVar(&r.timing, "timing", false, "judge times too, over the repetitions of run --repeat")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		config, err := r.config()
+		if err != nil {
+			return err
+		}
+		baseGate := g
+		baseGate.ID = *baseRun
+		base, err := a.side(cmd.Context(), baseGate, paths[0])
+		if err != nil {
+			return err
+		}
+		next, err := a.side(cmd.Context(), g, paths[1])
+		if err != nil {
+			return err
+		}
+		result := compare.Compare(base, next, config)
+		if len(result.Regressions)+len(result.Improvements)+len(result.Moved) > 0 && !base.Observed {
+			result.Update = g.updateCommand(paths[0], paths[1], next.Observed, len(base.Times) > 0)
+		}
+		if err := a.write(*output, func(w io.Writer) error { return writeResult(w, result, format.value, styleOf(a.stdout, *output)) }); err != nil {
+			return err
+		}
+		if len(result.Regressions) > 0 {
+			a.exit.Status = statusFailed
+		}
+		return nil
+	}
+	return cmd
+}
+
+func (g gate) updateCommand(base, next string, isTrace, timings bool) string {
+	if !isTrace {
+		return "cp " + text.ShellWord(next) + " " + text.ShellWord(base)
+	}
+	command := "omptel baseline " + text.ShellWord(next) + " -o " + text.ShellWord(base)
+	for _, flag := range []struct {
+		given bool
+		words string
+	}{{g.ID != "", "--run " + text.ShellWord(g.ID)}, {g.All, "--all"}, {g.root != "", "--root " + text.ShellWord(g.root)}, {timings, "--timings"}} {
+		if flag.given {
+			command += " " + flag.words
+		}
+	}
+	return command
+}
+
+func writeResult(w io.Writer, r *compare.Result, format string, style text.Style) (err error) {
+	var out string
+	switch format {
+	case "json":
+		return text.WriteJSON(w, r)
+	case "markdown":
+		out = r.Markdown()
+	case "github":
+		out = r.GitHub()
+	case "junit":
+		if out, err = r.JUnit(); err != nil {
+			return err
+		}
+	default:
+		out = r.Text(style)
+	}
+	_, err = io.WriteString(w, out)
+	return err
+}
