@@ -9,13 +9,14 @@ import (
 
 // Summary is what a process's events say besides its spans.
 type Summary struct {
-	Events     uint64
-	End        int64 // the time of the close, or else of the last event
-	Finalized  bool  // the runtime shut the tool down
-	Closed     bool  // the process ran its exit handlers
-	StopReason int   // the errno that stopped recording, or 0
-	Paused     bool  // a part of the run was left out on purpose
-	Devices    map[int32]string
+	Events         uint64
+	End            int64 // the time of the close, or else of the last event
+	Finalized      bool  // the runtime shut the tool down
+	FinalizedEarly bool  // and the process went on
+	Closed         bool  // the process ran its exit handlers
+	StopReason     int   // the errno that stopped recording, or 0
+	Paused         bool  // a part of the run was left out on purpose
+	Devices        map[int32]string
 
 	Unmatched  uint64 // ends whose begin never came
 	Unfinished uint64 // begins whose end never came
@@ -114,7 +115,7 @@ func (c *Correlator) processEvent(e *journal.Event) {
 	case journal.State:
 		switch e.F[0] {
 		case journal.StateFinalized:
-			c.Finalized = true
+			c.Finalized, c.FinalizedEarly = true, e.F[1] != 0
 		case journal.StateStopped:
 			c.StopReason = int(e.F[1])
 		case journal.StateClosed:

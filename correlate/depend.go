@@ -36,6 +36,7 @@ type scope struct {
 	variables map[uint64]*variable
 	allMemory []*task
 	lastWait  *task
+	offloads  bool
 }
 
 // variable holds the last two groups of tasks that named an address. The tasks
@@ -47,8 +48,7 @@ type variable struct {
 
 func (c *Correlator) scope(parent uint64) *scope {
 	if c.variables >= maxVariables {
-		c.Forgotten += uint64(c.variables)
-		c.scopes, c.variables = map[uint64]*scope{}, 0
+		c.dropScopes()
 	}
 	s := c.scopes[parent]
 	if s == nil {
@@ -59,6 +59,19 @@ func (c *Correlator) scope(parent uint64) *scope {
 	return s
 }
 
+// dropScopes forgets those without a target task, and if that is not enough, all.
+func (c *Correlator) dropScopes() {
+	maps.DeleteFunc(c.scopes, func(_ uint64, s *scope) bool { return !s.offloads })
+	c.variables = 0
+	for _, s := range c.scopes {
+		c.variables += 1 + len(s.variables)
+	}
+	if c.variables > maxVariables/2 {
+		c.Forgotten += uint64(c.variables)
+		c.scopes, c.variables = map[uint64]*scope{}, 0
+	}
+}
+
 func (c *Correlator) depend(e *journal.Event) {
 	t, ok := c.tasks.get(e.F[0])
 	if !ok || t.result == nil {
@@ -66,6 +79,7 @@ func (c *Correlator) depend(e *journal.Event) {
 	}
 	t.order.Depends = true
 	s, address, kind := c.scope(t.parentID), e.F[1], e.F[2]
+	s.offloads = s.offloads || t.isTarget() || t.flags&taskTaskwait != 0
 	if kind == dependOutAllMemory || kind == dependInOutAllMemory {
 		t.follow(s.allMemory)
 		for _, address := range slices.Sorted(maps.Keys(s.variables)) {
@@ -85,16 +99,23 @@ func (c *Correlator) depend(e *journal.Event) {
 		v.kind, v.previous, v.last = kind, v.last, nil
 	}
 	t.follow(v.previous)
-	v.last = newest(append(v.last, t))
+	v.last = trim(append(v.last, t), func(t *task) bool { return !t.isTarget() && !t.afterWait })
 }
 
-func newest[T any](list []T) []T { return list[max(0, len(list)-maxLinks):] }
+// trim drops the oldest entry of a list that is too long, one of the host's if there is one.
+func trim[T any](list []T, ofHost func(T) bool) []T {
+	if len(list) <= maxLinks {
+		return list
+	}
+	i := max(slices.IndexFunc(list, ofHost), 0)
+	return slices.Delete(list, i, i+1)
+}
 
 // follow makes t wait for tasks, and through the host's tasks for what they wait for.
 func (t *task) follow(predecessors []*task) {
 	add := func(r *result) {
 		if r != t.result && !slices.Contains(t.waitsFor, r) {
-			t.waitsFor = newest(append(t.waitsFor, r))
+			t.waitsFor = trim(append(t.waitsFor, r), func(r *result) bool { return !r.ofTarget && r.span == 0 })
 		}
 	}
 	for _, p := range predecessors {

@@ -5,6 +5,7 @@
 package emitter
 
 import (
+	"slices"
 	"time"
 
 	sdk "go.opentelemetry.io/otel/sdk/trace"
@@ -16,10 +17,11 @@ import (
 )
 
 // These bound every trace to 5,000 spans. The overview, which is the largest,
-// has at most the sum of all but pageEntries.
+// has at most the sum of all but largestSegment and pageEntries.
 const (
 	segmentSpans   = 2000 // a trace is cut at the first end of a region after this many
 	unitSpans      = 500  // a region with more operations is placed in parts
+	largestSegment = 4400
 	maxLateParents = 400
 	maxDirectIndex = 1000
 	maxSummaries   = 800
@@ -87,6 +89,7 @@ type Emitter struct {
 type group struct {
 	region uint64
 	items  []item
+	split  bool // some have been placed
 }
 
 // New returns an emitter that passes batches to send, which may block.
@@ -125,6 +128,7 @@ func (e *Emitter) Add(s *correlate.Span, place *trace.Place) {
 		g.items = append(g.items, item{Span: *s, place: place, selected: selected})
 		g.items[len(g.items)-1].Region = inRegion
 		if len(g.items) >= unitSpans {
+			g.split = true
 			e.place(g.items)
 			g.items = g.items[:0]
 		}
@@ -211,7 +215,9 @@ func (e *Emitter) place(unit ...[]item) {
 	for _, items := range unit {
 		e.segment.add(items)
 	}
-	if len(e.segment.items) >= segmentSpans {
+	// A large region stays with its operations if the trace has room.
+	if n := len(e.segment.items); n >= largestSegment ||
+		n >= segmentSpans && !slices.ContainsFunc(e.groups, func(g group) bool { return g.split }) {
 		e.cut()
 	}
 }

@@ -11,7 +11,7 @@
 // In a task's data: its last child was the wait of a depend clause.
 #define TASK_WAITED (UINT64_C(1) << 63)
 
-extern bool paused, device_seen;
+extern bool paused, pause_seen, device_seen;
 
 INLINE bool is_paused(void) { return __atomic_load_n(&paused, __ATOMIC_RELAXED); }
 INLINE uint64_t value_of(const tool_data *data) { return data ? data->value : 0; }

@@ -47,6 +47,9 @@ func Serve() {
 			})
 			C.exporting = C.bool(session.Exporting())
 			C.handover_answer(C.OUTCOME_DONE)
+		case C.REQUEST_STORE:
+			session.StoreSites()
+			C.handover_answer(C.OUTCOME_DONE)
 		case C.REQUEST_FINISH:
 			outcomes := map[live.Outcome]C.int{live.Recorded: C.OUTCOME_DONE, live.Exported: C.OUTCOME_EXPORTED, live.Warned: C.OUTCOME_SAID}
 			C.handover_answer(outcomes[session.Finish()])

@@ -141,7 +141,7 @@ uint64_t site_find(const void *address, int role) {
   if (e && !e->number) {
     struct module m = {.wanted = (uintptr_t)address, .name = ""};
     uint64_t module = dl_iterate_phdr(match_module, &m) ? module_number(&m) : 0;
-    e->number = ++last_site << 1 | is_runtime(&m);
+    e->number = __atomic_add_fetch(&last_site, 1, __ATOMIC_RELAXED) << 1 | is_runtime(&m);
     process_record_locked(RECORD_SITE, 0, FIELDS(e->number, module, m.wanted - m.bias, (uint64_t)role),
                           NULL, 0);
   }
@@ -149,6 +149,8 @@ uint64_t site_find(const void *address, int role) {
   guard_leave(&g);
   return number;
 }
+
+uint64_t sites_last(void) { return __atomic_load_n(&last_site, __ATOMIC_RELAXED); }
 
 static int count_unloads(struct dl_phdr_info *info, size_t size, void *unloads) {
   (void)size;

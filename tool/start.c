@@ -8,7 +8,9 @@
 extern void __tsan_init(void) __attribute__((weak));
 extern int __cxa_atexit(void (*)(void *), void *, void *);
 
-static bool go_running;
+static bool go_running, exit_began, is_llvm;
+// The last site that Go has stored.
+static uint64_t stored_site = UINT64_MAX;
 
 // Of the ranks of a job, only the first says what all of them would.
 static bool speaks_for_run(void) { return launcher_rank() <= 0; }
@@ -42,7 +44,26 @@ static int initialize(lookup_fn lookup, int initial_device UNUSED, tool_data *da
 
 // Recording goes on, because AOMP sends callbacks after finalize.
 static void finalize(tool_data *data UNUSED) {
-  process_record(RECORD_STATE, 0, FIELDS(STATE_FINALIZED, 0), NULL);
+  // After a hard pause LLVM offloads again, and tells the tool nothing.
+  bool early = is_llvm && offload_seen && !exit_began;
+  process_record(RECORD_STATE, 0, FIELDS(STATE_FINALIZED, early), NULL);
+}
+
+// Runs before the program's static destructors, so that little is left to wait
+// for after them, when a thread that still runs would find its data gone.
+static void begin_exit(void *unused UNUSED) {
+  exit_began = true;
+  uint64_t last = sites_last();
+  if (go_running && !exporting && recorder_is_open()) {
+    go_running = handover_request(REQUEST_STORE, settings.flush_timeout) == OUTCOME_DONE;
+    stored_site = last;
+  }
+}
+
+void first_offload(void) {
+  int saved_errno = errno;
+  if (!__atomic_exchange_n(&offload_seen, true, __ATOMIC_RELAXED)) __cxa_atexit(begin_exit, NULL, NULL);
+  errno = saved_errno;
 }
 
 static void say_closing_line(int outcome) {
@@ -50,8 +71,11 @@ static void say_closing_line(int outcome) {
   bool whole_run = launcher_rank() >= 0;
   const char *trace = shell_word(whole_run ? settings.output : file_path(), buffer, sizeof buffer);
   if (outcome == OUTCOME_SAID || !speaks_for_run()) return;
-  if (!offload_seen && !paused)
-    say(LOG_INFO, "nothing was offloaded; the trace is in %s", trace);
+  if (!offload_seen && !pause_seen)
+    say(LOG_INFO, "nothing was offloaded; to learn why: omptel doctor -- %s",
+        shell_word(program_invocation_name, buffer, sizeof buffer));
+  else if (exporting && !go_running)
+    say(LOG_INFO, "a forked process cannot export; to send its trace: omptel export %s", trace);
   else
     say(LOG_INFO, "trace written%s; next: omptel report %s",
         outcome == OUTCOME_EXPORTED ? " and exported" : "", trace);
@@ -61,11 +85,11 @@ static void finish(void *unused UNUSED) {
   if (!recorder_is_open()) return;
   recorder_close();
   int outcome = OUTCOME_DONE;
-  if (go_running) {
+  if (go_running && stored_site != sites_last()) {
     outcome = handover_request(REQUEST_FINISH, settings.flush_timeout);
     say_pending();
   }
-  if (outcome == OUTCOME_EXPORTED) file_set_flag(FLAG_EXPORTED);
+  if (go_running && exporting) file_set_flag(FLAG_EXPORT_TRIED);
   char buffer[PATH_MAX];
   if (outcome == OUTCOME_NO_ANSWER && exporting)
     say(LOG_WARN, "not all spans were sent within OMPTEL_FLUSH_TIMEOUT; to send them: omptel export %s",
@@ -98,7 +122,8 @@ static bool start(unsigned version, const char *runtime) {
     say(LOG_WARN, "not tracing: ThreadSanitizer needs its own OpenMP tool, Archer, in this place");
     return false;
   }
-  paused = settings.start_paused;
+  paused = pause_seen = settings.start_paused;
+  is_llvm = runtime && strstr(runtime, "LLVM OMP version");
   clock_init();
   facts_init(runtime, version);
   callbacks_choose(runtime);

@@ -2,12 +2,11 @@
 // They stamp ids and record what they were given; correlate/ interprets it.
 #include "callbacks.h"
 
-bool paused, offload_seen;
+bool paused, pause_seen, offload_seen;
 
 INLINE void note_offload(struct thread *t) {
   t->offloaded_in_phase = true;
-  if (UNLIKELY(!__atomic_load_n(&offload_seen, __ATOMIC_RELAXED)))
-    __atomic_store_n(&offload_seen, true, __ATOMIC_RELAXED);
+  if (UNLIKELY(!__atomic_load_n(&offload_seen, __ATOMIC_RELAXED))) first_offload();
 }
 
 INLINE void begin_region(struct thread *t, int endpoint, uint64_t id, int kind, int device,
@@ -130,6 +129,7 @@ int on_control(uint64_t command, uint64_t modifier UNUSED, void *argument UNUSED
       __atomic_load_n(&ended, __ATOMIC_RELAXED))
     return IGNORED;
   if (command == OMPT_CONTROL_END) __atomic_store_n(&ended, true, __ATOMIC_RELAXED);
+  if (command == OMPT_CONTROL_PAUSE || command == OMPT_CONTROL_END) pause_seen = true;
   if (command != OMPT_CONTROL_FLUSH)
     __atomic_store_n(&paused, command != OMPT_CONTROL_START, __ATOMIC_RELAXED);
   process_record(RECORD_CONTROL, 0, FIELDS(command), NULL);

@@ -70,6 +70,7 @@ void recorder_close(void);
 void recorder_after_fork(void);
 
 // sites.c: addresses to site numbers.
+uint64_t sites_last(void);
 void sites_check_modules(void);
 void sites_after_fork(void);
 
@@ -100,7 +101,7 @@ int go_thread_count(void);
 bool start_thread(void *(*function)(void *), void *argument);
 
 // handover.c: requests from the program's threads to Go.
-enum { REQUEST_NONE, REQUEST_REGISTER, REQUEST_FINISH };
+enum { REQUEST_NONE, REQUEST_REGISTER, REQUEST_STORE, REQUEST_FINISH };
 enum { OUTCOME_NO_ANSWER, OUTCOME_DONE, OUTCOME_EXPORTED, OUTCOME_SAID };
 extern lookup_fn runtime_lookup;
 extern bool exporting; // set by Go before its first answer
@@ -109,6 +110,9 @@ bool handover_expected(void);
 int handover_request(int request, uint64_t timeout);
 int handover_next(void);
 void handover_answer(int outcome);
+
+// start.c
+void first_offload(void);
 
 // keeper.c
 bool keeper_start(void);

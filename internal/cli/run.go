@@ -136,6 +136,7 @@ func (a *app) runOnce(ctx context.Context, t *tracing, record runs.Record) (err 
 			variables, writable = nil, false
 		}
 	}
+	earlier := journalsIn(t.folder)
 	if a.exit, err = launch.Run(t.command, variables, os.Stdin, a.stdout, a.stderr); err != nil || !writable {
 		return err
 	}
@@ -148,20 +149,35 @@ func (a *app) runOnce(ctx context.Context, t *tracing, record runs.Record) (err 
 	i := slices.IndexFunc(found.Runs, func(r *runs.Run) bool {
 		return !isRank && r.ID == record.ID || isRank && slices.ContainsFunc(r.Journals, a.isChild)
 	})
+	if i < 0 {
+		return nil
+	}
+	run, all := found.Runs[i], len(found.Runs[i].Journals)
+	if run.Journals = slices.DeleteFunc(run.Journals, func(j runs.Journal) bool { return earlier[j.Path] }); len(run.Journals) < all && !isRank {
+		a.say("warning: OMPTEL_RUN_ID=%s was used before, so other commands will count %s with this run", run.ID, text.Plural(all-len(run.Journals), "older journal"))
+	}
 	switch {
-	case i < 0:
-	case len(found.Runs[i].Journals) == 0:
-		a.say("%v", found.Runs[i].NoTrace())
+	case len(run.Journals) == 0:
+		a.say("%v", run.NoTrace())
 	case isRank:
-		a.exportRest(ctx, t, slices.DeleteFunc(new(selection).inputsOf(found.Runs[i]), func(in input) bool { return !a.isChild(in.Journal) }))
+		a.exportRest(ctx, t, slices.DeleteFunc(new(selection).inputsOf(run), func(in input) bool { return !a.isChild(in.Journal) }))
 	default:
-		inputs := new(selection).inputsOf(found.Runs[i])
+		inputs := new(selection).inputsOf(run)
 		if !t.quiet {
 			a.reportRun(ctx, t, inputs)
 		}
 		a.exportRest(ctx, t, inputs)
 	}
 	return nil
+}
+
+func journalsIn(folder string) map[string]bool {
+	entries, _ := os.ReadDir(folder)
+	paths := map[string]bool{}
+	for _, entry := range entries {
+		paths[filepath.Join(folder, entry.Name())] = true
+	}
+	return paths
 }
 
 func (a *app) isChild(j runs.Journal) bool {
@@ -188,7 +204,7 @@ func (a *app) reportRun(ctx context.Context, t *tracing, inputs []input) {
 // exportRest sends what the library could not: the journals of record mode, of
 // forked children, and of processes that were killed.
 func (a *app) exportRest(ctx context.Context, t *tracing, inputs []input) {
-	inputs = slices.DeleteFunc(inputs, func(in input) bool { return in.Exported })
+	inputs = slices.DeleteFunc(inputs, func(in input) bool { return in.ExportTried })
 	to, err := otlp.FromEnvironment("")
 	if len(inputs) == 0 || otlp.Unwanted(err) {
 		return

@@ -107,10 +107,10 @@ func align(n int64) int64 { return (n + 7) &^ 7 }
 
 // Status is the part of the header that changes while the process runs.
 type Status struct {
-	Lost     uint64 // events that came after recording had stopped
-	Late     uint64 // events that came while the process was exiting
-	Unmapped bool   // slots reach the file only when flushed
-	Exported bool   // live export sent everything
+	Lost        uint64 // events that came after recording had stopped
+	Late        uint64 // events that came while the process was exiting
+	Unmapped    bool   // slots reach the file only when flushed
+	ExportTried bool   // live export ran to the exit, and has told the user of any failure
 
 	end     int64
 	damaged bool
@@ -132,7 +132,7 @@ func (f *File) Status() Status {
 		}
 		s.end, s.Lost, s.Late = int64(word(24)), word(32), word(40)
 		flags := word(48)
-		s.Unmapped, s.Exported = flags&flagUnmapped != 0, flags&flagExported != 0
+		s.Unmapped, s.ExportTried = flags&flagUnmapped != 0, flags&flagExportTried != 0
 		if s.end < f.firstBlock {
 			s.damaged, s.end = true, f.size()
 		}

@@ -22,8 +22,8 @@ const (
 	sumSeed  = 2166136261
 	wordUnit = 65521
 
-	flagUnmapped = 1
-	flagExported = 2
+	flagUnmapped    = 1
+	flagExportTried = 2
 
 	hasText = 0x80
 	types   = 32

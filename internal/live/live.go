@@ -43,6 +43,7 @@ type Session struct {
 	endpoint *otlp.Endpoint
 	modules  locate.Modules
 	exiting  chan struct{}
+	store    chan chan struct{}
 	stored   chan struct{} // closed when the sites are
 	exported chan struct{}
 	outcome  Outcome // read after exported is closed
@@ -51,7 +52,7 @@ type Session struct {
 
 // Start begins the background work. It touches neither the network nor the loader.
 func Start(config Config) *Session {
-	s := &Session{Config: config, exiting: make(chan struct{}), stored: make(chan struct{}), exported: make(chan struct{})}
+	s := &Session{Config: config, exiting: make(chan struct{}), store: make(chan chan struct{}), stored: make(chan struct{}), exported: make(chan struct{})}
 	var ctx context.Context
 	ctx, s.cancel = context.WithCancelCause(context.Background())
 	effort := locate.Quick
@@ -94,11 +95,23 @@ func (s *Session) spawn(done chan struct{}, work func()) {
 	}()
 }
 
+// StoreSites returns once the sites so far are stored.
+func (s *Session) StoreSites() {
+	done := make(chan struct{})
+	select {
+	case s.store <- done:
+		<-done
+	case <-s.stored:
+	}
+}
+
 // storeSites reads only the process's own stream, so it costs nothing for each event.
 func (s *Session) storeSites(p *trace.Process) {
 	reader := p.File.FollowProcess()
 	for last := false; !last; {
+		var asker chan struct{}
 		select {
+		case asker = <-s.store:
 		case <-time.After(100 * time.Millisecond):
 		case <-s.exiting:
 			last = true
@@ -115,7 +128,9 @@ func (s *Session) storeSites(p *trace.Process) {
 			}
 		}
 		_ = p.Locator.Store() // the command resolves what is not stored
-		if found && !last {
+		if asker != nil {
+			close(asker)
+		} else if found && !last {
 			s.modules.Close()
 			debug.FreeOSMemory()
 		}

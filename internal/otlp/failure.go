@@ -3,6 +3,7 @@ package otlp
 import (
 	"context"
 	"errors"
+	"math"
 	"net"
 	"reflect"
 	"strings"
@@ -21,7 +22,7 @@ type failure struct {
 	retry       bool
 	unreachable bool          // nothing is listening, so waiting at exit is pointless
 	wait        time.Duration // what the collector asked for
-	partial     bool          // the collector took the batch, but for rejected spans
+	answered    bool          // the collector has judged this batch, and may take the next
 	rejected    int
 }
 
@@ -50,7 +51,7 @@ func (e *Endpoint) classify(err error) failure {
 	raw := err.Error()
 	f := failure{message: text.Shorten(text.Line(e.redact(strings.TrimPrefix(raw, "traces export: "))), 300)}
 	if rejected, ok := errorField(err, "RejectedItems"); ok {
-		f.partial, f.rejected = true, int(rejected)
+		f.answered, f.rejected = true, int(rejected)
 		return f
 	}
 	for _, c := range causes {
@@ -78,6 +79,9 @@ func (e *Endpoint) classify(err error) failure {
 		case codes.Canceled, codes.DeadlineExceeded, codes.Aborted, codes.OutOfRange, codes.Unavailable, codes.DataLoss:
 			f.retry = true
 		}
+	}
+	if !f.retry && (strings.Contains(raw, "failed to send to") || e.grpc) {
+		f.answered, f.rejected = true, math.MaxInt
 	}
 	switch port := e.url.Port(); {
 	case strings.Contains(raw, "retry-able request failure: body"):

@@ -143,7 +143,7 @@ func (s *Sender) deliver(batch []sdk.ReadOnlySpan) error {
 		if ctx.Err() != nil {
 			break
 		}
-		if last = s.endpoint.classify(err); last.partial {
+		if last = s.endpoint.classify(err); last.answered {
 			rejected := min(max(last.rejected, 0), len(batch))
 			s.accepted, s.rejected, s.rejection = s.accepted+len(batch)-rejected, s.rejected+rejected, last.message
 			return nil

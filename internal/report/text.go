@@ -83,8 +83,8 @@ func (r *Report) troubles() (lines []string) {
 			continue
 		}
 		line := p.name() + " had no clean exit, or is still running."
-		if p.Complete {
-			line = p.name() + " has spans without an end."
+		if p.Complete || p.Damaged {
+			line = p.name() + " has an incomplete trace."
 		}
 		switch {
 		case p.LostEvents > 0:

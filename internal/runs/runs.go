@@ -49,7 +49,7 @@ func (r Record) Save(folder string) error {
 type Journal struct {
 	Path string
 	origin.Process
-	Exported bool
+	ExportTried bool
 }
 
 // Run is the processes that share an id, in the order of rank and start.
@@ -82,7 +82,7 @@ func Find(paths ...string) (*Found, error) {
 		if err != nil {
 			return err
 		}
-		j := Journal{path, origin.Of(file.Facts), file.Status().Exported}
+		j := Journal{path, origin.Of(file.Facts), file.Status().ExportTried}
 		// A journal that is named twice, or by a link too, counts once.
 		if key := fmt.Sprint(j.Host, j.PID, j.Start.UnixNano()); !seen[key] || j.PID == 0 {
 			seen[key] = true

@@ -74,8 +74,8 @@ func (p *Process) Close() {
 	_ = p.File.Close()
 }
 
-// Complete reports whether the process ended in good order.
-func (p *Process) Complete() bool { return p.Finalized && p.Closed }
+// Complete reports whether the process is known to have ended in good order.
+func (p *Process) Complete() bool { return p.Finalized && p.Closed && len(p.Damage) == 0 }
 
 // LostEvents is how many events the recorder could not keep.
 func (p *Process) LostEvents() uint64 { return p.Lost + p.Late }
@@ -173,7 +173,7 @@ func (p *Process) refine(s *correlate.Span, place *Place) {
 	switch s.Kind {
 	case correlate.Copy:
 		// Up to LLVM 22 a memset is reported as a copy to the device.
-		if s.Region == nil && place.Routine == "omp_target_memset" {
+		if s.Region == nil && strings.HasPrefix(place.Routine, "omp_target_memset") {
 			s.Kind, s.Direction, s.Host = correlate.Memset, correlate.NoDirection, 0
 		}
 	case correlate.EnterData, correlate.ExitData:
@@ -188,14 +188,14 @@ func (p *Process) refine(s *correlate.Span, place *Place) {
 
 // pairData joins the two regions of a target data construct, which share only their line.
 func (p *Process) pairData(s *correlate.Span, key entryKey) {
-	const deepest, mostKeys = 32, 1 << 14
+	const deepest, mostKeys = 256, 1 << 14
 	open := p.entries[key]
 	switch {
-	case s.Kind == correlate.EnterData && len(open) < deepest:
+	case s.Kind == correlate.EnterData:
 		if len(p.entries) >= mostKeys {
 			clear(p.entries)
 		}
-		p.entries[key] = append(open, correlate.Opening{ID: s.ID, Start: s.Start})
+		p.entries[key] = append(open[max(0, len(open)-deepest):], correlate.Opening{ID: s.ID, Start: s.Start})
 	case s.Kind == correlate.ExitData && len(open) > 0:
 		detail, opening := *s.Detail, open[len(open)-1]
 		detail.Opening = &opening

@@ -32,6 +32,9 @@ func (p *Process) Losses() []string {
 // Warnings is Losses, and what else makes the trace say less than it might.
 func (p *Process) Warnings() []string {
 	warnings := p.Losses()
+	if p.FinalizedEarly {
+		warnings = append(warnings, "the runtime shut the tool down before the exit, as a hard pause does; any later offloading is not in the trace")
+	}
 	if p.Unknown > 0 {
 		warnings = append(warnings, were(p.Unknown, "record")+" of a type that only a newer omptel knows")
 	}

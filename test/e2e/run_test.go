@@ -45,7 +45,7 @@ func TestAnOlderTraceIsNotTakenForTheNewest(t *testing.T) {
 			t.Errorf("%v gave %d regions, not %d", flags, got, regions)
 		}
 	}
-	h.Contains(t, h.Must(t, dir, h.Omptel, "run", "true").Stderr, "left no trace")
+	h.Contains(t, h.Must(t, dir, "OMPTEL_RUN_ID=first", h.Omptel, "run", "true").Stderr, "left no trace", "was used before")
 	if r := h.Run(t, dir, h.Omptel, "report", "omptel-traces"); r.Status != 2 || r.Stdout != "" {
 		t.Errorf("%+v", r)
 	}

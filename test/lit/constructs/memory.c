@@ -5,7 +5,7 @@
 // TOTALS: "totals"
 // TOTALS: "allocs": 2,
 // TOTALS: "frees": 2,
-// TOTALS: "memsets": 1,
+// TOTALS: "memsets": 2,
 // TOTALS: "failed_allocs": 1,
 int main(void) {
   int a[16] = {0}, host = omp_get_initial_device();
@@ -26,6 +26,9 @@ int main(void) {
 
   // CHECK-NEXT: copy to device main memory.c:[[@LINE+1]] [device=1 bytes=12 {{.*}} routine=omp_target_memcpy_async nowait=true creator.thread=0
   omp_target_memcpy_async(p, a, 12, 0, 0, 1, host, 0, 0);
+#pragma omp taskwait
+  // CHECK-NEXT: memset main memory.c:[[@LINE+1]] [device=1 bytes=20 routine=omp_target_memset_async
+  omp_target_memset_async(p, 0, 20, 1, 0, 0);
 #pragma omp taskwait
   size_t volume[] = {3, 2}, zero[] = {0, 0}, shape[] = {4, 4};
   // CHECK-COUNT-3: copy to device main memory.c:[[@LINE+1]] [device=1 bytes=8 {{.*}} routine=omp_target_memcpy_rect

@@ -20,6 +20,15 @@ int main(void) {
   // CHECK: update main nowait.c:[[@LINE+1]] [device=0 nowait=true {{.*}} after=#[[#KERNEL]]] #[[#UPDATE:]]
 #pragma omp target update nowait depend(in: x) depend(out: y) from(x)
 
+  // Many of the host's tasks do not push a region out of the predecessors.
+  for (int i = 0; i < 200; i++) {
+#pragma omp task depend(in: x)
+    ;
+  }
+  // CHECK: target main nowait.c:[[@LINE+1]] [device=0 thread=0 {{.*}}after=#[[#UPDATE]]
+#pragma omp target depend(out: x)
+  ;
+
   // A host task lies between.
 #pragma omp task depend(inout: y) shared(y)
   y++;

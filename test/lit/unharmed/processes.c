@@ -5,7 +5,7 @@
 // RUN: unharmed %t %t MAIN_ENDS | FileCheck %s --check-prefix=MAIN_ENDS
 // RUN: unharmed %t %t EXIT | FileCheck %s --check-prefix=EXIT
 // RUN: omptel report --format json %t.full | FileCheck %s --check-prefix=UNCLEAN
-// RUN: unharmed %t %t PAUSE && omptel dump %t.full | grep -c 'complete=true'
+// RUN: unharmed %t %t PAUSE && omptel dump %t.full 2>&1 | grep -c 'as a hard pause does'
 //
 // The program's Go variables are not the tool's.
 // RUN: unharmed %t env GOMEMLIMIT=nonsense GOGC=1 GODEBUG=gctrace=1 GOMAXPROCS=128 %t ONCE
