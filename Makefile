@@ -15,13 +15,18 @@ GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 .PHONY: all demo test lint unit lit e2e gate jaeger test-jaeger clean
 .DELETE_ON_ERROR:
 
-all: $(DIST)/lib/libomptel.so $(DIST)/bin/omptel
+all: $(DIST)/lib/libomptel.so $(DIST)/lib/libomptel-names.so $(DIST)/bin/omptel
 
 # The old file goes first, because Go does not notice a changed linker script.
 $(DIST)/lib/libomptel.so: $(SOURCES)
 	@rm -f $@
 	CGO_ENABLED=1 $(GO_BUILD) -buildmode=c-shared -ldflags "-s -w -extldflags '$(LIBRARY_FLAGS) $(LDFLAGS)'" -o $@ .
 	@rm -f $(@:.so=.h)
+
+# The shim's calls must be tail calls, so it takes none of the user's CFLAGS.
+$(DIST)/lib/libomptel-names.so: tool/names/names.c
+	@mkdir -p $(@D)
+	$(CC) -O2 -foptimize-sibling-calls -fno-stack-protector -Wall -Wextra -Werror -shared -fPIC -s $< -o $@ $(LDFLAGS) -ldl
 
 $(DIST)/bin/omptel: $(SOURCES)
 	CGO_ENABLED=0 $(GO_BUILD) -ldflags '-s -w' -o $@ ./cmd/omptel
@@ -35,7 +40,8 @@ demo:
 	@scripts/setup demo
 	@$(MAKE) --no-print-directory all $(DIST)/examples/heat $(DIST)/examples/heat_tuned
 	@rm -rf $(DIST)/demo
-	$(DIST)/bin/omptel run -o $(DIST)/demo -- $(DIST)/examples/heat
+	$(DIST)/bin/omptel run -o $(DIST)/demo --names -- $(DIST)/examples/heat
+	$(DIST)/bin/omptel report $(DIST)/demo --format html -o $(DIST)/demo/report.html
 
 test:
 	@scripts/setup test

@@ -1,6 +1,7 @@
 package correlate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -10,12 +11,13 @@ import (
 // Summary is what a process's events say besides its spans.
 type Summary struct {
 	Events         uint64
-	End            int64 // the time of the close, or else of the last event
-	Finalized      bool  // the runtime shut the tool down
-	FinalizedEarly bool  // and the process went on
-	Closed         bool  // the process ran its exit handlers
-	StopReason     int   // the errno that stopped recording, or 0
-	Paused         bool  // a part of the run was left out on purpose
+	End            int64    // the time of the close, or else of the last event
+	Finalized      bool     // the runtime shut the tool down
+	FinalizedEarly bool     // and the process went on
+	Closed         bool     // the process ran its exit handlers
+	StopReason     int      // the errno that stopped recording, or 0
+	Paused         bool     // a part of the run was left out on purpose
+	Blocks         []*Block // still allocated at the end, oldest first
 	Devices        map[int32]string
 
 	Unmatched  uint64 // ends whose begin never came
@@ -37,7 +39,8 @@ type Correlator struct {
 
 	devices  deviceTable
 	blocks   map[blockKey]*Block
-	endless  bool // the runtime has been seen to omit the end of a data region
+	hashed   recent[uint64] // the spans of copies whose hash is still to come
+	endless  bool           // the runtime has been seen to omit the end of a data region
 	barriers uint32
 	waits    uint32
 
@@ -90,6 +93,8 @@ func (c *Correlator) Add(e *journal.Event) {
 		c.switchTask(e)
 	case journal.Wait:
 		c.wait(t, e)
+	case journal.Content:
+		c.content(e)
 	case journal.Gap:
 		c.abandon(t, 0, e.Time)
 	default:
@@ -138,6 +143,7 @@ func (c *Correlator) Finish() {
 		c.abandon(t, 0, c.End)
 	}
 	c.abandonHostSpans(len(c.hostSpans))
+	c.Blocks = slices.SortedFunc(maps.Values(c.blocks), func(a, b *Block) int { return cmp.Compare(a.ID, b.ID) })
 }
 
 func (c *Correlator) begin(kind Kind, e *journal.Event) *Span {

@@ -63,13 +63,17 @@ func (c *Correlator) dataOp(t *thread, e *journal.Event) {
 	s := c.begin(Unknown, e)
 	s.key, s.optype, s.Bytes, s.Site = e.F[0], optype, e.F[5], uint32(e.F[6])
 	c.describe(s, place{int32(e.F[7]), e.F[4]}, place{int32(e.F[8]), e.F[1]})
+	if s.Variable = uint32(e.F[10]); e.F[11] != 0 {
+		s.Flags |= Hashed
+		c.hashed.put(s.key, s.ID)
+	}
 
 	if s.Kind == Free {
 		// The block goes at the begin: another thread may get its address before the end.
 		key := blockKey{int64(s.Device), s.Address}
 		if s.Block = c.blocks[key]; s.Block != nil {
 			delete(c.blocks, key)
-			s.Bytes, s.Host = s.Block.Bytes, s.Block.Host
+			s.Bytes, s.Host, s.Variable = s.Block.Bytes, s.Block.Host, s.Block.Variable
 		}
 	}
 	// LLVM after 22 may carry out a memset by a copy, and reports both.
@@ -125,8 +129,7 @@ func (c *Correlator) describe(s *Span, src, dest place) {
 			device.device = NoDevice
 		}
 		if s.optype == opTransferRect {
-			s.Flags |= Rectangular
-			s.Host, device.address = 0, 0
+			s.Host, device.address = 0, 0 // the runtime gave shapes, not addresses
 		}
 	case opMemset:
 		s.Kind = Memset
@@ -188,7 +191,8 @@ func (c *Correlator) endOperation(s *Span) {
 	}
 	if s.Kind == Alloc && s.Address != 0 && !s.Has(Unfinished) {
 		if len(c.blocks) < maxBlocks {
-			s.Block = &Block{ID: s.ID, Site: s.Site, Host: s.Host, Bytes: s.Bytes, Took: s.Duration(), Flags: s.Flags}
+			s.Block = &Block{ID: s.ID, Site: s.Site, Host: s.Host, Bytes: s.Bytes, Took: s.Duration(), Flags: s.Flags,
+				Variable: s.Variable, Device: s.Device, Start: s.Start}
 			if s.Region != nil {
 				s.Block.Region = s.Region.ID
 			}
@@ -198,4 +202,14 @@ func (c *Correlator) endOperation(s *Span) {
 		}
 	}
 	c.emit(s)
+}
+
+// content passes on the hash of a copy. On a GPU it comes only after the copy's region.
+func (c *Correlator) content(e *journal.Event) {
+	if id, ok := c.hashed.get(e.F[0]); ok {
+		c.hashed.remove(e.F[0])
+		s := c.begin(Content, e)
+		s.Parent, s.detail().Hash = id, e.F[1]
+		c.emit(s)
+	}
 }

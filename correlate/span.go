@@ -30,14 +30,16 @@ const (
 
 	Device
 	Load
-	// Control marks a call of omp_control_tool. Sinks may act on it; it is never exported.
-	Control
+
+	// Sinks may act on these markers, which are never exported.
+	Control // a call of omp_control_tool
+	Content // the Hash of the copy that is its Parent
 )
 
 var kindNames = [...]string{
 	"unknown", "kernel", "alloc", "free", "copy", "memset", "associate", "disassociate",
 	"target", "enter_data", "exit_data", "update", "unknown",
-	"task", "parallel", "sync", "device", "load", "control",
+	"task", "parallel", "sync", "device", "load", "control", "content",
 }
 
 // String returns the value of the omp.kind attribute.
@@ -51,6 +53,9 @@ func (k Kind) IsRegion() bool { return k >= Target && k <= UnknownRegion }
 
 // IsHost reports whether k is a construct of the host.
 func (k Kind) IsHost() bool { return k >= Task && k <= Sync }
+
+// IsMarker reports whether k stands for no work.
+func (k Kind) IsMarker() bool { return k >= Control }
 
 // Direction is the way that a copy goes.
 type Direction uint8
@@ -78,7 +83,7 @@ const (
 	Failed             // an allocation returned no memory
 	HostFallback       // the region ran on the host
 	Concurrent         // other regions may overlap this one
-	Rectangular        // the runtime gave shapes, not addresses
+	Hashed             // a Content marker may follow this copy
 
 	hadNested // a region began inside this one, which costs it its ids in LLVM
 	shared    // another thread's operation points to this region
@@ -103,6 +108,7 @@ type Span struct {
 	Site      uint32 // the journal's number; an operation in a region has the region's
 	Device    int32
 	Source    int32  // the device that a copy between devices reads
+	Variable  uint32 // the journal's number of the site that names it, or 0
 	Teams     uint32 // requested by a kernel
 
 	Bytes   uint64
@@ -128,6 +134,7 @@ type Detail struct {
 	Creator *Creator // of a nowait region, an asynchronous routine or a host task
 	TaskID  uint64   // of a host task
 	Threads uint32   // of a parallel region
+	Hash    uint64   // of a Content
 	Command uint64   // of a Control
 	Opening *Opening // of the exit of a target data construct; set by a later stage
 }
@@ -149,13 +156,16 @@ type Creator struct {
 
 // Block is one allocation of device memory.
 type Block struct {
-	ID     uint64 // of its alloc span
-	Region uint64 // the region that made it, or 0
-	Site   uint32
-	Host   uint64
-	Bytes  uint64
-	Took   int64 // how long the allocation took
-	Flags  Flags // of its alloc span
+	ID       uint64 // of its alloc span
+	Region   uint64 // the region that made it, or 0
+	Site     uint32
+	Variable uint32
+	Device   int32
+	Host     uint64
+	Bytes    uint64
+	Start    int64
+	Took     int64 // how long the allocation took
+	Flags    Flags // of its alloc span
 }
 
 // Order says which regions are known not to overlap a region.

@@ -105,6 +105,7 @@ func Attributes(list []attribute.KeyValue, p *trace.Process, s *correlate.Span, 
 	switch {
 	case s.Kind.IsOperation():
 		a.operation(s, place)
+		a.text("omp.variable", p.Variable(s.Variable))
 	case s.Kind == correlate.Device:
 		a.text("omp.device.type", text.Valid(s.Name))
 	case s.Kind == correlate.Load:

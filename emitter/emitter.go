@@ -116,6 +116,8 @@ func (e *Emitter) Add(s *correlate.Span, place *trace.Place) {
 	e.cutIfOld(s.Seen)
 	if s.Kind == correlate.Control {
 		e.cut()
+	}
+	if s.Kind.IsMarker() {
 		return
 	}
 	row := e.profile.Add(s, place)

@@ -17,6 +17,13 @@ static struct device *device_entry(int device) {
   return device >= 0 && device < MAX_DEVICES ? &devices[device] : NULL;
 }
 
+// A device is initialized before any operation names it, so these need no lock.
+bool is_device(int number) { return device_entry(number) && devices[number].type[0]; }
+
+bool is_host_plugin(int number) {
+  return is_device(number) && !strcmp(devices[number].type, "generic-64bit");
+}
+
 static void announce(int device, const char *type) {
   process_record_locked(RECORD_DEVICE, OMPT_BEGIN, FIELDS(number(device)), type,
                         strnlen(type, TEXT_MAX));
@@ -32,7 +39,7 @@ void devices_announce(void) {
 // This must not call omp_get_num_devices: in LLVM that hangs here.
 void on_device_initialize(int device, const char *type, void *handle UNUSED, lookup_fn lookup UNUSED,
                           const char *documentation UNUSED) {
-  if (!type) type = "";
+  if (!type || !*type) type = "unknown";
   __atomic_store_n(&device_seen, true, __ATOMIC_RELAXED);
   sites_check_modules();
   struct guard g;
@@ -58,9 +65,11 @@ void on_device_finalize(int device) {
 // A module's image is loaded before its first region, so this is where a
 // module that has taken the place of another is noticed.
 void on_device_load(int device, const char *file UNUSED, int64_t offset UNUSED, void *vma UNUSED,
-                    size_t bytes, void *host_address UNUSED, void *device_address UNUSED,
+                    size_t bytes, void *host_address, void *device_address UNUSED,
                     uint64_t module UNUSED) {
   sites_check_modules();
   struct thread *t = thread_for(true);
-  if (t) record(t, RECORD_LOAD, 0, FIELDS(number(device), bytes));
+  if (!t) return;
+  site_of(t, host_address, SITE_GLOBAL); // notes the module, which may have globals and no region
+  record(t, RECORD_LOAD, 0, FIELDS(number(device), bytes));
 }

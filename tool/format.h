@@ -58,12 +58,13 @@ enum record_type {
   RECORD_CONTROL = 19,
   RECORD_STATE = 20,
   RECORD_JOIN = 21,
+  RECORD_CONTENT = 22,
   RECORD_TYPES = 32,
 };
 
 enum { MAX_FIELDS = 16, RECORD_HAS_TEXT = 0x80 };
 enum { STATE_FINALIZED = 1, STATE_STOPPED, STATE_CLOSED };
-enum { SITE_CALL, SITE_PRAGMA };
+enum { SITE_CALL, SITE_PRAGMA, SITE_GLOBAL, SITE_NAME };
 enum { REGISTERED_BY_GO = 1, REGISTERED_BY_C };
 
 // Bits in the values that the recorder stores in a task's data.

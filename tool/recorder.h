@@ -36,6 +36,7 @@ struct thread {
   bool skipping;           // the open non-EMI region began during a pause
   bool offloaded_in_phase; // since the last barrier that was recorded
   bool deferred_in_phase;  // made a target task since the last wait that was recorded
+  struct hashing *hashing; // with OMPTEL_HASH
   uint64_t slot_offset;
   struct thread *next, *next_free;
   uint64_t previous[RECORD_TYPES][MAX_FIELDS];
@@ -57,6 +58,20 @@ uint64_t clock_read(struct clock *c);
 uint64_t site_find(const void *address, int role);
 bool site_in_runtime(uint64_t site);
 void stack_record(struct thread *t);
+
+// Where the user's modules lie, for telling a global's address at a glance.
+enum { MAX_EXTENTS = 32 };
+extern struct extent {
+  uintptr_t start, size;
+} extents[MAX_EXTENTS];
+extern size_t extent_count;
+
+// hash.c: what a copy carries. Only for OMPTEL_HASH.
+bool hash_copy_begins(struct thread *t, uint64_t id, bool outbound, const void *host, size_t bytes,
+                      bool synchronous, bool in_region);
+void hash_copy_ended(struct thread *t);
+void hash_region_begins(struct thread *t, bool waits);
+void hash_region_ended(struct thread *t);
 
 // Records that belong to the process go into one stream, under process_lock.
 extern pthread_mutex_t process_lock;

@@ -80,6 +80,7 @@ static const struct variable {
      "a time such as 500ms"},
     {"OMPTEL_STACKS", "0", &settings.stacks, SWITCH},
     {"OMPTEL_HOST", "0", &settings.host, SWITCH},
+    {"OMPTEL_HASH", "0", &settings.hash, SWITCH},
     {"OMPTEL_START_PAUSED", "0", &settings.start_paused, SWITCH},
     {"OMPTEL_EMI", "1", &settings.emi, SWITCH},
     {"OMPTEL_CYCLE_COUNTER", "1", &settings.cycle_counter, SWITCH},

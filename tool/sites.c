@@ -10,7 +10,11 @@
 
 #include "recorder.h"
 
-enum { BUILD_ID_MAX = 64 };
+enum { BUILD_ID_MAX = 64, MAX_GLOBALS = 4096 };
+
+// Written under process_lock; variable_of in target.c loads the count, and then the entries.
+struct extent extents[MAX_EXTENTS];
+size_t extent_count;
 
 // Read without a lock by site_of, which empties its thread's cache when this changes.
 uint32_t site_epoch;
@@ -25,7 +29,7 @@ struct table {
 };
 
 static struct table sites, modules;
-static uint64_t last_site, last_module;
+static uint64_t last_site, last_module, globals;
 static unsigned long long unloads_seen;
 
 static struct entry *probe(const struct table *table, uintptr_t address) {
@@ -52,7 +56,7 @@ static struct entry *table_entry(struct table *table, uintptr_t address) {
 
 struct module {
   uintptr_t wanted; // the address to look for
-  uintptr_t bias, start;
+  uintptr_t bias, start, end;
   const char *name;
   char build_id[2 * BUILD_ID_MAX + 1];
 };
@@ -80,6 +84,7 @@ static int match_module(struct dl_phdr_info *info, size_t size, void *data) {
   m->name = info->dlpi_name;
   for (p = info->dlpi_phdr; p < end; p++) {
     if (p->p_type == PT_LOAD && !m->start) m->start = m->bias + p->p_vaddr;
+    if (p->p_type == PT_LOAD) m->end = m->bias + p->p_vaddr + p->p_memsz;
     if (p->p_type == PT_NOTE)
       read_build_id((const char *)(m->bias + p->p_vaddr), p->p_memsz, p->p_align == 8 ? 8 : 4,
                     m->build_id);
@@ -105,6 +110,15 @@ static void find_path(const struct module *m, char path[PATH_MAX]) {
   fclose(maps);
 }
 
+static bool is_runtime(const struct module *m) {
+  static const char *const prefixes[] = {"libomp.",  "libomp-",    "libomptarget",
+                                         "libiomp5", "libomptel.", "libffi."};
+  const char *slash = strrchr(m->name, '/'), *name = slash ? slash + 1 : m->name;
+  for (size_t i = 0; i < COUNT(prefixes); i++)
+    if (!strncmp(name, prefixes[i], strlen(prefixes[i]))) return true;
+  return false;
+}
+
 static uint64_t module_number(const struct module *m) {
   struct entry *e = table_entry(&modules, m->start);
   if (!e || e->number) return e ? e->number : 0;
@@ -114,6 +128,10 @@ static uint64_t module_number(const struct module *m) {
   struct stat file = {0};
   stat(path, &file);
   e->number = ++last_module;
+  if (extent_count < MAX_EXTENTS && !is_runtime(m)) {
+    extents[extent_count] = (struct extent){m->start, m->end - m->start};
+    __atomic_store_n(&extent_count, extent_count + 1, __ATOMIC_RELEASE);
+  }
   process_record_locked(RECORD_MODULE, 0,
                         FIELDS(e->number, (uint64_t)file.st_size,
                                (uint64_t)file.st_mtim.tv_sec * SECOND + (uint64_t)file.st_mtim.tv_nsec),
@@ -124,17 +142,10 @@ static uint64_t module_number(const struct module *m) {
 // The low bit of a site's number says that it lies in the OpenMP runtime or in this library.
 bool site_in_runtime(uint64_t site) { return site & 1; }
 
-static bool is_runtime(const struct module *m) {
-  static const char *const prefixes[] = {"libomp.",  "libomp-",    "libomptarget",
-                                         "libiomp5", "libomptel.", "libffi."};
-  const char *slash = strrchr(m->name, '/'), *name = slash ? slash + 1 : m->name;
-  for (size_t i = 0; i < COUNT(prefixes); i++)
-    if (!strncmp(name, prefixes[i], strlen(prefixes[i]))) return true;
-  return false;
-}
-
 uint64_t site_find(const void *address, int role) {
-  if (!address) return 0;
+  // A loop over the elements of a global array would fill the table.
+  if (!address || (role == SITE_GLOBAL && __atomic_load_n(&globals, __ATOMIC_RELAXED) >= MAX_GLOBALS))
+    return 0;
   struct guard g;
   guard_enter(&g, &process_lock);
   struct entry *e = table_entry(&sites, (uintptr_t)address);
@@ -142,8 +153,10 @@ uint64_t site_find(const void *address, int role) {
     struct module m = {.wanted = (uintptr_t)address, .name = ""};
     uint64_t module = dl_iterate_phdr(match_module, &m) ? module_number(&m) : 0;
     e->number = __atomic_add_fetch(&last_site, 1, __ATOMIC_RELAXED) << 1 | is_runtime(&m);
+    if (role == SITE_GLOBAL) __atomic_add_fetch(&globals, 1, __ATOMIC_RELAXED);
+    const char *name = role == SITE_NAME ? address : NULL;
     process_record_locked(RECORD_SITE, 0, FIELDS(e->number, module, m.wanted - m.bias, (uint64_t)role),
-                          NULL, 0);
+                          name, name ? strnlen(name, TEXT_MAX) : 0);
   }
   uint64_t number = e ? e->number : 0;
   guard_leave(&g);
@@ -169,6 +182,7 @@ void sites_check_modules(void) {
     free(sites.entries);
     free(modules.entries);
     sites = modules = (struct table){0};
+    __atomic_store_n(&extent_count, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&site_epoch, site_epoch + 1, __ATOMIC_RELAXED);
   }
   guard_leave(&g);
@@ -176,5 +190,5 @@ void sites_check_modules(void) {
 
 void sites_after_fork(void) {
   sites = modules = (struct table){0};
-  last_site = last_module = 0;
+  last_site = last_module = globals = extent_count = 0;
 }

@@ -125,6 +125,7 @@ static bool start(unsigned version, const char *runtime) {
   paused = pause_seen = settings.start_paused;
   is_llvm = runtime && strstr(runtime, "LLVM OMP version");
   clock_init();
+  if (settings.hash) hash_init();
   facts_init(runtime, version);
   callbacks_choose(runtime);
   if (!recorder_open()) return false;

@@ -24,7 +24,7 @@ enum { MODE_FULL, MODE_RECORD };
 extern struct settings {
   const char *output;
   uint64_t log, mode, max_size, max_spans, flush_timeout;
-  uint64_t stacks, host, start_paused, emi, cycle_counter, args;
+  uint64_t stacks, host, hash, start_paused, emi, cycle_counter, args;
 } settings;
 void settings_load(void);
 
@@ -90,7 +90,12 @@ void callbacks_choose(const char *runtime);
 void callbacks_register(lookup_fn lookup);
 void callbacks_announce(int registered_by);
 
+// hash.c
+void hash_init(void);
+
 // device.c
+bool is_device(int number);
+bool is_host_plugin(int number);
 void devices_announce(void);
 
 // golang.c: the Go runtime.

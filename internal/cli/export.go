@@ -13,8 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"omptel/correlate"
 	"omptel/emitter"
 	"omptel/internal/otlp"
+	"omptel/internal/perfetto"
+	"omptel/internal/pprof"
 	"omptel/internal/text"
 	"omptel/internal/trace"
 )
@@ -33,7 +36,7 @@ func (a *app) exportCommand() *cobra.Command {
 	}
 	var sel selection
 	sel.filterFlags(cmd)
-	format, output := formatFlag(cmd, "otlp", "otlp-json"), outputFlag(cmd)
+	format, output := formatFlag(cmd, "otlp", "otlp-json", "perfetto", "pprof"), outputFlag(cmd)
 	endpoint := cmd.Flags().String("endpoint", "", "the collector's `URL`, such as http://localhost:4318")
 	maxSpans := cmd.Flags().Uint32("max-spans", 0, "at most `N` detailed spans for each process; 0 is all (default: OMPTEL_MAX_SPANS)")
 	timeout := cmd.Flags().Duration("timeout", 30*time.Second, "give up when a batch has not been accepted for this `TIME`")
@@ -63,6 +66,15 @@ func (a *app) exportCommand() *cobra.Command {
 			return a.send(cmd.Context(), to, *timeout, inputs, limit)
 		}
 		return a.write(*output, func(w io.Writer) error {
+			switch format.value {
+			case "perfetto":
+				return a.convert(cmd.Context(), inputs, perfetto.New(w, int(*maxSpans)))
+			case "pprof":
+				if *output == "" && terminalWidth(a.stdout) > 0 {
+					return errors.New("a profile is binary; name a file with -o")
+				}
+				return a.convert(cmd.Context(), inputs, pprof.New(w))
+			}
 			_, err := a.emit(otlp.JSONSender(cmd.Context(), w), inputs, limit)
 			return err
 		})
@@ -138,4 +150,22 @@ func (a *app) emit(sender *otlp.Sender, inputs []input, maxSpans int) (accepted 
 		a.say("TRACEPARENT or OTEL_TRACES_SAMPLER left out %s; OTEL_TRACES_SAMPLER=always_on sends all", text.Plural(unsampled, "process"))
 	}
 	return accepted, err
+}
+
+// converter writes processes in another tool's format.
+type converter interface {
+	Process(*trace.Process) trace.Sink
+	Close() error
+}
+
+func (a *app) convert(ctx context.Context, inputs []input, to converter) error {
+	_, err := a.read(ctx, inputs, reading{work: func(ctx context.Context, in input, p *trace.Process) (func(), error) {
+		sink := to.Process(p)
+		return nil, p.Read(ctx, func(s *correlate.Span, place *trace.Place) {
+			if !s.Kind.IsMarker() && in.filter.Match(s, place) {
+				sink(s, place)
+			}
+		})
+	}})
+	return cmp.Or(err, to.Close())
 }

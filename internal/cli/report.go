@@ -3,11 +3,13 @@ package cli
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"omptel/internal/report"
 	"omptel/internal/text"
+	"omptel/internal/timeline"
 	"omptel/internal/trace"
 )
 
@@ -16,27 +18,32 @@ const defaultTop = 15
 func (a *app) reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report PATH...",
-		Short: "Show totals and a table of sites",
+		Short: "Show what to fix, the totals, and a table of sites",
 		Long:  "Show what a run offloaded. PATH is a journal, or a folder of journals.",
 		Args:  oneOrMore,
 	}
 	var sel selection
 	sel.filterFlags(cmd)
-	format, output := formatFlag(cmd, "text", "json"), outputFlag(cmd)
+	format, output := formatFlag(cmd, "text", "json", "markdown", "html"), outputFlag(cmd)
 	top := cmd.Flags().Int("top", defaultTop, "show the `N` sites that took longest; 0 is all")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		inputs, warnings, err := a.inputs(&sel, paths...)
 		if err != nil {
 			return err
 		}
-		r, err := a.buildReport(cmd.Context(), inputs)
+		r, err := a.buildReport(cmd.Context(), inputs, format.value == "html")
 		if err != nil {
 			return err
 		}
 		r.Warnings = append(r.Warnings, warnings...)
 		return a.write(*output, func(w io.Writer) error {
-			if format.value == "json" {
+			switch format.value {
+			case "json":
 				return text.WriteJSON(w, r)
+			case "markdown":
+				return r.WriteMarkdown(w, *top)
+			case "html":
+				return r.WriteHTML(w)
 			}
 			return r.WriteText(w, styleOf(a.stdout, *output), *top)
 		})
@@ -44,10 +51,14 @@ func (a *app) reportCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) buildReport(ctx context.Context, inputs []input) (*report.Report, error) {
+func (a *app) buildReport(ctx context.Context, inputs []input, timelines bool) (*report.Report, error) {
 	r := report.New()
 	warnings, err := a.read(ctx, inputs, reading{parallel: true, work: func(ctx context.Context, in input, p *trace.Process) (func(), error) {
 		analysis := report.NewAnalysis(p, in.filter)
+		drawn := inputs[:min(len(inputs), timeline.MaxProcesses)]
+		if timelines && slices.ContainsFunc(drawn, func(other input) bool { return other.Path == in.Path }) {
+			analysis.Timeline = timeline.New(p, len(drawn))
+		}
 		return func() { r.Add(analysis) }, p.Read(ctx, analysis.Add)
 	}})
 	r.Warnings = append(r.Warnings, warnings...)

@@ -23,16 +23,17 @@ import (
 
 // tracing is how to trace a command.
 type tracing struct {
-	command   []string
-	folder    string
-	variables []string
-	quiet     bool
+	command      []string
+	folder       string
+	variables    []string
+	quiet, names bool
 }
 
 // switches are the flags of run that stand for a variable.
 var switches = []struct{ flag, variable, help string }{
 	{"stacks", "OMPTEL_STACKS=1", "record the host call stack of each region"},
 	{"host", "OMPTEL_HOST=1", "record the host's parallel regions, tasks and waits too"},
+	{"hash", "OMPTEL_HASH=1", "hash what is copied, to find duplicates and round trips"},
 	{"record", "OMPTEL_MODE=record", "start no thread in the program; export, if any, comes afterwards"},
 }
 
@@ -49,6 +50,7 @@ func (a *app) runCommand() *cobra.Command {
 	var t tracing
 	cmd.Flags().StringVarP(&t.folder, "output", "o", "", "put the journals in `DIR` (default: OMPTEL_OUTPUT, or omptel-traces)")
 	cmd.Flags().BoolVarP(&t.quiet, "quiet", "q", false, "print no report")
+	cmd.Flags().BoolVar(&t.names, "names", false, "show the names of mapped variables, by preloading a small library; needs -g")
 	repeat := cmd.Flags().Uint16("repeat", 1, "run it `N` times, for the timings of baseline and diff; stops at a failure")
 	for _, s := range switches {
 		cmd.Flags().Bool(s.flag, false, s.help+" ("+s.variable+")")
@@ -106,7 +108,14 @@ func (a *app) prepare(t *tracing) (cleanUp func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	t.variables = append(t.variables, launch.Prepend("OMP_TOOL_LIBRARIES", library), "OMPTEL_OUTPUT="+folder)
+	t.variables = append(launch.Prepend(t.variables, "OMP_TOOL_LIBRARIES", library), "OMPTEL_OUTPUT="+folder)
+	if t.names {
+		preload, err := launch.Preload("libomptel-names.so")
+		if err != nil {
+			return nil, err
+		}
+		t.variables = append(t.variables, preload...)
+	}
 	_, libraries := launch.OffloadProgram(t.command)
 	libomp := libraries.MissingLink()
 	if libomp == "" {
@@ -117,7 +126,7 @@ func (a *app) prepare(t *tracing) (cleanUp func(), err error) {
 	if err != nil {
 		a.say("warning: the trace may be empty: cannot link libomp.so to %s: %v", libomp, err)
 	} else {
-		t.variables = append(t.variables, launch.Prepend("LD_LIBRARY_PATH", links))
+		t.variables = launch.Prepend(t.variables, "LD_LIBRARY_PATH", links)
 	}
 	return func() { _ = os.RemoveAll(links) }, nil
 }
@@ -189,7 +198,7 @@ func (a *app) reportRun(ctx context.Context, t *tracing, inputs []input) {
 	if missing := inputs[0].run.MissingRanks(); missing != "" {
 		a.say("%s", missing)
 	}
-	r, err := a.buildReport(ctx, inputs)
+	r, err := a.buildReport(ctx, inputs, false)
 	if err == nil {
 		_, _ = fmt.Fprintln(a.stderr)
 		err = r.WriteText(a.stderr, styleOf(a.stderr, ""), defaultTop)

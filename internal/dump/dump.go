@@ -38,7 +38,7 @@ func Spans(ctx context.Context, out io.Writer, p *trace.Process, verbose bool) e
 	var nodes []*node
 	known := map[uint64]bool{}
 	err := p.Read(ctx, func(s *correlate.Span, place *trace.Place) {
-		if s.Kind != correlate.Control {
+		if !s.Kind.IsMarker() {
 			nodes, known[s.ID] = append(nodes, &node{*s, place}), true
 		}
 	})

@@ -17,7 +17,7 @@ var layouts = map[journal.Type]struct {
 	journal.Target:   {"target", "@id kind site device @task @target_task", 2},
 	journal.Submit:   {"submit", "@id @region teams", 1},
 	journal.Task:     {"task", "@id @parent @flags site", 0},
-	journal.DataOp:   {"data_op", "@id @dest optype @region @src bytes site src_device dest_device @task", 3},
+	journal.DataOp:   {"data_op", "@id @dest optype @region @src bytes site src_device dest_device @task variable hashed", 3},
 	journal.Depend:   {"depend", "@task @address type", 0},
 	journal.Stack:    {"stack", "", 0},
 	journal.Parallel: {"parallel", "@id @task @flags site", 1},
@@ -32,6 +32,7 @@ var layouts = map[journal.Type]struct {
 	journal.Control:  {"control", "command", 0},
 	journal.State:    {"state", "state errno", 0},
 	journal.Join:     {"join", "barrier", 0},
+	journal.Content:  {"content", "@id @hash", 0},
 	journal.Gap:      {"gap", "", 0},
 }
 

@@ -55,6 +55,7 @@ const (
 	Control  Type = 19
 	State    Type = 20
 	Join     Type = 21
+	Content  Type = 22
 
 	// Gap is not in the file: the reader reports it where a thread's events are missing.
 	Gap Type = types

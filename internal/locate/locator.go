@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"omptel/internal/journal"
@@ -34,9 +35,15 @@ const (
 type address struct {
 	module, offset uint64
 	role           uint64
+	name           string // for roleName: ;variable;file;line;column;;
 }
 
-const rolePragma = 1
+// What a site's address is of. The first role is any call's return address.
+const (
+	rolePragma = 1 + iota
+	roleGlobal
+	roleName
+)
 
 type sitesFile struct {
 	Version int              `json:"version"`
@@ -104,7 +111,7 @@ func (l *Locator) Add(e *journal.Event) {
 		id, path, _ := bytes.Cut(e.Text, []byte{0})
 		l.identities[e.F[0]] = identity{path: string(path), buildID: string(id), size: int64(e.F[1]), modified: int64(e.F[2])}
 	} else {
-		l.addresses[uint32(e.F[0])] = address{module: e.F[1], offset: e.F[2], role: e.F[3]}
+		l.addresses[uint32(e.F[0])] = address{module: e.F[1], offset: e.F[2], role: e.F[3], name: string(e.Text)}
 	}
 }
 
@@ -135,7 +142,11 @@ func (l *Locator) Site(number uint32) *Site {
 
 func (l *Locator) resolve(number uint32, id identity, at address) (site *Site, err error) {
 	site = &Site{Offset: at.offset}
-	if id.path != "" {
+	if at.role == roleName {
+		if name, _, _ := strings.Cut(strings.TrimPrefix(at.name, ";"), ";"); name != "unknown" {
+			site.Variable = name
+		}
+	} else if id.path != "" {
 		site.Module = filepath.Base(id.path)
 		if !journal.SiteInRuntime(number) && filepath.IsAbs(id.path) {
 			err = l.modules.describe(site, id, at, l.effort)

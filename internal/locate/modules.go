@@ -118,6 +118,10 @@ func (m *module) load(id identity) error {
 // locate asks the call site first, because the compiler's line table is often
 // wrong about a pragma, and then the debug information and the symbols.
 func (m *module) locate(site *Site, at address, effort Effort) {
+	if at.role == roleGlobal {
+		site.Variable = m.global(at.offset)
+		return
+	}
 	call := m.callAt(at.offset)
 	if strings.HasPrefix(call.callee, "omp_") {
 		site.Routine = call.callee
@@ -139,6 +143,23 @@ func (m *module) locate(site *Site, at address, effort Effort) {
 	if site.Function == "" {
 		site.Function = readable(cmp.Or(m.functionName(at.offset-1), m.debug.functionName(at.offset-1)))
 	}
+}
+
+// global names the variable at an address, with the offset into it if there is one.
+func (m *module) global(address uint64) string {
+	symbol, found := m.symbol(address, elf.STT_OBJECT)
+	if !found && m.debug != nil {
+		symbol, found = m.debug.symbol(address, elf.STT_OBJECT)
+	}
+	name := readable(symbol.Name)
+	// clang calls a function's static variable function.variable.
+	if function, variable, ok := strings.Cut(symbol.Name, "."); ok && function != "" && strings.Trim(variable, ".0123456789") != "" {
+		name = symbol.Name
+	}
+	if found && name != "" && address > symbol.Value {
+		return fmt.Sprintf("%s+%d", name, address-symbol.Value)
+	}
+	return name
 }
 
 // merge adds what the debug information says, innermost frame first.

@@ -26,7 +26,8 @@ type Site struct {
 	// It is often wrong, so Line is then 0.
 	NearLine int     `json:"near_line,omitempty"`
 	Callers  []Frame `json:"inlined_in,omitempty"`
-	Routine  string  `json:"routine,omitempty"` // the OpenMP routine that is called here
+	Routine  string  `json:"routine,omitempty"`  // the OpenMP routine that is called here
+	Variable string  `json:"variable,omitempty"` // where the address is of data
 	Module   string  `json:"module,omitempty"`
 	Offset   uint64  `json:"offset,omitempty"`
 	// Partial says that the debug information was too large to read inside the program.
@@ -77,7 +78,7 @@ func (s *Site) Label() string { return strings.TrimSpace(s.Function + " " + s.Wh
 // clean makes the strings fit for JSON and OTLP, so that they survive being stored.
 func (s *Site) clean() {
 	const longest = 1024
-	fields := []*string{&s.File, &s.Function, &s.Dir, &s.Routine, &s.Module}
+	fields := []*string{&s.File, &s.Function, &s.Dir, &s.Routine, &s.Variable, &s.Module}
 	for i := range s.Callers {
 		fields = append(fields, &s.Callers[i].File, &s.Callers[i].Function)
 	}

@@ -173,18 +173,32 @@ func (e *Endpoint) redact(message string) string {
 	return message
 }
 
-// exporter opens no connection until it is used. It makes one attempt for each call.
-func (e *Endpoint) exporter() (*otlptrace.Exporter, error) {
+// Probe sends a request without spans, and explains a failure.
+func (e *Endpoint) Probe(ctx context.Context) error {
+	client := e.client()
+	err := client.Start(ctx)
+	if err == nil {
+		err = client.UploadTraces(ctx, nil)
+		_ = client.Stop(ctx)
+	}
+	if err != nil {
+		return errors.New(e.classify(err).message)
+	}
+	return nil
+}
+
+// client opens no connection until it is used. It makes one attempt for each call.
+func (e *Endpoint) client() otlptrace.Client {
 	// The SDK's log quotes header values.
 	otel.SetLogger(logr.Discard())
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(error) {}))
 	if !e.grpc {
-		return otlptracehttp.New(context.Background(), otlptracehttp.WithEndpointURL(e.url.String()),
+		return otlptracehttp.NewClient(otlptracehttp.WithEndpointURL(e.url.String()),
 			otlptracehttp.WithHeaders(e.headers), otlptracehttp.WithRetry(otlptracehttp.RetryConfig{}))
 	}
 	reconnect := backoff.DefaultConfig
 	reconnect.BaseDelay, reconnect.MaxDelay = 50*time.Millisecond, time.Second
-	return otlptracegrpc.New(context.Background(), otlptracegrpc.WithEndpointURL(e.String()),
+	return otlptracegrpc.NewClient(otlptracegrpc.WithEndpointURL(e.String()),
 		otlptracegrpc.WithHeaders(e.headers), otlptracegrpc.WithRetry(otlptracegrpc.RetryConfig{}),
 		otlptracegrpc.WithDialOption(grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 10 * time.Second})))
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 
 	"omptel/internal/text"
@@ -39,7 +40,7 @@ type Sender struct {
 
 // Sender returns a sender to the endpoint, which stops when ctx ends.
 func (e *Endpoint) Sender(ctx context.Context, patience Patience) (*Sender, error) {
-	exporter, err := e.exporter()
+	exporter, err := otlptrace.New(ctx, e.client())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", e, e.redact(err.Error()))
 	}

@@ -1,5 +1,5 @@
 // Package report merges the profiles of a run's processes, and writes them for
-// people and for programs. It imports the stages up to profile.
+// people and for programs. It imports the stages up to findings and timeline.
 package report
 
 import (
@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	"omptel/correlate"
+	"omptel/internal/findings"
 	"omptel/internal/locate"
 	"omptel/internal/origin"
 	"omptel/internal/profile"
+	"omptel/internal/timeline"
 	"omptel/internal/trace"
 )
 
@@ -23,11 +25,16 @@ type Report struct {
 	Processes []*Process `json:"processes"`
 	Totals    Work       `json:"totals"`
 	Sites     []*Site    `json:"sites"`
+	Findings  []*Finding `json:"findings"`
+	Devices   []*Device  `json:"devices"`
 	Warnings  []string   `json:"warnings"`
 
-	total profile.Work
-	sites map[siteKey]*Site
-	ranks map[int]bool
+	total     profile.Work
+	sites     map[siteKey]*Site
+	ranks     map[int]bool
+	filtered  bool
+	findings  map[findingKey]*Finding
+	timelines []*timeline.Timeline
 }
 
 // Process is one journal.
@@ -37,12 +44,14 @@ type Process struct {
 	Rank       int        `json:"rank"` // 0 where there are no ranks
 	Host       string     `json:"host"`
 	Journal    string     `json:"journal"`
+	Executable string     `json:"executable"`
 	Complete   bool       `json:"complete"`
 	LostEvents uint64     `json:"lost_events"`
 	Damaged    bool       `json:"damaged"`
 	Paused     bool       `json:"paused"`
 	Unmapped   bool       `json:"-"`
 	Events     uint64     `json:"events"`
+	Devices    int        `json:"devices"`
 	Unmatched  uint64     `json:"unmatched_events"`
 	Unfinished uint64     `json:"unfinished_spans"`
 	InFlight   []InFlight `json:"in_flight"`
@@ -140,20 +149,32 @@ type siteKey struct {
 
 // Analysis gathers what the report needs of one process. Its Add is a trace.Sink.
 type Analysis struct {
-	process *trace.Process
-	filter  trace.Filter
-	profile profile.Profile
+	process  *trace.Process
+	filter   trace.Filter
+	profile  profile.Profile
+	memory   profile.Memory
+	findings *findings.Detector
+	// Timeline, if set, gets the spans too, for the HTML form.
+	Timeline *timeline.Timeline
 }
 
 // NewAnalysis prepares for a process's spans.
 func NewAnalysis(p *trace.Process, filter trace.Filter) *Analysis {
-	return &Analysis{process: p, filter: filter}
+	return &Analysis{process: p, filter: filter, memory: profile.Memory{Process: p}, findings: findings.New(p)}
 }
 
 // Add takes the next span.
 func (a *Analysis) Add(s *correlate.Span, place *trace.Place) {
-	if a.filter.Everything() || a.filter.Match(s, place) {
-		a.profile.Add(s, place)
+	selected := a.filter.Everything() || a.filter.Match(s, place)
+	// What is in use, and what is waste, depends on the spans left out too.
+	memory := a.memory.Add(s)
+	a.findings.Add(s, place, selected)
+	if !selected {
+		return
+	}
+	a.profile.Add(s, place)
+	if a.Timeline != nil {
+		a.Timeline.Add(s, place, memory)
 	}
 }
 
@@ -161,6 +182,7 @@ func (a *Analysis) Add(s *correlate.Span, place *trace.Place) {
 func New() *Report {
 	return &Report{
 		Schema: Schema, Runs: []string{}, Sites: []*Site{}, Warnings: []string{},
+		Findings: []*Finding{}, Devices: []*Device{}, findings: map[findingKey]*Finding{},
 		sites: map[siteKey]*Site{}, ranks: map[int]bool{},
 	}
 }
@@ -173,8 +195,8 @@ func (r *Report) Add(a *Analysis) {
 	}
 	entry := &Process{
 		Program: p.Program, PID: p.PID, Rank: max(p.Rank, 0), ranked: p.Rank != origin.NoRank, Host: p.Host,
-		Journal: p.File.Path, Complete: p.Complete(), LostEvents: p.LostEvents(), Damaged: len(p.Damage) > 0,
-		Paused: p.Paused, Unmapped: p.Unmapped, Events: p.Events, Unmatched: p.Unmatched, Unfinished: p.Unfinished,
+		Journal: p.File.Path, Executable: p.Executable, Complete: p.Complete(), LostEvents: p.LostEvents(), Damaged: len(p.Damage) > 0,
+		Paused: p.Paused, Unmapped: p.Unmapped, Events: p.Events, Devices: len(p.Devices), Unmatched: p.Unmatched, Unfinished: p.Unfinished,
 		InFlight: []InFlight{}, Duration: p.End,
 	}
 	for _, open := range p.InFlight {
@@ -183,6 +205,12 @@ func (r *Report) Add(a *Analysis) {
 	r.Processes = append(r.Processes, entry)
 	if entry.ranked {
 		r.ranks[p.Rank] = true
+	}
+	r.addFindings(a)
+	r.addDevices(a, entry)
+	if a.Timeline != nil {
+		a.Timeline.Name = entry.name()
+		r.timelines = append(r.timelines, a.Timeline)
 	}
 	for _, row := range a.profile.Rows {
 		key := siteKey{row.Place.Key(), row.Kind}
@@ -203,6 +231,7 @@ func (r *Report) Add(a *Analysis) {
 // Finish computes the totals and ranks the sites by their time.
 func (r *Report) Finish() {
 	r.Totals = workOf(&r.total)
+	r.rankFindings()
 	for _, site := range r.Sites {
 		site.Work = workOf(&site.work)
 		if len(r.ranks) > 1 {

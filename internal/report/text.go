@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"omptel/internal/profile"
@@ -29,17 +30,53 @@ func (r *Report) WriteText(w io.Writer, style text.Style, top int) error {
 	for _, line := range r.troubles() {
 		paragraph(text.Yellow, line)
 	}
+	shown, hidden := r.importantFindings(5)
+	for i, finding := range shown {
+		out.WriteString("\n")
+		paragraph(text.Red, fmt.Sprintf("%d. %s", i+1, finding.headline()))
+		out.WriteString("   " + text.Wrap(finding.Remedy, "   ", style.Width-3) + "\n")
+	}
+	if hidden != "" {
+		out.WriteString("\n")
+		paragraph(text.Faint, hidden)
+	}
 	table(r.totalsTable())
 	sites, more := r.siteTable(top)
 	table(sites)
 	if more != "" {
 		paragraph("", more)
 	}
+	table(r.deviceTable())
 	for _, note := range r.notes() {
 		out.WriteString("\n")
 		paragraph("", note)
 	}
 	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// WriteMarkdown writes the same as WriteText, for a pull request or a wiki.
+func (r *Report) WriteMarkdown(w io.Writer, top int) error {
+	parts := []string{"### " + text.Markdown(r.title())}
+	paragraphs := func(lines ...string) {
+		for _, line := range lines {
+			parts = append(parts, text.Markdown(line))
+		}
+	}
+	paragraphs(r.troubles()...)
+	shown, hidden := r.importantFindings(10)
+	for i, finding := range shown {
+		parts = append(parts, fmt.Sprintf("%d. **%s** %s", i+1, text.Markdown(finding.headline()), text.Markdown(finding.Remedy)))
+	}
+	paragraphs(hidden)
+	sites, more := r.siteTable(top)
+	for _, t := range []*text.Table{r.totalsTable(), sites, r.deviceTable()} {
+		if len(t.Rows) > 0 {
+			parts = append(parts, strings.TrimSpace(t.Markdown()))
+		}
+	}
+	paragraphs(append(r.notes(), more)...)
+	_, err := io.WriteString(w, strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), "\n\n")+"\n")
 	return err
 }
 
@@ -114,9 +151,6 @@ func (r *Report) troubles() (lines []string) {
 }
 
 func (r *Report) notes() (notes []string) {
-	if r.total.Regions.Count == 0 && len(r.Sites) == 0 {
-		notes = append(notes, "Nothing was offloaded. To learn why: omptel doctor -- "+text.ShellWord(r.Processes[0].Program))
-	}
 	if n := r.total.HostFallbacks; n > 0 {
 		notes = append(notes, text.Plural(n, "region")+" fell back to the host.")
 	}

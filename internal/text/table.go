@@ -29,6 +29,18 @@ func (t *Table) used() (columns []int) {
 	return columns
 }
 
+// Compact returns the table without its empty columns.
+func (t *Table) Compact() *Table {
+	compact := &Table{Rows: make([][]string, len(t.Rows))}
+	for _, i := range t.used() {
+		compact.Columns = append(compact.Columns, t.Columns[i])
+		for r, row := range t.Rows {
+			compact.Rows[r] = append(compact.Rows[r], row[i])
+		}
+	}
+	return compact
+}
+
 func (t *Table) titles() (titles []string) {
 	for _, c := range t.Columns {
 		titles = append(titles, c.Title)

@@ -24,6 +24,9 @@ func (f *Filter) Match(s *correlate.Span, place *Place) bool {
 	if s.Region != nil {
 		s = s.Region
 	}
+	if s.Kind.IsMarker() {
+		return true
+	}
 	if s.Kind.IsHost() {
 		return s.End >= f.From && (f.To == 0 || s.Start < f.To)
 	}

@@ -226,6 +226,14 @@ func (p *Process) newPlace(number uint32) *Place {
 	return place
 }
 
+// Variable returns the name of a mapped variable, or "".
+func (p *Process) Variable(number uint32) string {
+	if number == 0 {
+		return ""
+	}
+	return p.Locator.Site(number).Variable
+}
+
 // Frames expands a span's stack, innermost first, without the C library's start-up.
 func (p *Process) Frames(s *correlate.Span) []*locate.Site {
 	var frames []*locate.Site

@@ -27,6 +27,7 @@ SAME(OMPT_TARGET_EMI, ompt_callback_target_emi);
 SAME(OMPT_DATA_OP_EMI, ompt_callback_target_data_op_emi);
 SAME(OMPT_SUBMIT_EMI, ompt_callback_target_submit_emi);
 SAME(OMPT_SET_SOMETIMES, ompt_set_sometimes);
+SAME(OMPT_TARGET_NOWAIT, ompt_target_nowait);
 SAME(OMPT_BEGIN, ompt_scope_begin);
 SAME(OMPT_END, ompt_scope_end);
 SAME(OMPT_BEGINEND, ompt_scope_beginend);

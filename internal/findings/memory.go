@@ -1,0 +1,154 @@
+package findings
+
+import (
+	"cmp"
+	"slices"
+
+	"omptel/correlate"
+	"omptel/internal/journal"
+)
+
+const (
+	maxDevices = 4096
+	maxUnread  = 1 << 14
+	maxYoung   = 32
+	tinyBytes  = 1024
+)
+
+// device is what has happened on one device since its last kernel.
+type device struct {
+	lastKernel uint64   // the id of its span: ids count in the order of beginning
+	unread     []unread // by address
+	young      []young
+}
+
+// unread is a copy to the device that no kernel can have read yet.
+type unread struct {
+	address uint64
+	work
+}
+
+// young is a recent block, and the time spent copying to and from it.
+type young struct {
+	block    *correlate.Block
+	address  uint64
+	copyTime int64
+}
+
+// mapping is what must be the same for an allocation to be a repetition. For
+// omp_target_alloc, which has no host address, the site stands in.
+type mapping struct {
+	device, host, bytes uint64
+}
+
+func (d *Detector) device(number int32) *device {
+	for int(number) >= len(d.devices) {
+		d.devices = append(d.devices, device{})
+	}
+	return &d.devices[number]
+}
+
+func (v *device) kernel(s *correlate.Span) {
+	v.lastKernel, v.unread = max(v.lastKernel, s.ID), v.unread[:0]
+}
+
+// control assumes that a kernel ran everywhere during a pause.
+func (d *Detector) control(s *correlate.Span) {
+	for i := range d.devices {
+		if s.Command == journal.ControlStart {
+			d.devices[i].kernel(s)
+		}
+	}
+}
+
+func (v *device) alloc(s *correlate.Span) {
+	if s.Block != nil {
+		if len(v.young) == maxYoung {
+			v.young = slices.Delete(v.young, 0, 1)
+		}
+		v.young = append(v.young, young{block: s.Block, address: s.Address})
+	}
+}
+
+func (d *Detector) copy(s *correlate.Span, w work) {
+	v := d.device(s.Device)
+	for i := len(v.young) - 1; i >= 0; i-- {
+		if y := &v.young[i]; s.Address-y.address < y.block.Bytes {
+			y.copyTime += w.time
+			break
+		}
+	}
+	if w.selected {
+		at := d.site(w.place)
+		if at.copies++; w.bytes <= tinyBytes {
+			at.tiny.add(w)
+		}
+	}
+	if s.Has(correlate.Hashed) {
+		d.awaitHash(s, w)
+	}
+	if s.Direction == correlate.DeviceToDevice && s.Source >= 0 && s.Source < maxDevices {
+		source := d.device(s.Source)
+		source.unread, v = source.unread[:0], d.device(s.Device) // they may have been for this
+	}
+	if s.Direction != correlate.DeviceToHost && s.Address != 0 && s.Bytes > 0 {
+		if i := d.discard(v, s.Address, s.Bytes); len(v.unread) < maxUnread {
+			v.unread = slices.Insert(v.unread, i, unread{s.Address, w})
+		}
+	}
+}
+
+// discard reports the unread copies that lie wholly in a range which is being
+// overwritten or freed, and returns where the range belongs among the others.
+func (d *Detector) discard(v *device, address, bytes uint64) int {
+	if len(v.unread) == 0 {
+		return 0
+	}
+	first, _ := slices.BinarySearchFunc(v.unread, address, func(u unread, a uint64) int { return cmp.Compare(u.address, a) })
+	for i := first; i < len(v.unread) && v.unread[i].address-address < bytes; {
+		if u := v.unread[i]; u.address-address+u.bytes <= bytes {
+			d.report(UnusedTransfer, u.work)
+			v.unread = slices.Delete(v.unread, i, i+1)
+		} else {
+			i++
+		}
+	}
+	return first
+}
+
+func (d *Detector) free(s *correlate.Span, selected bool) {
+	v, block := d.device(s.Device), s.Block
+	d.discard(v, s.Address, s.Bytes)
+	if block == nil {
+		return
+	}
+	w := work{d.process.Place(block.Site), block.Variable, selected, block.Bytes, block.Took + s.Duration()}
+	if v.lastKernel < block.ID {
+		d.report(UnusedAlloc, w)
+	}
+	// Keeping the block would spare its copies too.
+	if i := slices.IndexFunc(v.young, func(y young) bool { return y.block == block }); i >= 0 {
+		if block.Host != 0 {
+			w.time += v.young[i].copyTime
+		}
+		v.young = slices.Delete(v.young, i, i+1)
+	}
+	key := mapping{uint64(s.Device), cmp.Or(block.Host, uint64(block.Site)), block.Bytes}
+	last, seen := d.freed[key]
+	if seen && (block.Host != 0 || last <= block.Start) {
+		d.report(RepeatedAlloc, w)
+	}
+	if !seen {
+		if len(d.freed) >= maxKeys {
+			clear(d.freed)
+		}
+		d.freed[key] = s.Start
+	}
+}
+
+// dominatedByTinyCopies spares a kernel's few scalars, such as those of a reduction.
+func (s *site) dominatedByTinyCopies() bool {
+	const least, perKernel = 100, 4
+	n := s.tiny.Count
+	return n >= least && n > perKernel*s.kernels && 10*n >= 9*s.copies
+}

@@ -1,0 +1,180 @@
+// Draws the timeline and the table of sites from `data`, which html.go supplies.
+// Names come from the traced program, so they are only ever set as text.
+"use strict";
+
+const COLOURS = {
+  region: ["region", "#64748b"], kernel: ["kernel", "#16a34a"], h2d: ["to device", "#2563eb"],
+  d2h: ["from device", "#ea580c"], d2d: ["between devices", "#9333ea"], other: ["alloc, free", "#b08d1a"],
+};
+const GUTTER = 190, AXIS = 24, ROW = 24, MEMORY_ROW = 56;
+const [START, LENGTH, BUSY, COUNT, LABEL, BYTES] = [0, 1, 2, 3, 4, 5];
+const byId = (id) => document.getElementById(id);
+
+function scaled(value, base, units, digits = 3) {
+  let i = 0;
+  for (; Math.abs(value) >= base && i < units.length - 1; i++) value /= base;
+  return `${+value.toPrecision(digits)} ${units[i]}`;
+}
+const time = (ns, digits) => scaled(ns, 1000, ["ns", "µs", "ms", "s"], digits);
+const size = (bytes) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"], 4);
+
+function element(parent, tag, text, className = "") {
+  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
+}
+
+function showSites(column, descending) {
+  const { Columns: columns, Rows: rows } = data.sites;
+  const used = columns.map((_, i) => i).filter((i) => rows?.some((row) => row[i]));
+  const align = (i) => (columns[i].Right ? "number" : "");
+  const head = byId("sites").tHead.rows[0], body = byId("sites").tBodies[0];
+  head.replaceChildren();
+  body.replaceChildren();
+  for (const i of used) {
+    const cell = element(head, "th", "", align(i));
+    if (i === column) cell.ariaSort = descending ? "descending" : "ascending";
+    element(cell, "button", columns[i].Title).onclick = () => showSites(i, i === column ? !descending : columns[i].Right);
+  }
+  const compare = (a, b) =>
+    columns[column].Right ? data.order[a][column] - data.order[b][column] : rows[a][column].localeCompare(rows[b][column]);
+  for (const r of data.order.map((_, i) => i).sort((a, b) => (descending ? compare(b, a) : compare(a, b)))) {
+    const line = element(body, "tr", "");
+    for (const i of used) element(line, "td", rows[r][i], align(i));
+  }
+}
+
+const canvas = byId("timeline"), pen = canvas.getContext("2d");
+const lanes = [];
+const whole = { from: Infinity, to: 1 };
+let height = AXIS;
+for (const process of data.timelines ?? []) {
+  if (data.timelines.length > 1) process.tracks.unshift({ name: process.name, boxes: [], heading: true });
+  for (const track of process.tracks) {
+    const lane = { ...track, labels: process.labels, top: height, height: track.memory ? MEMORY_ROW : ROW, peak: 1 };
+    for (const box of track.boxes) {
+      box[START] += process.offset;
+      whole.from = Math.min(whole.from, box[START]);
+      whole.to = Math.max(whole.to, box[START] + box[LENGTH]);
+      lane.peak = Math.max(lane.peak, box[BYTES]);
+    }
+    lanes.push(lane);
+    height += lane.height;
+  }
+}
+whole.from = Math.min(whole.from, whole.to - 1);
+let view = { ...whole };
+
+const plotWidth = () => canvas.clientWidth - GUTTER;
+const xOf = (t) => GUTTER + ((t - view.from) / (view.to - view.from)) * plotWidth();
+const timeAt = (x) => view.from + ((x - GUTTER) / plotWidth()) * (view.to - view.from);
+const cssColour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
+
+function drawAxis() {
+  const rough = (view.to - view.from) / (plotWidth() / 120), power = 10 ** Math.floor(Math.log10(rough));
+  const step = Math.max(1, power * [1, 2, 5, 10].find((n) => n * power >= rough));
+  for (let t = Math.ceil(view.from / step) * step; t <= view.to; t += step) {
+    pen.fillStyle = cssColour("--rule");
+    pen.fillRect(xOf(t), AXIS - 6, 1, height);
+    pen.fillStyle = cssColour("--faint");
+    pen.fillText(time(t, 12), xOf(t) + 4, 10);
+  }
+}
+
+function drawSpans(lane) {
+  let covered = -Infinity;
+  for (const box of lane.boxes) {
+    if (box[START] > view.to) break;
+    const left = Math.max(xOf(box[START]), GUTTER), right = Math.min(xOf(box[START] + box[LENGTH]), canvas.clientWidth);
+    if (right < GUTTER || (right - left < 1 && right < covered)) continue;
+    const label = lane.labels[box[LABEL]], width = Math.max(right - left - (right - left > 4 ? 1 : 0), 0.7);
+    covered = left + width;
+    pen.fillStyle = (COLOURS[label.class] ?? COLOURS.other)[1];
+    // A box of several spans is as high as they are busy.
+    const tall = (ROW - 4) * (box[COUNT] > 1 ? Math.min(1, Math.max(0.15, box[BUSY] / box[LENGTH] || 0)) : 1);
+    pen.fillRect(left, lane.top + ROW - 2 - tall, width, tall);
+    if (width > 50 && box[COUNT] === 1) {
+      pen.fillStyle = "#fff";
+      pen.fillText(label.name.slice(0, (width - 8) / 7), left + 4, lane.top + ROW / 2);
+    }
+  }
+}
+
+function drawMemory(lane) {
+  const bottom = lane.top + lane.height - 2, yOf = (bytes) => bottom - (bytes / lane.peak) * (lane.height - 8);
+  const x = (t) => Math.min(Math.max(xOf(t), GUTTER), canvas.clientWidth);
+  let level = 0;
+  pen.beginPath();
+  pen.moveTo(GUTTER, bottom);
+  for (const box of lane.boxes) {
+    if (box[START] > view.to) break;
+    const left = x(box[START]), right = x(box[START] + box[LENGTH]);
+    if (right > GUTTER) {
+      for (const [px, bytes] of [[left, level], [left, box[BYTES]], [right, box[BYTES]]]) pen.lineTo(px, yOf(bytes));
+    }
+    level = box[BUSY];
+    pen.lineTo(right, yOf(level));
+  }
+  pen.lineTo(canvas.clientWidth, yOf(level));
+  pen.lineTo(canvas.clientWidth, bottom);
+  pen.fillStyle = "#0891b2aa";
+  pen.fill();
+}
+
+function draw() {
+  canvas.style.height = `${height}px`;
+  canvas.width = canvas.clientWidth * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.font = "12px system-ui, sans-serif";
+  pen.textBaseline = "middle";
+  drawAxis();
+  for (const lane of lanes) {
+    pen.fillStyle = cssColour(lane.heading ? "--ink" : "--faint");
+    pen.fillText(lane.name, 0, lane.top + ROW / 2, lane.heading ? undefined : GUTTER - 8);
+    if (lane.memory) pen.fillText(`peak ${size(lane.peak)}`, 0, lane.top + ROW + 4);
+    (lane.memory ? drawMemory : drawSpans)(lane);
+  }
+  byId("window").textContent = `Showing ${time(view.to - view.from)} from ${time(view.from, 6)}`;
+}
+
+function show(from, length) {
+  from = Math.max(whole.from, Math.min(from, whole.to - length));
+  view = { from, to: from + length };
+  draw();
+}
+
+function zoom(factor, centre = (view.from + view.to) / 2) {
+  const before = view.to - view.from, length = Math.min(Math.max(before * factor, 100), whole.to - whole.from);
+  show(centre - ((centre - view.from) * length) / before, length);
+}
+
+function describe(x, y) {
+  const lane = lanes.find((l) => y >= l.top && y < l.top + l.height), t = timeAt(x), slack = timeAt(x + 2) - t;
+  const box = lane?.boxes.findLast((b) => b[START] <= t + slack && (lane.memory || b[START] + b[LENGTH] >= t - slack));
+  if (!box || x < GUTTER) return "";
+  if (lane.memory) return `${size(t <= box[START] + box[LENGTH] ? box[BYTES] : box[BUSY])} in use`;
+  const name = lane.labels[box[LABEL]].name, bytes = box[BYTES] ? `, ${size(box[BYTES])}` : "";
+  if (box[COUNT] === 1) return `${name}\n${time(box[LENGTH])}${bytes}`;
+  return `${box[COUNT].toLocaleString()} spans, such as ${name}\nbusy for ${time(box[BUSY])} of ${time(box[LENGTH])}${bytes}`;
+}
+
+canvas.addEventListener("wheel", (e) => {
+  e.preventDefault();
+  zoom(Math.exp(Math.sign(e.deltaY) / 4), timeAt(e.offsetX));
+}, { passive: false });
+canvas.onpointerdown = (e) => canvas.setPointerCapture(e.pointerId);
+canvas.onpointerleave = () => (byId("tip").hidden = true);
+canvas.onpointermove = (e) => {
+  if (e.buttons) show(timeAt(GUTTER - e.movementX), view.to - view.from);
+  const tip = byId("tip");
+  tip.textContent = describe(e.offsetX, e.offsetY);
+  tip.hidden = !tip.textContent;
+  tip.style.left = `${Math.min(e.clientX + 12, innerWidth - tip.offsetWidth - 20)}px`;
+  tip.style.top = `${e.clientY + 16}px`;
+};
+byId("zoom-in").onclick = () => zoom(1 / 2);
+byId("zoom-out").onclick = () => zoom(2);
+byId("zoom-all").onclick = () => zoom(Infinity);
+addEventListener("resize", draw);
+for (const [name, colour] of Object.values(COLOURS)) element(byId("legend"), "span", name).style.borderColor = colour;
+showSites(3, true);
+draw();

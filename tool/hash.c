@@ -1,0 +1,90 @@
+// Hashes of what copies carry, by the xxHash library. Host memory is read only
+// when it is known to hold the data, and while the construct still needs it.
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "recorder.h"
+
+enum { MAX_ARRIVING = 1024 };
+
+struct copy {
+  uint64_t id, hash;
+  const void *data; // NULL once hashed
+  size_t bytes;
+};
+
+struct hashing {
+  bool region_waits; // the open region ends only after its copies have
+  bool have_current;
+  struct copy current;
+  size_t arriving_count;
+  struct copy arriving[MAX_ARRIVING];
+};
+
+static uint64_t (*xxh)(const void *, size_t, uint64_t seed);
+
+void hash_init(void) {
+  // A package of omptel brings its own copy.
+  Dl_info self;
+  char path[PATH_MAX] = "";
+  const char *slash = dladdr(&xxh, &self) ? strrchr(self.dli_fname, '/') : NULL;
+  if (slash) snprintf(path, sizeof path, "%.*s/omptel/libxxhash.so.0", (int)(slash - self.dli_fname), self.dli_fname);
+  void *library = slash ? dlopen(path, RTLD_NOW) : NULL;
+  if (!library) library = dlopen("libxxhash.so.0", RTLD_NOW);
+  if (library && !(*(void **)&xxh = dlsym(library, "XXH3_64bits_withSeed")))
+    *(void **)&xxh = dlsym(library, "XXH64");
+  dlerror();
+  if (xxh) return;
+  settings.hash = 0;
+  say(LOG_WARN, "OMPTEL_HASH is off: libxxhash.so.0 is not installed (libxxhash0, or xxhash-libs)");
+}
+
+static struct hashing *state_of(struct thread *t) {
+  if (!t->hashing) t->hashing = calloc(1, sizeof *t->hashing);
+  return t->hashing;
+}
+
+static void record_copy(struct thread *t, const struct copy *c) {
+  uint64_t hash = c->data ? xxh(c->data, c->bytes, 0) : c->hash;
+  record(t, RECORD_CONTENT, 0, FIELDS(c->id, hash));
+}
+
+// Data for the device is there now. Data from it is there at the copy's end
+// only on a synchronous device, and otherwise at the end of a region that waits.
+bool hash_copy_begins(struct thread *t, uint64_t id, bool outbound, const void *host, size_t bytes,
+                      bool synchronous, bool in_region) {
+  struct hashing *h = host && bytes ? state_of(t) : NULL;
+  if (!h) return false;
+  struct copy c = {.id = id, .data = outbound ? NULL : host, .bytes = bytes};
+  if (outbound) c.hash = xxh(host, bytes, 0);
+  h->have_current = outbound || synchronous;
+  if (h->have_current)
+    h->current = c;
+  else if (in_region && h->region_waits && h->arriving_count < MAX_ARRIVING)
+    h->arriving[h->arriving_count++] = c;
+  else
+    return false;
+  return true;
+}
+
+void hash_copy_ended(struct thread *t) {
+  struct hashing *h = t->hashing;
+  if (h && h->have_current) record_copy(t, &h->current);
+  if (h) h->have_current = false;
+}
+
+// What an earlier region left is dropped: its memory may be gone.
+void hash_region_begins(struct thread *t, bool waits) {
+  struct hashing *h = state_of(t);
+  if (!h) return;
+  h->region_waits = waits;
+  h->arriving_count = 0;
+}
+
+void hash_region_ended(struct thread *t) {
+  for (size_t i = 0; t->hashing && i < t->hashing->arriving_count; i++)
+    record_copy(t, &t->hashing->arriving[i]);
+  hash_region_begins(t, false);
+}

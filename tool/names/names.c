@@ -1,0 +1,95 @@
+// libomptel-names.so, which `omptel run --names` preloads. The compiler passes
+// the names in map clauses to libomptarget, and OMPT does not pass them on.
+//
+// Each wrapper must end in a tail call, or the runtime would report this file
+// as the source of every region. GCC 12 has no musttail, so the Makefile fixes
+// the flags that give one, and test/lit/findings/names.c checks the sites.
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { MAX_ITEMS = 64 };
+
+// A copy, because the compiler's arrays are gone once a nested region has returned.
+static __thread struct {
+  int count;
+  struct item {
+    uintptr_t start, size;
+    const char *name;
+  } items[MAX_ITEMS];
+} mapped;
+
+__attribute__((noinline)) static void note(int count, void **starts, int64_t *sizes, char **names) {
+  mapped.count = !names ? 0 : count < MAX_ITEMS ? count : MAX_ITEMS;
+  for (int i = 0; i < mapped.count; i++)
+    mapped.items[i] = (struct item){(uintptr_t)starts[i], (uintptr_t)sizes[i], names[i]};
+}
+
+// The name of the smallest item of this thread's current construct that holds these bytes.
+const char *omptel_name_of(const void *address, size_t bytes) {
+  const struct item *best = NULL;
+  for (const struct item *i = mapped.items; i < mapped.items + mapped.count; i++) {
+    uintptr_t offset = (uintptr_t)address - i->start;
+    if (offset < i->size && bytes <= i->size - offset && (!best || i->size < best->size)) best = i;
+  }
+  return best ? best->name : NULL;
+}
+
+static int find_runtime(struct dl_phdr_info *info, size_t size, void *path) {
+  (void)size;
+  *(const char **)path = info->dlpi_name;
+  return strstr(info->dlpi_name, "libomptarget.so") != NULL;
+}
+
+// RTLD_NEXT does not see a runtime that came with a library opened by RTLD_LOCAL.
+__attribute__((noinline)) static void *original(void **cache, const char *name) {
+  void *function = __atomic_load_n(cache, __ATOMIC_RELAXED);
+  if (function) return function;
+  int saved_errno = errno;
+  const char *path;
+  if (!(function = dlsym(RTLD_NEXT, name)) && dl_iterate_phdr(find_runtime, &path))
+    function = dlsym(dlopen(path, RTLD_NOW | RTLD_NOLOAD), name);
+  __atomic_store_n(cache, function, __ATOMIC_RELAXED);
+  errno = saved_errno;
+  return function;
+}
+
+#define FORWARD(name, ...) \
+  static void *cache;      \
+  return ((__typeof__(&name))original(&cache, #name))(__VA_ARGS__)
+
+struct kernel_arguments {
+  uint32_t version, count;
+  void **bases, **starts;
+  int64_t *sizes, *types;
+  char **names;
+};
+
+int __tgt_target_kernel(void *ident, int64_t device, int32_t teams, int32_t threads, void *entry,
+                        struct kernel_arguments *a) {
+  note((int)a->count, a->starts, a->sizes, a->names);
+  FORWARD(__tgt_target_kernel, ident, device, teams, threads, entry, a);
+}
+
+// The nowait forms have four more arguments, about dependences.
+#define PARAMETERS                                                                        \
+  void *ident, int64_t device, int32_t count, void **bases, void **starts, int64_t *sizes, \
+      int64_t *types, char **names, void **mappers
+#define ARGUMENTS ident, device, count, bases, starts, sizes, types, names, mappers
+#define WRAP(construct)                                                                        \
+  void __tgt_target_data_##construct##_mapper(PARAMETERS) {                                    \
+    note(count, starts, sizes, names);                                                         \
+    FORWARD(__tgt_target_data_##construct##_mapper, ARGUMENTS);                                \
+  }                                                                                            \
+  void __tgt_target_data_##construct##_nowait_mapper(PARAMETERS, int32_t n, void *list,        \
+                                                     int32_t m, void *other_list) {            \
+    note(count, starts, sizes, names);                                                         \
+    FORWARD(__tgt_target_data_##construct##_nowait_mapper, ARGUMENTS, n, list, m, other_list); \
+  }
+
+WRAP(begin)
+WRAP(end)
+WRAP(update)
