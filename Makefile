@@ -12,7 +12,7 @@ LIBRARY_FLAGS := \"-Wl,-T,$(CURDIR)/build/late-start.ld\" \"-Wl,--version-script
 	-Wl,--wrap=sigaction -Wl,--wrap=pthread_create -Wl,-z,nodelete -static-libgcc
 GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 
-.PHONY: all demo test lint unit lit e2e gate jaeger test-jaeger clean
+.PHONY: all demo test lint unit lit e2e gate jaeger test-jaeger opensearch test-opensearch bench clean
 .DELETE_ON_ERROR:
 
 all: $(DIST)/lib/libomptel.so $(DIST)/lib/libomptel-names.so $(DIST)/bin/omptel
@@ -75,6 +75,20 @@ test-jaeger:
 	@$(MAKE) --no-print-directory all
 	@scripts/jaeger --install
 	$(GO) test -count=1 -tags jaeger ./test/jaeger
+
+opensearch:
+	@scripts/jaeger-opensearch
+
+test-opensearch:
+	@scripts/setup test
+	@$(MAKE) --no-print-directory all
+	$(GO) test -count=1 -timeout 30m -v -tags jaeger,opensearch -run OpenSearch ./test/jaeger
+
+# BENCH takes flags, such as BENCH='-only loop -tool /path/to/other.so'.
+bench:
+	@scripts/setup demo
+	@$(MAKE) --no-print-directory all
+	$(GO) run ./test/bench $(BENCH)
 
 clean:
 	rm -rf $(DIST)

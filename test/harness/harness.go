@@ -188,3 +188,17 @@ func HeatTotals(side, steps int) Totals {
 	copies := Copies{2 * steps, 2 * steps * side * side * 8}
 	return Totals{Regions: steps, Kernels: steps, Allocs: 2 * steps, Frees: 2 * steps, H2D: copies, D2H: copies}
 }
+
+// BuildRanks compiles test/e2e/testdata/ranks.c with MPICH.
+func BuildRanks(t testing.TB) string {
+	t.Helper()
+	flags := strings.Fields(Must(t, "", "mpicc.mpich", "-show").Stdout)
+	return Build(t, "test/e2e/testdata/ranks.c", slices.DeleteFunc(flags, func(flag string) bool {
+		return !strings.HasPrefix(flag, "-I") && !strings.HasPrefix(flag, "-l")
+	})...)
+}
+
+// MPIRun is the words that start ranks on this machine, over shared memory and loopback.
+func MPIRun(ranks string, words ...string) []string {
+	return append([]string{"env", "UCX_TLS=self,sm", "mpirun.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-n", ranks}, words...)
+}

@@ -122,6 +122,45 @@ func TestBothTransports(t *testing.T) {
 	}
 }
 
+func TestFromAMillionRegionsToTheSlowest(t *testing.T) {
+	s, dir := start(t, "scripts/jaeger"), t.TempDir()
+	const source = "test/jaeger/testdata/million.c"
+	h.Must(t, dir, h.Traced("OTEL_EXPORTER_OTLP_ENDPOINT="+s.http, "OMPTEL_FLUSH_TIMEOUT=5m", h.Build(t, source))...)
+	sent := h.SpansOf(t, dir)
+	stored := s.stored(sent)
+	h.CheckTree(t, stored)
+	regions, bytes, detail, omitted, slowest := 0, 0, 0, 0, h.Span{}
+	for _, span := range stored {
+		switch a := span.Attributes; span.Kind() {
+		case "summary":
+			regions, bytes = regions+a.Number("omp.count"), bytes+a.Number("omp.h2d.bytes")
+			omitted += a.Number("omp.spans.omitted")
+		case "process", "segment":
+		default:
+			if detail++; span.Kind() == "target" && a.Number("omp.duration_ns") > slowest.Attributes.Number("omp.duration_ns") {
+				slowest = span
+			}
+		}
+	}
+	// A region is six spans, and four devices and a load are five.
+	if len(stored) != len(sent) || regions != 1e6 || bytes != 128e6 || detail > 50000 || detail < 45000 || detail+omitted != 6e6+5 {
+		t.Errorf("%d of %d spans; %d regions, %d bytes; %d detailed and %d left out", len(stored), len(sent), regions, bytes, detail, omitted)
+	}
+	if slowest.Attributes.Number("omp.duration_ns") < 2e9 {
+		t.Fatalf("the region that sleeps was not sent: %+v", slowest)
+	}
+
+	b := h.NewBrowser(t)
+	b.Open(s.ui + "/trace/" + overview(sent))
+	b.WaitForText("spans left out", "slowest region: main million.c:")
+	b.Screenshot("jaeger-overview.png")
+	const row = `[...document.querySelectorAll(".span-row")].find((r) => r.innerText.includes("slowest region"))`
+	b.Open(b.Eval(row + `.querySelector('a[href*="/trace/"]').href`))
+	b.WaitForText("segment ", "target main million.c:")
+	b.Screenshot("jaeger-slowest.png")
+	h.Contains(t, b.Eval("location.href"), slowest.TraceID, slowest.SpanID)
+}
+
 func TestTraceInTheBrowser(t *testing.T) {
 	s, dir := start(t, "scripts/jaeger"), t.TempDir()
 	h.Must(t, dir, h.Traced("OTEL_EXPORTER_OTLP_ENDPOINT="+s.http, h.Build(t, "examples/heat.c"), "1000", "2")...)

@@ -93,7 +93,8 @@ function drawSpans(lane) {
     pen.fillRect(left, lane.top + ROW - 2 - tall, width, tall);
     if (width > 50 && box[COUNT] === 1) {
       pen.fillStyle = "#fff";
-      pen.fillText(label.name.slice(0, (width - 8) / 7), left + 4, lane.top + ROW / 2);
+      const fits = Math.floor((width - 8) / 6.8);
+      pen.fillText(label.name.length > fits ? `${label.name.slice(0, fits - 1)}…` : label.name, left + 4, lane.top + ROW / 2);
     }
   }
 }

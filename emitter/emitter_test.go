@@ -1,0 +1,145 @@
+package emitter
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	sdk "go.opentelemetry.io/otel/sdk/trace"
+	otel "go.opentelemetry.io/otel/trace"
+
+	"omptel/internal/journal"
+	"omptel/internal/journal/journaltest"
+	"omptel/internal/locate"
+	"omptel/internal/trace"
+)
+
+// run is a process of regions, one every step nanoseconds. Region number slow takes longest.
+type run struct {
+	regions, kernels, sites int
+	step                    int64
+	slow                    int
+}
+
+func (r run) save(t *testing.T) string {
+	w := journaltest.New("pid=1", "start=1000000000")
+	for site := range uint64(r.sites) {
+		w.Add(journaltest.Record{Type: journal.Site, Fields: []uint64{2 * (site + 1), 0, site + 1}})
+	}
+	for i := range r.regions {
+		now, id := int64(i+1)*r.step, uint64(i+1)<<20
+		add := func(kind journal.Type, endpoint journal.Endpoint, fields ...uint64) {
+			w.Add(journaltest.Record{Time: now, Thread: 1, Type: kind, Endpoint: endpoint, Fields: fields})
+		}
+		add(journal.Target, journal.Begin, id, 1, uint64(2*(i%r.sites+1)))
+		for k := range uint64(r.kernels) {
+			add(journal.Submit, journal.BeginEnd, id+k+1, id)
+		}
+		if now++; i == r.slow {
+			now += r.step / 2
+		}
+		add(journal.Target, journal.End, id, 1)
+	}
+	return journaltest.Save(t, w.Bytes())
+}
+
+// emit checks that the traces are whole and small, and returns the regions' starts in steps.
+func (r run) emit(t *testing.T, maxSpans int) (spans []sdk.ReadOnlySpan, regions []int) {
+	p, err := trace.OpenJournal(r.save(t), new(locate.Modules), locate.Full)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	e := New(p, Options{MaxSpans: maxSpans}, func(batch []sdk.ReadOnlySpan) { spans = append(spans, batch...) })
+	if err := p.Read(t.Context(), e.Add); err != nil {
+		t.Fatal(err)
+	}
+	e.Finish()
+
+	home, sizes, counted := map[otel.SpanID]otel.TraceID{}, map[otel.TraceID]int{}, int64(0)
+	for _, s := range spans {
+		home[s.SpanContext().SpanID()] = s.SpanContext().TraceID()
+		sizes[s.SpanContext().TraceID()]++
+	}
+	for _, s := range spans {
+		if s.Parent().IsValid() && home[s.Parent().SpanID()] != s.SpanContext().TraceID() || sizes[s.SpanContext().TraceID()] > 5000 {
+			t.Fatalf("%s has no parent, or its trace is too large", s.Name())
+		}
+		for _, link := range s.Links() {
+			if home[link.SpanContext.SpanID()] != link.SpanContext.TraceID() {
+				t.Fatalf("a link of %s leads nowhere", s.Name())
+			}
+		}
+		for _, a := range s.Attributes() {
+			if a.Key == "omp.count" {
+				counted += a.Value.AsInt64()
+			} else if a.Key == "omp.kind" && a.Value.AsString() == "target" {
+				regions = append(regions, int(s.StartTime().Sub(p.Start))/int(r.step)-1)
+			}
+		}
+	}
+	if len(home) != len(spans) || counted != int64(r.regions) {
+		t.Fatalf("%d ids for %d spans; the summaries count %d regions", len(home), len(spans), counted)
+	}
+	slices.Sort(regions)
+	return spans, regions
+}
+
+func TestARunWithinTheLimitIsWhole(t *testing.T) {
+	for _, r := range []run{
+		{regions: 5000, kernels: 1, sites: 1200, step: 1000}, // more sites than summaries
+		{regions: 2, kernels: 4999, sites: 1, step: 1000},    // a region larger than a trace
+		{regions: 7100, sites: 1, step: 11e9},                // so many segments that they need pages
+	} {
+		if _, regions := r.emit(t, 10000); len(regions) != r.regions {
+			t.Errorf("%+v: %d regions were sent", r, len(regions))
+		}
+	}
+}
+
+func TestLargeRegionsKeepTheirOperations(t *testing.T) {
+	spans, _ := run{regions: 6, kernels: 1300, sites: 1, step: 1000}.emit(t, 0)
+	apart := map[string]bool{}
+	for _, s := range spans {
+		for _, a := range s.Attributes() {
+			if a.Key == "omp.parent.span_id" {
+				apart[a.Value.AsString()] = true
+			}
+		}
+	}
+	if len(apart) != 1 {
+		t.Errorf("%d regions are cut; only the one at the end of the overview should be", len(apart))
+	}
+}
+
+func TestTheLimitIsSpentAcrossTheRun(t *testing.T) {
+	r := run{regions: 200000, kernels: 1, sites: 1, step: 1000, slow: 123456}
+	_, regions := r.emit(t, 30000)
+	if n := 2 * len(regions); n > 30000 || n < 28000 || regions[0] != 0 || regions[len(regions)-1] != r.regions-1 || !slices.Contains(regions, r.slow) {
+		t.Errorf("%d spans, from region %d to %d", n, regions[0], regions[len(regions)-1])
+	}
+	for i := 1; i < len(regions); i++ {
+		if regions[i]-regions[i-1] > r.regions/2 {
+			t.Errorf("nothing between regions %d and %d", regions[i-1], regions[i])
+		}
+	}
+}
+
+func TestALimitChangesNoSpan(t *testing.T) {
+	r := run{regions: 6000, kernels: 1, sites: 2, step: 1000}
+	describe := func(s sdk.ReadOnlySpan) string {
+		return fmt.Sprint(s.Name(), s.SpanContext(), s.Parent(), s.StartTime(), s.EndTime(), s.Attributes(), s.Links())
+	}
+	all, _ := r.emit(t, 0)
+	known := map[otel.SpanID]string{}
+	for _, s := range all {
+		known[s.SpanContext().SpanID()] = describe(s)
+	}
+	for _, limit := range []int{10, 7000} {
+		some, regions := r.emit(t, limit)
+		changed := slices.DeleteFunc(some, func(s sdk.ReadOnlySpan) bool { return known[s.SpanContext().SpanID()] == describe(s) })
+		if len(changed) != 1 || known[changed[0].SpanContext().SpanID()] != "" || 2*len(regions) > limit {
+			t.Errorf("with a limit of %d, %d spans are new; only the note on what was left out should be", limit, len(changed))
+		}
+	}
+}

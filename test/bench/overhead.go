@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+func workTime(s sample) (nanoseconds float64) {
+	if strings.Contains(s.stderr, "omptel: ") && !strings.Contains(s.stderr, "omptel: trace written") && !strings.Contains(s.stderr, "nothing was offloaded") ||
+		strings.Count(s.stderr, "omptel: ") > 1 {
+		log.Fatalf("the trace is not whole: %s", s.stderr)
+	}
+	must(fmt.Sscan(s.stdout, &nanoseconds))
+	return nanoseconds
+}
+
+// ratios prints the tools' times against the empty tool's, and returns their medians.
+func (b *bench) ratios(what string, targets map[string]float64, tools []tool, words ...string) map[string]float64 {
+	times, medians := b.interleave(append([]tool{b.empty}, tools...), workTime, append([]string{b.work}, words...)...), map[string]float64{}
+	for _, t := range tools {
+		s := paired(times[t.name], times[b.empty.name], func(a, b float64) float64 { return a / b })
+		b.atMost(what+": "+t.name, "%.3f ×", s, targets[t.name])
+		medians[t.name] = s.median
+	}
+	return medians
+}
+
+func (b *bench) loopTargets() map[string]float64 {
+	return map[string]float64{b.standard.name: 1.10, b.live.name: 1.20}
+}
+
+func (b *bench) loop() {
+	tools := slices.Concat([]tool{b.none, b.standard, b.live}, b.modes, b.peers)
+	medians := b.ratios("Tiny regions", b.loopTargets(), tools, "loop", "200000")
+	for _, peer := range b.peers {
+		b.atMost("Tiny regions: live export against "+peer.name, "%.3f ×", single(medians[b.live.name]/medians[peer.name]), 1)
+	}
+}
+
+func (b *bench) threads() {
+	for _, n := range []string{"2", "8"} {
+		b.ratios("Tiny regions, "+n+" threads", b.loopTargets(), []tool{b.standard, b.live}, "loop", "200000", n)
+	}
+}
+
+func (b *bench) coarse() {
+	b.ratios("Kernels of 100 µs", map[string]float64{b.standard.name: 1.01}, []tool{b.standard}, "kernels", "5000")
+	b.ratios("A million host tasks", map[string]float64{b.standard.name: 1.05}, []tool{b.standard}, "tasks", "1000000")
+}
+
+func (b *bench) start() {
+	// One object with some megabytes of types, linked many times.
+	var types strings.Builder
+	for i := range 30000 {
+		fmt.Fprintf(&types, "struct s%d { int a, b, c, d, e, f, g, h; };\n", i)
+	}
+	source := filepath.Join(b.dir, "types.c")
+	check(os.WriteFile(source, []byte(types.String()), 0o666))
+	object := b.build("types.o", "-c", "-fno-eliminate-unused-debug-types", source)
+	large := b.build("large", append([]string{"test/bench/testdata/work.c"}, slices.Repeat([]string{object}, 36)...)...)
+	size := must(os.Stat(large)).Size() / 1e6
+
+	for i, program := range []string{b.work, large} {
+		times := b.interleave([]tool{b.none, b.standard}, func(s sample) float64 { return s.wall.Seconds() * 1000 }, program, "loop", "1")
+		what := []string{"Start and exit, added", fmt.Sprintf("The same with %d MB of debug information", size)}[i]
+		b.atMost(what, "%.1f ms", paired(times[b.standard.name], times[b.none.name], func(a, b float64) float64 { return a - b }), []float64{25, 100}[i])
+	}
+}
+
+func (b *bench) memory() {
+	for _, regions := range []string{"300000", "3000000"} {
+		plain := b.fresh(b.none, b.work, "loop", regions).megabytes
+		for i, t := range []tool{b.standard, b.live} {
+			added := b.fresh(t, b.work, "loop", regions).megabytes - plain
+			b.atMost("Memory added, "+regions+" regions: "+t.name, "%.0f MB", single(added), []float64{40, 80}[i])
+		}
+	}
+}
