@@ -12,7 +12,7 @@ LIBRARY_FLAGS := \"-Wl,-T,$(CURDIR)/build/late-start.ld\" \"-Wl,--version-script
 	-Wl,--wrap=sigaction -Wl,--wrap=pthread_create -Wl,-z,nodelete -static-libgcc
 GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 
-.PHONY: all demo test lint unit lit e2e gate jaeger test-jaeger opensearch test-opensearch bench clean
+.PHONY: all demo test lint unit lit e2e gate jaeger test-jaeger opensearch test-opensearch bench gpu-bundle clean
 .DELETE_ON_ERROR:
 
 all: $(DIST)/lib/libomptel.so $(DIST)/lib/libomptel-names.so $(DIST)/bin/omptel
@@ -89,6 +89,11 @@ bench:
 	@scripts/setup demo
 	@$(MAKE) --no-print-directory all
 	$(GO) run ./test/bench $(BENCH)
+
+gpu-bundle:
+	@scripts/setup test
+	@$(MAKE) --no-print-directory all
+	scripts/gpu-bundle
 
 clean:
 	rm -rf $(DIST)

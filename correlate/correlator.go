@@ -23,6 +23,8 @@ type Summary struct {
 	Unmatched  uint64 // ends whose begin never came
 	Unfinished uint64 // begins whose end never came
 	Unknown    uint64 // records of a type that this version does not know
+	Unjoined   uint64 // device records that came too late, twice, or for no operation
+	Clamped    uint64 // device records with impossible times
 	Forgotten  uint64 // tasks, dependences and allocations dropped to bound memory
 }
 
@@ -40,7 +42,8 @@ type Correlator struct {
 	devices  deviceTable
 	blocks   map[blockKey]*Block
 	hashed   recent[uint64] // the spans of copies whose hash is still to come
-	endless  bool           // the runtime has been seen to omit the end of a data region
+	timing   deviceTiming
+	endless  bool // the runtime has been seen to omit the end of a data region
 	barriers uint32
 	waits    uint32
 
@@ -100,6 +103,9 @@ func (c *Correlator) Add(e *journal.Event) {
 	default:
 		c.processEvent(e)
 	}
+	if len(c.timing.held) > 0 {
+		c.release(false)
+	}
 }
 
 func (c *Correlator) processEvent(e *journal.Event) {
@@ -110,6 +116,12 @@ func (c *Correlator) processEvent(e *journal.Event) {
 		s := c.begin(Load, e)
 		s.Device, s.Bytes = int32(e.F[0]), e.F[1]
 		c.emit(s)
+	case journal.Tracing:
+		c.timing.tracing(e)
+	case journal.Clock:
+		c.timing.calibrate(e)
+	case journal.DeviceOp:
+		c.deviceRecord(e)
 	case journal.Register:
 		c.devices.registered(e)
 	case journal.Control:
@@ -143,6 +155,7 @@ func (c *Correlator) Finish() {
 		c.abandon(t, 0, c.End)
 	}
 	c.abandonHostSpans(len(c.hostSpans))
+	c.release(true)
 	c.Blocks = slices.SortedFunc(maps.Values(c.blocks), func(a, b *Block) int { return cmp.Compare(a.ID, b.ID) })
 }
 
@@ -162,6 +175,14 @@ func (c *Correlator) begin(kind Kind, e *journal.Event) *Span {
 
 func (c *Correlator) emit(s *Span) {
 	s.End = max(s.End, s.Start)
+	if s.Has(awaited) || len(c.timing.held) > 0 || s.Launch != nil {
+		c.timing.held = append(c.timing.held, s)
+		return
+	}
+	c.handOn(s)
+}
+
+func (c *Correlator) handOn(s *Span) {
 	s.Seen = c.End
 	if s.Has(Unfinished) {
 		c.Unfinished++

@@ -8,6 +8,7 @@ const maxDevices = 4096
 // trusted for that: a device is a number that has been initialized.
 type deviceTable struct {
 	initialized []bool
+	synchronous []bool
 	announces   bool // the runtime has promised to report initializations
 	hostApart   bool // it has given the host a number that no device has
 }
@@ -21,6 +22,10 @@ func (d *deviceTable) registered(e *journal.Event) {
 
 func (d *deviceTable) has(device int32) bool {
 	return uint(device) < uint(len(d.initialized)) && d.initialized[device]
+}
+
+func (d *deviceTable) asynchronous(device int32) bool {
+	return device != NoDevice && (!d.has(device) || !d.synchronous[device])
 }
 
 // none reports whether there is known to be no device.
@@ -59,8 +64,10 @@ func (c *Correlator) device(e *journal.Event) {
 	}
 	for int(number) >= len(c.devices.initialized) {
 		c.devices.initialized = append(c.devices.initialized, false)
+		c.devices.synchronous = append(c.devices.synchronous, false)
 	}
-	c.devices.initialized[number] = true
+	// Only LLVM's host plugin is known to have done the work when a callback ends.
+	c.devices.initialized[number], c.devices.synchronous[number] = true, string(e.Text) == "generic-64bit"
 	s := c.begin(Device, e)
 	s.Device, s.detail().Name = number, string(e.Text)
 	c.Devices[number] = s.Name

@@ -153,6 +153,10 @@ func (c *Correlator) beginOperation(t *thread, e *journal.Event, s, region *Span
 			region.Device = s.Device
 		}
 	}
+	if s.Kind.isDeviceWork() && c.devices.asynchronous(s.Device) {
+		s.Flags |= Enqueued
+		c.timing.await(s)
+	}
 	if e.Endpoint == journal.Begin {
 		c.push(t, s)
 		return
@@ -186,8 +190,13 @@ func (c *Correlator) operationEnd(t *thread, e *journal.Event, optype uint32, de
 }
 
 func (c *Correlator) endOperation(s *Span) {
-	if s.Region != nil {
-		s.Region.lastOp = s.End
+	if region := s.Region; region != nil {
+		// LLVM waits for the device after its last launch, and frees after that.
+		if region.lastOp = s.End; s.Has(Enqueued) {
+			region.launched, region.freeing = s.End, 0
+		} else {
+			region.freeing += s.Duration()
+		}
 	}
 	if s.Kind == Alloc && s.Address != 0 && !s.Has(Unfinished) {
 		if len(c.blocks) < maxBlocks {

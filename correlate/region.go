@@ -87,6 +87,9 @@ func (c *Correlator) endRegion(s *Span) {
 		s.Flags |= HostFallback
 		s.Device = NoDevice
 	}
+	if s.Flags |= ended; s.launched != 0 && !s.Has(Unfinished|EndInferred) {
+		s.Waited = max(0, s.End-s.launched-s.freeing)
+	}
 	if s.task&journal.TaskNowait != 0 {
 		c.tasks.remove(s.task)
 	}

@@ -72,7 +72,7 @@ const (
 func (d Direction) String() string { return [...]string{"", "h2d", "d2h", "d2d"}[d] }
 
 // Flags qualify a span.
-type Flags uint16
+type Flags uint32
 
 // The flags.
 const (
@@ -84,7 +84,13 @@ const (
 	HostFallback       // the region ran on the host
 	Concurrent         // other regions may overlap this one
 	Hashed             // a Content marker may follow this copy
+	Enqueued           // its device is asynchronous, and the times are only those of the launch
+	DeviceTimed        // its times are the device's own
+	Clamped            // the device's times were impossible, and have been corrected
+	Estimated          // the device's clock could not be read, so its offset is estimated
 
+	awaited   // a record from the device may still come
+	ended     // of a region
 	hadNested // a region began inside this one, which costs it its ids in LLVM
 	shared    // another thread's operation points to this region
 	hidden    // the operation is a part of another
@@ -111,6 +117,7 @@ type Span struct {
 	Variable  uint32 // the journal's number of the site that names it, or 0
 	Teams     uint32 // requested by a kernel
 
+	Waited  int64 // by a region on an asynchronous device, after its last launch
 	Bytes   uint64
 	Host    uint64 // the address on the host
 	Address uint64 // the address on the device
@@ -119,11 +126,13 @@ type Span struct {
 	Order   Order  // of a region
 	*Detail        // never nil
 
-	key    uint64 // the id that its end will carry
-	code   uint32 // the site that the runtime gave
-	task   uint64
-	optype uint32
-	lastOp int64 // when a region's latest operation ended
+	key      uint64 // the id that its end will carry
+	code     uint32 // the site that the runtime gave
+	task     uint64
+	optype   uint32
+	freeing  int64 // time in frees since the region's latest launch
+	launched int64 // when that launch ended
+	lastOp   int64 // when a region's latest operation ended
 }
 
 // Detail holds what few spans have. A sink may keep it, and must not change it.
@@ -135,6 +144,7 @@ type Detail struct {
 	TaskID  uint64   // of a host task
 	Threads uint32   // of a parallel region
 	Hash    uint64   // of a Content
+	Launch  *Launch  // of a DeviceTimed span
 	Command uint64   // of a Control
 	Opening *Opening // of the exit of a target data construct; set by a later stage
 }
@@ -145,6 +155,12 @@ var noDetail Detail
 type Opening struct {
 	ID    uint64
 	Start int64
+}
+
+// Launch is the host's part in an operation that the device timed.
+type Launch struct {
+	Start, End   int64
+	GrantedTeams uint32
 }
 
 // Creator says where a deferred task came from.
@@ -181,6 +197,21 @@ func (s *Span) Has(flags Flags) bool { return s.Flags&flags != 0 }
 
 // Duration is in nanoseconds.
 func (s *Span) Duration() int64 { return s.End - s.Start }
+
+// OnHost returns the times between which the host's thread was occupied.
+func (s *Span) OnHost() (start, end int64) {
+	if s.Launch != nil {
+		return s.Launch.Start, s.Launch.End
+	}
+	return s.Start, s.End
+}
+
+// OnDevice reports whether the span's times are those of work on its device.
+func (s *Span) OnDevice() bool {
+	return s.Kind.isDeviceWork() && s.Device != NoDevice && !s.Has(Enqueued|Untimed|Unfinished)
+}
+
+func (k Kind) isDeviceWork() bool { return k == Kernel || k == Copy || k == Memset }
 
 func (s *Span) detail() *Detail {
 	if s.Detail == &noDetail {

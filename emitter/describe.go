@@ -123,6 +123,7 @@ func Attributes(list []attribute.KeyValue, p *trace.Process, s *correlate.Span, 
 		a.positive("omp.creator.task.id", by.Task)
 		a.number("omp.start_delay_ns", max(0, s.Start-by.Time))
 	}
+	a.positive("omp.wait_ns", uint64(s.Waited))
 	if s.Opening != nil {
 		a.number("omp.data_region.duration_ns", s.End-s.Opening.Start)
 	}
@@ -145,8 +146,17 @@ func (a *attributes) operation(s *correlate.Span, place *trace.Place) {
 	if s.Source != correlate.NoDevice {
 		a.number("omp.copy.source_device", int64(s.Source))
 	}
-	if s.Kind == correlate.Kernel || s.Kind == correlate.Copy {
+	switch {
+	case s.Has(correlate.DeviceTimed):
+		a.text("omp.timing", "device")
+		a.positive("omp.enqueue_ns", uint64(s.Launch.End-s.Launch.Start))
+		a.number("omp.queue_delay_ns", max(0, s.Start-s.Launch.End))
+		a.positive("omp.teams.granted", uint64(s.Launch.GrantedTeams))
+		a.flag("omp.timing.clamped", s.Has(correlate.Clamped))
+		a.flag("omp.timing.estimated", s.Has(correlate.Estimated))
+	case s.Kind == correlate.Kernel, s.Kind == correlate.Copy, s.Has(correlate.Enqueued):
 		a.text("omp.timing", "host")
+		a.flag("omp.launch_only", s.Has(correlate.Enqueued))
 	}
 	// LLVM passes 0 or -1 where the program left the number of teams open.
 	a.positive("omp.teams.requested", uint64(max(0, int32(s.Teams))))

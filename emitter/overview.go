@@ -139,6 +139,8 @@ func (e *Emitter) sendProcess() {
 	a.number("omp.spans", int64(e.total))
 	a.positive("omp.lost_events", p.Lost)
 	a.positive("omp.unmatched_events", p.Unmatched)
+	a.positive("omp.device_records.unjoined", p.Unjoined)
+	a.positive("omp.device_records.clamped", p.Clamped)
 	a.flag("omp.damaged", len(p.Damage) > 0)
 	d := draft{name: p.Program, trace: e.ids.overview, id: idProcess, end: p.End, attributes: a}
 	if !p.Complete() {

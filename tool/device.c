@@ -3,8 +3,6 @@
 
 #include "callbacks.h"
 
-enum { MAX_DEVICES = 256 };
-
 bool device_seen;
 
 // The devices in use, kept for the journal of a forked child. Under process_lock.
@@ -37,7 +35,7 @@ void devices_announce(void) {
 }
 
 // This must not call omp_get_num_devices: in LLVM that hangs here.
-void on_device_initialize(int device, const char *type, void *handle UNUSED, lookup_fn lookup UNUSED,
+void on_device_initialize(int device, const char *type, void *handle, lookup_fn lookup,
                           const char *documentation UNUSED) {
   if (!type || !*type) type = "unknown";
   __atomic_store_n(&device_seen, true, __ATOMIC_RELAXED);
@@ -51,9 +49,11 @@ void on_device_initialize(int device, const char *type, void *handle UNUSED, loo
   }
   announce(device, type);
   guard_leave(&g);
+  if (d && lookup && settings.device_tracing) tracing_start(device, handle, lookup);
 }
 
 void on_device_finalize(int device) {
+  if (device_entry(device)) tracing_stop(device);
   struct guard g;
   guard_enter(&g, &process_lock);
   struct device *d = device_entry(device);

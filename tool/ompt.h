@@ -66,6 +66,44 @@ typedef int (*set_callback_fn)(int event, entry_point callback);
 typedef int (*get_task_info_fn)(int level, int *flags, tool_data **task, task_frame **frame,
                                 tool_data **parallel, int *thread_num);
 
+// A device's record of a kernel or a data operation. Runtimes differ in its
+// size, so a buffer is walked only by its cursor.
+typedef struct {
+  int type;
+  uint64_t time, thread_id, target_id;
+  union {
+    struct {
+      uint64_t host_op_id;
+      int optype;
+      void *src;
+      int src_device;
+      void *dest;
+      int dest_device;
+      size_t bytes;
+      uint64_t end_time;
+    } data_op;
+    struct {
+      uint64_t host_op_id;
+      unsigned requested_teams, granted_teams;
+      uint64_t end_time;
+    } kernel;
+  };
+} device_record;
+
+typedef void (*buffer_request_fn)(int device, void **buffer, size_t *bytes);
+typedef void (*buffer_complete_fn)(int device, void *buffer, size_t bytes, uint64_t begin, int owned);
+
+typedef struct {
+  int (*set_trace_ompt)(void *device, unsigned enable, unsigned type);
+  int (*start_trace)(void *device, buffer_request_fn, buffer_complete_fn);
+  int (*flush_trace)(void *device);
+  int (*stop_trace)(void *device);
+  int (*advance_buffer_cursor)(void *device, void *buffer, size_t size, uint64_t current, uint64_t *next);
+  device_record *(*get_record_ompt)(void *buffer, uint64_t current);
+  uint64_t (*get_device_time)(void *device);
+  double (*translate_time)(void *device, uint64_t time);
+} tracing_interface;
+
 typedef struct {
   int (*initialize)(lookup_fn lookup, int initial_device, tool_data *data);
   void (*finalize)(tool_data *data);

@@ -16,8 +16,10 @@ struct word {
   uint64_t value;
 };
 
-static const struct word switches[] = {{"1", 1}, {"true", 1},  {"on", 1},  {"yes", 1}, {"0", 0},
-                                       {"false", 0}, {"off", 0}, {"no", 0}, {NULL, 0}};
+enum { AUTO = 2 };
+static const struct word switches_or_auto[] = {{"auto", AUTO}, {"1", 1},   {"true", 1}, {"on", 1},
+                                               {"yes", 1},     {"0", 0},   {"false", 0}, {"off", 0},
+                                               {"no", 0},      {NULL, 0}};
 static const struct word modes[] = {{"full", MODE_FULL}, {"record", MODE_RECORD}, {NULL, 0}};
 static const struct word levels[] = {{"off", LOG_OFF},   {"error", LOG_ERROR}, {"warn", LOG_WARN},
                                      {"warning", LOG_WARN}, {"info", LOG_INFO}, {"debug", LOG_DEBUG},
@@ -62,7 +64,7 @@ static bool parse_number(const char *text, const struct word *units, uint64_t *v
   return true;
 }
 
-#define SWITCH parse_word, switches, "1 or 0"
+#define SWITCH parse_word, switches_or_auto + 1, "1 or 0"
 
 static const struct variable {
   const char *name, *fallback;
@@ -81,6 +83,8 @@ static const struct variable {
     {"OMPTEL_STACKS", "0", &settings.stacks, SWITCH},
     {"OMPTEL_HOST", "0", &settings.host, SWITCH},
     {"OMPTEL_HASH", "0", &settings.hash, SWITCH},
+    {"OMPTEL_DEVICE_TRACING", "auto", &settings.device_tracing, parse_word, switches_or_auto,
+     "1, 0 or auto"},
     {"OMPTEL_START_PAUSED", "0", &settings.start_paused, SWITCH},
     {"OMPTEL_EMI", "1", &settings.emi, SWITCH},
     {"OMPTEL_CYCLE_COUNTER", "1", &settings.cycle_counter, SWITCH},
@@ -149,6 +153,8 @@ void settings_load(void) {
       say(LOG_WARN, "%s=%s is not %s; using %s", v->name, text, v->expected, v->fallback);
     free(text);
   }
+  // Device tracing needs a thread, and record mode promises to add none.
+  if (settings.device_tracing == AUTO) settings.device_tracing = settings.mode != MODE_RECORD;
   settings.output = output_folder();
   for (char **entry = environ; entry && *entry; entry++)
     if (!strncmp(*entry, "OMPTEL_", strlen("OMPTEL_"))) check_name(*entry);

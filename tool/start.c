@@ -20,6 +20,7 @@ static void after_fork(void) {
   go_running = false; // its threads stayed in the parent
   offload_seen = false;
   recorder_after_fork();
+  tracing_after_fork();
   errno = saved_errno;
 }
 
@@ -44,6 +45,7 @@ static int initialize(lookup_fn lookup, int initial_device UNUSED, tool_data *da
 
 // Recording goes on, because AOMP sends callbacks after finalize.
 static void finalize(tool_data *data UNUSED) {
+  tracing_stop_all();
   // After a hard pause LLVM offloads again, and tells the tool nothing.
   bool early = is_llvm && offload_seen && !exit_began;
   process_record(RECORD_STATE, 0, FIELDS(STATE_FINALIZED, early), NULL);
@@ -53,6 +55,7 @@ static void finalize(tool_data *data UNUSED) {
 // for after them, when a thread that still runs would find its data gone.
 static void begin_exit(void *unused UNUSED) {
   exit_began = true;
+  tracing_stop_all(); // while the runtime is still whole
   uint64_t last = sites_last();
   if (go_running && !exporting && recorder_is_open()) {
     go_running = handover_request(REQUEST_STORE, settings.flush_timeout) == OUTCOME_DONE;

@@ -24,7 +24,7 @@ enum { MODE_FULL, MODE_RECORD };
 extern struct settings {
   const char *output;
   uint64_t log, mode, max_size, max_spans, flush_timeout;
-  uint64_t stacks, host, hash, start_paused, emi, cycle_counter, args;
+  uint64_t stacks, host, hash, device_tracing, start_paused, emi, cycle_counter, args;
 } settings;
 void settings_load(void);
 
@@ -97,6 +97,13 @@ void hash_init(void);
 bool is_device(int number);
 bool is_host_plugin(int number);
 void devices_announce(void);
+
+// tracing.c: the devices' own records.
+enum { MAX_DEVICES = 256 };
+void tracing_start(int device, void *handle, lookup_fn lookup);
+void tracing_stop(int device);
+void tracing_stop_all(void);
+void tracing_after_fork(void);
 
 // golang.c: the Go runtime.
 const char *go_obstacle(void);

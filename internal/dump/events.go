@@ -33,6 +33,9 @@ var layouts = map[journal.Type]struct {
 	journal.State:    {"state", "state errno", 0},
 	journal.Join:     {"join", "barrier", 0},
 	journal.Content:  {"content", "@id @hash", 0},
+	journal.Tracing:  {"tracing", "device", 1},
+	journal.Clock:    {"clock", "device device_time time @translated @translated_later", 0},
+	journal.DeviceOp: {"device_op", "@id start end optype teams device", 0},
 	journal.Gap:      {"gap", "", 0},
 }
 

@@ -100,7 +100,11 @@ func (d *Detector) Add(s *correlate.Span, place *trace.Place, selected bool) {
 	case s.Kind == correlate.Alloc:
 		d.device(s.Device).alloc(s)
 	case s.Kind == correlate.Copy:
-		d.copy(s, work{place, s.Variable, selected, s.Bytes, s.Duration()})
+		w := work{place, s.Variable, selected, s.Bytes, 0}
+		if s.OnDevice() { // a launch says nothing about what a copy costs
+			w.time = s.Duration()
+		}
+		d.copy(s, w)
 	case s.Kind == correlate.Free:
 		d.free(s, selected)
 	}

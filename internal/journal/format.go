@@ -56,6 +56,9 @@ const (
 	State    Type = 20
 	Join     Type = 21
 	Content  Type = 22
+	Tracing  Type = 23
+	Clock    Type = 24
+	DeviceOp Type = 25
 
 	// Gap is not in the file: the reader reports it where a thread's events are missing.
 	Gap Type = types

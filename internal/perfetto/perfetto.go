@@ -141,10 +141,13 @@ func (p *process) add(s *correlate.Span, place *trace.Place) {
 	for _, a := range emitter.Attributes(nil, p.trace, s, place) {
 		slice.Args[string(a.Key)] = a.Value.AsInterface()
 	}
-	if s.Device != correlate.NoDevice && (s.Kind == correlate.Kernel || s.Kind == correlate.Copy) {
+	if s.OnDevice() {
 		onDevice := slice
 		onDevice.TID = p.deviceTrack(s)
 		p.write(onDevice)
+	}
+	if from, to := s.OnHost(); s.Has(correlate.Enqueued | correlate.DeviceTimed) {
+		slice.Name, slice.Time, slice.Duration = "launch of "+slice.Name, p.micros(from), float64(max(to-from, 1))/1000
 	}
 	if slice.TID = int64(s.TID); s.Kind.IsHost() {
 		p.track(hostTracks+slice.TID, fmt.Sprintf("thread %d host constructs", s.TID))

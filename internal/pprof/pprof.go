@@ -42,6 +42,7 @@ type sampleKey struct {
 	kind      correlate.Kind
 	direction correlate.Direction
 	region    correlate.Kind
+	launch    bool
 	stack     string
 }
 
@@ -55,7 +56,7 @@ func (w *Writer) Process(p *trace.Process) trace.Sink {
 			return
 		}
 		root := cmp.Or(s.Region, s)
-		key := sampleKey{place: place, kind: s.Kind, direction: s.Direction, region: root.Kind}
+		key := sampleKey{place: place, kind: s.Kind, direction: s.Direction, region: root.Kind, launch: s.Has(correlate.Enqueued)}
 		if len(root.Stack) > 0 {
 			key.stack = fmt.Sprint(root.Stack)
 		}
@@ -92,7 +93,11 @@ func (w *Writer) stack(p *trace.Process, s *correlate.Span, place *trace.Place) 
 		}
 		stack = append(stack, w.locations[frame])
 	}
-	add(emitter.Name(s, place), place.Site)
+	if s.Has(correlate.Enqueued) {
+		add("launch of "+emitter.Name(s, place), place.Site)
+	} else {
+		add(emitter.Name(s, place), place.Site)
+	}
 	if s.Region != nil {
 		s = s.Region
 		add(emitter.Name(s, place), place.Site)

@@ -13,20 +13,25 @@ type Tally struct {
 	Bytes uint64 `json:"bytes"`
 	Time  int64  `json:"time_ns"`
 
-	// The part whose time is that of the work itself.
-	workBytes uint64
-	workTime  int64
+	// Of these operations only the launch was timed. That is not in Time.
+	LaunchOnly uint64 `json:"launch_only,omitempty"`
+	LaunchTime int64  `json:"launch_time_ns,omitempty"`
+
+	timedBytes uint64 // of the operations in Time
 }
 
 func (t *Tally) add(s *correlate.Span) {
 	t.Count++
 	t.Bytes += s.Bytes
-	if s.Has(correlate.Unfinished | correlate.Untimed) {
-		return
+	switch {
+	case s.Has(correlate.Unfinished | correlate.Untimed):
+	case s.Has(correlate.Enqueued):
+		t.LaunchOnly++
+		t.LaunchTime += s.Duration()
+	default:
+		t.Time += s.Duration()
+		t.timedBytes += s.Bytes
 	}
-	t.Time += s.Duration()
-	t.workBytes += s.Bytes
-	t.workTime += s.Duration()
 }
 
 // Add adds another tally.
@@ -34,16 +39,17 @@ func (t *Tally) Add(other Tally) {
 	t.Count += other.Count
 	t.Bytes += other.Bytes
 	t.Time += other.Time
-	t.workBytes += other.workBytes
-	t.workTime += other.workTime
+	t.LaunchOnly += other.LaunchOnly
+	t.LaunchTime += other.LaunchTime
+	t.timedBytes += other.timedBytes
 }
 
 // Bandwidth is in bytes a second, or 0 if no operation's own time is known.
 func (t Tally) Bandwidth() float64 {
-	if t.workTime <= 0 {
+	if t.Time <= 0 {
 		return 0
 	}
-	return float64(t.workBytes) / float64(t.workTime) * 1e9
+	return float64(t.timedBytes) / float64(t.Time) * 1e9
 }
 
 // Work is everything that was done at a site, or in a process.
@@ -51,6 +57,7 @@ type Work struct {
 	Regions, Kernels, Allocs, Frees, Memsets Tally
 	H2D, D2H, D2D                            Tally
 	FailedAllocs, HostFallbacks              uint64
+	Waited                                   int64 // by regions, after their last launch
 }
 
 // Add adds other work.
@@ -63,6 +70,7 @@ func (w *Work) Add(other *Work) {
 	w.H2D.Add(other.H2D)
 	w.D2H.Add(other.D2H)
 	w.D2D.Add(other.D2D)
+	w.Waited += other.Waited
 	w.FailedAllocs += other.FailedAllocs
 	w.HostFallbacks += other.HostFallbacks
 }
@@ -95,6 +103,7 @@ func (w *Work) add(s *correlate.Span) {
 		w.Memsets.add(s)
 	case s.Kind.IsRegion():
 		w.Regions.add(s)
+		w.Waited += s.Waited
 		if s.Has(correlate.HostFallback) {
 			w.HostFallbacks++
 		}

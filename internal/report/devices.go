@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"omptel/internal/profile"
 	"omptel/internal/text"
 )
 
@@ -16,6 +17,8 @@ type Device struct {
 	Type      string    `json:"type"`
 	PeakBytes uint64    `json:"peak_bytes"`
 	PeakSites []Holding `json:"peak_sites"`
+	// Only where the work on the device was timed.
+	*profile.Usage
 
 	process *Process
 }
@@ -45,13 +48,18 @@ func (r *Report) addDevices(a *Analysis, p *Process) {
 		}
 		slices.SortStableFunc(d.PeakSites, func(a, b Holding) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	}
+	for number, usage := range a.activity.Devices() {
+		device(number).Usage = usage
+	}
 }
 
 // deviceTable shows the devices with the highest peaks.
 func (r *Report) deviceTable() *text.Table {
 	const most = 8
 	t := &text.Table{Columns: []text.Column{
-		{Title: "device"}, {Title: "peak memory", Right: true}, {Title: "most of it from", Optional: 1},
+		{Title: "device"}, {Title: "busy", Right: true}, {Title: "idle", Right: true, Optional: 1},
+		{Title: "longest gap", Right: true, Optional: 4}, {Title: "overlap", Right: true, Optional: 3},
+		{Title: "peak memory", Right: true}, {Title: "most of it from", Optional: 2},
 	}}
 	devices := slices.SortedStableFunc(slices.Values(r.Devices), func(a, b *Device) int { return cmp.Compare(b.PeakBytes, a.PeakBytes) })
 	for _, d := range devices[:min(len(devices), most)] {
@@ -62,7 +70,8 @@ func (r *Report) deviceTable() *text.Table {
 		if len(d.PeakSites) > 0 {
 			holder = text.Shorten(d.PeakSites[0].site.Label(), 40)
 		}
-		t.Rows = append(t.Rows, []string{name, bytesCell(d.PeakBytes), holder})
+		u := cmp.Or(d.Usage, &profile.Usage{})
+		t.Rows = append(t.Rows, []string{name, timeCell(u.Busy), timeCell(u.Idle), timeCell(u.LongestGap), timeCell(u.Overlap), bytesCell(d.PeakBytes), holder})
 	}
 	return t
 }

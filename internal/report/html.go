@@ -61,7 +61,7 @@ func (s *Site) figures() []float64 {
 		imbalance = s.Imbalance.Ratio
 	}
 	return []float64{
-		0, 0, float64(s.Count), float64(s.Time), float64(s.KernelTime),
+		0, 0, float64(s.Count), float64(s.Time), float64(s.KernelTime), float64(s.Waited),
 		float64(s.H2D.Bytes), float64(s.D2H.Bytes), s.work.Copies().Bandwidth(), imbalance,
 	}
 }

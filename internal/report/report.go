@@ -53,6 +53,8 @@ type Process struct {
 	Events     uint64     `json:"events"`
 	Devices    int        `json:"devices"`
 	Unmatched  uint64     `json:"unmatched_events"`
+	Unjoined   uint64     `json:"unjoined_device_records"`
+	Clamped    uint64     `json:"clamped_device_records"`
 	Unfinished uint64     `json:"unfinished_spans"`
 	InFlight   []InFlight `json:"in_flight"`
 	Duration   int64      `json:"duration_ns"`
@@ -100,6 +102,9 @@ type Work struct {
 	HostFallbacks uint64 `json:"host_fallbacks"`
 	RegionTime    int64  `json:"region_time_ns"`
 	KernelTime    int64  `json:"kernel_time_ns"`
+	LaunchOnly    uint64 `json:"kernels_launch_only"`
+	LaunchTime    int64  `json:"kernel_launch_time_ns"`
+	Waited        int64  `json:"wait_time_ns"`
 }
 
 // Copies are those of one direction.
@@ -115,6 +120,7 @@ func workOf(w *profile.Work) Work {
 		Memsets: w.Memsets.Count, H2D: copies(w.H2D), D2H: copies(w.D2H), D2D: copies(w.D2D),
 		AllocBytes: w.Allocs.Bytes, FailedAllocs: w.FailedAllocs, HostFallbacks: w.HostFallbacks,
 		RegionTime: w.Regions.Time, KernelTime: w.Kernels.Time,
+		LaunchOnly: w.Kernels.LaunchOnly, LaunchTime: w.Kernels.LaunchTime, Waited: w.Waited,
 	}
 }
 
@@ -153,6 +159,7 @@ type Analysis struct {
 	filter   trace.Filter
 	profile  profile.Profile
 	memory   profile.Memory
+	activity profile.Activity
 	findings *findings.Detector
 	// Timeline, if set, gets the spans too, for the HTML form.
 	Timeline *timeline.Timeline
@@ -173,6 +180,7 @@ func (a *Analysis) Add(s *correlate.Span, place *trace.Place) {
 		return
 	}
 	a.profile.Add(s, place)
+	a.activity.Add(s)
 	if a.Timeline != nil {
 		a.Timeline.Add(s, place, memory)
 	}
@@ -197,7 +205,7 @@ func (r *Report) Add(a *Analysis) {
 		Program: p.Program, PID: p.PID, Rank: max(p.Rank, 0), ranked: p.Rank != origin.NoRank, Host: p.Host,
 		Journal: p.File.Path, Executable: p.Executable, Complete: p.Complete(), LostEvents: p.LostEvents(), Damaged: len(p.Damage) > 0,
 		Paused: p.Paused, Unmapped: p.Unmapped, Events: p.Events, Devices: len(p.Devices), Unmatched: p.Unmatched, Unfinished: p.Unfinished,
-		InFlight: []InFlight{}, Duration: p.End,
+		Unjoined: p.Unjoined, Clamped: p.Clamped, InFlight: []InFlight{}, Duration: p.End,
 	}
 	for _, open := range p.InFlight {
 		entry.InFlight = append(entry.InFlight, InFlight{open.Kind.String(), sourceOf(open.Place.Site), open.TID})

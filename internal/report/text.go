@@ -151,6 +151,10 @@ func (r *Report) troubles() (lines []string) {
 }
 
 func (r *Report) notes() (notes []string) {
+	if kernels, copies := r.total.Kernels.LaunchOnly, r.total.Copies().LaunchOnly; kernels+copies > 0 {
+		notes = append(notes, fmt.Sprintf("The device gave no times for %s and %s: for those only the launch time is known, and no bandwidth. "+
+			"A region's time includes its work, unless it is nowait.", text.Plural(kernels, "kernel"), text.Plural(copies, "copy")))
+	}
 	if n := r.total.HostFallbacks; n > 0 {
 		notes = append(notes, text.Plural(n, "region")+" fell back to the host.")
 	}
@@ -188,6 +192,14 @@ func timeCell(ns int64) string {
 	return text.Duration(ns)
 }
 
+// workCell never lets the time of a launch pass for that of the work.
+func workCell(t profile.Tally) string {
+	if t.Time == 0 && t.LaunchTime > 0 {
+		return timeCell(t.LaunchTime) + " (launch)"
+	}
+	return timeCell(t.Time)
+}
+
 func bandwidthCell(t profile.Tally) string {
 	if t.Bandwidth() < 1 {
 		return ""
@@ -202,7 +214,7 @@ func (r *Report) totalsTable() *text.Table {
 	}}
 	add := func(name string, tally profile.Tally, bandwidth string) {
 		if tally.Count > 0 {
-			t.Rows = append(t.Rows, []string{name, text.Count(tally.Count), timeCell(tally.Time), bytesCell(tally.Bytes), bandwidth})
+			t.Rows = append(t.Rows, []string{name, text.Count(tally.Count), workCell(tally), bytesCell(tally.Bytes), bandwidth})
 		}
 	}
 	w := &r.total
@@ -220,7 +232,8 @@ func (r *Report) totalsTable() *text.Table {
 func (r *Report) siteTable(top int) (t *text.Table, more string) {
 	t = &text.Table{Columns: []text.Column{
 		{Title: "site"}, {Title: "kind"}, {Title: "count", Right: true}, {Title: "time", Right: true},
-		{Title: "kernels", Right: true, Optional: 4}, {Title: "to device", Right: true, Optional: 1},
+		{Title: "kernels", Right: true, Optional: 4}, {Title: "waiting", Right: true, Optional: 4},
+		{Title: "to device", Right: true, Optional: 1},
 		{Title: "from device", Right: true, Optional: 1}, {Title: "bandwidth", Right: true, Optional: 3},
 		{Title: "max/mean", Right: true, Optional: 2},
 	}}
@@ -234,7 +247,7 @@ func (r *Report) siteTable(top int) (t *text.Table, more string) {
 			imbalance = fmt.Sprintf("%.2f (rank %d)", m.Ratio, m.SlowestRank)
 		}
 		t.Rows = append(t.Rows, []string{
-			s.site.Label(), s.Kind, countCell(s.Count), timeCell(s.Time), timeCell(s.KernelTime),
+			s.site.Label(), s.Kind, countCell(s.Count), timeCell(s.Time), workCell(s.work.Kernels), timeCell(s.Waited),
 			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes), bandwidthCell(s.work.Copies()), imbalance,
 		})
 	}

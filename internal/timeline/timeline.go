@@ -74,10 +74,10 @@ type trackKey struct {
 }
 
 type labelKey struct {
-	place     *trace.Place
-	kind      correlate.Kind
-	direction correlate.Direction
-	inRegion  bool
+	place            *trace.Place
+	kind             correlate.Kind
+	direction        correlate.Direction
+	inRegion, launch bool
 }
 
 // New returns one of share timelines that will be on a page.
@@ -93,7 +93,7 @@ func (t *Timeline) Add(s *correlate.Span, place *trace.Place, memory *profile.De
 	if s.Kind > correlate.UnknownRegion {
 		return
 	}
-	box := Box{start: s.Start, length: s.Duration(), busy: s.Duration(), count: 1, label: t.label(s, place), bytes: int64(min(s.Bytes, 1<<53))}
+	box := Box{start: s.Start, length: s.Duration(), busy: s.Duration(), count: 1, label: t.label(s, place, false), bytes: int64(min(s.Bytes, 1<<53))}
 	thread := int64(s.TID)
 	if len(t.threads) < maxThreads {
 		t.threads[s.TID] = true
@@ -103,11 +103,15 @@ func (t *Timeline) Add(s *correlate.Span, place *trace.Place, memory *profile.De
 	if s.Kind.IsRegion() {
 		t.put(trackKey{0, thread, 0}, box)
 	} else {
-		t.put(trackKey{0, thread, 1}, box)
+		onHost := box
+		from, to := s.OnHost()
+		onHost[start], onHost[length], onHost[busy] = from, to-from, to-from
+		onHost[label] = t.label(s, place, s.Has(correlate.Enqueued|correlate.DeviceTimed))
+		t.put(trackKey{0, thread, 1}, onHost)
 	}
-	if s.Device != correlate.NoDevice && (s.Kind == correlate.Kernel || s.Kind == correlate.Copy) {
+	if s.OnDevice() {
 		row := 0
-		if s.Kind == correlate.Copy {
+		if s.Kind != correlate.Kernel {
 			row = 1
 		}
 		t.put(trackKey{1, int64(s.Device), row}, box)
@@ -117,8 +121,8 @@ func (t *Timeline) Add(s *correlate.Span, place *trace.Place, memory *profile.De
 	}
 }
 
-func (t *Timeline) label(s *correlate.Span, place *trace.Place) int64 {
-	key := labelKey{place, s.Kind, s.Direction, s.Region != nil}
+func (t *Timeline) label(s *correlate.Span, place *trace.Place, launch bool) int64 {
+	key := labelKey{place, s.Kind, s.Direction, s.Region != nil, launch}
 	index, ok := t.labels[key]
 	if !ok && len(t.Labels) < maxLabels/t.share {
 		name, class := emitter.Name(s, place), cmp.Or(s.Direction.String(), s.Kind.String())
@@ -126,6 +130,9 @@ func (t *Timeline) label(s *correlate.Span, place *trace.Place) int64 {
 			name += " in " + place.Where()
 		} else if s.Kind.IsRegion() {
 			class = "region"
+		}
+		if launch {
+			name = "launch of " + name
 		}
 		index = int64(len(t.Labels))
 		t.labels[key], t.Labels = index, append(t.Labels, Label{text.Shorten(name, 100), class})

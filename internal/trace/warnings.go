@@ -35,6 +35,12 @@ func (p *Process) Warnings() []string {
 	if p.FinalizedEarly {
 		warnings = append(warnings, "the runtime shut the tool down before the exit, as a hard pause does; any later offloading is not in the trace")
 	}
+	if p.Unjoined > 0 {
+		warnings = append(warnings, were(p.Unjoined, "device record")+" too late, doubled or of no known operation, and not used")
+	}
+	if p.Clamped > 0 {
+		warnings = append(warnings, were(p.Clamped, "device record")+" clamped, having times that cannot be")
+	}
 	if p.Unknown > 0 {
 		warnings = append(warnings, were(p.Unknown, "record")+" of a type that only a newer omptel knows")
 	}

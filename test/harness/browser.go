@@ -25,7 +25,7 @@ func NewBrowser(t testing.TB) *Browser {
 		t.Fatal(err)
 	}
 	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]), chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.WindowSize(1400, 1000), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("no-proxy-server", true),
+		chromedp.WindowSize(1400, 1140), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
@@ -61,9 +61,9 @@ func (b *Browser) WaitForText(parts ...string) {
 	})
 }
 
-// Screenshot saves the page under dist/screenshots.
+// Screenshot saves the window under dist/screenshots.
 func (b *Browser) Screenshot(name string) {
 	var picture []byte
-	b.run(chromedp.FullScreenshot(&picture, 100))
+	b.run(chromedp.CaptureScreenshot(&picture))
 	Write(b.t, Path("dist/screenshots/"+name), string(picture))
 }

@@ -153,9 +153,14 @@ func TestFromAMillionRegionsToTheSlowest(t *testing.T) {
 	b := h.NewBrowser(t)
 	b.Open(s.ui + "/trace/" + overview(sent))
 	b.WaitForText("spans left out", "slowest region: main million.c:")
+	click := func(selector, text string) {
+		b.WaitForText(text)
+		b.Eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].find((e) => e.innerText.includes(%q)).click()`, selector, text))
+	}
+	click("a.span-name", "slowest region")
+	click(".AccordianReferences--header, .AccordianText--header, [role=switch]", "References")
 	b.Screenshot("jaeger-overview.png")
-	const row = `[...document.querySelectorAll(".span-row")].find((r) => r.innerText.includes("slowest region"))`
-	b.Open(b.Eval(row + `.querySelector('a[href*="/trace/"]').href`))
+	b.Open(b.Eval(`document.querySelector('.ReferencesList a[target]').href`))
 	b.WaitForText("segment ", "target main million.c:")
 	b.Screenshot("jaeger-slowest.png")
 	h.Contains(t, b.Eval("location.href"), slowest.TraceID, slowest.SpanID)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 bool refuse_emi;
+const char *device_type = "generic-64bit";
 ompt_frame_t task_frame;
 static ompt_callback_t callbacks[64];
 static ompt_start_tool_result_t *tool;
@@ -50,7 +51,7 @@ ompt_callback_t callback_for(ompt_callbacks_t event) {
 }
 
 void init_device(int device, ompt_function_lookup_t entry_points) {
-  CALL(device_initialize, device, "scripted", (ompt_device_t *)(intptr_t)(device + 1), entry_points, NULL);
+  CALL(device_initialize, device, device_type, (ompt_device_t *)(intptr_t)(device + 1), entry_points, NULL);
 }
 
 void region(struct ids *ids, int endpoint, int kind, int device) {

@@ -11,6 +11,7 @@
 
 // Set these before start_tool.
 extern bool refuse_emi;
+extern const char *device_type;
 extern ompt_frame_t task_frame;
 
 void start_tool(const char *runtime);

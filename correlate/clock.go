@@ -1,0 +1,69 @@
+package correlate
+
+import (
+	"math"
+	"slices"
+	"sort"
+	"time"
+
+	"omptel/internal/journal"
+)
+
+// deviceClock puts a device's times on the journal's clock, from the readings
+// that have come so far. Interpolating between them follows any drift.
+type deviceClock struct {
+	points  []reading
+	rate    float64 // nanoseconds a tick, while fewer than two readings say
+	anchor  reading // estimated, where the clock cannot be read
+	stopped bool
+}
+
+type reading struct {
+	ticks uint64
+	time  int64
+}
+
+func (c *deviceClock) calibrate(e *journal.Event) {
+	const spacing, most = int64(50 * time.Millisecond), 1024
+	if e.F[2] == 0 {
+		// The translations, in seconds, of 0 and of 2^40 ticks.
+		if rate := (math.Float64frombits(e.F[4]) - math.Float64frombits(e.F[3])) * 1e9 / (1 << 40); rate > 0 && rate < 1e9 {
+			c.rate = rate
+		}
+		return
+	}
+	point, n := reading{e.F[1], int64(e.F[2])}, len(c.points)
+	switch {
+	case n > 0 && (point.ticks <= c.points[n-1].ticks || point.time <= c.points[n-1].time):
+		return
+	case n > 1 && c.points[n-1].time-c.points[n-2].time < spacing:
+		c.points = c.points[:n-1]
+	case n == most:
+		c.points = slices.Delete(c.points, 0, most/2)
+	}
+	c.points = append(c.points, point)
+}
+
+// estimate moves the anchor to the earliest place at which no work begins before its launch.
+func (c *deviceClock) estimate(start uint64, launched int64) {
+	if c.anchor.ticks == 0 || c.onHost(start) < launched {
+		c.anchor = reading{start, launched}
+	}
+}
+
+func (c *deviceClock) onHost(ticks uint64) int64 {
+	from, rate, n := c.anchor, c.rate, len(c.points)
+	if n > 0 {
+		i := sort.Search(n, func(i int) bool { return c.points[i].ticks >= ticks })
+		// Outside the readings, the first and the last give the steadiest rate.
+		a, b := c.points[0], c.points[n-1]
+		if from = c.points[min(i, n-1)]; i > 0 && i < n {
+			a, b = c.points[i-1], c.points[i]
+		}
+		if n > 1 {
+			rate = float64(b.time-a.time) / float64(b.ticks-a.ticks)
+		}
+	}
+	const farthest = 1 << 60
+	return from.time + int64(max(-farthest, min(float64(int64(ticks-from.ticks))*rate, farthest)))
+}
