@@ -2,6 +2,7 @@
 
 GO ?= go
 DIST ?= dist
+PREFIX ?= $(HOME)/.local
 # dist/ is rebuilt when any of these changes; Go's cache keeps that cheap.
 SOURCES := Makefile go.mod go.sum $(wildcard *.go) $(wildcard build/*.*) \
 	$(shell find tool correlate emitter internal cmd -type f ! -name '*_test.go' ! -path '*/testdata/*')
@@ -12,7 +13,8 @@ LIBRARY_FLAGS := \"-Wl,-T,$(CURDIR)/build/late-start.ld\" \"-Wl,--version-script
 	-Wl,--wrap=sigaction -Wl,--wrap=pthread_create -Wl,-z,nodelete -static-libgcc
 GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 
-.PHONY: all demo test lint unit lit e2e gate jaeger test-jaeger opensearch test-opensearch bench gpu-bundle clean
+.PHONY: all demo test lint unit lit e2e gate jaeger test-jaeger opensearch test-opensearch bench gpu-bundle \
+	install package test-install clean
 .DELETE_ON_ERROR:
 
 all: $(DIST)/lib/libomptel.so $(DIST)/lib/libomptel-names.so $(DIST)/bin/omptel
@@ -20,7 +22,7 @@ all: $(DIST)/lib/libomptel.so $(DIST)/lib/libomptel-names.so $(DIST)/bin/omptel
 # The old file goes first, because Go does not notice a changed linker script.
 $(DIST)/lib/libomptel.so: $(SOURCES)
 	@rm -f $@
-	CGO_ENABLED=1 $(GO_BUILD) -buildmode=c-shared -ldflags "-s -w -extldflags '$(LIBRARY_FLAGS) $(LDFLAGS)'" -o $@ .
+	CGO_ENABLED=1 CC="$(CC)" $(GO_BUILD) -buildmode=c-shared -ldflags "-s -w -extldflags '$(LIBRARY_FLAGS) $(LDFLAGS)'" -o $@ .
 	@rm -f $(@:.so=.h)
 
 # The shim's calls must be tail calls, so it takes none of the user's CFLAGS.
@@ -81,6 +83,7 @@ opensearch:
 
 test-opensearch:
 	@scripts/setup test
+	@scripts/setup jaeger
 	@$(MAKE) --no-print-directory all
 	$(GO) test -count=1 -timeout 30m -v -tags jaeger,opensearch -run OpenSearch ./test/jaeger
 
@@ -94,6 +97,17 @@ gpu-bundle:
 	@scripts/setup test
 	@$(MAKE) --no-print-directory all
 	scripts/gpu-bundle
+
+install: all
+	@scripts/install $(DIST) "$(DESTDIR)$(PREFIX)"
+
+package:
+	@scripts/package
+
+test-install:
+	@scripts/setup install
+	@scripts/package
+	test/install.sh
 
 clean:
 	rm -rf $(DIST)

@@ -91,6 +91,7 @@ static const struct variable {
     {"OMPTEL_ARGS", "0", &settings.args, SWITCH},
     {.name = "OMPTEL_OUTPUT"},
     {.name = "OMPTEL_RUN_ID"},
+    {.name = "OMPTEL_ROOT"}, // set by the modulefile
 };
 
 // A copy of a variable's value without the spaces around it, or NULL if that is empty.

@@ -30,7 +30,7 @@ static int initialize(lookup_fn lookup, int initial_device UNUSED, tool_data *da
   int saved_errno = errno;
   runtime_lookup = lookup;
   get_task_info = (get_task_info_fn)lookup("ompt_get_task_info");
-  bool by_go = go_running && handover_request(REQUEST_REGISTER, 2 * SECOND) == OUTCOME_DONE;
+  bool by_go = go_running && handover_request(REQUEST_REGISTER, 10 * SECOND) == OUTCOME_DONE;
   if (!by_go) callbacks_register(lookup);
   if (go_running && !by_go) {
     go_running = false;

@@ -11,6 +11,8 @@ receivers:
 exporters:
   jaeger_storage_exporter:
     trace_storage: traces
+    retry_on_failure:
+      enabled: true
 
 extensions:
   jaeger_storage:

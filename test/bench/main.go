@@ -85,7 +85,7 @@ func (b *bench) prepare(collector string) {
 	omptel := func(name string, variables ...string) tool {
 		return library(name, "dist/lib/libomptel.so", variables...)
 	}
-	b.none, b.empty = tool{name: "no tool"}, library("empty callbacks", b.build("empty.so", "-shared", "-fPIC", "test/bench/testdata/empty.c"))
+	b.none, b.empty = tool{name: "no tool"}, library("empty callbacks", b.build("empty.so", "--offload-host-only", "-shared", "-fPIC", "test/bench/testdata/empty.c"))
 	b.standard, b.record = omptel("omptel"), omptel("record mode", "OMPTEL_MODE=record")
 	b.live = omptel("live export", "OTEL_EXPORTER_OTLP_ENDPOINT="+collector, "OMPTEL_FLUSH_TIMEOUT=5m")
 	b.modes = []tool{

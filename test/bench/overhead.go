@@ -60,7 +60,7 @@ func (b *bench) start() {
 	}
 	source := filepath.Join(b.dir, "types.c")
 	check(os.WriteFile(source, []byte(types.String()), 0o666))
-	object := b.build("types.o", "-c", "-fno-eliminate-unused-debug-types", source)
+	object := b.build("types.o", "--offload-host-only", "-c", "-fno-eliminate-unused-debug-types", source)
 	large := b.build("large", append([]string{"test/bench/testdata/work.c"}, slices.Repeat([]string{object}, 36)...)...)
 	size := must(os.Stat(large)).Size() / 1e6
 

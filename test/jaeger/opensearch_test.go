@@ -4,6 +4,7 @@ package jaeger
 
 import (
 	"net/url"
+	"strings"
 	"testing"
 
 	h "omptel/test/harness"
@@ -11,8 +12,11 @@ import (
 
 func TestSixteenRanksInOpenSearch(t *testing.T) {
 	s, dir := start(t, "scripts/jaeger-opensearch"), t.TempDir()
-	h.Must(t, dir, h.Traced(append([]string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + s.http, "OMPTEL_FLUSH_TIMEOUT=5m", "OMPTEL_RUN_ID=sixteen"},
+	job := h.Must(t, dir, h.Traced(append([]string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + s.http, "OMPTEL_FLUSH_TIMEOUT=5m", "OMPTEL_RUN_ID=sixteen"},
 		h.MPIRun("16", h.BuildRanks(t))...)...)...)
+	if strings.Count(job.Stderr, "omptel: ") != 1 {
+		t.Fatalf("not every rank exported:\n%s", job.Stderr)
+	}
 	sent := h.SpansOf(t, dir)
 	stored := s.stored(sent)
 	traces := h.CheckTree(t, stored)
