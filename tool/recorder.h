@@ -151,9 +151,8 @@ INLINE void record_text(struct thread *t, int type, int endpoint, const uint64_t
   put_byte(&c, (uint8_t)(type << 2 | (endpoint & 3) | (text ? RECORD_HAS_TEXT : 0)));
   put_varint(&c, changed);
   put_varint(&c, now - t->last);
-#pragma GCC unroll 16
-  for (size_t i = 0; i < count; i++) {
-    if (!(changed >> i & 1)) continue;
+  for (; changed; changed &= changed - 1) {
+    int i = __builtin_ctz(changed);
     uint64_t delta = fields[i] - previous[i];
     put_varint(&c, delta << 1 ^ (uint64_t)((int64_t)delta >> 63));
     previous[i] = fields[i];

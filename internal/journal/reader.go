@@ -118,6 +118,17 @@ func (r *Reader) add(b block) {
 
 // Next returns the next available event, or nil.
 func (r *Reader) Next() *Event {
+	// Mostly a thread's next record is also the next of all.
+	if r.taken && len(r.heap) <= 2 {
+		s := r.heap[0]
+		if s.at < len(s.payload) && r.peek(s) && s.next == stepRecord && s.nextTime < r.limit &&
+			(len(r.heap) == 1 || s.nextTime < r.heap[1].nextTime) {
+			if s.decode(&r.event) {
+				return &r.event
+			}
+			r.malformed(s)
+		}
+	}
 	for {
 		r.settle()
 		if len(r.heap) == 0 || r.heap[0].nextTime >= r.limit {

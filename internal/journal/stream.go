@@ -1,6 +1,9 @@
 package journal
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // stream decodes one thread's chunks in order.
 type stream struct {
@@ -55,8 +58,7 @@ func (s *stream) add(b block) {
 func (s *stream) peek() (more, broken bool) {
 	if s.at < len(s.payload) {
 		s.tag = s.payload[s.at]
-		changed, at := varint(s.payload, s.at+1)
-		delta, at := varint(s.payload, at)
+		changed, delta, at := varints(s.payload, s.at+1)
 		s.next, s.nextTime, s.changed, s.fieldsAt = stepRecord, s.time+int64(delta), changed, at
 		if at <= len(s.payload) && s.nextTime >= s.time {
 			return true, false
@@ -86,13 +88,14 @@ func (s *stream) begin(b block, payload []byte) {
 func (s *stream) decode(e *Event) bool {
 	kind := s.tag >> 2 & (types - 1)
 	fields, data, at := &s.fields[kind], s.payload, s.fieldsAt
-	for i, changed := 0, s.changed; changed != 0; i, changed = i+1, changed>>1 {
-		if changed&1 == 0 {
-			continue
-		}
+	for changed := s.changed; changed != 0; changed &= changed - 1 {
 		var delta uint64
-		delta, at = varint(data, at)
-		if i < MaxFields {
+		if uint(at) < uint(len(data)) && data[at] < 0x80 {
+			delta, at = uint64(data[at]), at+1
+		} else {
+			delta, at = varint(data, at)
+		}
+		if i := bits.TrailingZeros64(changed); i < MaxFields {
 			fields[i] += delta>>1 ^ -(delta & 1)
 		}
 	}
@@ -118,15 +121,23 @@ func (s *stream) decode(e *Event) bool {
 	return true
 }
 
-// varint returns a position past the end of data if there is no whole number at at.
-func varint(data []byte, at int) (uint64, int) {
-	if uint(at) < uint(len(data)) && data[at] < 0x80 {
-		return uint64(data[at]), at + 1
+// varints reads two numbers. Nearly always the first has one byte, and the second one or two.
+func varints(data []byte, at int) (first, second uint64, next int) {
+	if rest := data[at:]; len(rest) >= 3 && rest[0] < 0x80 {
+		if rest[1] < 0x80 {
+			return uint64(rest[0]), uint64(rest[1]), at + 2
+		}
+		if rest[2] < 0x80 {
+			return uint64(rest[0]), uint64(rest[1]&0x7f) | uint64(rest[2])<<7, at + 3
+		}
 	}
-	return longVarint(data, at)
+	first, next = varint(data, at)
+	second, next = varint(data, next)
+	return first, second, next
 }
 
-func longVarint(data []byte, at int) (uint64, int) {
+// varint returns a position past the end of data if there is no whole number at at.
+func varint(data []byte, at int) (uint64, int) {
 	if at < len(data) {
 		if value, n := binary.Uvarint(data[at:]); n > 0 {
 			return value, at + n

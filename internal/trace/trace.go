@@ -80,16 +80,6 @@ func (p *Process) Complete() bool { return p.Finalized && p.Closed && len(p.Dama
 // LostEvents is how many events the recorder could not keep.
 func (p *Process) LostEvents() uint64 { return p.Lost + p.Late }
 
-// Read passes all of the journal's spans to sink, unless ctx ends first.
-func (p *Process) Read(ctx context.Context, sink Sink) error {
-	reader, c := p.File.Events(), p.correlator(sink)
-	if err := p.drain(ctx, reader, c); err != nil {
-		return err
-	}
-	p.finish(reader, c)
-	return nil
-}
-
 // Live is what Follow needs to know about a process that is still running.
 type Live struct {
 	Now     func() int64    // the journal's clock
@@ -101,7 +91,7 @@ type Live struct {
 // Follow is Read for a journal that is being written. It returns after the
 // journal's close, having passed on just what Read would.
 func (p *Process) Follow(ctx context.Context, live Live, sink Sink) error {
-	reader, c := p.File.Follow(), p.correlator(sink)
+	reader, c := p.File.Follow(), correlate.New(func(s *correlate.Span) { p.pass(s, sink) })
 	unmapped := p.File.Status().Unmapped
 	for pause := 50 * time.Millisecond; !c.Closed; {
 		select {
@@ -159,12 +149,10 @@ func (p *Process) finish(reader *journal.Reader, c *correlate.Correlator) {
 	p.Damage = reader.Damage()
 }
 
-func (p *Process) correlator(sink Sink) *correlate.Correlator {
-	return correlate.New(func(s *correlate.Span) {
-		place := p.Place(s.Site)
-		p.refine(s, place)
-		sink(s, place)
-	})
+func (p *Process) pass(s *correlate.Span, sink Sink) {
+	place := p.Place(s.Site)
+	p.refine(s, place)
+	sink(s, place)
 }
 
 // refine adds what only the source site can tell.

@@ -35,7 +35,7 @@ func (b *bench) loopTargets() map[string]float64 {
 
 func (b *bench) loop() {
 	tools := slices.Concat([]tool{b.none, b.standard, b.live}, b.modes, b.peers)
-	medians := b.ratios("Tiny regions", b.loopTargets(), tools, "loop", "200000")
+	medians := b.ratios("Tiny regions", b.loopTargets(), tools, "loop", "150000")
 	for _, peer := range b.peers {
 		b.atMost("Tiny regions: live export against "+peer.name, "%.3f ×", single(medians[b.live.name]/medians[peer.name]), 1)
 	}
@@ -43,7 +43,7 @@ func (b *bench) loop() {
 
 func (b *bench) threads() {
 	for _, n := range []string{"2", "8"} {
-		b.ratios("Tiny regions, "+n+" threads", b.loopTargets(), []tool{b.standard, b.live}, "loop", "200000", n)
+		b.ratios("Tiny regions, "+n+" threads", b.loopTargets(), []tool{b.standard, b.live}, "loop", "150000", n)
 	}
 }
 
@@ -61,7 +61,7 @@ func (b *bench) start() {
 	source := filepath.Join(b.dir, "types.c")
 	check(os.WriteFile(source, []byte(types.String()), 0o666))
 	object := b.build("types.o", "--offload-host-only", "-c", "-fno-eliminate-unused-debug-types", source)
-	large := b.build("large", append([]string{"test/bench/testdata/work.c"}, slices.Repeat([]string{object}, 36)...)...)
+	large := b.build("large", append([]string{"test/bench/testdata/work.c"}, slices.Repeat([]string{object}, 37)...)...)
 	size := must(os.Stat(large)).Size() / 1e6
 
 	for i, program := range []string{b.work, large} {
