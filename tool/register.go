@@ -12,7 +12,7 @@ import (
 )
 
 // register sets the callbacks through the runtime's lookup function. It goes by
-// the runtime's answers, since LLVM has the EMI forms but calls itself OpenMP 4.5.
+// the runtime's answers, since LLVM has the EMI forms but reports an older version.
 func register() {
 	name := []byte("ompt_set_callback\x00")
 	set, _, _ := purego.SyscallN(uintptr(unsafe.Pointer(C.runtime_lookup)), uintptr(unsafe.Pointer(&name[0])))

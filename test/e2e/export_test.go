@@ -126,7 +126,7 @@ func TestCollectorTrouble(t *testing.T) {
 		return dir, stderr
 	}
 	exportFails := func(t *testing.T, dir, cause string, words ...string) {
-		r := h.Run(t, dir, append(words, h.Omptel, "export", "--timeout", "500ms", "omptel-traces")...)
+		r := h.Run(t, dir, append(words, h.Omptel, "export", "--timeout", "3s", "omptel-traces")...)
 		if h.Contains(t, r.Stderr, cause); r.Status != 2 {
 			t.Errorf("export ended with %d", r.Status)
 		}
@@ -219,6 +219,26 @@ func TestCollectorTrouble(t *testing.T) {
 			}
 		}
 	})
+	t.Run("no shared mappings", func(t *testing.T) {
+		var c collector
+		shim := filepath.Join(t.TempDir(), "disk.so")
+		h.Must(t, "", "gcc", "-shared", "-fPIC", h.Path("test/lit/Inputs/bad_disk.c"), "-o", shim)
+		dir, _ := run(t, endpointIs+c.url(t, "http"), "LD_PRELOAD="+shim, "NO_SHARED_MAPPINGS=1", "OMPTEL_FLUSH_TIMEOUT=1m")
+		checkSameAsLater(t, dir, &c)
+	})
+	t.Run("one bad answer", func(t *testing.T) {
+		c := collector{intercept: func(n int, w http.ResponseWriter, _ *http.Request) bool {
+			if n == 1 {
+				w.WriteHeader(http.StatusInternalServerError)
+			}
+			return n == 1
+		}}
+		dir := t.TempDir()
+		h.Must(t, dir, h.Traced(heat, "4", "400")...)
+		if exportFails(t, dir, "500 Internal Server Error", endpointIs+c.url(t, "http")); c.count() == 0 {
+			t.Error("the later batches were not sent")
+		}
+	})
 	t.Run("record mode under omptel run", func(t *testing.T) {
 		var c collector
 		dir := t.TempDir()
@@ -245,6 +265,13 @@ func TestContextFromTheEnvironment(t *testing.T) {
 	if r := s.Resource; s.TraceID != traceID || s.ParentSpanID != spanID || r.Text("service.name") != "plate" ||
 		r.Text("team") != "a b" || r.Text("process.command_args") != "" {
 		t.Errorf("%+v", s)
+	}
+	s = process("GITHUB_SERVER_URL=https://github.example", "GITHUB_REPOSITORY=a/b", "GITHUB_RUN_ID=7", "GITHUB_SHA=abc")
+	if r := s.Resource; r.Text("cicd.pipeline.run.url.full") != "https://github.example/a/b/actions/runs/7" || r.Text("vcs.ref.head.revision") != "abc" {
+		t.Errorf("in GitHub Actions: %+v", r)
+	}
+	if r := process("CI_PIPELINE_ID=8", "CI_COMMIT_REF_NAME=fix").Resource; r.Text("cicd.pipeline.run.id") != "8" || r.Text("vcs.ref.head.name") != "fix" {
+		t.Errorf("in GitLab CI: %+v", r)
 	}
 	s = process("PMI_RANK=3", "OMPTEL_ARGS=1")
 	if r := s.Resource; s.TraceID == traceID || len(s.Links) != 1 || s.Links[0].SpanID != spanID || r.Number("mpi.rank") != 3 ||

@@ -14,76 +14,7 @@ import (
 	"omptel/internal/compare"
 	"omptel/internal/journal"
 	"omptel/internal/text"
-	"omptel/internal/trace"
 )
-
-const defaultConfig = "omptel.yaml"
-
-// gate is the flags that baseline and diff share.
-type gate struct {
-	selection
-	root string
-}
-
-func (g *gate) flags(cmd *cobra.Command) {
-	g.Strict = true
-	g.runFlags(cmd)
-	cmd.Flags().StringVar(&g.root, "root", "", "name source files relative to `DIR` (default: their Git checkout)")
-}
-
-// reduce makes a baseline of traces, and refuses any that is not whole.
-func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string) (*baseline.Baseline, error) {
-	inputs, missing, err := a.inputs(&g.selection, paths...)
-	if err != nil {
-		return nil, err
-	}
-	if len(missing) > 0 {
-		return nil, errors.New("a run that lacks ranks cannot be compared")
-	}
-	var repetitions [][]*baseline.Analysis
-	var last string
-	_, err = a.read(ctx, inputs, reading{parallel: true, work: func(ctx context.Context, in input, p *trace.Process) (func(), error) {
-		analysis := baseline.NewAnalysis(p)
-		if err := p.Read(ctx, analysis.Add); err != nil {
-			return nil, err
-		}
-		return func() {
-			if len(repetitions) == 0 || !g.All && in.run.Series != "" && in.run.ID != last {
-				repetitions = append(repetitions, nil)
-			}
-			last, repetitions[len(repetitions)-1] = in.run.ID, append(repetitions[len(repetitions)-1], analysis)
-		}, analysis.Check()
-	}})
-	if err != nil {
-		return nil, err
-	}
-	return baseline.Build(repetitions, g.root, timings), nil
-}
-
-func (a *app) baselineCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "baseline PATH...",
-		Short:   "Write a run's counts as a file to commit",
-		Long:    "Write what a run offloaded as a small JSON file, the same for each run and in each checkout.",
-		Example: "  omptel baseline omptel-traces -o offload.json",
-		Args:    oneOrMore,
-	}
-	var g gate
-	g.flags(cmd)
-	output := outputFlag(cmd)
-	timings := cmd.Flags().Bool("timings", false, "include the times of each repetition (see run --repeat)")
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		b, err := a.reduce(cmd.Context(), g, *timings, paths...)
-		if err != nil {
-			return err
-		}
-		if len(b.Sites) == 0 {
-			a.say("warning: this run offloaded nothing, so the baseline guards nothing; see omptel doctor")
-		}
-		return a.write(*output, b.Write)
-	}
-	return cmd
-}
 
 // isTrace tells a folder or a journal from a baseline file.
 func isTrace(path string) bool {

@@ -1,0 +1,70 @@
+package emitter
+
+import (
+	"fmt"
+	"hash/fnv"
+
+	otel "go.opentelemetry.io/otel/trace"
+)
+
+// index lists the segments sent: in the overview, and when they are many, in
+// pages that the overview lists.
+type index struct {
+	sent    []int
+	entries []draft // of the page being filled
+	pages   int
+}
+
+func (e *Emitter) addToIndex(s *segment) {
+	x := &e.index
+	x.sent = append(x.sent, s.number)
+	d := draft{name: s.name(), id: idIndex | uint64(s.number), start: s.start, end: s.end, attributes: s.attributes()}
+	d.links = append(d.links, e.link(e.ids.trace(s.number), idSegment|uint64(s.number), "segment"))
+	if len(x.sent) <= maxDirectIndex {
+		e.writeInOverview(&d)
+	} else if x.entries = append(x.entries, d); len(x.entries) == pageEntries {
+		e.sendPage()
+	}
+}
+
+func (e *Emitter) writeInOverview(d *draft) {
+	d.trace, d.parent = e.ids.overview, e.ids.context(e.ids.overview, idProcess)
+	e.writer.write(d)
+}
+
+// selectionID numbers a span that depends on the options. Another export of the
+// run with other options then adds its own, and does not clash with this one.
+func (e *Emitter) selectionID(parts ...any) uint64 {
+	sum := fnv.New64a()
+	_, _ = fmt.Fprint(sum, e.options, parts)
+	return idSelection | sum.Sum64()>>8
+}
+
+func (e *Emitter) sendPage() {
+	x := &e.index
+	if len(x.entries) == 0 {
+		return
+	}
+	x.pages++
+	var a attributes
+	a.text("omp.kind", "segment")
+	a.number("omp.page", int64(x.pages))
+	root := draft{
+		name: fmt.Sprintf("page %d of segments", x.pages), id: e.selectionID("page", x.pages),
+		start: x.entries[0].start, attributes: a,
+	}
+	root.trace = e.ids.derive(root.id)
+	for _, d := range x.entries {
+		root.start, root.end = min(root.start, d.start), max(root.end, d.end)
+		d.trace, d.parent, d.id = root.trace, e.ids.context(root.trace, root.id), e.selectionID("entry", d.id)
+		e.writer.write(&d)
+	}
+	entry := root
+	root.links = []otel.Link{e.link(e.ids.overview, idProcess, "overview")}
+	e.writer.write(&root)
+	if x.pages <= maxPages {
+		entry.id, entry.links = e.selectionID("page entry", x.pages), []otel.Link{e.link(root.trace, root.id, "page")}
+		e.writeInOverview(&entry)
+	}
+	x.entries = nil
+}

@@ -1,0 +1,73 @@
+package runs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"omptel/internal/journal"
+	"omptel/internal/text"
+)
+
+// Choice says which of several runs is meant.
+type Choice struct {
+	ID  string // of a run, or of a series of repetitions
+	All bool
+	// Strict refuses to guess, and to pass over an unreadable file. It takes a series whole.
+	Strict bool
+}
+
+// Choose returns the runs that are meant, each with at least one journal, and
+// what the user should be told about the choice.
+func (f *Found) Choose(choice Choice) (chosen []*Run, notes []string, err error) {
+	if len(f.Unreadable) > 0 && (choice.Strict || len(f.Runs) == 0) {
+		return nil, nil, f.Unreadable[0]
+	}
+	for _, err := range f.Unreadable {
+		notes = append(notes, "skipping "+err.Error())
+	}
+	if len(f.Runs) == 0 {
+		return nil, nil, fmt.Errorf("%s: no journal (*%s) is there", f.paths, journal.Extension)
+	}
+	newest := f.Runs[len(f.Runs)-1]
+	oneSeries := newest.Series != "" && !slices.ContainsFunc(f.Runs, func(r *Run) bool { return r.Series != newest.Series })
+	switch {
+	case choice.ID != "":
+		chosen = slices.DeleteFunc(slices.Clone(f.Runs), func(r *Run) bool { return r.ID != choice.ID && r.Series != choice.ID })
+		if len(chosen) == 0 {
+			return nil, nil, fmt.Errorf("%s: no run has the id %s; %s", f.paths, choice.ID, f.list())
+		}
+	case choice.All, f.named, len(f.Runs) == 1, choice.Strict && oneSeries:
+		chosen = f.Runs
+	case choice.Strict:
+		return nil, nil, fmt.Errorf("%s holds %d runs: choose one with --run ID, or merge them with --all; %s", f.paths, len(f.Runs), f.list())
+	default:
+		chosen = []*Run{newest}
+		notes = append(notes, fmt.Sprintf("%s holds %d runs; using the newest, %s (see --run and --all)", f.paths, len(f.Runs), newest.ID))
+	}
+	for _, r := range chosen {
+		if len(r.Journals) == 0 {
+			return nil, nil, errors.Join(append(f.Unreadable, r.NoTrace())...)
+		}
+	}
+	return chosen, notes, nil
+}
+
+// NoTrace is the error for a run without a journal.
+func (r *Run) NoTrace() error {
+	return fmt.Errorf("run %s left no trace, because no process loaded the tool; to learn why: omptel doctor -- %s",
+		r.ID, text.ShellWord(r.Program))
+}
+
+func (f *Found) list() string {
+	const most = 5
+	var ids []string
+	for _, r := range slices.Backward(f.Runs) {
+		if id := cmp.Or(r.Series, r.ID); len(ids) < most && !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return "the newest: " + strings.Join(ids, ", ")
+}

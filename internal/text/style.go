@@ -1,0 +1,59 @@
+package text
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Markdown escapes s so that it stays text: no markup, link, mention or issue number.
+func Markdown(s string) string { return markdownEscaper.Replace(Line(s)) }
+
+var markdownEscaper = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`,
+	"<", "&lt;", ">", "&gt;", "&", "&amp;", "@", "@&#8203;", "#", "\\#&#8203;", "://", ":&#8203;//", "www.", "www&#8203;.",
+)
+
+// Wrap breaks s into lines of at most width characters, where it has spaces.
+// Lines after the first begin with indent.
+func Wrap(s, indent string, width int) string {
+	var out strings.Builder
+	column := 0
+	for i, word := range strings.Split(Line(s), " ") {
+		length := utf8.RuneCountInString(word)
+		switch {
+		case i == 0:
+		case column+1+length > width && column > len(indent):
+			out.WriteString("\n" + indent)
+			column = len(indent)
+		default:
+			out.WriteByte(' ')
+			column++
+		}
+		out.WriteString(word)
+		column += length
+	}
+	return out.String()
+}
+
+// Style says what the output may use.
+type Style struct {
+	Width  int
+	Colour bool
+}
+
+// The colours, as ANSI parameters.
+const (
+	Bold   = "1"
+	Faint  = "2"
+	Red    = "31"
+	Green  = "32"
+	Yellow = "33"
+)
+
+// Paint colours s if the style allows it.
+func (st Style) Paint(colour, s string) string {
+	if !st.Colour {
+		return s
+	}
+	return "\x1b[" + colour + "m" + s + "\x1b[0m"
+}
