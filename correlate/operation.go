@@ -88,7 +88,7 @@ func (c *Correlator) dataOp(t *thread, e *journal.Event) {
 				s.Site = made.stack[0]
 			}
 		}
-		if s.task != journal.TaskInitial {
+		if s.task != journal.TaskInitial || t.deferred {
 			s.Flags |= Concurrent
 		}
 	}

@@ -51,8 +51,9 @@ func (c Counts) add(other Counts) {
 
 // Baseline is a run without its addresses, ids, times and absolute paths.
 type Baseline struct {
-	Schema    int `json:"omptel_baseline"`
-	Processes int `json:"processes"`
+	Schema    int  `json:"omptel_baseline"`
+	Processes int  `json:"processes"`
+	Paused    bool `json:"paused,omitempty"` // it covers only windows of the run
 	// Peaks has each program's highest use of one device's memory, without the
 	// memory of regions that may overlap. Overlapping says that there is such memory.
 	Peaks       map[string]uint64 `json:"peak_bytes"`

@@ -22,7 +22,8 @@ type Analysis struct {
 	memory, serial profile.Memory
 	schedule       schedule
 	sizes          map[*profile.Row]map[Metric][]uint64
-	overlapping    bool
+	// Memory was allocated where others may run; and by a routine, whose order is unknown.
+	concurrentMemory, concurrentRoutines bool
 }
 
 // NewAnalysis prepares for a process's spans.
@@ -44,7 +45,7 @@ func (a *Analysis) Add(s *correlate.Span, place *trace.Place) {
 		if s.Block.Flags&correlate.Concurrent == 0 {
 			a.serial.Add(s)
 		} else {
-			a.overlapping = true
+			a.concurrentMemory, a.concurrentRoutines = true, a.concurrentRoutines || s.Region == nil
 		}
 	}
 	if s.Direction == correlate.HostToDevice || s.Direction == correlate.DeviceToHost {
@@ -80,6 +81,9 @@ func mergeSizes(into, from map[Metric][]uint64) {
 func (a *Analysis) Check() error {
 	p := a.process
 	problems := p.Losses()
+	if p.FinalizedEarly {
+		problems = append(problems, "the runtime shut the tool down before the exit")
+	}
 	if p.Unfinished > 0 {
 		open := p.InFlight[0]
 		problems = append(problems, fmt.Sprintf("%s never ended, such as the %s at %s",
@@ -116,6 +120,7 @@ func Build(repetitions [][]*Analysis, root string, timings bool) *Baseline {
 	for i, processes := range repetitions {
 		var longest int64
 		for _, a := range processes {
+			b.Paused = b.Paused || a.process.Paused
 			longest, concurrent = max(longest, a.process.End), concurrent || len(a.schedule.concurrent) > 0
 		}
 		b.Times = append(b.Times, longest)
@@ -187,12 +192,15 @@ func (b *Baseline) addRepetition(processes []*Analysis, names names) map[siteKey
 
 // addPeak returns what each site held at the process's highest peak.
 func (b *Baseline) addPeak(a *Analysis) map[*trace.Place]uint64 {
-	b.Overlapping = b.Overlapping || a.overlapping
+	repeatable := &a.memory
+	if a.concurrentRoutines || a.concurrentMemory && a.schedule.mayOverlapAtAll {
+		repeatable, b.Overlapping = &a.serial, true
+	}
 	for _, d := range a.memory.Devices() {
 		b.SeenPeak = max(b.SeenPeak, d.Peak)
 	}
 	highest, held := &profile.DeviceMemory{}, map[*trace.Place]uint64{}
-	for _, d := range a.serial.Devices() {
+	for _, d := range repeatable.Devices() {
 		if d.Peak > highest.Peak {
 			highest = d
 		}

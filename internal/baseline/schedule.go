@@ -16,8 +16,10 @@ type schedule struct {
 	mappers    map[uint64]region // who last allocated a host address
 	last       region
 	mayOverlap bool // two regions were in no known order
-	uneven     bool // a site's regions differ in their allocations
-	remapped   bool
+	// The same, not counting on depend clauses, which need not order them.
+	mayOverlapAtAll bool
+	uneven          bool // a site's regions differ in their allocations
+	remapped        bool
 }
 
 type usage struct {
@@ -77,7 +79,11 @@ func (s *schedule) add(span *correlate.Span, row *profile.Row) {
 		}
 		s.uneven = s.uneven || u.changes != s.open[span.ID]
 		delete(s.open, span.ID)
-		s.mayOverlap, s.last = s.mayOverlap || unordered(s.last, regionOf(span)), regionOf(span)
+		this := regionOf(span)
+		free := this
+		free.Depends = false
+		s.mayOverlap, s.mayOverlapAtAll = s.mayOverlap || unordered(s.last, this), s.mayOverlapAtAll || unordered(s.last, free)
+		s.last = this
 	}
 }
 

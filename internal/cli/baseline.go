@@ -3,10 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"omptel/internal/baseline"
+	"omptel/internal/text"
 	"omptel/internal/trace"
 )
 
@@ -33,6 +35,12 @@ func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string)
 	if len(missing) > 0 {
 		return nil, errors.New("a run that lacks ranks cannot be compared")
 	}
+	for _, in := range inputs {
+		if in.run.Signal != 0 {
+			return nil, fmt.Errorf("run %s was ended by signal %d, so its counts would mislead", in.run.ID, in.run.Signal)
+		}
+	}
+	unclean := 0
 	var repetitions [][]*baseline.Analysis
 	var last string
 	_, err = a.read(ctx, inputs, reading{parallel: true, work: func(ctx context.Context, in input, p *trace.Process) (func(), error) {
@@ -41,6 +49,9 @@ func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string)
 			return nil, err
 		}
 		return func() {
+			if !p.Complete() {
+				unclean++
+			}
 			if len(repetitions) == 0 || !g.All && in.run.Series != "" && in.run.ID != last {
 				repetitions = append(repetitions, nil)
 			}
@@ -49,6 +60,9 @@ func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string)
 	}})
 	if err != nil {
 		return nil, err
+	}
+	if unclean > 0 {
+		a.say("%s had no clean exit, with nothing in flight; that is normal for workers that end by _exit", text.Plural(unclean, "process"))
 	}
 	return baseline.Build(repetitions, g.root, timings), nil
 }

@@ -107,6 +107,9 @@ func (a *app) diffCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if base.Paused != next.Paused {
+			return errors.New("tracing was paused in only one of the two runs, so their counts cannot be compared")
+		}
 		result := compare.Compare(base, next, config)
 		if len(result.Regressions)+len(result.Improvements)+len(result.Moved) > 0 && !base.Observed {
 			result.Update = g.updateCommand(paths[0], paths[1], next.Observed, len(base.Times) > 0)

@@ -150,6 +150,9 @@ func (a *app) runOnce(ctx context.Context, t *tracing, record runs.Record) (err 
 		return err
 	}
 
+	if record.Signal = int(a.exit.Signal); record.Signal != 0 && !isRank {
+		_ = record.Save(t.folder) // it could be saved a moment ago
+	}
 	found, err := runs.Find(t.folder)
 	if err != nil {
 		a.say("%v", err)

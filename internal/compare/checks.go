@@ -17,10 +17,10 @@ import (
 // a new name, and blames the site whose share of it changed most.
 func (c *comparison) checkPeaks(all []pair) {
 	const m = baseline.PeakBytes
-	var ignored Delta
+	var excused uint64 // the growth at ignored sites
 	for _, p := range all {
-		if !slices.Contains(c.pairs, p) {
-			ignored.Base, ignored.New = ignored.Base+value(p.base, m), ignored.New+value(p.next, m)
+		if before, now := value(p.base, m), value(p.next, m); now > before && !slices.Contains(c.pairs, p) {
+			excused += now - before
 		}
 	}
 	highest := slices.Max(append(slices.Collect(maps.Values(c.base.Peaks)), 0))
@@ -29,11 +29,10 @@ func (c *comparison) checkPeaks(all []pair) {
 		if !known {
 			before = highest
 		}
-		now := c.next.Peaks[program]
-		d := Delta{m, before - min(before, ignored.Base), now - min(now, ignored.New)}
+		d := Delta{m, before, c.next.Peaks[program]}
 		var change *Change
 		switch {
-		case d.New > d.Base+c.config.allowance(m, d.Base) && (!c.base.Overlapping || c.next.Overlapping):
+		case d.New > d.Base+excused+c.config.allowance(m, d.Base) && (!c.base.Overlapping || c.next.Overlapping):
 			change = c.change(&c.Regressions, c.peakSite(1), reasonPeak)
 		case d.New < d.Base && d.New > 0 && (known || len(c.next.Peaks) == 1) && c.base.Overlapping == c.next.Overlapping:
 			change = c.change(&c.Improvements, c.peakSite(-1), reasonPeak)
@@ -66,6 +65,9 @@ func (c *comparison) checkScheduled() {
 			continue
 		}
 		labels = append(labels, p.next.Label())
+		if c.becameScheduled(p) {
+			continue // judge has compared its counts
+		}
 		for _, m := range []baseline.Metric{baseline.H2DBytes, baseline.D2HBytes} {
 			before, now, own := c.base.CopySizes[m], c.next.CopySizes[m], p.next.SeenSizes[m]
 			site := p.next

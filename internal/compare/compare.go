@@ -166,9 +166,13 @@ func (c *comparison) judge(m baseline.Metric) {
 	var balance int64
 	for _, p := range c.pairs {
 		d := Delta{m, value(p.base, m), value(p.next, m)}
+		if m != baseline.Kernels && p.scheduled() {
+			if !c.becameScheduled(p) {
+				continue
+			}
+			d.New = max(d.Base, p.next.Seen[m]) // less may be luck
+		}
 		switch {
-		case m != baseline.Kernels && p.scheduled():
-			continue
 		case d.New > d.Base:
 			gains = append(gains, &shift{p, d, d.New - d.Base})
 		case d.New < d.Base:
@@ -177,9 +181,14 @@ func (c *comparison) judge(m baseline.Metric) {
 		balance += int64(d.New - d.Base)
 	}
 	for _, gain := range gains {
-		donors := slices.DeleteFunc(slices.Clone(losses), func(loss *shift) bool { return balance != 0 && !mayHaveMoved(loss, gain) })
-		if i := slices.IndexFunc(losses, func(loss *shift) bool { return loss.left == gain.left }); i >= 0 {
-			donors = losses[i : i+1]
+		// A kernel that has left the device is not excused by more launches of an old one.
+		donors := slices.DeleteFunc(slices.Clone(losses), func(loss *shift) bool {
+			return m == baseline.Kernels && loss.New == 0 && gain.Base > 0
+		})
+		if i := slices.IndexFunc(donors, func(loss *shift) bool { return loss.left == gain.left }); i >= 0 {
+			donors = donors[i : i+1]
+		} else if balance != 0 {
+			donors = slices.DeleteFunc(donors, func(loss *shift) bool { return !mayHaveMoved(loss, gain) })
 		}
 		// A new site has no past, so its tolerance is a share of the total.
 		reference := cmp.Or(gain.Base, c.total(m).Base)
@@ -211,7 +220,16 @@ func (c *comparison) judge(m baseline.Metric) {
 // hoisted to a construct that runs less often.
 func mayHaveMoved(loss, gain *shift) bool {
 	replaces := gain.base == nil && (loss.next == nil || loss.base.Function == gain.next.Function)
-	return replaces || gain.Metric != baseline.Kernels && gain.next.Count < loss.base.Count
+	runsNoMore := gain.base == nil || gain.next.Count <= gain.base.Count
+	return replaces || gain.Metric != baseline.Kernels && runsNoMore && gain.next.Count < loss.base.Count
+}
+
+// becameScheduled reports whether a site's exact counts in the base still bound
+// what was seen of it. Two single regions can share a mapping unnoticed, so the
+// counts of such a site are not known to be exact.
+func (c *comparison) becameScheduled(p pair) bool {
+	return c.next.Observed && p.next != nil &&
+		(p.base == nil || !p.base.Scheduled && (p.base.Count > 1 || c.base.CopySizes == nil))
 }
 
 // cover takes a gain from the donors' losses, if those are enough.

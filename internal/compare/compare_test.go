@@ -76,6 +76,22 @@ func TestAnImprovementHidesNoRegression(t *testing.T) {
 	}
 }
 
+func TestNeitherAFallBackNorMoreRunsIsAMove(t *testing.T) {
+	sites := func(m baseline.Metric, first, second uint64) *baseline.Baseline {
+		b := run(0, 0)
+		for i, n := range []uint64{first, second} {
+			b.Sites[i].Count, b.Sites[i].Function, b.Sites[i].Work = n, "fg"[i:i+1], baseline.Counts{m: n}
+		}
+		return b
+	}
+	if r := Compare(sites(baseline.Kernels, 10, 10), sites(baseline.Kernels, 0, 20), &Config{}); len(r.Regressions) != 2 {
+		t.Errorf("a fall-back: %+v", r)
+	}
+	if r := Compare(sites(baseline.D2HCopies, 100, 1), sites(baseline.D2HCopies, 10, 50), &Config{}); len(r.Regressions) != 1 {
+		t.Errorf("more updates: %+v", r)
+	}
+}
+
 func TestTimes(t *testing.T) {
 	timed := func(times ...int64) *baseline.Baseline { return &baseline.Baseline{Times: times} }
 	base := timed(100, 101, 102, 99, 98)

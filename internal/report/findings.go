@@ -82,7 +82,8 @@ func (f *Finding) remedy(program string) string {
 		if strings.Contains(strings.ToLower(f.File), ".f") {
 			directive = "!$omp"
 		}
-		return "Put " + directive + " target data " + clause + " before the loop that repeats this, so that the data stays on the device."
+		return "Put " + directive + " target data " + clause +
+			" before the loop that repeats this, and target update whatever the host uses in that loop."
 	case findings.UnusedAlloc:
 		return "No kernel ran while " + data + " was on the device: remove the mapping, or move the kernels inside it."
 	case findings.UnusedTransfer:

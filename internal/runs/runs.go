@@ -27,6 +27,7 @@ type Record struct {
 	ID      string    `json:"id"`
 	Start   time.Time `json:"start"`
 	Program string    `json:"program"`
+	Signal  int       `json:"signal,omitempty"` // that ended the program
 	Series  string    `json:"series,omitempty"` // shared by the repetitions of one command
 }
 

@@ -93,6 +93,7 @@ func TestVerdictsOnEdits(t *testing.T) {
 		{name: "copied back for nothing", replace: []string{"map(to: next", "map(tofrom: next"}, at: dataPragma},
 		{name: "a kernel between", replace: []string{firstStep, firstStep + newKernel + "\nu[0] = 0;\n"}, at: newKernel},
 		{name: "more launches", replace: []string{firstStep, firstStep + firstStep}, at: kernelPragma},
+		{name: "nowait and a wait", wasteful: true, replace: []string{"parallel for map", "parallel for nowait map", "- 4 * u[i]);\n", "- 4 * u[i]);\n#pragma omp taskwait\n"}},
 		{name: "falls back", replace: []string{"parallel for map", "parallel for if(target: side < 0) map"}, at: kernelPragma},
 		{name: "no device", setting: "OMP_TARGET_OFFLOAD=disabled", at: kernelPragma},
 		{name: "scratch memory", replace: []string{dataPragma, "double s[99];\n" + dataPragma + " map(alloc: s)"}, at: dataPragma},
@@ -160,6 +161,9 @@ func TestOverlappingRegions(t *testing.T) {
 	if v, status := diff(t, trace(build("-DEXTRA=map(to: other)")), base); status != 1 || v.Regressions[0].Line != 13 {
 		t.Errorf("another shared array: %+v", v)
 	}
+	if v, status := diff(t, dir, baselineOf(t, trace(build("-DPRIVATE", "-DEXTRA=")))); status != 1 {
+		t.Errorf("a shared array where there was none: %+v", v)
+	}
 	private := baselineOf(t, trace(build("-DPRIVATE", "-DEXTRA=")))
 	if v, status := diff(t, trace(build("-DPRIVATE", "-DEXTRA=map(always, to: part[0:16])")), private); status != 1 {
 		t.Errorf("regions that share nothing are compared in full: %+v", v)
@@ -174,6 +178,7 @@ func TestGateRefusesWhatIsNotWhole(t *testing.T) {
 		"events were lost":       "OMPTEL_MAX_SIZE=100k $0 run $1 4 4000",
 		"never ended":            "head -c16 /dev/zero > counts; $0 run $2 counts fault",
 		"lacks 1 of its 2 ranks": "$0 run env PMI_RANK=0 PMI_SIZE=2 $1 4 2",
+		"ended by signal 11":     "$0 run sh -c \"$1 4 2; kill -SEGV \\$\\$\"",
 		"left no trace":          "$0 run true",
 		"holds 2 runs":           "$0 run $1 4 2; $0 run $1 4 2",
 	} {
