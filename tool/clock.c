@@ -47,16 +47,18 @@ void clock_restart(void) {
 }
 
 void clock_init(void) {
+#ifdef __x86_64__
   char source[8] = "";
   int fd = open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
                 O_RDONLY | O_CLOEXEC);
   if (fd < 0) return;
   use_ticks = settings.cycle_counter && read(fd, source, 4) == 4 && !strcmp(source, "tsc\n");
   close(fd);
+#endif
 }
 
 uint64_t clock_read(struct clock *c) {
-  if (!use_ticks) return journal_now();
+  if (!use_ticks) return c->time = journal_now();
 #ifdef __x86_64__
   uint64_t before = __builtin_ia32_rdtsc();
   c->time = journal_now();

@@ -176,7 +176,7 @@ func TestGateRefusesWhatIsNotWhole(t *testing.T) {
 	victim := h.Build(t, "test/e2e/testdata/victim.c")
 	for cause, script := range map[string]string{
 		"events were lost":       "OMPTEL_MAX_SIZE=100k $0 run $1 4 4000",
-		"never ended":            "head -c16 /dev/zero > counts; $0 run $2 counts fault",
+		"never ended":            "head -c16 /dev/zero > counts; $0 run sh -c \"$2 counts fault; true\"",
 		"lacks 1 of its 2 ranks": "$0 run env PMI_RANK=0 PMI_SIZE=2 $1 4 2",
 		"ended by signal 11":     "$0 run sh -c \"$1 4 2; kill -SEGV \\$\\$\"",
 		"left no trace":          "$0 run true",

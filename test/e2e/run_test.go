@@ -46,6 +46,7 @@ func TestAnOlderTraceIsNotTakenForTheNewest(t *testing.T) {
 		}
 	}
 	h.Contains(t, h.Must(t, dir, "OMPTEL_RUN_ID=first", h.Omptel, "run", "true").Stderr, "left no trace", "was used before")
+	h.Must(t, dir, h.Omptel, "run", "true")
 	if r := h.Run(t, dir, h.Omptel, "report", "omptel-traces"); r.Status != 2 || r.Stdout != "" {
 		t.Errorf("%+v", r)
 	}
