@@ -88,6 +88,7 @@ func (e *Emitter) sendSummary(id uint64, row *profile.Row) {
 }
 
 // sendNotes says what was left out, and leads to the slowest region if that is in a segment.
+// The notes take no time, and stand at the beginning so that Jaeger shows them first.
 func (e *Emitter) sendNotes() {
 	if omitted := e.total - e.budget.spent; omitted > 0 {
 		var a attributes
@@ -97,7 +98,7 @@ func (e *Emitter) sendNotes() {
 		a.text("omp.hint", "for all spans: omptel export --max-spans 0 "+text.ShellWord(text.Valid(filepath.Base(e.process.File.Path))))
 		e.writeInOverview(&draft{
 			name: fmt.Sprintf("%s of %s spans left out", text.Count(uint64(omitted)), text.Count(uint64(e.total))),
-			id:   e.selectionID("omitted"), end: e.process.End, attributes: a,
+			id:   e.selectionID("omitted"), attributes: a,
 		})
 	}
 	var slowest *profile.Row
@@ -112,7 +113,7 @@ func (e *Emitter) sendNotes() {
 		a.number("omp.slowest_ns", slowest.Slowest)
 		a.place(slowest.Place)
 		e.writeInOverview(&draft{
-			name: "slowest region: " + slowest.Place.Label(), id: idSummary | maxSummaries, end: e.process.End,
+			name: "slowest region: " + slowest.Place.Label() + " took " + text.Duration(slowest.Slowest), id: idSummary | maxSummaries,
 			attributes: a, links: []otel.Link{e.link(e.ids.trace(at.segment), at.id, "slowest")},
 		})
 	}

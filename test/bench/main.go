@@ -37,7 +37,7 @@ func main() {
 	log.SetFlags(0)
 	var b bench
 	only := flag.String("only", "loop,threads,coarse,start,memory,reading,clock", "the parts to run")
-	flag.IntVar(&b.rounds, "rounds", 15, "how often to run each tool")
+	flag.IntVar(&b.rounds, "rounds", 25, "how often to run each tool")
 	flag.Func("tool", "another OMPT `library` to measure; may be repeated", func(path string) error {
 		b.peers = append(b.peers, library(filepath.Base(path), path))
 		_, err := os.Stat(path)
@@ -128,31 +128,30 @@ func (b *bench) fresh(t tool, words ...string) sample {
 	return b.run(t, words...)
 }
 
-// interleave runs all tools in each round, beginning with another each time.
-func (b *bench) interleave(tools []tool, value func(sample) float64, words ...string) map[string][]float64 {
-	values := map[string][]float64{}
+// interleave runs each tool once a round, right before or after the reference,
+// and combines the two values. A shared machine's speed changes within seconds,
+// and that cancels only in runs that are short and next to each other.
+func (b *bench) interleave(reference tool, tools []tool, combine func(with, without sample) float64, words ...string) []spread {
+	values := make([][]float64, len(tools))
 	for round := range b.rounds {
-		for i := range tools {
-			t := tools[(round+i)%len(tools)]
-			values[t.name] = append(values[t.name], value(b.fresh(t, words...)))
+		for i, t := range tools {
+			var pair [2]sample
+			for _, side := range [2]int{round % 2, 1 - round%2} {
+				pair[side] = b.fresh([2]tool{t, reference}[side], words...)
+			}
+			values[i] = append(values[i], combine(pair[0], pair[1]))
 		}
 	}
-	return values
+	spreads := make([]spread, len(tools))
+	for i, v := range values {
+		slices.Sort(v)
+		spreads[i] = spread{v[len(v)/4], v[len(v)/2], v[len(v)-1-len(v)/4]}
+	}
+	return spreads
 }
 
 // spread is the median of some values, and their quartiles.
 type spread struct{ low, median, high float64 }
-
-// paired combines two tools' values round by round, which cancels the machine's drift.
-func paired(a, b []float64, combine func(a, b float64) float64) spread {
-	values := make([]float64, len(a))
-	for i := range a {
-		values[i] = combine(a[i], b[i])
-	}
-	slices.Sort(values)
-	n := len(values)
-	return spread{values[n/4], values[n/2], values[n-1-n/4]}
-}
 
 // atMost and atLeast print a row. A target of 0 is none.
 func (b *bench) atMost(measure, format string, s spread, target float64) {

@@ -20,9 +20,10 @@ func workTime(s sample) (nanoseconds float64) {
 
 // ratios prints the tools' times against the empty tool's, and returns their medians.
 func (b *bench) ratios(what string, targets map[string]float64, tools []tool, words ...string) map[string]float64 {
-	times, medians := b.interleave(append([]tool{b.empty}, tools...), workTime, append([]string{b.work}, words...)...), map[string]float64{}
-	for _, t := range tools {
-		s := paired(times[t.name], times[b.empty.name], func(a, b float64) float64 { return a / b })
+	medians := map[string]float64{}
+	ratio := func(with, without sample) float64 { return workTime(with) / workTime(without) }
+	for i, s := range b.interleave(b.empty, tools, ratio, append([]string{b.work}, words...)...) {
+		t := tools[i]
 		b.atMost(what+": "+t.name, "%.3f ×", s, targets[t.name])
 		medians[t.name] = s.median
 	}
@@ -35,7 +36,7 @@ func (b *bench) loopTargets() map[string]float64 {
 
 func (b *bench) loop() {
 	tools := slices.Concat([]tool{b.none, b.standard, b.live}, b.modes, b.peers)
-	medians := b.ratios("Tiny regions", b.loopTargets(), tools, "loop", "150000")
+	medians := b.ratios("Tiny regions", b.loopTargets(), tools, "loop", "40000")
 	for _, peer := range b.peers {
 		b.atMost("Tiny regions: live export against "+peer.name, "%.3f ×", single(medians[b.live.name]/medians[peer.name]), 1)
 	}
@@ -43,12 +44,12 @@ func (b *bench) loop() {
 
 func (b *bench) threads() {
 	for _, n := range []string{"2", "8"} {
-		b.ratios("Tiny regions, "+n+" threads", b.loopTargets(), []tool{b.standard, b.live}, "loop", "150000", n)
+		b.ratios("Tiny regions, "+n+" threads", b.loopTargets(), []tool{b.standard, b.live}, "loop", "40000", n)
 	}
 }
 
 func (b *bench) coarse() {
-	b.ratios("Kernels of 100 µs", map[string]float64{b.standard.name: 1.01}, []tool{b.standard}, "kernels", "5000")
+	b.ratios("Kernels of 100 µs", map[string]float64{b.standard.name: 1.01}, []tool{b.standard}, "kernels", "2000")
 	b.ratios("A million host tasks", map[string]float64{b.standard.name: 1.05}, []tool{b.standard}, "tasks", "1000000")
 }
 
@@ -65,9 +66,11 @@ func (b *bench) start() {
 	size := must(os.Stat(large)).Size() / 1e6
 
 	for i, program := range []string{b.work, large} {
-		times := b.interleave([]tool{b.none, b.standard}, func(s sample) float64 { return s.wall.Seconds() * 1000 }, program, "loop", "1")
+		added := b.interleave(b.none, []tool{b.standard}, func(with, without sample) float64 {
+			return (with.wall - without.wall).Seconds() * 1000
+		}, program, "loop", "1")
 		what := []string{"Start and exit, added", fmt.Sprintf("The same with %d MB of debug information", size)}[i]
-		b.atMost(what, "%.1f ms", paired(times[b.standard.name], times[b.none.name], func(a, b float64) float64 { return a - b }), []float64{25, 100}[i])
+		b.atMost(what, "%.1f ms", added[0], []float64{25, 100}[i])
 	}
 }
 

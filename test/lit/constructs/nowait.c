@@ -41,7 +41,7 @@ int main(void) {
   y++;
   // CHECK: target main nowait.c:[[@LINE+1]] [device=0 nowait=true {{[^#]*}} after=#[[#WAITER]]]
 #pragma omp target nowait depend(inout: y)
-  usleep(30000);
+  usleep(200000);
 
   // It starts at least 10 ms after it was made.
   // CHECK: target main nowait.c:[[@LINE+2]] [device=0 nowait=true {{[^#]*}} after=#{{[0-9]+}}]
