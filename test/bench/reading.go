@@ -31,6 +31,9 @@ func (b *bench) reading() {
 		b.atMost("Its memory", "%.0f MB", single(s.megabytes), 0)
 	}
 
+}
+
+func (b *bench) journals() {
 	check(os.RemoveAll(b.traces()))
 	for range 1000 {
 		b.run(tool{variables: append([]string{"OMPTEL_RUN_ID=many"}, b.standard.variables...)}, b.work, "loop", "1000")

@@ -223,7 +223,7 @@ func TestCollectorTrouble(t *testing.T) {
 		var c collector
 		shim := filepath.Join(t.TempDir(), "disk.so")
 		h.Must(t, "", "gcc", "-shared", "-fPIC", h.Path("test/lit/Inputs/bad_disk.c"), "-o", shim)
-		dir, _ := run(t, endpointIs+c.url(t, "http"), "LD_PRELOAD="+shim, "NO_SHARED_MAPPINGS=1", "KMP_WARNINGS=0", "OMPTEL_FLUSH_TIMEOUT=1m")
+		dir, _ := run(t, endpointIs+c.url(t, "http"), "LD_PRELOAD="+shim, "NO_SHARED_MAPPINGS=1", "OMPTEL_FLUSH_TIMEOUT=1m")
 		checkSameAsLater(t, dir, &c)
 	})
 	t.Run("one bad answer", func(t *testing.T) {

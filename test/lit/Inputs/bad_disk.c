@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -16,8 +17,15 @@ ssize_t pwrite(int fd, const void *data, size_t size, off_t offset) {
   return syscall(SYS_pwrite64, fd, data, size, offset);
 }
 
+// libomp must keep its own shared mapping: without it, it leaves a file behind
+// that aborts the next process with the same pid.
+static int is_journal(int fd) {
+  char magic[7];
+  return pread(fd, magic, sizeof magic, 0) == sizeof magic && !memcmp(magic + 1, "OMPTEL", 6);
+}
+
 void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
-  if (fd >= 0 && flags & MAP_SHARED && getenv("NO_SHARED_MAPPINGS")) {
+  if (flags & MAP_SHARED && getenv("NO_SHARED_MAPPINGS") && is_journal(fd)) {
     errno = ENODEV;
     return MAP_FAILED;
   }
