@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// A later release may add fields and attributes, and must keep those that format 1's release gave.
+func TestStoredTracesOpenWhole(t *testing.T) {
+	inFixtures(t)
+	for _, name := range []string{"detailed", "killed", "ranks", "device"} {
+		stdout, stderr, status := run("report -f json " + name)
+		if status != 0 || stderr != "" {
+			t.Fatalf("%s: status %d: %s", name, status, stderr)
+		}
+		var then, now any
+		released, _ := os.ReadFile(name + ".json")
+		if json.Unmarshal(released, &then) != nil || json.Unmarshal([]byte(stdout), &now) != nil {
+			t.Fatalf("%s: a report is not JSON", name)
+		}
+		checkKept(t, name, then, now)
+	}
+	for _, name := range []string{"detailed", "killed", "device"} {
+		released, _ := os.ReadFile(name + ".spans")
+		stdout, _, _ := run("dump -v " + name)
+		then, now := strings.Split(string(released), "\n"), strings.Split(stdout, "\n")
+		if len(now) != len(then) {
+			t.Fatalf("%s: %d lines of spans, not %d", name, len(now), len(then))
+		}
+		for i := range then {
+			for _, word := range words(then[i]) {
+				if !slices.Contains(words(now[i]), word) {
+					t.Errorf("%s: %s is missing from %s", name, word, now[i])
+				}
+			}
+		}
+	}
+}
+
+func words(line string) []string {
+	return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" []", r) })
+}
+
+// checkKept fails unless now has all the values of then.
+func checkKept(t *testing.T, path string, then, now any) {
+	switch then := then.(type) {
+	case map[string]any:
+		object, _ := now.(map[string]any)
+		for key, value := range then {
+			checkKept(t, path+"."+key, value, object[key])
+		}
+	case []any:
+		list, _ := now.([]any)
+		if len(list) != len(then) {
+			t.Errorf("%s has %d entries, not %d", path, len(list), len(then))
+			return
+		}
+		for i := range then {
+			checkKept(t, fmt.Sprintf("%s[%d]", path, i), then[i], list[i])
+		}
+	default:
+		if now != then {
+			t.Errorf("%s is %v, not %v", path, now, then)
+		}
+	}
+}
+
+func TestStoredRunFileKeepsItsSignal(t *testing.T) {
+	inFixtures(t)
+	if _, stderr, status := run("baseline killed"); status != 2 || !strings.Contains(stderr, "ended by signal 9") {
+		t.Errorf("status %d: %s", status, stderr)
+	}
+}
