@@ -1,0 +1,134 @@
+// Package schema is the one table of the journal's records. The recorder's C
+// header, the journal package's accessors and the manual's table are generated
+// from it by `go generate ./internal/journal`, and omptel dump prints by it.
+// Types and fields are only ever added, and a new field goes last. The package
+// imports nothing.
+package schema
+
+// Record describes one type of record.
+type Record struct {
+	Type int
+	// Variants is how many numbers from Type on mean this record, if more than one.
+	Variants int
+	Name     string
+	Doc      string
+	Fields   []Field
+	// AtEnd is how many of the first fields an end has; 0 if the record has no ends.
+	AtEnd int
+	Text  string // what the record's text holds; "" if it has none
+}
+
+// Field is one number of a record. Every field is stored in 64 bits.
+type Field struct {
+	Name   string
+	GoType string // what its accessor returns
+	Doc    string
+	Hex    bool     // omptel dump prints it in hex
+	Label  string   // what omptel dump calls it, if not Name
+	Words  []string // what omptel dump prints for 0, 1 and so on
+}
+
+// Enum is a set of omptel's own values that a field can have.
+type Enum struct {
+	Name   string
+	Doc    string
+	First  int
+	Values []string
+}
+
+func id(name, doc string) Field { return Field{Name: name, GoType: "uint64", Doc: doc, Hex: true} }
+
+func flags(goType string) Field { return Field{Name: "flags", GoType: goType, Hex: true} }
+
+func number(name, goType, doc string) Field { return Field{Name: name, GoType: goType, Doc: doc} }
+
+var (
+	site   = number("site", "uint32", "")
+	device = number("device", "int32", "")
+)
+
+// Records lists the types in the order of their numbers.
+var Records = []Record{
+	{Type: 1, Name: "target", Doc: "a target construct", AtEnd: 2, Fields: []Field{
+		id("id", ""), number("kind", "ompt.TargetKind", ""), site, device, id("task", ""), id("target_task", ""),
+	}},
+	{Type: 2, Name: "submit", Doc: "the launch of a kernel", AtEnd: 1, Fields: []Field{
+		id("id", ""), id("region", ""), number("teams", "uint32", "as requested"),
+	}},
+	{Type: 3, Name: "task", Doc: "the creation of a task", Fields: []Field{
+		id("id", ""), id("parent", ""), flags("ompt.TaskFlags"), site,
+	}},
+	// The recorder chooses the variant by the optype, so that like operations compress together.
+	{Type: 4, Variants: 4, Name: "data_op", Doc: "an allocation, a copy, or another data operation", AtEnd: 3, Fields: []Field{
+		id("id", ""), id("dest", ""), number("optype", "ompt.Optype", ""), id("region", ""), id("src", ""),
+		number("bytes", "uint64", ""), site, number("src_device", "int32", ""), number("dest_device", "int32", ""),
+		id("task", "only outside a region"), number("variable", "uint32", "the site that names it"),
+		number("hashed", "bool", "a content record may follow"),
+	}},
+	{Type: 8, Name: "depend", Doc: "one item of a depend clause", Fields: []Field{
+		id("task", ""), id("address", ""), number("type", "ompt.DependenceType", ""),
+	}},
+	{Type: 9, Name: "stack", Doc: "the call stack of the thread's next region or task", Text: "32-bit sites, innermost first"},
+	{Type: 10, Name: "parallel", Doc: "a parallel region", AtEnd: 1, Fields: []Field{
+		id("id", ""), id("task", ""), flags("ompt.ParallelFlags"), site,
+	}},
+	{Type: 11, Name: "implicit", Doc: "an implicit task", AtEnd: 1, Fields: []Field{
+		id("task", ""), id("parallel", ""), flags("ompt.TaskFlags"), number("threads", "uint32", ""),
+	}},
+	{Type: 12, Name: "switch", Doc: "a thread's move from one task to another", Fields: []Field{
+		id("prior", ""), number("status", "ompt.TaskStatus", ""), id("next", ""),
+	}},
+	{Type: 13, Name: "wait", Doc: "a task's wait at a barrier, taskwait or taskgroup", AtEnd: 3, Fields: []Field{
+		id("task", ""), number("kind", "ompt.SyncKind", ""), site,
+	}},
+	{Type: 14, Name: "module", Doc: "a program or library", Text: "the build id in hex, a NUL, and the path", Fields: []Field{
+		number("number", "uint64", ""), number("size", "int64", "of the file"), number("modified", "int64", "in Unix nanoseconds"),
+	}},
+	{Type: 15, Name: "site", Doc: "the address that a site's number stands for", Text: "for a name, the compiler's string", Fields: []Field{
+		number("number", "uint32", ""), number("module", "uint64", ""), id("offset", ""), number("role", "Role", ""),
+	}},
+	{Type: 16, Name: "device", Doc: "a device's initialize and finalize", AtEnd: 1, Text: "its type", Fields: []Field{device}},
+	{Type: 17, Name: "load", Doc: "the loading of an image", Fields: []Field{device, number("bytes", "uint64", "")}},
+	{Type: 18, Name: "register", Doc: "the registration of a callback", Fields: []Field{
+		number("event", "ompt.Callback", ""), number("answer", "ompt.SetResult", ""),
+		{Name: "by", GoType: "Registrar", Words: []string{"?", "go", "c"}},
+	}},
+	{Type: 19, Name: "control", Doc: "a call of omp_control_tool", Fields: []Field{number("command", "ompt.Command", "")}},
+	{Type: 20, Name: "state", Doc: "a step in the recording's end", Fields: []Field{
+		number("state", "Stage", ""),
+		{Name: "detail", GoType: "uint64", Label: "errno", Doc: "when stopped, the errno; when finalized, 1 if before the exit"},
+	}},
+	{Type: 21, Name: "join", Doc: "the end of a wait for the regions so far", Fields: []Field{
+		number("barrier", "bool", "0 for a taskwait or taskgroup"),
+	}},
+	{Type: 22, Name: "content", Doc: "the hash of what a copy carried", Fields: []Field{id("id", "the copy's"), id("hash", "")}},
+	{Type: 23, Name: "tracing", Doc: "the time in which a device sends records", AtEnd: 1, Fields: []Field{device}},
+	{Type: 24, Name: "clock", Doc: "a reading of a device's clock", Fields: []Field{
+		device, number("device_time", "uint64", ""), number("time", "int64", "the journal's; 0 if the clock cannot be read"),
+		id("translated", "then the seconds of tick 0, as a double"), id("translated_later", "and those of tick 2^40"),
+	}},
+	{Type: 25, Name: "device_op", Doc: "a device's own times of an operation", Fields: []Field{
+		id("id", "the operation's"), number("start", "uint64", "by the device's clock"), number("end", "uint64", ""),
+		number("optype", "ompt.Optype", "0 for a kernel"), number("teams", "uint32", "as granted"), device,
+	}},
+	{Type: 26, Name: "delivered", Doc: "a device's word that no record is still to come of work that ended before a time", Fields: []Field{
+		device, number("until", "int64", "the journal's time"),
+	}},
+}
+
+// Enums lists the values that are omptel's own. The others are OMPT's.
+var Enums = []Enum{
+	{Name: "role", Doc: "what a site's address points to", First: 0, Values: []string{"call", "pragma", "global", "name"}},
+	{Name: "registrar", Doc: "the language that registered a callback", First: 1, Values: []string{"go", "c"}},
+	{Name: "stage", Doc: "how far a recording's end has come", First: 1, Values: []string{"finalized", "stopped", "closed"}},
+}
+
+// Lookup returns the record that has a type's number, or nil.
+func Lookup(recordType int) *Record {
+	for i := range Records {
+		if Records[i].Type == recordType {
+			return &Records[i]
+		}
+	}
+	return nil
+}

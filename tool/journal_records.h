@@ -1,0 +1,238 @@
+// Code generated from internal/journal/schema by go generate. DO NOT EDIT.
+//
+// NAME_RECORD(.field = value, ...) makes a record, in which the fields that are
+// not given are 0. NAME_END_RECORD makes one with only the fields of an end.
+#ifndef OMPTEL_JOURNAL_RECORDS_H
+#define OMPTEL_JOURNAL_RECORDS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct record {
+  int type;
+  size_t count;
+  const uint64_t *fields; // lives as long as the block that made the record
+};
+
+#define MAKE_RECORD(type, layout, ...)                              \
+  ((struct record){type, sizeof(union layout) / sizeof(uint64_t), \
+                   (const union layout){.named = {__VA_ARGS__}}.all})
+
+enum {
+  RECORD_TARGET = 1,
+  RECORD_SUBMIT = 2,
+  RECORD_TASK = 3,
+  RECORD_DATA_OP = 4, // and the next 3
+  RECORD_DEPEND = 8,
+  RECORD_STACK = 9,
+  RECORD_PARALLEL = 10,
+  RECORD_IMPLICIT = 11,
+  RECORD_SWITCH = 12,
+  RECORD_WAIT = 13,
+  RECORD_MODULE = 14,
+  RECORD_SITE = 15,
+  RECORD_DEVICE = 16,
+  RECORD_LOAD = 17,
+  RECORD_REGISTER = 18,
+  RECORD_CONTROL = 19,
+  RECORD_STATE = 20,
+  RECORD_JOIN = 21,
+  RECORD_CONTENT = 22,
+  RECORD_TRACING = 23,
+  RECORD_CLOCK = 24,
+  RECORD_DEVICE_OP = 25,
+  RECORD_DELIVERED = 26,
+};
+
+// The role: what a site's address points to.
+enum { ROLE_CALL = 0, ROLE_PRAGMA = 1, ROLE_GLOBAL = 2, ROLE_NAME = 3 };
+
+// The registrar: the language that registered a callback.
+enum { REGISTRAR_GO = 1, REGISTRAR_C = 2 };
+
+// The stage: how far a recording's end has come.
+enum { STAGE_FINALIZED = 1, STAGE_STOPPED = 2, STAGE_CLOSED = 3 };
+
+// Type 1: a target construct.
+union target_fields {
+  struct { uint64_t id, kind, site, device, task, target_task; } named;
+  uint64_t all[6];
+};
+#define TARGET_RECORD(...) MAKE_RECORD(RECORD_TARGET, target_fields, __VA_ARGS__)
+union target_end_fields {
+  struct { uint64_t id, kind; } named;
+  uint64_t all[2];
+};
+#define TARGET_END_RECORD(...) MAKE_RECORD(RECORD_TARGET, target_end_fields, __VA_ARGS__)
+
+// Type 2: the launch of a kernel.
+union submit_fields {
+  struct { uint64_t id, region, teams; } named;
+  uint64_t all[3];
+};
+#define SUBMIT_RECORD(...) MAKE_RECORD(RECORD_SUBMIT, submit_fields, __VA_ARGS__)
+union submit_end_fields {
+  struct { uint64_t id; } named;
+  uint64_t all[1];
+};
+#define SUBMIT_END_RECORD(...) MAKE_RECORD(RECORD_SUBMIT, submit_end_fields, __VA_ARGS__)
+
+// Type 3: the creation of a task.
+union task_fields {
+  struct { uint64_t id, parent, flags, site; } named;
+  uint64_t all[4];
+};
+#define TASK_RECORD(...) MAKE_RECORD(RECORD_TASK, task_fields, __VA_ARGS__)
+
+// Type 4: an allocation, a copy, or another data operation.
+union data_op_fields {
+  struct { uint64_t id, dest, optype, region, src, bytes, site, src_device, dest_device, task, variable, hashed; } named;
+  uint64_t all[12];
+};
+#define DATA_OP_RECORD(...) MAKE_RECORD(RECORD_DATA_OP, data_op_fields, __VA_ARGS__)
+union data_op_end_fields {
+  struct { uint64_t id, dest, optype; } named;
+  uint64_t all[3];
+};
+#define DATA_OP_END_RECORD(...) MAKE_RECORD(RECORD_DATA_OP, data_op_end_fields, __VA_ARGS__)
+
+// Type 8: one item of a depend clause.
+union depend_fields {
+  struct { uint64_t task, address, type; } named;
+  uint64_t all[3];
+};
+#define DEPEND_RECORD(...) MAKE_RECORD(RECORD_DEPEND, depend_fields, __VA_ARGS__)
+
+// Type 9: the call stack of the thread's next region or task.
+#define STACK_RECORD() ((struct record){RECORD_STACK, 0, NULL})
+
+// Type 10: a parallel region.
+union parallel_fields {
+  struct { uint64_t id, task, flags, site; } named;
+  uint64_t all[4];
+};
+#define PARALLEL_RECORD(...) MAKE_RECORD(RECORD_PARALLEL, parallel_fields, __VA_ARGS__)
+union parallel_end_fields {
+  struct { uint64_t id; } named;
+  uint64_t all[1];
+};
+#define PARALLEL_END_RECORD(...) MAKE_RECORD(RECORD_PARALLEL, parallel_end_fields, __VA_ARGS__)
+
+// Type 11: an implicit task.
+union implicit_fields {
+  struct { uint64_t task, parallel, flags, threads; } named;
+  uint64_t all[4];
+};
+#define IMPLICIT_RECORD(...) MAKE_RECORD(RECORD_IMPLICIT, implicit_fields, __VA_ARGS__)
+union implicit_end_fields {
+  struct { uint64_t task; } named;
+  uint64_t all[1];
+};
+#define IMPLICIT_END_RECORD(...) MAKE_RECORD(RECORD_IMPLICIT, implicit_end_fields, __VA_ARGS__)
+
+// Type 12: a thread's move from one task to another.
+union switch_fields {
+  struct { uint64_t prior, status, next; } named;
+  uint64_t all[3];
+};
+#define SWITCH_RECORD(...) MAKE_RECORD(RECORD_SWITCH, switch_fields, __VA_ARGS__)
+
+// Type 13: a task's wait at a barrier, taskwait or taskgroup.
+union wait_fields {
+  struct { uint64_t task, kind, site; } named;
+  uint64_t all[3];
+};
+#define WAIT_RECORD(...) MAKE_RECORD(RECORD_WAIT, wait_fields, __VA_ARGS__)
+
+// Type 14: a program or library.
+union module_fields {
+  struct { uint64_t number, size, modified; } named;
+  uint64_t all[3];
+};
+#define MODULE_RECORD(...) MAKE_RECORD(RECORD_MODULE, module_fields, __VA_ARGS__)
+
+// Type 15: the address that a site's number stands for.
+union site_fields {
+  struct { uint64_t number, module, offset, role; } named;
+  uint64_t all[4];
+};
+#define SITE_RECORD(...) MAKE_RECORD(RECORD_SITE, site_fields, __VA_ARGS__)
+
+// Type 16: a device's initialize and finalize.
+union device_fields {
+  struct { uint64_t device; } named;
+  uint64_t all[1];
+};
+#define DEVICE_RECORD(...) MAKE_RECORD(RECORD_DEVICE, device_fields, __VA_ARGS__)
+
+// Type 17: the loading of an image.
+union load_fields {
+  struct { uint64_t device, bytes; } named;
+  uint64_t all[2];
+};
+#define LOAD_RECORD(...) MAKE_RECORD(RECORD_LOAD, load_fields, __VA_ARGS__)
+
+// Type 18: the registration of a callback.
+union register_fields {
+  struct { uint64_t event, answer, by; } named;
+  uint64_t all[3];
+};
+#define REGISTER_RECORD(...) MAKE_RECORD(RECORD_REGISTER, register_fields, __VA_ARGS__)
+
+// Type 19: a call of omp_control_tool.
+union control_fields {
+  struct { uint64_t command; } named;
+  uint64_t all[1];
+};
+#define CONTROL_RECORD(...) MAKE_RECORD(RECORD_CONTROL, control_fields, __VA_ARGS__)
+
+// Type 20: a step in the recording's end.
+union state_fields {
+  struct { uint64_t state, detail; } named;
+  uint64_t all[2];
+};
+#define STATE_RECORD(...) MAKE_RECORD(RECORD_STATE, state_fields, __VA_ARGS__)
+
+// Type 21: the end of a wait for the regions so far.
+union join_fields {
+  struct { uint64_t barrier; } named;
+  uint64_t all[1];
+};
+#define JOIN_RECORD(...) MAKE_RECORD(RECORD_JOIN, join_fields, __VA_ARGS__)
+
+// Type 22: the hash of what a copy carried.
+union content_fields {
+  struct { uint64_t id, hash; } named;
+  uint64_t all[2];
+};
+#define CONTENT_RECORD(...) MAKE_RECORD(RECORD_CONTENT, content_fields, __VA_ARGS__)
+
+// Type 23: the time in which a device sends records.
+union tracing_fields {
+  struct { uint64_t device; } named;
+  uint64_t all[1];
+};
+#define TRACING_RECORD(...) MAKE_RECORD(RECORD_TRACING, tracing_fields, __VA_ARGS__)
+
+// Type 24: a reading of a device's clock.
+union clock_fields {
+  struct { uint64_t device, device_time, time, translated, translated_later; } named;
+  uint64_t all[5];
+};
+#define CLOCK_RECORD(...) MAKE_RECORD(RECORD_CLOCK, clock_fields, __VA_ARGS__)
+
+// Type 25: a device's own times of an operation.
+union device_op_fields {
+  struct { uint64_t id, start, end, optype, teams, device; } named;
+  uint64_t all[6];
+};
+#define DEVICE_OP_RECORD(...) MAKE_RECORD(RECORD_DEVICE_OP, device_op_fields, __VA_ARGS__)
+
+// Type 26: a device's word that no record is still to come of work that ended before a time.
+union delivered_fields {
+  struct { uint64_t device, until; } named;
+  uint64_t all[2];
+};
+#define DELIVERED_RECORD(...) MAKE_RECORD(RECORD_DELIVERED, delivered_fields, __VA_ARGS__)
+
+#endif
