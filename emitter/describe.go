@@ -9,12 +9,12 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 
 	"omptel/correlate"
+	"omptel/internal/pipeline"
 	"omptel/internal/text"
-	"omptel/internal/trace"
 )
 
 // Name says what a span is and where it comes from.
-func Name(s *correlate.Span, place *trace.Place) string {
+func Name(s *correlate.Span, place *pipeline.Place) string {
 	switch s.Kind {
 	case correlate.Device:
 		return fmt.Sprintf("device %d init", s.Device)
@@ -85,7 +85,7 @@ func (a *attributes) address(key string, value uint64) {
 	}
 }
 
-func (a *attributes) place(place *trace.Place) {
+func (a *attributes) place(place *pipeline.Place) {
 	a.text("code.file.path", place.File)
 	a.positive("code.line.number", uint64(place.Line))
 	a.positive("omp.line.near", uint64(place.NearLine))
@@ -96,7 +96,7 @@ func (a *attributes) place(place *trace.Place) {
 }
 
 // Attributes appends a span's attributes to list. docs/spans.md is their reference.
-func Attributes(list []attribute.KeyValue, p *trace.Process, s *correlate.Span, place *trace.Place) []attribute.KeyValue {
+func Attributes(list []attribute.KeyValue, p *pipeline.Process, s *correlate.Span, place *pipeline.Place) []attribute.KeyValue {
 	a := attributes(list)
 	a.text("omp.kind", s.Kind.String())
 	if s.Device != correlate.NoDevice {
@@ -138,7 +138,7 @@ func Attributes(list []attribute.KeyValue, p *trace.Process, s *correlate.Span, 
 	return a
 }
 
-func (a *attributes) operation(s *correlate.Span, place *trace.Place) {
+func (a *attributes) operation(s *correlate.Span, place *pipeline.Place) {
 	if s.Bytes > 0 || s.Kind == correlate.Alloc || s.Kind == correlate.Copy {
 		a.number("omp.bytes", int64(min(s.Bytes, 1<<63-1)))
 	}
@@ -167,7 +167,7 @@ func (a *attributes) operation(s *correlate.Span, place *trace.Place) {
 	a.address("omp.address.device", s.Address)
 }
 
-func stackTrace(p *trace.Process, s *correlate.Span) string {
+func stackTrace(p *pipeline.Process, s *correlate.Span) string {
 	const longest = 8 << 10
 	var out strings.Builder
 	for _, frame := range p.Frames(s) {

@@ -12,8 +12,8 @@ import (
 	otel "go.opentelemetry.io/otel/trace"
 
 	"omptel/correlate"
-	"omptel/internal/profile"
-	"omptel/internal/trace"
+	"omptel/internal/analysis/totals"
+	"omptel/internal/pipeline"
 )
 
 // These bound every trace to 5,000 spans. The overview, which is the largest,
@@ -37,13 +37,13 @@ const (
 // Options choose which spans are sent. They never change a span, or where traces are cut.
 type Options struct {
 	MaxSpans int // 0 is all
-	Filter   trace.Filter
+	Filter   pipeline.Filter
 }
 
 // item is a span that waits to be sent.
 type item struct {
 	correlate.Span
-	place    *trace.Place
+	place    *pipeline.Place
 	links    []link
 	selected bool
 }
@@ -62,16 +62,16 @@ type link struct {
 // inRegion stands for the region of a waiting operation, whose own is gone.
 var inRegion = new(correlate.Span)
 
-// Emitter is a trace.Sink. One goroutine may use it.
+// Emitter is a pipeline.Sink. One goroutine may use it.
 type Emitter struct {
-	process *trace.Process
+	process *pipeline.Process
 	options Options
 	ids     *ids
 	writer  *writer
 	off     bool // the sampler declined the process
 
-	profile profile.Profile
-	slowest map[*profile.Row]ref
+	profile totals.Profile
+	slowest map[*totals.Row]ref
 	groups  []group
 	spare   [][]item
 	// The segment of each recent span that another may link to.
@@ -93,10 +93,10 @@ type group struct {
 }
 
 // New returns an emitter that passes batches to send, which may block.
-func New(p *trace.Process, options Options, send func([]sdk.ReadOnlySpan)) *Emitter {
+func New(p *pipeline.Process, options Options, send func([]sdk.ReadOnlySpan)) *Emitter {
 	e := &Emitter{
 		process: p, options: options, ids: newIDs(p),
-		slowest: map[*profile.Row]ref{}, linkable: map[uint64]int{},
+		slowest: map[*totals.Row]ref{}, linkable: map[uint64]int{},
 		overview: overview{members: map[uint64]bool{}, awaited: map[uint64]bool{}, needed: map[uint64]bool{}},
 		budget:   budget{limit: options.MaxSpans, gap: 1},
 	}
@@ -109,7 +109,7 @@ func New(p *trace.Process, options Options, send func([]sdk.ReadOnlySpan)) *Emit
 func (e *Emitter) Sampled() bool { return !e.off }
 
 // Add takes the next span.
-func (e *Emitter) Add(s *correlate.Span, place *trace.Place) {
+func (e *Emitter) Add(s *correlate.Span, place *pipeline.Place) {
 	if e.off {
 		return
 	}

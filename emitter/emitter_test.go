@@ -10,8 +10,8 @@ import (
 
 	"omptel/internal/journal"
 	"omptel/internal/journal/journaltest"
-	"omptel/internal/locate"
-	"omptel/internal/trace"
+	"omptel/internal/pipeline"
+	"omptel/internal/source"
 )
 
 // run is a process of regions, one every step nanoseconds. Region number slow takes longest.
@@ -45,7 +45,7 @@ func (r run) save(t *testing.T) string {
 
 // emit checks that the traces are whole and small, and returns the regions' starts in steps.
 func (r run) emit(t *testing.T, maxSpans int) (spans []sdk.ReadOnlySpan, regions []int) {
-	p, err := trace.OpenJournal(r.save(t), new(locate.Modules), locate.Full)
+	p, err := pipeline.OpenJournal(r.save(t), new(source.Modules), source.Full)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,18 +8,18 @@ import (
 
 	otel "go.opentelemetry.io/otel/trace"
 
-	"omptel/internal/profile"
+	"omptel/internal/analysis/totals"
 	"omptel/internal/text"
 )
 
 // sendEnding sends the process and its summaries first, since time may be short.
 func (e *Emitter) sendEnding() {
 	e.sendProcess()
-	rows := slices.SortedStableFunc(slices.Values(e.profile.Rows), func(a, b *profile.Row) int {
+	rows := slices.SortedStableFunc(slices.Values(e.profile.Rows), func(a, b *totals.Row) int {
 		return cmp.Compare(b.Own.Time, a.Own.Time)
 	})
 	if len(rows) > maxSummaries {
-		rest := &profile.Row{First: e.process.End}
+		rest := &totals.Row{First: e.process.End}
 		for _, row := range rows[maxSummaries-1:] {
 			rest.Own.Add(row.Own)
 			rest.Add(&row.Work)
@@ -60,7 +60,7 @@ func (e *Emitter) sendProcess() {
 	e.writer.write(&d)
 }
 
-func (e *Emitter) sendSummary(id uint64, row *profile.Row) {
+func (e *Emitter) sendSummary(id uint64, row *totals.Row) {
 	d := draft{name: "summary of the other sites", id: id, start: row.First, end: row.Last}
 	var a attributes
 	a.text("omp.kind", "summary")
@@ -101,7 +101,7 @@ func (e *Emitter) sendNotes() {
 			id:   e.selectionID("omitted"), attributes: a,
 		})
 	}
-	var slowest *profile.Row
+	var slowest *totals.Row
 	for _, row := range e.profile.Rows {
 		if row.Kind.IsRegion() && (slowest == nil || row.Slowest > slowest.Slowest) {
 			slowest = row

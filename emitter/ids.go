@@ -10,8 +10,8 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	otel "go.opentelemetry.io/otel/trace"
 
-	"omptel/internal/origin"
-	"omptel/internal/trace"
+	"omptel/internal/model"
+	"omptel/internal/pipeline"
 )
 
 // The kinds of span that omptel makes up, which count apart from the journal's spans.
@@ -32,14 +32,14 @@ type ids struct {
 	linked   bool             // the overview links to the caller and is not its child
 }
 
-func newIDs(p *trace.Process) *ids {
+func newIDs(p *pipeline.Process) *ids {
 	facts := p.File.Facts
 	g := &ids{seed: sha256.Sum256(fmt.Appendf(nil, "%s\x00%d\x00%d", p.Host, p.PID, p.Start.UnixNano()))}
 	carrier := propagation.MapCarrier{
 		"traceparent": strings.TrimSpace(facts.Text("TRACEPARENT")), "tracestate": facts.Text("TRACESTATE"),
 	}
 	g.caller = otel.SpanContextFromContext(propagation.TraceContext{}.Extract(context.Background(), carrier))
-	g.linked = p.Rank != origin.NoRank // many ranks would swamp one trace
+	g.linked = p.Rank != model.NoRank // many ranks would swamp one trace
 	g.overview = g.derive(idProcess)
 	if g.caller.IsValid() && !g.linked {
 		g.overview = g.caller.TraceID()

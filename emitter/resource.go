@@ -7,14 +7,14 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/sdk/resource"
 
-	"omptel/internal/origin"
+	"omptel/internal/model"
+	"omptel/internal/pipeline"
 	"omptel/internal/text"
-	"omptel/internal/trace"
 )
 
 // newResource describes the traced process from its journal alone, so that an
 // export from another machine or environment sends the same.
-func newResource(p *trace.Process) *resource.Resource {
+func newResource(p *pipeline.Process) *resource.Resource {
 	facts := p.File.Facts
 	fact := func(keys ...string) string { return text.Valid(facts.Text(keys...)) }
 	var a attributes
@@ -38,7 +38,7 @@ func newResource(p *trace.Process) *resource.Resource {
 	a.text("omp.runtime", fact("runtime"))
 	a.text("omptel.run.id", p.Run)
 	a.text("batch.job.id", p.Job)
-	if p.Rank != origin.NoRank {
+	if p.Rank != model.NoRank {
 		a.number("mpi.rank", int64(p.Rank))
 		a.positive("mpi.size", uint64(p.Ranks))
 	}

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"omptel/internal/cli"
-	"omptel/internal/launch"
+	"omptel/internal/cli/launch"
 )
 
 func main() {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"omptel/internal/baseline"
+	"omptel/internal/gate/baseline"
+	"omptel/internal/pipeline"
 	"omptel/internal/text"
-	"omptel/internal/trace"
 )
 
 const defaultConfig = "omptel.yaml"
@@ -43,7 +43,7 @@ func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string)
 	unclean := 0
 	var repetitions [][]*baseline.Analysis
 	var last string
-	_, err = a.read(ctx, inputs, reading{parallel: true, work: func(ctx context.Context, in input, p *trace.Process) (func(), error) {
+	_, err = a.read(ctx, inputs, reading{parallel: true, work: func(ctx context.Context, in input, p *pipeline.Process) (func(), error) {
 		analysis := baseline.NewAnalysis(p)
 		if err := p.Read(ctx, analysis.Add); err != nil {
 			return nil, err

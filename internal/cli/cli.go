@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"omptel/internal/launch"
+	"omptel/internal/cli/launch"
 	"omptel/internal/text"
 	"omptel/internal/version"
 )

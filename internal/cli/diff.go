@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"omptel/internal/baseline"
-	"omptel/internal/compare"
+	"omptel/internal/gate/baseline"
+	"omptel/internal/gate/compare"
 	"omptel/internal/journal"
 	"omptel/internal/text"
 )

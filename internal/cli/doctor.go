@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"omptel/internal/doctor"
-	"omptel/internal/report"
-	"omptel/internal/runs"
+	"omptel/internal/cli/doctor"
+	"omptel/internal/cli/runs"
+	"omptel/internal/output/report"
 	"omptel/internal/text"
 )
 

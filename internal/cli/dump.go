@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"omptel/internal/dump"
-	"omptel/internal/trace"
+	"omptel/internal/output/dump"
+	"omptel/internal/pipeline"
 )
 
 func (a *app) dumpCommand() *cobra.Command {
@@ -29,7 +29,7 @@ func (a *app) dumpCommand() *cobra.Command {
 			return err
 		}
 		return a.write(*output, func(w io.Writer) error {
-			_, err := a.read(cmd.Context(), inputs, reading{work: func(ctx context.Context, _ input, p *trace.Process) (_ func(), err error) {
+			_, err := a.read(cmd.Context(), inputs, reading{work: func(ctx context.Context, _ input, p *pipeline.Process) (_ func(), err error) {
 				if *events {
 					p.Damage, err = dump.Events(w, p.File)
 					return nil, err

@@ -15,11 +15,11 @@ import (
 
 	"omptel/correlate"
 	"omptel/emitter"
-	"omptel/internal/otlp"
-	"omptel/internal/perfetto"
-	"omptel/internal/pprof"
+	"omptel/emitter/otlp"
+	"omptel/internal/output/perfetto"
+	"omptel/internal/output/pprof"
+	"omptel/internal/pipeline"
 	"omptel/internal/text"
-	"omptel/internal/trace"
 )
 
 // asRecorded stands for the span limit that the traced process had.
@@ -125,7 +125,7 @@ func (a *app) send(ctx context.Context, to *otlp.Endpoint, timeout time.Duration
 // emit passes journals to a sender, and closes it.
 func (a *app) emit(sender *otlp.Sender, inputs []input, maxSpans int) (accepted int, err error) {
 	omitted, unsampled := 0, 0
-	_, err = a.read(sender.Context(), inputs, reading{work: func(ctx context.Context, in input, p *trace.Process) (func(), error) {
+	_, err = a.read(sender.Context(), inputs, reading{work: func(ctx context.Context, in input, p *pipeline.Process) (func(), error) {
 		options := emitter.Options{MaxSpans: maxSpans, Filter: in.filter}
 		if maxSpans == asRecorded {
 			recorded, _ := p.File.Facts.Number("max_spans")
@@ -154,14 +154,14 @@ func (a *app) emit(sender *otlp.Sender, inputs []input, maxSpans int) (accepted 
 
 // converter writes processes in another tool's format.
 type converter interface {
-	Process(*trace.Process) trace.Sink
+	Process(*pipeline.Process) pipeline.Sink
 	Close() error
 }
 
 func (a *app) convert(ctx context.Context, inputs []input, to converter) error {
-	_, err := a.read(ctx, inputs, reading{work: func(ctx context.Context, in input, p *trace.Process) (func(), error) {
+	_, err := a.read(ctx, inputs, reading{work: func(ctx context.Context, in input, p *pipeline.Process) (func(), error) {
 		sink := to.Process(p)
-		return nil, p.Read(ctx, func(s *correlate.Span, place *trace.Place) {
+		return nil, p.Read(ctx, func(s *correlate.Span, place *pipeline.Place) {
 			if !s.Kind.IsMarker() && in.filter.Match(s, place) {
 				sink(s, place)
 			}

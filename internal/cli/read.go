@@ -4,8 +4,8 @@ import (
 	"context"
 	"runtime"
 
-	"omptel/internal/locate"
-	"omptel/internal/trace"
+	"omptel/internal/pipeline"
+	"omptel/internal/source"
 )
 
 // reading says what to do with each journal.
@@ -13,17 +13,17 @@ type reading struct {
 	parallel bool
 	// work reads a process, perhaps beside others. What it returns, if not nil,
 	// is called for one process at a time, in the order of the inputs.
-	work func(context.Context, input, *trace.Process) (func(), error)
+	work func(context.Context, input, *pipeline.Process) (func(), error)
 }
 
 // read takes journals through the pipeline, and prints and returns their warnings.
 func (a *app) read(ctx context.Context, inputs []input, r reading) (warnings []string, err error) {
 	type result struct {
-		process *trace.Process
+		process *pipeline.Process
 		merge   func()
 		err     error
 	}
-	var modules locate.Modules
+	var modules source.Modules
 	defer modules.Close()
 	progress := a.startProgress(inputs)
 	ctx, cancel := context.WithCancel(ctx)
@@ -33,7 +33,7 @@ func (a *app) read(ctx context.Context, inputs []input, r reading) (warnings []s
 		done := make(chan result, 1)
 		go func() {
 			var res result
-			if res.process, res.err = trace.OpenJournal(in.Path, &modules, locate.Full); res.err == nil {
+			if res.process, res.err = pipeline.OpenJournal(in.Path, &modules, source.Full); res.err == nil {
 				res.process.Progress = progress.add
 				res.merge, res.err = r.work(ctx, in, res.process)
 				res.process.Close()

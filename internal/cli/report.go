@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"omptel/internal/report"
+	"omptel/internal/output/report"
+	"omptel/internal/output/timeline"
+	"omptel/internal/pipeline"
 	"omptel/internal/text"
-	"omptel/internal/timeline"
-	"omptel/internal/trace"
 )
 
 const defaultTop = 15
@@ -53,7 +53,7 @@ func (a *app) reportCommand() *cobra.Command {
 
 func (a *app) buildReport(ctx context.Context, inputs []input, timelines bool) (*report.Report, error) {
 	r := report.New()
-	warnings, err := a.read(ctx, inputs, reading{parallel: true, work: func(ctx context.Context, in input, p *trace.Process) (func(), error) {
+	warnings, err := a.read(ctx, inputs, reading{parallel: true, work: func(ctx context.Context, in input, p *pipeline.Process) (func(), error) {
 		analysis := report.NewAnalysis(p, in.filter)
 		drawn := inputs[:min(len(inputs), timeline.MaxProcesses)]
 		if timelines && slices.ContainsFunc(drawn, func(other input) bool { return other.Path == in.Path }) {

@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"omptel/internal/launch"
-	"omptel/internal/origin"
-	"omptel/internal/otlp"
-	"omptel/internal/runs"
+	"omptel/emitter/otlp"
+	"omptel/internal/cli/launch"
+	"omptel/internal/cli/runs"
+	"omptel/internal/model"
 	"omptel/internal/text"
 )
 
@@ -94,7 +94,7 @@ func (a *app) runSeries(ctx context.Context, t tracing, repeat int) error {
 func newRecord(program string) runs.Record {
 	host, _ := os.Hostname()
 	r := runs.Record{ID: text.Valid(strings.TrimSpace(os.Getenv("OMPTEL_RUN_ID"))), Start: time.Now(), Program: program}
-	r.ID = cmp.Or(r.ID, origin.NewRunID(r.Start, host, strconv.Itoa(os.Getpid())))
+	r.ID = cmp.Or(r.ID, model.NewRunID(r.Start, host, strconv.Itoa(os.Getpid())))
 	return r
 }
 
@@ -136,8 +136,8 @@ func (a *app) prepare(t *tracing) (cleanUp func(), err error) {
 func (a *app) runOnce(ctx context.Context, t *tracing, record runs.Record) (err error) {
 	variables := slices.Clone(t.variables)
 	// As one rank of a job, this command leaves the run's id and closing line to the library.
-	rank, ranks := origin.Rank(os.Environ())
-	isRank, writable := rank != origin.NoRank && ranks != 1, true
+	rank, ranks := model.Rank(os.Environ())
+	isRank, writable := rank != model.NoRank && ranks != 1, true
 	if !isRank {
 		variables = append(variables, "OMPTEL_RUN_ID="+record.ID, "OMPTEL_LOG="+cmp.Or(os.Getenv("OMPTEL_LOG"), "warn"))
 		if err := record.Save(t.folder); err != nil {

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"omptel/emitter"
+	"omptel/emitter/otlp"
 	"omptel/internal/journal"
-	"omptel/internal/locate"
-	"omptel/internal/otlp"
+	"omptel/internal/pipeline"
+	"omptel/internal/source"
 	"omptel/internal/text"
-	"omptel/internal/trace"
 )
 
 // Config is what the library knows and this package needs.
@@ -41,7 +41,7 @@ const (
 type Session struct {
 	Config
 	endpoint *otlp.Endpoint
-	modules  locate.Modules
+	modules  source.Modules
 	exiting  chan struct{}
 	store    chan chan struct{}
 	stored   chan struct{} // closed when the sites are
@@ -55,14 +55,14 @@ func Start(config Config) *Session {
 	s := &Session{Config: config, exiting: make(chan struct{}), store: make(chan chan struct{}), stored: make(chan struct{}), exported: make(chan struct{})}
 	var ctx context.Context
 	ctx, s.cancel = context.WithCancelCause(context.Background())
-	effort := locate.Quick
+	effort := source.Quick
 	endpoint, err := otlp.FromEnvironment("")
 	if err == nil {
-		s.endpoint, effort = endpoint, locate.Frugal
+		s.endpoint, effort = endpoint, source.Frugal
 	} else if !otlp.Unwanted(err) {
 		s.Warn("not exporting: " + err.Error())
 	}
-	p, err := trace.OpenJournal(s.Journal, &s.modules, effort)
+	p, err := pipeline.OpenJournal(s.Journal, &s.modules, effort)
 	s.spawn(s.stored, func() {
 		if err == nil {
 			s.storeSites(p)
@@ -106,7 +106,7 @@ func (s *Session) StoreSites() {
 }
 
 // storeSites reads only the process's own stream, so it costs nothing for each event.
-func (s *Session) storeSites(p *trace.Process) {
+func (s *Session) storeSites(p *pipeline.Process) {
 	reader := p.File.FollowProcess()
 	for last := false; !last; {
 		var asker chan struct{}
@@ -137,7 +137,7 @@ func (s *Session) storeSites(p *trace.Process) {
 	}
 }
 
-func (s *Session) export(ctx context.Context, p *trace.Process) {
+func (s *Session) export(ctx context.Context, p *pipeline.Process) {
 	sender, err := s.endpoint.Sender(ctx, otlp.Patience{Hurry: s.exiting, Timeout: s.FlushTimeout})
 	if err != nil {
 		s.notSent(0, err)
@@ -145,7 +145,7 @@ func (s *Session) export(ctx context.Context, p *trace.Process) {
 	}
 	e := emitter.New(p, emitter.Options{MaxSpans: s.MaxSpans}, sender.Send)
 	if e.Sampled() {
-		if err = p.Follow(sender.Context(), trace.Live{Now: s.Now, Exiting: s.exiting, CaughtUp: e.CaughtUp}, e.Add); err == nil {
+		if err = p.Follow(sender.Context(), pipeline.Live{Now: s.Now, Exiting: s.exiting, CaughtUp: e.CaughtUp}, e.Add); err == nil {
 			e.Finish()
 		}
 	}

@@ -1,0 +1,129 @@
+// Package doctor finds out why a trace is empty, and says what to do about it.
+// It imports the stages up to report, launch and otlp.
+package doctor
+
+import (
+	"context"
+	"debug/elf"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"omptel/emitter/otlp"
+	"omptel/internal/cli/launch"
+	"omptel/internal/text"
+)
+
+// Level says how a check came out.
+type Level string
+
+// The levels.
+const (
+	OK      Level = "ok"
+	Warning Level = "warning"
+	Problem Level = "problem"
+)
+
+// Check is one thing that was looked at.
+type Check struct {
+	Level        Level
+	Finding, Fix string
+}
+
+// Checks is a list of them.
+type Checks []Check
+
+func (c *Checks) ok(finding string)           { *c = append(*c, Check{OK, finding, ""}) }
+func (c *Checks) warning(finding, fix string) { *c = append(*c, Check{Warning, finding, fix}) }
+func (c *Checks) problem(finding, fix string) { *c = append(*c, Check{Problem, finding, fix}) }
+
+// Failed reports whether any check found a problem.
+func (c Checks) Failed() bool {
+	return slices.ContainsFunc(c, func(check Check) bool { return check.Level == Problem })
+}
+
+// Environment checks the variables, and the endpoint if one is set.
+func Environment(ctx context.Context) (c Checks) {
+	for _, off := range [][2]string{{"OMP_TOOL", "no tool is loaded"}, {"OMP_TARGET_OFFLOAD", "every region runs on the host"}} {
+		if value := os.Getenv(off[0]); strings.EqualFold(strings.TrimSpace(value), "disabled") {
+			c.problem(fmt.Sprintf("%s=%s, so %s", off[0], value, off[1]), "unset "+off[0])
+		}
+	}
+	if library, err := launch.Library("libomptel.so"); err != nil {
+		c.problem(err.Error(), "install omptel again")
+	} else {
+		c.ok("the library is " + library)
+	}
+	for _, path := range strings.FieldsFunc(os.Getenv("OMP_TOOL_LIBRARIES"), func(r rune) bool { return r == ':' }) {
+		if _, err := os.Stat(path); err != nil && strings.Contains(path, "/") {
+			c.problem("OMP_TOOL_LIBRARIES names "+path+", which is not there", "give the library's absolute path, or use omptel run")
+		}
+	}
+
+	endpoint, err := otlp.FromEnvironment("")
+	switch {
+	case otlp.Unwanted(err):
+		c.ok(err.Error() + ", so traces go only to the journal")
+	case err != nil:
+		c.problem(err.Error(), "correct that variable")
+	default:
+		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+		defer cancel()
+		if err := endpoint.Probe(ctx); err != nil {
+			c.problem(fmt.Sprintf("%s takes no spans: %v", endpoint, err), "start Jaeger there, or correct OTEL_EXPORTER_OTLP_ENDPOINT")
+		} else {
+			c.ok(endpoint.String() + " takes spans")
+		}
+	}
+	return c
+}
+
+const buildAdvice = "clang -g -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu (or --offload-arch= for a GPU)"
+
+// Program checks how the program of a command was built.
+func Program(command []string) (c Checks) {
+	path, libraries := launch.OffloadProgram(command)
+	if path == "" {
+		var err error
+		if path, err = exec.LookPath(command[0]); err != nil {
+			c.problem("cannot run "+command[0], "give its path, such as ./"+text.ShellWord(command[0]))
+			return c
+		}
+		libraries = launch.LibrariesOf(path)
+	}
+	for name, found := range libraries {
+		if found == "" {
+			c.problem(path+" needs "+name+", which the loader cannot find", "add its folder to LD_LIBRARY_PATH")
+		}
+	}
+	_, gomp := libraries.Find("libgomp")
+	_, omp := libraries.Find("libomp.so")
+	_, offloads := libraries.Find("libomptarget")
+	switch {
+	case gomp && !omp:
+		c.problem(path+" was built with GCC, whose libgomp never loads a tool", "build it with "+buildAdvice)
+	case omp && !offloads:
+		c.problem(path+" has no offload image, so its target regions run on the host", "compile and link it with "+buildAdvice)
+	case offloads:
+		c.checkImage(path, libraries)
+	}
+	return c
+}
+
+func (c *Checks) checkImage(path string, libraries launch.Libraries) {
+	if libomp := libraries.MissingLink(); libomp != "" {
+		c.problem("the loader finds no libomp.so, without which LLVM tells a tool nothing about offloading",
+			"use omptel run, which mends this, or: mkdir link && ln -s "+text.ShellWord(libomp)+" link/libomp.so && export LD_LIBRARY_PATH=$PWD/link:$LD_LIBRARY_PATH")
+	}
+	file, err := elf.Open(path)
+	if err != nil {
+		return
+	}
+	defer func() { _ = file.Close() }()
+	if file.Section(".llvm.offloading") != nil {
+		c.ok(path + " has an offload image")
+	}
+}

@@ -1,0 +1,74 @@
+package baseline
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"omptel/internal/source"
+)
+
+// names maps a source file's absolute path to a name that is the same in every checkout.
+type names map[string]string
+
+// newNames names a file relative to root, else to the working folder's Git
+// checkout, else to its own. Outside any, it keeps the relative name that the
+// compiler was given, or else drops the folder that all such files share.
+func newNames(processes []*Analysis, root string) names {
+	here, _ := os.Getwd()
+	if root != "" {
+		root, _ = filepath.Abs(root)
+	}
+	n, roots := names{}, []string{root, checkoutOf(here)}
+	var homeless []string
+	for _, a := range processes {
+		for _, row := range a.profile.Rows {
+			path := filepath.Clean(row.Place.Path())
+			if _, done := n[path]; done || !filepath.IsAbs(path) {
+				continue
+			}
+			n[path] = relative(path, append(roots, checkoutOf(filepath.Dir(path)))...)
+			if n[path] == "" && filepath.IsLocal(row.Place.File) {
+				n[path] = filepath.Clean(row.Place.File)
+			} else if n[path] == "" {
+				homeless = append(homeless, path)
+			}
+		}
+	}
+	for _, path := range homeless {
+		shared := filepath.Dir(path)
+		for shared != "/" && slices.ContainsFunc(homeless, func(other string) bool { return !strings.HasPrefix(other, shared+"/") }) {
+			shared = filepath.Dir(shared)
+		}
+		if n[path] = filepath.Base(path); shared != "/" {
+			n[path] = relative(path, shared)
+		}
+	}
+	return n
+}
+
+func (n names) file(site *source.Site) string {
+	if name, ok := n[filepath.Clean(site.Path())]; ok {
+		return name
+	}
+	return site.File
+}
+
+func relative(path string, roots ...string) string {
+	for _, root := range roots {
+		if name, err := filepath.Rel(root, path); root != "" && err == nil && filepath.IsLocal(name) {
+			return name
+		}
+	}
+	return ""
+}
+
+func checkoutOf(dir string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+	}
+	return ""
+}

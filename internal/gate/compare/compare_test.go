@@ -1,0 +1,111 @@
+package compare
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"omptel/internal/gate/baseline"
+)
+
+func run(copies ...uint64) *baseline.Baseline {
+	b := &baseline.Baseline{Processes: 1}
+	for i, n := range copies {
+		b.Sites = append(b.Sites, &baseline.Site{
+			File: "src/a.c", Function: "f", Line: 10 * (i + 1), Kind: "update", Count: 100, Work: baseline.Counts{baseline.H2DCopies: n},
+		})
+	}
+	return b
+}
+
+func load(t *testing.T, text string) (*Config, error) {
+	path := filepath.Join(t.TempDir(), "omptel.yaml")
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	var c Config
+	return &c, c.Load(path)
+}
+
+func TestConfigDecides(t *testing.T) {
+	for text, want := range map[string]int{
+		"":                                    1,
+		"tolerance: 5%":                       0,
+		"tolerance: 4.9 %":                    1,
+		"\ufefftolerance:\r\n  copies: 5\r\n": 0,
+		"tolerance: {default: 9%, h2d_copies: 0}": 1,
+		"ignore: a.c:10":     0,
+		"ignore: [src/*, g]": 0,
+		"ignore: [a.c:20]":   1,
+		"tolerance: 5%\nbudgets: [{copies: 305}, {copies: 105, site: 'a.c:10'}]": 0,
+		"tolerance: 5%\nbudgets: [{site: f, h2d_copies: 304}]":                   1,
+	} {
+		c, err := load(t, text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := Compare(run(100, 200), run(105, 200), c); len(r.Regressions) != want {
+			t.Errorf("%q gave %d regressions", text, len(r.Regressions))
+		}
+	}
+}
+
+func TestConfigErrorsNameTheLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"timing: true\ntolerence: 5%":            `:2: unknown key "tolerence"; did you mean "tolerance"?`,
+		"budgets:\n  - site: a\n    h2d_byte: 1": `:3: unknown key "h2d_byte"; did you mean "h2d_bytes"?`,
+		"budgets:\n  - bytes: 1,5 MiB":           `:2: "1,5 MiB" is not a size`,
+		"tolerance: 0.05":                        `:1: "0.05" is not a percentage`,
+		"ignore: a\nignore: b":                   `:2: "ignore" is given twice`,
+		"a: 1\n<<<<<<< HEAD\n":                   ":2: the file has merge-conflict markers",
+	} {
+		if _, err := load(t, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v", text, err)
+		}
+	}
+}
+
+func TestAnImprovementHidesNoRegression(t *testing.T) {
+	r := Compare(run(100, 5000, 7), run(200, 1000, 1007), &Config{})
+	if len(r.Regressions) != 2 || r.Regressions[0].Line != 30 || r.Regressions[1].Line != 10 || len(r.Improvements) != 1 {
+		t.Errorf("%+v", r)
+	}
+	if r = Compare(run(100, 300), run(150, 250), &Config{}); len(r.Regressions)+len(r.Improvements) != 0 || len(r.Moved) != 2 {
+		t.Errorf("a move: %+v", r)
+	}
+}
+
+func TestNeitherAFallBackNorMoreRunsIsAMove(t *testing.T) {
+	sites := func(m baseline.Metric, first, second uint64) *baseline.Baseline {
+		b := run(0, 0)
+		for i, n := range []uint64{first, second} {
+			b.Sites[i].Count, b.Sites[i].Function, b.Sites[i].Work = n, "fg"[i:i+1], baseline.Counts{m: n}
+		}
+		return b
+	}
+	if r := Compare(sites(baseline.Kernels, 10, 10), sites(baseline.Kernels, 0, 20), &Config{}); len(r.Regressions) != 2 {
+		t.Errorf("a fall-back: %+v", r)
+	}
+	if r := Compare(sites(baseline.D2HCopies, 100, 1), sites(baseline.D2HCopies, 10, 50), &Config{}); len(r.Regressions) != 1 {
+		t.Errorf("more updates: %+v", r)
+	}
+}
+
+func TestTimes(t *testing.T) {
+	timed := func(times ...int64) *baseline.Baseline { return &baseline.Baseline{Times: times} }
+	base := timed(100, 101, 102, 99, 98)
+	for name, c := range map[string]struct {
+		next               *baseline.Baseline
+		regressions, notes int
+	}{
+		"slower":         {timed(130, 131, 129, 135, 128), 1, 0},
+		"barely slower":  {timed(105, 106, 104, 105, 107), 0, 0},
+		"only noisy":     {timed(90, 160, 150, 95, 140), 0, 0},
+		"too few to say": {timed(900, 901), 0, 1},
+	} {
+		if r := Compare(base, c.next, &Config{Timing: true}); len(r.Regressions) != c.regressions || len(r.Notes) != c.notes {
+			t.Errorf("%s: %+v", name, r)
+		}
+	}
+}

@@ -1,0 +1,184 @@
+// Package perfetto writes spans in the Trace Event format, which the Perfetto
+// UI opens. It streams, and imports the stages up to emitter.
+package perfetto
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	"omptel/correlate"
+	"omptel/emitter"
+	"omptel/internal/analysis/totals"
+	"omptel/internal/model"
+	"omptel/internal/pipeline"
+)
+
+// A track's number is a thread's id, or one of these plus a count.
+const (
+	deviceTracks = 1 << 28
+	hostTracks   = 1 << 29
+	maxLanes     = 16
+	maxSources   = 1 << 16
+)
+
+type event struct {
+	Phase    string         `json:"ph"`
+	Name     string         `json:"name"`
+	Category string         `json:"cat,omitempty"`
+	PID      int            `json:"pid"`
+	TID      int64          `json:"tid"`
+	Time     float64        `json:"ts"`
+	Duration float64        `json:"dur,omitempty"`
+	ID       int            `json:"id,omitempty"`
+	Bind     string         `json:"bp,omitempty"`
+	Args     map[string]any `json:"args,omitempty"`
+}
+
+// Writer writes one file of any number of processes.
+type Writer struct {
+	out              io.Writer
+	err              error
+	maxSpans         int
+	separator        string
+	processes, flows int
+	origin           int64
+}
+
+// New returns a writer of at most maxSpans spans for each process; 0 is all.
+func New(out io.Writer, maxSpans int) *Writer {
+	_, err := io.WriteString(out, `{"displayTimeUnit":"ns","traceEvents":[`)
+	return &Writer{out: out, err: err, maxSpans: maxSpans, separator: "\n"}
+}
+
+// Close ends the file.
+func (w *Writer) Close() error {
+	if w.err == nil {
+		_, w.err = io.WriteString(w.out, "\n]}\n")
+	}
+	return w.err
+}
+
+func (w *Writer) write(e event) {
+	data, err := json.Marshal(e)
+	if err == nil && w.err == nil {
+		_, err = fmt.Fprintf(w.out, "%s%s", w.separator, data)
+	}
+	if w.separator = ",\n"; err != nil {
+		w.err = err
+	}
+}
+
+type process struct {
+	*Writer
+	trace   *pipeline.Process
+	pid     int
+	spans   int
+	memory  totals.Memory
+	named   map[int64]bool
+	lanes   map[int64][]int64 // of a device's kernels or copies: when each is free again
+	sources map[uint64]event  // where the flows of recent regions begin
+}
+
+// Process returns the sink for a process's spans.
+func (w *Writer) Process(p *pipeline.Process) pipeline.Sink {
+	if w.processes++; w.processes == 1 {
+		// Leaves room for ranks that started a little earlier: times must not be negative.
+		w.origin = p.Start.UnixNano()
+		if p.Rank != model.NoRank {
+			w.origin -= 60e9
+		}
+	}
+	// Pids repeat across nodes, so processes are numbered.
+	c := &process{
+		Writer: w, trace: p, pid: w.processes, memory: totals.Memory{Process: p},
+		named: map[int64]bool{}, lanes: map[int64][]int64{}, sources: map[uint64]event{},
+	}
+	name := fmt.Sprintf("%s (pid %d)", p.Program, p.PID)
+	if p.Rank != model.NoRank {
+		name = fmt.Sprintf("%s rank %d", p.Program, p.Rank)
+	}
+	w.write(event{Phase: "M", Name: "process_name", PID: c.pid, Args: map[string]any{"name": name}})
+	return c.add
+}
+
+func (p *process) micros(t int64) float64 { return float64(p.trace.Start.UnixNano()-p.origin+t) / 1000 }
+
+func (p *process) track(id int64, name string) int64 {
+	if !p.named[id] {
+		p.named[id] = true
+		p.write(event{Phase: "M", Name: "thread_name", PID: p.pid, TID: id, Args: map[string]any{"name": name}})
+	}
+	return id
+}
+
+// deviceTrack finds a lane that is free, since slices on one track must not overlap.
+func (p *process) deviceTrack(s *correlate.Span) int64 {
+	what, group := "kernels", int64(s.Device)*2
+	if s.Kind != correlate.Kernel {
+		what, group = "copies", group+1
+	}
+	lane := slices.IndexFunc(p.lanes[group], func(free int64) bool { return free <= s.Start })
+	if lane < 0 && len(p.lanes[group]) < maxLanes {
+		p.lanes[group] = append(p.lanes[group], 0)
+	}
+	if lane < 0 {
+		lane = len(p.lanes[group]) - 1
+	}
+	p.lanes[group][lane] = s.End
+	return p.track(deviceTracks+group*maxLanes+int64(lane), fmt.Sprintf("device %d %s", s.Device, what))
+}
+
+func (p *process) add(s *correlate.Span, place *pipeline.Place) {
+	if p.spans++; p.maxSpans > 0 && p.spans > p.maxSpans {
+		return
+	}
+	slice := event{
+		Phase: "X", Name: emitter.Name(s, place), Category: s.Kind.String(), PID: p.pid,
+		Time: p.micros(s.Start), Duration: float64(max(s.Duration(), 1)) / 1000, Args: map[string]any{},
+	}
+	for _, a := range emitter.Attributes(nil, p.trace, s, place) {
+		slice.Args[string(a.Key)] = a.Value.AsInterface()
+	}
+	if s.OnDevice() {
+		onDevice := slice
+		onDevice.TID = p.deviceTrack(s)
+		p.write(onDevice)
+	}
+	if from, to := s.OnHost(); s.Has(correlate.Enqueued | correlate.DeviceTimed) {
+		slice.Name, slice.Time, slice.Duration = "launch of "+slice.Name, p.micros(from), float64(max(to-from, 1))/1000
+	}
+	if slice.TID = int64(s.TID); s.Kind.IsHost() {
+		p.track(hostTracks+slice.TID, fmt.Sprintf("thread %d host constructs", s.TID))
+		slice.TID += hostTracks
+	} else {
+		p.track(slice.TID, fmt.Sprintf("thread %d", s.TID))
+	}
+	p.write(slice)
+	p.addFlows(s, event{Name: "depend", Category: "depend", PID: p.pid, TID: slice.TID, Time: slice.Time})
+	if m := p.memory.Add(s); m != nil {
+		p.write(event{
+			Phase: "C", Name: fmt.Sprintf("device %d memory", s.Device), PID: p.pid, Time: p.micros(s.End),
+			Args: map[string]any{"bytes": m.InUse},
+		})
+	}
+}
+
+func (p *process) addFlows(s *correlate.Span, here event) {
+	for _, id := range s.Links {
+		if from, ok := p.sources[id]; ok {
+			p.flows++
+			to := here
+			from.Phase, from.ID, to.Phase, to.ID, to.Bind = "s", p.flows, "f", p.flows, "e"
+			p.write(from)
+			p.write(to)
+		}
+	}
+	if s.Order.Depends {
+		if len(p.sources) >= maxSources {
+			clear(p.sources)
+		}
+		p.sources[s.ID] = here
+	}
+}

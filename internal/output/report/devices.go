@@ -1,0 +1,77 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"omptel/internal/analysis/totals"
+	"omptel/internal/text"
+)
+
+// Device is one device, as one process used it.
+type Device struct {
+	PID       int64     `json:"pid"`
+	Rank      int       `json:"rank"`
+	Device    int32     `json:"device"`
+	Type      string    `json:"type"`
+	PeakBytes uint64    `json:"peak_bytes"`
+	PeakSites []Holding `json:"peak_sites"`
+	// Only where the work on the device was timed.
+	*totals.Usage
+
+	process *Process
+}
+
+// Holding is what one site held at a device's peak.
+type Holding struct {
+	Source
+	Bytes uint64 `json:"bytes"`
+}
+
+func (r *Report) addDevices(a *Analysis, p *Process) {
+	used := map[int32]*Device{}
+	device := func(number int32) *Device {
+		if used[number] == nil {
+			used[number] = &Device{
+				PID: p.PID, Rank: p.Rank, Device: number, Type: text.Valid(a.process.Devices[number]), PeakSites: []Holding{}, process: p,
+			}
+			r.Devices = append(r.Devices, used[number])
+		}
+		return used[number]
+	}
+	for _, memory := range a.memory.Devices() {
+		d := device(memory.Device)
+		d.PeakBytes = memory.Peak
+		for _, h := range memory.AtPeak {
+			d.PeakSites = append(d.PeakSites, Holding{sourceOf(h.Place.Site), h.Bytes})
+		}
+		slices.SortStableFunc(d.PeakSites, func(a, b Holding) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	}
+	for number, usage := range a.activity.Devices() {
+		device(number).Usage = usage
+	}
+}
+
+// deviceTable shows the devices with the highest peaks.
+func (r *Report) deviceTable() *text.Table {
+	const most = 8
+	t := &text.Table{Columns: []text.Column{
+		{Title: "device"}, {Title: "busy", Right: true}, {Title: "idle", Right: true, Optional: 1},
+		{Title: "longest gap", Right: true, Optional: 4}, {Title: "overlap", Right: true, Optional: 3},
+		{Title: "peak memory", Right: true}, {Title: "most of it from", Optional: 2},
+	}}
+	devices := slices.SortedStableFunc(slices.Values(r.Devices), func(a, b *Device) int { return cmp.Compare(b.PeakBytes, a.PeakBytes) })
+	for _, d := range devices[:min(len(devices), most)] {
+		name, holder := fmt.Sprintf("%d %s", d.Device, d.Type), ""
+		if len(r.Processes) > 1 {
+			name += " in " + d.process.name()
+		}
+		if len(d.PeakSites) > 0 {
+			holder = text.Shorten(d.PeakSites[0].site.Label(), 40)
+		}
+		u := cmp.Or(d.Usage, &totals.Usage{})
+		t.Rows = append(t.Rows, []string{name, timeCell(u.Busy), timeCell(u.Idle), timeCell(u.LongestGap), timeCell(u.Overlap), bytesCell(d.PeakBytes), holder})
+	}
+	return t
+}

@@ -1,0 +1,93 @@
+package report
+
+import (
+	"fmt"
+
+	"omptel/internal/analysis/totals"
+	"omptel/internal/text"
+)
+
+// The helpers below give an empty cell for nothing.
+
+func countCell(n uint64) string {
+	if n == 0 {
+		return ""
+	}
+	return text.Count(n)
+}
+
+func bytesCell(n uint64) string {
+	if n == 0 {
+		return ""
+	}
+	return text.Bytes(n)
+}
+
+func timeCell(ns int64) string {
+	if ns == 0 {
+		return ""
+	}
+	return text.Duration(ns)
+}
+
+// workCell never lets the time of a launch pass for that of the work.
+func workCell(t totals.Tally) string {
+	if t.Time == 0 && t.LaunchTime > 0 {
+		return timeCell(t.LaunchTime) + " (launch)"
+	}
+	return timeCell(t.Time)
+}
+
+func bandwidthCell(t totals.Tally) string {
+	if t.Bandwidth() < 1 {
+		return ""
+	}
+	return text.Bytes(uint64(t.Bandwidth())) + "/s"
+}
+
+func (r *Report) totalsTable() *text.Table {
+	t := &text.Table{Columns: []text.Column{
+		{Title: "total"}, {Title: "count", Right: true}, {Title: "time", Right: true},
+		{Title: "bytes", Right: true}, {Title: "bandwidth", Right: true, Optional: 1},
+	}}
+	add := func(name string, tally totals.Tally, bandwidth string) {
+		if tally.Count > 0 {
+			t.Rows = append(t.Rows, []string{name, text.Count(tally.Count), workCell(tally), bytesCell(tally.Bytes), bandwidth})
+		}
+	}
+	w := &r.total
+	add("regions", w.Regions, "")
+	add("kernels", w.Kernels, "")
+	add("copies to device", w.H2D, bandwidthCell(w.H2D))
+	add("copies from device", w.D2H, bandwidthCell(w.D2H))
+	add("copies between devices", w.D2D, bandwidthCell(w.D2D))
+	add("memsets", w.Memsets, "")
+	add("allocs", w.Allocs, "")
+	add("frees", w.Frees, "")
+	return t
+}
+
+func (r *Report) siteTable(top int) (t *text.Table, more string) {
+	t = &text.Table{Columns: []text.Column{
+		{Title: "site"}, {Title: "kind"}, {Title: "count", Right: true}, {Title: "time", Right: true},
+		{Title: "kernels", Right: true, Optional: 4}, {Title: "waiting", Right: true, Optional: 4},
+		{Title: "to device", Right: true, Optional: 1},
+		{Title: "from device", Right: true, Optional: 1}, {Title: "bandwidth", Right: true, Optional: 3},
+		{Title: "max/mean", Right: true, Optional: 2},
+	}}
+	shown := r.Sites
+	if top > 0 && len(shown) > top {
+		shown, more = shown[:top], text.Plural(len(shown)-top, "more site")+"; --top 0 shows all."
+	}
+	for _, s := range shown {
+		imbalance := ""
+		if m := s.Imbalance; m != nil {
+			imbalance = fmt.Sprintf("%.2f (rank %d)", m.Ratio, m.SlowestRank)
+		}
+		t.Rows = append(t.Rows, []string{
+			s.site.Label(), s.Kind, countCell(s.Count), timeCell(s.Time), workCell(s.work.Kernels), timeCell(s.Waited),
+			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes), bandwidthCell(s.work.Copies()), imbalance,
+		})
+	}
+	return t, more
+}

@@ -1,0 +1,202 @@
+// Package timeline reduces a process's spans to a bounded number of boxes for
+// drawing. Where there are too many, short neighbours become one box, and long
+// spans stay as they are. It imports the stages up to emitter.
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"omptel/correlate"
+	"omptel/emitter"
+	"omptel/internal/analysis/totals"
+	"omptel/internal/pipeline"
+	"omptel/internal/text"
+)
+
+// These keep a page under 5 MB.
+const (
+	MaxProcesses = 8
+	maxBoxes     = 48000 // in all timelines
+	maxThreads   = 32    // in each; the others share one track
+	maxLabels    = 4000
+)
+
+// Box is one span, or several merged ones: start, length, the time that they
+// cover, their number, the label of the longest, and their bytes. In a memory
+// track, the time covered is the level at its end, and the bytes are the highest level.
+type Box [6]int64
+
+const (
+	start = iota
+	length
+	busy
+	count
+	label
+	bytes
+)
+
+// Track is one line of the timeline.
+type Track struct {
+	Name   string `json:"name"`
+	Memory bool   `json:"memory"`
+	Boxes  []Box  `json:"boxes"`
+}
+
+// Label is a span's name, and what it is coloured by.
+type Label struct {
+	Name  string `json:"name"`
+	Class string `json:"class"`
+}
+
+// Timeline is one process's.
+type Timeline struct {
+	Name   string   `json:"name"`
+	Start  int64    `json:"-"` // by the wall clock
+	Offset int64    `json:"offset"`
+	Tracks []*Track `json:"tracks"`
+	Labels []Label  `json:"labels"`
+
+	share   int // how many timelines there are
+	boxes   int
+	grain   int64 // spans that together are no longer than this are merged
+	tracks  map[trackKey]*Track
+	threads map[uint32]bool
+	labels  map[labelKey]int64
+}
+
+type trackKey struct {
+	group  int // threads, then devices
+	number int64
+	row    int
+}
+
+type labelKey struct {
+	place            *pipeline.Place
+	kind             correlate.Kind
+	direction        correlate.Direction
+	inRegion, launch bool
+}
+
+// New returns one of share timelines that will be on a page.
+func New(p *pipeline.Process, share int) *Timeline {
+	return &Timeline{
+		Start: p.Start.UnixNano(), share: share, Labels: []Label{{"other", "other"}}, Tracks: []*Track{},
+		tracks: map[trackKey]*Track{}, threads: map[uint32]bool{}, labels: map[labelKey]int64{},
+	}
+}
+
+// Add takes a span, and its device's memory if the span changed that.
+func (t *Timeline) Add(s *correlate.Span, place *pipeline.Place, memory *totals.DeviceMemory) {
+	if s.Kind > correlate.UnknownRegion {
+		return
+	}
+	box := Box{start: s.Start, length: s.Duration(), busy: s.Duration(), count: 1, label: t.label(s, place, false), bytes: int64(min(s.Bytes, 1<<53))}
+	thread := int64(s.TID)
+	if len(t.threads) < maxThreads {
+		t.threads[s.TID] = true
+	} else if !t.threads[s.TID] {
+		thread = 1 << 32
+	}
+	if s.Kind.IsRegion() {
+		t.put(trackKey{0, thread, 0}, box)
+	} else {
+		onHost := box
+		from, to := s.OnHost()
+		onHost[start], onHost[length], onHost[busy] = from, to-from, to-from
+		onHost[label] = t.label(s, place, s.Has(correlate.Enqueued|correlate.DeviceTimed))
+		t.put(trackKey{0, thread, 1}, onHost)
+	}
+	if s.OnDevice() {
+		row := 0
+		if s.Kind != correlate.Kernel {
+			row = 1
+		}
+		t.put(trackKey{1, int64(s.Device), row}, box)
+	}
+	if memory != nil {
+		t.put(trackKey{1, int64(s.Device), 2}, Box{start: s.End, busy: int64(memory.InUse), bytes: int64(memory.InUse)})
+	}
+}
+
+func (t *Timeline) label(s *correlate.Span, place *pipeline.Place, launch bool) int64 {
+	key := labelKey{place, s.Kind, s.Direction, s.Region != nil, launch}
+	index, ok := t.labels[key]
+	if !ok && len(t.Labels) < maxLabels/t.share {
+		name, class := emitter.Name(s, place), cmp.Or(s.Direction.String(), s.Kind.String())
+		if s.Region != nil {
+			name += " in " + place.Where()
+		} else if s.Kind.IsRegion() {
+			class = "region"
+		}
+		if launch {
+			name = "launch of " + name
+		}
+		index = int64(len(t.Labels))
+		t.labels[key], t.Labels = index, append(t.Labels, Label{text.Shorten(name, 100), class})
+	}
+	return index
+}
+
+func (t *Timeline) put(key trackKey, box Box) {
+	track := t.tracks[key]
+	if track == nil {
+		track = &Track{Name: key.name(), Memory: key.row == 2}
+		t.tracks[key] = track
+	}
+	t.append(track, box)
+	for t.boxes > maxBoxes/t.share && t.grain < 1<<60 {
+		t.grain, t.boxes = max(t.grain+t.grain/2, 1000), 0
+		for _, track := range t.tracks {
+			boxes := track.Boxes
+			track.Boxes = boxes[:0]
+			for _, box := range boxes {
+				t.append(track, box)
+			}
+		}
+	}
+}
+
+func (t *Timeline) append(track *Track, box Box) {
+	if n := len(track.Boxes); n > 0 {
+		last := &track.Boxes[n-1]
+		from, to := min(last[start], box[start]), max(last[start]+last[length], box[start]+box[length])
+		if to-from <= t.grain && t.grain > 0 {
+			last[start], last[length] = from, to-from
+			if track.Memory {
+				last[busy], last[bytes] = box[busy], max(last[bytes], box[bytes])
+				return
+			}
+			if box[busy]*last[count] > last[busy]*box[count] {
+				last[label] = box[label]
+			}
+			last[busy], last[count], last[bytes] = last[busy]+box[busy], last[count]+box[count], last[bytes]+box[bytes]
+			return
+		}
+	}
+	track.Boxes = append(track.Boxes, box)
+	t.boxes++
+}
+
+func (k trackKey) name() string {
+	switch {
+	case k.group == 1:
+		return fmt.Sprintf("device %d %s", k.number, [...]string{"kernels", "copies", "memory"}[k.row])
+	case k.number == 1<<32:
+		return "other threads' " + [...]string{"regions", "operations"}[k.row]
+	}
+	return fmt.Sprintf("thread %d %s", k.number, [...]string{"regions", "operations"}[k.row])
+}
+
+// Finish puts the tracks and their boxes in order, on a page whose time begins at origin.
+func (t *Timeline) Finish(origin int64) {
+	t.Offset, t.Tracks = t.Start-origin, t.Tracks[:0]
+	for _, key := range slices.SortedFunc(maps.Keys(t.tracks), func(a, b trackKey) int {
+		return cmp.Or(a.group-b.group, cmp.Compare(a.number, b.number), a.row-b.row)
+	}) {
+		slices.SortStableFunc(t.tracks[key].Boxes, func(a, b Box) int { return cmp.Compare(a[start], b[start]) })
+		t.Tracks = append(t.Tracks, t.tracks[key])
+	}
+}

@@ -1,0 +1,234 @@
+package source
+
+import (
+	"bytes"
+	"debug/dwarf"
+	"debug/elf"
+	"hash/crc32"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// debugInfo is a module's DWARF, in the module or in a file of its own. A nil one knows nothing.
+type debugInfo struct {
+	*image
+	separate bool
+	data     *dwarf.Data
+	unit     *unit // the last one used
+}
+
+// unit is the part of a compilation unit that places addresses.
+type unit struct {
+	offset dwarf.Offset
+	dir    string
+	files  []*dwarf.LineFile
+	rows   []row
+	scopes []scope // outer before inner
+}
+
+type row struct {
+	from, to uint64
+	file     *dwarf.LineFile
+	line     int
+}
+
+// scope is a function, or one inlined copy of it.
+type scope struct {
+	ranges [][2]uint64
+	entry  *dwarf.Entry
+}
+
+func hasDWARF(f *elf.File) bool {
+	return f.Section(".debug_info") != nil || f.Section(".zdebug_info") != nil
+}
+
+// findDebugInfo looks where gdb does, and accepts only a file made from this build.
+func findDebugInfo(m *image, path string) *debugInfo {
+	if hasDWARF(m.File) {
+		return &debugInfo{image: m}
+	}
+	const system = "/usr/lib/debug"
+	var candidates []string
+	id := m.buildID()
+	if len(id) > 2 {
+		candidates = append(candidates, filepath.Join(system, ".build-id", id[:2], id[2:]+".debug"))
+	}
+	var link []byte
+	if section := m.Section(".gnu_debuglink"); section != nil {
+		link, _ = section.Data()
+	}
+	if name, _, ok := bytes.Cut(link, []byte{0}); ok && len(link) >= 8 {
+		dir := filepath.Dir(path)
+		for _, folder := range []string{dir, filepath.Join(dir, ".debug"), filepath.Join(system, dir)} {
+			candidates = append(candidates, filepath.Join(folder, filepath.Base(string(name))))
+		}
+	}
+	for _, candidate := range candidates {
+		file, err := elf.Open(candidate)
+		if err != nil {
+			continue
+		}
+		found := &image{File: file}
+		if hasDWARF(file) && found.buildID() == id && (id != "" || fileCRC(candidate) == le.Uint32(link[len(link)-4:])) {
+			return &debugInfo{image: found, separate: true}
+		}
+		_ = file.Close()
+	}
+	return nil
+}
+
+func fileCRC(path string) uint32 {
+	sum := crc32.NewIEEE()
+	if file, err := os.Open(path); err == nil {
+		_, _ = io.Copy(sum, file)
+		_ = file.Close()
+	}
+	return sum.Sum32()
+}
+
+func (d *debugInfo) close() {
+	if d != nil && d.separate {
+		_ = d.Close()
+	}
+}
+
+// size is how many bytes reading the DWARF takes.
+func (d *debugInfo) size() (total uint64) {
+	if d == nil {
+		return 0
+	}
+	for _, section := range d.Sections {
+		if strings.HasPrefix(section.Name, ".debug_") || strings.HasPrefix(section.Name, ".zdebug_") {
+			total += section.Size
+		}
+	}
+	return total
+}
+
+func (d *debugInfo) functionName(address uint64) string {
+	if d == nil || !d.separate {
+		return ""
+	}
+	return d.image.functionName(address)
+}
+
+// frames places an address, innermost inlined function first.
+func (d *debugInfo) frames(address uint64) (frames []Frame, dir string) {
+	u := d.unitAt(address)
+	if u == nil {
+		return nil, ""
+	}
+	var frame Frame
+	if i := slices.IndexFunc(u.rows, func(r row) bool { return r.from <= address && address < r.to }); i >= 0 {
+		frame = Frame{File: u.name(u.rows[i].file), Line: u.rows[i].line}
+	}
+	for _, s := range slices.Backward(u.scopes) {
+		if !slices.ContainsFunc(s.ranges, func(r [2]uint64) bool { return r[0] <= address && address < r[1] }) {
+			continue
+		}
+		frame.Function = readable(d.name(s.entry))
+		if s.entry.Tag == dwarf.TagSubprogram {
+			break
+		}
+		frames = append(frames, frame)
+		line, _ := s.entry.Val(dwarf.AttrCallLine).(int64)
+		frame = Frame{Line: int(line)}
+		if i, ok := s.entry.Val(dwarf.AttrCallFile).(int64); ok && i >= 0 && i < int64(len(u.files)) {
+			frame.File = u.name(u.files[i])
+		}
+	}
+	return append(frames, frame), u.dir
+}
+
+func (u *unit) name(file *dwarf.LineFile) string {
+	if file == nil {
+		return ""
+	}
+	return strings.TrimPrefix(file.Name, u.dir+"/")
+}
+
+// name follows a function's entry to its declaration, and prefers the linker's name.
+func (d *debugInfo) name(entry *dwarf.Entry) string {
+	var plain string
+	for range 4 {
+		if name, ok := entry.Val(dwarf.AttrLinkageName).(string); ok {
+			return name
+		}
+		if name, ok := entry.Val(dwarf.AttrName).(string); ok {
+			plain = name
+		}
+		offset, ok := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset)
+		if !ok {
+			if offset, ok = entry.Val(dwarf.AttrSpecification).(dwarf.Offset); !ok {
+				break
+			}
+		}
+		reader := d.data.Reader()
+		reader.Seek(offset)
+		if entry, _ = reader.Next(); entry == nil {
+			break
+		}
+	}
+	return plain
+}
+
+func (d *debugInfo) unitAt(address uint64) *unit {
+	if d == nil {
+		return nil
+	}
+	if d.data == nil {
+		if d.data, _ = d.DWARF(); d.data == nil {
+			return nil
+		}
+	}
+	reader := d.data.Reader()
+	entry, err := reader.SeekPC(address)
+	if err != nil {
+		return nil
+	}
+	if d.unit == nil || d.unit.offset != entry.Offset {
+		d.unit = &unit{offset: entry.Offset}
+		d.unit.dir, _ = entry.Val(dwarf.AttrCompDir).(string)
+		d.readLines(entry)
+		if entry.Children {
+			d.readScopes(reader)
+		}
+	}
+	return d.unit
+}
+
+func (d *debugInfo) readLines(entry *dwarf.Entry) {
+	lines, _ := d.data.LineReader(entry)
+	if lines == nil {
+		return
+	}
+	previous := dwarf.LineEntry{EndSequence: true}
+	for next := (dwarf.LineEntry{}); lines.Next(&next) == nil; previous = next {
+		if !previous.EndSequence && previous.Address < next.Address {
+			d.unit.rows = append(d.unit.rows, row{previous.Address, next.Address, previous.File, previous.Line})
+		}
+	}
+	d.unit.files = lines.Files()
+}
+
+func (d *debugInfo) readScopes(reader *dwarf.Reader) {
+	for depth := 1; depth > 0; {
+		entry, _ := reader.Next()
+		switch {
+		case entry == nil:
+			return
+		case entry.Tag == 0:
+			depth--
+		case entry.Children:
+			depth++
+		}
+		if entry.Tag == dwarf.TagSubprogram || entry.Tag == dwarf.TagInlinedSubroutine {
+			if ranges, _ := d.data.Ranges(entry); len(ranges) > 0 {
+				d.unit.scopes = append(d.unit.scopes, scope{ranges, entry})
+			}
+		}
+	}
+}

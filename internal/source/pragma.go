@@ -1,0 +1,86 @@
+package source
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+)
+
+var (
+	// ident_t's psource: ;file;function;line;column;;
+	identPattern = regexp.MustCompile(`(?s)^;(.*);([^;]*);(\d+);\d+;;$`)
+	// A kernel's name, with a counter where one line has several.
+	kernelPattern = regexp.MustCompile(`^__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l(\d+)(?:_\d+)?(?:_debug__)?$`)
+	// flang's names: _QMmoduleFhostPprocedure, where all but the tags is lower case.
+	fortranPattern = regexp.MustCompile(`^_Q(?:[MSFPE][a-z0-9_$]*)+$`)
+	fortranTags    = regexp.MustCompile(`[A-Z]+`)
+)
+
+// pragma reads what the compiler passes to the runtime at a call: the ident_t
+// that it fills in with -g, and the entry of a kernel, whose name needs no -g.
+func (m *image) pragma(c call) Frame {
+	var frame Frame
+	if c.first != 0 {
+		const psource = 16
+		source, _ := m.pointer(c.first + psource)
+		if match := identPattern.FindStringSubmatch(m.text(source)); match != nil {
+			frame.Line, _ = strconv.Atoi(match[3])
+			// flang has the right line, but not the file or the function's full name.
+			if frame.Line > 0 && match[1] != "FIRModule" && match[1] != "unknown" {
+				frame.File, frame.Function = match[1], match[2]
+			}
+		}
+	}
+	if match := kernelPattern.FindStringSubmatch(m.kernel(c.fifth)); match != nil {
+		frame.Function = readable(match[1])
+		if frame.Line == 0 {
+			frame.Line, _ = strconv.Atoi(match[2])
+		}
+	}
+	return frame
+}
+
+// kernel returns the name in the offload entry for an address, or "".
+func (m *image) kernel(address uint64) string {
+	if address == 0 {
+		return ""
+	}
+	if m.kernels == nil {
+		m.kernels = map[uint64]string{}
+		m.readEntries("omp_offloading_entries", 32, 0) // up to LLVM 19
+		m.readEntries("llvm_offload_entries", 56, 16)
+	}
+	return m.kernels[address]
+}
+
+func (m *image) readEntries(name string, size, addressAt uint64) {
+	section := m.Section(name)
+	if section == nil {
+		return
+	}
+	data, _ := section.Data()
+	for at := addressAt; at-addressAt+size <= uint64(len(data)); at += size {
+		address, _ := m.pointer(section.Addr + at)
+		entryName, _ := m.pointer(section.Addr + at + 8)
+		m.kernels[address] = m.text(entryName)
+	}
+}
+
+// readable turns a symbol into the name of the function that the user wrote.
+func readable(symbol string) string {
+	// The compiler names an outlined body after its function, or after nothing.
+	name, _, _ := strings.Cut(symbol, ".")
+	if match := kernelPattern.FindStringSubmatch(name); match != nil {
+		name = match[1]
+	}
+	switch {
+	case name == "_QQmain":
+		return "main"
+	case fortranPattern.MatchString(name):
+		return strings.TrimPrefix(fortranTags.ReplaceAllString(name[len("_Q"):], "::"), "::")
+	}
+	const longest = 12 // as a power of two
+	return demangle.Filter(name, demangle.NoParams, demangle.MaxLength(longest))
+}

@@ -1,0 +1,88 @@
+// Package locate turns a module and an offset into a place in the source, and
+// keeps the answers in a file beside the journal. It imports the journal and text.
+package source
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"omptel/internal/text"
+)
+
+// Frame is a place in the source. Any part may be unknown.
+type Frame struct {
+	File     string `json:"file,omitempty"` // as the compiler was given it
+	Line     int    `json:"line,omitempty"`
+	Function string `json:"function,omitempty"`
+}
+
+// Site is what is known about a code address.
+type Site struct {
+	Frame
+	Dir string `json:"dir,omitempty"` // where the compiler ran
+	// NearLine is the line table's answer for a pragma that nothing confirms.
+	// It is often wrong, so Line is then 0.
+	NearLine int     `json:"near_line,omitempty"`
+	Callers  []Frame `json:"inlined_in,omitempty"`
+	Routine  string  `json:"routine,omitempty"`  // the OpenMP routine that is called here
+	Variable string  `json:"variable,omitempty"` // where the address is of data
+	Module   string  `json:"module,omitempty"`
+	Offset   uint64  `json:"offset,omitempty"`
+	// Partial says that the debug information was too large to read inside the program.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// Path is the source file's absolute path, as far as it is known.
+func (s *Site) Path() string {
+	if s.File == "" || path.IsAbs(s.File) {
+		return s.File
+	}
+	return path.Join(s.Dir, s.File)
+}
+
+// Key is equal for the addresses of one site: one pragma in an unrolled loop has several.
+func (s *Site) Key() Frame {
+	key := Frame{File: s.Path(), Line: s.Line, Function: s.Function + " " + s.Routine}
+	if s.Line == 0 {
+		key.File = s.Address()
+	}
+	return key
+}
+
+// Address is the site as module+0xoffset.
+func (s *Site) Address() string {
+	if s.Module == "" && s.Offset == 0 {
+		return "unknown"
+	}
+	return fmt.Sprintf("%s+%#x", cmp.Or(s.Module, "?"), s.Offset)
+}
+
+// Where is the shortest true description of the place, such as heat.c:31.
+func (s *Site) Where() string {
+	switch {
+	case s.File != "" && s.Line > 0:
+		return fmt.Sprintf("%s:%d", path.Base(s.File), s.Line)
+	case s.File != "" && s.NearLine > 0:
+		return fmt.Sprintf("%s:~%d", path.Base(s.File), s.NearLine)
+	case s.Line > 0:
+		return fmt.Sprintf("line %d", s.Line)
+	}
+	return s.Address()
+}
+
+// Label is the function and the place.
+func (s *Site) Label() string { return strings.TrimSpace(s.Function + " " + s.Where()) }
+
+// clean makes the strings fit for JSON and OTLP, so that they survive being stored.
+func (s *Site) clean() {
+	const longest = 1024
+	fields := []*string{&s.File, &s.Function, &s.Dir, &s.Routine, &s.Variable, &s.Module}
+	for i := range s.Callers {
+		fields = append(fields, &s.Callers[i].File, &s.Callers[i].Function)
+	}
+	for _, field := range fields {
+		*field = text.Shorten(text.Valid(*field), longest)
+	}
+}
