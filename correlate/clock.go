@@ -16,6 +16,8 @@ type deviceClock struct {
 	rate    float64 // nanoseconds a tick, while fewer than two readings say
 	anchor  reading // estimated, where the clock cannot be read
 	stopped bool
+	// deliveredUntil is a time before which all work that has ended has had its record.
+	deliveredUntil int64
 }
 
 type reading struct {
@@ -23,16 +25,16 @@ type reading struct {
 	time  int64
 }
 
-func (c *deviceClock) calibrate(e *journal.Event) {
+func (c *deviceClock) calibrate(r *journal.ClockFields) {
 	const spacing, most = int64(50 * time.Millisecond), 1024
-	if e.F[2] == 0 {
+	if r.Time() == 0 {
 		// The translations, in seconds, of 0 and of 2^40 ticks.
-		if rate := (math.Float64frombits(e.F[4]) - math.Float64frombits(e.F[3])) * 1e9 / (1 << 40); rate > 0 && rate < 1e9 {
+		if rate := (math.Float64frombits(r.TranslatedLater()) - math.Float64frombits(r.Translated())) * 1e9 / (1 << 40); rate > 0 && rate < 1e9 {
 			c.rate = rate
 		}
 		return
 	}
-	point, n := reading{e.F[1], int64(e.F[2])}, len(c.points)
+	point, n := reading{r.DeviceTime(), r.Time()}, len(c.points)
 	switch {
 	case n > 0 && (point.ticks <= c.points[n-1].ticks || point.time <= c.points[n-1].time):
 		return

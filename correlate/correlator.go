@@ -1,49 +1,39 @@
+// Package correlate turns a journal's records into finished spans. It pairs
+// begin and end by target_data and host_op_id, puts operations under their
+// regions, and joins the devices' own times. Where a runtime departs from the
+// specification, quirks.go says how. Memory is bounded whatever the input. The
+// package imports the journal and model.
 package correlate
 
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"omptel/internal/journal"
+	"omptel/internal/journal/ompt"
+	"omptel/internal/model"
 )
 
-// Summary is what a process's events say besides its spans.
-type Summary struct {
-	Events         uint64
-	End            int64    // the time of the close, or else of the last event
-	Finalized      bool     // the runtime shut the tool down
-	FinalizedEarly bool     // and the process went on
-	Closed         bool     // the process ran its exit handlers
-	StopReason     int      // the errno that stopped recording, or 0
-	Paused         bool     // a part of the run was left out on purpose
-	Blocks         []*Block // still allocated at the end, oldest first
-	Devices        map[int32]string
-
-	Unmatched  uint64 // ends whose begin never came
-	Unfinished uint64 // begins whose end never came
-	Unknown    uint64 // records of a type that this version does not know
-	Unjoined   uint64 // device records that came too late, twice, or for no operation
-	Clamped    uint64 // device records with impossible times
-	Forgotten  uint64 // tasks, dependences and allocations dropped to bound memory
-}
-
-// Correlator consumes one process's events in the reader's order, and hands on
-// each span when it ends, so an operation comes before its region.
+// Correlator consumes one process's records in the reader's order, and hands on
+// each span when it ends.
 type Correlator struct {
-	Summary
+	model.Summary
 
-	sink    func(*Span)
+	catalog *model.Catalog
+	sink    model.Sink
 	lastID  uint64
-	free    []*Span
+	unused  []*pending
 	threads map[uint32]*thread
-	current *thread
+	current *thread // that of the last record
 
 	devices  deviceTable
-	blocks   map[blockKey]*Block
+	quirks   quirks
+	blocks   map[blockKey]*block
 	hashed   recent[uint64] // the spans of copies whose hash is still to come
+	entries  map[entryKey][]model.Opening
 	timing   deviceTiming
-	endless  bool // the runtime has been seen to omit the end of a data region
 	barriers uint32
 	waits    uint32
 
@@ -51,178 +41,114 @@ type Correlator struct {
 	scopes    map[uint64]*scope
 	variables int // in all scopes
 	teams     recent[team]
-	hostSpans map[hostKey]*Span
+	hostSpans map[hostKey]*pending
 }
 
 // New returns a correlator that calls sink for each span.
-func New(sink func(*Span)) *Correlator {
+func New(catalog *model.Catalog, sink model.Sink) *Correlator {
 	return &Correlator{
-		Summary: Summary{Devices: map[int32]string{}},
-		sink:    sink, threads: map[uint32]*thread{}, current: &thread{number: ^uint32(0)},
-		blocks: map[blockKey]*Block{}, scopes: map[uint64]*scope{}, hostSpans: map[hostKey]*Span{},
+		Summary: model.Summary{Devices: map[int32]string{}},
+		catalog: catalog, sink: sink, threads: map[uint32]*thread{}, current: &thread{number: math.MaxUint32},
+		blocks: map[blockKey]*block{}, entries: map[entryKey][]model.Opening{},
+		scopes: map[uint64]*scope{}, hostSpans: map[hostKey]*pending{},
 	}
 }
 
-// Add consumes an event.
-func (c *Correlator) Add(e *journal.Event) {
-	if e.Type != journal.Gap {
+// Add consumes a record.
+func (c *Correlator) Add(r *journal.Record) {
+	if r.Type != journal.Gap {
 		c.Events++
 	}
-	c.End = max(c.End, e.Time)
+	c.End = max(c.End, r.Time)
 	t := c.current
-	if t.number != e.Thread {
-		t = c.switchTo(e.Thread)
+	if t.number != r.Thread {
+		t = c.switchTo(r.Thread)
 	}
-	switch e.Type {
+	switch r.Type {
 	case journal.DataOp:
-		c.dataOp(t, e)
+		c.dataOp(t, r)
 	case journal.Target:
-		c.target(t, e)
+		c.target(t, r)
 	case journal.Submit:
-		c.submit(t, e)
+		c.submit(t, r)
 	case journal.Task:
-		c.createTask(t, e)
+		c.createTask(t, r)
 	case journal.Depend:
-		c.depend(e)
+		c.depend(r.Depend())
 	case journal.Stack:
-		t.stack = parseStack(e.Text)
+		t.stack = c.catalog.Stack(r.Text)
 	case journal.Join:
-		c.join(t, e.F[0] != 0)
+		c.join(t, r.Join().Barrier())
 	case journal.Parallel:
-		c.parallel(t, e)
+		c.parallel(t, r)
 	case journal.Implicit:
-		c.implicitTask(e)
+		c.implicitTask(r)
 	case journal.Switch:
-		c.switchTask(e)
+		c.switchTask(r)
 	case journal.Wait:
-		c.wait(t, e)
+		c.wait(t, r)
 	case journal.Content:
-		c.content(e)
+		c.content(r)
 	case journal.Gap:
-		c.abandon(t, 0, e.Time)
+		c.abandon(t, r.Time)
 	default:
-		c.processEvent(e)
+		c.processRecord(r)
 	}
 	if len(c.timing.held) > 0 {
 		c.release(false)
 	}
 }
 
-func (c *Correlator) processEvent(e *journal.Event) {
-	switch e.Type {
+// processRecord takes the records that concern no thread in particular.
+func (c *Correlator) processRecord(r *journal.Record) {
+	switch r.Type {
 	case journal.Device:
-		c.device(e)
+		c.device(r)
 	case journal.Load:
-		s := c.begin(Load, e)
-		s.Device, s.Bytes = int32(e.F[0]), e.F[1]
+		s := c.begin(model.Load, r)
+		s.Device, s.Bytes = r.Load().Device(), r.Load().Bytes()
 		c.emit(s)
 	case journal.Tracing:
-		c.timing.tracing(e)
+		c.timing.tracing(r)
 	case journal.Clock:
-		c.timing.calibrate(e)
+		c.timing.calibrate(r.Clock())
+	case journal.Delivered:
+		c.timing.delivered(r.Delivered())
 	case journal.DeviceOp:
-		c.deviceRecord(e)
+		c.deviceRecord(r)
 	case journal.Register:
-		c.devices.registered(e)
+		c.devices.registered(r.Register())
 	case journal.Control:
-		c.Paused = c.Paused || e.F[0] == journal.ControlPause || e.F[0] == journal.ControlEnd
-		s := c.begin(Control, e)
-		s.detail().Command = e.F[0]
+		command := r.Control().Command()
+		c.Paused = c.Paused || command == ompt.ControlPause || command == ompt.ControlEnd
+		s := c.begin(model.Control, r)
+		s.detail().Command = command
 		c.emit(s)
 	case journal.State:
-		switch e.F[0] {
-		case journal.StateFinalized:
-			c.Finalized, c.FinalizedEarly = true, e.F[1] != 0
-		case journal.StateStopped:
-			c.StopReason = int(e.F[1])
-		case journal.StateClosed:
+		switch state := r.State(); state.State() {
+		case journal.StageFinalized:
+			c.Finalized, c.FinalizedEarly = true, state.Detail() != 0
+		case journal.StageStopped:
+			c.StopReason = int(state.Detail())
+		case journal.StageClosed:
 			c.Closed = true
 		}
-	case journal.Module, journal.Site: // for locate
+	case journal.Module, journal.Site: // source.Resolver reads these
 	default:
 		c.Unknown++
 	}
 }
 
-// Finish hands on the spans that are still open.
+// Finish hands on the spans that are still open, and completes the Summary.
 func (c *Correlator) Finish() {
-	c.endless = c.endless || c.Finalized && c.StopReason == 0
 	for _, number := range slices.Sorted(maps.Keys(c.threads)) {
-		t := c.threads[number]
-		if c.endless {
-			c.inferEnd(t)
-		}
-		c.abandon(t, 0, c.End)
+		c.inferEndAtExit(c.threads[number])
+		c.abandon(c.threads[number], c.End)
 	}
 	c.abandonHostSpans(len(c.hostSpans))
 	c.release(true)
-	c.Blocks = slices.SortedFunc(maps.Values(c.blocks), func(a, b *Block) int { return cmp.Compare(a.ID, b.ID) })
-}
-
-func (c *Correlator) begin(kind Kind, e *journal.Event) *Span {
-	var s *Span
-	if n := len(c.free); n > 0 {
-		s, c.free = c.free[n-1], c.free[:n-1]
-		*s = Span{}
-	} else {
-		s = new(Span)
+	for _, b := range c.blocks {
+		c.Blocks = append(c.Blocks, &b.Block)
 	}
-	c.lastID++
-	s.ID, s.Kind, s.Start, s.End, s.TID = c.lastID, kind, e.Time, e.Time, e.TID
-	s.Device, s.Source, s.Detail = NoDevice, NoDevice, &noDetail
-	return s
-}
-
-func (c *Correlator) emit(s *Span) {
-	s.End = max(s.End, s.Start)
-	if s.Has(awaited) || len(c.timing.held) > 0 || s.Launch != nil {
-		c.timing.held = append(c.timing.held, s)
-		return
-	}
-	c.handOn(s)
-}
-
-func (c *Correlator) handOn(s *Span) {
-	s.Seen = c.End
-	if s.Has(Unfinished) {
-		c.Unfinished++
-	}
-	if !s.Has(hidden) {
-		c.sink(s)
-	}
-	if !s.Has(shared) && len(c.free) < 256 {
-		c.free = append(c.free, s)
-	}
-}
-
-// recent is a map that keeps at least the entries most recently used, and at
-// most twice as many.
-type recent[V any] struct{ young, old map[uint64]V }
-
-const recentLimit = 1 << 16
-
-func (r *recent[V]) get(key uint64) (V, bool) {
-	v, ok := r.young[key]
-	if !ok {
-		if v, ok = r.old[key]; ok {
-			delete(r.old, key)
-			r.young[key] = v
-		}
-	}
-	return v, ok
-}
-
-// put returns the entries that it dropped.
-func (r *recent[V]) put(key uint64, v V) (dropped map[uint64]V) {
-	if r.young == nil || len(r.young) >= recentLimit {
-		dropped = r.old
-		r.young, r.old = map[uint64]V{}, r.young
-	}
-	r.young[key] = v
-	return dropped
-}
-
-func (r *recent[V]) remove(key uint64) {
-	delete(r.young, key)
-	delete(r.old, key)
+	slices.SortFunc(c.Blocks, func(a, b *model.Block) int { return cmp.Compare(a.ID, b.ID) })
 }

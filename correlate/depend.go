@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"omptel/internal/journal"
+	"omptel/internal/journal/ompt"
 )
 
 // Links come from the depend clauses themselves, since a runtime reports an
@@ -13,15 +14,6 @@ import (
 const (
 	maxLinks     = 128 // also the OpenTelemetry SDK's default limit
 	maxVariables = 1 << 17
-)
-
-// The values of ompt_dependence_type_t that matter here.
-const (
-	dependIn             = 1
-	dependMutexInOutSet  = 4
-	dependInOutSet       = 7
-	dependOutAllMemory   = 34
-	dependInOutAllMemory = 35
 )
 
 // result is where a task's region puts its span for the successors. It points
@@ -42,7 +34,7 @@ type scope struct {
 // variable holds the last two groups of tasks that named an address. The tasks
 // of a group do not wait for each other.
 type variable struct {
-	kind           uint64
+	kind           ompt.DependenceType
 	last, previous []*task
 }
 
@@ -72,15 +64,15 @@ func (c *Correlator) dropScopes() {
 	}
 }
 
-func (c *Correlator) depend(e *journal.Event) {
-	t, ok := c.tasks.get(e.F[0])
+func (c *Correlator) depend(item *journal.DependFields) {
+	t, ok := c.tasks.get(item.Task())
 	if !ok || t.result == nil {
 		return
 	}
 	t.order.Depends = true
-	s, address, kind := c.scope(t.parentID), e.F[1], e.F[2]
-	s.offloads = s.offloads || t.isTarget() || t.flags&taskTaskwait != 0
-	if kind == dependOutAllMemory || kind == dependInOutAllMemory {
+	s, address, kind := c.scope(t.parentID), item.Address(), item.Type()
+	s.offloads = s.offloads || t.isTarget() || t.flags&ompt.TaskTaskwait != 0
+	if kind == ompt.DependOutAllMemory || kind == ompt.DependInOutAllMemory {
 		t.follow(s.allMemory)
 		for _, address := range slices.Sorted(maps.Keys(s.variables)) {
 			t.follow(s.variables[address].last)
@@ -95,11 +87,11 @@ func (c *Correlator) depend(e *journal.Event) {
 		s.variables[address] = v
 		c.variables++
 	}
-	if kind != v.kind || kind != dependIn && kind != dependMutexInOutSet && kind != dependInOutSet {
+	if kind != v.kind || kind != ompt.DependIn && kind != ompt.DependMutexInOutSet && kind != ompt.DependInOutSet {
 		v.kind, v.previous, v.last = kind, v.last, nil
 	}
 	t.follow(v.previous)
-	v.last = trim(append(v.last, t), func(t *task) bool { return !t.isTarget() && !t.afterWait })
+	v.last = trim(append(v.last, t), func(t *task) bool { return !t.isTarget() && !t.precedesTask })
 }
 
 // trim drops the oldest entry of a list that is too long, one of the host's if there is one.
@@ -119,7 +111,7 @@ func (t *task) follow(predecessors []*task) {
 		}
 	}
 	for _, p := range predecessors {
-		if !p.isTarget() && (!p.afterWait || p.result.span == 0) {
+		if !p.isTarget() && (!p.precedesTask || p.result.span == 0) {
 			for _, r := range p.waitsFor {
 				if r.ofTarget || r.span != 0 {
 					add(r)

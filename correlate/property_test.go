@@ -8,46 +8,54 @@ import (
 	"pgregory.net/rapid"
 
 	"omptel/internal/journal"
+	"omptel/internal/journal/ompt"
+	"omptel/internal/model"
+	"omptel/internal/source"
 )
 
-func event(thread uint32, kind journal.Type, endpoint journal.Endpoint, fields ...uint64) journal.Event {
-	e := journal.Event{Thread: thread, TID: thread, Type: kind, Endpoint: endpoint, F: new([journal.MaxFields]uint64)}
-	copy(e.F[:], fields)
+func event(thread uint32, kind journal.Type, endpoint ompt.Endpoint, fields ...uint64) journal.Record {
+	e := journal.Record{Thread: thread, TID: thread, Type: kind, Endpoint: endpoint}
+	copy(e.Fields[:], fields)
 	return e
 }
 
 const host = 4
 
+// catalog puts each site at the line of its number.
+func catalog() *model.Catalog {
+	return model.NewCatalog(func(number uint32) *source.Site { return &source.Site{Frame: source.Frame{Line: int(number)}} })
+}
+
 // script draws one thread's regions, and returns their events and the spans they stand for.
-func script(t *rapid.T, thread uint32) (events []journal.Event, want []string) {
+func script(t *rapid.T, thread uint32) (events []journal.Record, want []string) {
 	id := uint64(thread) << 40
 	for n := range rapid.IntRange(0, 6).Draw(t, "regions") {
 		id++
 		region, device, site := id, rapid.Uint64Range(0, 3).Draw(t, "device"), uint64(thread)*100+2*uint64(n)
-		events = append(events, event(thread, journal.Target, journal.Begin, region, 1, site, device))
-		operation := func(kind Kind, optype, src, srcDevice, dest, destDevice, bytes, shown uint64) {
+		events = append(events, event(thread, journal.Target, ompt.Begin, region, 1, site, device))
+		operation := func(kind model.Kind, optype ompt.Optype, src, srcDevice, dest, destDevice, bytes, shown uint64) {
 			id++
 			events = append(events,
-				event(thread, journal.DataOp, journal.Begin, id, dest, optype, region, src, bytes, site, srcDevice, destDevice),
-				event(thread, journal.DataOp, journal.End, id, dest, optype))
+				event(thread, journal.DataOp, ompt.Begin, id, dest, uint64(optype), region, src, bytes, site, srcDevice, destDevice),
+				event(thread, journal.DataOp, ompt.End, id, dest, uint64(optype)))
 			want = append(want, fmt.Sprint(thread, kind, device, shown, "in", site))
 		}
 		for range rapid.IntRange(0, 3).Draw(t, "maps") {
 			bytes, address := rapid.Uint64Range(1, 999).Draw(t, "bytes"), id
-			operation(Alloc, opAlloc, 1, host, address, device, bytes, bytes)
-			operation(Copy, opToDevice, 1, host, address, device, bytes, bytes)
-			operation(Free, opDelete, address, device, 0, ^uint64(0), 0, bytes)
+			operation(model.Alloc, ompt.Alloc, 1, host, address, device, bytes, bytes)
+			operation(model.Copy, ompt.ToDevice, 1, host, address, device, bytes, bytes)
+			operation(model.Free, ompt.Delete, address, device, 0, ^uint64(0), 0, bytes)
 		}
 		id++
-		events = append(events, event(thread, journal.Submit, journal.Begin, id, region), event(thread, journal.Submit, journal.End, id),
-			event(thread, journal.Target, journal.End, region, 1))
-		want = append(want, fmt.Sprint(thread, Kernel, device, 0, "in", site), fmt.Sprint(thread, Target, device, 0, "in", 0))
+		events = append(events, event(thread, journal.Submit, ompt.Begin, id, region), event(thread, journal.Submit, ompt.End, id),
+			event(thread, journal.Target, ompt.End, region, 1))
+		want = append(want, fmt.Sprint(thread, model.Kernel, device, 0, "in", site), fmt.Sprint(thread, model.Target, device, 0, "in", 0))
 	}
 	return events, want
 }
 
-func interleaved(t *rapid.T) (events []journal.Event, want []string) {
-	var threads [][]journal.Event
+func interleaved(t *rapid.T) (events []journal.Record, want []string) {
+	var threads [][]journal.Record
 	for thread := range rapid.Uint32Range(1, 6).Draw(t, "threads") {
 		own, spans := script(t, thread+1)
 		if want = append(want, spans...); len(own) > 0 {
@@ -64,14 +72,14 @@ func interleaved(t *rapid.T) (events []journal.Event, want []string) {
 	return events, want
 }
 
-func play(events []journal.Event, sink func(*Span)) *Correlator {
-	c := New(func(s *Span) {
-		if s.Kind != Device {
+func play(events []journal.Record, sink func(*model.Span)) *Correlator {
+	c := New(catalog(), func(s *model.Span) {
+		if s.Kind != model.Device {
 			sink(s)
 		}
 	})
 	for device := range uint64(host) {
-		e := event(0, journal.Device, journal.Begin, device)
+		e := event(0, journal.Device, ompt.Begin, device)
 		c.Add(&e)
 	}
 	for i, e := range events {
@@ -86,10 +94,10 @@ func TestAnyInterleavingGivesTheSameTree(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		events, want := interleaved(t)
 		var got []string
-		c := play(events, func(s *Span) {
-			in := uint32(0)
-			if s.Region != nil && s.Region.ID == s.Parent {
-				in = s.Region.Site
+		c := play(events, func(s *model.Span) {
+			in := 0
+			if s.Region != nil {
+				in = s.Site().Line
 			}
 			got = append(got, fmt.Sprint(s.TID, s.Kind, s.Device, s.Bytes, "in", in))
 		})
@@ -104,22 +112,22 @@ func TestAnyInterleavingGivesTheSameTree(t *testing.T) {
 func TestEveryEventIsAccountedFor(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		whole, _ := interleaved(t)
-		var events []journal.Event
+		var events []journal.Record
 		var begins, ends, unknown uint64
 		for _, e := range whole {
 			copies := rapid.SampledFrom([]int{1, 1, 1, 1, 0, 2}).Draw(t, "copies")
 			if rapid.IntRange(0, 9).Draw(t, "unknown") == 9 {
-				events, unknown = append(events, event(e.Thread, 31, journal.Begin, 1)), unknown+1
+				events, unknown = append(events, event(e.Thread, 31, ompt.Begin, 1)), unknown+1
 			}
-			events = append(events, slices.Repeat([]journal.Event{e}, copies)...)
-			if e.Endpoint == journal.Begin {
+			events = append(events, slices.Repeat([]journal.Record{e}, copies)...)
+			if e.Endpoint == ompt.Begin {
 				begins += uint64(copies)
 			} else {
 				ends += uint64(copies)
 			}
 		}
 		var spans uint64
-		c := play(events, func(*Span) { spans++ })
+		c := play(events, func(*model.Span) { spans++ })
 		if spans != begins || spans-c.Unfinished+c.Unmatched != ends || c.Unknown != unknown {
 			t.Fatalf("%d begins, %d ends and %d unknown gave %d spans and %+v", begins, ends, unknown, spans, c.Summary)
 		}
@@ -128,14 +136,14 @@ func TestEveryEventIsAccountedFor(t *testing.T) {
 
 func TestNonsenseGivesWellFormedSpans(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		field := rapid.OneOf(rapid.Uint64Range(0, 9), rapid.Just[uint64](journal.TaskNowait|2), rapid.Uint64())
-		events := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) journal.Event {
+		field := rapid.OneOf(rapid.Uint64Range(0, 9), rapid.Just[uint64](journal.TargetTaskBit|2), rapid.Uint64())
+		events := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) journal.Record {
 			return event(rapid.Uint32Range(0, 2).Draw(t, "thread"), journal.Type(rapid.IntRange(0, 32).Draw(t, "type")),
-				journal.Endpoint(rapid.IntRange(0, 3).Draw(t, "endpoint")), rapid.SliceOfN(field, 12, 12).Draw(t, "fields")...)
+				ompt.Endpoint(rapid.IntRange(0, 3).Draw(t, "endpoint")), rapid.SliceOfN(field, 12, 12).Draw(t, "fields")...)
 		}), 30, 200).Draw(t, "events")
 		seen := map[uint64]bool{}
-		play(events, func(s *Span) {
-			if seen[s.ID] || s.End < s.Start || s.Parent >= s.ID || s.Region != nil && s.Region.ID != s.Parent {
+		play(events, func(s *model.Span) {
+			if seen[s.ID] || s.End < s.Start || s.Parent >= s.ID || s.Region != nil && (s.Parent == 0 || !s.Key.Kind.IsRegion()) {
 				t.Fatalf("bad span %+v", s)
 			}
 			seen[s.ID] = true
@@ -144,19 +152,19 @@ func TestNonsenseGivesWellFormedSpans(t *testing.T) {
 }
 
 func TestMemoryIsBounded(t *testing.T) {
-	c := New(func(*Span) {})
+	c := New(catalog(), func(*model.Span) {})
 	for i := range uint64(3 * recentLimit) {
-		for _, e := range []journal.Event{
-			event(uint32(i), journal.Target, journal.Begin, i, 1),
-			event(1, journal.Target, journal.Begin, i, 1),
-			event(1, journal.Task, 0, journal.TaskNowait|i, i, taskTarget),
-			event(1, journal.Depend, 0, journal.TaskNowait|i, i, dependIn),
-			event(2, journal.Parallel, journal.Begin, i, 0, 0, 2),
+		for _, e := range []journal.Record{
+			event(uint32(i), journal.Target, ompt.Begin, i, 1),
+			event(1, journal.Target, ompt.Begin, i, 1),
+			event(1, journal.Task, 0, journal.TargetTaskBit|i, i, uint64(ompt.TaskTarget)),
+			event(1, journal.Depend, 0, journal.TargetTaskBit|i, i, uint64(ompt.DependIn)),
+			event(2, journal.Parallel, ompt.Begin, i, 0, 0, 2),
 		} {
 			c.Add(&e)
 		}
 	}
-	if len(c.threads) > maxThreads || len(c.threads[1].open) > maxOpen || len(c.tasks.young)+len(c.tasks.old) > 2*recentLimit ||
+	if len(c.threads) > maxThreads || len(c.threads[1].open) > maxOpen || len(c.tasks.newer)+len(c.tasks.older) > 2*recentLimit ||
 		len(c.scopes) > maxVariables || len(c.hostSpans) > maxHostSpans || c.Forgotten == 0 || c.Unfinished == 0 {
 		t.Errorf("%d threads, %d scopes, %d host spans, %+v", len(c.threads), len(c.scopes), len(c.hostSpans), c.Summary)
 	}

@@ -1,116 +1,114 @@
 package correlate
 
-import "omptel/internal/journal"
+import (
+	"omptel/internal/journal"
+	"omptel/internal/journal/ompt"
+	"omptel/internal/model"
+)
 
-// regionKind decodes ompt_target_t, in which 9 to 12 are the nowait forms of 1 to 4.
-func regionKind(ompt uint64) (Kind, Flags) {
+func regionKind(kind ompt.TargetKind) (model.Kind, model.Flags) {
 	switch {
-	case ompt >= 1 && ompt <= 4:
-		return Target + Kind(ompt-1), 0
-	case ompt >= 9 && ompt <= 12:
-		return Target + Kind(ompt-9), Nowait
+	case kind >= ompt.Target && kind <= ompt.Update:
+		return model.Target + model.Kind(kind-ompt.Target), 0
+	case kind >= ompt.TargetNowait && kind <= ompt.UpdateNowait:
+		return model.Target + model.Kind(kind-ompt.TargetNowait), model.Nowait
 	}
-	return UnknownRegion, 0
+	return model.UnknownRegion, 0
 }
 
-func (c *Correlator) target(t *thread, e *journal.Event) {
-	kind, flags := regionKind(e.F[1])
-	if e.Endpoint == journal.End {
-		c.targetEnd(t, e, kind)
+func (c *Correlator) target(t *thread, r *journal.Record) {
+	target := r.Target()
+	kind, flags := regionKind(target.Kind())
+	if r.Endpoint == ompt.End {
+		c.targetEnd(t, target.ID(), kind, r.Time)
 		return
 	}
 	c.inferEnd(t)
-	s := c.begin(kind, e)
-	s.key, s.code, s.Device, s.task = e.F[0], uint32(e.F[2]), max(int32(e.F[3]), NoDevice), e.F[4]
-	// With LLVM's PR 156020 task_data is the generating task. Before it,
-	// task_data is the target task, and target_task_data belongs to none.
-	if e.F[5] != 0 {
-		s.task = e.F[5]
-	}
-	s.Site, s.Flags, s.Order = s.code, flags, c.order(t)
+	s := c.begin(kind, r)
+	s.pairID, s.task, s.site, s.reportedSite = target.ID(), regionTask(target), target.Site(), target.Site()
+	s.Device, s.Flags, s.Order = max(target.Device(), model.NoDevice), flags, c.order(t)
 	if t.stack != nil {
 		s.detail().Stack = t.takeStack()
 	}
-	if s.task != journal.TaskInitial || t.deferred || flags != 0 {
-		s.Flags |= Concurrent
+	if s.task != journal.InitialTask || t.hasDeferred || flags != 0 {
+		s.Flags |= model.Concurrent
 	}
-	made := c.adopt(s, t)
-
-	// LLVM gives a region that begins inside another the outer one's return address.
+	in := c.inheritFromTask(s, t)
 	if outer := t.region(); outer != nil {
-		outer.Flags |= hadNested
-		if outer.code == s.code && s.task != outer.task {
-			s.Site = 0
-			if made != nil && made.isTarget() {
-				s.Site = made.site
-			}
-		}
+		noteNesting(outer, s, in)
 	}
-
 	c.push(t, s)
-	if e.Endpoint != journal.Begin {
-		c.close(t, len(t.open)-1, e.Time, Untimed)
+	if r.Endpoint != ompt.Begin {
+		c.close(t, len(t.open)-1, r.Time, model.Untimed)
 	}
 }
 
-func (c *Correlator) targetEnd(t *thread, e *journal.Event, kind Kind) {
-	owner, i := c.find(t, e.F[0], true)
-	if i < 0 {
-		// In LLVM the end of a region that had another inside it has lost its id,
-		// and the non-EMI form of enter data never had one.
-		if s := t.region(); s != nil && s.Kind == kind && (s.Has(hadNested) || s.key == 0 || e.F[0] == 0) {
-			owner, i = t, t.index(s.key, true)
-		}
+func (c *Correlator) targetEnd(t *thread, id uint64, kind model.Kind, end int64) {
+	owner, i := c.find(t, id, true)
+	if i < 0 && endsDespiteID(t.region(), kind, id) {
+		owner, i = t, t.index(t.region().pairID, true)
 	}
 	if i >= 0 {
-		c.close(owner, i, e.Time, 0)
-	} else if !c.Paused || e.F[0] != 0 { // else it may have begun in the pause
+		c.close(owner, i, end, 0)
+	} else if !c.Paused || id != 0 { // else it may have begun in the pause
 		c.Unmatched++
 	}
 }
 
-// inferEnd closes an enter or exit data region after which the thread has gone
-// on to other work: AOMP and ROCm of 2023 send no end for those. A nowait one
-// may instead have moved to another thread, so it needs more evidence.
-func (c *Correlator) inferEnd(t *thread) {
-	s := t.top()
-	if s == nil || s.Kind != EnterData && s.Kind != ExitData || s.Has(Nowait) && !c.endless {
-		return
+func (c *Correlator) endRegion(s *pending) {
+	if c.ranOnHost() {
+		s.Flags |= model.HostFallback
+		s.Device = model.NoDevice
 	}
-	c.endless = true
-	c.close(t, len(t.open)-1, s.lastOp, EndInferred)
-}
-
-func (c *Correlator) endRegion(s *Span) {
-	// NVHPC 23.7 reports a region that fell back to the host like any other.
-	if c.devices.none() {
-		s.Flags |= HostFallback
-		s.Device = NoDevice
+	s.ended = true
+	if s.lastLaunch != 0 && !s.Has(model.Unfinished|model.EndInferred) {
+		s.Waited = max(0, s.End-s.lastLaunch-s.sinceLaunch)
 	}
-	if s.Flags |= ended; s.launched != 0 && !s.Has(Unfinished|EndInferred) {
-		s.Waited = max(0, s.End-s.launched-s.freeing)
-	}
-	if s.task&journal.TaskNowait != 0 {
+	if isDeferred(s.task) {
 		c.tasks.remove(s.task)
 	}
 	c.emit(s)
 }
 
 // regionOf finds the region of an operation that is beginning, if it has one.
-func (c *Correlator) regionOf(t *thread, key uint64, code uint32, kernel bool) *Span {
-	s := t.region()
-	if s != nil && s.key == key && key != 0 {
-		return s
+func (c *Correlator) regionOf(t *thread, id uint64, site uint32, kernel bool) *pending {
+	innermost := t.region()
+	if innermost != nil && innermost.pairID == id && id != 0 {
+		return innermost
 	}
-	if owner, i := c.find(t, key, true); i >= 0 {
+	if owner, i := c.find(t, id, true); i >= 0 {
 		if owner != t {
-			owner.open[i].Flags |= shared
+			owner.open[i].referenced = true
 		}
 		return owner.open[i]
 	}
-	if s != nil && (s.Has(hadNested) || key == 0 && (kernel || code == s.code)) {
-		return s
+	if holdsDespiteID(innermost, id, site, kernel) {
+		return innermost
 	}
 	c.inferEnd(t)
 	return nil
+}
+
+// entryKey is what the two regions of a target data construct share: a thread and a line.
+type entryKey struct {
+	tid  uint32
+	site int
+}
+
+// pairTargetData gives the exit of a target data construct its entry.
+func (c *Correlator) pairTargetData(s *pending) {
+	const deepest, mostKeys = 256, 1 << 14
+	if s.Kind != model.EnterData && s.Kind != model.ExitData || s.Site().Line <= 0 || s.Has(model.Nowait) {
+		return
+	}
+	key := entryKey{s.TID, s.Key.SiteIndex}
+	open := c.entries[key]
+	if s.Kind == model.EnterData {
+		if len(c.entries) >= mostKeys {
+			clear(c.entries)
+		}
+		c.entries[key] = append(open[max(0, len(open)-deepest):], model.Opening{ID: s.ID, Start: s.Start})
+	} else if len(open) > 0 {
+		s.detail().Opening, c.entries[key] = new(open[len(open)-1]), open[:len(open)-1]
+	}
 }

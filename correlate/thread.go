@@ -1,9 +1,10 @@
 package correlate
 
 import (
-	"encoding/binary"
 	"maps"
 	"slices"
+
+	"omptel/internal/model"
 )
 
 const (
@@ -13,11 +14,11 @@ const (
 
 // thread is what is open on one thread of the program.
 type thread struct {
-	number   uint32
-	open     []*Span  // regions and operations, outermost first
-	stack    []uint32 // for the next region or task
-	waits    uint32
-	deferred bool // it has made a nowait region since its last wait
+	number      uint32
+	open        []*pending   // regions and operations, outermost first
+	stack       *model.Stack // for the next region or task
+	waits       uint32
+	hasDeferred bool // it has made a nowait region since its last wait
 }
 
 func (c *Correlator) switchTo(number uint32) *thread {
@@ -38,12 +39,12 @@ func (c *Correlator) dropThreads() {
 	maps.DeleteFunc(c.threads, func(_ uint32, t *thread) bool { return len(t.open) == 0 })
 	numbers := slices.Sorted(maps.Keys(c.threads))
 	for _, number := range numbers[:max(0, len(numbers)-maxThreads/2)] {
-		c.abandon(c.threads[number], 0, c.End)
+		c.abandon(c.threads[number], c.End)
 		delete(c.threads, number)
 	}
 }
 
-func (t *thread) top() *Span {
+func (t *thread) top() *pending {
 	if len(t.open) == 0 {
 		return nil
 	}
@@ -51,7 +52,7 @@ func (t *thread) top() *Span {
 }
 
 // region returns the innermost open region.
-func (t *thread) region() *Span {
+func (t *thread) region() *pending {
 	for i := len(t.open) - 1; i >= 0; i-- {
 		if t.open[i].Kind.IsRegion() {
 			return t.open[i]
@@ -60,37 +61,37 @@ func (t *thread) region() *Span {
 	return nil
 }
 
-func (c *Correlator) push(t *thread, s *Span) {
+func (c *Correlator) push(t *thread, s *pending) {
 	if len(t.open) >= maxOpen {
-		t.open[0].Flags |= shared // s may be one of its operations
-		c.close(t, 0, c.End, Unfinished)
+		t.open[0].referenced = true // s may be one of its operations
+		c.close(t, 0, c.End, model.Unfinished)
 	}
 	t.open = append(t.open, s)
 }
 
 // index finds an open region or operation by the id that was stamped on it.
-func (t *thread) index(key uint64, region bool) int {
+func (t *thread) index(id uint64, region bool) int {
 	for i := len(t.open) - 1; i >= 0; i-- {
-		if s := t.open[i]; s.key == key && s.Kind.IsRegion() == region {
+		if s := t.open[i]; s.pairID == id && s.Kind.IsRegion() == region {
 			return i
 		}
 	}
 	return -1
 }
 
-// find is index over all threads: with LLVM's PR 156020 a region lives in its
-// task, which may go on in another thread.
-func (c *Correlator) find(t *thread, key uint64, region bool) (*thread, int) {
-	if key == 0 {
+// find is index over all threads: a region's id may live in its task, which
+// can go on in another thread.
+func (c *Correlator) find(t *thread, id uint64, region bool) (*thread, int) {
+	if id == 0 {
 		return nil, -1
 	}
-	if i := t.index(key, region); i >= 0 {
+	if i := t.index(id, region); i >= 0 {
 		return t, i
 	}
 	var found *thread
 	at := -1
 	for _, other := range c.threads {
-		if i := other.index(key, region); i >= 0 && (found == nil || other.number < found.number) {
+		if i := other.index(id, region); i >= 0 && (found == nil || other.number < found.number) {
 			found, at = other, i
 		}
 	}
@@ -98,11 +99,11 @@ func (c *Correlator) find(t *thread, key uint64, region bool) (*thread, int) {
 }
 
 // close ends the span at index i, after those of its operations whose end never came.
-func (c *Correlator) close(t *thread, i int, end int64, flags Flags) {
+func (c *Correlator) close(t *thread, i int, end int64, flags model.Flags) {
 	s := t.open[i]
 	for j := len(t.open) - 1; j > i; j-- {
-		if t.open[j].Region == s {
-			c.close(t, j, end, Unfinished)
+		if t.open[j].region == s {
+			c.close(t, j, end, model.Unfinished)
 		}
 	}
 	if last := len(t.open) - 1; i == last {
@@ -119,24 +120,16 @@ func (c *Correlator) close(t *thread, i int, end int64, flags Flags) {
 	}
 }
 
-// abandon ends a thread's spans from index from on as unfinished.
-func (c *Correlator) abandon(t *thread, from int, end int64) {
-	for len(t.open) > from {
-		c.close(t, len(t.open)-1, end, Unfinished)
+// abandon ends a thread's open spans as unfinished.
+func (c *Correlator) abandon(t *thread, end int64) {
+	for len(t.open) > 0 {
+		c.close(t, len(t.open)-1, end, model.Unfinished)
 	}
 }
 
-func (t *thread) takeStack() []uint32 {
+func (t *thread) takeStack() *model.Stack {
 	stack := t.stack
 	t.stack = nil
-	return stack
-}
-
-func parseStack(text []byte) []uint32 {
-	stack := make([]uint32, len(text)/4)
-	for i := range stack {
-		stack[i] = binary.LittleEndian.Uint32(text[4*i:])
-	}
 	return stack
 }
 
@@ -146,9 +139,9 @@ func (c *Correlator) join(t *thread, barrier bool) {
 		c.barriers++
 	}
 	c.waits++
-	t.waits, t.deferred = c.waits, false
+	t.waits, t.hasDeferred = c.waits, false
 }
 
-func (c *Correlator) order(t *thread) Order {
-	return Order{Barriers: c.barriers, Thread: t.number, Waits: t.waits}
+func (c *Correlator) order(t *thread) model.Order {
+	return model.Order{Barriers: c.barriers, Thread: t.number, Waits: t.waits}
 }

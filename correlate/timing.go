@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"omptel/internal/journal"
+	"omptel/internal/journal/ompt"
+	"omptel/internal/model"
 )
 
 // A device's record of an operation comes later than the host's events. The
@@ -20,63 +22,81 @@ const (
 
 type deviceTiming struct {
 	clocks  map[int32]*deviceClock // of the devices that are being traced
-	waiting map[uint64]*Span       // by host_op_id
-	times   map[*Span][2]int64     // the device's, until the span is handed on
-	held    []*Span
+	waiting map[uint64]*pending    // by host_op_id
+	times   map[*pending][2]int64  // the device's, until the span is handed on
+	held    []*pending
 }
 
-func (d *deviceTiming) tracing(e *journal.Event) {
+func (d *deviceTiming) tracing(r *journal.Record) {
 	if d.clocks == nil {
-		d.clocks, d.waiting, d.times = map[int32]*deviceClock{}, map[uint64]*Span{}, map[*Span][2]int64{}
+		d.clocks, d.waiting, d.times = map[int32]*deviceClock{}, map[uint64]*pending{}, map[*pending][2]int64{}
 	}
-	if device := int32(e.F[0]); e.Endpoint == journal.Begin && len(d.clocks) < maxDevices {
+	if device := r.Tracing().Device(); r.Endpoint == ompt.Begin && len(d.clocks) < maxDevices {
 		d.clocks[device] = &deviceClock{rate: 1}
 	} else if clock := d.clocks[device]; clock != nil {
 		clock.stopped = true
 	}
 }
 
-func (d *deviceTiming) calibrate(e *journal.Event) {
-	if clock := d.clocks[int32(e.F[0])]; clock != nil {
-		clock.calibrate(e)
+func (d *deviceTiming) calibrate(r *journal.ClockFields) {
+	if clock := d.clocks[r.Device()]; clock != nil {
+		clock.calibrate(r)
 	}
 }
 
-func (d *deviceTiming) await(s *Span) {
-	if clock := d.clocks[s.Device]; clock != nil && !clock.stopped && !s.Has(hidden) {
-		s.Flags |= awaited
-		d.waiting[s.key] = s
+func (d *deviceTiming) delivered(r *journal.DeliveredFields) {
+	if clock := d.clocks[r.Device()]; clock != nil {
+		clock.deliveredUntil = r.Until()
 	}
 }
 
-func (c *Correlator) deviceRecord(e *journal.Event) {
-	optype := plainOptype(e.F[3])
-	if optype == opAlloc || optype == opDelete || optype == opAssociate || optype == opDisassociate {
+func (d *deviceTiming) await(s *pending) {
+	if clock := d.clocks[s.Device]; clock != nil && !clock.stopped && !s.hidden {
+		s.awaited = true
+		d.waiting[s.pairID] = s
+	}
+}
+
+func (c *Correlator) deviceRecord(r *journal.Record) {
+	record := r.DeviceOp()
+	optype := record.Optype().Plain()
+	if optype == ompt.Alloc || optype == ompt.Delete || optype == ompt.Associate || optype == ompt.Disassociate {
 		return // the host's times of these are true
 	}
-	// AMD's runtime has been seen to put a submit's id on the record of a copy.
-	s, clock := c.timing.waiting[e.F[0]], c.timing.clocks[int32(e.F[5])]
-	if s == nil || clock == nil || (s.Kind == Kernel) != (optype == 0) || e.F[1] == 0 {
+	s, clock := c.timing.waiting[record.ID()], c.timing.clocks[record.Device()]
+	if s == nil || clock == nil || !recordFits(record, s) {
 		c.Unjoined++
 		return
 	}
-	delete(c.timing.waiting, s.key)
-	s.Flags &^= awaited
+	delete(c.timing.waiting, s.pairID)
+	s.awaited = false
 	if len(clock.points) == 0 {
-		clock.estimate(e.F[1], s.Start)
-		s.Flags |= Estimated
+		clock.estimate(record.Start(), s.Start)
+		s.Flags |= model.Estimated
 	}
 
 	// Work cannot begin before its launch, end before it begins, or end after its record has come.
-	start, end := clock.onHost(e.F[1]), clock.onHost(e.F[2])
-	possibleStart := max(min(start, e.Time), s.Start)
-	possibleEnd := max(min(end, e.Time), possibleStart)
-	if e.F[2] < e.F[1] || start < s.Start-clockError || end > e.Time+clockError {
-		s.Flags |= Clamped
+	start, end := clock.onHost(record.Start()), clock.onHost(record.End())
+	possibleStart := max(min(start, r.Time), s.Start)
+	possibleEnd := max(min(end, r.Time), possibleStart)
+	if record.End() < record.Start() || start < s.Start-clockError || end > r.Time+clockError {
+		s.Flags |= model.Clamped
 		c.Clamped++
 	}
-	s.detail().Launch = &Launch{GrantedTeams: uint32(e.F[4])}
+	s.detail().Launch = &model.Launch{GrantedTeams: record.Teams()}
 	c.timing.times[s] = [2]int64{possibleStart, possibleEnd}
+}
+
+// recordMayCome judges an operation that has had no record. Its work has ended when its region has.
+func (c *Correlator) recordMayCome(s *pending) bool {
+	end := s.End
+	if s.region != nil {
+		if !s.region.ended {
+			return true
+		}
+		end = max(end, s.region.End)
+	}
+	return c.End-end < horizon && c.timing.clocks[s.Device].deliveredUntil <= end
 }
 
 // release hands on the spans that need not, or may not, be held any longer.
@@ -84,23 +104,19 @@ func (c *Correlator) release(all bool) {
 	d := &c.timing
 	for len(d.held) > 0 {
 		s := d.held[0]
-		if s.Has(awaited) {
-			open, end := false, s.End
-			if s.Region != nil {
-				open, end = !s.Region.Has(ended), max(end, s.Region.End)
-			}
-			if !all && len(d.held) < maxHeld && (open || c.End-end < horizon) {
+		if s.awaited {
+			if !all && len(d.held) < maxHeld && c.recordMayCome(s) {
 				return
 			}
-			if d.waiting[s.key] == s {
-				delete(d.waiting, s.key)
+			if d.waiting[s.pairID] == s {
+				delete(d.waiting, s.pairID)
 			}
 		}
 		if s.Launch != nil {
 			times := d.times[s]
 			delete(d.times, s)
 			s.Launch.Start, s.Launch.End, s.Start, s.End = s.Start, s.End, times[0], times[1]
-			s.Flags = s.Flags&^(Enqueued|Untimed) | DeviceTimed
+			s.Flags = s.Flags&^(model.Enqueued|model.Untimed) | model.DeviceTimed
 		}
 		d.held[0], d.held = nil, d.held[1:]
 		c.handOn(s)

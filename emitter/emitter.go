@@ -1,19 +1,20 @@
 // Package emitter turns one process's spans into OpenTelemetry traces: an
 // overview, and for a large process segments small enough for Jaeger's UI.
 // What it sends is a function of the journal and the options, so live and later
-// export agree. It imports the stages up to profile.
+// export agree. It and the transport below it are the only users of the
+// OpenTelemetry SDK. It imports model and analysis.
 package emitter
 
 import (
 	"slices"
 	"time"
 
+	"go.opentelemetry.io/otel/attribute"
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	otel "go.opentelemetry.io/otel/trace"
 
-	"omptel/correlate"
 	"omptel/internal/analysis/totals"
-	"omptel/internal/pipeline"
+	"omptel/internal/model"
 )
 
 // These bound every trace to 5,000 spans. The overview, which is the largest,
@@ -37,13 +38,12 @@ const (
 // Options choose which spans are sent. They never change a span, or where traces are cut.
 type Options struct {
 	MaxSpans int // 0 is all
-	Filter   pipeline.Filter
+	Filter   model.Filter
 }
 
 // item is a span that waits to be sent.
 type item struct {
-	correlate.Span
-	place    *pipeline.Place
+	model.Span
 	links    []link
 	selected bool
 }
@@ -59,21 +59,18 @@ type link struct {
 	kind string
 }
 
-// inRegion stands for the region of a waiting operation, whose own is gone.
-var inRegion = new(correlate.Span)
-
-// Emitter is a pipeline.Sink. One goroutine may use it.
+// Emitter takes spans by Add, which is a model.Sink. One goroutine may use it.
 type Emitter struct {
-	process *pipeline.Process
 	options Options
 	ids     *ids
 	writer  *writer
 	off     bool // the sampler declined the process
 
-	profile totals.Profile
+	totals  totals.Table
 	slowest map[*totals.Row]ref
 	groups  []group
-	spare   [][]item
+	spare   [][]item         // for the next groups
+	scratch model.Attributes // for the next span
 	// The segment of each recent span that another may link to.
 	linkable, oldLinkable map[uint64]int
 
@@ -93,9 +90,9 @@ type group struct {
 }
 
 // New returns an emitter that passes batches to send, which may block.
-func New(p *pipeline.Process, options Options, send func([]sdk.ReadOnlySpan)) *Emitter {
+func New(p *model.Process, options Options, send func([]sdk.ReadOnlySpan)) *Emitter {
 	e := &Emitter{
-		process: p, options: options, ids: newIDs(p),
+		options: options, ids: newIDs(p),
 		slowest: map[*totals.Row]ref{}, linkable: map[uint64]int{},
 		overview: overview{members: map[uint64]bool{}, awaited: map[uint64]bool{}, needed: map[uint64]bool{}},
 		budget:   budget{limit: options.MaxSpans, gap: 1},
@@ -109,26 +106,25 @@ func New(p *pipeline.Process, options Options, send func([]sdk.ReadOnlySpan)) *E
 func (e *Emitter) Sampled() bool { return !e.off }
 
 // Add takes the next span.
-func (e *Emitter) Add(s *correlate.Span, place *pipeline.Place) {
+func (e *Emitter) Add(s *model.Span) {
 	if e.off {
 		return
 	}
 	e.cutIfOld(s.Seen)
-	if s.Kind == correlate.Control {
+	if s.Kind == model.Control {
 		e.cut()
 	}
 	if s.Kind.IsMarker() {
 		return
 	}
-	row := e.profile.Add(s, place)
-	selected := e.options.Filter.Everything() || e.options.Filter.Match(s, place)
+	row := e.totals.Add(s)
+	selected := e.options.Filter.Match(s)
 	if e.total++; selected {
 		e.selected++
 	}
 	if s.Region != nil {
 		g := e.group(s.Parent)
-		g.items = append(g.items, item{Span: *s, place: place, selected: selected})
-		g.items[len(g.items)-1].Region = inRegion
+		g.items = append(g.items, item{Span: *s, selected: selected})
 		if len(g.items) >= unitSpans {
 			g.split = true
 			e.place(g.items)
@@ -137,7 +133,7 @@ func (e *Emitter) Add(s *correlate.Span, place *pipeline.Place) {
 		return
 	}
 
-	root := []item{{Span: *s, place: place, links: e.links(s), selected: selected}}
+	root := []item{{Span: *s, links: e.links(s), selected: selected}}
 	at := ref{id: s.ID}
 	if e.segment != nil && e.overview.awaited[s.ID] {
 		e.addToOverview(root)
@@ -153,7 +149,7 @@ func (e *Emitter) Add(s *correlate.Span, place *pipeline.Place) {
 	if row != nil && row.SlowestID == s.ID {
 		e.slowest[row] = at
 	}
-	if s.Kind == correlate.EnterData || s.Order.Depends {
+	if s.Kind == model.EnterData || s.Order.Depends {
 		if len(e.linkable) >= maxLinkable {
 			e.linkable, e.oldLinkable = map[uint64]int{}, e.linkable
 		}
@@ -185,7 +181,7 @@ func (e *Emitter) takeGroup(region uint64) []item {
 	return nil
 }
 
-func (e *Emitter) links(s *correlate.Span) (links []link) {
+func (e *Emitter) links(s *model.Span) (links []link) {
 	add := func(id uint64, kind string) {
 		segment, ok := e.linkable[id]
 		if !ok {
@@ -249,12 +245,12 @@ func (e *Emitter) cut() {
 
 // Finish sends what only the end of the process decides, and returns how many
 // selected spans the limit left out.
-func (e *Emitter) Finish() (omitted int) {
+func (e *Emitter) Finish(result *model.Result) (omitted int) {
 	if e.off {
 		return 0
 	}
 	e.cut()
-	e.sendEnding()
+	e.sendEnding(result)
 	e.writer.flush()
 	return max(0, e.selected-e.budget.spent)
 }
@@ -262,25 +258,23 @@ func (e *Emitter) Finish() (omitted int) {
 // sendItem sends a span under its parent if the trace has that, else under the trace's root.
 func (e *Emitter) sendItem(it *item, traceID otel.TraceID, root uint64, parentIsHere bool) {
 	d := draft{
-		name: Name(&it.Span, it.place), trace: traceID, id: it.ID, start: it.Start, end: it.End,
-		problem: Problem(&it.Span),
+		name: it.Name(), trace: traceID, id: it.ID, start: it.Start, end: it.End,
+		problem: it.Problem(),
 	}
-	a := attributes(Attributes(e.writer.scratch[:0], e.process, &it.Span, it.place))
+	a := it.AppendAttributes(e.scratch[:0])
 	parent := it.Parent
 	if !parentIsHere {
 		if parent = root; it.Parent != 0 {
-			a.text("omp.parent.span_id", e.ids.span(it.Parent).String())
+			a.Text("omp.parent.span_id", e.ids.span(it.Parent).String())
 		}
 	}
 	for _, l := range it.links {
 		d.links = append(d.links, e.link(e.ids.trace(l.segment), l.id, l.kind))
 	}
-	d.parent, d.attributes, e.writer.scratch = e.ids.context(traceID, parent), a, a
+	d.parent, d.attributes, e.scratch = e.ids.context(traceID, parent), a, a
 	e.writer.write(&d)
 }
 
 func (e *Emitter) link(traceID otel.TraceID, id uint64, kind string) otel.Link {
-	var a attributes
-	a.text("omp.link", kind)
-	return otel.Link{SpanContext: e.ids.context(traceID, id), Attributes: a}
+	return otel.Link{SpanContext: e.ids.context(traceID, id), Attributes: []attribute.KeyValue{attribute.String("omp.link", kind)}}
 }

@@ -10,6 +10,7 @@ import (
 
 	"omptel/internal/journal"
 	"omptel/internal/journal/journaltest"
+	"omptel/internal/journal/ompt"
 	"omptel/internal/pipeline"
 	"omptel/internal/source"
 )
@@ -28,33 +29,35 @@ func (r run) save(t *testing.T) string {
 	}
 	for i := range r.regions {
 		now, id := int64(i+1)*r.step, uint64(i+1)<<20
-		add := func(kind journal.Type, endpoint journal.Endpoint, fields ...uint64) {
+		add := func(kind journal.Type, endpoint ompt.Endpoint, fields ...uint64) {
 			w.Add(journaltest.Record{Time: now, Thread: 1, Type: kind, Endpoint: endpoint, Fields: fields})
 		}
-		add(journal.Target, journal.Begin, id, 1, uint64(2*(i%r.sites+1)))
+		add(journal.Target, ompt.Begin, id, 1, uint64(2*(i%r.sites+1)))
 		for k := range uint64(r.kernels) {
-			add(journal.Submit, journal.BeginEnd, id+k+1, id)
+			add(journal.Submit, ompt.BeginEnd, id+k+1, id)
 		}
 		if now++; i == r.slow {
 			now += r.step / 2
 		}
-		add(journal.Target, journal.End, id, 1)
+		add(journal.Target, ompt.End, id, 1)
 	}
 	return journaltest.Save(t, w.Bytes())
 }
 
 // emit checks that the traces are whole and small, and returns the regions' starts in steps.
 func (r run) emit(t *testing.T, maxSpans int) (spans []sdk.ReadOnlySpan, regions []int) {
-	p, err := pipeline.OpenJournal(r.save(t), new(source.Modules), source.Full)
+	j, err := pipeline.Open(r.save(t), new(source.Modules), source.DWARFAlways)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer p.Close()
+	defer j.Close()
+	p := j.Process
 	e := New(p, Options{MaxSpans: maxSpans}, func(batch []sdk.ReadOnlySpan) { spans = append(spans, batch...) })
-	if err := p.Read(t.Context(), e.Add); err != nil {
+	result, err := j.Read(t.Context(), e.Add)
+	if err != nil {
 		t.Fatal(err)
 	}
-	e.Finish()
+	e.Finish(result)
 
 	home, sizes, counted := map[otel.SpanID]otel.TraceID{}, map[otel.TraceID]int{}, int64(0)
 	for _, s := range spans {

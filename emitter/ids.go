@@ -11,7 +11,6 @@ import (
 	otel "go.opentelemetry.io/otel/trace"
 
 	"omptel/internal/model"
-	"omptel/internal/pipeline"
 )
 
 // The kinds of span that omptel makes up, which count apart from the journal's spans.
@@ -32,8 +31,8 @@ type ids struct {
 	linked   bool             // the overview links to the caller and is not its child
 }
 
-func newIDs(p *pipeline.Process) *ids {
-	facts := p.File.Facts
+func newIDs(p *model.Process) *ids {
+	facts := p.Facts
 	g := &ids{seed: sha256.Sum256(fmt.Appendf(nil, "%s\x00%d\x00%d", p.Host, p.PID, p.Start.UnixNano()))}
 	carrier := propagation.MapCarrier{
 		"traceparent": strings.TrimSpace(facts.Text("TRACEPARENT")), "tracestate": facts.Text("TRACESTATE"),

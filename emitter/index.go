@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"hash/fnv"
 
+	"omptel/internal/model"
+
 	otel "go.opentelemetry.io/otel/trace"
 )
 
@@ -36,7 +38,9 @@ func (e *Emitter) writeInOverview(d *draft) {
 // run with other options then adds its own, and does not clash with this one.
 func (e *Emitter) selectionID(parts ...any) uint64 {
 	sum := fnv.New64a()
-	_, _ = fmt.Fprint(sum, e.options, parts)
+	// This text must not change, or Jaeger would show a run that is exported again twice.
+	filter := e.options.Filter
+	_, _ = fmt.Fprintf(sum, "{%d {%d %d %v}} %v", e.options.MaxSpans, filter.From, filter.To, filter.Sites, parts)
 	return idSelection | sum.Sum64()>>8
 }
 
@@ -46,9 +50,9 @@ func (e *Emitter) sendPage() {
 		return
 	}
 	x.pages++
-	var a attributes
-	a.text("omp.kind", "segment")
-	a.number("omp.page", int64(x.pages))
+	var a model.Attributes
+	a.Text("omp.kind", "segment")
+	a.Number("omp.page", int64(x.pages))
 	root := draft{
 		name: fmt.Sprintf("page %d of segments", x.pages), id: e.selectionID("page", x.pages),
 		start: x.entries[0].start, attributes: a,

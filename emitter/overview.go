@@ -1,7 +1,5 @@
 package emitter
 
-import ()
-
 // overview tracks the process's first trace, whose spans are sent as they come.
 type overview struct {
 	members map[uint64]bool

@@ -10,6 +10,7 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	otel "go.opentelemetry.io/otel/trace"
 
+	"omptel/internal/model"
 	"omptel/internal/version"
 )
 
@@ -23,7 +24,7 @@ type draft struct {
 	id         uint64
 	parent     otel.SpanContext
 	start, end int64
-	attributes []attribute.KeyValue
+	attributes model.Attributes
 	links      []otel.Link
 	problem    string
 }
@@ -64,7 +65,8 @@ func (w *writer) write(d *draft) {
 	w.current = d
 	ctx := otel.ContextWithSpanContext(context.Background(), d.parent)
 	_, span := w.tracer.Start(ctx, d.name, otel.WithTimestamp(w.origin.Add(time.Duration(d.start))))
-	span.SetAttributes(d.attributes...)
+	w.scratch = appendKeyValues(w.scratch[:0], d.attributes)
+	span.SetAttributes(w.scratch...)
 	for _, link := range d.links {
 		span.AddLink(link)
 	}
@@ -76,11 +78,25 @@ func (w *writer) write(d *draft) {
 
 	w.size += 64 + len(d.name) + 64*len(d.links)
 	for _, a := range d.attributes {
-		w.size += 12 + len(a.Key) + len(a.Value.AsString())
+		w.size += 12 + len(a.Key) + len(a.Text)
 	}
 	if w.size >= batchBytes {
 		w.flush()
 	}
+}
+
+func appendKeyValues(list []attribute.KeyValue, attributes model.Attributes) []attribute.KeyValue {
+	for _, a := range attributes {
+		switch a.Type {
+		case model.TextAttribute:
+			list = append(list, attribute.String(a.Key, a.Text))
+		case model.NumberAttribute:
+			list = append(list, attribute.Int64(a.Key, a.Number))
+		case model.FlagAttribute:
+			list = append(list, attribute.Bool(a.Key, true))
+		}
+	}
+	return list
 }
 
 func (w *writer) flush() {

@@ -3,6 +3,7 @@ package emitter
 import (
 	"fmt"
 
+	"omptel/internal/model"
 	"omptel/internal/text"
 )
 
@@ -41,11 +42,11 @@ func (s *segment) name() string {
 	return fmt.Sprintf("segment %d at %s", s.number, text.Duration(s.start))
 }
 
-func (s *segment) attributes() attributes {
-	var a attributes
-	a.text("omp.kind", "segment")
-	a.number("omp.segment", int64(s.number))
-	a.number("omp.spans", int64(s.size))
+func (s *segment) attributes() model.Attributes {
+	var a model.Attributes
+	a.Text("omp.kind", "segment")
+	a.Number("omp.segment", int64(s.number))
+	a.Number("omp.spans", int64(s.size))
 	return a
 }
 

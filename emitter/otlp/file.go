@@ -15,7 +15,7 @@ import (
 
 // JSONSender returns a sender that writes the specification's JSON lines, a batch to a line.
 func JSONSender(ctx context.Context, out io.Writer) *Sender {
-	return newSender(ctx, otlptrace.NewUnstarted(jsonClient{out}), nil, Patience{})
+	return newSender(ctx, otlptrace.NewUnstarted(jsonClient{out}), nil, RetryPolicy{})
 }
 
 type jsonClient struct{ out io.Writer }

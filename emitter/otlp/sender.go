@@ -12,10 +12,10 @@ import (
 	"omptel/internal/text"
 )
 
-// Patience says how long a sender tries when a batch fails for a reason that may pass.
-type Patience struct {
-	// Until Hurry is closed the sender tries for ever. A nil one is never closed.
-	Hurry <-chan struct{}
+// RetryPolicy says how long a sender tries when a batch fails for a reason that may pass.
+type RetryPolicy struct {
+	// The sender tries for ever until this is closed. A nil one is never closed.
+	ForeverUntil <-chan struct{}
 	// After that it gives up at once if nothing listens, and otherwise when a
 	// batch has taken this long.
 	Timeout time.Duration
@@ -26,7 +26,7 @@ type Patience struct {
 type Sender struct {
 	exporter sdk.SpanExporter
 	endpoint *Endpoint // nil for a file
-	patience Patience
+	policy   RetryPolicy
 	ctx      context.Context
 	fail     context.CancelCauseFunc
 	batches  chan []sdk.ReadOnlySpan
@@ -39,17 +39,17 @@ type Sender struct {
 }
 
 // Sender returns a sender to the endpoint, which stops when ctx ends.
-func (e *Endpoint) Sender(ctx context.Context, patience Patience) (*Sender, error) {
+func (e *Endpoint) Sender(ctx context.Context, policy RetryPolicy) (*Sender, error) {
 	exporter, err := otlptrace.New(ctx, e.client())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", e, e.redact(err.Error()))
 	}
-	return newSender(ctx, exporter, e, patience), nil
+	return newSender(ctx, exporter, e, policy), nil
 }
 
-func newSender(ctx context.Context, exporter sdk.SpanExporter, endpoint *Endpoint, patience Patience) *Sender {
+func newSender(ctx context.Context, exporter sdk.SpanExporter, endpoint *Endpoint, policy RetryPolicy) *Sender {
 	s := &Sender{
-		exporter: exporter, endpoint: endpoint, patience: patience,
+		exporter: exporter, endpoint: endpoint, policy: policy,
 		batches: make(chan []sdk.ReadOnlySpan), done: make(chan struct{}),
 	}
 	s.ctx, s.fail = context.WithCancelCause(ctx)
@@ -108,9 +108,10 @@ func (s *Sender) run() {
 	}
 }
 
-func (s *Sender) hurried() bool {
+// limited reports whether the time for trying for ever is over.
+func (s *Sender) limited() bool {
 	select {
-	case <-s.patience.Hurry:
+	case <-s.policy.ForeverUntil:
 		return true
 	default:
 		return false
@@ -126,8 +127,8 @@ func (s *Sender) deliver(batch []sdk.ReadOnlySpan) error {
 	defer cancel()
 	go func() {
 		select {
-		case <-s.patience.Hurry:
-			defer time.AfterFunc(s.patience.Timeout, cancel).Stop()
+		case <-s.policy.ForeverUntil:
+			defer time.AfterFunc(s.policy.Timeout, cancel).Stop()
 			<-ctx.Done()
 		case <-ctx.Done():
 		}
@@ -135,7 +136,7 @@ func (s *Sender) deliver(batch []sdk.ReadOnlySpan) error {
 
 	last := failure{message: "it does not answer"}
 	for pause := 100 * time.Millisecond; ctx.Err() == nil; pause = min(2*pause, 2*time.Second) {
-		hurried := s.hurried()
+		limited := s.limited()
 		err := s.exporter.ExportSpans(ctx, batch)
 		if err == nil {
 			s.accepted += len(batch)
@@ -149,17 +150,17 @@ func (s *Sender) deliver(batch []sdk.ReadOnlySpan) error {
 			s.accepted, s.rejected, s.rejection = s.accepted+len(batch)-rejected, s.rejected+rejected, last.message
 			return nil
 		}
-		if !last.retry || last.unreachable && hurried {
+		if !last.retry || last.unreachable && limited {
 			break
 		}
 		// Ranks that failed together should not all return together.
-		hurry := s.patience.Hurry
-		if hurried || last.wait > 0 {
-			hurry = nil
+		limit := s.policy.ForeverUntil
+		if limited || last.wait > 0 {
+			limit = nil
 		}
 		select {
 		case <-time.After(max(last.wait, pause/2+rand.N(pause/2))):
-		case <-hurry:
+		case <-limit:
 		case <-ctx.Done():
 		}
 	}

@@ -43,12 +43,13 @@ func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string)
 	unclean := 0
 	var repetitions [][]*baseline.Analysis
 	var last string
-	_, err = a.read(ctx, inputs, reading{parallel: true, work: func(ctx context.Context, in input, p *pipeline.Process) (func(), error) {
-		analysis := baseline.NewAnalysis(p)
-		if err := p.Read(ctx, analysis.Add); err != nil {
-			return nil, err
+	_, err = a.readEach(ctx, inputs, severalAtATime(), func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
+		analysis := new(baseline.Analysis)
+		p, err := j.Read(ctx, analysis.Add)
+		if err != nil {
+			return outcome{}, err
 		}
-		return func() {
+		return outcome{p.Warnings(), func() {
 			if !p.Complete() {
 				unclean++
 			}
@@ -56,8 +57,8 @@ func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string)
 				repetitions = append(repetitions, nil)
 			}
 			last, repetitions[len(repetitions)-1] = in.run.ID, append(repetitions[len(repetitions)-1], analysis)
-		}, analysis.Check()
-	}})
+		}}, analysis.Finish(p)
+	})
 	if err != nil {
 		return nil, err
 	}

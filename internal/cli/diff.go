@@ -85,7 +85,7 @@ func (a *app) diffCommand() *cobra.Command {
 	var g gate
 	var r rules
 	g.flags(cmd)
-	format, output := formatFlag(cmd, "text", "json", "markdown", "junit", "github"), outputFlag(cmd)
+	format, output := formatFlag(cmd, verdictFormats), outputFlag(cmd)
 	baseRun := cmd.Flags().String("base-run", "", "as --run, for BASE; --run is for NEW")
 	cmd.Flags().StringVar(&r.file, "config", "", "read tolerances, budgets and ignored sites from `FILE` (default: "+defaultConfig+", if there)")
 	cmd.Flags().StringArrayVar(&r.tolerances, "tolerance", nil, "allow growth by `[METRIC=]AMOUNT`, such as 5% or h2d_bytes=4KiB")
@@ -114,7 +114,7 @@ func (a *app) diffCommand() *cobra.Command {
 		if len(result.Regressions)+len(result.Improvements)+len(result.Moved) > 0 && !base.Observed {
 			result.Update = g.updateCommand(paths[0], paths[1], next.Observed, len(base.Times) > 0)
 		}
-		if err := a.write(*output, func(w io.Writer) error { return writeResult(w, result, format.value, styleOf(a.stdout, *output)) }); err != nil {
+		if err := a.write(*output, func(w io.Writer) error { return format.format(w, result, styleOf(a.stdout, *output)) }); err != nil {
 			return err
 		}
 		if len(result.Regressions) > 0 {
@@ -139,24 +139,4 @@ func (g gate) updateCommand(base, next string, isTrace, timings bool) string {
 		}
 	}
 	return command
-}
-
-func writeResult(w io.Writer, r *compare.Result, format string, style text.Style) (err error) {
-	var out string
-	switch format {
-	case "json":
-		return text.WriteJSON(w, r)
-	case "markdown":
-		out = r.Markdown()
-	case "github":
-		out = r.GitHub()
-	case "junit":
-		if out, err = r.JUnit(); err != nil {
-			return err
-		}
-	default:
-		out = r.Text(style)
-	}
-	_, err = io.WriteString(w, out)
-	return err
 }

@@ -80,6 +80,6 @@ func trial(ctx context.Context, command []string, timeout time.Duration) (r *rep
 	if err != nil {
 		return nil, stopped, nil // no journal
 	}
-	r, err = quiet.buildReport(ctx, inputs, false)
-	return r, stopped, err
+	view, err := quiet.buildReport(ctx, inputs, false)
+	return view.Report, stopped, err
 }

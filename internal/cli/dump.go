@@ -29,13 +29,17 @@ func (a *app) dumpCommand() *cobra.Command {
 			return err
 		}
 		return a.write(*output, func(w io.Writer) error {
-			_, err := a.read(cmd.Context(), inputs, reading{work: func(ctx context.Context, _ input, p *pipeline.Process) (_ func(), err error) {
+			_, err := a.readEach(cmd.Context(), inputs, oneAtATime, func(ctx context.Context, _ input, j *pipeline.Journal) (outcome, error) {
 				if *events {
-					p.Damage, err = dump.Events(w, p.File)
-					return nil, err
+					damage, err := dump.Events(w, j.File)
+					return outcome{warnings: append(damage, j.Sites.Warnings()...)}, err
 				}
-				return nil, dump.Spans(ctx, w, p, *verbose)
-			}})
+				result, err := dump.Spans(ctx, w, j, *verbose)
+				if err != nil {
+					return outcome{}, err
+				}
+				return outcome{warnings: result.Warnings()}, nil
+			})
 			return err
 		})
 	}

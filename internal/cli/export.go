@@ -13,17 +13,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"omptel/correlate"
 	"omptel/emitter"
 	"omptel/emitter/otlp"
-	"omptel/internal/output/perfetto"
-	"omptel/internal/output/pprof"
+	"omptel/internal/model"
 	"omptel/internal/pipeline"
 	"omptel/internal/text"
 )
 
 // asRecorded stands for the span limit that the traced process had.
 const asRecorded = -1
+
+// export is some journals on their way out.
+type export struct {
+	*app
+	inputs       []input
+	maxSpans     int // for OTLP: the flag, else the variable, else asRecorded
+	maxSpansFlag int // for the other formats, which have all spans unless the flag is given
+}
 
 func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -36,48 +42,38 @@ func (a *app) exportCommand() *cobra.Command {
 	}
 	var sel selection
 	sel.filterFlags(cmd)
-	format, output := formatFlag(cmd, "otlp", "otlp-json", "perfetto", "pprof"), outputFlag(cmd)
+	format, output := formatFlag(cmd, exportFormats), outputFlag(cmd)
 	endpoint := cmd.Flags().String("endpoint", "", "the collector's `URL`, such as http://localhost:4318")
 	maxSpans := cmd.Flags().Uint32("max-spans", 0, "at most `N` detailed spans for each process; 0 is all (default: OMPTEL_MAX_SPANS)")
 	timeout := cmd.Flags().Duration("timeout", 30*time.Second, "give up when a batch has not been accepted for this `TIME`")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		limit := int(*maxSpans)
+		e, toFile := export{app: a, maxSpans: int(*maxSpans), maxSpansFlag: int(*maxSpans)}, format.format.write != nil
 		if !cmd.Flags().Changed("max-spans") {
-			limit = a.maxSpansFromEnvironment()
+			e.maxSpans = a.maxSpansFromEnvironment()
 		}
 		switch {
-		case format.value == "otlp" && *output != "":
+		case !toFile && *output != "":
 			return errors.New("-o needs a format that is a file, such as --format otlp-json")
-		case format.value != "otlp" && *endpoint != "":
-			return fmt.Errorf("--format %s writes a file, so --endpoint has no use", format.value)
+		case toFile && *endpoint != "":
+			return fmt.Errorf("--format %s writes a file, so --endpoint has no use", format.name)
+		case format.format.binary && *output == "" && terminalWidth(a.stdout) > 0:
+			return errors.New("a profile is binary; name a file with -o")
 		}
-		inputs, _, err := a.inputs(&sel, paths...)
+		var err error
+		if e.inputs, _, err = a.inputs(&sel, paths...); err != nil {
+			return err
+		}
+		if toFile {
+			return a.write(*output, func(w io.Writer) error { return format.format.write(cmd.Context(), w, e) })
+		}
+		to, err := otlp.FromEnvironment(*endpoint)
+		if errors.Is(err, otlp.ErrNoEndpoint) {
+			to, err = otlp.Local()
+		}
 		if err != nil {
 			return err
 		}
-		if format.value == "otlp" {
-			to, err := otlp.FromEnvironment(*endpoint)
-			if errors.Is(err, otlp.ErrNoEndpoint) {
-				to, err = otlp.Local()
-			}
-			if err != nil {
-				return err
-			}
-			return a.send(cmd.Context(), to, *timeout, inputs, limit)
-		}
-		return a.write(*output, func(w io.Writer) error {
-			switch format.value {
-			case "perfetto":
-				return a.convert(cmd.Context(), inputs, perfetto.New(w, int(*maxSpans)))
-			case "pprof":
-				if *output == "" && terminalWidth(a.stdout) > 0 {
-					return errors.New("a profile is binary; name a file with -o")
-				}
-				return a.convert(cmd.Context(), inputs, pprof.New(w))
-			}
-			_, err := a.emit(otlp.JSONSender(cmd.Context(), w), inputs, limit)
-			return err
-		})
+		return e.send(cmd.Context(), to, *timeout)
 	}
 	return cmd
 }
@@ -107,65 +103,70 @@ func flushTimeout() time.Duration {
 	return timeout
 }
 
-func (a *app) send(ctx context.Context, to *otlp.Endpoint, timeout time.Duration, inputs []input, maxSpans int) error {
+func (e export) send(ctx context.Context, to *otlp.Endpoint, timeout time.Duration) error {
 	now := make(chan struct{})
 	close(now)
-	sender, err := to.Sender(ctx, otlp.Patience{Hurry: now, Timeout: timeout})
+	sender, err := to.Sender(ctx, otlp.RetryPolicy{ForeverUntil: now, Timeout: timeout})
 	if err != nil {
 		return err
 	}
-	accepted, err := a.emit(sender, inputs, maxSpans)
+	accepted, err := e.emit(sender)
 	if err != nil {
 		return otlp.NotSent(accepted, err)
 	}
-	a.say("sent %s to %s", text.Plural(accepted, "span"), to)
+	e.say("sent %s to %s", text.Plural(accepted, "span"), to)
 	return nil
 }
 
 // emit passes journals to a sender, and closes it.
-func (a *app) emit(sender *otlp.Sender, inputs []input, maxSpans int) (accepted int, err error) {
+func (e export) emit(sender *otlp.Sender) (accepted int, err error) {
 	omitted, unsampled := 0, 0
-	_, err = a.read(sender.Context(), inputs, reading{work: func(ctx context.Context, in input, p *pipeline.Process) (func(), error) {
-		options := emitter.Options{MaxSpans: maxSpans, Filter: in.filter}
-		if maxSpans == asRecorded {
-			recorded, _ := p.File.Facts.Number("max_spans")
+	_, err = e.readEach(sender.Context(), e.inputs, oneAtATime, func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
+		options := emitter.Options{MaxSpans: e.maxSpans, Filter: in.filter}
+		if e.maxSpans == asRecorded {
+			recorded, _ := j.Process.Facts.Number("max_spans")
 			options.MaxSpans = int(recorded)
 		}
-		e := emitter.New(p, options, sender.Send)
-		if !e.Sampled() {
+		traces := emitter.New(j.Process, options, sender.Send)
+		if !traces.Sampled() {
 			unsampled++
-			return nil, nil
+			return outcome{warnings: j.Sites.Warnings()}, nil
 		}
-		if err := p.Read(ctx, e.Add); err != nil {
-			return nil, err
+		result, err := j.Read(ctx, traces.Add)
+		if err != nil {
+			return outcome{}, err
 		}
-		omitted += e.Finish()
-		return nil, nil
-	}})
+		omitted += traces.Finish(result)
+		return outcome{warnings: result.Warnings()}, nil
+	})
 	accepted, sendErr := sender.Close()
 	if err = cmp.Or(sendErr, err); err == nil && omitted > 0 {
-		a.say("the span limit left out %s; the summaries are exact, and --max-spans 0 sends all", text.Plural(omitted, "span"))
+		e.say("the span limit left out %s; the summaries are exact, and --max-spans 0 sends all", text.Plural(omitted, "span"))
 	}
 	if unsampled > 0 {
-		a.say("TRACEPARENT or OTEL_TRACES_SAMPLER left out %s; OTEL_TRACES_SAMPLER=always_on sends all", text.Plural(unsampled, "process"))
+		e.say("TRACEPARENT or OTEL_TRACES_SAMPLER left out %s; OTEL_TRACES_SAMPLER=always_on sends all", text.Plural(unsampled, "process"))
 	}
 	return accepted, err
 }
 
 // converter writes processes in another tool's format.
 type converter interface {
-	Process(*pipeline.Process) pipeline.Sink
+	Process(*model.Process) model.Sink
 	Close() error
 }
 
-func (a *app) convert(ctx context.Context, inputs []input, to converter) error {
-	_, err := a.read(ctx, inputs, reading{work: func(ctx context.Context, in input, p *pipeline.Process) (func(), error) {
-		sink := to.Process(p)
-		return nil, p.Read(ctx, func(s *correlate.Span, place *pipeline.Place) {
-			if !s.Kind.IsMarker() && in.filter.Match(s, place) {
-				sink(s, place)
+func (e export) convert(ctx context.Context, to converter) error {
+	_, err := e.readEach(ctx, e.inputs, oneAtATime, func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
+		sink := to.Process(j.Process)
+		result, err := j.Read(ctx, func(s *model.Span) {
+			if !s.Kind.IsMarker() && in.filter.Match(s) {
+				sink(s)
 			}
 		})
-	}})
+		if err != nil {
+			return outcome{}, err
+		}
+		return outcome{warnings: result.Warnings()}, nil
+	})
 	return cmp.Or(err, to.Close())
 }

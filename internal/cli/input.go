@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"omptel/internal/cli/runs"
-	"omptel/internal/pipeline"
+	"omptel/internal/model"
 )
 
 // selection is the flags that say which part of which traces is meant.
@@ -39,7 +39,7 @@ func (s *selection) filterFlags(cmd *cobra.Command) {
 type input struct {
 	runs.Journal
 	run    *runs.Run
-	filter pipeline.Filter
+	filter model.Filter
 }
 
 // inputs resolves PATH arguments. It also returns the runs' warnings, which it has printed.
@@ -79,7 +79,7 @@ func (s *selection) inputsOf(run *runs.Run) (inputs []input) {
 	first := slices.MinFunc(run.Journals, func(a, b runs.Journal) int { return a.Start.Compare(b.Start) }).Start
 	for _, j := range run.Journals {
 		late := j.Start.Sub(first)
-		in := input{j, run, pipeline.Filter{From: int64(max(s.from-late, 0)), Sites: s.sites}}
+		in := input{j, run, model.Filter{From: int64(max(s.from-late, 0)), Sites: s.sites}}
 		if s.to != 0 {
 			in.filter.To = int64(max(s.to-late, 1))
 		}

@@ -7,38 +7,16 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"omptel/internal/journal"
 	"omptel/internal/text"
 )
-
-// formatFlag adds --format, whose default is the first choice.
-func formatFlag(cmd *cobra.Command, choices ...string) *choice {
-	c := &choice{choices[0], choices}
-	cmd.Flags().VarP(c, "format", "f", "one of "+strings.Join(choices, ", "))
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
-	return c
-}
-
-type choice struct {
-	value   string
-	choices []string
-}
-
-func (c *choice) String() string { return c.value }
-func (c *choice) Type() string   { return "FORMAT" }
-
-func (c *choice) Set(value string) error {
-	if c.value = strings.ToLower(value); !slices.Contains(c.choices, c.value) {
-		return fmt.Errorf("choose one of %s", strings.Join(c.choices, ", "))
-	}
-	return nil
-}
 
 func outputFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().StringP("output", "o", "", "write to `FILE` and not to stdout")
@@ -57,25 +35,28 @@ func (a *app) write(path string, produce func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return buffered(a.stdout)
 	}
-	if strings.HasSuffix(path, ".omptel") {
+	if strings.HasSuffix(path, journal.Extension) {
 		return fmt.Errorf("%s: that is a journal's name; choose another for the output", path)
 	}
-	temporary := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		temporary = path // a device, a pipe or a link
-	}
-	file, err := os.Create(temporary)
-	if err != nil {
+	cannotWrite := func(err error) error {
 		return fmt.Errorf("cannot write %s: %w", filepath.Clean(path), errors.Unwrap(err))
 	}
-	err = errors.Join(buffered(file), file.Close())
-	switch {
-	case temporary == path:
-		return err
-	case err != nil:
-		return errors.Join(err, os.Remove(temporary))
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() { // a device, a pipe or a link
+		file, err := os.Create(path)
+		if err != nil {
+			return cannotWrite(err)
+		}
+		return errors.Join(buffered(file), file.Close())
 	}
-	return os.Rename(temporary, path)
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
+	if err != nil {
+		return cannotWrite(err)
+	}
+	defer func() { _ = file.Cleanup() }()
+	if err := buffered(file); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
 }
 
 // terminalWidth is 0 if w is no terminal.

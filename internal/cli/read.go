@@ -1,76 +1,77 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"omptel/internal/pipeline"
 	"omptel/internal/source"
 )
 
-// reading says what to do with each journal.
-type reading struct {
-	parallel bool
-	// work reads a process, perhaps beside others. What it returns, if not nil,
-	// is called for one process at a time, in the order of the inputs.
-	work func(context.Context, input, *pipeline.Process) (func(), error)
+// outcome is what came of reading one journal.
+type outcome struct {
+	warnings []string
+	// merge, if not nil, is called for one journal at a time, in the order of the inputs.
+	merge func()
 }
 
-// read takes journals through the pipeline, and prints and returns their warnings.
-func (a *app) read(ctx context.Context, inputs []input, r reading) (warnings []string, err error) {
-	type result struct {
-		process *pipeline.Process
-		merge   func()
-		err     error
-	}
+// journalReader reads one journal.
+type journalReader func(context.Context, input, *pipeline.Journal) (outcome, error)
+
+const oneAtATime = 1
+
+func severalAtATime() int { return min(runtime.GOMAXPROCS(0), 8) }
+
+// readEach opens the inputs and passes them to read, on some goroutines. It
+// prints and returns their warnings, and the error of the first that failed.
+func (a *app) readEach(ctx context.Context, inputs []input, workers int, read journalReader) (warnings []string, err error) {
 	var modules source.Modules
 	defer modules.Close()
 	progress := a.startProgress(inputs)
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-
-	start := func(in input) chan result {
-		done := make(chan result, 1)
-		go func() {
-			var res result
-			if res.process, res.err = pipeline.OpenJournal(in.Path, &modules, source.Full); res.err == nil {
-				res.process.Progress = progress.add
-				res.merge, res.err = r.work(ctx, in, res.process)
-				res.process.Close()
-			}
-			done <- res
-		}()
-		return done
-	}
-	workers := 1
-	if r.parallel {
-		workers = min(runtime.GOMAXPROCS(0), 8)
-	}
-	var running []chan result
 	seen := map[string]bool{}
-	for next := 0; len(running) > 0 || next < len(inputs) && err == nil; {
-		if len(running) < workers && next < len(inputs) && err == nil {
-			running, next = append(running, start(inputs[next])), next+1
-			continue
-		}
-		res := <-running[0]
-		running = running[1:]
-		if err == nil && res.err != nil {
-			err = res.err
-			cancel()
-		}
-		if err != nil {
-			continue
-		}
-		if res.merge != nil {
-			res.merge()
-		}
-		for _, warning := range res.process.Warnings() {
-			if !seen[warning] { // ranks tend to have the same ones
-				seen[warning], warnings = true, append(warnings, res.process.File.Path+": "+warning)
+
+	group, groupContext := errgroup.WithContext(ctx)
+	group.SetLimit(workers)
+	previous := make(chan struct{})
+	close(previous)
+	for _, in := range inputs {
+		myTurn, done := previous, make(chan struct{})
+		previous = done
+		group.Go(func() error {
+			var result outcome
+			j, err := pipeline.Open(in.Path, &modules, source.DWARFAlways)
+			if err == nil {
+				j.Progress = progress.add
+				result, err = read(groupContext, in, j)
+				j.Close()
 			}
+			select {
+			case <-myTurn:
+			case <-groupContext.Done():
+				return context.Cause(groupContext)
+			}
+			if err != nil {
+				return err
+			}
+			if result.merge != nil {
+				result.merge()
+			}
+			for _, warning := range result.warnings {
+				if !seen[warning] { // ranks tend to have the same ones
+					seen[warning], warnings = true, append(warnings, in.Path+": "+warning)
+				}
+			}
+			close(done)
+			return nil
+		})
+		if groupContext.Err() != nil {
+			break
 		}
 	}
+	err = cmp.Or(group.Wait(), context.Cause(ctx))
 	progress.stop()
 	a.warn(warnings)
 	return warnings, err

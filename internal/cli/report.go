@@ -7,10 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"omptel/internal/analysis"
+	"omptel/internal/model"
+	"omptel/internal/output/page/timeline"
 	"omptel/internal/output/report"
-	"omptel/internal/output/timeline"
 	"omptel/internal/pipeline"
-	"omptel/internal/text"
 )
 
 const defaultTop = 15
@@ -24,44 +25,45 @@ func (a *app) reportCommand() *cobra.Command {
 	}
 	var sel selection
 	sel.filterFlags(cmd)
-	format, output := formatFlag(cmd, "text", "json", "markdown", "html"), outputFlag(cmd)
+	format, output := formatFlag(cmd, reportFormats), outputFlag(cmd)
 	top := cmd.Flags().Int("top", defaultTop, "show the `N` sites that took longest; 0 is all")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		inputs, warnings, err := a.inputs(&sel, paths...)
 		if err != nil {
 			return err
 		}
-		r, err := a.buildReport(cmd.Context(), inputs, format.value == "html")
+		view, err := a.buildReport(cmd.Context(), inputs, format.format.needsTimelines)
 		if err != nil {
 			return err
 		}
-		r.Warnings = append(r.Warnings, warnings...)
-		return a.write(*output, func(w io.Writer) error {
-			switch format.value {
-			case "json":
-				return text.WriteJSON(w, r)
-			case "markdown":
-				return r.WriteMarkdown(w, *top)
-			case "html":
-				return r.WriteHTML(w)
-			}
-			return r.WriteText(w, styleOf(a.stdout, *output), *top)
-		})
+		view.Warnings, view.style, view.top = append(view.Warnings, warnings...), styleOf(a.stdout, *output), *top
+		return a.write(*output, func(w io.Writer) error { return format.format.write(w, view) })
 	}
 	return cmd
 }
 
-func (a *app) buildReport(ctx context.Context, inputs []input, timelines bool) (*report.Report, error) {
-	r := report.New()
-	warnings, err := a.read(ctx, inputs, reading{parallel: true, work: func(ctx context.Context, in input, p *pipeline.Process) (func(), error) {
-		analysis := report.NewAnalysis(p, in.filter)
-		drawn := inputs[:min(len(inputs), timeline.MaxProcesses)]
-		if timelines && slices.ContainsFunc(drawn, func(other input) bool { return other.Path == in.Path }) {
-			analysis.Timeline = timeline.New(p, len(drawn))
+func (a *app) buildReport(ctx context.Context, inputs []input, withTimelines bool) (reportView, error) {
+	view, drawn := reportView{Report: report.New()}, inputs[:min(len(inputs), timeline.MaxProcesses)]
+	warnings, err := a.readEach(ctx, inputs, severalAtATime(), func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
+		found := analysis.New(in.filter)
+		sink, timelines := found.Add, []*timeline.Timeline(nil)
+		if withTimelines && slices.ContainsFunc(drawn, func(other input) bool { return other.Path == in.Path }) {
+			picture := timeline.New(j.Process, in.filter, len(drawn))
+			sink, timelines = func(s *model.Span) { found.Add(s); picture.Add(s) }, append(timelines, picture)
 		}
-		return func() { r.Add(analysis) }, p.Read(ctx, analysis.Add)
-	}})
-	r.Warnings = append(r.Warnings, warnings...)
-	r.Finish()
-	return r, err
+		result, err := j.Read(ctx, sink)
+		if err != nil {
+			return outcome{}, err
+		}
+		return outcome{result.Warnings(), func() {
+			view.Add(found, result)
+			view.timelines = append(view.timelines, timelines...)
+		}}, nil
+	})
+	if err != nil {
+		return reportView{}, err
+	}
+	view.Warnings = append(view.Warnings, warnings...)
+	view.Finish()
+	return view, nil
 }

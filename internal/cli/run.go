@@ -222,7 +222,7 @@ func (a *app) exportRest(ctx context.Context, t *tracing, inputs []input) {
 		return
 	}
 	if err == nil {
-		err = a.send(ctx, to, flushTimeout(), inputs, asRecorded)
+		err = export{app: a, inputs: inputs, maxSpans: asRecorded}.send(ctx, to, flushTimeout())
 	}
 	if err != nil {
 		a.say("%v; to send them all: omptel export --run %s %s", err, text.ShellWord(inputs[0].run.ID), text.ShellWord(t.folder))

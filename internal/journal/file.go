@@ -1,13 +1,11 @@
 package journal
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"strconv"
 	"strings"
 )
 
@@ -19,13 +17,12 @@ var (
 	ErrCut     = errors.New("the journal is cut off inside its header")
 )
 
-var le = binary.LittleEndian
-
 // File is an open journal.
 type File struct {
 	Path  string
 	Facts Facts
 
+	format       format
 	data         io.ReaderAt
 	size         func() int64
 	close        func() error
@@ -62,26 +59,28 @@ func pathError(path string, err error) error {
 }
 
 func newFile(path string, data io.ReaderAt, size func() int64) (*File, error) {
-	var header [fileHeaderSize]byte
-	n, err := data.ReadAt(header[:], 0)
-	switch version := le.Uint32(header[8:]); {
+	var raw [fileHeaderSize]byte
+	n, err := data.ReadAt(raw[:], 0)
+	header := parseFileHeader(raw[:n])
+	format, known := formats[header.Version]
+	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, err
 	case n == 0:
 		return nil, ErrEmpty
-	case !strings.HasPrefix(fileMagic, string(header[:min(n, len(fileMagic))])):
+	case !strings.HasPrefix(fileMagic, string(raw[:min(n, len(fileMagic))])):
 		return nil, ErrForeign
 	case n < fileHeaderSize:
 		return nil, ErrCut
-	case version == 0:
+	case header.Version > Version:
+		return nil, fmt.Errorf("%w: its format is %d, and this one reads up to %d; upgrade omptel", ErrTooNew, header.Version, Version)
+	case !known:
 		return nil, ErrForeign
-	case version > Version:
-		return nil, fmt.Errorf("%w: its format is %d, and this one reads up to %d; upgrade omptel", ErrTooNew, version, Version)
 	}
 
-	f := &File{Path: path, data: data, size: size, firstBlock: fileHeaderSize}
-	facts := f.read(fileHeaderSize, min(int(le.Uint32(header[12:])), maxFacts), nil)
-	if checksum(sumSeed, facts) == le.Uint32(header[16:]) {
+	f := &File{Path: path, format: format, data: data, size: size, firstBlock: fileHeaderSize}
+	facts := f.read(fileHeaderSize, int(min(header.FactsLength, maxFacts)), nil)
+	if checksum(checksumSeed, facts) == header.FactsSum {
 		f.Facts = strings.Split(strings.TrimSuffix(string(facts), "\x00"), "\x00")
 		f.firstBlock = align(fileHeaderSize + int64(len(facts)))
 	} else {
@@ -103,8 +102,6 @@ func (f *File) read(offset int64, n int, buffer []byte) []byte {
 	return buffer[:got]
 }
 
-func align(n int64) int64 { return (n + 7) &^ 7 }
-
 // Status is the part of the header that changes while the process runs.
 type Status struct {
 	Lost        uint64 // events that came after recording had stopped
@@ -122,16 +119,17 @@ func (f *File) Status() Status {
 	// A second reading tells a word torn by the writer from a damaged one.
 	for range 3 {
 		s = Status{}
-		header := f.read(0, fileHeaderSize, nil)
-		word := func(offset int) uint64 {
-			if len(header) < fileHeaderSize || le.Uint64(header[offset:])%wordUnit != 0 {
+		raw := f.read(0, fileHeaderSize, nil)
+		header := parseFileHeader(raw)
+		counter := func(stored uint64) uint64 {
+			if len(raw) < fileHeaderSize || stored%counterUnit != 0 {
 				s.damaged = true
 				return 0
 			}
-			return le.Uint64(header[offset:]) / wordUnit
+			return stored / counterUnit
 		}
-		s.end, s.Lost, s.Late = int64(word(24)), word(32), word(40)
-		flags := word(48)
+		s.end, s.Lost, s.Late = int64(counter(header.End)), counter(header.Lost), counter(header.Late)
+		flags := counter(header.Flags)
 		s.Unmapped, s.ExportTried = flags&flagUnmapped != 0, flags&flagExportTried != 0
 		if s.end < f.firstBlock {
 			s.damaged, s.end = true, f.size()
@@ -141,34 +139,4 @@ func (f *File) Status() Status {
 		}
 	}
 	return s
-}
-
-// Facts are the key=value strings that describe the traced process.
-type Facts []string
-
-// All returns every value of a key, in order.
-func (f Facts) All(key string) []string {
-	var values []string
-	for _, fact := range f {
-		if k, value, _ := strings.Cut(fact, "="); k == key {
-			values = append(values, value)
-		}
-	}
-	return values
-}
-
-// Text returns the value of the first of the keys that has one, or "".
-func (f Facts) Text(keys ...string) string {
-	for _, key := range keys {
-		if values := f.All(key); len(values) > 0 {
-			return values[0]
-		}
-	}
-	return ""
-}
-
-// Number is Text for an integer.
-func (f Facts) Number(keys ...string) (int64, bool) {
-	n, err := strconv.ParseInt(strings.TrimSpace(f.Text(keys...)), 10, 64)
-	return n, err == nil
 }

@@ -12,25 +12,24 @@ import (
 type Reader struct {
 	file        *File
 	processOnly bool
-	scanned     int64
+	scanned     int64 // the offset of the first block that has not been seen
 	slots       []block
-	snapshots   []block
+	snapshots   []block // of slots, taken during a refresh
 	streams     map[uint32]*stream
 	heap        streamHeap
 	taken       bool  // the top stream's record has been delivered
 	limit       int64 // events from this time on are held back
-	event       Event
 	consumed    int64
 
-	missing       int64
+	missing       int64 // bytes that are cut off the end
 	headerDamaged bool
 	damagedBytes  int64
 	damagedPlaces int
 	notes         []string
 }
 
-// Events returns a reader of all that the journal holds now.
-func (f *File) Events() *Reader {
+// Records returns a reader of all that the journal holds now.
+func (f *File) Records() *Reader {
 	r := f.Follow()
 	r.ReadAll()
 	return r
@@ -94,7 +93,7 @@ func (r *Reader) refresh(readSlot func(block)) {
 		if s.merging {
 			continue
 		}
-		if r.peek(s) {
+		if r.advance(s) {
 			s.merging = true
 			heap.Push(&r.heap, s)
 		} else if !s.inSlot && !s.unsealed() {
@@ -116,17 +115,14 @@ func (r *Reader) add(b block) {
 	s.add(b)
 }
 
-// Next returns the next available event, or nil.
-func (r *Reader) Next() *Event {
+// Next returns the next available record, or nil. The next call may overwrite
+// it; a copy stays valid.
+func (r *Reader) Next() *Record {
 	// Mostly a thread's next record is also the next of all.
 	if r.taken && len(r.heap) <= 2 {
-		s := r.heap[0]
-		if s.at < len(s.payload) && r.peek(s) && s.next == stepRecord && s.nextTime < r.limit &&
-			(len(r.heap) == 1 || s.nextTime < r.heap[1].nextTime) {
-			if s.decode(&r.event) {
-				return &r.event
-			}
-			r.malformed(s)
+		if s := r.heap[0]; len(s.decoded) > 0 && s.decoded[0].Time < r.limit &&
+			(len(r.heap) == 1 || s.decoded[0].Time < r.heap[1].nextTime) {
+			return s.take()
 		}
 	}
 	for {
@@ -136,17 +132,12 @@ func (r *Reader) Next() *Event {
 		}
 		s := r.heap[0]
 		r.taken = true
-		if s.next == stepChunk {
-			if r.load(s) {
-				continue
-			}
-			r.event = Event{Time: s.nextTime, Thread: s.thread, Type: Gap, F: new([MaxFields]uint64)}
-			return &r.event
+		if len(s.decoded) > 0 {
+			return s.take()
 		}
-		if s.decode(&r.event) {
-			return &r.event
+		if !r.load(s) {
+			return &Record{Time: s.nextTime, Thread: s.thread, Type: Gap}
 		}
-		r.malformed(s)
 	}
 }
 
@@ -165,29 +156,21 @@ func (r *Reader) settle() {
 	r.taken = false
 	s := r.heap[0]
 	switch {
-	case !r.peek(s):
+	case !r.advance(s):
 		heap.Pop(&r.heap)
 		s.merging = false
-		if !s.unsealed() {
-			s.payload, s.buffer, s.fields, s.at = nil, nil, nil, 0
-		}
+		s.release()
 	case len(r.heap) > 1:
 		r.heap.sink()
 	}
 }
 
-func (r *Reader) peek(s *stream) bool {
-	more, broken := s.peek()
-	if broken {
-		r.malformed(s)
-	}
-	return more
-}
-
-func (r *Reader) malformed(s *stream) {
-	if len(s.payload) == s.chunk.length { // else the end of the file cut it
+func (r *Reader) advance(s *stream) bool {
+	more, malformed := s.advance()
+	if malformed && len(s.payload) == s.chunk.length { // else the end of the file cut it
 		r.damaged(int64(s.chunk.length), "the records at byte %d are malformed", s.chunk.offset)
 	}
+	return more
 }
 
 // load begins a stream's next chunk, and reports whether no event is missing before it.
@@ -201,44 +184,11 @@ func (r *Reader) load(s *stream) bool {
 		s.buffer = r.file.read(b.offset, b.length, s.buffer)
 		if payload = s.buffer; !r.intact(b, payload) {
 			r.damaged(int64(b.length), "%d bytes at byte %d, which thread %d began at %v, are damaged",
-				b.length, b.offset, b.tid, time.Duration(b.base))
+				b.length, b.offset, b.tid, time.Duration(b.firstTime))
 			payload, follows = nil, false
 		}
 	}
 	r.consumed += int64(len(payload))
-	s.begin(b, payload)
+	s.begin(b, payload, r.file.format)
 	return follows
-}
-
-// unsealed reports whether the stream's chunk may still grow.
-func (s *stream) unsealed() bool { return s.chunk.snapshot != nil }
-
-type streamHeap []*stream
-
-func (h streamHeap) Len() int      { return len(h) }
-func (h streamHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h *streamHeap) Push(s any)   { *h = append(*h, s.(*stream)) }
-
-func (h streamHeap) Less(i, j int) bool {
-	a, b := h[i], h[j]
-	return a.nextTime < b.nextTime || a.nextTime == b.nextTime && a.thread < b.thread
-}
-
-func (h *streamHeap) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
-}
-
-// sink is heap.Fix(h, 0) without its indirect calls, which every event would pay for.
-func (h streamHeap) sink() {
-	for i, child := 0, 1; child < len(h); i, child = child, 2*child+1 {
-		if child+1 < len(h) && h.Less(child+1, child) {
-			child++
-		}
-		if !h.Less(child, i) {
-			return
-		}
-		h.Swap(i, child)
-	}
 }

@@ -29,10 +29,10 @@ func read(data []byte) (events []event, damage []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	r := file.Events()
+	r := file.Records()
 	for e := r.Next(); e != nil; e = r.Next() {
 		if e.Type != journal.Gap {
-			events = append(events, event{e.Time, e.Thread, e.Type, *e.F, string(e.Text)})
+			events = append(events, event{e.Time, e.Thread, e.Type, e.Fields, string(e.Text)})
 		}
 	}
 	return events, r.Damage(), nil

@@ -12,7 +12,7 @@ import (
 
 	"omptel/emitter"
 	"omptel/emitter/otlp"
-	"omptel/internal/journal"
+	"omptel/internal/model"
 	"omptel/internal/pipeline"
 	"omptel/internal/source"
 	"omptel/internal/text"
@@ -55,17 +55,17 @@ func Start(config Config) *Session {
 	s := &Session{Config: config, exiting: make(chan struct{}), store: make(chan chan struct{}), stored: make(chan struct{}), exported: make(chan struct{})}
 	var ctx context.Context
 	ctx, s.cancel = context.WithCancelCause(context.Background())
-	effort := source.Quick
+	dwarfUse := source.DWARFLater
 	endpoint, err := otlp.FromEnvironment("")
 	if err == nil {
-		s.endpoint, effort = endpoint, source.Frugal
+		s.endpoint, dwarfUse = endpoint, source.DWARFIfNeeded
 	} else if !otlp.Unwanted(err) {
 		s.Warn("not exporting: " + err.Error())
 	}
-	p, err := pipeline.OpenJournal(s.Journal, &s.modules, effort)
+	j, err := pipeline.Open(s.Journal, &s.modules, dwarfUse)
 	s.spawn(s.stored, func() {
 		if err == nil {
-			s.storeSites(p)
+			s.storeSites(j.Sites)
 		}
 	})
 	s.spawn(s.exported, func() {
@@ -74,7 +74,7 @@ func Start(config Config) *Session {
 		case err != nil:
 			s.notSent(0, err)
 		default:
-			s.export(ctx, p)
+			s.export(ctx, j)
 		}
 	})
 	return s
@@ -106,8 +106,7 @@ func (s *Session) StoreSites() {
 }
 
 // storeSites reads only the process's own stream, so it costs nothing for each event.
-func (s *Session) storeSites(p *pipeline.Process) {
-	reader := p.File.FollowProcess()
+func (s *Session) storeSites(sites *source.Resolver) {
 	for last := false; !last; {
 		var asker chan struct{}
 		select {
@@ -116,18 +115,8 @@ func (s *Session) storeSites(p *pipeline.Process) {
 		case <-s.exiting:
 			last = true
 		}
-		reader.ReadAll()
-		found := false
-		for e := reader.Next(); e != nil; e = reader.Next() {
-			if e.Type == journal.Module || e.Type == journal.Site {
-				p.Locator.Add(e)
-			}
-			if e.Type == journal.Site {
-				found = true
-				p.Locator.Site(uint32(e.F[0]))
-			}
-		}
-		_ = p.Locator.Store() // the command resolves what is not stored
+		found := sites.ResolveNew()
+		_ = sites.Store() // the command resolves what is not stored
 		if asker != nil {
 			close(asker)
 		} else if found && !last {
@@ -137,16 +126,17 @@ func (s *Session) storeSites(p *pipeline.Process) {
 	}
 }
 
-func (s *Session) export(ctx context.Context, p *pipeline.Process) {
-	sender, err := s.endpoint.Sender(ctx, otlp.Patience{Hurry: s.exiting, Timeout: s.FlushTimeout})
+func (s *Session) export(ctx context.Context, j *pipeline.Journal) {
+	sender, err := s.endpoint.Sender(ctx, otlp.RetryPolicy{ForeverUntil: s.exiting, Timeout: s.FlushTimeout})
 	if err != nil {
 		s.notSent(0, err)
 		return
 	}
-	e := emitter.New(p, emitter.Options{MaxSpans: s.MaxSpans}, sender.Send)
+	e := emitter.New(j.Process, emitter.Options{MaxSpans: s.MaxSpans}, sender.Send)
 	if e.Sampled() {
-		if err = p.Follow(sender.Context(), pipeline.Live{Now: s.Now, Exiting: s.exiting, CaughtUp: e.CaughtUp}, e.Add); err == nil {
-			e.Finish()
+		var result *model.Result
+		if result, err = j.Follow(sender.Context(), pipeline.Live{Now: s.Now, Exiting: s.exiting, CaughtUp: e.CaughtUp}, e.Add); err == nil {
+			e.Finish(result)
 		}
 	}
 	accepted, sendErr := sender.Close()

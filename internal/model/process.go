@@ -1,5 +1,3 @@
-// Package origin interprets a journal's facts: which program this was, in which
-// run, and as which rank. It imports the journal and text.
 package model
 
 import (
@@ -16,8 +14,10 @@ import (
 // NoRank is the rank of a process that no launcher started.
 const NoRank = -1
 
-// Process identifies a traced process.
+// Process identifies a traced process: which program it was, in which run, and as which rank.
 type Process struct {
+	Path       string // the path of its journal
+	Facts      journal.Facts
 	Program    string
 	Executable string
 	Host       string
@@ -30,9 +30,9 @@ type Process struct {
 	Job        string
 }
 
-// Of reads the facts.
-func Of(facts journal.Facts) Process {
-	p := Process{Executable: text.Valid(facts.Text("executable")), Host: text.Valid(facts.Text("host"))}
+// NewProcess interprets the facts at the head of a journal.
+func NewProcess(journalPath string, facts journal.Facts) *Process {
+	p := &Process{Path: journalPath, Facts: facts, Executable: text.Valid(facts.Text("executable")), Host: text.Valid(facts.Text("host"))}
 	p.Program = path.Base(cmp.Or(p.Executable, "unknown"))
 	p.PID, _ = facts.Number("pid")
 	start, _ := facts.Number("start")
@@ -54,48 +54,4 @@ func Of(facts journal.Facts) Process {
 func NewRunID(start time.Time, host, pid string) string {
 	host, _, _ = strings.Cut(host, ".")
 	return fmt.Sprintf("%s-%s-%s", start.UTC().Format("20060102-150405"), host, pid)
-}
-
-// inSlurmStep reports whether srun started the process as one of a step's
-// tasks. A batch script and an interactive shell have a task number too.
-func inSlurmStep(facts journal.Facts) bool {
-	const firstSpecialStep = 0xfffffff0
-	step, ok := facts.Number("SLURM_STEP_ID")
-	return ok && step >= 0 && step < firstSpecialStep && facts.Text("SLURM_PTY_PORT") == ""
-}
-
-// Rank returns the rank that a launcher's variables give, and how many there are.
-func Rank(facts journal.Facts) (rank, ranks int) {
-	number, ok := facts.Number("OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID")
-	size, sized := facts.Number("OMPI_COMM_WORLD_SIZE", "PMI_SIZE")
-	if inSlurmStep(facts) {
-		if !ok {
-			number, ok = facts.Number("SLURM_PROCID")
-		}
-		if !sized {
-			size, _ = facts.Number("SLURM_STEP_NUM_TASKS", "SLURM_NTASKS")
-		}
-	}
-	const most = 1 << 24
-	if !ok || number < 0 || number > most {
-		return NoRank, 0
-	}
-	return int(number), int(min(max(size, 0), most))
-}
-
-func launcherRun(facts journal.Facts) (id string, nodeLocal bool) {
-	if rank, _ := Rank(facts); rank == NoRank {
-		return "", false
-	}
-	switch {
-	case facts.Text("PALS_APID") != "":
-		return "pals-" + facts.Text("PALS_APID"), false
-	case facts.Text("PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid") != "":
-		return "mpi-" + facts.Text("PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid"), false
-	case inSlurmStep(facts):
-		return "slurm-" + facts.Text("SLURM_JOB_ID") + "." + facts.Text("SLURM_STEP_ID"), false
-	}
-	// MPICH gives no job id, but a node's ranks are children of one proxy.
-	host, _, _ := strings.Cut(facts.Text("host"), ".")
-	return "mpi-" + host + "-" + facts.Text("launcher"), true
 }

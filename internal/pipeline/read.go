@@ -3,61 +3,41 @@ package pipeline
 import (
 	"context"
 
-	"omptel/correlate"
+	"omptel/internal/model"
 )
-
-// batch is spans on their way to another goroutine, with copies of their regions,
-// since the correlator goes on changing and reusing its own.
-type batch struct {
-	spans, regions []correlate.Span
-}
-
-const batchSpans = 256
-
-func (b *batch) add(s *correlate.Span) {
-	b.spans = append(b.spans, *s)
-	if s.Region == nil {
-		return
-	}
-	if n := len(b.regions); n == 0 || b.regions[n-1].ID != s.Region.ID {
-		b.regions = append(b.regions, *s.Region)
-	}
-	b.spans[len(b.spans)-1].Region = &b.regions[len(b.regions)-1]
-}
 
 // Read passes all of the journal's spans to sink, unless ctx ends first. Reading
 // and correlating take about as long as a sink does, so they run beside it.
-func (p *Process) Read(ctx context.Context, sink Sink) (err error) {
-	const depth = 8
-	full, empty := make(chan *batch, depth), make(chan *batch, depth+2)
+func (j *Journal) Read(ctx context.Context, sink model.Sink) (result *model.Result, err error) {
+	const batchSpans, depth = 256, 8
+	full, empty := make(chan []model.Span, depth), make(chan []model.Span, depth+2)
 	go func() {
 		defer close(full)
-		current := new(batch)
-		reader, c := p.File.Events(), correlate.New(func(s *correlate.Span) {
-			if current.add(s); len(current.spans) < batchSpans {
+		var batch []model.Span
+		p := j.newPass(j.File.Records(), func(s *model.Span) {
+			if batch = append(batch, *s); len(batch) < batchSpans {
 				return
 			}
-			full <- current
+			full <- batch
 			select {
-			case current = <-empty:
+			case batch = <-empty:
 			default:
-				current = new(batch)
+				batch = nil
 			}
 		})
-		if err = p.drain(ctx, reader, c); err == nil {
-			p.finish(reader, c)
-			full <- current
+		if err = p.drain(ctx); err == nil {
+			result = p.finish()
+			full <- batch
 		}
 	}()
-	for b := range full {
-		for i := range b.spans {
-			p.pass(&b.spans[i], sink)
+	for batch := range full {
+		for i := range batch {
+			sink(&batch[i])
 		}
-		b.spans, b.regions = b.spans[:0], b.regions[:0]
 		select {
-		case empty <- b:
+		case empty <- batch[:0]:
 		default:
 		}
 	}
-	return err
+	return result, err
 }

@@ -9,9 +9,11 @@ import (
 	"os"
 	"strings"
 	"sync"
+
+	"omptel/internal/journal"
 )
 
-// cheapDebugInfo is how much DWARF is read without need inside the traced program.
+// cheapDebugInfo is how many bytes of DWARF count as small.
 const cheapDebugInfo = 8 << 20
 
 // identity is what the recorder saw of a module while it was loaded.
@@ -48,7 +50,7 @@ func (m *Modules) Close() {
 	m.open = nil
 }
 
-func (m *Modules) describe(site *Site, id identity, at address, effort Effort) error {
+func (m *Modules) describe(site *Site, id identity, at address, dwarfUse DWARFUse) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.open == nil {
@@ -57,7 +59,7 @@ func (m *Modules) describe(site *Site, id identity, at address, effort Effort) e
 	mod := m.open[id]
 	if mod == nil {
 		mod = &module{sites: map[address]Site{}}
-		mod.err = survive(func() error { return mod.load(id) })
+		mod.err = withoutPanic(func() error { return mod.load(id) })
 		m.open[id] = mod
 	}
 	if mod.err != nil {
@@ -68,7 +70,7 @@ func (m *Modules) describe(site *Site, id identity, at address, effort Effort) e
 		*site = known
 		return nil
 	}
-	err := survive(func() error { mod.locate(site, at, effort); return nil })
+	err := withoutPanic(func() error { mod.locate(site, at, dwarfUse); return nil })
 	if err == nil {
 		site.clean()
 		mod.sites[at] = *site
@@ -76,8 +78,8 @@ func (m *Modules) describe(site *Site, id identity, at address, effort Effort) e
 	return err
 }
 
-// survive turns a panic into an error: debug/elf and debug/dwarf are not hardened.
-func survive(f func() error) (err error) {
+// withoutPanic turns a panic into an error: debug/elf and debug/dwarf are not hardened.
+func withoutPanic(f func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("it is malformed: %v", cause)
@@ -117,8 +119,8 @@ func (m *module) load(id identity) error {
 
 // locate asks the call site first, because the compiler's line table is often
 // wrong about a pragma, and then the debug information and the symbols.
-func (m *module) locate(site *Site, at address, effort Effort) {
-	if at.role == roleGlobal {
+func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
+	if at.role == journal.RoleGlobal {
 		site.Variable = m.global(at.offset)
 		return
 	}
@@ -126,19 +128,19 @@ func (m *module) locate(site *Site, at address, effort Effort) {
 	if strings.HasPrefix(call.callee, "omp_") {
 		site.Routine = call.callee
 	}
-	if toRuntime := strings.HasPrefix(call.callee, "__tgt_") || strings.HasPrefix(call.callee, "__kmpc_"); toRuntime || at.role == rolePragma {
+	if toRuntime := strings.HasPrefix(call.callee, "__tgt_") || strings.HasPrefix(call.callee, "__kmpc_"); toRuntime || at.role == journal.RolePragma {
 		site.Frame = m.pragma(call)
 	}
 
 	var frames []Frame
 	switch cheap := m.debug.size() <= cheapDebugInfo; {
-	case cheap, effort == Full, effort == Frugal && site.File == "":
+	case cheap, dwarfUse == DWARFAlways, dwarfUse == DWARFIfNeeded && site.File == "":
 		frames, site.Dir = m.debug.frames(at.offset - 1)
-	case effort == Quick:
+	case dwarfUse == DWARFLater:
 		site.Partial = true
 	}
 	if len(frames) > 0 {
-		site.merge(frames, at.role == rolePragma)
+		site.merge(frames, at.role == journal.RolePragma)
 	}
 	if site.Function == "" {
 		site.Function = readable(cmp.Or(m.functionName(at.offset-1), m.debug.functionName(at.offset-1)))

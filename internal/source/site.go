@@ -1,4 +1,4 @@
-// Package locate turns a module and an offset into a place in the source, and
+// Package source turns a module and an offset into a place in the source, and
 // keeps the answers in a file beside the journal. It imports the journal and text.
 package source
 
@@ -42,8 +42,9 @@ func (s *Site) Path() string {
 	return path.Join(s.Dir, s.File)
 }
 
-// Key is equal for the addresses of one site: one pragma in an unrolled loop has several.
-func (s *Site) Key() Frame {
+// Identity is equal for all the addresses of one line, in any process: one
+// pragma in an unrolled loop has several.
+func (s *Site) Identity() Frame {
 	key := Frame{File: s.Path(), Line: s.Line, Function: s.Function + " " + s.Routine}
 	if s.Line == 0 {
 		key.File = s.Address()

@@ -1,12 +1,12 @@
 package findings
 
-import "omptel/correlate"
+import "omptel/internal/model"
 
 // hashedCopy is a copy whose hash is still to come.
 type hashedCopy struct {
 	work
 	device    int32
-	direction correlate.Direction
+	direction model.Direction
 }
 
 // content is some data, as it passes between the host and one device.
@@ -18,17 +18,17 @@ type content struct {
 type history struct {
 	received bool
 	// How many copies in each direction have not come back.
-	away [correlate.DeviceToDevice + 1]uint32
+	away [model.DeviceToDevice + 1]uint32
 }
 
-func (d *Detector) awaitHash(s *correlate.Span, w work) {
+func (d *Detector) awaitHash(s *model.Span, w work) {
 	if len(d.copies) >= maxKeys {
 		clear(d.copies)
 	}
 	d.copies[s.ID] = hashedCopy{w, s.Device, s.Direction}
 }
 
-func (d *Detector) content(s *correlate.Span) {
+func (d *Detector) content(s *model.Span) {
 	c, ok := d.copies[s.Parent]
 	if !ok {
 		return
@@ -37,9 +37,9 @@ func (d *Detector) content(s *correlate.Span) {
 	if len(d.seen) >= maxKeys {
 		clear(d.seen)
 	}
-	h, receiver, back := d.history(content{c.device, s.Hash, c.bytes}), c.device, correlate.DeviceToHost
-	if c.direction == correlate.DeviceToHost {
-		receiver, back = correlate.NoDevice, correlate.HostToDevice
+	h, receiver, back := d.history(content{c.device, s.Hash, c.bytes}), c.device, model.DeviceToHost
+	if c.direction == model.DeviceToHost {
+		receiver, back = model.NoDevice, model.HostToDevice
 	}
 	// The host has received the content if any device has sent it.
 	if at := d.history(content{receiver, s.Hash, c.bytes}); at.received {

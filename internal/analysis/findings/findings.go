@@ -1,36 +1,13 @@
 // Package findings detects wasted copies and allocations in one process's
-// spans. docs/findings.md defines each kind. It imports the stages up to trace.
+// spans. docs/findings.md defines each kind. It imports model and what that does.
 package findings
 
 import (
 	"slices"
 
-	"omptel/correlate"
-	"omptel/internal/pipeline"
+	"omptel/internal/model"
+	"omptel/internal/source"
 )
-
-// Kind names a kind of waste.
-type Kind uint8
-
-// The kinds.
-const (
-	RepeatedAlloc Kind = iota
-	UnusedAlloc
-	UnusedTransfer
-	Leak
-	SmallTransfers
-	DuplicateTransfer
-	RoundTrip
-	NoOffload // of a whole run, so the report adds it
-	kinds
-)
-
-func (k Kind) String() string {
-	return [...]string{
-		"repeated_alloc", "unused_alloc", "unused_transfer", "leak", "small_transfers",
-		"duplicate_transfer", "round_trip", "no_offload",
-	}[k]
-}
 
 const (
 	// minorBytes covers a reduction's scalar, a pointer attachment and a small descriptor.
@@ -42,18 +19,18 @@ const (
 // Finding is one kind of waste at one site.
 type Finding struct {
 	Kind      Kind
-	Place     *pipeline.Place
+	Site      *source.Site
 	Minor     bool // it concerns only a few bytes at a time
 	Count     uint64
 	Bytes     uint64
 	Time      int64
-	Variables []uint32
+	Variables []string
 }
 
 // work is an operation, or the life of a block, that may turn out to be waste.
 type work struct {
-	place    *pipeline.Place
-	variable uint32
+	key      *model.Key
+	variable string
 	selected bool
 	bytes    uint64
 	time     int64
@@ -61,8 +38,7 @@ type work struct {
 
 // Detector finds the waste of one process.
 type Detector struct {
-	process *pipeline.Process
-	sites   []*site // by the place's index
+	sites   []*site // by the key's SiteIndex
 	found   []*Finding
 	devices []device
 
@@ -71,66 +47,64 @@ type Detector struct {
 	seen   map[content]*history
 }
 
-// site holds a place's findings, minor and not, and its count of tiny copies.
+// site holds one site's findings, minor and not, and its count of tiny copies.
 type site struct {
-	findings        [kinds][2]*Finding
+	findings        [kindCount][2]*Finding
 	copies, kernels uint64
 	tiny            Finding
 }
 
 // New returns a detector for a process.
-func New(p *pipeline.Process) *Detector {
-	return &Detector{process: p, freed: map[mapping]int64{}, copies: map[uint64]hashedCopy{}, seen: map[content]*history{}}
+func New() *Detector {
+	return &Detector{freed: map[mapping]int64{}, copies: map[uint64]hashedCopy{}, seen: map[content]*history{}}
 }
 
 // Add takes the next span. Waste is reported only where it is selected.
-func (d *Detector) Add(s *correlate.Span, place *pipeline.Place, selected bool) {
+func (d *Detector) Add(s *model.Span, selected bool) {
 	switch {
-	case s.Kind == correlate.Content:
+	case s.Kind == model.Content:
 		d.content(s)
-	case s.Kind == correlate.Control:
+	case s.Kind == model.Control:
 		d.control(s)
-	case !s.Kind.IsOperation() || s.Device == correlate.NoDevice || s.Device >= maxDevices:
-	case s.Kind == correlate.Kernel:
+	case !s.Kind.IsOperation() || s.Device == model.NoDevice || s.Device >= maxDevices:
+	case s.Kind == model.Kernel:
 		d.device(s.Device).kernel(s)
 		if selected {
-			d.site(place).kernels++
+			d.site(s.Key).kernels++
 		}
-	case s.Has(correlate.Unfinished):
-	case s.Kind == correlate.Alloc:
+	case s.Has(model.Unfinished):
+	case s.Kind == model.Alloc:
 		d.device(s.Device).alloc(s)
-	case s.Kind == correlate.Copy:
-		w := work{place, s.Variable, selected, s.Bytes, 0}
+	case s.Kind == model.Copy:
+		w := work{s.Key, s.Variable, selected, s.Bytes, 0}
 		if s.OnDevice() { // a launch says nothing about what a copy costs
 			w.time = s.Duration()
 		}
 		d.copy(s, w)
-	case s.Kind == correlate.Free:
+	case s.Kind == model.Free:
 		d.free(s, selected)
 	}
 }
 
-func (d *Detector) site(place *pipeline.Place) *site {
-	for place.Index >= len(d.sites) {
-		d.sites = append(d.sites, nil)
+func (d *Detector) site(key *model.Key) *site {
+	entry := model.Entry(&d.sites, key.SiteIndex)
+	if *entry == nil {
+		*entry = &site{tiny: Finding{Kind: SmallTransfers, Site: key.Site}}
 	}
-	if d.sites[place.Index] == nil {
-		d.sites[place.Index] = &site{tiny: Finding{Kind: SmallTransfers, Place: place}}
-	}
-	return d.sites[place.Index]
+	return *entry
 }
 
 func (d *Detector) report(kind Kind, w work) {
 	if !w.selected {
 		return
 	}
-	slot := &d.site(w.place).findings[kind][0]
+	slot := &d.site(w.key).findings[kind][0]
 	minor := w.bytes <= minorBytes && kind != Leak
 	if minor {
-		slot = &d.site(w.place).findings[kind][1]
+		slot = &d.site(w.key).findings[kind][1]
 	}
 	if *slot == nil {
-		*slot = &Finding{Kind: kind, Place: w.place, Minor: minor}
+		*slot = &Finding{Kind: kind, Site: w.key.Site, Minor: minor}
 		d.found = append(d.found, *slot)
 	}
 	(*slot).add(w)
@@ -138,18 +112,18 @@ func (d *Detector) report(kind Kind, w work) {
 
 func (f *Finding) add(w work) {
 	f.Count, f.Bytes, f.Time = f.Count+1, f.Bytes+w.bytes, f.Time+w.time
-	if w.variable != 0 && len(f.Variables) < maxVariables && !slices.Contains(f.Variables, w.variable) {
+	if w.variable != "" && len(f.Variables) < maxVariables && !slices.Contains(f.Variables, w.variable) {
 		f.Variables = append(f.Variables, w.variable)
 	}
 }
 
-// Finish returns the findings, once the process has been read. selected says
-// whether a block that is still allocated is of interest.
-func (d *Detector) Finish(selected func(*correlate.Block) bool) []*Finding {
+// Finish returns the findings, once the process has been read. The filter
+// selects among the blocks that are still allocated.
+func (d *Detector) Finish(p *model.Result, filter model.Filter) []*Finding {
 	// Only a whole trace shows that something never happened.
-	if p := d.process; p.Complete() && !p.Paused && !p.FinalizedEarly && len(p.Losses()) == 0 {
+	if p.Complete() && !p.Paused && !p.FinalizedEarly && len(p.Losses()) == 0 {
 		for _, block := range p.Blocks {
-			w := work{p.Place(block.Site), block.Variable, selected(block), block.Bytes, 0}
+			w := work{block.Key, block.Variable, filter.MatchAt(block.Start, block.Key.Site), block.Bytes, 0}
 			d.report(Leak, w)
 			if w.time = block.Took; block.Device >= 0 && block.Device < maxDevices && d.device(block.Device).lastKernel < block.ID {
 				d.report(UnusedAlloc, w)

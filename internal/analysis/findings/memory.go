@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"slices"
 
-	"omptel/correlate"
-	"omptel/internal/journal"
+	"omptel/internal/journal/ompt"
+	"omptel/internal/model"
 )
 
 const (
 	maxDevices = 4096
 	maxUnread  = 1 << 14
-	maxYoung   = 32
+	maxRecent  = 32
 	tinyBytes  = 1024
 )
 
@@ -19,7 +19,7 @@ const (
 type device struct {
 	lastKernel uint64   // the id of its span: ids count in the order of beginning
 	unread     []unread // by address
-	young      []young
+	recent     []recentBlock
 }
 
 // unread is a copy to the device that no kernel can have read yet.
@@ -28,9 +28,9 @@ type unread struct {
 	work
 }
 
-// young is a recent block, and the time spent copying to and from it.
-type young struct {
-	block    *correlate.Block
+// recentBlock is one of the last blocks allocated, and the time spent copying to and from it.
+type recentBlock struct {
+	block    *model.Block
 	address  uint64
 	copyTime int64
 }
@@ -41,57 +41,52 @@ type mapping struct {
 	device, host, bytes uint64
 }
 
-func (d *Detector) device(number int32) *device {
-	for int(number) >= len(d.devices) {
-		d.devices = append(d.devices, device{})
-	}
-	return &d.devices[number]
-}
+func (d *Detector) device(number int32) *device { return model.Entry(&d.devices, int(number)) }
 
-func (v *device) kernel(s *correlate.Span) {
+func (v *device) kernel(s *model.Span) {
 	v.lastKernel, v.unread = max(v.lastKernel, s.ID), v.unread[:0]
 }
 
 // control assumes that a kernel ran everywhere during a pause.
-func (d *Detector) control(s *correlate.Span) {
+func (d *Detector) control(s *model.Span) {
 	for i := range d.devices {
-		if s.Command == journal.ControlStart {
+		if s.Command == ompt.ControlStart {
 			d.devices[i].kernel(s)
 		}
 	}
 }
 
-func (v *device) alloc(s *correlate.Span) {
+func (v *device) alloc(s *model.Span) {
 	if s.Block != nil {
-		if len(v.young) == maxYoung {
-			v.young = slices.Delete(v.young, 0, 1)
+		if len(v.recent) == maxRecent {
+			v.recent = slices.Delete(v.recent, 0, 1)
 		}
-		v.young = append(v.young, young{block: s.Block, address: s.Address})
+		v.recent = append(v.recent, recentBlock{block: s.Block, address: s.Address})
 	}
 }
 
-func (d *Detector) copy(s *correlate.Span, w work) {
+func (d *Detector) copy(s *model.Span, w work) {
 	v := d.device(s.Device)
-	for i := len(v.young) - 1; i >= 0; i-- {
-		if y := &v.young[i]; s.Address-y.address < y.block.Bytes {
+	for i := len(v.recent) - 1; i >= 0; i-- {
+		if y := &v.recent[i]; s.Address-y.address < y.block.Bytes {
 			y.copyTime += w.time
 			break
 		}
 	}
 	if w.selected {
-		at := d.site(w.place)
+		at := d.site(w.key)
 		if at.copies++; w.bytes <= tinyBytes {
 			at.tiny.add(w)
 		}
 	}
-	if s.Has(correlate.Hashed) {
+	if s.Has(model.Hashed) {
 		d.awaitHash(s, w)
 	}
-	if s.Direction == correlate.DeviceToDevice && s.Source >= 0 && s.Source < maxDevices {
-		source := d.device(s.Source)
+	if s.Direction == model.DeviceToDevice && s.SourceDevice >= 0 && s.SourceDevice < maxDevices {
+		source := d.device(s.SourceDevice)
 		source.unread, v = source.unread[:0], d.device(s.Device) // they may have been for this
 	}
-	if s.Direction != correlate.DeviceToHost && s.Address != 0 && s.Bytes > 0 {
+	if s.Direction != model.DeviceToHost && s.Address != 0 && s.Bytes > 0 {
 		if i := d.discard(v, s.Address, s.Bytes); len(v.unread) < maxUnread {
 			v.unread = slices.Insert(v.unread, i, unread{s.Address, w})
 		}
@@ -116,24 +111,24 @@ func (d *Detector) discard(v *device, address, bytes uint64) int {
 	return first
 }
 
-func (d *Detector) free(s *correlate.Span, selected bool) {
+func (d *Detector) free(s *model.Span, selected bool) {
 	v, block := d.device(s.Device), s.Block
 	d.discard(v, s.Address, s.Bytes)
 	if block == nil {
 		return
 	}
-	w := work{d.process.Place(block.Site), block.Variable, selected, block.Bytes, block.Took + s.Duration()}
+	w := work{block.Key, block.Variable, selected, block.Bytes, block.Took + s.Duration()}
 	if v.lastKernel < block.ID {
 		d.report(UnusedAlloc, w)
 	}
 	// Keeping the block would spare its copies too.
-	if i := slices.IndexFunc(v.young, func(y young) bool { return y.block == block }); i >= 0 {
+	if i := slices.IndexFunc(v.recent, func(y recentBlock) bool { return y.block == block }); i >= 0 {
 		if block.Host != 0 {
-			w.time += v.young[i].copyTime
+			w.time += v.recent[i].copyTime
 		}
-		v.young = slices.Delete(v.young, i, i+1)
+		v.recent = slices.Delete(v.recent, i, i+1)
 	}
-	key := mapping{uint64(s.Device), cmp.Or(block.Host, uint64(block.Site)), block.Bytes}
+	key := mapping{uint64(s.Device), cmp.Or(block.Host, uint64(block.SiteNumber)), block.Bytes}
 	last, seen := d.freed[key]
 	if seen && (block.Host != 0 || last <= block.Start) {
 		d.report(RepeatedAlloc, w)

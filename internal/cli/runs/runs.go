@@ -1,5 +1,5 @@
 // Package runs finds the journals that a PATH argument means, grouped by run.
-// It imports the journal, origin and text.
+// It imports the journal, model and text.
 package runs
 
 import (
@@ -47,8 +47,7 @@ func (r Record) Save(folder string) error {
 
 // Journal is one process of a run.
 type Journal struct {
-	Path string
-	model.Process
+	*model.Process
 	ExportTried bool
 }
 
@@ -82,7 +81,7 @@ func Find(paths ...string) (*Found, error) {
 		if err != nil {
 			return err
 		}
-		j := Journal{path, model.Of(file.Facts), file.Status().ExportTried}
+		j := Journal{model.NewProcess(path, file.Facts), file.Status().ExportTried}
 		// A journal that is named twice, or by a link too, counts once.
 		if key := fmt.Sprint(j.Host, j.PID, j.Start.UnixNano()); !seen[key] || j.PID == 0 {
 			seen[key] = true

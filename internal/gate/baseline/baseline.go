@@ -1,5 +1,5 @@
 // Package baseline reduces a run to what repeats from one run to the next, and
-// reads and writes that as a file for committing. It imports the stages up to profile.
+// reads and writes that as a file for committing. It imports model and analysis.
 package baseline
 
 import (

@@ -1,99 +1,14 @@
 package baseline
 
 import (
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"omptel/correlate"
+	"omptel/internal/analysis/ledger"
 	"omptel/internal/analysis/totals"
-	"omptel/internal/pipeline"
-	"omptel/internal/text"
+	"omptel/internal/model"
+	"omptel/internal/source"
 )
-
-const mostSizes = 32
-
-// Analysis gathers what a baseline needs of one process. Its Add is a pipeline.Sink.
-type Analysis struct {
-	process        *pipeline.Process
-	profile        totals.Profile
-	memory, serial totals.Memory
-	schedule       schedule
-	sizes          map[*totals.Row]map[Metric][]uint64
-	// Memory was allocated where others may run; and by a routine, whose order is unknown.
-	concurrentMemory, concurrentRoutines bool
-}
-
-// NewAnalysis prepares for a process's spans.
-func NewAnalysis(p *pipeline.Process) *Analysis {
-	return &Analysis{
-		process: p, memory: totals.Memory{Process: p}, serial: totals.Memory{Process: p},
-		sizes: map[*totals.Row]map[Metric][]uint64{},
-	}
-}
-
-// Add takes the next span.
-func (a *Analysis) Add(s *correlate.Span, place *pipeline.Place) {
-	row := a.profile.Add(s, place)
-	if row == nil {
-		return
-	}
-	a.schedule.add(s, row)
-	if a.memory.Add(s) != nil {
-		if s.Block.Flags&correlate.Concurrent == 0 {
-			a.serial.Add(s)
-		} else {
-			a.concurrentMemory, a.concurrentRoutines = true, a.concurrentRoutines || s.Region == nil
-		}
-	}
-	if s.Direction == correlate.HostToDevice || s.Direction == correlate.DeviceToHost {
-		metric := H2DBytes
-		if s.Direction == correlate.DeviceToHost {
-			metric = D2HBytes
-		}
-		if a.sizes[row] == nil {
-			a.sizes[row] = map[Metric][]uint64{}
-		}
-		a.sizes[row][metric] = withSize(a.sizes[row][metric], s.Bytes)
-	}
-}
-
-// withSize keeps the largest sizes, in order.
-func withSize(sizes []uint64, size uint64) []uint64 {
-	if i, found := slices.BinarySearch(sizes, size); !found {
-		sizes = slices.Insert(sizes, i, size)
-	}
-	return sizes[max(0, len(sizes)-mostSizes):]
-}
-
-func mergeSizes(into, from map[Metric][]uint64) {
-	for metric, sizes := range from {
-		for _, size := range sizes {
-			into[metric] = withSize(into[metric], size)
-		}
-	}
-}
-
-// Check says why the process's counts cannot be relied on, if they cannot. A
-// process that left by _exit with nothing open has nothing missing.
-func (a *Analysis) Check() error {
-	p := a.process
-	problems := p.Losses()
-	if p.FinalizedEarly {
-		problems = append(problems, "the runtime shut the tool down before the exit")
-	}
-	if p.Unfinished > 0 {
-		open := p.InFlight[0]
-		problems = append(problems, fmt.Sprintf("%s never ended, such as the %s at %s",
-			text.Plural(p.Unfinished, "span"), open.Kind, open.Place.Label()))
-	}
-	if len(problems) > 0 {
-		return errors.New(p.File.Path + ": the trace is not whole, so its counts would mislead: " + strings.Join(problems, "; "))
-	}
-	return nil
-}
 
 func countsOf(w *totals.Work) Counts {
 	counts := Counts{}
@@ -105,12 +20,6 @@ func countsOf(w *totals.Work) Counts {
 	return counts
 }
 
-type siteKey struct {
-	file, function string
-	line           int
-	kind           string
-}
-
 // Build makes a baseline from repetitions of a run, each a list of processes.
 // The order of the processes does not matter. Paths become relative to root, if given.
 func Build(repetitions [][]*Analysis, root string, timings bool) *Baseline {
@@ -120,8 +29,8 @@ func Build(repetitions [][]*Analysis, root string, timings bool) *Baseline {
 	for i, processes := range repetitions {
 		var longest int64
 		for _, a := range processes {
-			b.Paused = b.Paused || a.process.Paused
-			longest, concurrent = max(longest, a.process.End), concurrent || len(a.schedule.concurrent) > 0
+			b.Paused = b.Paused || a.result.Paused
+			longest, concurrent = max(longest, a.result.End), concurrent || len(a.schedule.concurrent) > 0
 		}
 		b.Times = append(b.Times, longest)
 		for key, s := range b.addRepetition(processes, names) {
@@ -167,9 +76,8 @@ func (b *Baseline) addRepetition(processes []*Analysis, names names) map[siteKey
 	sites := map[siteKey]*Site{}
 	for _, a := range processes {
 		held := b.addPeak(a)
-		for _, row := range a.profile.Rows {
-			place := row.Place
-			key := siteKey{names.file(place.Site), place.Function, place.Line, row.Kind.String()}
+		for _, row := range a.totals.Rows {
+			key := names.siteKey(row.Key)
 			s := sites[key]
 			if s == nil {
 				s = &Site{
@@ -179,19 +87,19 @@ func (b *Baseline) addRepetition(processes []*Analysis, names names) map[siteKey
 				sites[key] = s
 			}
 			s.Count, s.Times[0] = s.Count+row.Own.Count, s.Times[0]+row.Own.Time
-			s.Scheduled = s.Scheduled || a.schedule.decides(row)
+			s.Scheduled = s.Scheduled || a.schedule.decides(row.Key)
 			s.Work.add(countsOf(&row.Work))
-			if row.Allocs.Count > 0 && held[place] > s.Work[PeakBytes] {
-				s.Work[PeakBytes] = held[place]
+			if row.Allocs.Count > 0 && held[row.Key.Site] > s.Work[PeakBytes] {
+				s.Work[PeakBytes] = held[row.Key.Site]
 			}
-			mergeSizes(s.SeenSizes, a.sizes[row])
+			mergeSizes(s.SeenSizes, *model.Entry(&a.sizes, row.Key.Index))
 		}
 	}
 	return sites
 }
 
 // addPeak returns what each site held at the process's highest peak.
-func (b *Baseline) addPeak(a *Analysis) map[*pipeline.Place]uint64 {
+func (b *Baseline) addPeak(a *Analysis) map[*source.Site]uint64 {
 	repeatable := &a.memory
 	if a.concurrentRoutines || a.concurrentMemory && a.schedule.mayOverlapAtAll {
 		repeatable, b.Overlapping = &a.serial, true
@@ -199,17 +107,17 @@ func (b *Baseline) addPeak(a *Analysis) map[*pipeline.Place]uint64 {
 	for _, d := range a.memory.Devices() {
 		b.SeenPeak = max(b.SeenPeak, d.Peak)
 	}
-	highest, held := &totals.DeviceMemory{}, map[*pipeline.Place]uint64{}
+	highest, held := &ledger.DeviceMemory{}, map[*source.Site]uint64{}
 	for _, d := range repeatable.Devices() {
 		if d.Peak > highest.Peak {
 			highest = d
 		}
 	}
-	if len(a.profile.Rows) > 0 {
-		b.Peaks[a.process.Program] = max(b.Peaks[a.process.Program], highest.Peak)
+	if len(a.totals.Rows) > 0 {
+		b.Peaks[a.result.Program] = max(b.Peaks[a.result.Program], highest.Peak)
 	}
 	for _, h := range highest.AtPeak {
-		held[h.Place] = h.Bytes
+		held[h.Site] = h.Bytes
 	}
 	return held
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"omptel/internal/model"
 	"omptel/internal/source"
 )
 
@@ -23,14 +24,14 @@ func newNames(processes []*Analysis, root string) names {
 	n, roots := names{}, []string{root, checkoutOf(here)}
 	var homeless []string
 	for _, a := range processes {
-		for _, row := range a.profile.Rows {
-			path := filepath.Clean(row.Place.Path())
+		for _, row := range a.totals.Rows {
+			path := filepath.Clean(row.Key.Site.Path())
 			if _, done := n[path]; done || !filepath.IsAbs(path) {
 				continue
 			}
 			n[path] = relative(path, append(roots, checkoutOf(filepath.Dir(path)))...)
-			if n[path] == "" && filepath.IsLocal(row.Place.File) {
-				n[path] = filepath.Clean(row.Place.File)
+			if n[path] == "" && filepath.IsLocal(row.Key.Site.File) {
+				n[path] = filepath.Clean(row.Key.Site.File)
 			} else if n[path] == "" {
 				homeless = append(homeless, path)
 			}
@@ -46,6 +47,17 @@ func newNames(processes []*Analysis, root string) names {
 		}
 	}
 	return n
+}
+
+// siteKey is a model.Key in the terms of a baseline, which hold in every checkout.
+type siteKey struct {
+	file, function string
+	line           int
+	kind           string
+}
+
+func (n names) siteKey(key *model.Key) siteKey {
+	return siteKey{n.file(key.Site), key.Site.Function, key.Site.Line, key.Kind.String()}
 }
 
 func (n names) file(site *source.Site) string {

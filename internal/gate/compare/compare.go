@@ -1,5 +1,5 @@
-// Package compare judges one baseline against another, and writes the verdict
-// in the forms that CI systems take. It imports baseline, trace and text.
+// Package compare judges one baseline against another. It imports baseline,
+// model and text.
 package compare
 
 import (
@@ -32,9 +32,10 @@ type Change struct {
 	Message  string  `json:"message"`
 	Metrics  []Delta `json:"metrics"`
 
-	label   string
-	details []string
-	weight  float64 // roughly the bytes that it is worth
+	Label   string   `json:"-"` // the site and its kind, for people
+	Details []string `json:"-"` // the parts of Message
+
+	weight float64 // roughly the bytes that it is worth
 }
 
 // Delta is one metric in both runs. For a budget, Base is the budget.
@@ -115,10 +116,10 @@ func (c *comparison) change(list *[]*Change, site *baseline.Site, reason string)
 	if existing := c.changes[key]; existing != nil && slices.Contains(*list, existing) {
 		return existing
 	}
-	change := &Change{Reason: reason, Metrics: []Delta{}, label: "the whole run"}
+	change := &Change{Reason: reason, Metrics: []Delta{}, Label: "the whole run"}
 	if site != nil {
 		change.File, change.Line, change.Function, change.Kind = site.File, site.Line, site.Function, site.Kind
-		change.label = site.Label() + " (" + site.Kind + ")"
+		change.Label = site.Label() + " (" + site.Kind + ")"
 	}
 	c.changes[key], *list = change, append(*list, change)
 	return change

@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"omptel/internal/gate/baseline"
-	"omptel/internal/pipeline"
+	"omptel/internal/model"
 	"omptel/internal/text"
 )
 
@@ -74,7 +74,7 @@ func (c *Config) allowance(m baseline.Metric, base uint64) uint64 {
 }
 
 func matches(pattern string, s *baseline.Site) bool {
-	return pipeline.MatchSite(pattern, s.File, s.Function, s.Line)
+	return model.MatchSite(pattern, s.File, s.Function, s.Line)
 }
 
 func (c *Config) ignores(s *baseline.Site) bool {

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"omptel/internal/journal"
+	"omptel/internal/journal/ompt"
 )
 
 // Record is one event.
@@ -18,7 +19,7 @@ type Record struct {
 	Time     int64
 	Thread   uint32
 	Type     journal.Type
-	Endpoint journal.Endpoint
+	Endpoint ompt.Endpoint
 	Fields   []uint64
 	Text     []byte
 }

@@ -2,8 +2,13 @@
 // header, the journal package's accessors and the manual's table are generated
 // from it by `go generate ./internal/journal`, and omptel dump prints by it.
 // Types and fields are only ever added, and a new field goes last. The package
-// imports nothing.
+// imports no other of omptel's.
 package schema
+
+import (
+	"cmp"
+	"fmt"
+)
 
 // Record describes one type of record.
 type Record struct {
@@ -26,6 +31,20 @@ type Field struct {
 	Hex    bool     // omptel dump prints it in hex
 	Label  string   // what omptel dump calls it, if not Name
 	Words  []string // what omptel dump prints for 0, 1 and so on
+}
+
+// Key is the field's name in a record's text form.
+func (f Field) Key() string { return cmp.Or(f.Label, f.Name) }
+
+// Format writes a value for a record's text form.
+func (f Field) Format(value uint64) string {
+	switch {
+	case f.Hex:
+		return fmt.Sprintf("%#x", value)
+	case value < uint64(len(f.Words)):
+		return f.Words[value]
+	}
+	return fmt.Sprint(int64(value))
 }
 
 // Enum is a set of omptel's own values that a field can have.

@@ -1,5 +1,5 @@
 // Package perfetto writes spans in the Trace Event format, which the Perfetto
-// UI opens. It streams, and imports the stages up to emitter.
+// UI opens. It streams, and imports model and ledger.
 package perfetto
 
 import (
@@ -8,11 +8,8 @@ import (
 	"io"
 	"slices"
 
-	"omptel/correlate"
-	"omptel/emitter"
-	"omptel/internal/analysis/totals"
+	"omptel/internal/analysis/ledger"
 	"omptel/internal/model"
-	"omptel/internal/pipeline"
 )
 
 // A track's number is a thread's id, or one of these plus a count.
@@ -72,17 +69,17 @@ func (w *Writer) write(e event) {
 
 type process struct {
 	*Writer
-	trace   *pipeline.Process
+	start   int64 // by the wall clock
 	pid     int
 	spans   int
-	memory  totals.Memory
+	memory  ledger.Memory
 	named   map[int64]bool
 	lanes   map[int64][]int64 // of a device's kernels or copies: when each is free again
 	sources map[uint64]event  // where the flows of recent regions begin
 }
 
 // Process returns the sink for a process's spans.
-func (w *Writer) Process(p *pipeline.Process) pipeline.Sink {
+func (w *Writer) Process(p *model.Process) model.Sink {
 	if w.processes++; w.processes == 1 {
 		// Leaves room for ranks that started a little earlier: times must not be negative.
 		w.origin = p.Start.UnixNano()
@@ -92,7 +89,7 @@ func (w *Writer) Process(p *pipeline.Process) pipeline.Sink {
 	}
 	// Pids repeat across nodes, so processes are numbered.
 	c := &process{
-		Writer: w, trace: p, pid: w.processes, memory: totals.Memory{Process: p},
+		Writer: w, start: p.Start.UnixNano(), pid: w.processes,
 		named: map[int64]bool{}, lanes: map[int64][]int64{}, sources: map[uint64]event{},
 	}
 	name := fmt.Sprintf("%s (pid %d)", p.Program, p.PID)
@@ -103,7 +100,7 @@ func (w *Writer) Process(p *pipeline.Process) pipeline.Sink {
 	return c.add
 }
 
-func (p *process) micros(t int64) float64 { return float64(p.trace.Start.UnixNano()-p.origin+t) / 1000 }
+func (p *process) micros(t int64) float64 { return float64(p.start-p.origin+t) / 1000 }
 
 func (p *process) track(id int64, name string) int64 {
 	if !p.named[id] {
@@ -114,9 +111,9 @@ func (p *process) track(id int64, name string) int64 {
 }
 
 // deviceTrack finds a lane that is free, since slices on one track must not overlap.
-func (p *process) deviceTrack(s *correlate.Span) int64 {
+func (p *process) deviceTrack(s *model.Span) int64 {
 	what, group := "kernels", int64(s.Device)*2
-	if s.Kind != correlate.Kernel {
+	if s.Kind != model.Kernel {
 		what, group = "copies", group+1
 	}
 	lane := slices.IndexFunc(p.lanes[group], func(free int64) bool { return free <= s.Start })
@@ -130,23 +127,23 @@ func (p *process) deviceTrack(s *correlate.Span) int64 {
 	return p.track(deviceTracks+group*maxLanes+int64(lane), fmt.Sprintf("device %d %s", s.Device, what))
 }
 
-func (p *process) add(s *correlate.Span, place *pipeline.Place) {
+func (p *process) add(s *model.Span) {
 	if p.spans++; p.maxSpans > 0 && p.spans > p.maxSpans {
 		return
 	}
 	slice := event{
-		Phase: "X", Name: emitter.Name(s, place), Category: s.Kind.String(), PID: p.pid,
+		Phase: "X", Name: s.Name(), Category: s.Kind.String(), PID: p.pid,
 		Time: p.micros(s.Start), Duration: float64(max(s.Duration(), 1)) / 1000, Args: map[string]any{},
 	}
-	for _, a := range emitter.Attributes(nil, p.trace, s, place) {
-		slice.Args[string(a.Key)] = a.Value.AsInterface()
+	for _, a := range s.AppendAttributes(nil) {
+		slice.Args[a.Key] = a.Value()
 	}
 	if s.OnDevice() {
 		onDevice := slice
 		onDevice.TID = p.deviceTrack(s)
 		p.write(onDevice)
 	}
-	if from, to := s.OnHost(); s.Has(correlate.Enqueued | correlate.DeviceTimed) {
+	if from, to := s.OnHost(); s.Has(model.Enqueued | model.DeviceTimed) {
 		slice.Name, slice.Time, slice.Duration = "launch of "+slice.Name, p.micros(from), float64(max(to-from, 1))/1000
 	}
 	if slice.TID = int64(s.TID); s.Kind.IsHost() {
@@ -165,7 +162,7 @@ func (p *process) add(s *correlate.Span, place *pipeline.Place) {
 	}
 }
 
-func (p *process) addFlows(s *correlate.Span, here event) {
+func (p *process) addFlows(s *model.Span, here event) {
 	for _, id := range s.Links {
 		if from, ok := p.sources[id]; ok {
 			p.flows++

@@ -1,17 +1,14 @@
 // Package pprof writes time and bytes by site, or by stack, as a profile for
-// go tool pprof. It imports the stages up to emitter.
+// go tool pprof. It imports model.
 package pprof
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 
 	"github.com/google/pprof/profile"
 
-	"omptel/correlate"
-	"omptel/emitter"
-	"omptel/internal/pipeline"
+	"omptel/internal/model"
 	"omptel/internal/source"
 )
 
@@ -38,31 +35,26 @@ func New(out io.Writer) *Writer {
 func (w *Writer) Close() error { return w.profile.Compact().Write(w.out) }
 
 type sampleKey struct {
-	place     *pipeline.Place
-	kind      correlate.Kind
-	direction correlate.Direction
-	region    correlate.Kind
+	key       *model.Key
+	kind      model.Kind
+	direction model.Direction
 	launch    bool
-	stack     string
+	stack     *model.Stack
 }
 
 // Process returns the sink for a process's spans. An operation is a frame above
 // its region, whose own time is what its operations leave.
-func (w *Writer) Process(p *pipeline.Process) pipeline.Sink {
+func (w *Writer) Process(p *model.Process) model.Sink {
 	w.profile.Mapping[0].File, w.profile.TimeNanos = p.Program, p.Start.UnixNano()
 	samples, inOperations := map[sampleKey]*profile.Sample{}, map[uint64]int64{}
-	return func(s *correlate.Span, place *pipeline.Place) {
-		if s.Kind > correlate.UnknownRegion {
+	return func(s *model.Span) {
+		if !s.Kind.IsOffload() {
 			return
 		}
-		root := cmp.Or(s.Region, s)
-		key := sampleKey{place: place, kind: s.Kind, direction: s.Direction, region: root.Kind, launch: s.Has(correlate.Enqueued)}
-		if len(root.Stack) > 0 {
-			key.stack = fmt.Sprint(root.Stack)
-		}
+		key := sampleKey{s.Key, s.Kind, s.Direction, s.Has(model.Enqueued), s.CallStack()}
 		sample := samples[key]
 		if sample == nil {
-			sample = &profile.Sample{Value: make([]int64, len(w.profile.SampleType)), Location: w.stack(p, s, place)}
+			sample = &profile.Sample{Value: make([]int64, len(w.profile.SampleType)), Location: w.stack(s)}
 			samples[key], w.profile.Sample = sample, append(w.profile.Sample, sample)
 		}
 		own := s.Duration()
@@ -74,15 +66,15 @@ func (w *Writer) Process(p *pipeline.Process) pipeline.Sink {
 		}
 		sample.Value[0] += own
 		sample.Value[3]++
-		if s.Kind == correlate.Copy {
+		if s.Kind == model.Copy {
 			sample.Value[1] += int64(s.Bytes)
-		} else if s.Kind == correlate.Alloc && !s.Has(correlate.Failed) {
+		} else if s.Kind == model.Alloc && !s.Has(model.Failed) {
 			sample.Value[2] += int64(s.Bytes)
 		}
 	}
 }
 
-func (w *Writer) stack(p *pipeline.Process, s *correlate.Span, place *pipeline.Place) (stack []*profile.Location) {
+func (w *Writer) stack(s *model.Span) (stack []*profile.Location) {
 	add := func(name string, site *source.Site) {
 		frame := source.Frame{Function: name, File: site.Path(), Line: site.Line}
 		if w.locations[frame] == nil {
@@ -93,16 +85,15 @@ func (w *Writer) stack(p *pipeline.Process, s *correlate.Span, place *pipeline.P
 		}
 		stack = append(stack, w.locations[frame])
 	}
-	if s.Has(correlate.Enqueued) {
-		add("launch of "+emitter.Name(s, place), place.Site)
+	if s.Has(model.Enqueued) {
+		add("launch of "+s.Name(), s.Site())
 	} else {
-		add(emitter.Name(s, place), place.Site)
+		add(s.Name(), s.Site())
 	}
 	if s.Region != nil {
-		s = s.Region
-		add(emitter.Name(s, place), place.Site)
+		add(s.Key.Name(), s.Site())
 	}
-	for _, frame := range p.Frames(s) {
+	for _, frame := range s.CallStack().Frames() {
 		add(cmp.Or(frame.Function, frame.Address()), frame)
 	}
 	return stack

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"omptel/internal/analysis/totals"
+	"omptel/internal/analysis"
+	"omptel/internal/analysis/ledger"
+	"omptel/internal/model"
 	"omptel/internal/text"
 )
 
@@ -18,7 +20,7 @@ type Device struct {
 	PeakBytes uint64    `json:"peak_bytes"`
 	PeakSites []Holding `json:"peak_sites"`
 	// Only where the work on the device was timed.
-	*totals.Usage
+	*ledger.Usage
 
 	process *Process
 }
@@ -29,32 +31,32 @@ type Holding struct {
 	Bytes uint64 `json:"bytes"`
 }
 
-func (r *Report) addDevices(a *Analysis, p *Process) {
+func (r *Report) addDevices(a *analysis.Analysis, result *model.Result, p *Process) {
 	used := map[int32]*Device{}
 	device := func(number int32) *Device {
 		if used[number] == nil {
 			used[number] = &Device{
-				PID: p.PID, Rank: p.Rank, Device: number, Type: text.Valid(a.process.Devices[number]), PeakSites: []Holding{}, process: p,
+				PID: p.PID, Rank: p.Rank, Device: number, Type: text.Valid(result.Devices[number]), PeakSites: []Holding{}, process: p,
 			}
 			r.Devices = append(r.Devices, used[number])
 		}
 		return used[number]
 	}
-	for _, memory := range a.memory.Devices() {
+	for _, memory := range a.Memory.Devices() {
 		d := device(memory.Device)
 		d.PeakBytes = memory.Peak
 		for _, h := range memory.AtPeak {
-			d.PeakSites = append(d.PeakSites, Holding{sourceOf(h.Place.Site), h.Bytes})
+			d.PeakSites = append(d.PeakSites, Holding{sourceOf(h.Site), h.Bytes})
 		}
 		slices.SortStableFunc(d.PeakSites, func(a, b Holding) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	}
-	for number, usage := range a.activity.Devices() {
+	for number, usage := range a.Activity.Devices() {
 		device(number).Usage = usage
 	}
 }
 
-// deviceTable shows the devices with the highest peaks.
-func (r *Report) deviceTable() *text.Table {
+// DeviceTable shows the devices with the highest peaks.
+func (r *Report) DeviceTable() *text.Table {
 	const most = 8
 	t := &text.Table{Columns: []text.Column{
 		{Title: "device"}, {Title: "busy", Right: true}, {Title: "idle", Right: true, Optional: 1},
@@ -65,12 +67,12 @@ func (r *Report) deviceTable() *text.Table {
 	for _, d := range devices[:min(len(devices), most)] {
 		name, holder := fmt.Sprintf("%d %s", d.Device, d.Type), ""
 		if len(r.Processes) > 1 {
-			name += " in " + d.process.name()
+			name += " in " + d.process.Name()
 		}
 		if len(d.PeakSites) > 0 {
 			holder = text.Shorten(d.PeakSites[0].site.Label(), 40)
 		}
-		u := cmp.Or(d.Usage, &totals.Usage{})
+		u := cmp.Or(d.Usage, &ledger.Usage{})
 		t.Rows = append(t.Rows, []string{name, timeCell(u.Busy), timeCell(u.Idle), timeCell(u.LongestGap), timeCell(u.Overlap), bytesCell(d.PeakBytes), holder})
 	}
 	return t

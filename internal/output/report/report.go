@@ -1,17 +1,14 @@
-// Package report merges the profiles of a run's processes, and writes them for
-// people and for programs. It imports the stages up to findings and timeline.
+// Package report merges the analyses of a run's processes, and words them for
+// people: as text, as Markdown, and in parts for the page. It imports analysis and model.
 package report
 
 import (
 	"cmp"
 	"slices"
 
-	"omptel/correlate"
-	"omptel/internal/analysis/findings"
+	"omptel/internal/analysis"
 	"omptel/internal/analysis/totals"
 	"omptel/internal/model"
-	"omptel/internal/output/timeline"
-	"omptel/internal/pipeline"
 	"omptel/internal/source"
 )
 
@@ -29,12 +26,11 @@ type Report struct {
 	Devices   []*Device  `json:"devices"`
 	Warnings  []string   `json:"warnings"`
 
-	total     totals.Work
-	sites     map[siteKey]*Site
-	ranks     map[int]bool
-	filtered  bool
-	findings  map[findingKey]*Finding
-	timelines []*timeline.Timeline
+	total    totals.Work
+	sites    map[model.KeyID]*Site
+	ranks    map[int]bool
+	filtered bool
+	findings map[findingKey]*Finding
 }
 
 // Process is one journal.
@@ -87,43 +83,6 @@ type InFlight struct {
 	Thread uint32 `json:"thread"`
 }
 
-// Work is the JSON form of totals.Work.
-type Work struct {
-	Regions       uint64 `json:"regions"`
-	Kernels       uint64 `json:"kernels"`
-	Allocs        uint64 `json:"allocs"`
-	Frees         uint64 `json:"frees"`
-	Memsets       uint64 `json:"memsets"`
-	H2D           Copies `json:"h2d"`
-	D2H           Copies `json:"d2h"`
-	D2D           Copies `json:"d2d"`
-	AllocBytes    uint64 `json:"alloc_bytes"`
-	FailedAllocs  uint64 `json:"failed_allocs"`
-	HostFallbacks uint64 `json:"host_fallbacks"`
-	RegionTime    int64  `json:"region_time_ns"`
-	KernelTime    int64  `json:"kernel_time_ns"`
-	LaunchOnly    uint64 `json:"kernels_launch_only"`
-	LaunchTime    int64  `json:"kernel_launch_time_ns"`
-	Waited        int64  `json:"wait_time_ns"`
-}
-
-// Copies are those of one direction.
-type Copies struct {
-	totals.Tally
-	BytesPerSecond uint64 `json:"bytes_per_second,omitempty"`
-}
-
-func workOf(w *totals.Work) Work {
-	copies := func(t totals.Tally) Copies { return Copies{t, uint64(t.Bandwidth())} }
-	return Work{
-		Regions: w.Regions.Count, Kernels: w.Kernels.Count, Allocs: w.Allocs.Count, Frees: w.Frees.Count,
-		Memsets: w.Memsets.Count, H2D: copies(w.H2D), D2H: copies(w.D2H), D2D: copies(w.D2D),
-		AllocBytes: w.Allocs.Bytes, FailedAllocs: w.FailedAllocs, HostFallbacks: w.HostFallbacks,
-		RegionTime: w.Regions.Time, KernelTime: w.Kernels.Time,
-		LaunchOnly: w.Kernels.LaunchOnly, LaunchTime: w.Kernels.LaunchTime, Waited: w.Waited,
-	}
-}
-
 // Site is one row of every process that has it.
 type Site struct {
 	Source
@@ -135,7 +94,7 @@ type Site struct {
 	Work
 	Imbalance *Imbalance `json:"imbalance,omitempty"`
 
-	work   totals.Work
+	row    totals.Row
 	byRank map[int]int64
 }
 
@@ -148,90 +107,43 @@ type Imbalance struct {
 	Max         int64   `json:"max_ns"`
 }
 
-type siteKey struct {
-	source.Frame
-	kind correlate.Kind
-}
-
-// Analysis gathers what the report needs of one process. Its Add is a pipeline.Sink.
-type Analysis struct {
-	process  *pipeline.Process
-	filter   pipeline.Filter
-	profile  totals.Profile
-	memory   totals.Memory
-	activity totals.Activity
-	findings *findings.Detector
-	// Timeline, if set, gets the spans too, for the HTML form.
-	Timeline *timeline.Timeline
-}
-
-// NewAnalysis prepares for a process's spans.
-func NewAnalysis(p *pipeline.Process, filter pipeline.Filter) *Analysis {
-	return &Analysis{process: p, filter: filter, memory: totals.Memory{Process: p}, findings: findings.New(p)}
-}
-
-// Add takes the next span.
-func (a *Analysis) Add(s *correlate.Span, place *pipeline.Place) {
-	selected := a.filter.Everything() || a.filter.Match(s, place)
-	// What is in use, and what is waste, depends on the spans left out too.
-	memory := a.memory.Add(s)
-	a.findings.Add(s, place, selected)
-	if !selected {
-		return
-	}
-	a.profile.Add(s, place)
-	a.activity.Add(s)
-	if a.Timeline != nil {
-		a.Timeline.Add(s, place, memory)
-	}
-}
-
 // New returns an empty report.
 func New() *Report {
 	return &Report{
 		Schema: Schema, Runs: []string{}, Sites: []*Site{}, Warnings: []string{},
 		Findings: []*Finding{}, Devices: []*Device{}, findings: map[findingKey]*Finding{},
-		sites: map[siteKey]*Site{}, ranks: map[int]bool{},
+		sites: map[model.KeyID]*Site{}, ranks: map[int]bool{},
 	}
 }
 
 // Add merges a process that has been read.
-func (r *Report) Add(a *Analysis) {
-	p := a.process
+func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 	if !slices.Contains(r.Runs, p.Run) {
 		r.Runs = append(r.Runs, p.Run)
 	}
 	entry := &Process{
 		Program: p.Program, PID: p.PID, Rank: max(p.Rank, 0), ranked: p.Rank != model.NoRank, Host: p.Host,
-		Journal: p.File.Path, Executable: p.Executable, Complete: p.Complete(), LostEvents: p.LostEvents(), Damaged: len(p.Damage) > 0,
+		Journal: p.Path, Executable: p.Executable, Complete: p.Complete(), LostEvents: p.LostEvents(), Damaged: len(p.Damage) > 0,
 		Paused: p.Paused, Unmapped: p.Unmapped, Events: p.Events, Devices: len(p.Devices), Unmatched: p.Unmatched, Unfinished: p.Unfinished,
 		Unjoined: p.Unjoined, Clamped: p.Clamped, InFlight: []InFlight{}, Duration: p.End,
 	}
 	for _, open := range p.InFlight {
-		entry.InFlight = append(entry.InFlight, InFlight{open.Kind.String(), sourceOf(open.Place.Site), open.TID})
+		entry.InFlight = append(entry.InFlight, InFlight{open.Kind.String(), sourceOf(open.Site), open.TID})
 	}
 	r.Processes = append(r.Processes, entry)
 	if entry.ranked {
 		r.ranks[p.Rank] = true
 	}
-	r.addFindings(a)
-	r.addDevices(a, entry)
-	if a.Timeline != nil {
-		a.Timeline.Name = entry.name()
-		r.timelines = append(r.timelines, a.Timeline)
-	}
-	for _, row := range a.profile.Rows {
-		key := siteKey{row.Place.Key(), row.Kind}
-		site := r.sites[key]
+	r.addFindings(a, p)
+	r.addDevices(a, p, entry)
+	for _, row := range a.Totals.Rows {
+		site := r.sites[row.Key.ID()]
 		if site == nil {
-			site = &Site{Source: sourceOf(row.Place.Site), Kind: row.Kind.String(), byRank: map[int]int64{}}
-			r.sites[key], r.Sites = site, append(r.Sites, site)
+			site = &Site{Source: sourceOf(row.Key.Site), Kind: row.Key.Kind.String(), byRank: map[int]int64{}}
+			r.sites[row.Key.ID()], r.Sites = site, append(r.Sites, site)
 		}
-		site.Count += row.Own.Count
-		site.Time += row.Own.Time
-		site.Slowest, site.Nowait = max(site.Slowest, row.Slowest), site.Nowait || row.Nowait
+		site.row.Merge(row)
 		site.byRank[p.Rank] += row.Own.Time
-		site.work.Add(&row.Work)
 		r.total.Add(&row.Work)
 	}
 }
@@ -241,7 +153,8 @@ func (r *Report) Finish() {
 	r.Totals = workOf(&r.total)
 	r.rankFindings()
 	for _, site := range r.Sites {
-		site.Work = workOf(&site.work)
+		row := &site.row
+		site.Count, site.Time, site.Slowest, site.Nowait, site.Work = row.Own.Count, row.Own.Time, row.Slowest, row.Nowait, workOf(&row.Work)
 		if len(r.ranks) > 1 {
 			site.Imbalance = imbalance(site.byRank, r.ranks)
 		}

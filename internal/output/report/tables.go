@@ -45,7 +45,8 @@ func bandwidthCell(t totals.Tally) string {
 	return text.Bytes(uint64(t.Bandwidth())) + "/s"
 }
 
-func (r *Report) totalsTable() *text.Table {
+// TotalsTable has a row for each kind of work that was done.
+func (r *Report) TotalsTable() *text.Table {
 	t := &text.Table{Columns: []text.Column{
 		{Title: "total"}, {Title: "count", Right: true}, {Title: "time", Right: true},
 		{Title: "bytes", Right: true}, {Title: "bandwidth", Right: true, Optional: 1},
@@ -67,7 +68,8 @@ func (r *Report) totalsTable() *text.Table {
 	return t
 }
 
-func (r *Report) siteTable(top int) (t *text.Table, more string) {
+// SiteTable has the top sites, or with 0 all, and a sentence on the others.
+func (r *Report) SiteTable(top int) (t *text.Table, more string) {
 	t = &text.Table{Columns: []text.Column{
 		{Title: "site"}, {Title: "kind"}, {Title: "count", Right: true}, {Title: "time", Right: true},
 		{Title: "kernels", Right: true, Optional: 4}, {Title: "waiting", Right: true, Optional: 4},
@@ -85,9 +87,21 @@ func (r *Report) siteTable(top int) (t *text.Table, more string) {
 			imbalance = fmt.Sprintf("%.2f (rank %d)", m.Ratio, m.SlowestRank)
 		}
 		t.Rows = append(t.Rows, []string{
-			s.site.Label(), s.Kind, countCell(s.Count), timeCell(s.Time), workCell(s.work.Kernels), timeCell(s.Waited),
-			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes), bandwidthCell(s.work.Copies()), imbalance,
+			s.site.Label(), s.Kind, countCell(s.Count), timeCell(s.Time), workCell(s.row.Kernels), timeCell(s.Waited),
+			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes), bandwidthCell(s.row.Copies()), imbalance,
 		})
 	}
 	return t, more
+}
+
+// Figures has the values of SiteTable's columns.
+func (s *Site) Figures() []float64 {
+	imbalance := 0.0
+	if s.Imbalance != nil {
+		imbalance = s.Imbalance.Ratio
+	}
+	return []float64{
+		0, 0, float64(s.Count), float64(s.Time), float64(s.KernelTime), float64(s.Waited),
+		float64(s.H2D.Bytes), float64(s.D2H.Bytes), s.row.Copies().Bandwidth(), imbalance,
+	}
 }

@@ -1,4 +1,4 @@
-package totals
+package ledger
 
 import (
 	"cmp"
@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"omptel/correlate"
+	"omptel/internal/model"
 )
 
 // Usage is how a device spent the time from its first work to its last, in nanoseconds.
@@ -34,7 +34,7 @@ type Activity struct {
 }
 
 // Add takes any span.
-func (a *Activity) Add(s *correlate.Span) {
+func (a *Activity) Add(s *model.Span) {
 	// Spans come nearly in order, so this many are enough to sort them by.
 	const window = 1 << 14
 	if !s.OnDevice() {
@@ -48,7 +48,7 @@ func (a *Activity) Add(s *correlate.Span) {
 		a.devices[s.Device] = a.last
 	}
 	work := interval{s.Start, s.End, 1}
-	if s.Kind == correlate.Kernel {
+	if s.Kind == model.Kernel {
 		work.class = 0
 	}
 	if a.last.pending = append(a.last.pending, work); len(a.last.pending) == 4*window {

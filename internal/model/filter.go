@@ -1,4 +1,4 @@
-package pipeline
+package model
 
 import (
 	"path"
@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"omptel/correlate"
+	"omptel/internal/source"
 )
 
 // Filter selects spans by time and site. The zero value selects all.
@@ -20,19 +20,23 @@ func (f *Filter) Everything() bool { return f.From <= 0 && f.To == 0 && len(f.Si
 
 // Match selects a span by when it began, and an operation with its region.
 // The host's constructs are selected by time alone, since they hold regions.
-func (f *Filter) Match(s *correlate.Span, place *Place) bool {
-	if s.Region != nil {
-		s = s.Region
-	}
-	if s.Kind.IsMarker() {
+func (f *Filter) Match(s *Span) bool {
+	switch {
+	case f.Everything(), s.Kind.IsMarker():
 		return true
-	}
-	if s.Kind.IsHost() {
+	case s.Kind.IsHost():
 		return s.End >= f.From && (f.To == 0 || s.Start < f.To)
+	case s.Region != nil:
+		return f.MatchAt(s.Region.Start, s.Site())
 	}
-	return s.Start >= f.From && (f.To == 0 || s.Start < f.To) &&
+	return f.MatchAt(s.Start, s.Site())
+}
+
+// MatchAt reports whether the filter selects what began at a time and a site.
+func (f *Filter) MatchAt(start int64, site *source.Site) bool {
+	return start >= f.From && (f.To == 0 || start < f.To) &&
 		(len(f.Sites) == 0 || slices.ContainsFunc(f.Sites, func(pattern string) bool {
-			return MatchSite(pattern, place.Path(), place.Function, place.Line)
+			return MatchSite(pattern, site.Path(), site.Function, site.Line)
 		}))
 }
 

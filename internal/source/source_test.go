@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 	"unicode/utf8"
+
+	"omptel/internal/journal"
 )
 
 func TestReadable(t *testing.T) {
@@ -57,13 +59,13 @@ func FuzzSites(f *testing.F) {
 		f.Fatal(err)
 	}
 	locate := func(data []byte, offset uint64) (site Site) {
-		_ = survive(func() error {
+		_ = withoutPanic(func() error {
 			file, err := elf.NewFile(bytes.NewReader(data))
 			if err == nil {
 				m := &module{image: &image{File: file}}
 				m.debug = &debugInfo{image: m.image}
 				m.buildID()
-				m.locate(&site, address{offset: offset, role: rolePragma}, Full)
+				m.locate(&site, address{offset: offset, role: journal.RolePragma}, DWARFAlways)
 			}
 			return err
 		})

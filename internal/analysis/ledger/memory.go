@@ -1,16 +1,18 @@
-package totals
+// Package ledger follows what depends on the order of a process's spans: the
+// memory in use on each device, and when each was busy. It imports model.
+package ledger
 
 import (
 	"maps"
 	"slices"
 
-	"omptel/correlate"
-	"omptel/internal/pipeline"
+	"omptel/internal/model"
+	"omptel/internal/source"
 )
 
 // Memory follows how much device memory is in use, and which sites hold it.
+// The zero value is ready.
 type Memory struct {
-	Process *pipeline.Process
 	devices map[int32]*DeviceMemory
 	last    *DeviceMemory
 }
@@ -21,18 +23,18 @@ type DeviceMemory struct {
 	InUse, Peak uint64
 	AtPeak      []Holding // when the peak was first reached
 
-	held   []Holding // by the place's index
+	held   []Holding // by the key's SiteIndex
 	rising bool      // InUse is a new peak that AtPeak does not show yet
 }
 
 // Holding is the memory that one site allocated and that is still in use.
 type Holding struct {
-	Place *pipeline.Place
+	Site  *source.Site
 	Bytes uint64
 }
 
 // Add takes any span, and returns its device's memory if the span changed that.
-func (m *Memory) Add(s *correlate.Span) *DeviceMemory {
+func (m *Memory) Add(s *model.Span) *DeviceMemory {
 	if s.Block == nil {
 		return nil
 	}
@@ -45,13 +47,10 @@ func (m *Memory) Add(s *correlate.Span) *DeviceMemory {
 			m.devices[s.Device] = m.last
 		}
 	}
-	d, place := m.last, m.Process.Place(s.Block.Site)
-	for place.Index >= len(d.held) {
-		d.held = append(d.held, Holding{})
-	}
-	holding := &d.held[place.Index]
-	if s.Kind == correlate.Alloc {
-		holding.Place, holding.Bytes, d.InUse = place, holding.Bytes+s.Bytes, d.InUse+s.Bytes
+	d := m.last
+	holding := model.Entry(&d.held, s.Block.Key.SiteIndex)
+	if s.Kind == model.Alloc {
+		holding.Site, holding.Bytes, d.InUse = s.Block.Key.Site, holding.Bytes+s.Bytes, d.InUse+s.Bytes
 		if d.InUse > d.Peak {
 			d.Peak, d.rising = d.InUse, true
 		}

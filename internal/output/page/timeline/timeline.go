@@ -1,6 +1,6 @@
 // Package timeline reduces a process's spans to a bounded number of boxes for
 // drawing. Where there are too many, short neighbours become one box, and long
-// spans stay as they are. It imports the stages up to emitter.
+// spans stay as they are. It imports model and ledger.
 package timeline
 
 import (
@@ -9,10 +9,9 @@ import (
 	"maps"
 	"slices"
 
-	"omptel/correlate"
-	"omptel/emitter"
-	"omptel/internal/analysis/totals"
-	"omptel/internal/pipeline"
+	"omptel/internal/analysis/ledger"
+	"omptel/internal/model"
+	"omptel/internal/source"
 	"omptel/internal/text"
 )
 
@@ -59,6 +58,8 @@ type Timeline struct {
 	Tracks []*Track `json:"tracks"`
 	Labels []Label  `json:"labels"`
 
+	filter  model.Filter
+	memory  ledger.Memory
 	share   int // how many timelines there are
 	boxes   int
 	grain   int64 // spans that together are no longer than this are merged
@@ -74,26 +75,28 @@ type trackKey struct {
 }
 
 type labelKey struct {
-	place            *pipeline.Place
-	kind             correlate.Kind
-	direction        correlate.Direction
+	site             *source.Site
+	kind             model.Kind
+	direction        model.Direction
 	inRegion, launch bool
 }
 
 // New returns one of share timelines that will be on a page.
-func New(p *pipeline.Process, share int) *Timeline {
+func New(p *model.Process, filter model.Filter, share int) *Timeline {
 	return &Timeline{
-		Start: p.Start.UnixNano(), share: share, Labels: []Label{{"other", "other"}}, Tracks: []*Track{},
+		Start: p.Start.UnixNano(), filter: filter, share: share,
+		Labels: []Label{{"other", "other"}}, Tracks: []*Track{},
 		tracks: map[trackKey]*Track{}, threads: map[uint32]bool{}, labels: map[labelKey]int64{},
 	}
 }
 
-// Add takes a span, and its device's memory if the span changed that.
-func (t *Timeline) Add(s *correlate.Span, place *pipeline.Place, memory *totals.DeviceMemory) {
-	if s.Kind > correlate.UnknownRegion {
+// Add is a model.Sink.
+func (t *Timeline) Add(s *model.Span) {
+	memory := t.memory.Add(s) // what is in use depends on the spans left out too
+	if !s.Kind.IsOffload() || !t.filter.Match(s) {
 		return
 	}
-	box := Box{start: s.Start, length: s.Duration(), busy: s.Duration(), count: 1, label: t.label(s, place, false), bytes: int64(min(s.Bytes, 1<<53))}
+	box := Box{start: s.Start, length: s.Duration(), busy: s.Duration(), count: 1, label: t.label(s, false), bytes: int64(min(s.Bytes, 1<<53))}
 	thread := int64(s.TID)
 	if len(t.threads) < maxThreads {
 		t.threads[s.TID] = true
@@ -106,12 +109,12 @@ func (t *Timeline) Add(s *correlate.Span, place *pipeline.Place, memory *totals.
 		onHost := box
 		from, to := s.OnHost()
 		onHost[start], onHost[length], onHost[busy] = from, to-from, to-from
-		onHost[label] = t.label(s, place, s.Has(correlate.Enqueued|correlate.DeviceTimed))
+		onHost[label] = t.label(s, s.Has(model.Enqueued|model.DeviceTimed))
 		t.put(trackKey{0, thread, 1}, onHost)
 	}
 	if s.OnDevice() {
 		row := 0
-		if s.Kind != correlate.Kernel {
+		if s.Kind != model.Kernel {
 			row = 1
 		}
 		t.put(trackKey{1, int64(s.Device), row}, box)
@@ -121,13 +124,13 @@ func (t *Timeline) Add(s *correlate.Span, place *pipeline.Place, memory *totals.
 	}
 }
 
-func (t *Timeline) label(s *correlate.Span, place *pipeline.Place, launch bool) int64 {
-	key := labelKey{place, s.Kind, s.Direction, s.Region != nil, launch}
+func (t *Timeline) label(s *model.Span, launch bool) int64 {
+	key := labelKey{s.Site(), s.Kind, s.Direction, s.Region != nil, launch}
 	index, ok := t.labels[key]
 	if !ok && len(t.Labels) < maxLabels/t.share {
-		name, class := emitter.Name(s, place), cmp.Or(s.Direction.String(), s.Kind.String())
+		name, class := s.Name(), cmp.Or(s.Direction.String(), s.Kind.String())
 		if s.Region != nil {
-			name += " in " + place.Where()
+			name += " in " + s.Site().Where()
 		} else if s.Kind.IsRegion() {
 			class = "region"
 		}
@@ -191,8 +194,8 @@ func (k trackKey) name() string {
 }
 
 // Finish puts the tracks and their boxes in order, on a page whose time begins at origin.
-func (t *Timeline) Finish(origin int64) {
-	t.Offset, t.Tracks = t.Start-origin, t.Tracks[:0]
+func (t *Timeline) Finish(name string, origin int64) {
+	t.Name, t.Offset, t.Tracks = name, t.Start-origin, t.Tracks[:0]
 	for _, key := range slices.SortedFunc(maps.Keys(t.tracks), func(a, b trackKey) int {
 		return cmp.Or(a.group-b.group, cmp.Compare(a.number, b.number), a.row-b.row)
 	}) {

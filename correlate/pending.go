@@ -1,0 +1,105 @@
+package correlate
+
+import (
+	"omptel/internal/journal"
+	"omptel/internal/journal/ompt"
+	"omptel/internal/model"
+)
+
+// pending is a span that has not been handed on, with the correlator's notes on it.
+type pending struct {
+	model.Span
+
+	pairID   uint64 // the id that its end will carry
+	task     uint64 // the task that runs it
+	site     uint32 // these two are the journal's numbers, until handOn resolves them
+	variable uint32
+	hidden   bool // it is a part of another operation, and is not handed on
+
+	// Of an operation.
+	region  *pending
+	block   *block
+	optype  ompt.Optype
+	awaited bool // a record from the device may still come
+
+	// Of a region.
+	reportedSite uint32 // the site that the runtime gave
+	ended        bool
+	hadNested    bool          // another region began inside it
+	referenced   bool          // an operation may outlive it, so it must not be reused
+	outline      *model.Region // made for its first operation
+	lastOpEnd    int64
+	lastLaunch   int64 // when its latest launch ended
+	sinceLaunch  int64 // the time of its other operations since then
+}
+
+var noDetail model.Detail
+
+// detail returns the span's own Detail, for changing.
+func (s *pending) detail() *model.Detail {
+	if s.Detail == &noDetail {
+		s.Detail = new(model.Detail)
+	}
+	return s.Detail
+}
+
+func (c *Correlator) begin(kind model.Kind, r *journal.Record) *pending {
+	var s *pending
+	if n := len(c.unused); n > 0 {
+		s, c.unused = c.unused[n-1], c.unused[:n-1]
+		*s = pending{}
+	} else {
+		s = new(pending)
+	}
+	c.lastID++
+	s.ID, s.Kind, s.Start, s.End, s.TID = c.lastID, kind, r.Time, r.Time, r.TID
+	s.Device, s.SourceDevice, s.Detail = model.NoDevice, model.NoDevice, &noDetail
+	return s
+}
+
+// emit takes a span that has ended. It may have to wait for a device's record.
+func (c *Correlator) emit(s *pending) {
+	s.End = max(s.End, s.Start)
+	if s.awaited || len(c.timing.held) > 0 || s.Launch != nil {
+		c.timing.held = append(c.timing.held, s)
+		return
+	}
+	c.handOn(s)
+}
+
+func (c *Correlator) handOn(s *pending) {
+	const mostInFlight, mostUnused = 64, 256
+	if s.Has(model.Unfinished) {
+		c.Unfinished++
+	}
+	if !s.hidden {
+		c.complete(s)
+		if s.Has(model.Unfinished) && len(c.InFlight) < mostInFlight {
+			c.InFlight = append(c.InFlight, model.Open{Kind: s.Kind, Site: s.Site(), TID: s.TID})
+		}
+		c.sink(&s.Span)
+	}
+	if !s.referenced && len(c.unused) < mostUnused {
+		c.unused = append(c.unused, s)
+	}
+}
+
+// complete fills in what needs the span's source site.
+func (c *Correlator) complete(s *pending) {
+	s.Seen, s.Variable = c.End, c.catalog.Variable(s.variable)
+	if region := s.region; region != nil {
+		if region.outline == nil {
+			region.outline = &model.Region{Start: region.Start, Nowait: region.Has(model.Nowait), Order: region.Order, Stack: region.Stack}
+		}
+		s.Key, s.Region = c.catalog.Key(s.site, region.Kind), region.outline
+	} else {
+		recogniseMemset(s, c.catalog.Site(s.site))
+		s.Key = c.catalog.Key(s.site, s.Kind)
+		c.pairTargetData(s)
+	}
+	if s.block != nil {
+		if s.Block = &s.block.Block; s.Kind == model.Alloc {
+			s.Block.Key, s.Block.Variable = s.Key, s.Variable
+		}
+	}
+}

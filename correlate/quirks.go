@@ -1,0 +1,225 @@
+package correlate
+
+import (
+	"cmp"
+	"strings"
+
+	"omptel/internal/journal"
+	"omptel/internal/journal/ompt"
+	"omptel/internal/model"
+	"omptel/internal/source"
+)
+
+// Every way in which a runtime's events depart from the specification is handled
+// in this file. docs/runtimes.md lists them, and test/lit plays each one.
+// tool/ompt_quirks.h has the few that must be known while recording.
+
+// quirks is what this process's runtime has been seen to do.
+type quirks struct {
+	numbersHostApart bool // it has given the host a number that no device has
+	omitsDataEnds    bool // it has left out the end of an enter or exit data region
+}
+
+// Devices and the host
+
+// isSynchronous reports whether a device has done the work when a callback
+// ends. Only LLVM's host plugin is known to.
+func isSynchronous(deviceType string) bool { return deviceType == "generic-64bit" }
+
+// ranOnHost reports whether regions and launches are the host's. NVHPC 23.7
+// reports a region that fell back to the host like any other.
+func (c *Correlator) ranOnHost() bool { return c.devices.knownToBeNone() }
+
+// noteHostNumber takes a number that the runtime gave for the host. LLVM's
+// first patches say 0, which is a device too. Later ones say -1, or the number of devices.
+func (c *Correlator) noteHostNumber(number int32) {
+	if len(c.devices.initialized) > 0 && !c.devices.has(number) {
+		c.quirks.numbersHostApart = true
+	}
+}
+
+// allocDevice finds an allocation's device. LLVM's first patches name it in src,
+// where others name the host.
+func (c *Correlator) allocDevice(src, dest int32) int32 {
+	if c.devices.has(src) && !c.quirks.numbersHostApart {
+		return src
+	}
+	c.noteHostNumber(src)
+	return dest
+}
+
+// allocFailed judges an allocation that has ended. LLVM's first patches never give an address.
+func (c *Correlator) allocFailed(s *pending) bool {
+	return s.Address == 0 && s.Bytes > 0 && c.quirks.numbersHostApart
+}
+
+// freedSide finds the memory of a delete. OpenMP 6.0 moves it from src to dest.
+func (c *Correlator) freedSide(src, dest side) side {
+	freed := dest
+	if c.devices.has(src.device) || !c.devices.has(dest.device) && dest.address == 0 {
+		freed = src
+	}
+	if freed.address == 0 {
+		freed.address = src.address | dest.address
+	}
+	return freed
+}
+
+// direction follows the optype, unless both sides are certainly devices: LLVM
+// reports a direct copy between two GPUs as "from device".
+func (c *Correlator) direction(optype ompt.Optype, src, dest int32) model.Direction {
+	from, to := c.devices.has(src), c.devices.has(dest)
+	undirected := optype == ompt.Transfer || optype == ompt.TransferRect
+	switch {
+	case from && to && (c.quirks.numbersHostApart || undirected):
+		return model.DeviceToDevice
+	case optype == ompt.ToDevice || undirected && to:
+		c.noteHostNumber(src)
+		return model.HostToDevice
+	case optype == ompt.FromDevice || from:
+		c.noteHostNumber(dest)
+		return model.DeviceToHost
+	}
+	return model.NoDirection
+}
+
+// learnDevice gives a region its operation's device. In AOMP a region may begin
+// on device -1, before any device is initialized.
+func learnDevice(region, operation *pending) {
+	if region.Device == model.NoDevice {
+		region.Device = operation.Device
+	}
+}
+
+// Operations
+
+// requestedTeams is 0 where the program left the number open, for which LLVM passes 0 or -1.
+func requestedTeams(reported uint32) uint32 { return uint32(max(0, int32(reported))) }
+
+// recogniseMemset goes by the routine that is called. Up to LLVM 22 a memset is reported as a copy to the device.
+func recogniseMemset(s *pending, site *source.Site) {
+	if s.Kind == model.Copy && strings.HasPrefix(site.Routine, "omp_target_memset") {
+		s.Kind, s.Direction, s.Host = model.Memset, model.NoDirection, 0
+	}
+}
+
+// isPartOfMemset is for LLVM after 22, which may carry out a memset by a copy, and reports both.
+func isPartOfMemset(s, outer *pending) bool {
+	return s.Kind == model.Copy && outer != nil && outer.Kind == model.Memset
+}
+
+// routineSite finds the caller of an asynchronous memory routine. LLVM reports
+// it from inside the runtime, in a task that the caller made.
+func routineSite(reported uint32, in *task) uint32 {
+	if in == nil || !journal.SiteInRuntime(reported) {
+		return reported
+	}
+	if caller, ok := in.stack.Innermost(); ok && journal.SiteInRuntime(in.site) {
+		return caller
+	}
+	return in.site
+}
+
+// recordFits reports whether a device's record can be an operation's. AMD's
+// runtime has been seen to put a submit's id on the record of a copy, and to give times of 0.
+func recordFits(record *journal.DeviceOpFields, s *pending) bool {
+	return (s.Kind == model.Kernel) == (record.Optype() == ompt.NoOptype) && record.Start() != 0
+}
+
+// Lost ids. LLVM keeps one target_data and one host_op_id for each thread, so a
+// region inside another overwrites the outer one's. Its non-EMI enter data has the id 0.
+
+// noteNesting takes a region that begins inside another. LLVM gives it the outer one's return address.
+func noteNesting(outer, inner *pending, in *task) {
+	outer.hadNested = true
+	if outer.reportedSite == inner.reportedSite && inner.task != outer.task {
+		inner.site = 0
+		if in != nil && in.isTarget() {
+			inner.site = in.site
+		}
+	}
+}
+
+// endsDespiteID reports whether an end whose id fits no region is that of the thread's innermost one.
+func endsDespiteID(region *pending, kind model.Kind, id uint64) bool {
+	return region != nil && region.Kind == kind && (region.hadNested || region.pairID == 0 || id == 0)
+}
+
+// holdsDespiteID is the same for an operation whose region's id fits none.
+func holdsDespiteID(region *pending, id uint64, site uint32, kernel bool) bool {
+	return region != nil && (region.hadNested || id == 0 && (kernel || site == region.reportedSite))
+}
+
+// idWasOverwritten reports whether an operation's end may carry the id of one in a nested region.
+func idWasOverwritten(operation *pending) bool {
+	return operation.region != nil && operation.region.hadNested
+}
+
+// Missing ends
+
+// inferEnd closes an enter or exit data region after which the thread has gone
+// on to other work: AOMP and ROCm of 2023 send no end for those. A nowait one
+// may instead have moved to another thread, so it needs more evidence.
+func (c *Correlator) inferEnd(t *thread) {
+	s := t.top()
+	if s == nil || s.Kind != model.EnterData && s.Kind != model.ExitData || s.Has(model.Nowait) && !c.quirks.omitsDataEnds {
+		return
+	}
+	c.quirks.omitsDataEnds = true
+	c.close(t, len(t.open)-1, s.lastOpEnd, model.EndInferred)
+}
+
+// inferEndAtExit takes an orderly finalize as that evidence.
+func (c *Correlator) inferEndAtExit(t *thread) {
+	if c.Finalized && c.StopReason == 0 {
+		c.quirks.omitsDataEnds = true
+	}
+	if c.quirks.omitsDataEnds {
+		c.inferEnd(t)
+	}
+}
+
+// Tasks
+
+// regionTask finds the task that runs a region. With LLVM's PR 156020 task_data
+// is the generating task. Before it, task_data is the target task, and target_task_data belongs to none.
+func regionTask(target *journal.TargetFields) uint64 {
+	return cmp.Or(target.TargetTask(), target.Task())
+}
+
+// isDeferred goes by the task, since LLVM never sends a nowait kind.
+func isDeferred(task uint64) bool { return task&journal.TargetTaskBit != 0 }
+
+// joinDependWait takes a new task. LLVM runs `target depend` without nowait as
+// a wait that has the dependences, and then a plain task.
+func (c *Correlator) joinDependWait(made *task) {
+	isWait := made.flags&ompt.TaskTaskwait != 0
+	if s := c.scopes[made.parentID]; s != nil && s.lastWait != nil {
+		if wait := s.lastWait; made.isUndeferred() && !isWait {
+			wait.precedesTask = true
+			made.result, made.waitsFor, made.order.Depends = wait.result, wait.waitsFor, true
+		}
+		s.lastWait = nil
+	}
+	if isWait {
+		c.scope(made.parentID).lastWait = made
+	}
+}
+
+// isInKernel reports whether a construct that a task meets is a kernel's. LLVM's
+// host plugin reports those as if the task that launched the kernel had met them.
+func isInKernel(t *thread, task uint64) bool {
+	region := t.region()
+	return region != nil && region.Kind == model.Target && region.task == task
+}
+
+// isHiddenHelperTeam recognises LLVM's hidden helper threads, which are a second
+// initial task with a parallel region.
+func (c *Correlator) isHiddenHelperTeam(parallel *journal.ParallelFields) bool {
+	in, ok := c.tasks.get(parallel.Task())
+	return ok && in.flags&ompt.TaskInitial != 0 && parallel.Task() != journal.InitialTask &&
+		journal.SiteInRuntime(parallel.Site()) && parallel.Flags()&ompt.ParallelLeague == 0
+}
+
+// isTeamOfLeague recognises the parallel region, with no code address, that LLVM opens for each team.
+func isTeamOfLeague(parallel *journal.ParallelFields) bool { return parallel.Site() == 0 }

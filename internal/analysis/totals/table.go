@@ -1,0 +1,55 @@
+package totals
+
+import "omptel/internal/model"
+
+// Row is the totals of one key: its regions with their operations, or its
+// operations outside any region.
+type Row struct {
+	Key *model.Key
+	Own Tally // the regions, or those operations
+	Work
+	Nowait      bool
+	First, Last int64
+	Slowest     int64
+	SlowestID   uint64
+}
+
+// Merge adds another row, such as that of the same key in another process.
+func (r *Row) Merge(other *Row) {
+	r.Own.Add(other.Own)
+	r.Add(&other.Work)
+	r.Nowait = r.Nowait || other.Nowait
+	r.First, r.Last = min(r.First, other.First), max(r.Last, other.Last)
+	if other.Slowest > r.Slowest {
+		r.Slowest, r.SlowestID = other.Slowest, other.SlowestID
+	}
+}
+
+// Table is one process's rows. The zero value is empty.
+type Table struct {
+	Rows  []*Row // in the order of their first span
+	byKey []*Row
+}
+
+// Add counts a span, and returns its row; nil if it is no region or operation.
+func (t *Table) Add(s *model.Span) *Row {
+	if !s.Kind.IsOffload() {
+		return nil
+	}
+	entry := model.Entry(&t.byKey, s.Key.Index)
+	if *entry == nil {
+		*entry = &Row{Key: s.Key, First: s.Start}
+		t.Rows = append(t.Rows, *entry)
+	}
+	row := *entry
+	row.add(s)
+	if s.Region == nil {
+		row.Own.add(s)
+		row.Nowait = row.Nowait || s.Has(model.Nowait)
+		row.First, row.Last = min(row.First, s.Start), max(row.Last, s.End)
+		if s.Duration() > row.Slowest || row.SlowestID == 0 {
+			row.Slowest, row.SlowestID = s.Duration(), s.ID
+		}
+	}
+	return row
+}

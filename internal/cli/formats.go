@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"omptel/emitter/otlp"
+	"omptel/internal/gate/compare"
+	"omptel/internal/output/page"
+	"omptel/internal/output/page/timeline"
+	"omptel/internal/output/perfetto"
+	"omptel/internal/output/pprof"
+	"omptel/internal/output/report"
+	"omptel/internal/output/verdict"
+	"omptel/internal/text"
+)
+
+// The formats of report, export and diff. The first of each table is the default.
+
+// reportView is what a report's format has to work with.
+type reportView struct {
+	*report.Report
+	timelines []*timeline.Timeline
+	style     text.Style
+	top       int
+}
+
+type reportFormat struct {
+	write          func(io.Writer, reportView) error
+	needsTimelines bool
+}
+
+var reportFormats = []named[reportFormat]{
+	{"text", reportFormat{write: func(w io.Writer, v reportView) error { return v.WriteText(w, v.style, v.top) }}},
+	{"json", reportFormat{write: func(w io.Writer, v reportView) error { return text.WriteJSON(w, v.Report) }}},
+	{"markdown", reportFormat{write: func(w io.Writer, v reportView) error { return v.WriteMarkdown(w, v.top) }}},
+	{"html", reportFormat{needsTimelines: true, write: func(w io.Writer, v reportView) error { return page.Write(w, v.Report, v.timelines) }}},
+}
+
+type exportFormat struct {
+	// write is nil for the one format that goes to a collector and not to a file.
+	write  func(context.Context, io.Writer, export) error
+	binary bool
+}
+
+var exportFormats = []named[exportFormat]{
+	{"otlp", exportFormat{}},
+	{"otlp-json", exportFormat{write: func(ctx context.Context, w io.Writer, e export) error {
+		_, err := e.emit(otlp.JSONSender(ctx, w))
+		return err
+	}}},
+	{"perfetto", exportFormat{write: func(ctx context.Context, w io.Writer, e export) error {
+		return e.convert(ctx, perfetto.New(w, e.maxSpansFlag))
+	}}},
+	{"pprof", exportFormat{binary: true, write: func(ctx context.Context, w io.Writer, e export) error {
+		return e.convert(ctx, pprof.New(w))
+	}}},
+}
+
+type verdictFormat func(io.Writer, *compare.Result, text.Style) error
+
+var verdictFormats = []named[verdictFormat]{
+	{"text", verdict.Text},
+	{"json", func(w io.Writer, r *compare.Result, _ text.Style) error { return text.WriteJSON(w, r) }},
+	{"markdown", func(w io.Writer, r *compare.Result, _ text.Style) error { return verdict.Markdown(w, r) }},
+	{"junit", func(w io.Writer, r *compare.Result, _ text.Style) error { return verdict.JUnit(w, r) }},
+	{"github", func(w io.Writer, r *compare.Result, _ text.Style) error { return verdict.GitHub(w, r) }},
+}
+
+// named is an entry of a table of formats.
+type named[F any] struct {
+	name   string
+	format F
+}
+
+// formatChoice is the value of --format.
+type formatChoice[F any] struct {
+	named[F]
+	table []named[F]
+}
+
+func formatFlag[F any](cmd *cobra.Command, table []named[F]) *formatChoice[F] {
+	c := &formatChoice[F]{table[0], table}
+	cmd.Flags().VarP(c, "format", "f", "one of "+strings.Join(c.names(), ", "))
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(c.names(), cobra.ShellCompDirectiveNoFileComp))
+	return c
+}
+
+func (c *formatChoice[F]) names() (names []string) {
+	for _, entry := range c.table {
+		names = append(names, entry.name)
+	}
+	return names
+}
+
+func (c *formatChoice[F]) String() string { return c.name }
+func (c *formatChoice[F]) Type() string   { return "FORMAT" }
+
+func (c *formatChoice[F]) Set(name string) error {
+	i := slices.Index(c.names(), strings.ToLower(name))
+	if i < 0 {
+		return fmt.Errorf("choose one of %s", strings.Join(c.names(), ", "))
+	}
+	c.named = c.table[i]
+	return nil
+}

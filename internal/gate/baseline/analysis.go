@@ -1,0 +1,89 @@
+package baseline
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"omptel/internal/analysis/ledger"
+	"omptel/internal/analysis/totals"
+	"omptel/internal/model"
+	"omptel/internal/text"
+)
+
+const mostSizes = 32
+
+// Analysis gathers what a baseline needs of one process. The zero value is ready for Add.
+type Analysis struct {
+	result *model.Result
+	totals totals.Table
+	memory ledger.Memory
+	// serial is the memory that was allocated where no other region may run.
+	serial   ledger.Memory
+	schedule schedule
+	sizes    []map[Metric][]uint64 // by the key's index
+	// Memory was allocated where others may run; and by a routine, whose order is unknown.
+	concurrentMemory, concurrentRoutines bool
+}
+
+// Add takes the next span.
+func (a *Analysis) Add(s *model.Span) {
+	if a.totals.Add(s) == nil {
+		return
+	}
+	a.schedule.add(s)
+	if a.memory.Add(s) != nil {
+		if s.Block.Flags&model.Concurrent == 0 {
+			a.serial.Add(s)
+		} else {
+			a.concurrentMemory, a.concurrentRoutines = true, a.concurrentRoutines || s.Region == nil
+		}
+	}
+	if s.Direction == model.HostToDevice || s.Direction == model.DeviceToHost {
+		metric := H2DBytes
+		if s.Direction == model.DeviceToHost {
+			metric = D2HBytes
+		}
+		sizes := model.Entry(&a.sizes, s.Key.Index)
+		if *sizes == nil {
+			*sizes = map[Metric][]uint64{}
+		}
+		(*sizes)[metric] = withSize((*sizes)[metric], s.Bytes)
+	}
+}
+
+// withSize keeps the largest sizes, in order.
+func withSize(sizes []uint64, size uint64) []uint64 {
+	if i, found := slices.BinarySearch(sizes, size); !found {
+		sizes = slices.Insert(sizes, i, size)
+	}
+	return sizes[max(0, len(sizes)-mostSizes):]
+}
+
+func mergeSizes(into, from map[Metric][]uint64) {
+	for metric, sizes := range from {
+		for _, size := range sizes {
+			into[metric] = withSize(into[metric], size)
+		}
+	}
+}
+
+// Finish takes the result of reading, and says why the process's counts cannot
+// be relied on, if they cannot. A process that left by _exit with nothing open has nothing missing.
+func (a *Analysis) Finish(p *model.Result) error {
+	a.result = p
+	problems := p.Losses()
+	if p.FinalizedEarly {
+		problems = append(problems, "the runtime shut the tool down before the exit")
+	}
+	if p.Unfinished > 0 {
+		open := p.InFlight[0]
+		problems = append(problems, fmt.Sprintf("%s never ended, such as the %s at %s",
+			text.Plural(p.Unfinished, "span"), open.Kind, open.Site.Label()))
+	}
+	if len(problems) > 0 {
+		return errors.New(p.Path + ": the trace is not whole, so its counts would mislead: " + strings.Join(problems, "; "))
+	}
+	return nil
+}

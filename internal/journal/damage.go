@@ -1,0 +1,32 @@
+package journal
+
+import "fmt"
+
+// damaged notes a place whose records are lost.
+func (r *Reader) damaged(size int64, format string, args ...any) {
+	const listed = 3
+	r.damagedBytes += size
+	if r.damagedPlaces++; r.damagedPlaces <= listed {
+		r.notes = append(r.notes, fmt.Sprintf(format, args...))
+	}
+}
+
+// Damage describes what is missing from the events read so far; nil if nothing.
+func (r *Reader) Damage() []string {
+	var notes []string
+	if r.missing > 0 {
+		notes = append(notes, fmt.Sprintf("the file is cut off: its last %d bytes, and the events in them, are missing", r.missing))
+	}
+	if r.file.factsDamaged {
+		notes = append(notes, "its header is damaged: the program's name, process id and start time are missing")
+	} else if r.headerDamaged {
+		notes = append(notes, "its header is damaged: the count of lost events may be missing")
+	}
+	for _, note := range r.notes {
+		notes = append(notes, note+", and the events in them are missing")
+	}
+	if more := r.damagedPlaces - len(r.notes); more > 0 {
+		notes = append(notes, fmt.Sprintf("%d more places are damaged, %d bytes in all", more, r.damagedBytes))
+	}
+	return notes
+}

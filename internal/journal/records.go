@@ -1,0 +1,299 @@
+// Code generated from internal/journal/schema by go generate. DO NOT EDIT.
+
+package journal
+
+import "omptel/internal/journal/ompt"
+
+// The types of record.
+const (
+	Target    Type = 1  // a target construct
+	Submit    Type = 2  // the launch of a kernel
+	Task      Type = 3  // the creation of a task
+	DataOp    Type = 4  // an allocation, a copy, or another data operation
+	Depend    Type = 8  // one item of a depend clause
+	Stack     Type = 9  // the call stack of the thread's next region or task
+	Parallel  Type = 10 // a parallel region
+	Implicit  Type = 11 // an implicit task
+	Switch    Type = 12 // a thread's move from one task to another
+	Wait      Type = 13 // a task's wait at a barrier, taskwait or taskgroup
+	Module    Type = 14 // a program or library
+	Site      Type = 15 // the address that a site's number stands for
+	Device    Type = 16 // a device's initialize and finalize
+	Load      Type = 17 // the loading of an image
+	Register  Type = 18 // the registration of a callback
+	Control   Type = 19 // a call of omp_control_tool
+	State     Type = 20 // a step in the recording's end
+	Join      Type = 21 // the end of a wait for the regions so far
+	Content   Type = 22 // the hash of what a copy carried
+	Tracing   Type = 23 // the time in which a device sends records
+	Clock     Type = 24 // a reading of a device's clock
+	DeviceOp  Type = 25 // a device's own times of an operation
+	Delivered Type = 26 // a device's word that no record is still to come of work that ended before a time
+)
+
+// variantOf gives the type that a stored number means, where that is another.
+var variantOf = [typeCount]Type{5: DataOp, 6: DataOp, 7: DataOp}
+
+// Role is what a site's address points to.
+type Role uint64
+
+// The values of Role.
+const (
+	RoleCall   Role = 0
+	RolePragma Role = 1
+	RoleGlobal Role = 2
+	RoleName   Role = 3
+)
+
+// Registrar is the language that registered a callback.
+type Registrar uint64
+
+// The values of Registrar.
+const (
+	RegistrarGo Registrar = 1
+	RegistrarC  Registrar = 2
+)
+
+// Stage is how far a recording's end has come.
+type Stage uint64
+
+// The values of Stage.
+const (
+	StageFinalized Stage = 1
+	StageStopped   Stage = 2
+	StageClosed    Stage = 3
+)
+
+// TargetFields names the fields of a target construct.
+// An end has only the first 2.
+type TargetFields Fields
+
+// Target returns the fields of a record whose type is Target.
+func (r *Record) Target() *TargetFields { return (*TargetFields)(&r.Fields) }
+
+func (f *TargetFields) ID() uint64            { return f[0] }
+func (f *TargetFields) Kind() ompt.TargetKind { return ompt.TargetKind(f[1]) }
+func (f *TargetFields) Site() uint32          { return uint32(f[2]) }
+func (f *TargetFields) Device() int32         { return int32(f[3]) }
+func (f *TargetFields) Task() uint64          { return f[4] }
+func (f *TargetFields) TargetTask() uint64    { return f[5] }
+
+// SubmitFields names the fields of the launch of a kernel.
+// An end has only the first 1.
+type SubmitFields Fields
+
+// Submit returns the fields of a record whose type is Submit.
+func (r *Record) Submit() *SubmitFields { return (*SubmitFields)(&r.Fields) }
+
+func (f *SubmitFields) ID() uint64     { return f[0] }
+func (f *SubmitFields) Region() uint64 { return f[1] }
+func (f *SubmitFields) Teams() uint32  { return uint32(f[2]) } // as requested
+
+// TaskFields names the fields of the creation of a task.
+type TaskFields Fields
+
+// Task returns the fields of a record whose type is Task.
+func (r *Record) Task() *TaskFields { return (*TaskFields)(&r.Fields) }
+
+func (f *TaskFields) ID() uint64            { return f[0] }
+func (f *TaskFields) Parent() uint64        { return f[1] }
+func (f *TaskFields) Flags() ompt.TaskFlags { return ompt.TaskFlags(f[2]) }
+func (f *TaskFields) Site() uint32          { return uint32(f[3]) }
+
+// DataOpFields names the fields of an allocation, a copy, or another data operation.
+// An end has only the first 3.
+type DataOpFields Fields
+
+// DataOp returns the fields of a record whose type is DataOp.
+func (r *Record) DataOp() *DataOpFields { return (*DataOpFields)(&r.Fields) }
+
+func (f *DataOpFields) ID() uint64          { return f[0] }
+func (f *DataOpFields) Dest() uint64        { return f[1] }
+func (f *DataOpFields) Optype() ompt.Optype { return ompt.Optype(f[2]) }
+func (f *DataOpFields) Region() uint64      { return f[3] }
+func (f *DataOpFields) Src() uint64         { return f[4] }
+func (f *DataOpFields) Bytes() uint64       { return f[5] }
+func (f *DataOpFields) Site() uint32        { return uint32(f[6]) }
+func (f *DataOpFields) SrcDevice() int32    { return int32(f[7]) }
+func (f *DataOpFields) DestDevice() int32   { return int32(f[8]) }
+func (f *DataOpFields) Task() uint64        { return f[9] }          // only outside a region
+func (f *DataOpFields) Variable() uint32    { return uint32(f[10]) } // the site that names it
+func (f *DataOpFields) Hashed() bool        { return f[11] != 0 }    // a content record may follow
+
+// DependFields names the fields of one item of a depend clause.
+type DependFields Fields
+
+// Depend returns the fields of a record whose type is Depend.
+func (r *Record) Depend() *DependFields { return (*DependFields)(&r.Fields) }
+
+func (f *DependFields) Task() uint64              { return f[0] }
+func (f *DependFields) Address() uint64           { return f[1] }
+func (f *DependFields) Type() ompt.DependenceType { return ompt.DependenceType(f[2]) }
+
+// ParallelFields names the fields of a parallel region.
+// An end has only the first 1.
+type ParallelFields Fields
+
+// Parallel returns the fields of a record whose type is Parallel.
+func (r *Record) Parallel() *ParallelFields { return (*ParallelFields)(&r.Fields) }
+
+func (f *ParallelFields) ID() uint64                { return f[0] }
+func (f *ParallelFields) Task() uint64              { return f[1] }
+func (f *ParallelFields) Flags() ompt.ParallelFlags { return ompt.ParallelFlags(f[2]) }
+func (f *ParallelFields) Site() uint32              { return uint32(f[3]) }
+
+// ImplicitFields names the fields of an implicit task.
+// An end has only the first 1.
+type ImplicitFields Fields
+
+// Implicit returns the fields of a record whose type is Implicit.
+func (r *Record) Implicit() *ImplicitFields { return (*ImplicitFields)(&r.Fields) }
+
+func (f *ImplicitFields) Task() uint64          { return f[0] }
+func (f *ImplicitFields) Parallel() uint64      { return f[1] }
+func (f *ImplicitFields) Flags() ompt.TaskFlags { return ompt.TaskFlags(f[2]) }
+func (f *ImplicitFields) Threads() uint32       { return uint32(f[3]) }
+
+// SwitchFields names the fields of a thread's move from one task to another.
+type SwitchFields Fields
+
+// Switch returns the fields of a record whose type is Switch.
+func (r *Record) Switch() *SwitchFields { return (*SwitchFields)(&r.Fields) }
+
+func (f *SwitchFields) Prior() uint64           { return f[0] }
+func (f *SwitchFields) Status() ompt.TaskStatus { return ompt.TaskStatus(f[1]) }
+func (f *SwitchFields) Next() uint64            { return f[2] }
+
+// WaitFields names the fields of a task's wait at a barrier, taskwait or taskgroup.
+type WaitFields Fields
+
+// Wait returns the fields of a record whose type is Wait.
+func (r *Record) Wait() *WaitFields { return (*WaitFields)(&r.Fields) }
+
+func (f *WaitFields) Task() uint64        { return f[0] }
+func (f *WaitFields) Kind() ompt.SyncKind { return ompt.SyncKind(f[1]) }
+func (f *WaitFields) Site() uint32        { return uint32(f[2]) }
+
+// ModuleFields names the fields of a program or library.
+type ModuleFields Fields
+
+// Module returns the fields of a record whose type is Module.
+func (r *Record) Module() *ModuleFields { return (*ModuleFields)(&r.Fields) }
+
+func (f *ModuleFields) Number() uint64  { return f[0] }
+func (f *ModuleFields) Size() int64     { return int64(f[1]) } // of the file
+func (f *ModuleFields) Modified() int64 { return int64(f[2]) } // in Unix nanoseconds
+
+// SiteFields names the fields of the address that a site's number stands for.
+type SiteFields Fields
+
+// Site returns the fields of a record whose type is Site.
+func (r *Record) Site() *SiteFields { return (*SiteFields)(&r.Fields) }
+
+func (f *SiteFields) Number() uint32 { return uint32(f[0]) }
+func (f *SiteFields) Module() uint64 { return f[1] }
+func (f *SiteFields) Offset() uint64 { return f[2] }
+func (f *SiteFields) Role() Role     { return Role(f[3]) }
+
+// DeviceFields names the fields of a device's initialize and finalize.
+type DeviceFields Fields
+
+// Device returns the fields of a record whose type is Device.
+func (r *Record) Device() *DeviceFields { return (*DeviceFields)(&r.Fields) }
+
+func (f *DeviceFields) Device() int32 { return int32(f[0]) }
+
+// LoadFields names the fields of the loading of an image.
+type LoadFields Fields
+
+// Load returns the fields of a record whose type is Load.
+func (r *Record) Load() *LoadFields { return (*LoadFields)(&r.Fields) }
+
+func (f *LoadFields) Device() int32 { return int32(f[0]) }
+func (f *LoadFields) Bytes() uint64 { return f[1] }
+
+// RegisterFields names the fields of the registration of a callback.
+type RegisterFields Fields
+
+// Register returns the fields of a record whose type is Register.
+func (r *Record) Register() *RegisterFields { return (*RegisterFields)(&r.Fields) }
+
+func (f *RegisterFields) Event() ompt.Callback   { return ompt.Callback(f[0]) }
+func (f *RegisterFields) Answer() ompt.SetResult { return ompt.SetResult(f[1]) }
+func (f *RegisterFields) By() Registrar          { return Registrar(f[2]) }
+
+// ControlFields names the fields of a call of omp_control_tool.
+type ControlFields Fields
+
+// Control returns the fields of a record whose type is Control.
+func (r *Record) Control() *ControlFields { return (*ControlFields)(&r.Fields) }
+
+func (f *ControlFields) Command() ompt.Command { return ompt.Command(f[0]) }
+
+// StateFields names the fields of a step in the recording's end.
+type StateFields Fields
+
+// State returns the fields of a record whose type is State.
+func (r *Record) State() *StateFields { return (*StateFields)(&r.Fields) }
+
+func (f *StateFields) State() Stage   { return Stage(f[0]) }
+func (f *StateFields) Detail() uint64 { return f[1] } // when stopped, the errno; when finalized, 1 if before the exit
+
+// JoinFields names the fields of the end of a wait for the regions so far.
+type JoinFields Fields
+
+// Join returns the fields of a record whose type is Join.
+func (r *Record) Join() *JoinFields { return (*JoinFields)(&r.Fields) }
+
+func (f *JoinFields) Barrier() bool { return f[0] != 0 } // 0 for a taskwait or taskgroup
+
+// ContentFields names the fields of the hash of what a copy carried.
+type ContentFields Fields
+
+// Content returns the fields of a record whose type is Content.
+func (r *Record) Content() *ContentFields { return (*ContentFields)(&r.Fields) }
+
+func (f *ContentFields) ID() uint64   { return f[0] } // the copy's
+func (f *ContentFields) Hash() uint64 { return f[1] }
+
+// TracingFields names the fields of the time in which a device sends records.
+type TracingFields Fields
+
+// Tracing returns the fields of a record whose type is Tracing.
+func (r *Record) Tracing() *TracingFields { return (*TracingFields)(&r.Fields) }
+
+func (f *TracingFields) Device() int32 { return int32(f[0]) }
+
+// ClockFields names the fields of a reading of a device's clock.
+type ClockFields Fields
+
+// Clock returns the fields of a record whose type is Clock.
+func (r *Record) Clock() *ClockFields { return (*ClockFields)(&r.Fields) }
+
+func (f *ClockFields) Device() int32           { return int32(f[0]) }
+func (f *ClockFields) DeviceTime() uint64      { return f[1] }
+func (f *ClockFields) Time() int64             { return int64(f[2]) } // the journal's; 0 if the clock cannot be read
+func (f *ClockFields) Translated() uint64      { return f[3] }        // then the seconds of tick 0, as a double
+func (f *ClockFields) TranslatedLater() uint64 { return f[4] }        // and those of tick 2^40
+
+// DeviceOpFields names the fields of a device's own times of an operation.
+type DeviceOpFields Fields
+
+// DeviceOp returns the fields of a record whose type is DeviceOp.
+func (r *Record) DeviceOp() *DeviceOpFields { return (*DeviceOpFields)(&r.Fields) }
+
+func (f *DeviceOpFields) ID() uint64          { return f[0] } // the operation's
+func (f *DeviceOpFields) Start() uint64       { return f[1] } // by the device's clock
+func (f *DeviceOpFields) End() uint64         { return f[2] }
+func (f *DeviceOpFields) Optype() ompt.Optype { return ompt.Optype(f[3]) } // 0 for a kernel
+func (f *DeviceOpFields) Teams() uint32       { return uint32(f[4]) }      // as granted
+func (f *DeviceOpFields) Device() int32       { return int32(f[5]) }
+
+// DeliveredFields names the fields of a device's word that no record is still to come of work that ended before a time.
+type DeliveredFields Fields
+
+// Delivered returns the fields of a record whose type is Delivered.
+func (r *Record) Delivered() *DeliveredFields { return (*DeliveredFields)(&r.Fields) }
+
+func (f *DeliveredFields) Device() int32 { return int32(f[0]) }
+func (f *DeliveredFields) Until() int64  { return int64(f[1]) } // the journal's time

@@ -1,0 +1,166 @@
+package model
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"omptel/internal/source"
+	"omptel/internal/text"
+)
+
+// Attribute is a named value that describes a span or a process.
+type Attribute struct {
+	Key    string
+	Type   AttributeType
+	Text   string
+	Number int64
+}
+
+// AttributeType says which field of an Attribute holds its value.
+type AttributeType uint8
+
+// The types. A flag has no field: it is there only when it is true.
+const (
+	TextAttribute AttributeType = iota
+	NumberAttribute
+	FlagAttribute
+)
+
+// Value returns a string, an int64 or true.
+func (a Attribute) Value() any {
+	switch a.Type {
+	case NumberAttribute:
+		return a.Number
+	case FlagAttribute:
+		return true
+	}
+	return a.Text
+}
+
+// Attributes is a list that its methods append to.
+type Attributes []Attribute
+
+// Text leaves an empty value out.
+func (a *Attributes) Text(key, value string) {
+	if value != "" {
+		*a = append(*a, Attribute{Key: key, Text: value})
+	}
+}
+
+// Number adds any value.
+func (a *Attributes) Number(key string, value int64) {
+	*a = append(*a, Attribute{Key: key, Type: NumberAttribute, Number: value})
+}
+
+// Positive leaves a zero out.
+func (a *Attributes) Positive(key string, value uint64) {
+	if value > 0 {
+		a.Number(key, int64(min(value, math.MaxInt64)))
+	}
+}
+
+// Flag leaves a false one out.
+func (a *Attributes) Flag(key string, set bool) {
+	if set {
+		*a = append(*a, Attribute{Key: key, Type: FlagAttribute})
+	}
+}
+
+func (a *Attributes) address(key string, value uint64) {
+	if value != 0 {
+		a.Text(key, "0x"+strconv.FormatUint(value, 16))
+	}
+}
+
+// Site adds a place in the source.
+func (a *Attributes) Site(site *source.Site) {
+	a.Text("code.file.path", site.File)
+	a.Positive("code.line.number", uint64(site.Line))
+	a.Positive("omp.line.near", uint64(site.NearLine))
+	a.Text("code.function.name", site.Function)
+	if site.Line == 0 && site.Offset != 0 {
+		a.Text("omp.code.address", site.Address())
+	}
+}
+
+// AppendAttributes appends the span's attributes to a. docs/spans.md is their reference.
+func (s *Span) AppendAttributes(a Attributes) Attributes {
+	a.Text("omp.kind", s.Kind.String())
+	if s.Device != NoDevice {
+		a.Number("omp.device", int64(s.Device))
+	}
+	switch {
+	case s.Kind.IsOperation():
+		a.operation(s)
+		a.Text("omp.variable", s.Variable)
+	case s.Kind == Device:
+		a.Text("omp.device.type", text.Valid(s.Type))
+	case s.Kind == Load:
+		a.Positive("omp.image.bytes", s.Bytes)
+	}
+	a.Flag("omp.nowait", s.Has(Nowait))
+	a.Flag("omp.unfinished", s.Has(Unfinished))
+	a.Flag("omp.untimed", s.Has(Untimed))
+	a.Flag("omp.end_inferred", s.Has(EndInferred))
+	a.Flag("omp.host_fallback", s.Has(HostFallback))
+	a.Positive("omp.threads", uint64(s.Threads))
+	a.Positive("omp.task.id", s.TaskID)
+	if by := s.Creator; by != nil {
+		a.Number("omp.creator.thread.id", int64(by.TID))
+		a.Positive("omp.creator.task.id", by.Task)
+		a.Number("omp.start_delay_ns", max(0, s.Start-by.Time))
+	}
+	a.Positive("omp.wait_ns", uint64(s.Waited))
+	if s.Opening != nil {
+		a.Number("omp.data_region.duration_ns", s.End-s.Opening.Start)
+	}
+	if s.Kind != Device && s.Kind != Load {
+		a.Site(s.Site())
+		a.Text("code.stacktrace", stackTrace(s.Stack))
+		a.Number("thread.id", int64(s.TID))
+		if !s.Has(Untimed | Unfinished) {
+			a.Number("omp.duration_ns", s.Duration())
+		}
+	}
+	return a
+}
+
+func (a *Attributes) operation(s *Span) {
+	if s.Bytes > 0 || s.Kind == Alloc || s.Kind == Copy {
+		a.Number("omp.bytes", int64(min(s.Bytes, math.MaxInt64)))
+	}
+	a.Text("omp.copy.direction", s.Direction.String())
+	if s.SourceDevice != NoDevice {
+		a.Number("omp.copy.source_device", int64(s.SourceDevice))
+	}
+	switch {
+	case s.Has(DeviceTimed):
+		a.Text("omp.timing", "device")
+		a.Positive("omp.enqueue_ns", uint64(s.Launch.End-s.Launch.Start))
+		a.Number("omp.queue_delay_ns", max(0, s.Start-s.Launch.End))
+		a.Positive("omp.teams.granted", uint64(s.Launch.GrantedTeams))
+		a.Flag("omp.timing.clamped", s.Has(Clamped))
+		a.Flag("omp.timing.estimated", s.Has(Estimated))
+	case s.Kind == Kernel, s.Kind == Copy, s.Has(Enqueued):
+		a.Text("omp.timing", "host")
+		a.Flag("omp.launch_only", s.Has(Enqueued))
+	}
+	a.Positive("omp.teams.requested", uint64(s.Teams))
+	if s.Region == nil {
+		a.Text("omp.routine", s.Site().Routine)
+	}
+	a.address("omp.address.host", s.Host)
+	a.address("omp.address.device", s.Address)
+}
+
+func stackTrace(stack *Stack) string {
+	const longest = 8 << 10
+	var out strings.Builder
+	for _, frame := range stack.Frames() {
+		if out.Len() < longest {
+			out.WriteString(frame.Label() + "\n")
+		}
+	}
+	return strings.TrimSuffix(out.String(), "\n")
+}

@@ -1,0 +1,33 @@
+package model
+
+import "omptel/internal/source"
+
+// Key is what totals are grouped by: a site, and the kind of construct there.
+// A process has one Key for each, so keys compare as pointers. To group by more,
+// add the field here and to KeyID, and give it to Catalog.Key.
+type Key struct {
+	Site *source.Site // stands for every address with its file, function and line
+	Kind Kind
+
+	// These count from 0 within a process, and index slices. Keys that differ
+	// only in their kind share a SiteIndex.
+	Index, SiteIndex int
+}
+
+// KeyID is equal for the same key in different processes.
+type KeyID struct {
+	site source.Frame
+	kind Kind
+}
+
+// ID identifies the key across processes.
+func (k *Key) ID() KeyID { return KeyID{k.Site.Identity(), k.Kind} }
+
+// Entry returns the element of a slice that an Index or a SiteIndex stands for,
+// and first lengthens the slice if need be.
+func Entry[T any](slice *[]T, index int) *T {
+	if index >= len(*slice) {
+		*slice = append(*slice, make([]T, index+1-len(*slice))...)
+	}
+	return &(*slice)[index]
+}

@@ -1,0 +1,76 @@
+package model
+
+// Kind says what a span stands for.
+type Kind uint8
+
+// The kinds. Regions, operations and host constructs are each a range.
+const (
+	Unknown Kind = iota // an operation of a type that this version does not know
+	Kernel
+	Alloc
+	Free
+	Copy
+	Memset
+	Associate
+	Disassociate
+
+	Target
+	EnterData
+	ExitData
+	Update
+	UnknownRegion
+
+	Task
+	Parallel
+	Sync
+
+	Device
+	Load
+
+	// Sinks may act on these markers, which are never exported.
+	Control // a call of omp_control_tool
+	Content // the Hash of the copy that is its Parent
+
+	kindCount
+)
+
+var kindNames = [kindCount]string{
+	"unknown", "kernel", "alloc", "free", "copy", "memset", "associate", "disassociate",
+	"target", "enter_data", "exit_data", "update", "unknown",
+	"task", "parallel", "sync", "device", "load", "control", "content",
+}
+
+// String returns the value of the omp.kind attribute.
+func (k Kind) String() string { return kindNames[k] }
+
+// IsOperation reports whether k is a kernel or a data operation.
+func (k Kind) IsOperation() bool { return k < Target }
+
+// IsRegion reports whether k is a target construct.
+func (k Kind) IsRegion() bool { return k >= Target && k <= UnknownRegion }
+
+// IsOffload reports whether k is a region or an operation, which are what totals count.
+func (k Kind) IsOffload() bool { return k <= UnknownRegion }
+
+// IsDeviceWork reports whether k is an operation that occupies a device.
+func (k Kind) IsDeviceWork() bool { return k == Kernel || k == Copy || k == Memset }
+
+// IsHost reports whether k is a construct of the host.
+func (k Kind) IsHost() bool { return k >= Task && k <= Sync }
+
+// IsMarker reports whether k stands for no work.
+func (k Kind) IsMarker() bool { return k >= Control }
+
+// Direction is the way that a copy goes.
+type Direction uint8
+
+// The directions.
+const (
+	NoDirection Direction = iota // not a copy, or one within the host
+	HostToDevice
+	DeviceToHost
+	DeviceToDevice
+)
+
+// String returns the value of the omp.copy.direction attribute.
+func (d Direction) String() string { return [...]string{"", "h2d", "d2h", "d2d"}[d] }

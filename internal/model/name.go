@@ -1,0 +1,46 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// Name says what a span is and where it comes from.
+func (s *Span) Name() string {
+	switch s.Kind {
+	case Device:
+		return fmt.Sprintf("device %d init", s.Device)
+	case Load:
+		return fmt.Sprintf("device %d load", s.Device)
+	case Kernel:
+		return "kernel " + cmp.Or(s.Site().Function, s.Site().Where())
+	}
+	name := s.Kind.words()
+	switch {
+	case s.Kind == Sync:
+		name = s.Type
+	case s.Direction != NoDirection:
+		name = [...]string{HostToDevice: "copy to device", DeviceToHost: "copy from device", DeviceToDevice: "copy between devices"}[s.Direction]
+	}
+	if s.Region != nil {
+		return name
+	}
+	return name + " " + s.Site().Label()
+}
+
+// Name says what the key's spans are and where they come from. For a region it is the span's name.
+func (k *Key) Name() string { return k.Kind.words() + " " + k.Site.Label() }
+
+func (k Kind) words() string { return strings.ReplaceAll(k.String(), "_", " ") }
+
+// Problem is the description of a span's error status, or "".
+func (s *Span) Problem() string {
+	switch {
+	case s.Has(Unfinished):
+		return "the end never came"
+	case s.Has(Failed):
+		return "the allocation failed"
+	}
+	return ""
+}

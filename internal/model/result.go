@@ -1,0 +1,105 @@
+package model
+
+import (
+	"fmt"
+	"syscall"
+
+	"omptel/internal/journal"
+	"omptel/internal/source"
+	"omptel/internal/text"
+)
+
+// Summary is what a process's events say besides its spans.
+type Summary struct {
+	Events         uint64
+	End            int64    // the time of the close, or else of the last event
+	Finalized      bool     // the runtime shut the tool down
+	FinalizedEarly bool     // and the process went on
+	Closed         bool     // the process ran its exit handlers
+	StopReason     int      // the errno that stopped recording, or 0
+	Paused         bool     // a part of the run was left out on purpose
+	Blocks         []*Block // still allocated at the end, oldest first
+	InFlight       []Open   // the first few spans that never ended
+	Devices        map[int32]string
+
+	Unmatched  uint64 // ends whose begin never came
+	Unfinished uint64 // begins whose end never came
+	Unknown    uint64 // records of a type that this version does not know
+	Unjoined   uint64 // device records that came too late, twice, or for no operation
+	Clamped    uint64 // device records with impossible times
+	Forgotten  uint64 // tasks, dependences and allocations dropped to bound memory
+}
+
+// Open is a span that never ended.
+type Open struct {
+	Kind Kind
+	Site *source.Site
+	TID  uint32
+}
+
+// Result is what is known of a process once its journal has been read.
+type Result struct {
+	*Process
+	Summary
+	journal.Status
+	Damage []string // what is missing from the file
+	// SiteWarnings says why sites stayed unknown. Its answer may grow, since stacks are resolved on first use.
+	SiteWarnings func() []string
+}
+
+// Complete reports whether the process is known to have ended in good order.
+func (r *Result) Complete() bool { return r.Finalized && r.Closed && len(r.Damage) == 0 }
+
+// LostEvents is how many events the recorder could not keep.
+func (r *Result) LostEvents() uint64 { return r.Lost + r.Late }
+
+// Losses describes what a process's trace lacks, apart from spans that never ended.
+func (r *Result) Losses() []string {
+	losses := append([]string(nil), r.Damage...)
+	if r.StopReason != 0 || r.Lost > 0 {
+		reason := syscall.Errno(r.StopReason).Error()
+		if syscall.Errno(r.StopReason) == syscall.ERANGE {
+			reason = "OMPTEL_MAX_SIZE was reached"
+		}
+		losses = append(losses, fmt.Sprintf("recording stopped (%s), and %s lost", reason, were(r.Lost, "event")))
+	}
+	if r.Late > 0 {
+		losses = append(losses, were(r.Late, "event")+" lost, from threads that ran on during the exit")
+	}
+	if r.Unmatched > 0 {
+		losses = append(losses, text.Plural(r.Unmatched, "end event")+" had no begin")
+	}
+	if r.Unmapped && !r.Closed {
+		losses = append(losses, "its file system refused shared mappings, so each thread's last events may be missing")
+	}
+	return losses
+}
+
+// Warnings is Losses, and what else makes the trace say less than it might.
+func (r *Result) Warnings() []string {
+	warnings := r.Losses()
+	if r.FinalizedEarly {
+		warnings = append(warnings, "the runtime shut the tool down before the exit, as a hard pause does; any later offloading is not in the trace")
+	}
+	if r.Unjoined > 0 {
+		warnings = append(warnings, were(r.Unjoined, "device record")+" too late, doubled or of no known operation, and not used")
+	}
+	if r.Clamped > 0 {
+		warnings = append(warnings, were(r.Clamped, "device record")+" clamped, having times that cannot be")
+	}
+	if r.Unknown > 0 {
+		warnings = append(warnings, were(r.Unknown, "record")+" of a type that only a newer omptel knows")
+	}
+	if r.Forgotten > 0 {
+		warnings = append(warnings, were(r.Forgotten, "task, dependence or allocation")+
+			" forgotten to bound memory, so some links or sizes of frees are missing")
+	}
+	return append(warnings, r.SiteWarnings()...)
+}
+
+func were(n uint64, noun string) string {
+	if n == 1 {
+		return text.Plural(n, noun) + " was"
+	}
+	return text.Plural(n, noun) + " were"
+}

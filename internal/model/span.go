@@ -1,0 +1,161 @@
+// Package model holds what the stages hand to each other: the finished span,
+// the key that totals are grouped by, a process and the result of reading it,
+// and the names and attributes that every output gives them. It imports the
+// journal, source and text.
+package model
+
+import (
+	"omptel/internal/journal/ompt"
+	"omptel/internal/source"
+)
+
+// Flags qualify a span.
+type Flags uint32
+
+// The flags.
+const (
+	Nowait       Flags = 1 << iota
+	Unfinished         // the end never came
+	EndInferred        // the runtime sends no end, so the last operation's stands for it
+	Untimed            // the runtime reported one moment, not a begin and an end
+	Failed             // an allocation returned no memory
+	HostFallback       // the region ran on the host
+	Concurrent         // other regions may overlap this one
+	Hashed             // a Content marker may follow this copy
+	Enqueued           // its device is asynchronous, and the times are only those of the launch
+	DeviceTimed        // its times are the device's own
+	Clamped            // the device's times were impossible, and have been corrected
+	Estimated          // the device's clock could not be read, so its offset is estimated
+)
+
+// NoDevice is the device of a span whose device is the host, or unknown.
+const NoDevice = -1
+
+// Sink takes a process's spans, each when it has ended, so an operation comes
+// before its region. The pointer is valid only during the call. A copy of the
+// span stays valid, and what it points to never changes.
+type Sink func(*Span)
+
+// Span is a finished piece of work.
+type Span struct {
+	ID     uint64 // counts from 1 in the order of beginning
+	Parent uint64 // 0 directly under the process
+	Start  int64  // nanoseconds since the journal began
+	End    int64
+	Seen   int64 // the journal's time when the span was handed on; never decreases
+
+	Kind      Kind
+	Direction Direction
+	Flags     Flags
+	TID       uint32
+	Device    int32
+	// SourceDevice is the one that a copy between devices reads.
+	SourceDevice int32
+	Teams        uint32 // requested by a kernel; 0 if the program left that open
+
+	Key      *Key   // never nil; an operation in a region has the region's
+	Variable string // that is allocated, copied or freed, if its name is known
+
+	Waited  int64 // by a region on an asynchronous device, after its last launch
+	Bytes   uint64
+	Host    uint64  // the address on the host
+	Address uint64  // the address on the device
+	Region  *Region // of an operation that has one; its id is Parent
+	Block   *Block  // of an alloc, and of a free whose alloc was seen
+	Order   Order   // of a region
+	*Detail         // never nil
+}
+
+// Region is what an operation knows of its region: what was fixed when that began.
+type Region struct {
+	Start  int64
+	Nowait bool
+	Order  Order
+	Stack  *Stack
+}
+
+// Detail holds what few spans have.
+type Detail struct {
+	Type    string       // of a device, or of a wait
+	Links   []uint64     // the spans that this one waited for by depend
+	Stack   *Stack       // of a region, or of an asynchronous routine
+	Creator *Creator     // of a nowait region, an asynchronous routine or a host task
+	TaskID  uint64       // of a host task
+	Threads uint32       // of a parallel region
+	Hash    uint64       // of a Content
+	Launch  *Launch      // of a DeviceTimed span
+	Command ompt.Command // of a Control
+	Opening *Opening     // of the exit of a target data construct
+}
+
+// Opening is the entry that belongs to the exit of a target data construct.
+type Opening struct {
+	ID    uint64
+	Start int64
+}
+
+// Launch is the host's part in an operation that the device timed.
+type Launch struct {
+	Start, End   int64
+	GrantedTeams uint32
+}
+
+// Creator says where a deferred task came from.
+type Creator struct {
+	TID  uint32
+	Task uint64
+	Time int64
+}
+
+// Block is one allocation of device memory.
+type Block struct {
+	ID         uint64 // of its alloc span
+	Region     uint64 // the region that made it, or 0
+	Key        *Key   // of its alloc span
+	SiteNumber uint32 // tells apart the calls that share a key
+	Variable   string
+	Device     int32
+	Host       uint64
+	Bytes      uint64
+	Start      int64
+	Took       int64 // how long the allocation took
+	Flags      Flags // of its alloc span
+}
+
+// Order says which regions are known not to overlap a region.
+type Order struct {
+	Barriers uint32 // how many barriers came before it
+	Thread   uint32 // the recorder's number of the thread that made it
+	Waits    uint32 // changes when that thread has waited for its tasks
+	Depends  bool   // it has a depend clause
+}
+
+// Has reports whether any of the flags is set.
+func (s *Span) Has(flags Flags) bool { return s.Flags&flags != 0 }
+
+// Duration is in nanoseconds.
+func (s *Span) Duration() int64 { return s.End - s.Start }
+
+// OnHost returns the times between which the host's thread was occupied.
+func (s *Span) OnHost() (start, end int64) {
+	if s.Launch != nil {
+		return s.Launch.Start, s.Launch.End
+	}
+	return s.Start, s.End
+}
+
+// OnDevice reports whether the span's times are those of work on its device.
+func (s *Span) OnDevice() bool {
+	return s.Kind.IsDeviceWork() && s.Device != NoDevice && !s.Has(Enqueued|Untimed|Unfinished)
+}
+
+// Site is where in the program the span comes from.
+func (s *Span) Site() *source.Site { return s.Key.Site }
+
+// CallStack is the span's own stack, or its region's.
+func (s *Span) CallStack() *Stack {
+	if s.Region != nil {
+		return s.Region.Stack
+	}
+	return s.Stack
+}

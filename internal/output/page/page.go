@@ -1,0 +1,58 @@
+// Package page writes a report as one HTML page with a timeline. It imports report.
+package page
+
+import (
+	"cmp"
+	"embed"
+	"html/template"
+	"io"
+	"slices"
+
+	"omptel/internal/output/page/timeline"
+	"omptel/internal/output/report"
+	"omptel/internal/text"
+)
+
+//go:embed page.html page.css page.js
+var pageFiles embed.FS
+
+// Write writes a page that needs no other file and no network. The timelines
+// are those of the report's first processes.
+func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline) error {
+	const mostSites, mostFindings, mostWarnings = 1000, 50, 20
+	page, err := template.ParseFS(pageFiles, "page.html")
+	if err != nil {
+		return err
+	}
+	style, _ := pageFiles.ReadFile("page.css")
+	script, _ := pageFiles.ReadFile("page.js")
+
+	if len(timelines) > 0 {
+		origin := slices.MinFunc(timelines, func(a, b *timeline.Timeline) int { return cmp.Compare(a.Start, b.Start) }).Start
+		for i, t := range timelines {
+			t.Finish(r.Processes[i].Name(), origin)
+		}
+	}
+	notes := slices.Concat(r.Troubles(), r.Notes(), r.Warnings[:min(len(r.Warnings), mostWarnings)])
+	if len(timelines) < len(r.Processes) {
+		notes = append(notes, "The timeline shows the first "+text.Plural(len(timelines), "process")+"; --rank chooses others.")
+	}
+	type finding struct{ Headline, Remedy string }
+	var findings []finding
+	shown, hidden := r.ImportantFindings(mostFindings)
+	for _, f := range shown {
+		findings = append(findings, finding{f.Headline(), f.Remedy})
+	}
+	sites, more := r.SiteTable(mostSites)
+	order := make([][]float64, len(sites.Rows)) // what each cell is sorted by; the first two are text
+	for i, s := range r.Sites[:len(order)] {
+		sites.Rows[i][0] = text.Shorten(sites.Rows[i][0], 160)
+		order[i] = s.Figures()
+	}
+	return page.Execute(w, map[string]any{
+		"Title": r.Title(), "Notes": notes, "Findings": findings, "Hidden": hidden, "More": more,
+		"Totals": r.TotalsTable().Compact(), "Devices": r.DeviceTable().Compact(),
+		"Data":  map[string]any{"timelines": timelines, "sites": sites, "order": order},
+		"Style": template.CSS(style), "Script": template.JS(script),
+	})
+}

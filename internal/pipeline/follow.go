@@ -1,0 +1,44 @@
+package pipeline
+
+import (
+	"context"
+	"time"
+
+	"omptel/internal/model"
+)
+
+// Live is what Follow needs to know about a process that is still running.
+type Live struct {
+	Now     func() int64    // the journal's clock
+	Exiting <-chan struct{} // closed once the journal is
+	// CaughtUp is called when no later span can have been seen before the given time.
+	CaughtUp func(int64)
+}
+
+// Follow is Read for a journal that is being written. It returns after the
+// journal's close, having passed on just what Read would.
+func (j *Journal) Follow(ctx context.Context, live Live, sink model.Sink) (*model.Result, error) {
+	p := j.newPass(j.File.Follow(), sink)
+	unmapped := j.File.Status().Unmapped
+	for pause := 50 * time.Millisecond; !p.correlator.Closed; {
+		select {
+		case <-time.After(pause):
+		case <-live.Exiting:
+			live.Exiting, pause = nil, time.Millisecond
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+		// Unmapped slots are invisible until the close, so nothing is certain before it.
+		if unmapped && live.Exiting != nil {
+			continue
+		}
+		limit := p.reader.ReadUntil(live.Now())
+		if err := p.drain(ctx); err != nil {
+			return nil, err
+		}
+		if !p.correlator.Closed {
+			live.CaughtUp(limit)
+		}
+	}
+	return p.finish(), nil
+}

@@ -1,0 +1,81 @@
+// Package pipeline is the one way from a journal to finished spans, for live
+// export and for the command alike: it reads records, correlates them, and
+// resolves their sites. It imports those stages, and none that consumes spans.
+package pipeline
+
+import (
+	"context"
+
+	"omptel/correlate"
+	"omptel/internal/journal"
+	"omptel/internal/model"
+	"omptel/internal/source"
+)
+
+// Journal is an open journal. Sites is safe for concurrent use; the rest belongs to one goroutine.
+type Journal struct {
+	Process *model.Process
+	File    *journal.File
+	Sites   *source.Resolver
+	// Progress, if set, is told now and then how many more bytes have been read.
+	Progress func(int64)
+}
+
+// Open prepares a journal for reading.
+func Open(path string, modules *source.Modules, dwarfUse source.DWARFUse) (*Journal, error) {
+	file, err := journal.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Journal{Process: model.NewProcess(path, file.Facts), File: file, Sites: source.NewResolver(file, modules, dwarfUse)}, nil
+}
+
+// Close stores the sites, where the folder allows it, and closes the file.
+func (j *Journal) Close() {
+	_ = j.Sites.Store()
+	_ = j.File.Close()
+}
+
+// pass is one reading of a journal, from its beginning.
+type pass struct {
+	*Journal
+	reader     *journal.Reader
+	correlator *correlate.Correlator
+}
+
+func (j *Journal) newPass(reader *journal.Reader, sink model.Sink) pass {
+	return pass{j, reader, correlate.New(model.NewCatalog(j.Sites.Site), sink)}
+}
+
+// drain correlates the records that are available, up to the journal's close.
+func (p pass) drain(ctx context.Context) error {
+	const checkEvery = 4096
+	for n := 0; !p.correlator.Closed; n++ {
+		if n%checkEvery == 0 {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			if p.Progress != nil {
+				p.Progress(p.reader.Consumed())
+			}
+		}
+		record := p.reader.Next()
+		if record == nil {
+			break
+		}
+		p.correlator.Add(record)
+	}
+	return nil
+}
+
+// finish hands on the spans that never ended.
+func (p pass) finish() *model.Result {
+	p.correlator.Finish()
+	result := &model.Result{Process: p.Process, Summary: p.correlator.Summary, Status: p.File.Status()}
+	// A thread may finish a record while another closes the journal.
+	for result.Closed && p.reader.Next() != nil {
+		result.Late++
+	}
+	result.Damage, result.SiteWarnings = p.reader.Damage(), p.Sites.Warnings
+	return result
+}

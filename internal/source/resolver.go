@@ -1,0 +1,166 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"omptel/internal/journal"
+)
+
+// DWARFUse says when large debug information is read. Small is always read.
+type DWARFUse int
+
+// The choices.
+const (
+	// DWARFAlways is for the command.
+	DWARFAlways DWARFUse = iota
+	// DWARFIfNeeded reads it only when nothing else names the file. Its answers
+	// are final, because live export sends them.
+	DWARFIfNeeded
+	// DWARFLater leaves it to the command, and marks the site as Partial.
+	DWARFLater
+)
+
+// address is what the recorder wrote down for a site's number.
+type address struct {
+	module, offset uint64
+	role           journal.Role
+	name           string // for RoleName: ;variable;file;line;column;;
+}
+
+// Resolver turns one journal's site numbers into sites. It reads the journal's
+// module and site records itself, as it needs them. It is safe for concurrent use.
+type Resolver struct {
+	dwarfUse DWARFUse
+	modules  *Modules
+
+	mu         sync.Mutex
+	records    *journal.Reader
+	identities map[uint64]identity // by the module's number
+	addresses  map[uint32]address
+	numbers    []uint32 // of the addresses that ResolveNew has not had
+	stored     *sitesFile
+	answered   map[uint32]*Site
+	warnings   []string
+}
+
+// NewResolver returns a resolver that begins with the sites stored beside a journal.
+func NewResolver(file *journal.File, modules *Modules, dwarfUse DWARFUse) *Resolver {
+	r := &Resolver{
+		dwarfUse: dwarfUse, modules: modules, records: file.FollowProcess(),
+		identities: map[uint64]identity{}, addresses: map[uint32]address{}, answered: map[uint32]*Site{},
+	}
+	var err error
+	if r.stored, err = loadSites(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.warnings = append(r.warnings, fmt.Sprintf("ignoring %s: %v", r.stored.path, err))
+	}
+	return r
+}
+
+func (r *Resolver) readNewRecords() {
+	r.records.ReadAll()
+	for record := r.records.Next(); record != nil; record = r.records.Next() {
+		switch record.Type {
+		case journal.Module:
+			module := record.Module()
+			buildID, path, _ := strings.Cut(string(record.Text), "\x00")
+			r.identities[module.Number()] = identity{path: path, buildID: buildID, size: module.Size(), modified: module.Modified()}
+		case journal.Site:
+			site := record.Site()
+			r.addresses[site.Number()] = address{site.Module(), site.Offset(), site.Role(), string(record.Text)}
+			r.numbers = append(r.numbers, site.Number())
+		}
+	}
+}
+
+// ResolveNew resolves the sites that the journal has gained since the last
+// call, and reports whether there were any.
+func (r *Resolver) ResolveNew() bool {
+	r.mu.Lock()
+	r.readNewRecords()
+	numbers := r.numbers
+	r.numbers = nil
+	r.mu.Unlock()
+	for _, number := range numbers {
+		r.Site(number)
+	}
+	return len(numbers) > 0
+}
+
+// Site resolves a site's number. The answer never changes, and is never nil.
+func (r *Resolver) Site(number uint32) *Site {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if site := r.answered[number]; site != nil {
+		return site
+	}
+	site := r.stored.Sites[number]
+	if number != 0 && (site == nil || site.Partial && r.dwarfUse == DWARFAlways) {
+		site = r.resolve(number, site)
+	}
+	if site == nil {
+		return &Site{}
+	}
+	r.answered[number] = site
+	return site
+}
+
+// resolve keeps to what was stored, if the module cannot be read any more.
+func (r *Resolver) resolve(number uint32, stored *Site) *Site {
+	// The recorder commits a site's record before it uses the number.
+	if _, known := r.addresses[number]; !known {
+		r.readNewRecords()
+	}
+	at, known := r.addresses[number]
+	if !known {
+		return stored
+	}
+	module := r.identities[at.module]
+	site, err := r.describe(number, module, at)
+	switch {
+	case err == nil:
+		r.stored.Sites[number], r.stored.changed = site, true
+	case stored != nil:
+		return stored
+	default:
+		if warning := fmt.Sprintf("no source lines for %s: %v", module.path, err); !slices.Contains(r.warnings, warning) {
+			r.warnings = append(r.warnings, warning)
+		}
+	}
+	return site
+}
+
+func (r *Resolver) describe(number uint32, module identity, at address) (site *Site, err error) {
+	site = &Site{Offset: at.offset}
+	if at.role == journal.RoleName {
+		if name, _, _ := strings.Cut(strings.TrimPrefix(at.name, ";"), ";"); name != "unknown" {
+			site.Variable = name
+		}
+	} else if module.path != "" {
+		site.Module = filepath.Base(module.path)
+		if !journal.SiteInRuntime(number) && filepath.IsAbs(module.path) {
+			err = r.modules.describe(site, module, at, r.dwarfUse)
+		}
+	}
+	site.clean()
+	return site, err
+}
+
+// Warnings says why sites stayed unknown.
+func (r *Resolver) Warnings() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.warnings)
+}
+
+// Store writes what has been resolved beside the journal, if anything is new.
+func (r *Resolver) Store() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.stored.save()
+}

@@ -1,0 +1,74 @@
+package source
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"omptel/internal/journal"
+)
+
+// sitesVersion is the format of the file beside the journal.
+const sitesVersion = 1
+
+// sitesFile keeps a journal's sites, so that they outlast the program's files.
+type sitesFile struct {
+	Version int              `json:"version"`
+	Journal string           `json:"journal"` // the process's pid and start time
+	Sites   map[uint32]*Site `json:"sites"`
+
+	path    string
+	changed bool // it has sites that the file lacks
+	tooNew  bool // the file is of a newer format, and not ours to replace
+}
+
+// loadSites returns a usable value, with no sites, even with an error.
+func loadSites(of *journal.File) (*sitesFile, error) {
+	const unidentified = "@" // a journal whose facts are damaged
+	f := &sitesFile{
+		Version: sitesVersion, Journal: of.Facts.Text("pid") + "@" + of.Facts.Text("start"),
+		Sites: map[uint32]*Site{}, path: of.Path + ".sites",
+	}
+	data, err := os.ReadFile(f.path)
+	if err != nil {
+		return f, err
+	}
+	var found sitesFile
+	switch err := json.Unmarshal(data, &found); {
+	case err != nil:
+		return f, fmt.Errorf("it is damaged: %w", err)
+	case found.Version > sitesVersion:
+		f.tooNew = true
+		return f, errors.New("a newer omptel wrote it")
+	case found.Journal != f.Journal && f.Journal != unidentified:
+		return f, errors.New("it belongs to another journal")
+	}
+	for number, site := range found.Sites {
+		if site != nil {
+			f.Sites[number] = site
+		}
+	}
+	return f, nil
+}
+
+// save does not sync the file, because the traced program's exit may be waiting.
+func (f *sitesFile) save() error {
+	if !f.changed || f.tooNew {
+		return nil
+	}
+	data, err := json.Marshal(f)
+	if err != nil {
+		return err
+	}
+	temporary := fmt.Sprintf("%s.%d.tmp", f.path, os.Getpid())
+	if err = os.WriteFile(temporary, data, 0o666); err == nil {
+		err = os.Rename(temporary, f.path)
+	}
+	if err != nil {
+		_ = os.Remove(temporary)
+		return err
+	}
+	f.changed = false
+	return nil
+}
