@@ -7,7 +7,7 @@ PREFIX ?= $(HOME)/.local
 SOURCES := Makefile go.mod go.sum $(wildcard *.go) $(wildcard build/*.*) \
 	$(shell find tool correlate emitter internal cmd -type f ! -name '*_test.go' ! -path '*/testdata/*')
 
-# The late start and the two wrappers are explained in tool/golang.c. netgo and
+# The late start and the two wrappers are explained in tool/go_runtime.c. netgo and
 # osusergo keep Go from calling into the loader, whose lock the program may hold.
 LIBRARY_FLAGS := \"-Wl,-T,$(CURDIR)/build/late-start.ld\" \"-Wl,--version-script=$(CURDIR)/build/exports.map\" \
 	-Wl,--wrap=sigaction -Wl,--wrap=pthread_create -Wl,-z,nodelete -static-libgcc

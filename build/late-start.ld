@@ -1,4 +1,4 @@
-/* Takes the Go runtime's initializer away from the loader. tool/golang.c calls it. */
+/* Takes the Go runtime's initializer away from the loader. tool/go_runtime.c calls it. */
 SECTIONS {
   .go_initializers : ALIGN(8) {
     HIDDEN(go_initializers = .);

@@ -3,7 +3,7 @@
 // is held, and a SIGPIPE or SIGXFSZ that our own write raised is dropped.
 #include <errno.h>
 
-#include "tool.h"
+#include "guard.h"
 
 void guard_enter(struct guard *g, pthread_mutex_t *lock) {
   g->saved_errno = errno;

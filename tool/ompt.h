@@ -1,113 +1,45 @@
-// The part of the OpenMP tool interface that omptel uses, declared from the
-// specification so that building needs no LLVM. test/lit/abi.c holds these
-// declarations against an installed omp-tools.h.
+// The OMPT callbacks, as start.c and register.go see them. ompt_callbacks.h has
+// what the ompt_* files share among themselves.
 #ifndef OMPTEL_OMPT_H
 #define OMPTEL_OMPT_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base.h"
+#include "ompt_spec.h"
 
-enum {
-  OMPT_PARALLEL_BEGIN = 3,
-  OMPT_PARALLEL_END = 4,
-  OMPT_TASK_CREATE = 5,
-  OMPT_TASK_SCHEDULE = 6,
-  OMPT_IMPLICIT_TASK = 7,
-  OMPT_TARGET = 8,
-  OMPT_DATA_OP = 9,
-  OMPT_SUBMIT = 10,
-  OMPT_CONTROL_TOOL = 11,
-  OMPT_DEVICE_INITIALIZE = 12,
-  OMPT_DEVICE_FINALIZE = 13,
-  OMPT_DEVICE_LOAD = 14,
-  OMPT_SYNC_REGION_WAIT = 16,
-  OMPT_DEPENDENCES = 18,
-  OMPT_SYNC_REGION = 23,
-  OMPT_TARGET_EMI = 33,
-  OMPT_DATA_OP_EMI = 34,
-  OMPT_SUBMIT_EMI = 35,
+#pragma GCC visibility push(hidden)
+
+// ompt_register.c: the table from which Go or C registers the callbacks.
+struct callback {
+  int event;
+  int instead_of; // register only if this event was refused
+  entry_point function;
+  bool wanted;
+  int answer; // of ompt_set_callback; 0 if it was not asked
 };
+extern struct callback callbacks[];
+extern const int callback_count;
+void callbacks_choose(const char *runtime);
+void callbacks_register(lookup_fn lookup);
+void callbacks_record_answers(int registrar);
 
-// An answer of ompt_set_callback below this one means that no call will come.
-enum { OMPT_SET_SOMETIMES = 3 };
+// ompt_context.c
+void context_init(lookup_fn lookup);
 
-enum { OMPT_BEGIN = 1, OMPT_END = 2, OMPT_BEGINEND = 3 };
+// ompt_control.c
+extern bool paused;     // a flag that orders no other memory
+extern bool pause_seen; // recording was paused at some time
+void control_record_pause_locked(void);
 
-enum { OMPT_TARGET_NOWAIT = 9 };
+// ompt_device.c
+void devices_record_locked(void);
 
-enum { OMPT_OP_TO_DEVICE = 2, OMPT_OP_FROM_DEVICE = 3, OMPT_OP_TRANSFER = 7, OMPT_OP_ASYNC = 16 };
+// ompt_hash.c
+void hash_init(void);
 
-enum {
-  OMPT_TASK_INITIAL = 0x1,
-  OMPT_TASK_TARGET = 0x8,
-  OMPT_TASK_TASKWAIT = 0x10,
-};
+// ompt_target.c
+extern bool offload_seen;              // a flag that orders no other memory
+extern void (*on_first_offload)(void); // called by the thread that sets offload_seen
 
-enum { OMPT_CONTROL_START = 1, OMPT_CONTROL_PAUSE, OMPT_CONTROL_FLUSH, OMPT_CONTROL_END };
-
-typedef union {
-  uint64_t value;
-  void *ptr;
-} tool_data;
-
-typedef struct {
-  tool_data exit_frame, enter_frame;
-  int exit_frame_flags, enter_frame_flags;
-} task_frame;
-
-typedef struct {
-  tool_data variable;
-  int type;
-} dependence;
-
-typedef void (*entry_point)(void);
-typedef entry_point (*lookup_fn)(const char *name);
-typedef int (*set_callback_fn)(int event, entry_point callback);
-typedef int (*get_task_info_fn)(int level, int *flags, tool_data **task, task_frame **frame,
-                                tool_data **parallel, int *thread_num);
-
-// A device's record of a kernel or a data operation. Runtimes differ in its
-// size, so a buffer is walked only by its cursor.
-typedef struct {
-  int type;
-  uint64_t time, thread_id, target_id;
-  union {
-    struct {
-      uint64_t host_op_id;
-      int optype;
-      void *src;
-      int src_device;
-      void *dest;
-      int dest_device;
-      size_t bytes;
-      uint64_t end_time;
-    } data_op;
-    struct {
-      uint64_t host_op_id;
-      unsigned requested_teams, granted_teams;
-      uint64_t end_time;
-    } kernel;
-  };
-} device_record;
-
-typedef void (*buffer_request_fn)(int device, void **buffer, size_t *bytes);
-typedef void (*buffer_complete_fn)(int device, void *buffer, size_t bytes, uint64_t begin, int owned);
-
-typedef struct {
-  int (*set_trace_ompt)(void *device, unsigned enable, unsigned type);
-  int (*start_trace)(void *device, buffer_request_fn, buffer_complete_fn);
-  int (*flush_trace)(void *device);
-  int (*stop_trace)(void *device);
-  int (*advance_buffer_cursor)(void *device, void *buffer, size_t size, uint64_t current, uint64_t *next);
-  device_record *(*get_record_ompt)(void *buffer, uint64_t current);
-  uint64_t (*get_device_time)(void *device);
-  double (*translate_time)(void *device, uint64_t time);
-} tracing_interface;
-
-typedef struct {
-  int (*initialize)(lookup_fn lookup, int initial_device, tool_data *data);
-  void (*finalize)(tool_data *data);
-  tool_data data;
-} start_result;
+#pragma GCC visibility pop
 
 #endif

@@ -1,6 +1,7 @@
 package tool
 
-// #include "tool.h"
+// #include "go.h"
+// #include "ompt.h"
 // static struct callback *callback_table(void) { return callbacks; }
 import "C"
 

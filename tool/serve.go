@@ -1,13 +1,17 @@
 // Package tool is the edge to the OpenMP runtime. Its C files hold the entry
 // point, the callbacks and the recorder, which run on the program's threads.
-// Its Go files run only on threads of the library's own.
+// Its Go files run only on threads of the library's own. base.h lists the
+// layers of the C files.
 package tool
 
 /*
 #cgo CFLAGS: -std=gnu11 -D_GNU_SOURCE -O2 -Wall -Wextra -Werror -Wno-unused-parameter -fvisibility=hidden
 #cgo LDFLAGS: -lm -ldl
 #include <stdlib.h>
-#include "tool.h"
+#include "go.h"
+#include "journal.h"
+#include "message.h"
+#include "settings.h"
 */
 import "C"
 
@@ -25,7 +29,7 @@ import (
 // Serve answers the program's requests to register the callbacks and to finish.
 // It returns at once unless ompt_start_tool started this Go runtime.
 func Serve() {
-	if !C.handover_expected() {
+	if !C.go_request_expected() {
 		return
 	}
 	// After a panic the requests go unanswered, and C does without Go.
@@ -35,7 +39,7 @@ func Serve() {
 
 	var session *live.Session
 	for {
-		switch C.handover_next() {
+		switch C.go_request_next() {
 		case C.REQUEST_REGISTER:
 			register()
 			session = live.Start(live.Config{
@@ -45,14 +49,14 @@ func Serve() {
 				FlushTimeout: time.Duration(C.settings.flush_timeout),
 				Warn:         warn,
 			})
-			C.exporting = C.bool(session.Exporting())
-			C.handover_answer(C.OUTCOME_DONE)
+			C.go_exporting = C.bool(session.Exporting())
+			C.go_request_answer(C.OUTCOME_DONE)
 		case C.REQUEST_STORE:
 			session.StoreSites()
-			C.handover_answer(C.OUTCOME_DONE)
+			C.go_request_answer(C.OUTCOME_DONE)
 		case C.REQUEST_FINISH:
-			outcomes := map[live.Outcome]C.int{live.Recorded: C.OUTCOME_DONE, live.Exported: C.OUTCOME_EXPORTED, live.Warned: C.OUTCOME_SAID}
-			C.handover_answer(outcomes[session.Finish()])
+			outcomes := map[live.Outcome]C.int{live.Recorded: C.OUTCOME_DONE, live.Exported: C.OUTCOME_EXPORTED, live.Warned: C.OUTCOME_WARNED}
+			C.go_request_answer(outcomes[session.Finish()])
 		}
 	}
 }
@@ -60,10 +64,10 @@ func Serve() {
 func warn(message string) {
 	text := C.CString(message)
 	defer C.free(unsafe.Pointer(text))
-	C.say_later(C.LOG_WARN, text)
+	C.message_enqueue(C.LOG_WARN, text)
 }
 
-// parkOnCrash gives a dying Go runtime a full pipe to write its last words to.
+// parkOnCrash gives a dying Go runtime a full pipe to write its crash report to.
 // It then blocks for ever, where it would have taken the program with it.
 func parkOnCrash() {
 	var ends [2]int

@@ -1,12 +1,17 @@
 // The OMPTEL_ variables. They are read here and not in Go because record mode
 // never starts Go. No floating point: the program may have traps enabled.
+//
+// The command reads two of them too, in internal/settings.
+// test/e2e/settings_test.go holds both readers to one table of cases.
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-#include "tool.h"
+#include "message.h"
+#include "settings.h"
 
 struct settings settings;
 
@@ -24,7 +29,8 @@ static const struct word modes[] = {{"full", MODE_FULL}, {"record", MODE_RECORD}
 static const struct word levels[] = {{"off", LOG_OFF},   {"error", LOG_ERROR}, {"warn", LOG_WARN},
                                      {"warning", LOG_WARN}, {"info", LOG_INFO}, {"debug", LOG_DEBUG},
                                      {NULL, 0}};
-static const struct word counts[] = {{"", 1}, {"k", 1000}, {"m", 1000000}, {NULL, 0}};
+static const struct word counts[] = {{"", 1},           {"k", 1000},          {"m", 1000000},
+                                     {"g", 1000000000}, {"t", 1000000000000}, {NULL, 0}};
 static const struct word durations[] = {
     {"", SECOND},       {"ms", MILLISECOND},  {"s", SECOND},        {"sec", SECOND},
     {"m", 60 * SECOND}, {"min", 60 * SECOND}, {"h", 3600 * SECOND}, {NULL, 0}};
@@ -43,16 +49,17 @@ static bool parse_word(const char *text, const struct word *words, uint64_t *val
   return false;
 }
 
+// A number is at most 19 digits with an optional point, and then a unit.
 static bool parse_number(const char *text, const struct word *units, uint64_t *value) {
   unsigned __int128 number = 0;
   uint64_t divisor = 1, unit;
   int digits = 0;
-  for (bool fraction = false; digits < 19; text++) {
+  for (bool fraction = false;; text++) {
     if (*text == '.' && !fraction) {
       fraction = true;
       continue;
     }
-    if (*text < '0' || *text > '9') break;
+    if (*text < '0' || *text > '9' || digits == 19) break;
     number = number * 10 + (unsigned)(*text - '0');
     divisor *= fraction ? 10 : 1;
     digits++;
@@ -74,7 +81,7 @@ static const struct variable {
   const char *expected;
 } variables[] = {
     // The log level comes first, since it governs the warnings about the others.
-    {"OMPTEL_LOG", "info", &settings.log, parse_word, levels, "off, error, warn, info or debug"},
+    {"OMPTEL_LOG", "info", &message_level, parse_word, levels, "off, error, warn, info or debug"},
     {"OMPTEL_MODE", "full", &settings.mode, parse_word, modes, "full or record"},
     {"OMPTEL_MAX_SIZE", "8GiB", &settings.max_size, parse_number, sizes, "a size such as 2GiB"},
     {"OMPTEL_MAX_SPANS", "50000", &settings.max_spans, parse_number, counts, "a count"},
@@ -131,7 +138,7 @@ static void check_name(const char *entry) {
     if (edit_distance(name, variables[i].name) < edit_distance(name, nearest))
       nearest = variables[i].name;
   }
-  say(LOG_WARN, "%s is not a setting; did you mean %s?", name, nearest);
+  message(LOG_WARN, "%s is not a setting; did you mean %s?", name, nearest);
 }
 
 // The folder is made absolute at once, because the program may change its own.
@@ -151,12 +158,13 @@ void settings_load(void) {
     v->parse(v->fallback, v->words, v->value);
     char *text = trimmed_value(v->name);
     if (text && !v->parse(text, v->words, v->value))
-      say(LOG_WARN, "%s=%s is not %s; using %s", v->name, text, v->expected, v->fallback);
+      message(LOG_WARN, "%s=%s is not %s; using %s", v->name, text, v->expected, v->fallback);
     free(text);
   }
   // Device tracing needs a thread, and record mode promises to add none.
   if (settings.device_tracing == AUTO) settings.device_tracing = settings.mode != MODE_RECORD;
   settings.output = output_folder();
+  message(LOG_DEBUG, "flush_timeout is %" PRIu64 " ns", settings.flush_timeout);
   for (char **entry = environ; entry && *entry; entry++)
     if (!strncmp(*entry, "OMPTEL_", strlen("OMPTEL_"))) check_name(*entry);
 }

@@ -3,7 +3,7 @@
 #include <omp-tools.h>
 #include <omp.h>
 
-#include "ompt.h"
+#include "ompt_spec.h"
 
 #define SAME(ours, theirs) _Static_assert((long)(ours) == (long)(theirs), #ours)
 #define SAME_FIELD(ours, field, theirs, other) SAME(offsetof(ours, field), offsetof(theirs, other))
@@ -40,6 +40,14 @@ SAME(OMPT_CONTROL_START, omp_control_tool_start);
 SAME(OMPT_CONTROL_PAUSE, omp_control_tool_pause);
 SAME(OMPT_CONTROL_FLUSH, omp_control_tool_flush);
 SAME(OMPT_CONTROL_END, omp_control_tool_end);
+SAME(OMPT_CONTROL_SUCCESS, omp_control_tool_success);
+SAME(OMPT_CONTROL_IGNORED, omp_control_tool_ignored);
+SAME(OMPT_SYNC_TASKWAIT, ompt_sync_region_taskwait);
+SAME(OMPT_SYNC_TASKGROUP, ompt_sync_region_taskgroup);
+SAME(OMPT_SYNC_REDUCTION, ompt_sync_region_reduction);
+SAME(OMPT_DEPEND_SOURCE, ompt_dependence_type_source);
+SAME(OMPT_DEPEND_SINK, ompt_dependence_type_sink);
+SAME(OMPT_FRAME_APPLICATION, ompt_frame_application);
 
 SAME(sizeof(tool_data), sizeof(ompt_data_t));
 SAME(sizeof(dependence), sizeof(ompt_dependence_t));

@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "recorder.h"
+#include "message.h"
+#include "ompt_callbacks.h"
+#include "settings.h"
 
 enum { MAX_ARRIVING = 1024 };
 
@@ -38,7 +40,7 @@ void hash_init(void) {
   dlerror();
   if (xxh) return;
   settings.hash = 0;
-  say(LOG_WARN, "OMPTEL_HASH is off: libxxhash.so.0 is not installed (libxxhash0, or xxhash-libs)");
+  message(LOG_WARN, "OMPTEL_HASH is off: libxxhash.so.0 is not installed (libxxhash0, or xxhash-libs)");
 }
 
 static struct hashing *state_of(struct thread *t) {
@@ -48,11 +50,12 @@ static struct hashing *state_of(struct thread *t) {
 
 static void record_copy(struct thread *t, const struct copy *c) {
   uint64_t hash = c->data ? xxh(c->data, c->bytes, 0) : c->hash;
-  record(t, RECORD_CONTENT, 0, FIELDS(c->id, hash));
+  record(t, INSTANT, CONTENT_RECORD(.id = c->id, .hash = hash));
 }
 
-// Data for the device is there now. Data from it is there at the copy's end
-// only on a synchronous device, and otherwise at the end of a region that waits.
+// A copy to the device is hashed at once. A copy from it is hashed when its data
+// has arrived: at the copy's end on a synchronous device, and otherwise at the
+// end of a region that waits for its copies.
 bool hash_copy_begins(struct thread *t, uint64_t id, bool outbound, const void *host, size_t bytes,
                       bool synchronous, bool in_region) {
   struct hashing *h = host && bytes ? state_of(t) : NULL;

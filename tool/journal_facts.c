@@ -1,5 +1,5 @@
 // The facts at the head of a journal: key=value strings, each ended by a NUL.
-// C copies them and internal/origin interprets them.
+// C copies them and internal/model interprets them.
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -9,15 +9,15 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "tool.h"
+#include "journal.h"
+#include "rank.h"
+#include "settings.h"
 
 enum { VALUE_MAX = 8192 };
 
-static const char *const rank_variables[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
-                                             "PALS_RANKID", "SLURM_PROCID"};
-
 // Only these are copied: a journal must never hold a header or a credential.
 static const char *const kept_variables[] = {
+    "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID", "SLURM_PROCID",
     "OMPTEL_RUN_ID", "OTEL_SERVICE_NAME", "OTEL_RESOURCE_ATTRIBUTES", "TRACEPARENT", "TRACESTATE",
     // Launchers and batch systems.
     "OMPI_COMM_WORLD_SIZE", "OMPI_MCA_ess_base_jobid", "PMI_SIZE", "PMIX_NAMESPACE", "PALS_APID",
@@ -31,7 +31,7 @@ static const char *const kept_variables[] = {
 
 static char executable[PATH_MAX], runtime_version[256];
 static unsigned openmp_version;
-// The first process of a family of forks, which names their run if nothing else does.
+// The process that loaded the tool. Forked children inherit these, and so share its run.
 static long origin_pid;
 static uint64_t origin_start;
 static char launcher[48];
@@ -66,25 +66,12 @@ const char *program_name(void) {
   return slash ? slash + 1 : executable;
 }
 
-// The rank that a launcher gave this process, or -1.
-int launcher_rank(void) {
-  for (size_t i = 0; i < COUNT(rank_variables); i++) {
-    const char *rank = getenv(rank_variables[i]);
-    if (rank && *rank) return atoi(rank);
-  }
-  return -1;
-}
-
 static void put_text(FILE *out, const char *key, const char *value) {
   if (value && *value) fprintf(out, "%s=%.*s%c", key, VALUE_MAX, value, 0);
 }
 
 static void put_number(FILE *out, const char *key, uint64_t value) {
   fprintf(out, "%s=%" PRIu64 "%c", key, value, 0);
-}
-
-static void put_variables(FILE *out, const char *const *names, size_t count) {
-  for (size_t i = 0; i < count; i++) put_text(out, names[i], getenv(names[i]));
 }
 
 static void put_arguments(FILE *out) {
@@ -101,8 +88,8 @@ static void put_arguments(FILE *out) {
 char *facts_render(size_t *length) {
   if (!origin_pid) {
     origin_pid = getpid();
-    if (launcher_rank() >= 0) find_launcher();
-    origin_start = clock_start_wall;
+    if (launcher_rank() != NO_RANK) find_launcher();
+    origin_start = clock_origin_wall;
   }
   char *text = NULL, host[HOST_NAME_MAX + 1] = "";
   FILE *out = open_memstream(&text, length);
@@ -112,7 +99,7 @@ char *facts_render(size_t *length) {
   put_text(out, "host", host);
   put_number(out, "pid", (uint64_t)getpid());
   put_number(out, "parent_pid", (uint64_t)getppid());
-  put_number(out, "start", clock_start_wall);
+  put_number(out, "start", clock_origin_wall);
   put_number(out, "origin_pid", (uint64_t)origin_pid);
   put_number(out, "origin_start", origin_start);
   put_text(out, "launcher", launcher);
@@ -120,8 +107,8 @@ char *facts_render(size_t *length) {
   put_number(out, "openmp", openmp_version);
   put_number(out, "max_spans", settings.max_spans);
   put_number(out, "host_constructs", settings.host);
-  put_variables(out, rank_variables, COUNT(rank_variables));
-  put_variables(out, kept_variables, COUNT(kept_variables));
+  for (size_t i = 0; i < COUNT(kept_variables); i++)
+    put_text(out, kept_variables[i], getenv(kept_variables[i]));
   if (settings.args) put_arguments(out);
   fclose(out);
   return text;

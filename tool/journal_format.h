@@ -1,7 +1,7 @@
 // The journal's layout, as docs/journal.md describes it. internal/journal
 // declares the same for the reader.
-#ifndef OMPTEL_FORMAT_H
-#define OMPTEL_FORMAT_H
+#ifndef OMPTEL_JOURNAL_FORMAT_H
+#define OMPTEL_JOURNAL_FORMAT_H
 
 #include <stdint.h>
 
@@ -39,39 +39,17 @@ struct slot {
   uint8_t payload[SLOT_CAPACITY];
 };
 
-enum record_type {
-  RECORD_TARGET = 1,
-  RECORD_SUBMIT = 2,
-  RECORD_TASK = 3,
-  RECORD_DATA_OP = 4, // and the next three, so that like operations compress together
-  RECORD_DEPEND = 8,
-  RECORD_STACK = 9,
-  RECORD_PARALLEL = 10,
-  RECORD_IMPLICIT = 11,
-  RECORD_SWITCH = 12,
-  RECORD_WAIT = 13,
-  RECORD_MODULE = 14,
-  RECORD_SITE = 15,
-  RECORD_DEVICE = 16,
-  RECORD_LOAD = 17,
-  RECORD_REGISTER = 18,
-  RECORD_CONTROL = 19,
-  RECORD_STATE = 20,
-  RECORD_JOIN = 21,
-  RECORD_CONTENT = 22,
-  RECORD_TRACING = 23,
-  RECORD_CLOCK = 24,
-  RECORD_DEVICE_OP = 25,
-  RECORD_TYPES = 32,
-};
+// Limits of the encoding. journal_records.h has the types and their fields.
+enum { RECORD_TYPES = 32, MAX_FIELDS = 16, RECORD_HAS_TEXT = 0x80 };
 
-enum { MAX_FIELDS = 16, RECORD_HAS_TEXT = 0x80 };
-enum { STATE_FINALIZED = 1, STATE_STOPPED, STATE_CLOSED };
-enum { SITE_CALL, SITE_PRAGMA, SITE_GLOBAL, SITE_NAME };
-enum { REGISTERED_BY_GO = 1, REGISTERED_BY_C };
+// The endpoint of a record that marks a moment. The others are OMPT's.
+enum { INSTANT = 0 };
 
 // Bits in the values that the recorder stores in a task's data.
 #define TASK_INITIAL UINT64_C(1)
 #define TASK_NOWAIT (UINT64_C(1) << 62)
+
+// The id of whatever begins during a pause. Nothing with this id is recorded.
+#define SKIPPED UINT64_MAX
 
 #endif

@@ -4,14 +4,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "recorder.h"
+#include "guard.h"
+#include "journal_writer.h"
+#include "message.h"
 
 // Room kept in the process's slot for the records that say how it ended.
-enum { LAST_WORDS = 8 * RECORD_MAX };
+enum { ENDING_RESERVE = 8 * RECORD_MAX };
 
 int recorder_state;
 THREAD_LOCAL struct thread *this_thread;
-// Guards the process's stream, the lists of threads, and the tables in sites.c.
+// Guards the process's stream, the lists of threads, and the tables in journal_sites.c.
 pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -20,7 +22,9 @@ static struct thread *threads, *free_threads;
 static uint32_t last_number;
 static pthread_key_t exit_key;
 static bool have_exit_key;
+static void (*write_first_records)(void);
 
+// Pairs with the stores to recorder_state below, which are made under process_lock.
 static int state(void) { return __atomic_load_n(&recorder_state, __ATOMIC_ACQUIRE); }
 
 bool recorder_is_open(void) { return state() == RECORDER_ON || state() == RECORDER_STOPPED; }
@@ -43,31 +47,32 @@ static int seal(struct thread *t) {
   chunk->header_sum = checksum(chunk, offsetof(struct block_header, header_sum));
   int error = file_append(chunk, sizeof *chunk + ((t->length + 7) & ~7u));
   if (error) return error;
+  // Pairs with the live reader's load of commit: when it sees an empty slot, the chunk is in the file.
   __atomic_store_n(&chunk->commit, (uint64_t)SUM_SEED << 32, __ATOMIC_RELEASE);
   t->length = 0;
   t->sequence++;
   return 0;
 }
 
-static void record_state(uint64_t what, uint64_t detail) {
-  process_record_locked(RECORD_STATE, 0, FIELDS(what, detail), NULL, 0);
+static void record_stage(uint64_t stage, uint64_t detail) {
+  process_record_locked(INSTANT, STATE_RECORD(.state = stage, .detail = detail), NULL, 0);
 }
 
 static const char *describe(int error) {
   return error == ERANGE ? "it would exceed OMPTEL_MAX_SIZE" : strerror(error);
 }
 
-// All threads stop together, so that the journal is a whole beginning of the run.
+// All threads stop together, so that the journal has no gaps up to that moment.
 static void stop_locked(int error) {
   if (state() != RECORDER_ON) return;
   __atomic_store_n(&recorder_state, RECORDER_STOPPED, __ATOMIC_RELEASE);
-  record_state(STATE_STOPPED, (uint64_t)error);
-  say(LOG_WARN, "recording stopped: cannot extend %s: %s; later events are only counted",
-      file_path(), describe(error));
+  record_stage(STAGE_STOPPED, (uint64_t)error);
+  message(LOG_WARN, "recording stopped: cannot extend %s: %s; later events are only counted",
+          file_path(), describe(error));
 }
 
 bool thread_make_room(struct thread *t, size_t size) {
-  // process_record_locked has made the room, or is using what it kept.
+  // process_record_locked has made the room, or is using ENDING_RESERVE.
   if (t == &process) return t->length + RECORD_MAX <= SLOT_CAPACITY;
   int error = size <= SLOT_CAPACITY ? seal(t) : EMSGSIZE;
   if (!error) return true;
@@ -79,10 +84,9 @@ bool thread_make_room(struct thread *t, size_t size) {
   return false;
 }
 
-void process_record_locked(int type, int endpoint, const uint64_t *fields, size_t count,
-                           const void *text, size_t length) {
+void process_record_locked(int endpoint, struct record r, const void *text, size_t length) {
   if (!recorder_is_open()) return;
-  if (type != RECORD_STATE && process.length + length + RECORD_MAX + LAST_WORDS > SLOT_CAPACITY) {
+  if (r.type != RECORD_STATE && process.length + length + RECORD_MAX + ENDING_RESERVE > SLOT_CAPACITY) {
     int error = seal(&process);
     if (error) {
       stop_locked(error);
@@ -90,14 +94,14 @@ void process_record_locked(int type, int endpoint, const uint64_t *fields, size_
       return;
     }
   }
-  record_text(&process, type, endpoint, fields, count, text, length);
+  record_text(&process, endpoint, r, text, length);
   file_write_back(process.slot, process.slot_offset);
 }
 
-void process_record(int type, int endpoint, const uint64_t *fields, size_t count, const char *text) {
+void process_record(int endpoint, struct record r) {
   struct guard g;
   guard_enter(&g, &process_lock);
-  process_record_locked(type, endpoint, fields, count, text, text ? strnlen(text, TEXT_MAX) : 0);
+  process_record_locked(endpoint, r, NULL, 0);
   guard_leave(&g);
 }
 
@@ -135,6 +139,35 @@ static struct thread *thread_allocate(void) {
   return NULL;
 }
 
+static bool open_locked(void) {
+  if (!have_exit_key) have_exit_key = !pthread_key_create(&exit_key, thread_detach);
+  clock_set_origin();
+  if (!file_create()) return false;
+  int error;
+  process = (struct thread){.last = 1, .tid = (uint32_t)getpid()};
+  process.slot = file_new_slot(&process.slot_offset, &error);
+  if (process.slot) return true;
+  message(LOG_ERROR, "not tracing: cannot extend %s: %s", file_path(), describe(error));
+  unlink(file_path());
+  return false;
+}
+
+static bool recorder_open(void) {
+  struct guard g;
+  guard_enter(&g, &open_lock);
+  if (state() == RECORDER_UNOPENED) {
+    bool opened = open_locked();
+    // Other threads wait at this lock until a forked child's journal knows its devices.
+    pthread_mutex_lock(&process_lock);
+    // Pairs with state(): a thread that sees the recorder on sees its file.
+    __atomic_store_n(&recorder_state, opened ? RECORDER_ON : RECORDER_FAILED, __ATOMIC_RELEASE);
+    write_first_records();
+    pthread_mutex_unlock(&process_lock);
+  }
+  guard_leave(&g);
+  return recorder_is_open();
+}
+
 struct thread *thread_attach(bool open_journal) {
   if (open_journal && state() == RECORDER_UNOPENED) recorder_open();
   if (state() == RECORDER_ON && !this_thread) {
@@ -143,6 +176,7 @@ struct thread *thread_attach(bool open_journal) {
     struct thread *t = this_thread = thread_allocate();
     if (t) {
       t->number = ++last_number;
+      // Ids are unique without shared memory: the thread's number is in their high bits.
       t->last_id = (uint64_t)(t->number % 0x3fffff + 1) << 40;
       t->tid = (uint32_t)syscall(SYS_gettid);
       t->sequence = t->in_kernel = 0;
@@ -156,33 +190,9 @@ struct thread *thread_attach(bool open_journal) {
   return now == RECORDER_ON ? this_thread : NULL;
 }
 
-static bool open_locked(void) {
-  if (!have_exit_key) have_exit_key = !pthread_key_create(&exit_key, thread_detach);
-  clock_restart();
-  if (!file_create()) return false;
-  int error;
-  process = (struct thread){.last = 1, .tid = (uint32_t)getpid()};
-  process.slot = file_new_slot(&process.slot_offset, &error);
-  if (process.slot) return true;
-  say(LOG_ERROR, "not tracing: cannot extend %s: %s", file_path(), describe(error));
-  unlink(file_path());
-  return false;
-}
-
-bool recorder_open(void) {
-  struct guard g;
-  guard_enter(&g, &open_lock);
-  if (state() == RECORDER_UNOPENED) {
-    bool opened = open_locked();
-    // Other threads wait at this lock until a forked child's journal knows its devices.
-    pthread_mutex_lock(&process_lock);
-    // Pairs with state(): a thread that sees the recorder on sees its file.
-    __atomic_store_n(&recorder_state, opened ? RECORDER_ON : RECORDER_FAILED, __ATOMIC_RELEASE);
-    devices_announce();
-    pthread_mutex_unlock(&process_lock);
-  }
-  guard_leave(&g);
-  return recorder_is_open();
+bool recorder_start(void (*on_open)(void)) {
+  write_first_records = on_open;
+  return recorder_open();
 }
 
 void recorder_flush(void) {
@@ -194,11 +204,12 @@ void recorder_flush(void) {
 
 void recorder_close(void) {
   // A signal handler may have called exit in the middle of this thread's record.
+  // The live reader, which loads busy, must not wait for that record.
   if (this_thread) __atomic_store_n(&this_thread->slot->busy, 0, __ATOMIC_RELEASE);
   recorder_flush();
   struct guard g;
   guard_enter(&g, &process_lock);
-  record_state(STATE_CLOSED, 0);
+  record_stage(STAGE_CLOSED, 0);
   __atomic_store_n(&recorder_state, RECORDER_CLOSED, __ATOMIC_RELEASE);
   guard_leave(&g);
 }
@@ -210,6 +221,5 @@ void recorder_after_fork(void) {
   this_thread = threads = free_threads = NULL;
   if (have_exit_key) pthread_setspecific(exit_key, NULL);
   if (recorder_state != RECORDER_FAILED) recorder_state = RECORDER_UNOPENED;
-  file_forget();
-  sites_after_fork();
+  file_after_fork();
 }

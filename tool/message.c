@@ -5,13 +5,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tool.h"
+#include "guard.h"
+#include "message.h"
 
 enum { MESSAGE_MAX = 4096 };
 
+uint64_t message_level;
+
+// What stdout and stderr were when the tool started.
 static struct stat first_streams[2];
 
-void say_init(void) {
+void message_init(void) {
   fstat(STDOUT_FILENO, &first_streams[0]);
   fstat(STDERR_FILENO, &first_streams[1]);
 }
@@ -25,8 +29,8 @@ static bool stderr_is_for_messages(void) {
   return S_ISCHR(now.st_mode);
 }
 
-void say(uint64_t level, const char *format, ...) {
-  if (level > settings.log) return;
+void message(uint64_t level, const char *format, ...) {
+  if (level > message_level) return;
   struct guard g;
   guard_enter(&g, NULL);
   char line[MESSAGE_MAX] = "omptel: ";
@@ -42,26 +46,24 @@ void say(uint64_t level, const char *format, ...) {
   guard_leave(&g);
 }
 
-// Go's threads have no stderr, so their messages wait here for a C thread.
 static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
 static char queue[8][MESSAGE_MAX];
 static size_t queued;
 
-void say_later(uint64_t level, const char *text) {
+void message_enqueue(uint64_t level, const char *text) {
   pthread_mutex_lock(&queue_lock);
-  if (level <= settings.log && queued < COUNT(queue))
+  if (level <= message_level && queued < COUNT(queue))
     snprintf(queue[queued++], MESSAGE_MAX, "%s", text);
   pthread_mutex_unlock(&queue_lock);
 }
 
-void say_pending(void) {
+void message_print_queue(void) {
   pthread_mutex_lock(&queue_lock);
-  for (size_t i = 0; i < queued; i++) say(LOG_ERROR, "%s", queue[i]);
+  for (size_t i = 0; i < queued; i++) message(LOG_ERROR, "%s", queue[i]);
   queued = 0;
   pthread_mutex_unlock(&queue_lock);
 }
 
-// Quotes text for a command that the user will paste into a shell.
 const char *shell_word(const char *text, char *out, size_t size) {
   const char *plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
   if (!text[strspn(text, plain)]) return text;

@@ -9,7 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "recorder.h"
+#include "guard.h"
+#include "journal_writer.h"
+#include "message.h"
+#include "settings.h"
 
 // Guards the descriptor and the end of the file. A thread takes it once for each full slot.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -69,7 +72,7 @@ static void write_header(void) {
   if (!mapped()) write_at(header, sizeof *header, 0);
 }
 
-// Writes past the published end. ERANGE stands for OMPTEL_MAX_SIZE.
+// Writes at the end, unseen by readers until publish. ERANGE means that OMPTEL_MAX_SIZE is reached.
 static bool write_block(const void *data, size_t size) {
   if (!settings.max_size || end + size <= settings.max_size) return write_at(data, size, end);
   errno = ERANGE;
@@ -83,7 +86,7 @@ static void publish(size_t size) {
   write_header();
 }
 
-// Maps a part of the file that has been written, and so has disk behind it.
+// Maps a part of the file that has been written. Mapping a hole would risk SIGBUS on a full disk.
 static void *map_written(uint64_t offset, size_t size) {
   uint64_t skip = offset % (uint64_t)sysconf(_SC_PAGESIZE);
   char *start = mmap(NULL, skip + size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor,
@@ -128,7 +131,7 @@ void file_write_back(const struct slot *slot, uint64_t offset) {
   if (mapped()) return;
   struct guard g;
   guard_enter(&g, &lock);
-  // The owner may be appending, but only past the length that it committed.
+  // Pairs with the commit in record_text. The owner may be appending, but only past that length.
   uint64_t commit = __atomic_load_n(&slot->chunk.commit, __ATOMIC_ACQUIRE);
   struct block_header chunk = slot->chunk;
   chunk.commit = commit;
@@ -208,15 +211,15 @@ bool file_create(void) {
   }
   guard_leave(&g);
   if (!created)
-    say(LOG_ERROR, "not tracing: cannot write a journal in %s: %s; set OMPTEL_OUTPUT to another folder",
-        settings.output, strerror(error));
+    message(LOG_ERROR, "not tracing: cannot write a journal in %s: %s; set OMPTEL_OUTPUT to another folder",
+            settings.output, strerror(error));
   else if (!mapped())
     file_set_flag(FLAG_UNMAPPED);
   return created;
 }
 
 // For a forked child, which has the parent's descriptor but none of its mappings.
-void file_forget(void) {
+void file_after_fork(void) {
   lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
   if (is_journal(descriptor)) close(descriptor);
   descriptor = -1;

@@ -1,19 +1,14 @@
 // The event path: a thread's state, and the inline code that appends a record.
 // Nothing here takes a lock or writes to memory that threads share.
-#ifndef OMPTEL_RECORDER_H
-#define OMPTEL_RECORDER_H
+#ifndef OMPTEL_JOURNAL_WRITER_H
+#define OMPTEL_JOURNAL_WRITER_H
 
 #include <string.h>
 
-#include "format.h"
-#include "tool.h"
+#include "journal.h"
 
 #pragma GCC visibility push(hidden)
 
-#define INLINE static inline __attribute__((always_inline))
-#define UNLIKELY(x) __builtin_expect(!!(x), 0)
-// Expands to the fields argument of record, and their number.
-#define FIELDS(...) (const uint64_t[]){__VA_ARGS__}, COUNT(((const uint64_t[]){__VA_ARGS__}))
 #define ADDRESS(pointer) ((uint64_t)(uintptr_t)(pointer))
 
 enum { RECORD_MAX = 16 + 10 * MAX_FIELDS, TEXT_MAX = 8192, SITE_CACHE = 256 };
@@ -22,9 +17,10 @@ struct clock {
   uint64_t ticks, time; // the last reading of both clocks
   uint64_t scale;       // nanoseconds in 2^32 ticks
   uint64_t window;      // for how many ticks that reading may be extrapolated
-  uint64_t anchor_ticks, anchor_time;
+  uint64_t anchor_ticks, anchor_time; // the earlier reading from which scale is measured
 };
 
+// What one thread records with. The callbacks keep their own few fields here too.
 struct thread {
   struct slot *slot;
   uint32_t length, sum;
@@ -32,14 +28,14 @@ struct thread {
   uint64_t last_id;
   struct clock clock;
   uint32_t number, tid, sequence, site_epoch;
-  uint32_t in_kernel;      // submits begun and not ended
+  uint32_t in_kernel;      // kernel launches begun and not ended
   bool skipping;           // the open non-EMI region began during a pause
-  bool offloaded_in_phase; // since the last barrier that was recorded
+  bool offloaded_in_phase; // offloaded since the last barrier that was recorded
   bool deferred_in_phase;  // made a target task since the last wait that was recorded
   struct hashing *hashing; // with OMPTEL_HASH
   uint64_t slot_offset;
   struct thread *next, *next_free;
-  uint64_t previous[RECORD_TYPES][MAX_FIELDS];
+  uint64_t previous[RECORD_TYPES][MAX_FIELDS]; // a field is stored as its difference from these
   struct {
     const void *address;
     uint64_t site;
@@ -57,27 +53,13 @@ void thread_begin_chunk(struct thread *t, uint64_t now);
 uint64_t clock_read(struct clock *c);
 uint64_t site_find(const void *address, int role);
 bool site_in_runtime(uint64_t site);
-void stack_record(struct thread *t);
 
-// Where the user's modules lie, for telling a global's address at a glance.
+// The address ranges of the user's modules. Mapped data inside one is a global variable.
 enum { MAX_EXTENTS = 32 };
 extern struct extent {
   uintptr_t start, size;
 } extents[MAX_EXTENTS];
 extern size_t extent_count;
-
-// hash.c: what a copy carries. Only for OMPTEL_HASH.
-bool hash_copy_begins(struct thread *t, uint64_t id, bool outbound, const void *host, size_t bytes,
-                      bool synchronous, bool in_region);
-void hash_copy_ended(struct thread *t);
-void hash_region_begins(struct thread *t, bool waits);
-void hash_region_ended(struct thread *t);
-
-// Records that belong to the process go into one stream, under process_lock.
-extern pthread_mutex_t process_lock;
-void process_record_locked(int type, int endpoint, const uint64_t *fields, size_t count,
-                           const void *text, size_t length);
-void process_record(int type, int endpoint, const uint64_t *fields, size_t count, const char *text);
 
 // The calling thread's state, or NULL if nothing is being recorded, in which
 // case the event has been counted as lost. In a forked child only an offload
@@ -91,6 +73,7 @@ INLINE struct thread *thread_for(bool offload) {
 
 INLINE uint64_t new_id(struct thread *t) { return ++t->last_id; }
 
+// The site number of an address, through the thread's cache.
 INLINE uint64_t site_of(struct thread *t, const void *address, int role) {
   size_t i = ADDRESS(address) * UINT64_C(0x9e3779b97f4a7c15) >> 56;
   if (UNLIKELY(t->site_epoch != __atomic_load_n(&site_epoch, __ATOMIC_RELAXED))) {
@@ -127,10 +110,10 @@ INLINE void put_varint(struct cursor *c, uint64_t value) {
   put_byte(c, (uint8_t)value);
 }
 
-INLINE void record_text(struct thread *t, int type, int endpoint, const uint64_t *fields,
-                        size_t count, const void *text, size_t length) {
-  // A begin asks for more room than it needs, so that the copying out of a
-  // full slot seldom falls between an operation's two times.
+INLINE void record_text(struct thread *t, int endpoint, struct record r, const void *text,
+                        size_t length) {
+  // Emptying a full slot takes a write to the file. A begin asks for extra room,
+  // so that this seldom happens before its end and is timed as part of the operation.
   size_t room = length + (endpoint == OMPT_END ? RECORD_MAX : 4 * RECORD_MAX);
   if (UNLIKELY(t->length + room > SLOT_CAPACITY) && !thread_make_room(t, room)) return;
 
@@ -142,20 +125,20 @@ INLINE void record_text(struct thread *t, int type, int endpoint, const uint64_t
   if (UNLIKELY(now < t->last)) now = t->last;
   if (UNLIKELY(t->length == 0)) thread_begin_chunk(t, now);
 
-  uint64_t *previous = t->previous[type];
+  uint64_t *previous = t->previous[r.type];
   uint32_t changed = 0;
 #pragma GCC unroll 16
-  for (size_t i = 0; i < count; i++) changed |= (uint32_t)(fields[i] != previous[i]) << i;
+  for (size_t i = 0; i < r.count; i++) changed |= (uint32_t)(r.fields[i] != previous[i]) << i;
 
   struct cursor c = {slot->payload + t->length, t->sum};
-  put_byte(&c, (uint8_t)(type << 2 | (endpoint & 3) | (text ? RECORD_HAS_TEXT : 0)));
+  put_byte(&c, (uint8_t)(r.type << 2 | (endpoint & 3) | (text ? RECORD_HAS_TEXT : 0)));
   put_varint(&c, changed);
   put_varint(&c, now - t->last);
   for (; changed; changed &= changed - 1) {
     int i = __builtin_ctz(changed);
-    uint64_t delta = fields[i] - previous[i];
+    uint64_t delta = r.fields[i] - previous[i];
     put_varint(&c, delta << 1 ^ (uint64_t)((int64_t)delta >> 63));
-    previous[i] = fields[i];
+    previous[i] = r.fields[i];
   }
   if (text) {
     put_varint(&c, length);
@@ -164,13 +147,15 @@ INLINE void record_text(struct thread *t, int type, int endpoint, const uint64_t
   t->last = now;
   t->sum = c.sum;
   t->length = (uint32_t)(c.at - slot->payload);
-  // Both pair with the reader's reads of the slot in internal/journal/scan.go.
+  // Both pair with the reader's reads of the slot in internal/journal.
   __atomic_store_n(&slot->chunk.commit, (uint64_t)c.sum << 32 | t->length, __ATOMIC_RELEASE);
   __atomic_store_n(&slot->busy, 0, __ATOMIC_RELEASE);
 }
 
-INLINE void record(struct thread *t, int type, int endpoint, const uint64_t *fields, size_t count) {
-  record_text(t, type, endpoint, fields, count, NULL, 0);
+// Appends a record of journal_records.h to the thread's slot. A negative int in
+// a field is sign-extended, as readers expect.
+INLINE void record(struct thread *t, int endpoint, struct record r) {
+  record_text(t, endpoint, r, NULL, 0);
 }
 
 INLINE uint32_t checksum(const void *data, size_t length) {

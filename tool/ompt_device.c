@@ -1,7 +1,10 @@
 // The callbacks for devices and their images.
 #include <stdio.h>
 
-#include "callbacks.h"
+#include "device.h"
+#include "guard.h"
+#include "ompt_callbacks.h"
+#include "settings.h"
 
 bool device_seen;
 
@@ -19,19 +22,17 @@ static struct device *device_entry(int device) {
 bool is_device(int number) { return device_entry(number) && devices[number].type[0]; }
 
 bool is_host_plugin(int number) {
-  return is_device(number) && !strcmp(devices[number].type, "generic-64bit");
+  return is_device(number) && is_host_plugin_type(devices[number].type);
 }
 
-static void announce(int device, const char *type) {
-  process_record_locked(RECORD_DEVICE, OMPT_BEGIN, FIELDS(number(device)), type,
-                        strnlen(type, TEXT_MAX));
+static void record_initialize(int device, const char *type) {
+  process_record_locked(OMPT_BEGIN, DEVICE_RECORD(.device = device), type, strnlen(type, TEXT_MAX));
 }
 
-// Tells a new journal what the runtime has said only once.
-void devices_announce(void) {
+// Tells a forked child's journal of the devices, which the runtime reports only once.
+void devices_record_locked(void) {
   for (int device = 0; device < MAX_DEVICES; device++)
-    if (devices[device].initialized) announce(device, devices[device].type);
-  if (is_paused()) process_record_locked(RECORD_CONTROL, 0, FIELDS(OMPT_CONTROL_PAUSE), NULL, 0);
+    if (devices[device].initialized) record_initialize(device, devices[device].type);
 }
 
 // This must not call omp_get_num_devices: in LLVM that hangs here.
@@ -47,18 +48,18 @@ void on_device_initialize(int device, const char *type, void *handle, lookup_fn 
     d->initialized = true;
     snprintf(d->type, sizeof d->type, "%s", type);
   }
-  announce(device, type);
+  record_initialize(device, type);
   guard_leave(&g);
-  if (d && lookup && settings.device_tracing) tracing_start(device, handle, lookup);
+  if (d && lookup && settings.device_tracing) device_ompt_start(device, handle, lookup);
 }
 
 void on_device_finalize(int device) {
-  if (device_entry(device)) tracing_stop(device);
+  if (device_entry(device)) device_tracing_stop(device);
   struct guard g;
   guard_enter(&g, &process_lock);
   struct device *d = device_entry(device);
   if (d) d->initialized = false;
-  process_record_locked(RECORD_DEVICE, OMPT_END, FIELDS(number(device)), NULL, 0);
+  process_record_locked(OMPT_END, DEVICE_RECORD(.device = device), NULL, 0);
   guard_leave(&g);
 }
 
@@ -70,6 +71,6 @@ void on_device_load(int device, const char *file UNUSED, int64_t offset UNUSED, 
   sites_check_modules();
   struct thread *t = thread_for(true);
   if (!t) return;
-  site_of(t, host_address, SITE_GLOBAL); // notes the module, which may have globals and no region
-  record(t, RECORD_LOAD, 0, FIELDS(number(device), bytes));
+  site_of(t, host_address, ROLE_GLOBAL); // notes the module, which may have globals and no region
+  record(t, INSTANT, LOAD_RECORD(.device = device, .bytes = bytes));
 }

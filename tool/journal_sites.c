@@ -8,11 +8,14 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "recorder.h"
+#include "guard.h"
+#include "journal_writer.h"
+#include "ompt_quirks.h"
 
 enum { BUILD_ID_MAX = 64, MAX_GLOBALS = 4096 };
 
-// Written under process_lock; variable_of in target.c loads the count, and then the entries.
+// Written under process_lock. The release of the count pairs with variable_of in
+// ompt_target.c, which loads it and then reads the entries.
 struct extent extents[MAX_EXTENTS];
 size_t extent_count;
 
@@ -73,8 +76,7 @@ static void read_build_id(const char *note, size_t size, size_t align, char *hex
   }
 }
 
-static int match_module(struct dl_phdr_info *info, size_t size, void *data) {
-  (void)size;
+static int match_module(struct dl_phdr_info *info, size_t size UNUSED, void *data) {
   struct module *m = data;
   const Elf64_Phdr *p, *end = info->dlpi_phdr + info->dlpi_phnum;
   for (p = info->dlpi_phdr; p < end; p++)
@@ -110,15 +112,6 @@ static void find_path(const struct module *m, char path[PATH_MAX]) {
   fclose(maps);
 }
 
-static bool is_runtime(const struct module *m) {
-  static const char *const prefixes[] = {"libomp.",  "libomp-",    "libomptarget",
-                                         "libiomp5", "libomptel.", "libffi."};
-  const char *slash = strrchr(m->name, '/'), *name = slash ? slash + 1 : m->name;
-  for (size_t i = 0; i < COUNT(prefixes); i++)
-    if (!strncmp(name, prefixes[i], strlen(prefixes[i]))) return true;
-  return false;
-}
-
 static uint64_t module_number(const struct module *m) {
   struct entry *e = table_entry(&modules, m->start);
   if (!e || e->number) return e ? e->number : 0;
@@ -128,13 +121,13 @@ static uint64_t module_number(const struct module *m) {
   struct stat file = {0};
   stat(path, &file);
   e->number = ++last_module;
-  if (extent_count < MAX_EXTENTS && !is_runtime(m)) {
+  if (extent_count < MAX_EXTENTS && !is_runtime_library(m->name)) {
     extents[extent_count] = (struct extent){m->start, m->end - m->start};
     __atomic_store_n(&extent_count, extent_count + 1, __ATOMIC_RELEASE);
   }
-  process_record_locked(RECORD_MODULE, 0,
-                        FIELDS(e->number, (uint64_t)file.st_size,
-                               (uint64_t)file.st_mtim.tv_sec * SECOND + (uint64_t)file.st_mtim.tv_nsec),
+  uint64_t modified = (uint64_t)file.st_mtim.tv_sec * SECOND + (uint64_t)file.st_mtim.tv_nsec;
+  process_record_locked(INSTANT,
+                        MODULE_RECORD(.number = e->number, .size = file.st_size, .modified = modified),
                         text, (size_t)(path - text) + strlen(path));
   return e->number;
 }
@@ -144,7 +137,7 @@ bool site_in_runtime(uint64_t site) { return site & 1; }
 
 uint64_t site_find(const void *address, int role) {
   // A loop over the elements of a global array would fill the table.
-  if (!address || (role == SITE_GLOBAL && __atomic_load_n(&globals, __ATOMIC_RELAXED) >= MAX_GLOBALS))
+  if (!address || (role == ROLE_GLOBAL && __atomic_load_n(&globals, __ATOMIC_RELAXED) >= MAX_GLOBALS))
     return 0;
   struct guard g;
   guard_enter(&g, &process_lock);
@@ -152,11 +145,13 @@ uint64_t site_find(const void *address, int role) {
   if (e && !e->number) {
     struct module m = {.wanted = (uintptr_t)address, .name = ""};
     uint64_t module = dl_iterate_phdr(match_module, &m) ? module_number(&m) : 0;
-    e->number = __atomic_add_fetch(&last_site, 1, __ATOMIC_RELAXED) << 1 | is_runtime(&m);
-    if (role == SITE_GLOBAL) __atomic_add_fetch(&globals, 1, __ATOMIC_RELAXED);
-    const char *name = role == SITE_NAME ? address : NULL;
-    process_record_locked(RECORD_SITE, 0, FIELDS(e->number, module, m.wanted - m.bias, (uint64_t)role),
-                          name, name ? strnlen(name, TEXT_MAX) : 0);
+    e->number = __atomic_add_fetch(&last_site, 1, __ATOMIC_RELAXED) << 1 | is_runtime_library(m.name);
+    if (role == ROLE_GLOBAL) __atomic_add_fetch(&globals, 1, __ATOMIC_RELAXED);
+    const char *name = role == ROLE_NAME ? address : NULL;
+    process_record_locked(
+        INSTANT,
+        SITE_RECORD(.number = e->number, .module = module, .offset = m.wanted - m.bias, .role = role),
+        name, name ? strnlen(name, TEXT_MAX) : 0);
   }
   uint64_t number = e ? e->number : 0;
   guard_leave(&g);
@@ -165,8 +160,7 @@ uint64_t site_find(const void *address, int role) {
 
 uint64_t sites_last(void) { return __atomic_load_n(&last_site, __ATOMIC_RELAXED); }
 
-static int count_unloads(struct dl_phdr_info *info, size_t size, void *unloads) {
-  (void)size;
+static int count_unloads(struct dl_phdr_info *info, size_t size UNUSED, void *unloads) {
   *(unsigned long long *)unloads = info->dlpi_subs;
   return 1;
 }

@@ -5,8 +5,9 @@
 // changes them. docs/architecture.md lists what each measure prevents.
 #include <errno.h>
 #include <fcntl.h>
-#include <fenv.h>
+#include <sched.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,21 +17,17 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "tool.h"
+#include "go.h"
+#include "own_thread.h"
 
 // The linker supplies these. They are weak so that go vet and go build work without it.
 #define FROM_LINKER __attribute__((weak, visibility("hidden")))
 extern void (*const go_initializers[])(int, char **, char **) FROM_LINKER;
 int __real_sigaction(int, const struct sigaction *, struct sigaction *) __attribute__((weak));
-int __real_pthread_create(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *)
-    __attribute__((weak));
 
 static THREAD_LOCAL bool on_go_thread;
 static void (*go_fault_handler)(int, siginfo_t *, void *);
 static struct rlimit open_files;
-static int own_threads;
-
-int go_thread_count(void) { return __atomic_load_n(&own_threads, __ATOMIC_RELAXED); }
 
 // Lets a signal that was meant for the program have its default effect.
 static void act_by_default(int number, const siginfo_t *info) {
@@ -77,52 +74,21 @@ int __wrap_sigaction(int number, const struct sigaction *action, struct sigactio
   return 0;
 }
 
-struct start {
-  void *(*function)(void *);
-  void *argument;
-  bool go;
-};
-
-static void *run_thread(void *data) {
-  struct start start = *(struct start *)data;
-  free(data);
-  on_go_thread = start.go;
-  fesetenv(FE_DFL_ENV);
-  if (start.go && handler_is(SIGSTKFLT, on_unblock)) raise(SIGSTKFLT);
-  __atomic_add_fetch(&own_threads, 1, __ATOMIC_RELAXED);
-  start.function(start.argument);
-  __atomic_sub_fetch(&own_threads, 1, __ATOMIC_RELAXED);
-  return NULL;
-}
-
-static int create(pthread_t *thread, const pthread_attr_t *attributes, struct start start) {
-  struct start *copy = malloc(sizeof *copy);
-  if (!copy) return EAGAIN;
-  *copy = start;
-  struct guard g;
-  guard_enter(&g, NULL); // the thread inherits a full signal mask
-  int error = __real_pthread_create(thread, attributes, run_thread, copy);
-  guard_leave(&g);
-  if (error) free(copy);
-  return error;
+static void prepare_go_thread(void) {
+  on_go_thread = true;
+  if (handler_is(SIGSTKFLT, on_unblock)) raise(SIGSTKFLT);
 }
 
 // Go aborts the process when it gets no thread, so it is made to wait for one.
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*function)(void *), void *argument) {
-  while (create(thread, attributes, (struct start){function, argument, true})) usleep(100000);
+  struct thread_work work = {function, argument, prepare_go_thread};
+  while (own_thread_create(thread, attributes, work)) usleep(100000);
   return 0;
 }
 
-// Starts a C thread that takes no signals and shares its creator's descriptors.
-bool start_thread(void *(*function)(void *), void *argument) {
-  pthread_t thread;
-  return __real_pthread_create && !create(&thread, NULL, (struct start){function, argument, false}) &&
-         !pthread_detach(thread);
-}
-
 // Gives this thread, and those it starts, a descriptor table with nothing of the program's.
-static bool leave_descriptors(void) {
+static bool isolate_descriptors(void) {
   enum { CLOSE_RANGE = 436, UNSHARE = 2 }; // Linux 5.9, and not in older headers
   if (syscall(CLOSE_RANGE, 0u, ~0u, UNSHARE)) {
     if (unshare(CLONE_FILES)) return false;
@@ -165,7 +131,7 @@ static sem_t isolated;
 static bool booted;
 
 static void *boot(void *arguments) {
-  bool ready = booted = leave_descriptors();
+  bool ready = booted = isolate_descriptors();
   if (ready) {
     unshare(CLONE_FS); // relative paths in OTEL_ variables outlast the program's chdir
     install_over_default(SIGSEGV, on_fault);
@@ -179,9 +145,9 @@ static void *boot(void *arguments) {
 bool go_start(void) {
   getrlimit(RLIMIT_NOFILE, &open_files);
   sem_init(&isolated, 0, 0);
-  handover_init();
+  go_request_init();
   char **arguments = go_arguments();
-  if (!arguments || !start_thread(boot, arguments)) return false;
+  if (!arguments || !own_thread_start(boot, arguments)) return false;
   while (sem_wait(&isolated)) continue;
   return booted;
 }
@@ -198,8 +164,7 @@ static bool limit_below(int resource, rlim_t least) {
   return !getrlimit(resource, &limit) && limit.rlim_cur < least;
 }
 
-// Why Go must not be started in this process, or NULL.
-const char *go_obstacle(void) {
+const char *go_why_not(void) {
   const char *preload = getenv("LD_PRELOAD");
   if (!go_initializers) return "the library was not linked by its Makefile";
   // Go reserves about 2 GB of addresses, which would come out of the program's share.

@@ -3,24 +3,26 @@
 #include <errno.h>
 #include <semaphore.h>
 
-#include "tool.h"
+#include "go.h"
+#include "journal.h"
 
 lookup_fn runtime_lookup;
-bool exporting;
+bool go_exporting;
 
 static sem_t asked, answered;
 static bool expected;
 // Whoever swaps a request out of here owns it: Go to serve it, or C to withdraw it.
+// The store in go_request pairs with the exchange in go_request_next.
 static int pending;
 static int outcome; // written before answered is posted
 
-void handover_init(void) {
+void go_request_init(void) {
   sem_init(&asked, 0, 0);
   sem_init(&answered, 0, 0);
   expected = true;
 }
 
-bool handover_expected(void) { return expected; }
+bool go_request_expected(void) { return expected; }
 
 static bool await_answer(uint64_t timeout) {
   struct timespec deadline = deadline_in(timeout);
@@ -29,7 +31,7 @@ static bool await_answer(uint64_t timeout) {
   return true;
 }
 
-int handover_request(int request, uint64_t timeout) {
+int go_request(int request, uint64_t timeout) {
   __atomic_store_n(&pending, request, __ATOMIC_RELEASE);
   sem_post(&asked);
   if (await_answer(timeout)) return outcome;
@@ -39,7 +41,7 @@ int handover_request(int request, uint64_t timeout) {
   return OUTCOME_NO_ANSWER;
 }
 
-int handover_next(void) {
+int go_request_next(void) {
   for (;;) {
     if (sem_wait(&asked)) continue;
     int request = __atomic_exchange_n(&pending, REQUEST_NONE, __ATOMIC_ACQ_REL);
@@ -47,7 +49,7 @@ int handover_next(void) {
   }
 }
 
-void handover_answer(int result) {
+void go_request_answer(int result) {
   outcome = result;
   sem_post(&answered);
 }

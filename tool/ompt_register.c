@@ -1,8 +1,8 @@
 // The table of callbacks. Go registers from it (register.go); C does where Go
 // is not running.
-#include "callbacks.h"
-
-get_task_info_fn get_task_info;
+#include "message.h"
+#include "ompt_callbacks.h"
+#include "settings.h"
 
 #define CALLBACK(event, function) {event, 0, (entry_point)function, true, 0}
 #define FALLBACK(event, function, preferred) {event, preferred, (entry_point)function, true, 0}
@@ -37,8 +37,8 @@ void callbacks_choose(const char *runtime) {
     case OMPT_SUBMIT_EMI:
       c->wanted = settings.emi;
       break;
-    case OMPT_DATA_OP: // Intel 2022 and 2023 call it with an extra leading argument.
-      c->wanted = !runtime || !strstr(runtime, "Intel");
+    case OMPT_DATA_OP:
+      c->wanted = !non_emi_data_op_is_broken(runtime);
       break;
     case OMPT_TASK_SCHEDULE:
     case OMPT_PARALLEL_BEGIN:
@@ -62,11 +62,10 @@ void callbacks_register(lookup_fn lookup) {
     if (c->wanted && !accepted(c->instead_of)) c->answer = set(c->event, c->function);
 }
 
-void callbacks_announce(int registered_by) {
+void callbacks_record_answers(int registrar) {
   for (const struct callback *c = callbacks; c < callbacks + callback_count; c++)
     if (c->answer)
-      process_record(RECORD_REGISTER, 0,
-                     FIELDS(number(c->event), number(c->answer), number(registered_by)), NULL);
+      process_record(INSTANT, REGISTER_RECORD(.event = c->event, .answer = c->answer, .by = registrar));
   if (!accepted(OMPT_TARGET_EMI) && !accepted(OMPT_TARGET))
-    say(LOG_WARN, "this OpenMP runtime does not report target regions, so the trace will have none");
+    message(LOG_WARN, "this OpenMP runtime does not report target regions, so the trace will have none");
 }

@@ -1,14 +1,13 @@
 // The callbacks for the host's constructs. Without OMPTEL_HOST they record only
 // what explains an offload: target tasks, dependences, and waits that follow one.
-#include "callbacks.h"
+#include "ompt_callbacks.h"
+#include "settings.h"
 
 INLINE bool recording_host(void) { return settings.host && !is_paused(); }
 
 void on_task_create(tool_data *parent, const task_frame *frame UNUSED, tool_data *task, int flags,
                     int has_dependences, const void *code) {
-  // LLVM runs `target depend` without nowait as a wait and then a plain task.
-  bool follows_wait = value_of(parent) & TASK_WAITED;
-  if (follows_wait) parent->value &= ~TASK_WAITED;
+  bool follows_wait = take_depend_wait(parent);
   bool target = flags & OMPT_TASK_TARGET;
   if (!target && !recording_host() &&
       !((has_dependences || follows_wait) && __atomic_load_n(&device_seen, __ATOMIC_RELAXED)))
@@ -19,32 +18,33 @@ void on_task_create(tool_data *parent, const task_frame *frame UNUSED, tool_data
   if (!t) return;
 
   if (parent && !parent->value) parent->value = new_id(t);
-  if (parent && flags & OMPT_TASK_TASKWAIT) parent->value |= TASK_WAITED;
+  mark_depend_wait(parent, flags);
   task->value = new_id(t) | (target ? TASK_NOWAIT : 0);
-  uint64_t site = site_of(t, code, SITE_PRAGMA);
+  uint64_t site = site_of(t, code, ROLE_PRAGMA);
   if (target) {
     t->offloaded_in_phase = t->deferred_in_phase = true;
     // The task of an asynchronous memory routine is made inside the runtime.
     if (settings.stacks || site_in_runtime(site)) stack_record(t);
   }
-  record(t, RECORD_TASK, 0, FIELDS(task->value, task_id(parent), (unsigned)flags, site));
+  record(t, INSTANT,
+         TASK_RECORD(.id = task->value, .parent = task_id(parent), .flags = (unsigned)flags, .site = site));
 }
 
 void on_dependences(tool_data *task, const dependence *list, int count) {
   uint64_t id = task_id(task);
-  // The dependences of a doacross loop come with a task that has already begun.
-  enum { SOURCE = 5, SINK = 6 };
-  if (!(id & ~TASK_NOWAIT) || count < 1 || list[0].type == SOURCE || list[0].type == SINK) return;
+  if (!(id & ~TASK_NOWAIT) || count < 1) return;
+  // These order the iterations of a doacross loop, and not tasks.
+  if (list[0].type == OMPT_DEPEND_SOURCE || list[0].type == OMPT_DEPEND_SINK) return;
   struct thread *t;
   for (int i = 0; i < count && (t = thread_for(false)); i++)
-    record(t, RECORD_DEPEND, 0, FIELDS(id, list[i].variable.value, number(list[i].type)));
+    record(t, INSTANT, DEPEND_RECORD(.task = id, .address = list[i].variable.value, .type = list[i].type));
 }
 
 void on_implicit_task(int endpoint, tool_data *parallel, tool_data *task, unsigned threads,
                       unsigned index UNUSED, int flags) {
   static bool initial_seen;
   if (!task) return;
-  // The program's first task marks the regions that no other thread can overlap.
+  // The program's first task is marked: no other thread can overlap the regions that it runs itself.
   if (flags & OMPT_TASK_INITIAL && !__atomic_load_n(&initial_seen, __ATOMIC_RELAXED) &&
       !__atomic_exchange_n(&initial_seen, true, __ATOMIC_RELAXED))
     task->value = TASK_INITIAL;
@@ -52,26 +52,28 @@ void on_implicit_task(int endpoint, tool_data *parallel, tool_data *task, unsign
   struct thread *t = thread_for(false);
   if (!t) return;
   if (endpoint != OMPT_END && task->value != TASK_INITIAL) task->value = new_id(t);
-  record(t, RECORD_IMPLICIT, endpoint,
-         FIELDS(task_id(task), value_of(parallel), (unsigned)flags, threads));
+  record(t, endpoint,
+         IMPLICIT_RECORD(.task = task_id(task), .parallel = value_of(parallel),
+                         .flags = (unsigned)flags, .threads = threads));
 }
 
 // Marks where regions that might have overlapped are known to have ended.
 void on_sync_region(int kind, int endpoint, tool_data *parallel UNUSED, tool_data *task UNUSED,
                     const void *code UNUSED) {
-  enum { TASKWAIT = 5, TASKGROUP = 6, REDUCTION = 7 };
   struct thread *t = this_thread;
-  if (endpoint != OMPT_END || !t || t->in_kernel || kind == REDUCTION) return;
-  bool barrier = kind != TASKWAIT && kind != TASKGROUP;
+  if (endpoint != OMPT_END || !t || t->in_kernel || kind == OMPT_SYNC_REDUCTION) return;
+  bool barrier = kind != OMPT_SYNC_TASKWAIT && kind != OMPT_SYNC_TASKGROUP;
   if (!(barrier ? t->offloaded_in_phase : t->deferred_in_phase)) return;
   t->deferred_in_phase = false;
   if (barrier) t->offloaded_in_phase = false;
-  if (__atomic_load_n(&recorder_state, __ATOMIC_RELAXED) == RECORDER_ON) record(t, RECORD_JOIN, 0, FIELDS(barrier));
+  if (__atomic_load_n(&recorder_state, __ATOMIC_RELAXED) == RECORDER_ON)
+    record(t, INSTANT, JOIN_RECORD(.barrier = barrier));
 }
 
 void on_task_schedule(tool_data *prior, int status, tool_data *next) {
   struct thread *t = task_id(prior) || task_id(next) ? thread_for(false) : NULL;
-  if (t) record(t, RECORD_SWITCH, 0, FIELDS(task_id(prior), number(status), task_id(next)));
+  if (t)
+    record(t, INSTANT, SWITCH_RECORD(.prior = task_id(prior), .status = status, .next = task_id(next)));
 }
 
 void on_parallel_begin(tool_data *task, const task_frame *frame UNUSED, tool_data *parallel,
@@ -79,15 +81,16 @@ void on_parallel_begin(tool_data *task, const task_frame *frame UNUSED, tool_dat
   struct thread *t = parallel && recording_host() ? thread_for(false) : NULL;
   if (!t) return;
   parallel->value = new_id(t);
-  uint64_t site = site_of(t, code, SITE_PRAGMA);
-  record(t, RECORD_PARALLEL, OMPT_BEGIN,
-         FIELDS(parallel->value, task_id(task), (unsigned)flags, site));
+  uint64_t site = site_of(t, code, ROLE_PRAGMA);
+  record(t, OMPT_BEGIN,
+         PARALLEL_RECORD(.id = parallel->value, .task = task_id(task), .flags = (unsigned)flags,
+                         .site = site));
 }
 
 void on_parallel_end(tool_data *parallel, tool_data *task UNUSED, int flags UNUSED,
                      const void *code UNUSED) {
   struct thread *t = value_of(parallel) ? thread_for(false) : NULL;
-  if (t) record(t, RECORD_PARALLEL, OMPT_END, FIELDS(parallel->value));
+  if (t) record(t, OMPT_END, PARALLEL_END_RECORD(.id = parallel->value));
 }
 
 void on_sync_region_wait(int kind, int endpoint, tool_data *parallel UNUSED, tool_data *task,
@@ -95,6 +98,6 @@ void on_sync_region_wait(int kind, int endpoint, tool_data *parallel UNUSED, too
   if (!task_id(task) || (endpoint != OMPT_END && is_paused())) return;
   struct thread *t = thread_for(false);
   if (!t) return;
-  uint64_t site = site_of(t, code, SITE_PRAGMA);
-  record(t, RECORD_WAIT, endpoint, FIELDS(task_id(task), number(kind), site));
+  uint64_t site = site_of(t, code, ROLE_PRAGMA);
+  record(t, endpoint, WAIT_RECORD(.task = task_id(task), .kind = kind, .site = site));
 }

@@ -1,10 +1,20 @@
-// Host call stacks, from the unwind tables, so that no frame pointer is needed.
+// Where a callback was called from: the thread's current task, and its call
+// stack. Stacks come from the unwind tables, so that no frame pointer is needed.
 #include <errno.h>
 #include <unwind.h>
 
-#include "recorder.h"
+#include "ompt_callbacks.h"
 
 enum { MAX_FRAMES = 96 };
+
+static get_task_info_fn get_task_info;
+
+void context_init(lookup_fn lookup) { get_task_info = (get_task_info_fn)lookup("ompt_get_task_info"); }
+
+uint64_t current_task(void) {
+  tool_data *task = NULL;
+  return get_task_info && get_task_info(0, NULL, &task, NULL, NULL, NULL) ? task_id(task) : 0;
+}
 
 struct walk {
   size_t count;
@@ -19,18 +29,17 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *data) {
   return _URC_NO_REASON;
 }
 
-// How many inner frames belong to the runtime, by the task's enter frame. It
-// is valid only if it lies in the stack just walked: LLVM leaves it NULL, or
-// pointing into the stack of the thread that made the task.
+// How many inner frames belong to the runtime, by the task's enter frame.
 static size_t frames_in_runtime(const struct walk *w) {
-  enum { FRAME_OF_APPLICATION = 1 };
   task_frame *frame = NULL;
-  if (!get_task_info || get_task_info(0, NULL, NULL, &frame, NULL, NULL) != 2 || !frame) return 0;
+  if (!get_task_info || get_task_info(0, NULL, NULL, &frame, NULL, NULL) != OMPT_TASK_INFO_AVAILABLE ||
+      !frame)
+    return 0;
   uintptr_t entered = (uintptr_t)frame->enter_frame.ptr;
-  if (!w->count || entered < w->stack[0] || entered >= w->stack[w->count - 1]) return 0;
+  if (!w->count || !enter_frame_is_valid(entered, w->stack[0], w->stack[w->count - 1])) return 0;
   size_t cut = 0;
   while (w->stack[cut] <= entered) cut++;
-  return frame->enter_frame_flags & FRAME_OF_APPLICATION ? cut - 1 : cut;
+  return frame->enter_frame_flags & OMPT_FRAME_APPLICATION ? cut - 1 : cut;
 }
 
 // The stack belongs to the next region or task that the thread records.
@@ -42,9 +51,9 @@ void stack_record(struct thread *t) {
   uint32_t frames[MAX_FRAMES];
   size_t count = 0;
   for (size_t i = frames_in_runtime(&w); i < w.count; i++) {
-    uint64_t site = site_of(t, (const void *)w.code[i], SITE_CALL);
+    uint64_t site = site_of(t, (const void *)w.code[i], ROLE_CALL);
     if (!site_in_runtime(site)) frames[count++] = (uint32_t)site;
   }
-  record_text(t, RECORD_STACK, 0, NULL, 0, frames, count * sizeof *frames);
+  record_text(t, INSTANT, STACK_RECORD(), frames, count * sizeof *frames);
   errno = saved_errno;
 }

@@ -7,7 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "recorder.h"
+#include "journal_writer.h"
+#include "settings.h"
 
 enum {
   WINDOW = 250000,    // nanoseconds
@@ -15,8 +16,8 @@ enum {
   MAX_READ = 2000,    // ticks; a slower reading was interrupted
 };
 
-uint64_t clock_start_wall;
-static uint64_t clock_start;
+uint64_t clock_origin_wall;
+static uint64_t clock_origin;
 static bool use_ticks;
 
 static uint64_t read_clock(clockid_t id) {
@@ -25,24 +26,24 @@ static uint64_t read_clock(clockid_t id) {
   return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
 }
 
-uint64_t monotonic_now(void) { return read_clock(CLOCK_MONOTONIC); }
+static uint64_t monotonic_now(void) { return read_clock(CLOCK_MONOTONIC); }
 
-uint64_t journal_now(void) { return monotonic_now() - clock_start; }
+uint64_t journal_now(void) { return monotonic_now() - clock_origin; }
 
 struct timespec deadline_in(uint64_t nanoseconds) {
   uint64_t when = read_clock(CLOCK_REALTIME) + nanoseconds;
   return (struct timespec){(time_t)(when / SECOND), (long)(when % SECOND)};
 }
 
-void clock_restart(void) {
+void clock_set_origin(void) {
   uint64_t best = UINT64_MAX;
   for (int attempt = 0; attempt < 3; attempt++) {
     uint64_t before = monotonic_now(), wall = read_clock(CLOCK_REALTIME);
     uint64_t took = monotonic_now() - before;
     if (took >= best) continue;
     best = took;
-    clock_start = before + took / 2;
-    clock_start_wall = wall;
+    clock_origin = before + took / 2;
+    clock_origin_wall = wall;
   }
 }
 

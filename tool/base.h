@@ -1,0 +1,32 @@
+// Macros that every C file of the library may use.
+//
+// The files form layers. Each calls only those above it, and no files call
+// each other in a circle; test/e2e/c_layers_test.go checks both.
+//
+//   plain names  utilities: guard, message, settings, rank, own_thread
+//   journal_*    writing the journal
+//   device_*     the devices' own times
+//   ompt_*       the callbacks
+//   go_*         the Go runtime, and requests to it
+//   start.c      the entry point, which connects the layers
+//
+// ompt_spec.h and ompt_quirks.h only describe runtimes, so any layer may include them.
+#ifndef OMPTEL_BASE_H
+#define OMPTEL_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+#define INLINE static inline __attribute__((always_inline))
+#define UNLIKELY(x) __builtin_expect(!!(x), 0)
+#define UNUSED __attribute__((unused))
+// The initial-exec model keeps the loader, and its allocations, off the event path.
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+// Times are in nanoseconds.
+#define MILLISECOND UINT64_C(1000000)
+#define SECOND (1000 * MILLISECOND)
+
+#endif

@@ -1,0 +1,58 @@
+// The journal of this process: its clock, its file, and the life of a recording.
+// journal_writer.h adds what the event path needs.
+#ifndef OMPTEL_JOURNAL_H
+#define OMPTEL_JOURNAL_H
+
+#include <pthread.h>
+#include <time.h>
+
+#include "base.h"
+#include "journal_format.h"
+#include "journal_records.h"
+#include "ompt_spec.h"
+
+#pragma GCC visibility push(hidden)
+
+// journal_clock.c
+void clock_init(void);
+void clock_set_origin(void);       // makes this moment the journal's time 0
+extern uint64_t clock_origin_wall; // that moment, by the wall clock
+uint64_t journal_now(void);
+struct timespec deadline_in(uint64_t nanoseconds); // for sem_timedwait
+
+// journal_facts.c
+void facts_init(const char *runtime, unsigned version);
+char *facts_render(size_t *length); // the caller frees the result
+const char *program_name(void);
+
+// journal_file.c
+bool file_create(void);
+const char *file_path(void);
+int file_append(const struct block_header *block, size_t size); // returns 0 or an errno
+struct slot *file_new_slot(uint64_t *offset, int *error);
+void file_write_back(const struct slot *slot, uint64_t offset);
+void file_count_lost(bool late); // late: after the journal was closed
+void file_set_flag(uint64_t flag);
+void file_after_fork(void);
+
+// journal_recorder.c. A forked child opens a journal of its own at its first
+// offload. on_open writes the first records of each journal, under process_lock.
+bool recorder_start(void (*on_open)(void));
+bool recorder_is_open(void);
+void recorder_flush(void);
+void recorder_close(void);
+void recorder_after_fork(void);
+
+// Records that belong to the process, and to no thread, go into one stream.
+extern pthread_mutex_t process_lock;
+void process_record(int endpoint, struct record r);
+void process_record_locked(int endpoint, struct record r, const void *text, size_t length);
+
+// journal_sites.c
+uint64_t sites_last(void); // grows with each new site
+void sites_check_modules(void);
+void sites_after_fork(void);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,25 @@
+// The callback of omp_control_tool, by which a program pauses and flushes the recording.
+#include "ompt_callbacks.h"
+
+bool paused, pause_seen;
+
+// Tells a new journal that it begins during a pause.
+void control_record_pause_locked(void) {
+  if (is_paused())
+    process_record_locked(INSTANT, CONTROL_RECORD(.command = OMPT_CONTROL_PAUSE), NULL, 0);
+}
+
+int on_control(uint64_t command, uint64_t modifier UNUSED, void *argument UNUSED,
+               const void *code UNUSED) {
+  static bool ended; // for good; a flag that orders no other memory
+  if (command < OMPT_CONTROL_START || command > OMPT_CONTROL_END ||
+      __atomic_load_n(&ended, __ATOMIC_RELAXED))
+    return OMPT_CONTROL_IGNORED;
+  if (command == OMPT_CONTROL_END) __atomic_store_n(&ended, true, __ATOMIC_RELAXED);
+  if (command == OMPT_CONTROL_PAUSE || command == OMPT_CONTROL_END) pause_seen = true;
+  if (command != OMPT_CONTROL_FLUSH)
+    __atomic_store_n(&paused, command != OMPT_CONTROL_START, __ATOMIC_RELAXED);
+  process_record(INSTANT, CONTROL_RECORD(.command = command));
+  if (command >= OMPT_CONTROL_FLUSH) recorder_flush();
+  return OMPT_CONTROL_SUCCESS;
+}

@@ -1,0 +1,82 @@
+// What the recorder must know about particular OpenMP runtimes. A quirk that
+// can wait until the journal is read belongs in correlate/ instead.
+#ifndef OMPTEL_OMPT_QUIRKS_H
+#define OMPTEL_OMPT_QUIRKS_H
+
+#include <string.h>
+
+#include "base.h"
+#include "ompt_spec.h"
+
+// Intel 2022 and 2023 call the non-EMI data operation callback with an extra
+// leading argument, so it is not registered there.
+static inline bool non_emi_data_op_is_broken(const char *runtime) {
+  return runtime && strstr(runtime, "Intel");
+}
+
+// LLVM finalizes the tool at a hard pause (omp_pause_resource_all). The program
+// can then offload again, and the tool is told nothing.
+static inline bool goes_silent_after_hard_pause(const char *runtime) {
+  return runtime && strstr(runtime, "LLVM OMP version");
+}
+
+// LLVM's host plugin reports this device type. Its copies are done when their callback ends.
+static inline bool is_host_plugin_type(const char *type) { return !strcmp(type, "generic-64bit"); }
+
+// The libraries whose frames are not the user's: the runtimes of LLVM, AMD and
+// Intel, this library, and libffi, through which LLVM's host plugin calls a kernel.
+static inline bool is_runtime_library(const char *path) {
+  static const char *const prefixes[] = {"libomp.",  "libomp-",    "libomptarget",
+                                         "libiomp5", "libomptel.", "libffi."};
+  const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+  for (size_t i = 0; i < COUNT(prefixes); i++)
+    if (!strncmp(name, prefixes[i], strlen(prefixes[i]))) return true;
+  return false;
+}
+
+// LLVM runs `target depend` without nowait as two tasks: a taskwait that has the
+// dependences, and then a plain task with the region. This bit in the data of
+// their parent says that its last child was such a wait.
+#define TASK_WAITED (UINT64_C(1) << 63)
+
+INLINE void mark_depend_wait(tool_data *parent, int child_flags) {
+  if (parent && child_flags & OMPT_TASK_TASKWAIT) parent->value |= TASK_WAITED;
+}
+
+// Whether the parent's new child follows such a wait. Clears the bit.
+INLINE bool take_depend_wait(tool_data *parent) {
+  if (!parent || !(parent->value & TASK_WAITED)) return false;
+  parent->value &= ~TASK_WAITED;
+  return true;
+}
+
+// LLVM names a copy's direction in its type. Runtimes of OpenMP 6.0 may send a
+// plain transfer, and then the source's device tells. The host's own number
+// differs between runtimes, so the host is whatever was not initialized as a device.
+INLINE bool is_copy(int optype) {
+  int plain = optype & ~OMPT_OP_ASYNC;
+  return plain == OMPT_OP_TO_DEVICE || plain == OMPT_OP_FROM_DEVICE || plain == OMPT_OP_TRANSFER;
+}
+
+INLINE bool is_copy_from_device(int optype, int src_device, bool (*is_device)(int)) {
+  int plain = optype & ~OMPT_OP_ASYNC;
+  return plain == OMPT_OP_FROM_DEVICE || (plain == OMPT_OP_TRANSFER && is_device(src_device));
+}
+
+// LLVM leaves a task's enter frame NULL, or pointing into the stack of the thread
+// that made the task. So it is valid only inside the stack that was just walked.
+static inline bool enter_frame_is_valid(uintptr_t frame, uintptr_t innermost, uintptr_t outermost) {
+  return frame >= innermost && frame < outermost;
+}
+
+// AMD's versions give device records the number of either form of a callback, EMI or not.
+static inline bool is_kernel_record(int type) { return type == OMPT_SUBMIT || type == OMPT_SUBMIT_EMI; }
+
+static inline bool is_data_op_record(int type) {
+  return type == OMPT_DATA_OP || type == OMPT_DATA_OP_EMI;
+}
+
+// So tracing is enabled under all of those numbers.
+#define DEVICE_RECORD_TYPES {OMPT_DATA_OP, OMPT_SUBMIT, OMPT_DATA_OP_EMI, OMPT_SUBMIT_EMI}
+
+#endif

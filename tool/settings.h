@@ -1,0 +1,23 @@
+// The values of the OMPTEL_ variables, which docs/configuration.md describes.
+#ifndef OMPTEL_SETTINGS_H
+#define OMPTEL_SETTINGS_H
+
+#include "base.h"
+
+#pragma GCC visibility push(hidden)
+
+enum { MODE_FULL, MODE_RECORD };
+
+// Written only while the tool starts.
+extern struct settings {
+  const char *output;
+  uint64_t mode, max_size, max_spans, flush_timeout;
+  uint64_t stacks, host, hash, device_tracing, start_paused, emi, cycle_counter, args;
+} settings;
+
+// Reads the environment, and warns of each bad value or unknown name.
+void settings_load(void);
+
+#pragma GCC visibility pop
+
+#endif
