@@ -1,0 +1,87 @@
+package otlp_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"omptel/emitter/otlp"
+)
+
+// setVariables replaces all OTEL_ variables. A name that begins with _ follows OTEL_EXPORTER_OTLP.
+func setVariables(t *testing.T, assignments ...string) {
+	for _, assignment := range os.Environ() {
+		if name, _, _ := strings.Cut(assignment, "="); strings.HasPrefix(name, "OTEL_") {
+			t.Setenv(name, "")
+		}
+	}
+	for _, assignment := range assignments {
+		if strings.HasPrefix(assignment, "_") {
+			assignment = "OTEL_EXPORTER_OTLP" + assignment
+		}
+		name, value, _ := strings.Cut(assignment, "=")
+		t.Setenv(name, value)
+	}
+}
+
+// Reading an endpoint opens no connection, so nothing needs to listen at these addresses.
+func TestEndpoint(t *testing.T) {
+	for _, c := range []struct{ name, variables, flag, want string }{
+		{"URL", "_ENDPOINT=https://localhost:1", "", "https://localhost:1"},
+		{"no scheme", "_ENDPOINT=localhost:1", "", "http://localhost:1"},
+		{"no scheme, not insecure", "_ENDPOINT=localhost:1 _INSECURE=False", "", "https://localhost:1"},
+		{"IPv6", "_ENDPOINT=[::1]:1", "", "http://[::1]:1"},
+		{"secrets are not shown", "_ENDPOINT=http://me:hunter2@localhost:1/key?token=2", "", "http://localhost:1"},
+		{"traces form first", "_ENDPOINT=localhost:1 _TRACES_ENDPOINT=localhost:2", "", "http://localhost:2"},
+		{"flag first", "_TRACES_ENDPOINT=localhost:2 OTEL_SDK_DISABLED=true", "localhost:3", "http://localhost:3"},
+		{"one of several exporters", "_ENDPOINT=localhost:1 OTEL_TRACES_EXPORTER=console,OTLP", "", "http://localhost:1"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			setVariables(t, strings.Fields(c.variables)...)
+			if got, err := otlp.FromEnvironment(c.flag); err != nil || got.String() != c.want {
+				t.Errorf("got %v, %v; want %s", got, err, c.want)
+			}
+		})
+	}
+}
+
+func TestLocalEndpointFollowsTheProtocol(t *testing.T) {
+	for protocol, want := range map[string]string{"": "http://localhost:4318", "gRPC": "http://localhost:4317"} {
+		setVariables(t, "_PROTOCOL="+protocol)
+		if got, err := otlp.Local(); err != nil || got.String() != want {
+			t.Errorf("protocol %q: got %v, %v; want %s", protocol, got, err, want)
+		}
+	}
+}
+
+func TestSettingsThatGiveNoEndpoint(t *testing.T) {
+	notPEM := filepath.Join(t.TempDir(), "ca.pem")
+	if err := os.WriteFile(notPEM, []byte("text"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		variable, want string
+		unwanted       bool
+	}{
+		{"_ENDPOINT= ", "no endpoint is set", true},
+		{"OTEL_SDK_DISABLED=TRUE", "turned off by OTEL_SDK_DISABLED", true},
+		{"OTEL_TRACES_EXPORTER=none", "turned off by OTEL_TRACES_EXPORTER", true},
+		{"OTEL_TRACES_EXPORTER=zipkin", "OTEL_TRACES_EXPORTER=zipkin is not", false},
+		{"_PROTOCOL=thrift", "PROTOCOL=thrift is not", false},
+		{"_ENDPOINT=ftp://me:hunter2@localhost", "is not a URL", false},
+		{"_ENDPOINT=http://me:hunter2@localhost:port", "is not a URL", false},
+		{"_ENDPOINT=http://", "is not a URL", false},
+		{"_HEADERS=a=1,hunter2", "entry 2 of OTEL_EXPORTER_OTLP_HEADERS", false},
+		{"_HEADERS=a=hunter2%", "entry 1 of OTEL_EXPORTER_OTLP_HEADERS", false},
+		{"_HEADERS=Authorization: Basic hunter2==", "entry 1 of OTEL_EXPORTER_OTLP_HEADERS", false},
+		{"_CERTIFICATE=" + notPEM, "holds no PEM certificate", false},
+		{"_CERTIFICATE=" + notPEM + ".absent", "no such file", false},
+	} {
+		setVariables(t, "_ENDPOINT=localhost:1", c.variable)
+		_, err := otlp.FromEnvironment("")
+		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") || otlp.Unwanted(err) != c.unwanted {
+			t.Errorf("%s: got %v (unwanted: %t); want %q (%t), and no password", c.variable, err, otlp.Unwanted(err), c.want, c.unwanted)
+		}
+	}
+}
