@@ -31,6 +31,18 @@ type chunk struct {
 	previous   [32][20]uint64
 }
 
+// header is a block's header without its own checksum.
+func (c *chunk) header(magic string, thread uint32) []byte {
+	header := le.AppendUint32(le.AppendUint32([]byte(magic), thread), c.sequence)
+	header = le.AppendUint64(le.AppendUint32(header, 1000+thread), uint64(c.base))
+	return le.AppendUint32(le.AppendUint32(header, uint32(len(c.payload))), sum(header, c.payload))
+}
+
+func (c *chunk) block(magic string, thread uint32) []byte {
+	header := c.header(magic, thread)
+	return pad(append(pad(le.AppendUint32(header, sum(header))), c.payload...))
+}
+
 // Writer builds a journal of sealed chunks.
 type Writer struct {
 	ChunkSize int
@@ -95,10 +107,7 @@ func (w *Writer) seal(thread uint32) {
 	if len(c.payload) == 0 {
 		return
 	}
-	header := le.AppendUint32(le.AppendUint32([]byte("OTck"), thread), c.sequence)
-	header = le.AppendUint64(le.AppendUint32(header, 1000+thread), uint64(c.base))
-	header = le.AppendUint32(le.AppendUint32(header, uint32(len(c.payload))), sum(header, c.payload))
-	w.data = pad(append(pad(append(w.data, le.AppendUint32(header, sum(header))...)), c.payload...))
+	w.data = append(w.data, c.block("OTck", thread)...)
 	*c = chunk{sequence: c.sequence + 1}
 }
 
