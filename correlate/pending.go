@@ -23,14 +23,14 @@ type pending struct {
 	awaited bool // a record from the device may still come
 
 	// Of a region.
-	reportedSite uint32 // the site that the runtime gave
-	ended        bool
-	hadNested    bool          // another region began inside it
-	referenced   bool          // an operation may outlive it, so it must not be reused
-	outline      *model.Region // made for its first operation
-	lastOpEnd    int64
-	lastLaunch   int64 // when its latest launch ended
-	sinceLaunch  int64 // the time of its other operations since then
+	reportedSite  uint32 // the site that the runtime gave
+	ended         bool
+	hadNested     bool          // another region began inside it
+	referenced    bool          // an operation may outlive it, so it must not be reused
+	forOperations *model.Region // what its operations are told of it
+	lastOpEnd     int64
+	lastLaunch    int64 // when its latest launch ended
+	sinceLaunch   int64 // the time of its other operations since then
 }
 
 var noDetail model.Detail
@@ -88,10 +88,10 @@ func (c *Correlator) handOn(s *pending) {
 func (c *Correlator) complete(s *pending) {
 	s.Seen, s.Variable = c.End, c.catalog.Variable(s.variable)
 	if region := s.region; region != nil {
-		if region.outline == nil {
-			region.outline = &model.Region{Start: region.Start, Nowait: region.Has(model.Nowait), Order: region.Order, Stack: region.Stack}
+		if region.forOperations == nil {
+			region.forOperations = &model.Region{Start: region.Start, Nowait: region.Has(model.Nowait), Order: region.Order, Stack: region.Stack}
 		}
-		s.Key, s.Region = c.catalog.Key(s.site, region.Kind), region.outline
+		s.Key, s.Region = c.catalog.Key(s.site, region.Kind), region.forOperations
 	} else {
 		recogniseMemset(s, c.catalog.Site(s.site))
 		s.Key = c.catalog.Key(s.site, s.Kind)

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"hash/fnv"
 
-	"omptel/internal/model"
-
 	otel "go.opentelemetry.io/otel/trace"
+
+	"omptel/internal/model"
 )
 
 // index lists the segments sent: in the overview, and when they are many, in

@@ -228,7 +228,7 @@ union device_op_fields {
 };
 #define DEVICE_OP_RECORD(...) MAKE_RECORD(RECORD_DEVICE_OP, device_op_fields, __VA_ARGS__)
 
-// Type 26: a device's word that no record is still to come of work that ended before a time.
+// Type 26: the time up to which a device has delivered the records of its work.
 union delivered_fields {
   struct { uint64_t device, until; } named;
   uint64_t all[2];

@@ -24,7 +24,7 @@ func New(filter model.Filter) *Analysis { return &Analysis{Filter: filter, Findi
 
 // Add is a model.Sink.
 func (a *Analysis) Add(s *model.Span) {
-	selected := a.Filter.Everything() || a.Filter.Match(s)
+	selected := a.Filter.Match(s)
 	// What is in use, and what is waste, depends on the spans left out too.
 	a.Memory.Add(s)
 	a.Findings.Add(s, selected)

@@ -114,7 +114,7 @@ func (a *app) diffCommand() *cobra.Command {
 		if len(result.Regressions)+len(result.Improvements)+len(result.Moved) > 0 && !base.Observed {
 			result.Update = g.updateCommand(paths[0], paths[1], next.Observed, len(base.Times) > 0)
 		}
-		if err := a.write(*output, func(w io.Writer) error { return format.format(w, result, styleOf(a.stdout, *output)) }); err != nil {
+		if err := a.write(*output, func(w io.Writer) error { return format.chosen(w, result, styleOf(a.stdout, *output)) }); err != nil {
 			return err
 		}
 		if len(result.Regressions) > 0 {

@@ -32,7 +32,7 @@ func (a *app) dumpCommand() *cobra.Command {
 			_, err := a.readEach(cmd.Context(), inputs, oneAtATime, func(ctx context.Context, _ input, j *pipeline.Journal) (outcome, error) {
 				if *events {
 					damage, err := dump.Events(w, j.File)
-					return outcome{warnings: append(damage, j.Sites.Warnings()...)}, err
+					return outcome{warnings: damage}, err
 				}
 				result, err := dump.Spans(ctx, w, j, *verbose)
 				if err != nil {

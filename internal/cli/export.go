@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,6 +14,7 @@ import (
 	"omptel/emitter/otlp"
 	"omptel/internal/model"
 	"omptel/internal/pipeline"
+	"omptel/internal/settings"
 	"omptel/internal/text"
 )
 
@@ -47,7 +45,7 @@ func (a *app) exportCommand() *cobra.Command {
 	maxSpans := cmd.Flags().Uint32("max-spans", 0, "at most `N` detailed spans for each process; 0 is all (default: OMPTEL_MAX_SPANS)")
 	timeout := cmd.Flags().Duration("timeout", 30*time.Second, "give up when a batch has not been accepted for this `TIME`")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		e, toFile := export{app: a, maxSpans: int(*maxSpans), maxSpansFlag: int(*maxSpans)}, format.format.write != nil
+		e, toFile := export{app: a, maxSpans: int(*maxSpans), maxSpansFlag: int(*maxSpans)}, format.chosen.write != nil
 		if !cmd.Flags().Changed("max-spans") {
 			e.maxSpans = a.maxSpansFromEnvironment()
 		}
@@ -56,7 +54,7 @@ func (a *app) exportCommand() *cobra.Command {
 			return errors.New("-o needs a format that is a file, such as --format otlp-json")
 		case toFile && *endpoint != "":
 			return fmt.Errorf("--format %s writes a file, so --endpoint has no use", format.name)
-		case format.format.binary && *output == "" && terminalWidth(a.stdout) > 0:
+		case format.chosen.binary && *output == "" && terminalWidth(a.stdout) > 0:
 			return errors.New("a profile is binary; name a file with -o")
 		}
 		var err error
@@ -64,7 +62,7 @@ func (a *app) exportCommand() *cobra.Command {
 			return err
 		}
 		if toFile {
-			return a.write(*output, func(w io.Writer) error { return format.format.write(cmd.Context(), w, e) })
+			return a.write(*output, func(w io.Writer) error { return format.chosen.write(cmd.Context(), w, e) })
 		}
 		to, err := otlp.FromEnvironment(*endpoint)
 		if errors.Is(err, otlp.ErrNoEndpoint) {
@@ -79,28 +77,14 @@ func (a *app) exportCommand() *cobra.Command {
 }
 
 func (a *app) maxSpansFromEnvironment() int {
-	value := strings.TrimSpace(os.Getenv("OMPTEL_MAX_SPANS"))
-	n, err := text.ParseCount(value)
-	if err == nil {
-		return int(n)
-	}
-	if value != "" {
-		a.say("OMPTEL_MAX_SPANS=%s is not a count; using the limit that the run had", value)
-	}
-	return asRecorded
-}
-
-// flushTimeout reads OMPTEL_FLUSH_TIMEOUT. The library has warned of a bad value.
-func flushTimeout() time.Duration {
-	value := strings.ToLower(strings.Join(strings.Fields(os.Getenv("OMPTEL_FLUSH_TIMEOUT")), ""))
-	if _, err := strconv.ParseFloat(value, 64); err == nil {
-		value += "s"
-	}
-	timeout, err := time.ParseDuration(strings.NewReplacer("sec", "s", "min", "m").Replace(value))
+	n, set, err := settings.MaxSpans()
 	if err != nil {
-		return 5 * time.Second
+		a.say("%v; using the limit that the run had", err)
 	}
-	return timeout
+	if !set {
+		return asRecorded
+	}
+	return int(n)
 }
 
 func (e export) send(ctx context.Context, to *otlp.Endpoint, timeout time.Duration) error {
@@ -130,7 +114,7 @@ func (e export) emit(sender *otlp.Sender) (accepted int, err error) {
 		traces := emitter.New(j.Process, options, sender.Send)
 		if !traces.Sampled() {
 			unsampled++
-			return outcome{warnings: j.Sites.Warnings()}, nil
+			return outcome{}, nil
 		}
 		result, err := j.Read(ctx, traces.Add)
 		if err != nil {

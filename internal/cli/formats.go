@@ -80,12 +80,13 @@ type named[F any] struct {
 
 // formatChoice is the value of --format.
 type formatChoice[F any] struct {
-	named[F]
-	table []named[F]
+	name   string
+	chosen F
+	table  []named[F]
 }
 
 func formatFlag[F any](cmd *cobra.Command, table []named[F]) *formatChoice[F] {
-	c := &formatChoice[F]{table[0], table}
+	c := &formatChoice[F]{table[0].name, table[0].format, table}
 	cmd.Flags().VarP(c, "format", "f", "one of "+strings.Join(c.names(), ", "))
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(c.names(), cobra.ShellCompDirectiveNoFileComp))
 	return c
@@ -106,6 +107,6 @@ func (c *formatChoice[F]) Set(name string) error {
 	if i < 0 {
 		return fmt.Errorf("choose one of %s", strings.Join(c.names(), ", "))
 	}
-	c.named = c.table[i]
+	c.name, c.chosen = c.table[i].name, c.table[i].format
 	return nil
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"runtime"
 
@@ -41,11 +40,15 @@ func (a *app) readEach(ctx context.Context, inputs []input, workers int, read jo
 		myTurn, done := previous, make(chan struct{})
 		previous = done
 		group.Go(func() error {
+			if groupContext.Err() != nil {
+				return context.Cause(groupContext)
+			}
 			var result outcome
 			j, err := pipeline.Open(in.Path, &modules, source.DWARFAlways)
 			if err == nil {
 				j.Progress = progress.add
 				result, err = read(groupContext, in, j)
+				result.warnings = append(result.warnings, j.Sites.Warnings()...)
 				j.Close()
 			}
 			select {
@@ -67,11 +70,8 @@ func (a *app) readEach(ctx context.Context, inputs []input, workers int, read jo
 			close(done)
 			return nil
 		})
-		if groupContext.Err() != nil {
-			break
-		}
 	}
-	err = cmp.Or(group.Wait(), context.Cause(ctx))
+	err = group.Wait()
 	progress.stop()
 	a.warn(warnings)
 	return warnings, err

@@ -32,12 +32,12 @@ func (a *app) reportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		view, err := a.buildReport(cmd.Context(), inputs, format.format.needsTimelines)
+		view, err := a.buildReport(cmd.Context(), inputs, format.chosen.needsTimelines)
 		if err != nil {
 			return err
 		}
 		view.Warnings, view.style, view.top = append(view.Warnings, warnings...), styleOf(a.stdout, *output), *top
-		return a.write(*output, func(w io.Writer) error { return format.format.write(w, view) })
+		return a.write(*output, func(w io.Writer) error { return format.chosen.write(w, view) })
 	}
 	return cmd
 }

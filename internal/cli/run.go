@@ -18,6 +18,7 @@ import (
 	"omptel/internal/cli/launch"
 	"omptel/internal/cli/runs"
 	"omptel/internal/model"
+	"omptel/internal/settings"
 	"omptel/internal/text"
 )
 
@@ -222,7 +223,7 @@ func (a *app) exportRest(ctx context.Context, t *tracing, inputs []input) {
 		return
 	}
 	if err == nil {
-		err = export{app: a, inputs: inputs, maxSpans: asRecorded}.send(ctx, to, flushTimeout())
+		err = export{app: a, inputs: inputs, maxSpans: asRecorded}.send(ctx, to, settings.FlushTimeout())
 	}
 	if err != nil {
 		a.say("%v; to send them all: omptel export --run %s %s", err, text.ShellWord(inputs[0].run.ID), text.ShellWord(t.folder))

@@ -28,7 +28,7 @@ const (
 	Tracing   Type = 23 // the time in which a device sends records
 	Clock     Type = 24 // a reading of a device's clock
 	DeviceOp  Type = 25 // a device's own times of an operation
-	Delivered Type = 26 // a device's word that no record is still to come of work that ended before a time
+	Delivered Type = 26 // the time up to which a device has delivered the records of its work
 )
 
 // variantOf gives the type that a stored number means, where that is another.
@@ -289,7 +289,7 @@ func (f *DeviceOpFields) Optype() ompt.Optype { return ompt.Optype(f[3]) } // 0 
 func (f *DeviceOpFields) Teams() uint32       { return uint32(f[4]) }      // as granted
 func (f *DeviceOpFields) Device() int32       { return int32(f[5]) }
 
-// DeliveredFields names the fields of a device's word that no record is still to come of work that ended before a time.
+// DeliveredFields names the fields of the time up to which a device has delivered the records of its work.
 type DeliveredFields Fields
 
 // Delivered returns the fields of a record whose type is Delivered.

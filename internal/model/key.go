@@ -4,7 +4,7 @@ import "omptel/internal/source"
 
 // Key is what totals are grouped by: a site, and the kind of construct there.
 // A process has one Key for each, so keys compare as pointers. To group by more,
-// add the field here and to KeyID, and give it to Catalog.Key.
+// add the field here and to KeyID, and have Catalog.Key look it up.
 type Key struct {
 	Site *source.Site // stands for every address with its file, function and line
 	Kind Kind

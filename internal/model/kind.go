@@ -3,7 +3,7 @@ package model
 // Kind says what a span stands for.
 type Kind uint8
 
-// The kinds. Regions, operations and host constructs are each a range.
+// The kinds. Operations, regions and host constructs each have consecutive values.
 const (
 	Unknown Kind = iota // an operation of a type that this version does not know
 	Kernel

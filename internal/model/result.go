@@ -43,8 +43,6 @@ type Result struct {
 	Summary
 	journal.Status
 	Damage []string // what is missing from the file
-	// SiteWarnings says why sites stayed unknown. Its answer may grow, since stacks are resolved on first use.
-	SiteWarnings func() []string
 }
 
 // Complete reports whether the process is known to have ended in good order.
@@ -94,7 +92,7 @@ func (r *Result) Warnings() []string {
 		warnings = append(warnings, were(r.Forgotten, "task, dependence or allocation")+
 			" forgotten to bound memory, so some links or sizes of frees are missing")
 	}
-	return append(warnings, r.SiteWarnings()...)
+	return warnings
 }
 
 func were(n uint64, noun string) string {

@@ -26,13 +26,12 @@ func TestWarnings(t *testing.T) {
 		{Result{Summary: Summary{Unknown: 1}}, "only a newer omptel", false},
 		{Result{Summary: Summary{Forgotten: 1}}, "forgotten to bound memory", false},
 	} {
-		c.result.SiteWarnings = func() []string { return []string{"no lines"} }
 		got, losses := c.result.Warnings(), c.result.Losses()
-		if len(got) != 2 || !strings.Contains(got[0], c.want) || got[1] != "no lines" || (len(losses) == 1) != c.isLoss {
+		if len(got) != 1 || !strings.Contains(got[0], c.want) || (len(losses) == 1) != c.isLoss {
 			t.Errorf("warnings %q and losses %q, want %q", got, losses, c.want)
 		}
 	}
-	good := Result{Summary: Summary{Finalized: true, Closed: true}, Status: journal.Status{Unmapped: true}, SiteWarnings: func() []string { return nil }}
+	good := Result{Summary: Summary{Finalized: true, Closed: true}, Status: journal.Status{Unmapped: true}}
 	if !good.Complete() || good.Warnings() != nil {
 		t.Errorf("an orderly end: complete %v, warnings %q", good.Complete(), good.Warnings())
 	}

@@ -76,6 +76,6 @@ func (p pass) finish() *model.Result {
 	for result.Closed && p.reader.Next() != nil {
 		result.Late++
 	}
-	result.Damage, result.SiteWarnings = p.reader.Damage(), p.Sites.Warnings
+	result.Damage = p.reader.Damage()
 	return result
 }

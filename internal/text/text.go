@@ -51,7 +51,7 @@ func Shorten(s string, n int) string {
 // Count writes a number with commas.
 func Count(n uint64) string { return humanize.Comma(int64(n)) }
 
-// ParseCount reads a count as the library does: 50000, 50k or 2M.
+// ParseCount reads a count such as 50000, 50k or 2M.
 func ParseCount(s string) (uint64, error) {
 	if strings.ContainsAny(s, "bBiI") {
 		return 0, fmt.Errorf("%s is a size, not a count", s)

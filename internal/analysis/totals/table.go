@@ -15,6 +15,7 @@ type Row struct {
 }
 
 // Merge adds another row, such as that of the same key in another process.
+// First, Last and SlowestID keep their meaning only within one process.
 func (r *Row) Merge(other *Row) {
 	r.Own.Add(other.Own)
 	r.Add(&other.Work)

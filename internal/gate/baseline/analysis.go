@@ -20,11 +20,11 @@ type Analysis struct {
 	totals totals.Table
 	memory ledger.Memory
 	// serial is the memory that was allocated where no other region may run.
-	serial   ledger.Memory
-	schedule schedule
-	sizes    []map[Metric][]uint64 // by the key's index
-	// Memory was allocated where others may run; and by a routine, whose order is unknown.
-	concurrentMemory, concurrentRoutines bool
+	serial             ledger.Memory
+	schedule           schedule
+	sizes              []map[Metric][]uint64 // by the key's index
+	concurrentMemory   bool                  // memory was allocated while other regions may have run
+	concurrentRoutines bool                  // and that by a memory routine, whose order among them is unknown
 }
 
 // Add takes the next span.

@@ -130,7 +130,7 @@ var Records = []Record{
 		id("id", "the operation's"), number("start", "uint64", "by the device's clock"), number("end", "uint64", ""),
 		number("optype", "ompt.Optype", "0 for a kernel"), number("teams", "uint32", "as granted"), device,
 	}},
-	{Type: 26, Name: "delivered", Doc: "a device's word that no record is still to come of work that ended before a time", Fields: []Field{
+	{Type: 26, Name: "delivered", Doc: "the time up to which a device has delivered the records of its work", Fields: []Field{
 		device, number("until", "int64", "the journal's time"),
 	}},
 }

@@ -139,7 +139,7 @@ func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 	for _, row := range a.Totals.Rows {
 		site := r.sites[row.Key.ID()]
 		if site == nil {
-			site = &Site{Source: sourceOf(row.Key.Site), Kind: row.Key.Kind.String(), byRank: map[int]int64{}}
+			site = &Site{Source: sourceOf(row.Key.Site), Kind: row.Key.Kind.String(), row: totals.Row{Key: row.Key}, byRank: map[int]int64{}}
 			r.sites[row.Key.ID()], r.Sites = site, append(r.Sites, site)
 		}
 		site.row.Merge(row)
