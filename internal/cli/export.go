@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -100,6 +101,22 @@ func (e export) send(ctx context.Context, to *otlp.Endpoint, timeout time.Durati
 	}
 	e.say("sent %s to %s", text.Plural(accepted, "span"), to)
 	return nil
+}
+
+// exportRest sends what the library could not: the journals of record mode, of
+// forked children, and of processes that were killed.
+func (a *app) exportRest(ctx context.Context, t *tracing, inputs []input) {
+	inputs = slices.DeleteFunc(inputs, func(in input) bool { return in.ExportTried })
+	to, err := otlp.FromEnvironment("")
+	if len(inputs) == 0 || otlp.Unwanted(err) {
+		return
+	}
+	if err == nil {
+		err = export{app: a, inputs: inputs, maxSpans: asRecorded}.send(ctx, to, settings.FlushTimeout())
+	}
+	if err != nil {
+		a.say("%v; to send them all: omptel export --run %s %s", err, text.ShellWord(inputs[0].run.ID), text.ShellWord(t.folder))
+	}
 }
 
 // emit passes journals to a sender, and closes it.

@@ -14,11 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"omptel/emitter/otlp"
 	"omptel/internal/cli/launch"
 	"omptel/internal/cli/runs"
 	"omptel/internal/model"
-	"omptel/internal/settings"
 	"omptel/internal/text"
 )
 
@@ -179,20 +177,4 @@ func (a *app) reportRun(ctx context.Context, t *tracing, inputs []input) {
 	}
 	_, _ = fmt.Fprintln(a.stderr)
 	a.say("the trace is in %s, as run %s", text.ShellWord(t.folder), inputs[0].run.ID)
-}
-
-// exportRest sends what the library could not: the journals of record mode, of
-// forked children, and of processes that were killed.
-func (a *app) exportRest(ctx context.Context, t *tracing, inputs []input) {
-	inputs = slices.DeleteFunc(inputs, func(in input) bool { return in.ExportTried })
-	to, err := otlp.FromEnvironment("")
-	if len(inputs) == 0 || otlp.Unwanted(err) {
-		return
-	}
-	if err == nil {
-		err = export{app: a, inputs: inputs, maxSpans: asRecorded}.send(ctx, to, settings.FlushTimeout())
-	}
-	if err != nil {
-		a.say("%v; to send them all: omptel export --run %s %s", err, text.ShellWord(inputs[0].run.ID), text.ShellWord(t.folder))
-	}
 }
