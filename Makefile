@@ -11,6 +11,8 @@ SOURCES := Makefile go.mod go.sum $(wildcard *.go) $(wildcard build/*.*) \
 # osusergo keep Go from calling into the loader, whose lock the program may hold.
 LIBRARY_FLAGS := \"-Wl,-T,$(CURDIR)/build/late-start.ld\" \"-Wl,--version-script=$(CURDIR)/build/exports.map\" \
 	-Wl,--wrap=sigaction -Wl,--wrap=pthread_create -Wl,-z,nodelete -static-libgcc
+# Only GNU ld links with that script. Coming last, this overrides a choice in CC or LDFLAGS.
+GNU_LD := -fuse-ld=bfd
 GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 
 .PHONY: all demo test lint unit lit e2e gate jaeger test-jaeger opensearch test-opensearch bench gpu-bundle \
@@ -21,8 +23,10 @@ all: $(DIST)/lib/libomptel.so $(DIST)/lib/libomptel-names.so $(DIST)/bin/omptel
 
 # The old file goes first, because Go does not notice a changed linker script.
 $(DIST)/lib/libomptel.so: $(SOURCES)
+	@LC_ALL=C $(CC) $(LDFLAGS) $(GNU_LD) -Wl,--version 2>/dev/null | grep -q '^GNU ld' || { \
+		echo "libomptel.so needs GNU ld, which '$(CC) $(GNU_LD)' does not run: install binutils, and do not force another linker" >&2; exit 1; }
 	@rm -f $@
-	CGO_ENABLED=1 CC="$(CC)" $(GO_BUILD) -buildmode=c-shared -ldflags "-s -w -extldflags '$(LIBRARY_FLAGS) $(LDFLAGS)'" -o $@ .
+	CGO_ENABLED=1 CC="$(CC)" $(GO_BUILD) -buildmode=c-shared -ldflags "-s -w -extldflags '$(LIBRARY_FLAGS) $(LDFLAGS) $(GNU_LD)'" -o $@ .
 	@rm -f $(@:.so=.h)
 
 # The shim's calls must be tail calls, so it takes none of the user's CFLAGS.
