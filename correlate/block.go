@@ -24,10 +24,10 @@ func (c *Correlator) addBlock(alloc *pending) {
 	}
 	alloc.block = &block{variable: alloc.variable, Block: model.Block{
 		ID: alloc.ID, SiteNumber: alloc.site, Host: alloc.Host, Bytes: alloc.Bytes, Took: alloc.Duration(),
-		Flags: alloc.Flags, Device: alloc.Device, Start: alloc.Start,
+		Flags: alloc.Flags, Device: alloc.Device, Start: alloc.Start, RegionStart: alloc.Start,
 	}}
 	if alloc.region != nil {
-		alloc.block.Region = alloc.region.ID
+		alloc.block.Region, alloc.block.RegionStart = alloc.region.ID, alloc.region.Start
 	}
 	c.blocks[blockKey{int64(alloc.Device), alloc.Address}] = alloc.block
 }

@@ -28,6 +28,9 @@ type Correlator struct {
 	threads map[uint32]*thread
 	current *thread // that of the last record
 
+	lastOutlook *model.Outlook
+	outlookUses int // how many more spans get it
+
 	devices  deviceTable
 	quirks   quirks
 	blocks   map[blockKey]*block

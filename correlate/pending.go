@@ -86,7 +86,7 @@ func (c *Correlator) handOn(s *pending) {
 
 // complete fills in what needs the span's source site.
 func (c *Correlator) complete(s *pending) {
-	s.Seen, s.Variable = c.End, c.catalog.Variable(s.variable)
+	s.Seen, s.Outlook, s.Variable = c.End, c.outlook(), c.catalog.Variable(s.variable)
 	if region := s.region; region != nil {
 		if region.forOperations == nil {
 			region.forOperations = &model.Region{Start: region.Start, Nowait: region.Has(model.Nowait), Order: region.Order, Stack: region.Stack}

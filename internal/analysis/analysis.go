@@ -1,6 +1,6 @@
 // Package analysis draws conclusions from one process's spans. The packages
 // below it each draw one kind: totals, which merge, and ledger and findings,
-// which need the spans in order. They import model, and write nothing.
+// which need the spans in order. They import model and text, and write nothing.
 package analysis
 
 import (
@@ -8,6 +8,7 @@ import (
 	"omptel/internal/analysis/ledger"
 	"omptel/internal/analysis/totals"
 	"omptel/internal/model"
+	"omptel/internal/text"
 )
 
 // Analysis is all that a report needs of one process.
@@ -20,7 +21,9 @@ type Analysis struct {
 }
 
 // New prepares for a process's spans.
-func New(filter model.Filter) *Analysis { return &Analysis{Filter: filter, Findings: findings.New()} }
+func New(filter model.Filter) *Analysis {
+	return &Analysis{Filter: filter, Findings: findings.New(filter)}
+}
 
 // Add is a model.Sink.
 func (a *Analysis) Add(s *model.Span) {
@@ -32,4 +35,13 @@ func (a *Analysis) Add(s *model.Span) {
 		a.Totals.Add(s)
 		a.Activity.Add(s)
 	}
+}
+
+// Warnings says which figures are not exact.
+func (a *Analysis) Warnings() []string {
+	if a.Activity.Partial == 0 {
+		return nil
+	}
+	return []string{"busy time and overlap may be too low, and idle time too high: the times of " +
+		text.Plural(a.Activity.Partial, "span") + " came after later work had been summed up, to bound memory"}
 }

@@ -53,7 +53,7 @@ func TestFilter(t *testing.T) {
 			for _, row := range a.Totals.Rows {
 				got.Rows = append(got.Rows, row.Key.Name())
 			}
-			for _, f := range a.Findings.Finish(result, a.Filter) {
+			for _, f := range a.Findings.Finish(result) {
 				got.Findings = append(got.Findings, f.Kind.String())
 			}
 			for _, usage := range a.Activity.Devices() {

@@ -54,12 +54,20 @@ var exportFormats = []named[exportFormat]{
 		_, err := e.emit(otlp.JSONSender(ctx, w))
 		return err
 	}}},
-	{"perfetto", exportFormat{write: func(ctx context.Context, w io.Writer, e export) error {
-		return e.convert(ctx, perfetto.New(w, e.maxSpansFlag))
-	}}},
+	{"perfetto", exportFormat{write: writePerfetto}},
 	{"pprof", exportFormat{binary: true, write: func(ctx context.Context, w io.Writer, e export) error {
 		return e.convert(ctx, pprof.New(w))
 	}}},
+}
+
+func writePerfetto(ctx context.Context, w io.Writer, e export) error {
+	earliest := slices.MinFunc(e.inputs, func(a, b input) int { return a.Start.Compare(b.Start) })
+	to := perfetto.New(w, earliest.Start, e.maxSpansFlag)
+	err := e.convert(ctx, to)
+	if err == nil && to.Omitted > 0 {
+		e.say("--max-spans left out %s, from the end of each process; without it the file has all", text.Plural(to.Omitted, "span"))
+	}
+	return err
 }
 
 type verdictFormat func(io.Writer, *compare.Result, text.Style) error

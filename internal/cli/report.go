@@ -55,7 +55,7 @@ func (a *app) buildReport(ctx context.Context, inputs []input, withTimelines boo
 		if err != nil {
 			return outcome{}, err
 		}
-		return outcome{result.Warnings(), func() {
+		return outcome{append(result.Warnings(), found.Warnings()...), func() {
 			view.Add(found, result)
 			view.timelines = append(view.timelines, timelines...)
 		}}, nil

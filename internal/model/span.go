@@ -58,12 +58,20 @@ type Span struct {
 
 	Waited  int64 // by a region on an asynchronous device, after its last launch
 	Bytes   uint64
-	Host    uint64  // the address on the host
-	Address uint64  // the address on the device
-	Region  *Region // of an operation that has one; its id is Parent
-	Block   *Block  // of an alloc, and of a free whose alloc was seen
-	Order   Order   // of a region
-	*Detail         // never nil
+	Host    uint64   // the address on the host
+	Address uint64   // the address on the device
+	Region  *Region  // of an operation that has one; its id is Parent
+	Block   *Block   // of an alloc, and of a free whose alloc was seen
+	Order   Order    // of a region
+	Outlook *Outlook // never nil
+	*Detail          // never nil
+}
+
+// Outlook says where the device work of all later spans lies. Each begins at
+// Settled or later, or else begins at one of Running and ends at Settled or later.
+type Outlook struct {
+	Settled int64
+	Running []int64 // sorted
 }
 
 // Region is what an operation knows of its region: what was fixed when that began.
@@ -109,17 +117,18 @@ type Creator struct {
 
 // Block is one allocation of device memory.
 type Block struct {
-	ID         uint64 // of its alloc span
-	Region     uint64 // the region that made it, or 0
-	Key        *Key   // of its alloc span
-	SiteNumber uint32 // tells apart the calls that share a key
-	Variable   string
-	Device     int32
-	Host       uint64
-	Bytes      uint64
-	Start      int64
-	Took       int64 // how long the allocation took
-	Flags      Flags // of its alloc span
+	ID          uint64 // of its alloc span
+	Region      uint64 // the region that made it, or 0
+	Key         *Key   // of its alloc span
+	SiteNumber  uint32 // tells apart the calls that share a key
+	Variable    string
+	Device      int32
+	Host        uint64
+	Bytes       uint64
+	Start       int64
+	RegionStart int64 // Start if no region made it; a filter goes by this
+	Took        int64 // how long the allocation took
+	Flags       Flags // of its alloc span
 }
 
 // Order says which regions are known not to overlap a region.

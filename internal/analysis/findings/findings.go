@@ -38,6 +38,7 @@ type work struct {
 
 // Detector finds the waste of one process.
 type Detector struct {
+	filter  model.Filter
 	sites   []*site // by the key's SiteIndex
 	found   []*Finding
 	devices []device
@@ -55,11 +56,11 @@ type site struct {
 }
 
 // New returns a detector for a process.
-func New() *Detector {
-	return &Detector{freed: map[mapping]int64{}, copies: map[uint64]hashedCopy{}, seen: map[content]*history{}}
+func New(filter model.Filter) *Detector {
+	return &Detector{filter: filter, freed: map[mapping]int64{}, copies: map[uint64]hashedCopy{}, seen: map[content]*history{}}
 }
 
-// Add takes the next span. Waste is reported only where it is selected.
+// Add takes the next span. Waste is reported only where it is selected, which is what the filter says of s.
 func (d *Detector) Add(s *model.Span, selected bool) {
 	switch {
 	case s.Kind == model.Content:
@@ -82,7 +83,7 @@ func (d *Detector) Add(s *model.Span, selected bool) {
 		}
 		d.copy(s, w)
 	case s.Kind == model.Free:
-		d.free(s, selected)
+		d.free(s)
 	}
 }
 
@@ -117,13 +118,12 @@ func (f *Finding) add(w work) {
 	}
 }
 
-// Finish returns the findings, once the process has been read. The filter
-// selects among the blocks that are still allocated.
-func (d *Detector) Finish(p *model.Result, filter model.Filter) []*Finding {
+// Finish returns the findings, once the process has been read.
+func (d *Detector) Finish(p *model.Result) []*Finding {
 	// Only a whole trace shows that something never happened.
 	if p.Complete() && !p.Paused && !p.FinalizedEarly && len(p.Losses()) == 0 {
 		for _, block := range p.Blocks {
-			w := work{block.Key, block.Variable, filter.MatchAt(block.Start, block.Key.Site), block.Bytes, 0}
+			w := d.lifeOf(block, 0)
 			d.report(Leak, w)
 			if w.time = block.Took; block.Device >= 0 && block.Device < maxDevices && d.device(block.Device).lastKernel < block.ID {
 				d.report(UnusedAlloc, w)

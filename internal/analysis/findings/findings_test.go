@@ -38,7 +38,9 @@ const (
 func with(step, fields string) string { return strings.Replace(step, "\n", " "+fields+"\n", 1) }
 
 // detect gives the records times 10 ns apart, so that is what each operation takes.
-func detect(t *testing.T, steps string) []*Finding {
+func detect(t *testing.T, steps string) []*Finding { return detectWith(t, model.Filter{}, steps) }
+
+func detectWith(t *testing.T, filter model.Filter, steps string) []*Finding {
 	var journal strings.Builder
 	journal.WriteString(`
 		source 2 a.c:1 alloc
@@ -54,9 +56,9 @@ func detect(t *testing.T, steps string) []*Finding {
 	for i, record := range strings.Split(strings.TrimSpace(steps), "\n") {
 		fmt.Fprintln(&journal, 10*(i+1), record)
 	}
-	d := New()
-	result := pipelinetest.Read(t, journal.String(), func(s *model.Span) { d.Add(s, true) })
-	return d.Finish(result, model.Filter{})
+	d := New(filter)
+	result := pipelinetest.Read(t, journal.String(), func(s *model.Span) { d.Add(s, filter.Match(s)) })
+	return d.Finish(result)
 }
 
 func TestKindsAndNearMisses(t *testing.T) {
@@ -143,5 +145,29 @@ func TestEachVariableIsNamedOnce(t *testing.T) {
 	}
 	if f := found[0]; f.Count != 4 || !slices.Equal(f.Variables, []string{"u", "v"}) {
 		t.Errorf("got %d times %q, want 4 times u and v", f.Count, f.Variables)
+	}
+}
+
+func TestABlockIsSelectedAsItsAllocIs(t *testing.T) {
+	twice := strings.Repeat(alloc+with(free, "site=6"), 2)
+	// The region begins at 10 ns, and its alloc at 20.
+	leaked := "target begin id=9 kind=2 site=2\n" + with(alloc, "region=9") + "target end id=9 kind=2\n" + kernel + exit
+	for _, test := range []struct {
+		filter      model.Filter
+		steps, want string
+	}{
+		{model.Filter{Sites: []string{"alloc"}}, twice, "unused_alloc 2;repeated_alloc 1;"},
+		{model.Filter{Sites: []string{"out"}}, twice, ""},
+		{model.Filter{To: 25}, twice, "unused_alloc 1;"},
+		{model.Filter{To: 15}, leaked, "leak 1;"},
+		{model.Filter{From: 15}, leaked, ""},
+	} {
+		got := ""
+		for _, f := range detectWith(t, test.filter, test.steps) {
+			got += fmt.Sprintf("%s %d;", f.Kind, f.Count)
+		}
+		if got != test.want {
+			t.Errorf("%+v: got %q, want %q", test.filter, got, test.want)
+		}
 	}
 }

@@ -111,13 +111,18 @@ func (d *Detector) discard(v *device, address, bytes uint64) int {
 	return first
 }
 
-func (d *Detector) free(s *model.Span, selected bool) {
+// lifeOf is reported at the block's alloc, and selected as that is.
+func (d *Detector) lifeOf(block *model.Block, time int64) work {
+	return work{block.Key, block.Variable, d.filter.MatchAt(block.RegionStart, block.Key.Site), block.Bytes, time}
+}
+
+func (d *Detector) free(s *model.Span) {
 	v, block := d.device(s.Device), s.Block
 	d.discard(v, s.Address, s.Bytes)
 	if block == nil {
 		return
 	}
-	w := work{block.Key, block.Variable, selected, block.Bytes, block.Took + s.Duration()}
+	w := d.lifeOf(block, block.Took+s.Duration())
 	if v.lastKernel < block.ID {
 		d.report(UnusedAlloc, w)
 	}

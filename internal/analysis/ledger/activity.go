@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 
 	"omptel/internal/model"
@@ -16,68 +17,128 @@ type Usage struct {
 	Gaps       uint64 `json:"gaps"`
 	LongestGap int64  `json:"longest_gap_ns"`
 	Overlap    int64  `json:"overlap_ns"` // in which a copy and a kernel both ran
-
-	pending []interval
-	until   [2]int64 // how far kernels, and copies, have covered
 }
+
+// The classes of work.
+const (
+	kernels = iota
+	copies
+)
 
 type interval struct {
 	start, end int64
 	class      int
 }
 
+const (
+	leastPending = 1 << 12
+	maxPending   = 1 << 21
+)
+
 // Activity finds each device's Usage from the spans whose times are the device's.
+//
+// A span comes when it has ended, so a long kernel comes after all that it overlaps.
+// The past is therefore kept as one stretch for each piece of work that is still
+// running. When that work ends, it covers its own stretch and all later ones.
 type Activity struct {
-	devices map[int32]*Usage
-	last    *Usage
+	// Partial counts the spans of which a part came too late to be counted.
+	Partial uint64
+
+	devices map[int32]*history
+	last    *history
 	number  int32
+}
+
+// history is one device's: stretches up to the time settled, and intervals after it.
+type history struct {
+	stretches []stretch
+	settled   int64
+	pending   []interval
+	settleAt  int // a length of pending
 }
 
 // Add takes any span.
 func (a *Activity) Add(s *model.Span) {
-	// Spans come nearly in order, so this many are enough to sort them by.
-	const window = 1 << 14
 	if !s.OnDevice() {
 		return
 	}
 	if a.last == nil || a.number != s.Device {
 		if a.devices == nil {
-			a.devices = map[int32]*Usage{}
+			a.devices = map[int32]*history{}
 		}
-		a.last, a.number = cmp.Or(a.devices[s.Device], new(Usage)), s.Device
-		a.devices[s.Device] = a.last
+		if a.devices[s.Device] == nil {
+			a.devices[s.Device] = &history{stretches: []stretch{{from: math.MinInt64}}, settled: math.MinInt64, settleAt: leastPending}
+		}
+		a.last, a.number = a.devices[s.Device], s.Device
 	}
-	work := interval{s.Start, s.End, 1}
+	h, work := a.last, interval{s.Start, s.End, copies}
 	if s.Kind == model.Kernel {
-		work.class = 0
+		work.class = kernels
 	}
-	if a.last.pending = append(a.last.pending, work); len(a.last.pending) == 4*window {
-		a.last.sweep(3 * window)
+	if work.start < h.settled {
+		if !h.cover(work) {
+			a.Partial++
+		}
+		if work.start = h.settled; work.end < work.start {
+			return
+		}
+	}
+	if h.pending = append(h.pending, work); len(h.pending) >= h.settleAt {
+		h.settle(s.Outlook.Settled, s.Outlook.Running)
+		if len(h.pending) >= maxPending {
+			h.settle(s.Seen, s.Outlook.Running)
+		}
+		h.settleAt = max(leastPending, 2*len(h.pending))
 	}
 }
 
-// sweep counts the n earliest intervals.
-func (u *Usage) sweep(n int) {
-	slices.SortFunc(u.pending, func(a, b interval) int { return cmp.Compare(a.start, b.start) })
-	for _, work := range u.pending[:n] {
-		covered := max(u.until[0], u.until[1])
-		if gap := work.start - covered; gap > 0 && covered > 0 {
-			u.Idle, u.Gaps, u.LongestGap = u.Idle+gap, u.Gaps+1, max(u.LongestGap, gap)
-		}
-		u.Busy += max(0, work.end-max(work.start, covered))
-		u.Overlap += max(0, min(work.end, u.until[1-work.class])-max(work.start, u.until[work.class]))
-		u.until[work.class] = max(u.until[work.class], work.end)
+// cover adds the settled part of some work, and reports whether it could place all of that.
+func (h *history) cover(work interval) (whole bool) {
+	if work.end < h.settled {
+		return false
 	}
-	u.pending = slices.Delete(u.pending, 0, n)
+	i, to := len(h.stretches)-1, h.settled
+	for ; h.stretches[i].from >= work.start; i-- {
+		h.stretches[i].cover(work.class, to)
+		to = h.stretches[i].from
+	}
+	return to == work.start
+}
+
+// settle sums up the time before until. Only work with one of the given starts may still reach into it.
+func (h *history) settle(until int64, running []int64) {
+	if until <= h.settled {
+		return
+	}
+	kept := h.stretches[:1]
+	for _, s := range h.stretches[1:] {
+		if _, needed := slices.BinarySearch(running, s.from); needed {
+			kept = append(kept, s)
+		} else {
+			kept[len(kept)-1].join(s)
+		}
+	}
+	h.stretches = kept
+
+	slices.SortFunc(h.pending, func(a, b interval) int { return cmp.Compare(a.start, b.start) })
+	rest := h.pending
+	for _, start := range running {
+		if start >= h.settled && start < until {
+			rest = h.stretches[len(h.stretches)-1].take(rest, start)
+			h.stretches = append(h.stretches, stretch{from: start})
+		}
+	}
+	rest = h.stretches[len(h.stretches)-1].take(rest, until)
+	h.settled, h.pending = until, h.pending[:copy(h.pending, rest)]
 }
 
 // Devices yields the usages by device number, once all spans have been added.
 func (a *Activity) Devices() iter.Seq2[int32, *Usage] {
 	return func(yield func(int32, *Usage) bool) {
 		for _, number := range slices.Sorted(maps.Keys(a.devices)) {
-			u := a.devices[number]
-			u.sweep(len(u.pending))
-			if u.pending = nil; !yield(number, u) {
+			h := a.devices[number]
+			h.settle(math.MaxInt64, nil)
+			if !yield(number, h.stretches[0].usage()) {
 				return
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"omptel/internal/model"
 	"omptel/internal/pipeline/pipelinetest"
@@ -98,7 +97,7 @@ func TestActivity(t *testing.T) {
 			for number, usage := range activity.Devices() {
 				got[number] = *usage
 			}
-			if diff := cmp.Diff(test.want, got, cmpopts.IgnoreUnexported(Usage{})); diff != "" {
+			if diff := cmp.Diff(test.want, got); diff != "" {
 				t.Errorf("-want +got:\n%s", diff)
 			}
 		})

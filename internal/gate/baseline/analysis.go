@@ -78,9 +78,11 @@ func (a *Analysis) Finish(p *model.Result) error {
 		problems = append(problems, "the runtime shut the tool down before the exit")
 	}
 	if p.Unfinished > 0 {
-		open := p.InFlight[0]
-		problems = append(problems, fmt.Sprintf("%s never ended, such as the %s at %s",
-			text.Plural(p.Unfinished, "span"), open.Kind, open.Site.Label()))
+		problem := text.Plural(p.Unfinished, "span") + " never ended"
+		if len(p.InFlight) > 0 { // it lacks the spans that no output shows
+			problem += fmt.Sprintf(", such as the %s at %s", p.InFlight[0].Kind, p.InFlight[0].Site.Label())
+		}
+		problems = append(problems, problem)
 	}
 	if len(problems) > 0 {
 		return errors.New(p.Path + ": the trace is not whole, so its counts would mislead: " + strings.Join(problems, "; "))

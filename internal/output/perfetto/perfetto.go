@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"omptel/internal/analysis/ledger"
 	"omptel/internal/model"
@@ -35,6 +36,9 @@ type event struct {
 
 // Writer writes one file of any number of processes.
 type Writer struct {
+	// Omitted counts the spans that maxSpans has left out.
+	Omitted int
+
 	out              io.Writer
 	err              error
 	maxSpans         int
@@ -44,9 +48,10 @@ type Writer struct {
 }
 
 // New returns a writer of at most maxSpans spans for each process; 0 is all.
-func New(out io.Writer, maxSpans int) *Writer {
+// Times count from origin, before which no process may have started.
+func New(out io.Writer, origin time.Time, maxSpans int) *Writer {
 	_, err := io.WriteString(out, `{"displayTimeUnit":"ns","traceEvents":[`)
-	return &Writer{out: out, err: err, maxSpans: maxSpans, separator: "\n"}
+	return &Writer{out: out, err: err, origin: origin.UnixNano(), maxSpans: maxSpans, separator: "\n"}
 }
 
 // Close ends the file.
@@ -80,13 +85,7 @@ type process struct {
 
 // Process returns the sink for a process's spans.
 func (w *Writer) Process(p *model.Process) model.Sink {
-	if w.processes++; w.processes == 1 {
-		// Leaves room for ranks that started a little earlier: times must not be negative.
-		w.origin = p.Start.UnixNano()
-		if p.Rank != model.NoRank {
-			w.origin -= 60e9
-		}
-	}
+	w.processes++
 	// Pids repeat across nodes, so processes are numbered.
 	c := &process{
 		Writer: w, start: p.Start.UnixNano(), pid: w.processes,
@@ -129,6 +128,7 @@ func (p *process) deviceTrack(s *model.Span) int64 {
 
 func (p *process) add(s *model.Span) {
 	if p.spans++; p.maxSpans > 0 && p.spans > p.maxSpans {
+		p.Omitted++
 		return
 	}
 	slice := event{

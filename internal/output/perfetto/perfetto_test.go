@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -24,9 +25,9 @@ const header = `
 // convert describes each event that has a time, in microseconds, except the devices' initializations.
 func convert(t *testing.T, journals ...string) (lines []string) {
 	var out bytes.Buffer
-	w := New(&out, 0)
+	w := New(&out, time.Unix(0, 5000), 0)
 	for _, journal := range journals {
-		j := pipelinetest.Open(t, header+journal)
+		j := pipelinetest.Open(t, header+journal+"\n"+`fact "start=5000"`)
 		if _, err := j.Read(t.Context(), w.Process(j.Process)); err != nil {
 			t.Fatal(err)
 		}
@@ -111,7 +112,7 @@ func TestEvents(t *testing.T) {
 func TestCloseReportsAFailedWrite(t *testing.T) {
 	reader, writer := io.Pipe()
 	_ = reader.Close()
-	if err := New(writer, 0).Close(); !errors.Is(err, io.ErrClosedPipe) {
+	if err := New(writer, time.Now(), 0).Close(); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("got %v", err)
 	}
 }
