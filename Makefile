@@ -19,7 +19,7 @@ GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 	install package test-install clean
 .DELETE_ON_ERROR:
 
-all: $(DIST)/lib/libomptel.so $(DIST)/lib/libomptel-names.so $(DIST)/bin/omptel
+all: $(DIST)/lib/libomptel.so $(DIST)/lib/libomptel-names.so $(DIST)/lib/libomptel-link.so $(DIST)/bin/omptel
 
 # The old file goes first, because Go does not notice a changed linker script.
 $(DIST)/lib/libomptel.so: $(SOURCES)
@@ -29,13 +29,16 @@ $(DIST)/lib/libomptel.so: $(SOURCES)
 	CGO_ENABLED=1 CC="$(CC)" $(GO_BUILD) -buildmode=c-shared -ldflags "-s -w -extldflags '$(LIBRARY_FLAGS) $(LDFLAGS) $(GNU_LD)'" -o $@ .
 	@rm -f $(@:.so=.h)
 
-# The shim's calls must be tail calls, so it takes none of the user's CFLAGS.
+# The shims' calls must be tail calls, so they take none of the user's CFLAGS.
 $(DIST)/lib/libomptel-names.so: tool/names/names.c
+$(DIST)/lib/libomptel-link.so: tool/link/link.c
+$(DIST)/lib/libomptel-names.so $(DIST)/lib/libomptel-link.so:
 	@mkdir -p $(@D)
 	$(CC) -O2 -foptimize-sibling-calls -fno-stack-protector -Wall -Wextra -Werror -shared -fPIC -s $< -o $@ $(LDFLAGS) -ldl
 
+# cmd/omptel/inherited.go explains the tag and -checklinkname.
 $(DIST)/bin/omptel: $(SOURCES)
-	CGO_ENABLED=0 $(GO_BUILD) -ldflags '-s -w' -o $@ ./cmd/omptel
+	CGO_ENABLED=0 $(GO_BUILD),inherited -ldflags '-s -w -checklinkname=0' -o $@ ./cmd/omptel
 	@touch $@
 
 $(DIST)/examples/%: examples/%.c
@@ -55,7 +58,7 @@ test:
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	$(GO) vet -tags jaeger,opensearch,faults ./...
+	$(GO) vet -tags jaeger,opensearch,faults,inherited ./...
 	"$$(scripts/go-tool lint golangci-lint)" run
 	"$$(scripts/go-tool actionlint actionlint)" examples/ci/github.yml
 

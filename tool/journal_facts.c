@@ -1,8 +1,10 @@
 // The facts at the head of a journal: key=value strings, each ended by a NUL.
 // C copies them and internal/model interprets them.
+#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,9 +56,28 @@ static void find_launcher(void) {
   snprintf(launcher, sizeof launcher, "%d-%llu", peer.pid, field ? strtoull(field, NULL, 10) : 0);
 }
 
+// The libomp in use, if libomptarget could not open it as libomp.so to reach the tool.
+static char unlinked_libomp[PATH_MAX];
+
+static int note_runtime(struct dl_phdr_info *module, size_t size UNUSED, void *offloads) {
+  if (strstr(module->dlpi_name, "/libomptarget.so")) *(bool *)offloads = true;
+  if (strstr(module->dlpi_name, "/libomp.so."))
+    snprintf(unlinked_libomp, sizeof unlinked_libomp, "%s", module->dlpi_name);
+  return 0;
+}
+
+static void find_unlinked_libomp(void) {
+  bool offloads = false;
+  dl_iterate_phdr(note_runtime, &offloads);
+  void *linked = offloads && *unlinked_libomp ? dlopen("libomp.so", RTLD_LAZY | RTLD_NOLOAD) : NULL;
+  if (linked) dlclose(linked);
+  if (linked || !offloads) *unlinked_libomp = 0;
+}
+
 void facts_init(const char *runtime, unsigned version) {
   snprintf(runtime_version, sizeof runtime_version, "%s", runtime ? runtime : "");
   openmp_version = version;
+  find_unlinked_libomp();
   if (readlink("/proc/self/exe", executable, sizeof executable - 1) < 0)
     snprintf(executable, sizeof executable, "%s", program_invocation_name);
 }
@@ -104,6 +125,7 @@ char *facts_render(size_t *length) {
   put_number(out, "origin_start", origin_start);
   put_text(out, "launcher", launcher);
   put_text(out, "runtime", runtime_version);
+  put_text(out, "unlinked_libomp", unlinked_libomp);
   put_number(out, "openmp", openmp_version);
   put_number(out, "max_spans", settings.max_spans);
   put_number(out, "host_constructs", settings.host);

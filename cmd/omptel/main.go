@@ -9,6 +9,7 @@ import (
 )
 
 func main() {
+	launch.BecomeProgram(os.Args)
 	exit := cli.Main(os.Args[1:], os.Stdout, os.Stderr)
 	if exit.Signal != 0 {
 		launch.Die(exit.Signal)

@@ -1,41 +1,82 @@
 package cli
 
 import (
+	"context"
+	"io"
 	"os"
 	"path/filepath"
+	"time"
 
+	"omptel/internal/cli/doctor"
 	"omptel/internal/cli/launch"
+	"omptel/internal/cli/runs"
 )
 
-// prepare adds the variables that load the tool.
+// prepare adds the variables that load the tool, and those that let libomptarget reach it.
 func (a *app) prepare(t *tracing) (cleanUp func(), err error) {
-	library, err := launch.Library("libomptel.so")
+	folder, err := t.loadTool()
 	if err != nil {
 		return nil, err
 	}
-	folder, err := filepath.Abs(t.folder)
+	links, err := t.supplyLink(folder)
 	if err != nil {
-		return nil, err
+		a.say("warning: the trace may be empty: cannot supply libomp.so: %v", err)
+	}
+	began, quiet := time.Now(), t.quiet
+	return func() {
+		_ = os.RemoveAll(links)
+		if quiet { // else the report has said it
+			a.warnOfMissingLink(folder, began)
+		}
+	}, nil
+}
+
+// loadTool adds the variables that load the tool, and returns the absolute folder of the journals.
+func (t *tracing) loadTool() (folder string, err error) {
+	library, err := launch.Library("libomptel.so")
+	if err != nil {
+		return "", err
+	}
+	if folder, err = filepath.Abs(t.folder); err != nil {
+		return "", err
 	}
 	t.variables = append(launch.Prepend(t.variables, "OMP_TOOL_LIBRARIES", library), "OMPTEL_OUTPUT="+folder)
 	if t.names {
-		preload, err := launch.Preload("libomptel-names.so")
-		if err != nil {
-			return nil, err
+		t.variables, err = launch.Preload(t.variables, "libomptel-names.so")
+	}
+	return folder, err
+}
+
+// supplyLink makes up for a missing libomp.so, and returns the folder that it made for that, if any.
+func (t *tracing) supplyLink(folder string) (links string, err error) {
+	program, libraries := launch.OffloadProgram(t.command)
+	if program == "" && launch.SystemLacksLink() {
+		t.variables, err = launch.Preload(t.variables, "libomptel-link.so")
+	} else if libomp := libraries.MissingLink(); libomp != "" {
+		_ = os.MkdirAll(folder, 0o777) // LinkFolder has another place to try
+		if links, err = launch.LinkFolder(folder, libomp); err == nil {
+			t.variables = launch.Prepend(t.variables, "LD_LIBRARY_PATH", links)
 		}
-		t.variables = append(t.variables, preload...)
 	}
-	_, libraries := launch.OffloadProgram(t.command)
-	libomp := libraries.MissingLink()
-	if libomp == "" {
-		return func() {}, nil
-	}
-	_ = os.MkdirAll(folder, 0o777) // LinkFolder has another place to try
-	links, err := launch.LinkFolder(folder, libomp)
+	return links, err
+}
+
+// warnOfMissingLink reads the first new journal whose process found no libomp.so.
+func (a *app) warnOfMissingLink(folder string, since time.Time) {
+	found, err := runs.Find(folder)
 	if err != nil {
-		a.say("warning: the trace may be empty: cannot link libomp.so to %s: %v", libomp, err)
-	} else {
-		t.variables = launch.Prepend(t.variables, "LD_LIBRARY_PATH", links)
+		return
 	}
-	return func() { _ = os.RemoveAll(links) }, nil
+	for _, run := range found.Runs {
+		for _, j := range run.Journals {
+			if j.Start.Before(since) || j.Facts.Text("unlinked_libomp") == "" {
+				continue
+			}
+			silent := &app{stdout: io.Discard, stderr: io.Discard}
+			if view, err := silent.buildReport(context.Background(), []input{{Journal: j, run: run}}, false); err == nil {
+				a.warn(doctor.LinkWarnings(view.Processes[0].UnlinkedLibomp))
+			}
+			return
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"omptel/internal/analysis"
+	"omptel/internal/cli/doctor"
 	"omptel/internal/model"
 	"omptel/internal/output/page/timeline"
 	"omptel/internal/output/report"
@@ -55,7 +56,7 @@ func (a *app) buildReport(ctx context.Context, inputs []input, withTimelines boo
 		if err != nil {
 			return outcome{}, err
 		}
-		return outcome{append(result.Warnings(), found.Warnings()...), func() {
+		return outcome{slices.Concat(result.Warnings(), found.Warnings(), doctor.LinkWarnings(report.UnlinkedLibomp(result))), func() {
 			view.Add(found, result)
 			view.timelines = append(view.timelines, timelines...)
 		}}, nil

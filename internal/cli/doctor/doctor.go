@@ -115,8 +115,7 @@ func Program(command []string) (c Checks) {
 
 func (c *Checks) checkImage(path string, libraries launch.Libraries) {
 	if libomp := libraries.MissingLink(); libomp != "" {
-		c.problem("the loader finds no libomp.so, without which LLVM tells a tool nothing about offloading",
-			"use omptel run, which mends this, or: mkdir link && ln -s "+text.ShellWord(libomp)+" link/libomp.so && export LD_LIBRARY_PATH=$PWD/link:$LD_LIBRARY_PATH")
+		c.missingLink(libomp)
 	}
 	file, err := elf.Open(path)
 	if err != nil {

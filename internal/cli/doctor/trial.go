@@ -1,6 +1,10 @@
 package doctor
 
 import (
+	"cmp"
+	"fmt"
+
+	"omptel/emitter/otlp"
 	"omptel/internal/output/report"
 	"omptel/internal/text"
 )
@@ -11,9 +15,13 @@ func Trial(r *report.Report, stopped bool) (c Checks) {
 		c.problem("no process loaded the tool", "use a program that runs on LLVM's OpenMP runtime, or another with OMPT; build with "+buildAdvice)
 		return c
 	}
-	devices := 0
+	devices, unlinked := 0, ""
 	for _, p := range r.Processes {
-		devices = max(devices, p.Devices)
+		devices, unlinked = max(devices, p.Devices), cmp.Or(unlinked, p.UnlinkedLibomp)
+	}
+	if unlinked != "" {
+		c.missingLink(unlinked)
+		return c
 	}
 	switch {
 	case r.Totals.Kernels > 0:
@@ -31,6 +39,53 @@ func Trial(r *report.Report, stopped bool) (c Checks) {
 			c.warning("there is no debug information, so sites lack their file or line", "compile with -g, which does not slow the program")
 			break
 		}
+	}
+	return c
+}
+
+// Ending is how one run of the program ended.
+type Ending struct {
+	Stopped   bool   // by the time limit, which is no failure
+	Failure   string // such as "exits with status 3", or "" for none
+	LastWords string // its last line on stderr
+}
+
+// Harm judges a trial that failed. again runs the program once more, with one more
+// variable. byTool says that the program does not fail without the tool.
+func Harm(traced Ending, again func(variable string) Ending) (c Checks, byTool bool) {
+	finding := "under the tool the program " + traced.Failure
+	if traced.LastWords != "" {
+		finding += fmt.Sprintf(" after printing %q", text.Shorten(traced.LastWords, 200))
+	}
+	plain := again("OMP_TOOL=disabled")
+	if plain.Failure != "" {
+		c.problem(finding+"; without the tool it "+plain.Failure+" too", "make this command succeed by itself first")
+		return c, false
+	}
+	finding += "; without the tool it " + plain.outcome()
+	recorded := again("OMPTEL_MODE=record")
+	fix := "report this as a bug in omptel"
+	if recorded.Failure == "" {
+		fix = "use omptel run --record, or OMPTEL_MODE=record, and " + fix
+	}
+	c.problem(finding+", and in record mode it "+recorded.outcome(), fix)
+	return c, true
+}
+
+func (e Ending) outcome() string {
+	if e.Stopped {
+		return "runs until it is stopped"
+	}
+	return cmp.Or(e.Failure, "succeeds")
+}
+
+// TrialService is the service under which a trial's spans are exported.
+const TrialService = "omptel-doctor"
+
+// Export says where a trial's spans may have gone.
+func Export() (c Checks) {
+	if endpoint, err := otlp.FromEnvironment(""); err == nil {
+		c.ok(fmt.Sprintf("any spans that the trial exports go to %s, as the service %s", endpoint, TrialService))
 	}
 	return c
 }

@@ -3,16 +3,16 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
+	"runtime"
 	"syscall"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -40,10 +40,6 @@ type Exit struct {
 	PID    int
 }
 
-var forwarded = []os.Signal{
-	unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM, unix.SIGXCPU,
-}
-
 // Run runs a command with more variables, and passes signals on to it. If the
 // command cannot be started, the status is that of a shell: 126 or 127.
 func Run(command, variables []string, stdin io.Reader, stdout, stderr io.Writer) (Exit, error) {
@@ -52,61 +48,42 @@ func Run(command, variables []string, stdin io.Reader, stdout, stderr io.Writer)
 		cmd.Err = nil // the user's PATH says so
 	}
 	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(os.Environ(), variables...), stdin, stdout, stderr
+	restoreSignals(cmd)
 
-	signals := make(chan os.Signal, len(forwarded))
-	for _, s := range forwarded {
-		if !signal.Ignored(s) { // as under nohup, which the program should inherit
-			signal.Notify(signals, s)
-		}
-	}
-	defer signal.Stop(signals)
+	// SIGKILL cannot be passed on, so the kernel sends it when this thread ends.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: unix.SIGKILL}
+	signals := newForwarder()
+	defer signals.close()
 	if err := cmd.Start(); err != nil {
-		status := 126
-		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-			status = 127
-		}
-		if inner := errors.Unwrap(err); inner != nil {
-			err = inner
-		}
-		return Exit{Status: status}, fmt.Errorf("cannot run %s: %w", command[0], err)
+		return notStarted(command[0], err)
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
-	for {
-		select {
-		case s := <-signals:
-			// A key on the terminal has signalled the program already.
-			if s != unix.SIGINT && s != unix.SIGQUIT || !inForeground() {
-				_ = cmd.Process.Signal(s)
-			}
-		case err := <-ended:
-			if cmd.ProcessState == nil {
-				return Exit{Status: 126}, err
-			}
-			exit := Exit{Status: cmd.ProcessState.ExitCode(), PID: cmd.Process.Pid}
-			if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-				exit.Signal, exit.Status = status.Signal(), 128+int(status.Signal())
-			}
-			return exit, nil
-		}
+	if err := signals.serve(cmd.Process, ended); cmd.ProcessState == nil {
+		return Exit{Status: 126}, err
 	}
+	exit := Exit{Status: cmd.ProcessState.ExitCode(), PID: cmd.Process.Pid}
+	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		exit.Signal, exit.Status = status.Signal(), 128+int(status.Signal())
+	}
+	return exit, nil
 }
 
-func inForeground() bool {
-	terminal, err := os.Open("/dev/tty")
-	if err != nil {
-		return false
+func notStarted(program string, err error) (Exit, error) {
+	status := 126
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		status = 127
 	}
-	defer func() { _ = terminal.Close() }()
-	group, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
-	return err == nil && group == unix.Getpgrp()
+	return Exit{Status: status}, fmt.Errorf("cannot run %s: %w", program, cmp.Or(errors.Unwrap(err), err))
 }
 
 // Die ends this process by a signal, without a core file or Go's report of a crash.
 func Die(s syscall.Signal) {
 	_ = unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{})
-	var defaultAction [4]uint64 // the kernel's struct sigaction
-	const maskSize = 8
-	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(s), uintptr(unsafe.Pointer(&defaultAction)), 0, maskSize, 0, 0)
+	runtime.LockOSThread()
+	setAction(s, actionDefault)
+	setMask(^setOf(s))
 	_ = unix.Tgkill(os.Getpid(), unix.Gettid(), s)
 }

@@ -52,7 +52,7 @@ func TestProgramGetsVariablesAndStreams(t *testing.T) {
 }
 
 func TestMissingLibraryIsNamed(t *testing.T) {
-	if _, err := launch.Preload("libabsent.so"); err == nil || !strings.Contains(err.Error(), "/lib/libabsent.so is missing") {
+	if _, err := launch.Preload(nil, "libabsent.so"); err == nil || !strings.Contains(err.Error(), "/lib/libabsent.so is missing") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -76,6 +76,19 @@ func (l Libraries) MissingLink() string {
 	return libomp
 }
 
+// SystemLacksLink reports whether a libomp is installed that a program would use
+// with no libomp.so beside it, as on Debian and Ubuntu.
+func SystemLacksLink() bool {
+	libc, _ := LibrariesOf("/bin/sh").Find("libc.so")
+	folders := append(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), filepath.Dir(libc), "/usr/lib/llvm-*/lib")
+	for _, folder := range folders {
+		if found, _ := filepath.Glob(filepath.Join(folder, "libomp.so.*")); len(found) > 0 {
+			return Libraries{"libomp.so.": found[0], "libc.so": libc}.MissingLink() != ""
+		}
+	}
+	return false
+}
+
 // LinkFolder makes a folder for LD_LIBRARY_PATH in which libomp.so leads to
 // libomp. It goes inside parent, which the other nodes of a job can see too.
 func LinkFolder(parent, libomp string) (string, error) {
@@ -102,13 +115,16 @@ func Prepend(variables []string, name, entry string) []string {
 	return append(variables, strings.TrimSuffix(name+"="+entry+":"+rest, ":"))
 }
 
-// Preload returns the variables that preload one of omptel's libraries.
-func Preload(name string) ([]string, error) {
+// Preload adds the variables that preload one of omptel's libraries.
+func Preload(variables []string, name string) ([]string, error) {
 	path, err := Library(name)
+	if err != nil {
+		return variables, err
+	}
 	// AddressSanitizer would refuse to start behind another library.
-	variables := Prepend(nil, "ASAN_OPTIONS", "verify_asan_link_order=0")
+	variables = Prepend(variables, "ASAN_OPTIONS", "verify_asan_link_order=0")
 	if strings.Contains(path, " ") { // LD_PRELOAD would split there
 		variables, path = Prepend(variables, "LD_LIBRARY_PATH", filepath.Dir(path)), name
 	}
-	return Prepend(variables, "LD_PRELOAD", path), err
+	return Prepend(variables, "LD_PRELOAD", path), nil
 }

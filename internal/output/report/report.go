@@ -35,27 +35,36 @@ type Report struct {
 
 // Process is one journal.
 type Process struct {
-	Program    string     `json:"program"`
-	PID        int64      `json:"pid"`
-	Rank       int        `json:"rank"` // 0 where there are no ranks
-	Host       string     `json:"host"`
-	Journal    string     `json:"journal"`
-	Executable string     `json:"executable"`
-	Complete   bool       `json:"complete"`
-	LostEvents uint64     `json:"lost_events"`
-	Damaged    bool       `json:"damaged"`
-	Paused     bool       `json:"paused"`
-	Unmapped   bool       `json:"-"`
-	Events     uint64     `json:"events"`
-	Devices    int        `json:"devices"`
-	Unmatched  uint64     `json:"unmatched_events"`
-	Unjoined   uint64     `json:"unjoined_device_records"`
-	Clamped    uint64     `json:"clamped_device_records"`
-	Unfinished uint64     `json:"unfinished_spans"`
-	InFlight   []InFlight `json:"in_flight"`
-	Duration   int64      `json:"duration_ns"`
+	Program        string     `json:"program"`
+	PID            int64      `json:"pid"`
+	Rank           int        `json:"rank"` // 0 where there are no ranks
+	Host           string     `json:"host"`
+	Journal        string     `json:"journal"`
+	Executable     string     `json:"executable"`
+	Complete       bool       `json:"complete"`
+	LostEvents     uint64     `json:"lost_events"`
+	Damaged        bool       `json:"damaged"`
+	Paused         bool       `json:"paused"`
+	Unmapped       bool       `json:"-"`
+	Events         uint64     `json:"events"`
+	Devices        int        `json:"devices"`
+	Unmatched      uint64     `json:"unmatched_events"`
+	Unjoined       uint64     `json:"unjoined_device_records"`
+	Clamped        uint64     `json:"clamped_device_records"`
+	Unfinished     uint64     `json:"unfinished_spans"`
+	InFlight       []InFlight `json:"in_flight"`
+	Duration       int64      `json:"duration_ns"`
+	UnlinkedLibomp string     `json:"-"` // see the function
 
 	ranked bool
+}
+
+// UnlinkedLibomp returns the libomp of a process that was told of no device for want of the link libomp.so, or "".
+func UnlinkedLibomp(p *model.Result) string {
+	if len(p.Devices) > 0 {
+		return ""
+	}
+	return p.Facts.Text("unlinked_libomp")
 }
 
 // Source is a place in the program.
@@ -125,7 +134,7 @@ func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 		Program: p.Program, PID: p.PID, Rank: max(p.Rank, 0), ranked: p.Rank != model.NoRank, Host: p.Host,
 		Journal: p.Path, Executable: p.Executable, Complete: p.Complete(), LostEvents: p.LostEvents(), Damaged: len(p.Damage) > 0,
 		Paused: p.Paused, Unmapped: p.Unmapped, Events: p.Events, Devices: len(p.Devices), Unmatched: p.Unmatched, Unfinished: p.Unfinished,
-		Unjoined: p.Unjoined, Clamped: p.Clamped, InFlight: []InFlight{}, Duration: p.End,
+		Unjoined: p.Unjoined, Clamped: p.Clamped, InFlight: []InFlight{}, Duration: p.End, UnlinkedLibomp: UnlinkedLibomp(p),
 	}
 	for _, open := range p.InFlight {
 		entry.InFlight = append(entry.InFlight, InFlight{open.Kind.String(), sourceOf(open.Site), open.TID})
