@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "journal.h"
@@ -24,7 +25,10 @@ static const char *const kept_variables[] = {
     // Launchers and batch systems.
     "OMPI_COMM_WORLD_SIZE", "OMPI_MCA_ess_base_jobid", "PMI_SIZE", "PMIX_NAMESPACE", "PALS_APID",
     "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS", "SLURM_PTY_PORT",
-    "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID",
+    "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "FLUX_JOB_ID_PATH", "FLUX_JOB_SIZE", "FLUX_TASK_RANK",
+    "SLURM_RESTART_COUNT", "OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_MCA_orte_hnp_uri", "PMIX_SERVER_URI2",
+    "TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT", "TORCHELASTIC_ERROR_FILE",
+    "RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT",
     // CI systems. GitLab's CI_REPOSITORY_URL holds a token.
     "GITHUB_WORKFLOW", "GITHUB_RUN_ID", "GITHUB_JOB", "GITHUB_SHA", "GITHUB_REF_NAME",
     "GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "CI_PIPELINE_NAME", "CI_PIPELINE_ID", "CI_PIPELINE_URL",
@@ -36,7 +40,7 @@ static unsigned openmp_version;
 // The process that loaded the tool. Forked children inherit these, and so share its run.
 static long origin_pid;
 static uint64_t origin_start;
-static char launcher[48];
+static char origin_nonce[7], launcher[48], pid_space[96];
 
 // Names the process that started this rank by its pid and start time. With
 // MPICH that is the other end of the PMI socket, even through a wrapper script.
@@ -46,14 +50,31 @@ static void find_launcher(void) {
   socklen_t size = sizeof peer;
   if (!socket || getsockopt(atoi(socket), SOL_SOCKET, SO_PEERCRED, &peer, &size) || !peer.pid)
     peer.pid = getppid();
-  char line[1024], *field = NULL;
-  snprintf(line, sizeof line, "/proc/%d/stat", peer.pid);
-  FILE *stat = fopen(line, "re");
-  if (stat && fgets(line, sizeof line, stat)) field = strrchr(line, ')');
-  if (stat) fclose(stat);
-  for (int before_start_time = 20; field && before_start_time; before_start_time--)
-    field = strchr(field + 1, ' ');
-  snprintf(launcher, sizeof launcher, "%d-%llu", peer.pid, field ? strtoull(field, NULL, 10) : 0);
+  long long start;
+  read_process_stat(peer.pid, STAT_START_TIME, &start);
+  snprintf(launcher, sizeof launcher, "%d-%lld", peer.pid, start);
+}
+
+// Names the container or machine in which pids are unique: by the boot, the pid
+// namespace, and the start of its first process, since a namespace's number is used again.
+static void find_pid_space(void) {
+  char boot[37] = "";
+  FILE *in = fopen("/proc/sys/kernel/random/boot_id", "re");
+  if (in && !fgets(boot, sizeof boot, in)) *boot = 0;
+  if (in) fclose(in);
+  struct stat namespace;
+  if (stat("/proc/self/ns/pid", &namespace)) namespace.st_ino = 0;
+  long long start;
+  read_process_stat(1, STAT_START_TIME, &start);
+  snprintf(pid_space, sizeof pid_space, "%s-%ju-%lld", boot, (uintmax_t)namespace.st_ino, start);
+}
+
+// Host name, pid and time can all be the same in two containers.
+static void make_nonce(void) {
+  FILE *in = fopen("/proc/sys/kernel/random/uuid", "re");
+  if (!in || !fgets(origin_nonce, sizeof origin_nonce, in))
+    snprintf(origin_nonce, sizeof origin_nonce, "%06x", (unsigned)(clock_origin_wall & 0xffffff));
+  if (in) fclose(in);
 }
 
 // The libomp in use, if libomptarget could not open it as libomp.so to reach the tool.
@@ -109,7 +130,11 @@ static void put_arguments(FILE *out) {
 char *facts_render(size_t *length) {
   if (!origin_pid) {
     origin_pid = getpid();
-    if (launcher_rank() != NO_RANK) find_launcher();
+    make_nonce();
+    if (launcher_rank() != NO_RANK) {
+      find_launcher();
+      find_pid_space();
+    }
     origin_start = clock_origin_wall;
   }
   char *text = NULL, host[HOST_NAME_MAX + 1] = "";
@@ -123,7 +148,10 @@ char *facts_render(size_t *length) {
   put_number(out, "start", clock_origin_wall);
   put_number(out, "origin_pid", (uint64_t)origin_pid);
   put_number(out, "origin_start", origin_start);
+  put_text(out, "origin_nonce", origin_nonce);
   put_text(out, "launcher", launcher);
+  put_text(out, "pid_space", pid_space);
+  if (getenv("SLURM_PTY_PORT")) put_number(out, "slurm_shell", in_slurm_shell());
   put_text(out, "runtime", runtime_version);
   put_text(out, "unlinked_libomp", unlinked_libomp);
   put_number(out, "openmp", openmp_version);

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"omptel/internal/cli/runs"
 	"omptel/internal/gate/baseline"
 	"omptel/internal/pipeline"
 	"omptel/internal/text"
@@ -26,18 +27,32 @@ func (g *gate) flags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&g.root, "root", "", "name source files relative to `DIR` (default: their Git checkout)")
 }
 
+// accept refuses a run whose counts would be too low or too high. Its warnings have said why.
+func (g *gate) accept(run *runs.Run) error {
+	switch _, doubled := run.RepeatedRanks(); {
+	case run.MissingRanks() != "":
+		return errors.New("a run that lacks ranks cannot be compared")
+	case doubled && !g.All:
+		return fmt.Errorf("run %s would count ranks twice; give each execution its own OMPTEL_RUN_ID or folder, "+
+			"put one omptel run around jobs that belong together, or add them up with --all", run.ID)
+	case run.Signal != 0:
+		return fmt.Errorf("run %s was ended by signal %d, so its counts would mislead", run.ID, run.Signal)
+	}
+	return nil
+}
+
 // reduce makes a baseline of traces, and refuses any that is not whole.
 func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string) (*baseline.Baseline, error) {
-	inputs, missing, err := a.inputs(&g.selection, paths...)
+	inputs, _, err := a.inputs(&g.selection, paths...)
 	if err != nil {
 		return nil, err
 	}
-	if len(missing) > 0 {
-		return nil, errors.New("a run that lacks ranks cannot be compared")
-	}
-	for _, in := range inputs {
-		if in.run.Signal != 0 {
-			return nil, fmt.Errorf("run %s was ended by signal %d, so its counts would mislead", in.run.ID, in.run.Signal)
+	for i, in := range inputs {
+		if i > 0 && in.run == inputs[i-1].run {
+			continue
+		}
+		if err := g.accept(in.run); err != nil {
+			return nil, err
 		}
 	}
 	unclean := 0

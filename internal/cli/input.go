@@ -60,9 +60,7 @@ func (a *app) inputs(s *selection, paths ...string) (inputs []input, warnings []
 		return nil, nil, err
 	}
 	for _, run := range chosen {
-		if missing := run.MissingRanks(); missing != "" {
-			warnings = append(warnings, missing)
-		}
+		warnings = append(warnings, run.Warnings()...)
 		inputs = append(inputs, slices.DeleteFunc(s.inputsOf(run), func(in input) bool { return !wanted(max(in.Rank, 0)) })...)
 	}
 	if len(inputs) == 0 {

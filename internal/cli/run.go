@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -16,7 +15,6 @@ import (
 
 	"omptel/internal/cli/launch"
 	"omptel/internal/cli/runs"
-	"omptel/internal/model"
 	"omptel/internal/text"
 )
 
@@ -76,77 +74,92 @@ func (a *app) runSeries(ctx context.Context, t tracing, repeat int) error {
 	if repeat == 0 {
 		return errors.New("--repeat must be 1 or more")
 	}
-	first, quiet := newRecord(t.command[0]), t.quiet
+	first, quiet, isRank := runs.NewRecord(t.command[0]), t.quiet, runs.IsOneOfSeveralRanks()
 	for i := 1; i <= repeat && a.exit.Status == 0; i++ {
 		record := first
 		if repeat > 1 {
 			record.ID, record.Series, record.Start = fmt.Sprintf("%s.%d", first.ID, i), first.ID, time.Now()
 		}
 		t.quiet = quiet || i < repeat
-		if err := a.runOnce(ctx, &t, record); err != nil {
+		var err error
+		if isRank {
+			err = a.runRank(ctx, &t)
+		} else {
+			err = a.runWhole(ctx, &t, record)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func newRecord(program string) runs.Record {
-	host, _ := os.Hostname()
-	r := runs.Record{ID: text.Valid(strings.TrimSpace(os.Getenv("OMPTEL_RUN_ID"))), Start: time.Now(), Program: program}
-	r.ID = cmp.Or(r.ID, model.NewRunID(r.Start, host, strconv.Itoa(os.Getpid())))
-	return r
-}
-
-// runOnce fails only if the program could not be started. Later trouble is told
-// and leaves the program's status as it is.
-func (a *app) runOnce(ctx context.Context, t *tracing, record runs.Record) (err error) {
-	variables := slices.Clone(t.variables)
-	// As one rank of a job, this command leaves the run's id and closing line to the library.
-	rank, ranks := model.Rank(os.Environ())
-	isRank, writable := rank != model.NoRank && ranks != 1, true
-	if !isRank {
-		variables = append(variables, "OMPTEL_RUN_ID="+record.ID, "OMPTEL_LOG="+cmp.Or(os.Getenv("OMPTEL_LOG"), "warn"))
-		if err := record.Save(t.folder); err != nil {
-			a.say("not tracing: %v; choose another folder with -o", err)
-			variables, writable = nil, false
-		}
+// runWhole traces a command whose processes form a run. It fails only if the
+// program could not be started. Later trouble is told, and leaves the program's status as it is.
+func (a *app) runWhole(ctx context.Context, t *tracing, record runs.Record) error {
+	if err := record.Save(t.folder); err != nil {
+		a.say("not tracing: %v; choose another folder with -o", err)
+		return a.execute(t, nil)
 	}
+	variables := slices.Concat(t.variables, []string{"OMPTEL_RUN_ID=" + record.ID, "OMPTEL_LOG=" + cmp.Or(os.Getenv("OMPTEL_LOG"), "warn")})
 	earlier := journalsIn(t.folder)
-	if a.exit, err = launch.Run(t.command, variables, os.Stdin, a.stdout, a.stderr); err != nil || !writable {
+	if err := a.execute(t, launch.ForOpenMPI(t.command, variables)); err != nil {
 		return err
-	}
-
-	if record.Signal = int(a.exit.Signal); record.Signal != 0 && !isRank {
-		_ = record.Save(t.folder) // it could be saved a moment ago
 	}
 	found, err := runs.Find(t.folder)
 	if err != nil {
 		a.say("%v", err)
 		return nil
 	}
-	i := slices.IndexFunc(found.Runs, func(r *runs.Run) bool {
-		return !isRank && r.ID == record.ID || isRank && slices.ContainsFunc(r.Journals, a.isChild)
-	})
-	if i < 0 {
+	record.Signal = int(a.exit.Signal)
+	if err := found.Ended(record, earlier).Save(t.folder); err != nil {
+		a.say("warning: cannot record how run %s ended: %v", record.ID, err)
+	}
+	run := found.Run(record.ID)
+	if run == nil { // the program has cleared the folder
 		return nil
 	}
-	run, all := found.Runs[i], len(found.Runs[i].Journals)
-	if run.Journals = slices.DeleteFunc(run.Journals, func(j runs.Journal) bool { return earlier[j.Path] }); len(run.Journals) < all && !isRank {
+	all := len(run.Journals)
+	if run.Journals = slices.DeleteFunc(run.Journals, func(j runs.Journal) bool { return earlier[j.Path] }); len(run.Journals) < all {
 		a.say("warning: OMPTEL_RUN_ID=%s was used before, so other commands will count %s with this run", run.ID, text.Plural(all-len(run.Journals), "older journal"))
 	}
-	switch {
-	case len(run.Journals) == 0:
-		a.say("%v", run.NoTrace())
-	case isRank:
-		a.exportRest(ctx, t, slices.DeleteFunc(new(selection).inputsOf(run), func(in input) bool { return !a.isChild(in.Journal) }))
-	default:
-		inputs := new(selection).inputsOf(run)
-		if !t.quiet {
-			a.reportRun(ctx, t, inputs)
+	if len(run.Journals) == 0 {
+		a.say("%v", found.NoTrace(run))
+		return nil
+	}
+	for _, err := range found.ErrorsOf(run) {
+		a.say("skipping %v", err)
+	}
+	inputs := new(selection).inputsOf(run)
+	if !t.quiet {
+		a.reportRun(ctx, t, inputs)
+	}
+	a.exportRest(ctx, t, inputs)
+	return nil
+}
+
+// runRank traces one rank of a job. It leaves the run's id and the closing line to the library.
+func (a *app) runRank(ctx context.Context, t *tracing) error {
+	earlier := journalsIn(t.folder)
+	if err := a.execute(t, t.variables); err != nil {
+		return err
+	}
+	found, err := runs.Find(t.folder)
+	if err != nil {
+		a.say("%v", err)
+		return nil
+	}
+	for _, run := range found.Runs {
+		if slices.ContainsFunc(run.Journals, a.isChild) {
+			a.exportRest(ctx, t, slices.DeleteFunc(new(selection).inputsOf(run), func(in input) bool { return earlier[in.Path] || !a.isChild(in.Journal) }))
 		}
-		a.exportRest(ctx, t, inputs)
 	}
 	return nil
+}
+
+func (a *app) execute(t *tracing, variables []string) (err error) {
+	a.exit, err = launch.Run(t.command, variables, os.Stdin, a.stdout, a.stderr)
+	return err
 }
 
 func journalsIn(folder string) map[string]bool {
@@ -164,8 +177,8 @@ func (a *app) isChild(j runs.Journal) bool {
 }
 
 func (a *app) reportRun(ctx context.Context, t *tracing, inputs []input) {
-	if missing := inputs[0].run.MissingRanks(); missing != "" {
-		a.say("%s", missing)
+	for _, warning := range inputs[0].run.Warnings() {
+		a.say("%s", warning)
 	}
 	r, err := a.buildReport(ctx, inputs, false)
 	if err == nil {

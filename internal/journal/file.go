@@ -11,6 +11,7 @@ import (
 
 // Why a file cannot be read at all.
 var (
+	ErrNotFile = errors.New("not a regular file")
 	ErrEmpty   = errors.New("the file is empty")
 	ErrForeign = errors.New("not an omptel journal")
 	ErrTooNew  = errors.New("written by a newer omptel")
@@ -32,7 +33,7 @@ type File struct {
 
 // Open reads a journal's header. An error names the file.
 func Open(path string) (*File, error) {
-	file, err := os.Open(path)
+	file, err := openRegular(path)
 	if err != nil {
 		return nil, pathError(path, err)
 	}
@@ -49,6 +50,24 @@ func Open(path string) (*File, error) {
 	}
 	f.close = file.Close
 	return f, nil
+}
+
+// openRegular refuses a folder, a device or a FIFO, where os.Open would wait for a writer.
+func openRegular(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, ErrNotFile
+	}
+	return os.Open(path)
+}
+
+// ReadRegular is os.ReadFile for the files that lie beside journals. It refuses what Open refuses.
+func ReadRegular(path string) ([]byte, error) {
+	file, err := openRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(file)
 }
 
 func pathError(path string, err error) error {

@@ -25,8 +25,9 @@ type Process struct {
 	Start      time.Time
 	Run        string
 	Rank       int
-	Ranks      int  // in the job; 0 if unknown
-	NodeLocal  bool // the run's id is known only to the ranks of this node
+	Ranks      int       // in the job; 0 if unknown
+	Execution  Execution // zero without a rank
+	NodeLocal  bool      // the run's id is known only to the ranks of this node
 	Job        string
 }
 
@@ -39,19 +40,40 @@ func NewProcess(journalPath string, facts journal.Facts) *Process {
 	p.Start = time.Unix(0, start)
 	p.Job = text.Valid(facts.Text("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"))
 	p.Rank, p.Ranks = Rank(facts)
+	if p.Rank != NoRank {
+		p.Execution = newExecution(facts)
+	}
 	if p.Run = strings.TrimSpace(facts.Text("OMPTEL_RUN_ID")); p.Run == "" {
-		p.Run, p.NodeLocal = launcherRun(facts)
+		p.Run, p.NodeLocal = p.Execution.ID, p.Execution.NodeLocal
 	}
 	if p.Run == "" {
 		first, _ := facts.Number("origin_start")
-		p.Run = NewRunID(time.Unix(0, first), p.Host, facts.Text("origin_pid"))
+		p.Run = NewRunID(time.Unix(0, first), p.Host, facts.Text("origin_pid"), facts.Text("origin_nonce"))
 	}
 	p.Run = text.Valid(p.Run)
 	return p
 }
 
-// NewRunID names a run after its first process.
-func NewRunID(start time.Time, host, pid string) string {
+// Family is the same for a process and its forks, and for no other.
+func (p *Process) Family() string {
+	return strings.Join([]string{p.Host, p.Facts.Text("origin_pid"), p.Facts.Text("origin_start"), p.Facts.Text("origin_nonce")}, " ")
+}
+
+// NewRunID names a run after its first process. The nonce is random text that
+// tells containers apart; journals of older versions have none.
+func NewRunID(start time.Time, host, pid, nonce string) string {
+	return fmt.Sprintf("%s-%s-%s%s", start.UTC().Format("20060102-150405"), shortHost(host), pid, prefixed("-", nonce))
+}
+
+func shortHost(host string) string {
 	host, _, _ = strings.Cut(host, ".")
-	return fmt.Sprintf("%s-%s-%s", start.UTC().Format("20060102-150405"), host, pid)
+	return host
+}
+
+// prefixed is prefix and text, or nothing if there is no text.
+func prefixed(prefix, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + text
 }

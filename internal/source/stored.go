@@ -30,7 +30,7 @@ func loadSites(of *journal.File) (*sitesFile, error) {
 		Version: sitesVersion, Journal: of.Facts.Text("pid") + "@" + of.Facts.Text("start"),
 		Sites: map[uint32]*Site{}, path: of.Path + ".sites",
 	}
-	data, err := os.ReadFile(f.path)
+	data, err := journal.ReadRegular(f.path)
 	if err != nil {
 		return f, err
 	}

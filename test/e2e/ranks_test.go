@@ -36,7 +36,7 @@ func TestMPICH(t *testing.T) {
 	}
 }
 
-// Only MPICH is installed, so the other launchers are played by their variables.
+// Launchers that need a cluster are played by their variables.
 func TestLaunchersVariables(t *testing.T) {
 	t.Parallel()
 	heat := h.Build(t, "examples/heat.c")
@@ -45,11 +45,14 @@ func TestLaunchersVariables(t *testing.T) {
 		"PMIX_RANK=# PMIX_NAMESPACE=prterun-node-5@1 OMPI_COMM_WORLD_SIZE=3",
 		"SLURM_PROCID=# SLURM_JOB_ID=9 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=3",
 		"PALS_RANKID=# PALS_APID=a1b2 PMI_SIZE=3",
+		"SLURM_PROCID=# SLURM_JOB_ID=9 SLURM_STEP_ID=1 SLURM_STEP_NUM_TASKS=3 SLURM_PTY_PORT=4000",
+		"FLUX_TASK_RANK=# FLUX_JOB_ID=ƒ2 FLUX_JOB_SIZE=3",
+		"RANK=# WORLD_SIZE=3 TORCHELASTIC_RUN_ID=none MASTER_ADDR=localhost MASTER_PORT=29500",
 	} {
 		dir := t.TempDir()
 		for _, rank := range []string{"0", "2"} {
 			// The shell gives each rank a parent of its own, as on two nodes.
-			h.Must(t, dir, h.Traced(append(strings.Fields(strings.Replace(variables, "#", rank, 1)), "sh", "-c", "$0 4 2; true", heat)...)...)
+			h.Must(t, dir, h.Traced(append(strings.Fields(strings.Replace(variables, "#", rank, 1)), "setsid", "-w", "sh", "-c", "$0 4 2; true", heat)...)...)
 		}
 		if r := h.ReportOf(t, dir); len(r.Processes) != 2 || !strings.Contains(strings.Join(r.Warnings, ""), "lacks 1 of its 3 ranks (1)") {
 			t.Errorf("%s: %+v", variables, r)

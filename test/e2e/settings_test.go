@@ -80,7 +80,8 @@ func TestLibraryAndCommandAgreeOnSettings(t *testing.T) {
 	}
 }
 
-// The library shows its view of the rank in its closing line, and the command in mpi.rank.
+// setsid takes the terminal away, as srun does. The library shows its view of the rank in its
+// closing line, and the command in mpi.rank.
 func TestLibraryAndCommandAgreeOnRanks(t *testing.T) {
 	t.Parallel()
 	const none = ""
@@ -102,6 +103,22 @@ func TestLibraryAndCommandAgreeOnRanks(t *testing.T) {
 		"PMI_RANK=16777216":                  "16777216",
 		"PMI_RANK=16777217":                  none,
 
+		"FLUX_JOB_ID=f2,FLUX_TASK_RANK=0":                                "0",
+		"FLUX_JOB_ID=f2,FLUX_TASK_RANK=2,SLURM_PROCID=0,SLURM_STEP_ID=0": "2",
+		"FLUX_JOB_ID=f2,FLUX_TASK_RANK=0,PMI_RANK=1":                     "1",
+		"FLUX_JOB_ID=f2,SLURM_PROCID=0,SLURM_STEP_ID=0":                  "0",
+		"FLUX_TASK_RANK=1":                                            none,
+		"RANK=1,WORLD_SIZE=2":                                         none,
+		"TORCHELASTIC_RUN_ID=none":                                    none,
+		"TORCHELASTIC_RUN_ID=none,RANK=0,PMI_RANK=1":                  "0",
+		"TORCHELASTIC_RUN_ID=none,RANK=no,PMI_RANK=1":                 "1",
+		"TORCHELASTIC_RUN_ID=a,RANK=3,SLURM_PROCID=0,SLURM_STEP_ID=0": "3",
+
+		"SLURM_PTY_PORT=1,SLURM_PROCID=0,SLURM_STEP_ID=1,SLURM_STEP_NUM_TASKS=2":                "0",
+		"SLURM_PTY_PORT=1,SLURM_PROCID=1,SLURM_STEP_ID=1,SLURM_NTASKS=2":                        "1",
+		"SLURM_PTY_PORT=1,SLURM_PROCID=0,SLURM_STEP_ID=0,SLURM_STEP_NUM_TASKS=1,SLURM_NTASKS=2": none,
+		"SLURM_PTY_PORT=1,SLURM_PROCID=0,SLURM_STEP_ID=4294967290,SLURM_NTASKS=2":               none,
+
 		"SLURM_PROCID=0":                                               none,
 		"SLURM_PROCID=1":                                               none,
 		"SLURM_PROCID=0,SLURM_STEP_ID=0":                               "0",
@@ -117,7 +134,7 @@ func TestLibraryAndCommandAgreeOnRanks(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		words := strings.FieldsFunc(variables, func(r rune) bool { return r == ',' })
-		line := h.Must(t, dir, h.Traced(slices.Concat(words, []string{"OMPTEL_MODE=record", heat, "4", "2"})...)...).Stderr
+		line := h.Must(t, dir, h.Traced(slices.Concat(words, []string{"OMPTEL_MODE=record", "setsid", "-w", heat, "4", "2"})...)...).Stderr
 		line = strings.TrimSpace(line)
 		agrees := line == "" // ranks after the first are silent
 		switch want {

@@ -15,21 +15,18 @@ import (
 type Choice struct {
 	ID  string // of a run, or of a series of repetitions
 	All bool
-	// Strict refuses to guess, and to pass over an unreadable file. It takes a series whole.
+	// Strict refuses to guess, and to pass over a broken file that may matter. It takes a series whole.
 	Strict bool
 }
 
 // Choose returns the runs that are meant, each with at least one journal, and
 // what the user should be told about the choice.
 func (f *Found) Choose(choice Choice) (chosen []*Run, notes []string, err error) {
-	if len(f.Unreadable) > 0 && (choice.Strict || len(f.Runs) == 0) {
-		return nil, nil, f.Unreadable[0]
-	}
-	for _, err := range f.Unreadable {
-		notes = append(notes, "skipping "+err.Error())
-	}
 	if len(f.Runs) == 0 {
-		return nil, nil, fmt.Errorf("%s: no journal (*%s) is there", f.paths, journal.Extension)
+		return nil, nil, errors.Join(append(f.Errors(), fmt.Errorf("%s: no journal (*%s) is there", f.paths, journal.Extension))...)
+	}
+	for _, err := range f.Errors() {
+		notes = append(notes, "skipping "+err.Error())
 	}
 	newest := f.Runs[len(f.Runs)-1]
 	oneSeries := newest.Series != "" && !slices.ContainsFunc(f.Runs, func(r *Run) bool { return r.Series != newest.Series })
@@ -49,14 +46,22 @@ func (f *Found) Choose(choice Choice) (chosen []*Run, notes []string, err error)
 	}
 	for _, r := range chosen {
 		if len(r.Journals) == 0 {
-			return nil, nil, errors.Join(append(f.Unreadable, r.NoTrace())...)
+			return nil, nil, f.NoTrace(r)
+		}
+	}
+	if choice.Strict {
+		if err := f.checkBroken(choice, chosen); err != nil {
+			return nil, nil, err
 		}
 	}
 	return chosen, notes, nil
 }
 
 // NoTrace is the error for a run without a journal.
-func (r *Run) NoTrace() error {
+func (f *Found) NoTrace(r *Run) error {
+	if errs := f.ErrorsOf(r); len(errs) > 0 {
+		return fmt.Errorf("run %s left no trace that can be read: %w", r.ID, errs[0])
+	}
 	return fmt.Errorf("run %s left no trace, because no process loaded the tool; to learn why: omptel doctor -- %s",
 		r.ID, text.ShellWord(r.Program))
 }
