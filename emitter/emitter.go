@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"go.opentelemetry.io/otel/attribute"
-	sdk "go.opentelemetry.io/otel/sdk/trace"
 	otel "go.opentelemetry.io/otel/trace"
 
 	"omptel/internal/analysis/totals"
@@ -39,6 +38,9 @@ const (
 type Options struct {
 	MaxSpans int // 0 is all
 	Filter   model.Filter
+	// Exiting is for live export. Once it is closed, the emitter leaves detail for
+	// later sooner than wait for a full queue; see Rest.
+	Exiting <-chan struct{}
 }
 
 // item is a span that waits to be sent.
@@ -89,15 +91,15 @@ type group struct {
 	split  bool // some have been placed
 }
 
-// New returns an emitter that passes batches to send, which may block.
-func New(p *model.Process, options Options, send func([]sdk.ReadOnlySpan)) *Emitter {
+// New returns an emitter that passes batches to a queue.
+func New(p *model.Process, options Options, queue Queue) *Emitter {
 	e := &Emitter{
 		options: options, ids: newIDs(p),
 		slowest: map[*totals.Row]ref{}, linkable: map[uint64]int{},
 		overview: overview{members: map[uint64]bool{}, awaited: map[uint64]bool{}, needed: map[uint64]bool{}},
 		budget:   budget{limit: options.MaxSpans, gap: 1},
 	}
-	e.writer = newWriter(e.ids, p.Start, newResource(p), send)
+	e.writer = newWriter(e.ids, p.Start, newResource(p), &outlet{queue: queue, exiting: options.Exiting})
 	e.off = !e.writer.sampled()
 	return e
 }
@@ -253,6 +255,18 @@ func (e *Emitter) Finish(result *model.Result) (omitted int) {
 	e.sendEnding(result)
 	e.writer.flush()
 	return max(0, e.selected-e.budget.spent)
+}
+
+// Rest returns nil if Finish has sent everything. Otherwise it returns an emitter
+// that, given the same spans again, sends just the detail that was left for later.
+func (e *Emitter) Rest(p *model.Process) *Emitter {
+	out := e.writer.out
+	if !out.postponing {
+		return nil
+	}
+	rest := New(p, e.options, out.queue)
+	rest.writer.out = out.rest()
+	return rest
 }
 
 // sendItem sends a span under its parent if the trace has that, else under the trace's root.

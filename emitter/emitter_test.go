@@ -44,6 +44,31 @@ func (r run) save(t *testing.T) string {
 	return journaltest.Save(t, w.Bytes())
 }
 
+// listQueue never delivers, so it is full once it has capacity spans, unless that is 0.
+type listQueue struct {
+	spans, first []sdk.ReadOnlySpan
+	capacity     int
+}
+
+func (q *listQueue) Send(batch []sdk.ReadOnlySpan)      { q.spans = append(q.spans, batch...) }
+func (q *listQueue) SendFirst(batch []sdk.ReadOnlySpan) { q.first = append(q.first, batch...) }
+
+func (q *listQueue) WaitForRoom(interrupt <-chan struct{}) bool {
+	return interrupt == nil || q.capacity == 0 || len(q.spans) < q.capacity
+}
+
+func readInto(t *testing.T, j *pipeline.Journal, e *Emitter) {
+	result, err := j.Read(t.Context(), e.Add)
+	if err != nil {
+		t.Fatal(err)
+	}
+	e.Finish(result)
+}
+
+func describe(s sdk.ReadOnlySpan) string {
+	return fmt.Sprint(s.Name(), s.SpanContext(), s.Parent(), s.StartTime(), s.EndTime(), s.Attributes(), s.Links())
+}
+
 // emit checks that the traces are whole and small, and returns the regions' starts in steps.
 func (r run) emit(t *testing.T, maxSpans int) (spans []sdk.ReadOnlySpan, regions []int) {
 	j, err := pipeline.Open(r.save(t), new(source.Modules), source.DWARFAlways)
@@ -52,12 +77,9 @@ func (r run) emit(t *testing.T, maxSpans int) (spans []sdk.ReadOnlySpan, regions
 	}
 	defer j.Close()
 	p := j.Process
-	e := New(p, Options{MaxSpans: maxSpans}, func(batch []sdk.ReadOnlySpan) { spans = append(spans, batch...) })
-	result, err := j.Read(t.Context(), e.Add)
-	if err != nil {
-		t.Fatal(err)
-	}
-	e.Finish(result)
+	var out listQueue
+	readInto(t, j, New(p, Options{MaxSpans: maxSpans}, &out))
+	spans = out.spans
 
 	home, sizes, counted := map[otel.SpanID]otel.TraceID{}, map[otel.TraceID]int{}, int64(0)
 	for _, s := range spans {
@@ -128,11 +150,41 @@ func TestTheLimitIsSpentAcrossTheRun(t *testing.T) {
 	}
 }
 
+func TestAFullQueueAtExitPutsDetailAfterTheSummaries(t *testing.T) {
+	r := run{regions: 8000, kernels: 1, sites: 2, step: 1000}
+	exiting := make(chan struct{})
+	close(exiting)
+	sorted := func(spans []sdk.ReadOnlySpan) (all []string) {
+		for _, s := range spans {
+			all = append(all, describe(s))
+		}
+		slices.Sort(all)
+		return all
+	}
+	for _, limit := range []int{0, 12000} {
+		j, err := pipeline.Open(r.save(t), new(source.Modules), source.DWARFAlways)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var later listQueue
+		readInto(t, j, New(j.Process, Options{MaxSpans: limit}, &later))
+
+		live := listQueue{capacity: 3000}
+		e := New(j.Process, Options{MaxSpans: limit, Exiting: exiting}, &live)
+		readInto(t, j, e)
+		if len(live.first) != 1+r.sites || len(live.spans) > live.capacity+largestSegment {
+			t.Fatalf("limit %d: %d spans went first, and %d were queued", limit, len(live.first), len(live.spans))
+		}
+		readInto(t, j, e.Rest(j.Process))
+		if !slices.Equal(sorted(append(live.first, live.spans...)), sorted(later.spans)) {
+			t.Errorf("limit %d: two readings gave %d spans, which are not the %d of one", limit, len(live.first)+len(live.spans), len(later.spans))
+		}
+		j.Close()
+	}
+}
+
 func TestALimitChangesNoSpan(t *testing.T) {
 	r := run{regions: 6000, kernels: 1, sites: 2, step: 1000}
-	describe := func(s sdk.ReadOnlySpan) string {
-		return fmt.Sprint(s.Name(), s.SpanContext(), s.Parent(), s.StartTime(), s.EndTime(), s.Attributes(), s.Links())
-	}
 	all, _ := r.emit(t, 0)
 	known := map[otel.SpanID]string{}
 	for _, s := range all {

@@ -13,9 +13,20 @@ import (
 	"omptel/internal/text"
 )
 
-// sendEnding sends the process and its summaries first, since time may be short.
+// sendEnding sends the process and its summaries ahead of all detail that
+// still waits, since time may be short.
 func (e *Emitter) sendEnding(p *model.Result) {
+	e.writer.out.beginSummaries()
 	e.sendProcess(p)
+	e.sendSummaries(p)
+	e.writer.flush()
+	e.writer.out.endSummaries()
+	e.budget.release(e.sendSegment)
+	e.sendPage()
+	e.sendNotes(p.Path)
+}
+
+func (e *Emitter) sendSummaries(p *model.Result) {
 	rows := slices.SortedStableFunc(slices.Values(e.totals.Rows), func(a, b *totals.Row) int {
 		return cmp.Compare(b.Own.Time, a.Own.Time)
 	})
@@ -29,10 +40,6 @@ func (e *Emitter) sendEnding(p *model.Result) {
 	for i, row := range rows {
 		e.sendSummary(idSummary|uint64(i), row)
 	}
-	e.writer.flush()
-	e.budget.release(e.sendSegment)
-	e.sendPage()
-	e.sendNotes(p.Path)
 }
 
 func (e *Emitter) sendProcess(p *model.Result) {

@@ -42,10 +42,9 @@ func newResource(p *model.Process) *resource.Resource {
 	// Of two values for a key, the later one counts.
 	for pair := range strings.SplitSeq(fact("OTEL_RESOURCE_ATTRIBUTES"), ",") {
 		key, value, _ := strings.Cut(pair, "=")
-		if decoded, err := url.PathUnescape(strings.TrimSpace(value)); err == nil {
-			value = decoded
+		if key = percentDecoded(key); key != "" {
+			a.Text(key, percentDecoded(value))
 		}
-		a.Text(strings.TrimSpace(key), text.Valid(value))
 	}
 	a.Text("service.name", strings.TrimSpace(fact("OTEL_SERVICE_NAME")))
 
@@ -57,6 +56,15 @@ func newResource(p *model.Process) *resource.Resource {
 		list = append(list, attribute.StringSlice("process.command_args", args))
 	}
 	return resource.NewSchemaless(appendKeyValues(list, a)...)
+}
+
+// percentDecoded leaves a text that is not validly encoded as it is.
+func percentDecoded(s string) string {
+	s = strings.TrimSpace(s)
+	if decoded, err := url.PathUnescape(s); err == nil {
+		return text.Valid(decoded)
+	}
+	return s
 }
 
 // describeCI describes the job of GitHub Actions or GitLab CI that ran the process.
@@ -73,6 +81,7 @@ func describeCI(a *model.Attributes, fact func(...string) string) {
 	a.Text("cicd.pipeline.run.url.full", run)
 	a.Text("cicd.pipeline.task.name", fact("GITHUB_JOB", "CI_JOB_NAME"))
 	a.Text("vcs.repository.url.full", repository)
-	a.Text("vcs.ref.head.name", fact("GITHUB_REF_NAME", "CI_COMMIT_REF_NAME"))
+	// For a pull or merge request, the plain name of the ref can be one such as 42/merge.
+	a.Text("vcs.ref.head.name", fact("GITHUB_HEAD_REF", "GITHUB_REF_NAME", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME"))
 	a.Text("vcs.ref.head.revision", fact("GITHUB_SHA", "CI_COMMIT_SHA"))
 }

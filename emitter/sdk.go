@@ -2,8 +2,11 @@ package emitter
 
 import (
 	"context"
+	"sync"
 	"time"
 
+	"github.com/go-logr/logr"
+	global "go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/sdk/resource"
@@ -37,15 +40,22 @@ type writer struct {
 	origin   time.Time
 	resource *resource.Resource
 	tracer   otel.Tracer
-	send     func([]sdk.ReadOnlySpan)
+	out      *outlet
 	current  *draft
 	batch    []sdk.ReadOnlySpan
 	size     int
 	scratch  []attribute.KeyValue // for the next draft: the SDK copies attributes
 }
 
-func newWriter(ids *ids, origin time.Time, res *resource.Resource, send func([]sdk.ReadOnlySpan)) *writer {
-	w := &writer{ids: ids, origin: origin, resource: res, send: send}
+// silenceSDK keeps the SDK's log, which quotes variables as they are, off stderr.
+var silenceSDK = sync.OnceFunc(func() {
+	global.SetLogger(logr.Discard())
+	global.SetErrorHandler(global.ErrorHandlerFunc(func(error) {}))
+})
+
+func newWriter(ids *ids, origin time.Time, res *resource.Resource, out *outlet) *writer {
+	silenceSDK()
+	w := &writer{ids: ids, origin: origin, resource: res, out: out}
 	provider := sdk.NewTracerProvider(sdk.WithIDGenerator(w), sdk.WithSpanProcessor(w), sdk.WithSampler(sdk.AlwaysSample()))
 	w.tracer = provider.Tracer("omptel", otel.WithInstrumentationVersion(version.Version))
 	return w
@@ -62,6 +72,9 @@ func (w *writer) sampled() bool {
 }
 
 func (w *writer) write(d *draft) {
+	if !w.out.wantsNext() {
+		return
+	}
 	w.current = d
 	ctx := otel.ContextWithSpanContext(context.Background(), d.parent)
 	_, span := w.tracer.Start(ctx, d.name, otel.WithTimestamp(w.origin.Add(time.Duration(d.start))))
@@ -101,7 +114,7 @@ func appendKeyValues(list []attribute.KeyValue, attributes model.Attributes) []a
 
 func (w *writer) flush() {
 	if len(w.batch) > 0 {
-		w.send(w.batch)
+		w.out.send(w.batch)
 		w.batch, w.size = nil, 0
 	}
 }

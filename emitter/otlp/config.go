@@ -1,35 +1,46 @@
-// Package otlp delivers batches of spans: to a collector by the official
-// exporters, with retries and plain explanations, or to a file. It imports only text.
+// Package otlp delivers batches of spans to a collector or a file. It speaks the
+// protocol itself, because the SDK's exporters take any page for a success and
+// report failures only as text. It imports only text and version.
 package otlp
 
 import (
 	"cmp"
-	"context"
-	"crypto/x509"
+	"crypto/tls"
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/go-logr/logr"
-	"go.opentelemetry.io/otel"
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracegrpc"
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/backoff"
+	"golang.org/x/net/http/httpguts"
+
+	"omptel/internal/text"
+)
+
+// The values of OTEL_EXPORTER_OTLP_PROTOCOL.
+const (
+	protocolProtobuf = "http/protobuf"
+	protocolJSON     = "http/json"
+	protocolGRPC     = "grpc"
 )
 
 // Endpoint is a collector, and how to talk to it.
 type Endpoint struct {
-	url     *url.URL // without credentials
-	grpc    bool
-	headers map[string]string
-	secrets []string
+	// Warnings are about settings that do not stop an export.
+	Warnings []string
+
+	url      *url.URL // without credentials
+	protocol string
+	tls      *tls.Config // nil if no certificate is set
+	gzip     bool
+	timeout  time.Duration // for one request; 0 is none
+	headers  map[string]string
+	secrets  []string
 }
 
 // Why there is no endpoint.
@@ -43,7 +54,7 @@ func Unwanted(err error) bool { return errors.Is(err, ErrNoEndpoint) || errors.I
 
 // Local is the specification's default endpoint, for a user who has asked to export.
 func Local() (*Endpoint, error) {
-	if strings.EqualFold(setting("PROTOCOL"), "grpc") {
+	if strings.EqualFold(setting("PROTOCOL"), protocolGRPC) {
 		return FromEnvironment("http://localhost:4317")
 	}
 	return FromEnvironment("http://localhost:4318")
@@ -56,7 +67,7 @@ func setting(name string) string {
 
 func getenv(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 
-// FromEnvironment reads the OTEL_ variables, also those that the SDK ignores.
+// FromEnvironment reads the OTEL_ variables.
 // A non-empty address takes the place of OTEL_EXPORTER_OTLP_ENDPOINT. No error
 // quotes the address, which may hold a password.
 func FromEnvironment(address string) (*Endpoint, error) {
@@ -69,13 +80,13 @@ func FromEnvironment(address string) (*Endpoint, error) {
 			return nil, err
 		}
 	}
-	e := &Endpoint{}
-	switch protocol := strings.ToLower(setting("PROTOCOL")); protocol {
-	case "grpc":
-		e.grpc = true
-	case "", "http/protobuf", "http/json":
-	default:
-		return nil, fmt.Errorf("OTEL_EXPORTER_OTLP_PROTOCOL=%s is not http/protobuf, http/json or grpc", protocol)
+	e := &Endpoint{protocol: cmp.Or(strings.ToLower(setting("PROTOCOL")), protocolProtobuf)}
+	if !slices.Contains([]string{protocolProtobuf, protocolJSON, protocolGRPC}, e.protocol) {
+		return nil, fmt.Errorf("OTEL_EXPORTER_OTLP_PROTOCOL=%s is not http/protobuf, http/json or grpc", text.Line(e.protocol))
+	}
+	var err error
+	if e.tls, err = loadCertificates(); err != nil {
+		return nil, err
 	}
 	if err := e.parseAddress(address, exact); err != nil {
 		return nil, err
@@ -83,7 +94,11 @@ func FromEnvironment(address string) (*Endpoint, error) {
 	if err := e.parseHeaders(); err != nil {
 		return nil, err
 	}
-	return e, checkCertificate()
+	e.parseTuning()
+	if !strings.Contains(address, "://") {
+		e.warnOfClearText()
+	}
+	return e, nil
 }
 
 func checkEnabled() error {
@@ -102,7 +117,7 @@ func checkEnabled() error {
 func (e *Endpoint) parseAddress(address string, exact bool) error {
 	// The SDK would assume https, and a stock Jaeger speaks plain text.
 	if !strings.Contains(address, "://") {
-		if strings.EqualFold(setting("INSECURE"), "false") || setting("CERTIFICATE") != "" {
+		if strings.EqualFold(setting("INSECURE"), "false") || e.tls != nil {
 			address = "https://" + address
 		} else {
 			address = "http://" + address
@@ -112,8 +127,14 @@ func (e *Endpoint) parseAddress(address string, exact bool) error {
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return errors.New("the OTLP endpoint is not a URL such as http://localhost:4318")
 	}
-	if !exact && !strings.HasSuffix(u.Path, "/v1/traces") {
-		u = u.JoinPath("v1/traces")
+	if e.tls != nil && u.Scheme == "http" {
+		if e.protocol != protocolGRPC {
+			return errors.New("a certificate is set, but the OTLP endpoint is plain text; use https:// in it")
+		}
+		u.Scheme = "https" // as the SDK's gRPC exporter does
+	}
+	if !exact && !strings.HasSuffix(u.Path, traces.path) {
+		u = u.JoinPath(traces.path)
 	}
 	e.headers = map[string]string{}
 	if u.User != nil {
@@ -129,76 +150,63 @@ func (e *Endpoint) parseAddress(address string, exact bool) error {
 
 func (e *Endpoint) parseHeaders() error {
 	for i, pair := range strings.Split(setting("HEADERS"), ",") {
-		key, value, ok := strings.Cut(pair, "=")
-		decoded, err := url.PathUnescape(strings.TrimSpace(value))
 		if strings.TrimSpace(pair) == "" {
 			continue
 		}
-		if !ok || err != nil || strings.ContainsAny(strings.TrimSpace(key), " :") {
+		key, value, ok := strings.Cut(pair, "=")
+		key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
+		decoded, err := url.PathUnescape(value)
+		if !ok || err != nil || !httpguts.ValidHeaderFieldName(key) || !httpguts.ValidHeaderFieldValue(decoded) {
 			return fmt.Errorf("entry %d of OTEL_EXPORTER_OTLP_HEADERS is not name=value with a percent-encoded value", i+1)
 		}
-		e.headers[strings.ToLower(strings.TrimSpace(key))] = decoded
-		e.secrets = append(append(e.secrets, decoded), strings.Fields(decoded)...)
+		e.headers[key] = decoded
+		e.secrets = append(append(e.secrets, value, decoded), strings.Fields(decoded)...)
 	}
+	// A secret that is a part of another must not break that one up before it is found.
+	slices.SortFunc(e.secrets, func(a, b string) int { return len(b) - len(a) })
 	return nil
 }
 
-// checkCertificate finds what the SDK would only log, before going on without the CA.
-func checkCertificate() error {
-	path := setting("CERTIFICATE")
-	if path == "" {
-		return nil
+// parseTuning reads the settings for which the specification wants a bad value ignored.
+func (e *Endpoint) parseTuning() {
+	compression := strings.ToLower(setting("COMPRESSION"))
+	if e.gzip = compression == "gzip"; !e.gzip && compression != "none" && compression != "" {
+		e.warn("OTEL_EXPORTER_OTLP_COMPRESSION=%s is not gzip or none; using none", text.Line(compression))
 	}
-	data, err := os.ReadFile(path)
-	if err == nil && !x509.NewCertPool().AppendCertsFromPEM(data) {
-		err = fmt.Errorf("%s holds no PEM certificate", path)
-	}
+	const defaultTimeout = 10000
+	timeout := cmp.Or(setting("TIMEOUT"), strconv.Itoa(defaultTimeout))
+	milliseconds, err := strconv.ParseUint(timeout, 10, 32)
 	if err != nil {
-		return fmt.Errorf("OTEL_EXPORTER_OTLP_CERTIFICATE: %w", err)
+		milliseconds = defaultTimeout
+		e.warn("OTEL_EXPORTER_OTLP_TIMEOUT=%s is not a number of milliseconds; using %d", text.Line(timeout), milliseconds)
 	}
-	return nil
+	e.timeout = time.Duration(milliseconds) * time.Millisecond
+}
+
+// warnOfClearText is for an endpoint that had no scheme, so that the user may expect TLS.
+func (e *Endpoint) warnOfClearText() {
+	host := e.url.Hostname()
+	ip := net.ParseIP(host)
+	local := strings.EqualFold(host, "localhost") || host == "" || ip.IsLoopback() || ip.IsUnspecified()
+	if len(e.headers) > 0 && e.url.Scheme == "http" && !local && !strings.EqualFold(setting("INSECURE"), "true") {
+		e.warn("the OTLP endpoint has no scheme, so its headers or password go to %s in clear text; begin it with https://, or with http:// if that is meant", e.url.Host)
+	}
+}
+
+func (e *Endpoint) warn(format string, args ...any) {
+	e.Warnings = append(e.Warnings, fmt.Sprintf(format, args...))
 }
 
 // String is the endpoint without anything secret.
 func (e *Endpoint) String() string { return e.url.Scheme + "://" + e.url.Host }
 
-// redact keeps secrets out of a message; a collector may repeat them in its answer.
-func (e *Endpoint) redact(message string) string {
+// quote makes foreign words fit for a message. A collector may repeat a secret in them.
+func (e *Endpoint) quote(words string) string {
 	const shortest = 4 // replacing less would mangle the message and hide nothing
 	for _, secret := range e.secrets {
 		if len(secret) >= shortest {
-			message = strings.ReplaceAll(message, secret, "…")
+			words = strings.ReplaceAll(words, secret, "…")
 		}
 	}
-	return message
-}
-
-// Probe sends a request without spans, and explains a failure.
-func (e *Endpoint) Probe(ctx context.Context) error {
-	client := e.client()
-	err := client.Start(ctx)
-	if err == nil {
-		err = client.UploadTraces(ctx, nil)
-		_ = client.Stop(ctx)
-	}
-	if err != nil {
-		return errors.New(e.classify(err).message)
-	}
-	return nil
-}
-
-// client opens no connection until it is used. It makes one attempt for each call.
-func (e *Endpoint) client() otlptrace.Client {
-	// The SDK's log quotes header values.
-	otel.SetLogger(logr.Discard())
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(error) {}))
-	if !e.grpc {
-		return otlptracehttp.NewClient(otlptracehttp.WithEndpointURL(e.url.String()),
-			otlptracehttp.WithHeaders(e.headers), otlptracehttp.WithRetry(otlptracehttp.RetryConfig{}))
-	}
-	reconnect := backoff.DefaultConfig
-	reconnect.BaseDelay, reconnect.MaxDelay = 50*time.Millisecond, time.Second
-	return otlptracegrpc.NewClient(otlptracegrpc.WithEndpointURL(e.String()),
-		otlptracegrpc.WithHeaders(e.headers), otlptracegrpc.WithRetry(otlptracegrpc.RetryConfig{}),
-		otlptracegrpc.WithDialOption(grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 10 * time.Second})))
+	return text.Shorten(text.Line(text.Valid(strings.Join(strings.Fields(words), " "))), 300)
 }

@@ -46,6 +46,31 @@ func TestEndpoint(t *testing.T) {
 	}
 }
 
+// Only the settings are read here: nothing connects to these hosts.
+func TestWarnings(t *testing.T) {
+	for variables, want := range map[string]string{
+		"_ENDPOINT=collector.invalid:4318 _HEADERS=key=hunter2":                 "collector.invalid:4318 in clear text",
+		"_ENDPOINT=me:hunter2@192.0.2.1:4317 _PROTOCOL=grpc":                    "192.0.2.1:4317 in clear text",
+		"_ENDPOINT=collector.invalid:4318":                                      "",
+		"_ENDPOINT=http://collector.invalid:4318 _HEADERS=key=hunter2":          "",
+		"_ENDPOINT=collector.invalid:4318 _HEADERS=key=hunter2 _INSECURE=false": "",
+		"_ENDPOINT=collector.invalid:4318 _HEADERS=key=hunter2 _INSECURE=true":  "",
+		"_ENDPOINT=LocalHost:1 _HEADERS=key=hunter2":                            "",
+		"_ENDPOINT=[::1]:1 _HEADERS=key=hunter2":                                "",
+		"_ENDPOINT=localhost:1 _COMPRESSION=zstd":                               "COMPRESSION=zstd is not",
+		"_ENDPOINT=localhost:1 _TIMEOUT=5s":                                     "TIMEOUT=5s is not",
+	} {
+		setVariables(t, strings.Fields(variables)...)
+		endpoint, err := otlp.FromEnvironment("")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(endpoint.Warnings, ""); !strings.Contains(got, want) || (got == "") != (want == "") || strings.Contains(got, "hunter2") {
+			t.Errorf("%s: got %q, want %q", variables, got, want)
+		}
+	}
+}
+
 func TestLocalEndpointFollowsTheProtocol(t *testing.T) {
 	for protocol, want := range map[string]string{"": "http://localhost:4318", "gRPC": "http://localhost:4317"} {
 		setVariables(t, "_PROTOCOL="+protocol)
@@ -75,6 +100,8 @@ func TestSettingsThatGiveNoEndpoint(t *testing.T) {
 		{"_HEADERS=a=1,hunter2", "entry 2 of OTEL_EXPORTER_OTLP_HEADERS", false},
 		{"_HEADERS=a=hunter2%", "entry 1 of OTEL_EXPORTER_OTLP_HEADERS", false},
 		{"_HEADERS=Authorization: Basic hunter2==", "entry 1 of OTEL_EXPORTER_OTLP_HEADERS", false},
+		{"_HEADERS==hunter2", "entry 1 of OTEL_EXPORTER_OTLP_HEADERS", false},
+		{"_HEADERS=a=hunter2%0Ab", "entry 1 of OTEL_EXPORTER_OTLP_HEADERS", false},
 		{"_CERTIFICATE=" + notPEM, "holds no PEM certificate", false},
 		{"_CERTIFICATE=" + notPEM + ".absent", "no such file", false},
 	} {

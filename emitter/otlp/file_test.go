@@ -55,7 +55,7 @@ func TestFailedWriteStopsTheSender(t *testing.T) {
 	sender := otlp.JSONSender(t.Context(), writer)
 	sender.Send(spansNamed("a"))
 	sender.Send(spansNamed("b"))
-	if _, err := sender.Close(); !errors.Is(err, full) {
-		t.Errorf("got %v, want %v", err, full)
+	if accepted, err := sender.Close(); accepted != 0 || !errors.Is(err, full) {
+		t.Errorf("got %d, %v; want 0, %v", accepted, err, full)
 	}
 }

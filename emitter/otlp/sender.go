@@ -1,84 +1,103 @@
 package otlp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"math/rand/v2"
-	"time"
+	"sync"
 
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 
 	"omptel/internal/text"
 )
 
-// RetryPolicy says how long a sender tries when a batch fails for a reason that may pass.
-type RetryPolicy struct {
-	// The sender tries for ever until this is closed. A nil one is never closed.
-	ForeverUntil <-chan struct{}
-	// After that it gives up at once if nothing listens, and otherwise when a
-	// batch has taken this long.
-	Timeout time.Duration
+// The queue of live export holds all that the default span limit sends before
+// the exit, so a slow collector does not hold up the reading of the journal.
+const (
+	liveQueueBytes = 16 << 20
+	liveJoinBytes  = 1 << 20
+)
+
+// destination is a collector or a file.
+type destination interface {
+	// deliver returns an error if there is no point in going on.
+	deliver(context.Context, request) (accepted int, err error)
+	// close returns an error unless all that was delivered was accepted.
+	close() error
 }
 
-// Sender uploads batches in order on a goroutine of its own. Send and Close
-// belong to one other goroutine.
+type batch struct {
+	spans []sdk.ReadOnlySpan
+	first bool
+}
+
+// Sender encodes batches on one goroutine, and delivers them on another. Its
+// methods belong to a third.
 type Sender struct {
-	exporter sdk.SpanExporter
-	endpoint *Endpoint // nil for a file
-	policy   RetryPolicy
-	ctx      context.Context
-	fail     context.CancelCauseFunc
-	batches  chan []sdk.ReadOnlySpan
-	done     chan struct{}
+	to      destination
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	batches chan batch
+	queue   *queue
+	workers sync.WaitGroup
+	dropped bool // a batch came after the sender had given up
 
-	// Written by the goroutine, and read after done is closed.
-	accepted, rejected int
-	rejection          string
-	err                error
+	// Read after the workers have ended.
+	accepted              int
+	encodeErr, deliverErr error
 }
 
-// Sender returns a sender to the endpoint, which stops when ctx ends.
-func (e *Endpoint) Sender(ctx context.Context, policy RetryPolicy) (*Sender, error) {
-	exporter, err := otlptrace.New(ctx, e.client())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %s", e, e.redact(err.Error()))
+func newSender(ctx context.Context, to destination, live bool) *Sender {
+	s := &Sender{to: to, batches: make(chan batch), queue: newQueue(0, 0)}
+	if live {
+		s.queue = newQueue(liveQueueBytes, liveJoinBytes)
 	}
-	return newSender(ctx, exporter, e, policy), nil
-}
-
-func newSender(ctx context.Context, exporter sdk.SpanExporter, endpoint *Endpoint, policy RetryPolicy) *Sender {
-	s := &Sender{
-		exporter: exporter, endpoint: endpoint, policy: policy,
-		batches: make(chan []sdk.ReadOnlySpan), done: make(chan struct{}),
-	}
-	s.ctx, s.fail = context.WithCancelCause(ctx)
-	go s.run()
+	s.ctx, s.stop = context.WithCancelCause(ctx)
+	s.spawn(&s.encodeErr, s.encode)
+	s.spawn(&s.deliverErr, s.deliver)
 	return s
 }
 
 // Context ends when the sender has given up.
 func (s *Sender) Context() context.Context { return s.ctx }
 
-// Send waits until the previous batch is delivered, or the sender has given up.
-func (s *Sender) Send(batch []sdk.ReadOnlySpan) {
+// Send queues a batch. It does not wait for the destination; WaitForRoom does.
+func (s *Sender) Send(spans []sdk.ReadOnlySpan) { s.enqueue(batch{spans, false}) }
+
+// SendFirst queues a batch ahead of those that Send has queued.
+func (s *Sender) SendFirst(spans []sdk.ReadOnlySpan) { s.enqueue(batch{spans, true}) }
+
+func (s *Sender) enqueue(b batch) {
 	select {
-	case s.batches <- batch:
-	case <-s.done:
+	case s.batches <- b:
+	case <-s.ctx.Done():
+		s.dropped = true
 	}
+}
+
+// WaitForRoom waits while the queue is full. It returns false if interrupt is closed first.
+func (s *Sender) WaitForRoom(interrupt <-chan struct{}) bool {
+	for s.queue.full() && s.ctx.Err() == nil {
+		select {
+		case <-s.queue.popped:
+		case <-s.ctx.Done():
+		case <-interrupt:
+			return false
+		}
+	}
+	return true
 }
 
 // Close waits for the last batch. It returns how many spans were accepted, and
 // an error unless that is all of them.
 func (s *Sender) Close() (accepted int, err error) {
 	close(s.batches)
-	<-s.done
-	err = s.err
-	s.fail(nil)
-	_ = s.exporter.Shutdown(s.ctx)
-	if err == nil && s.rejected > 0 {
-		err = fmt.Errorf("%s rejected %s: %s", s.endpoint, text.Plural(s.rejected, "span"), s.rejection)
+	s.workers.Wait()
+	err = cmp.Or(s.encodeErr, s.deliverErr, s.to.close())
+	if err == nil && s.dropped {
+		err = context.Cause(s.ctx)
 	}
+	s.stop(nil)
 	return s.accepted, err
 }
 
@@ -90,79 +109,39 @@ func NotSent(accepted int, err error) error {
 	return fmt.Errorf("only %s of the spans were sent: %w", text.Count(uint64(accepted)), err)
 }
 
-func (s *Sender) run() {
-	defer close(s.done)
-	defer func() {
-		// This may be the traced program's process, which must live on.
-		if cause := recover(); cause != nil {
-			s.err = fmt.Errorf("internal error: %v", cause)
-			s.fail(s.err)
-		}
-	}()
-	for batch := range s.batches {
-		if err := s.deliver(batch); err != nil {
-			s.err = err
-			s.fail(err)
-			return
-		}
-	}
+func (s *Sender) spawn(err *error, work func() error) {
+	s.workers.Go(func() {
+		defer func() {
+			// This may be the traced program's process, which must live on.
+			if cause := recover(); cause != nil {
+				*err = fmt.Errorf("internal error: %v", cause)
+			}
+			if *err != nil {
+				s.stop(*err)
+			}
+		}()
+		*err = work()
+	})
 }
 
-// limited reports whether the time for trying for ever is over.
-func (s *Sender) limited() bool {
-	select {
-	case <-s.policy.ForeverUntil:
-		return true
-	default:
-		return false
+func (s *Sender) encode() error {
+	defer s.queue.close()
+	for b := range s.batches {
+		data, err := encodeSpans(b.spans)
+		if err != nil {
+			return err
+		}
+		s.queue.push(request{data, len(b.spans)}, b.first)
 	}
+	return nil
 }
 
-func (s *Sender) deliver(batch []sdk.ReadOnlySpan) error {
-	if s.endpoint == nil {
-		s.accepted += len(batch)
-		return s.exporter.ExportSpans(s.ctx, batch)
-	}
-	ctx, cancel := context.WithCancel(s.ctx)
-	defer cancel()
-	go func() {
-		select {
-		case <-s.policy.ForeverUntil:
-			defer time.AfterFunc(s.policy.Timeout, cancel).Stop()
-			<-ctx.Done()
-		case <-ctx.Done():
-		}
-	}()
-
-	last := failure{message: "it does not answer"}
-	for pause := 100 * time.Millisecond; ctx.Err() == nil; pause = min(2*pause, 2*time.Second) {
-		limited := s.limited()
-		err := s.exporter.ExportSpans(ctx, batch)
-		if err == nil {
-			s.accepted += len(batch)
-			return nil
-		}
-		if ctx.Err() != nil {
-			break
-		}
-		if last = s.endpoint.classify(err); last.answered {
-			rejected := min(max(last.rejected, 0), len(batch))
-			s.accepted, s.rejected, s.rejection = s.accepted+len(batch)-rejected, s.rejected+rejected, last.message
-			return nil
-		}
-		if !last.retry || last.unreachable && limited {
-			break
-		}
-		// Ranks that failed together should not all return together.
-		limit := s.policy.ForeverUntil
-		if limited || last.wait > 0 {
-			limit = nil
-		}
-		select {
-		case <-time.After(max(last.wait, pause/2+rand.N(pause/2))):
-		case <-limit:
-		case <-ctx.Done():
+func (s *Sender) deliver() error {
+	for r, ok := s.queue.pop(); ok; r, ok = s.queue.pop() {
+		accepted, err := s.to.deliver(s.ctx, r)
+		if s.accepted += accepted; err != nil {
+			return err
 		}
 	}
-	return fmt.Errorf("%s: %s", s.endpoint, last.message)
+	return nil
 }

@@ -39,6 +39,7 @@ func partialSuccess(rejected int64, message string) answer {
 // collector speaks OTLP over HTTP on loopback. It gives its answers in order, and then accepts everything.
 type collector struct {
 	address string
+	arrived chan struct{} // a token for each request, before it takes the lock
 
 	sync.Mutex
 	last    *http.Request
@@ -46,7 +47,7 @@ type collector struct {
 }
 
 func newCollector(t *testing.T, answers ...answer) *collector {
-	c := &collector{}
+	c := &collector{arrived: make(chan struct{}, 100)}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request service.ExportTraceServiceRequest
 		body, err := io.ReadAll(r.Body)
@@ -64,6 +65,7 @@ func newCollector(t *testing.T, answers ...answer) *collector {
 				}
 			}
 		}
+		c.arrived <- struct{}{}
 		c.Lock()
 		defer c.Unlock()
 		c.last, c.batches = r, append(c.batches, names)
@@ -80,6 +82,8 @@ func newCollector(t *testing.T, answers ...answer) *collector {
 	c.address = server.Listener.Addr().String()
 	return c
 }
+
+var patient = otlp.RetryPolicy{BatchTimeout: time.Hour}
 
 // export sends batches where the variables say. Each letter of a batch is a span of that name.
 func export(t *testing.T, policy otlp.RetryPolicy, batches ...string) (accepted int, err error) {
@@ -124,7 +128,7 @@ func TestPathAndHeaders(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			server := newCollector(t)
 			setVariables(t, strings.Fields(strings.ReplaceAll(c.variables, "HOST", server.address))...)
-			if _, err := export(t, otlp.RetryPolicy{}, "a"); err != nil {
+			if _, err := export(t, patient, "a"); err != nil {
 				t.Fatal(err)
 			}
 			server.Lock()
@@ -149,6 +153,10 @@ func TestDelivery(t *testing.T) {
 		{"unavailable", []answer{refusal(503, "starting")}, "abc abc de", 5, ""},
 		{"throttled", []answer{refusal(429, "slow down")}, "abc abc de", 5, ""},
 		{"bad batch", []answer{refusal(400, "name too long")}, "abc de", 2, "name too long"},
+		{"bad gateway", []answer{refusal(502, ""), refusal(504, "")}, "abc abc abc de", 5, ""},
+		{"unavailable, quoting another's error", []answer{refusal(503, "dial tcp: connection refused; x509: 401 Unauthorized")}, "abc abc de", 5, ""},
+		{"bad batch, quoting another's error", []answer{refusal(400, "lookup failed")}, "abc de", 2, "400 Bad Request: lookup failed"},
+		{"internal error", []answer{refusal(500, "deadline exceeded")}, "abc de", 2, "500 Internal Server Error: deadline exceeded"},
 		{"partial success", []answer{partialSuccess(2, "too old")}, "abc de", 3, "too old"},
 		{"rejections add up", []answer{partialSuccess(2, "old"), partialSuccess(1, "old")}, "abc de", 2, "rejected 3 spans"},
 		{"more rejected than sent", []answer{partialSuccess(99, "old")}, "abc de", 2, "rejected 3 spans"},
@@ -159,7 +167,7 @@ func TestDelivery(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			server := newCollector(t, c.first...)
 			setVariables(t, "_ENDPOINT="+server.address)
-			accepted, err := export(t, otlp.RetryPolicy{}, "abc", "de")
+			accepted, err := export(t, patient, "abc", "de")
 			if accepted != c.accepted || !strings.Contains(fmt.Sprint(err), cmp.Or(c.err, "<nil>")) {
 				t.Errorf("got %d, %v; want %d, %q", accepted, err, c.accepted, c.err)
 			}
@@ -178,11 +186,35 @@ func TestRetryingEnds(t *testing.T) {
 	}))
 	defer server.Close()
 	setVariables(t, "_ENDPOINT="+server.URL)
-	over := make(chan struct{})
-	close(over)
-	accepted, err := export(t, otlp.RetryPolicy{ForeverUntil: over, Timeout: 20 * time.Millisecond}, "abc", "de")
+	accepted, err := export(t, otlp.RetryPolicy{BatchTimeout: 20 * time.Millisecond}, "abc", "de")
 	if accepted != 0 || !strings.Contains(fmt.Sprint(err), server.URL) {
 		t.Errorf("got %d, %v; want 0, and an error that names the collector", accepted, err)
+	}
+}
+
+// While the first batch is held up, small ones are joined, and an urgent one overtakes them.
+func TestLiveQueue(t *testing.T) {
+	server := newCollector(t)
+	setVariables(t, "_ENDPOINT="+server.address)
+	endpoint, err := otlp.FromEnvironment("")
+	if err != nil {
+		t.Fatal(err)
+	}
+	sender, err := endpoint.Sender(t.Context(), otlp.RetryPolicy{Exiting: make(chan struct{})})
+	if err != nil {
+		t.Fatal(err)
+	}
+	server.Lock()
+	sender.Send(spansNamed("a"))
+	<-server.arrived
+	sender.Send(spansNamed("b"))
+	sender.Send(spansNamed("c"))
+	sender.SendFirst(spansNamed("P"))
+	sender.SendFirst(spansNamed("S"))
+	sender.Send(nil) // taken only after the one before it is in the queue
+	server.Unlock()
+	if accepted, err := sender.Close(); accepted != 5 || err != nil || strings.Join(server.batches, " ") != "a P S bc" {
+		t.Errorf("got %d, %v, and the requests %q", accepted, err, server.batches)
 	}
 }
 
@@ -190,7 +222,7 @@ func TestAnswerIsShownWithoutSecretsOrControlCharacters(t *testing.T) {
 	const echo = "unknown: hunter2 dXNlcjpodW50ZXIy t0ken\x1b[2J"
 	for _, a := range []answer{refusal(400, echo), partialSuccess(1, echo)} {
 		setVariables(t, "_ENDPOINT=http://user:hunter2@"+newCollector(t, a).address, "_HEADERS=key=Bearer%20t0ken")
-		if _, err := export(t, otlp.RetryPolicy{}, "a"); !strings.Contains(fmt.Sprint(err), "unknown: … … …?[2J") {
+		if _, err := export(t, patient, "a"); !strings.Contains(fmt.Sprint(err), "unknown: … … …?[2J") {
 			t.Errorf("status %d: got %q", a.status, err)
 		}
 	}

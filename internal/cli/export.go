@@ -13,6 +13,7 @@ import (
 
 	"omptel/emitter"
 	"omptel/emitter/otlp"
+	"omptel/internal/journal"
 	"omptel/internal/model"
 	"omptel/internal/pipeline"
 	"omptel/internal/settings"
@@ -21,6 +22,8 @@ import (
 
 // asRecorded stands for the span limit that the traced process had.
 const asRecorded = -1
+
+const defaultBatchTimeout = 30 * time.Second
 
 // export is some journals on their way out.
 type export struct {
@@ -44,7 +47,8 @@ func (a *app) exportCommand() *cobra.Command {
 	format, output := formatFlag(cmd, exportFormats), outputFlag(cmd)
 	endpoint := cmd.Flags().String("endpoint", "", "the collector's `URL`, such as http://localhost:4318")
 	maxSpans := cmd.Flags().Uint32("max-spans", 0, "at most `N` detailed spans for each process; 0 is all (default: OMPTEL_MAX_SPANS)")
-	timeout := cmd.Flags().Duration("timeout", 30*time.Second, "give up when a batch has not been accepted for this `TIME`")
+	timeout := cmd.Flags().Duration("timeout", defaultBatchTimeout,
+		"give up when a batch has not been accepted for this `TIME`; if given, wait that long for a collector to start too")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		e, toFile := export{app: a, maxSpans: int(*maxSpans), maxSpansFlag: int(*maxSpans)}, format.chosen.write != nil
 		if !cmd.Flags().Changed("max-spans") {
@@ -72,7 +76,13 @@ func (a *app) exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return e.send(cmd.Context(), to, *timeout)
+		a.warn(to.Warnings)
+		accepted, err := e.send(cmd.Context(), to, otlp.RetryPolicy{BatchTimeout: *timeout, AwaitStart: cmd.Flags().Changed("timeout")})
+		if err != nil {
+			return otlp.NotSent(accepted, err)
+		}
+		a.say("sent %s to %s", text.Plural(accepted, "span"), to)
+		return nil
 	}
 	return cmd
 }
@@ -88,35 +98,64 @@ func (a *app) maxSpansFromEnvironment() int {
 	return int(n)
 }
 
-func (e export) send(ctx context.Context, to *otlp.Endpoint, timeout time.Duration) error {
-	now := make(chan struct{})
-	close(now)
-	sender, err := to.Sender(ctx, otlp.RetryPolicy{ForeverUntil: now, Timeout: timeout})
+func (e export) send(ctx context.Context, to *otlp.Endpoint, policy otlp.RetryPolicy) (accepted int, err error) {
+	sender, err := to.Sender(ctx, policy)
 	if err != nil {
-		return err
+		return 0, err
 	}
-	accepted, err := e.emit(sender)
-	if err != nil {
-		return otlp.NotSent(accepted, err)
-	}
-	e.say("sent %s to %s", text.Plural(accepted, "span"), to)
-	return nil
+	return e.emit(sender)
 }
 
-// exportRest sends what the library could not: the journals of record mode, of
-// forked children, and of processes that were killed.
+// exportRest sends what the library did not: the journals of record mode, of forked
+// children, of processes that were killed, and of those whose live export fell short.
 func (a *app) exportRest(ctx context.Context, t *tracing, inputs []input) {
-	inputs = slices.DeleteFunc(inputs, func(in input) bool { return in.ExportTried })
 	to, err := otlp.FromEnvironment("")
-	if len(inputs) == 0 || otlp.Unwanted(err) {
+	if otlp.Unwanted(err) {
 		return
 	}
+	// A process that tried has told the user what it did not send, and why.
+	someTried, allTried := false, true
+	inputs = slices.DeleteFunc(inputs, func(in input) bool {
+		status := statusOf(in.Path)
+		someTried, allTried = someTried || status.ExportTried, allTried && status.ExportTried
+		return status.ExportTried
+	})
+	if len(inputs) == 0 {
+		return
+	}
+	accepted := 0
 	if err == nil {
-		err = export{app: a, inputs: inputs, maxSpans: asRecorded}.send(ctx, to, settings.FlushTimeout())
+		if !someTried {
+			a.warn(to.Warnings)
+		}
+		// A collector that hangs costs one short wait, and one that works gets its time.
+		flush := settings.FlushTimeout()
+		policy := otlp.RetryPolicy{FirstTimeout: max(flush, 2*time.Second), BatchTimeout: max(flush, defaultBatchTimeout)}
+		accepted, err = export{app: a, inputs: inputs, maxSpans: asRecorded}.send(ctx, to, policy)
 	}
+	advice := fmt.Sprintf("to send them all: omptel export --run %s %s", text.ShellWord(inputs[0].run.ID), text.ShellWord(t.folder))
+	switch {
+	case err == nil && accepted == 0: // the sampler left everything out
+	case err == nil && someTried:
+		a.say("sent the rest to %s, which now has the whole trace", to)
+	case err == nil:
+		a.say("sent %s to %s", text.Plural(accepted, "span"), to)
+	case allTried && (accepted == 0 || errors.Is(err, otlp.ErrRejected)): // nothing has changed
+	case someTried:
+		a.say("the rest of the spans were not all sent: %v; %s", err, advice)
+	default:
+		a.say("%v; %s", otlp.NotSent(accepted, err), advice)
+	}
+}
+
+// statusOf leaves it to the export to say why a journal cannot be opened.
+func statusOf(path string) journal.Status {
+	file, err := journal.Open(path)
 	if err != nil {
-		a.say("%v; to send them all: omptel export --run %s %s", err, text.ShellWord(inputs[0].run.ID), text.ShellWord(t.folder))
+		return journal.Status{}
 	}
+	defer func() { _ = file.Close() }()
+	return file.Status()
 }
 
 // emit passes journals to a sender, and closes it.
@@ -128,7 +167,7 @@ func (e export) emit(sender *otlp.Sender) (accepted int, err error) {
 			recorded, _ := j.Process.Facts.Number("max_spans")
 			options.MaxSpans = int(recorded)
 		}
-		traces := emitter.New(j.Process, options, sender.Send)
+		traces := emitter.New(j.Process, options, sender)
 		if !traces.Sampled() {
 			unsampled++
 			return outcome{}, nil

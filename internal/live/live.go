@@ -127,16 +127,22 @@ func (s *Session) storeSites(sites *source.Resolver) {
 }
 
 func (s *Session) export(ctx context.Context, j *pipeline.Journal) {
-	sender, err := s.endpoint.Sender(ctx, otlp.RetryPolicy{ForeverUntil: s.exiting, Timeout: s.FlushTimeout})
+	for _, warning := range s.endpoint.Warnings {
+		s.Warn(warning)
+	}
+	sender, err := s.endpoint.Sender(ctx, otlp.RetryPolicy{Exiting: s.exiting, BatchTimeout: s.FlushTimeout})
 	if err != nil {
 		s.notSent(0, err)
 		return
 	}
-	e := emitter.New(j.Process, emitter.Options{MaxSpans: s.MaxSpans}, sender.Send)
+	e := emitter.New(j.Process, emitter.Options{MaxSpans: s.MaxSpans, Exiting: s.exiting}, sender)
 	if e.Sampled() {
 		var result *model.Result
 		if result, err = j.Follow(sender.Context(), pipeline.Live{Now: s.Now, Exiting: s.exiting, CaughtUp: e.CaughtUp}, e.Add); err == nil {
 			e.Finish(result)
+			if rest := e.Rest(j.Process); rest != nil {
+				err = sendRest(sender.Context(), j, rest)
+			}
 		}
 	}
 	accepted, sendErr := sender.Close()
@@ -148,6 +154,15 @@ func (s *Session) export(ctx context.Context, j *pipeline.Journal) {
 	} else if e.Sampled() {
 		s.outcome = Exported
 	}
+}
+
+// sendRest reads the journal again, for the detail that made way for the summaries.
+func sendRest(ctx context.Context, j *pipeline.Journal, rest *emitter.Emitter) error {
+	result, err := j.Read(ctx, rest.Add)
+	if err == nil {
+		rest.Finish(result)
+	}
+	return err
 }
 
 func (s *Session) notSent(accepted int, err error) {

@@ -2,14 +2,19 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
+	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	collectorpb "go.opentelemetry.io/proto/otlp/collector/trace/v1"
+	commonpb "go.opentelemetry.io/proto/otlp/common/v1"
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 )
@@ -23,6 +28,9 @@ type collector struct {
 	mu       sync.Mutex
 	requests int
 	spans    map[string]bool
+	// How many spans had come before the request with the first process span, and its summaries.
+	beforeProcess, summaries int
+	hasProcess               bool
 }
 
 func (c *collector) Export(_ context.Context, request *collectorpb.ExportTraceServiceRequest) (*collectorpb.ExportTraceServiceResponse, error) {
@@ -31,14 +39,31 @@ func (c *collector) Export(_ context.Context, request *collectorpb.ExportTraceSe
 	if c.spans == nil {
 		c.spans = map[string]bool{}
 	}
+	before := len(c.spans)
 	for _, resource := range request.ResourceSpans {
 		prefix, _ := proto.Marshal(resource.Resource)
 		for _, span := range resource.ScopeSpans[0].Spans {
 			data, _ := proto.Marshal(span)
 			c.spans[string(prefix)+string(data)] = true
+			if !c.hasProcess && slices.ContainsFunc(span.Attributes, isProcessKind) {
+				c.hasProcess, c.beforeProcess = true, before
+			}
+			if c.beforeProcess == before && strings.HasPrefix(span.Name, "summary ") {
+				c.summaries++
+			}
 		}
 	}
 	return &collectorpb.ExportTraceServiceResponse{}, nil
+}
+
+func isProcessKind(a *commonpb.KeyValue) bool {
+	return a.Key == "omp.kind" && a.Value.GetStringValue() == "process"
+}
+
+func (c *collector) sawProcess() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.hasProcess
 }
 
 func (c *collector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -93,4 +118,21 @@ func (c *collector) serve(t *testing.T, protocol, address string) (string, func(
 func (c *collector) url(t *testing.T, protocol string) string {
 	address, _ := c.serve(t, protocol, "127.0.0.1:0")
 	return "http://" + address
+}
+
+// deadURL is a port on loopback that the test holds and that refuses connections.
+func deadURL(t *testing.T) string {
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = syscall.Close(socket) })
+	if err := syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}); err != nil {
+		t.Fatal(err)
+	}
+	address, err := syscall.Getsockname(socket)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fmt.Sprint("http://127.0.0.1:", address.(*syscall.SockaddrInet4).Port)
 }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -154,10 +155,15 @@ func TestCollectorTrouble(t *testing.T) {
 	// With an hour's timeout, these two would outlast the test if they waited.
 	for _, protocol := range []string{"http/protobuf", "grpc"} {
 		t.Run("refused "+protocol, func(t *testing.T) {
-			settings := []string{endpointIs + "http://127.0.0.1:1", "OTEL_EXPORTER_OTLP_PROTOCOL=" + protocol, "OMPTEL_FLUSH_TIMEOUT=1h"}
+			settings := []string{endpointIs + deadURL(t), "OTEL_EXPORTER_OTLP_PROTOCOL=" + protocol, "OMPTEL_FLUSH_TIMEOUT=1h"}
 			dir, stderr := run(t, settings...)
 			h.Contains(t, stderr, "no spans were sent", "refused", "omptel export "+dir)
-			exportFails(t, dir, "refused", settings...)
+			for _, command := range [][]string{{"export", "omptel-traces"}, {"run", "-q", "--", heat, "4", "2"}} {
+				r := h.Run(t, dir, slices.Concat(settings, []string{h.Omptel}, command)...)
+				if strings.Count(r.Stderr, "the connection was refused") != 1 || (r.Status == 2) != (command[0] == "export") {
+					t.Errorf("%s: %+v", command[0], r)
+				}
+			}
 		})
 	}
 	t.Run("hangs", func(t *testing.T) {
@@ -261,9 +267,9 @@ func TestContextFromTheEnvironment(t *testing.T) {
 		}
 		return h.Span{}
 	}
-	s := process("OTEL_SERVICE_NAME=plate", "OTEL_RESOURCE_ATTRIBUTES=team=a%20b, service.name=other")
+	s := process("OTEL_SERVICE_NAME=plate", "OTEL_RESOURCE_ATTRIBUTES=team=a%20b,my%2Ckey%3D=c, =d, service.name=other")
 	if r := s.Resource; s.TraceID != traceID || s.ParentSpanID != spanID || r.Text("service.name") != "plate" ||
-		r.Text("team") != "a b" || r.Text("process.command_args") != "" {
+		r.Text("team") != "a b" || r.Text("my,key=") != "c" || r.Text("") != "" || r.Text("process.command_args") != "" {
 		t.Errorf("%+v", s)
 	}
 	s = process("GITHUB_SERVER_URL=https://github.example", "GITHUB_REPOSITORY=a/b", "GITHUB_RUN_ID=7", "GITHUB_SHA=abc")
@@ -272,6 +278,15 @@ func TestContextFromTheEnvironment(t *testing.T) {
 	}
 	if r := process("CI_PIPELINE_ID=8", "CI_COMMIT_REF_NAME=fix").Resource; r.Text("cicd.pipeline.run.id") != "8" || r.Text("vcs.ref.head.name") != "fix" {
 		t.Errorf("in GitLab CI: %+v", r)
+	}
+	for _, variables := range [][]string{
+		{"GITHUB_REF_NAME=42/merge", "GITHUB_HEAD_REF=fix"},
+		{"GITHUB_REF_NAME=fix", "GITHUB_HEAD_REF="},
+		{"CI_COMMIT_REF_NAME=refs/merge-requests/42/head", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME=fix"},
+	} {
+		if branch := process(variables...).Resource.Text("vcs.ref.head.name"); branch != "fix" {
+			t.Errorf("with %s the branch is %q", variables, branch)
+		}
 	}
 	s = process("PMI_RANK=3", "OMPTEL_ARGS=1")
 	if r := s.Resource; s.TraceID == traceID || len(s.Links) != 1 || s.Links[0].SpanID != spanID || r.Number("mpi.rank") != 3 ||

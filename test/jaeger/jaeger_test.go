@@ -18,8 +18,8 @@ import (
 )
 
 type server struct {
-	t              *testing.T
-	ui, grpc, http string
+	t                     *testing.T
+	ui, query, grpc, http string
 }
 
 func freePort(t *testing.T) string {
@@ -33,8 +33,8 @@ func freePort(t *testing.T) string {
 
 // start runs one of the scripts that start Jaeger, on ports of its own.
 func start(t *testing.T, script string) *server {
-	ui, grpc, web := freePort(t), freePort(t), freePort(t)
-	cmd := h.Command(t, "", "JAEGER_UI_PORT="+ui, "JAEGER_QUERY_PORT="+freePort(t), "JAEGER_GRPC_PORT="+grpc,
+	ui, query, grpc, web := freePort(t), freePort(t), freePort(t), freePort(t)
+	cmd := h.Command(t, "", "JAEGER_UI_PORT="+ui, "JAEGER_QUERY_PORT="+query, "JAEGER_GRPC_PORT="+grpc,
 		"JAEGER_HTTP_PORT="+web, "OPENSEARCH_PORT="+freePort(t), h.Path(script))
 	cmd.Stderr, cmd.Cancel, cmd.WaitDelay = os.Stderr, func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 0
 	out, _ := cmd.StdoutPipe()
@@ -46,7 +46,7 @@ func start(t *testing.T, script string) *server {
 	if line, _ := bufio.NewReader(out).ReadString('\n'); !strings.Contains(line, local+ui) {
 		t.Fatalf("%s said %q", script, line)
 	}
-	return &server{t, local + ui, local + grpc, local + web}
+	return &server{t, local + ui, local + query, local + grpc, local + web}
 }
 
 func (s *server) get(path string) string {
@@ -89,10 +89,10 @@ func overview(spans []h.Span) string {
 func TestBothTransports(t *testing.T) {
 	s, heat := start(t, "scripts/jaeger"), h.Build(t, "examples/heat.c")
 	line := h.LineOf(t, h.Read(t, h.Path("examples/heat.c")), "#pragma omp target")
-	for protocol, endpoint := range map[string]string{"http/protobuf": s.http, "grpc": s.grpc} {
+	for protocol, endpoint := range map[string]string{"http/protobuf": s.http, "HTTP/JSON": s.http, "grpc": s.grpc} {
 		dir, settings := t.TempDir(), []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + endpoint}
-		if protocol == "grpc" {
-			settings = append(settings, "OTEL_EXPORTER_OTLP_PROTOCOL=grpc")
+		if protocol != "http/protobuf" {
+			settings = append(settings, "OTEL_EXPORTER_OTLP_PROTOCOL="+protocol, "OTEL_EXPORTER_OTLP_COMPRESSION=gzip")
 		}
 		h.Must(t, dir, h.Traced(append(settings, heat, "16", "700")...)...)
 		sent := h.SpansOf(t, dir)
@@ -118,6 +118,29 @@ func TestBothTransports(t *testing.T) {
 		check("after a second export")
 		if body := s.get("/api/traces/" + overview(sent)); strings.Contains(body, `"warnings":["`) {
 			t.Errorf("Jaeger warns: %.300s", body[strings.Index(body, `"warnings":["`):])
+		}
+	}
+}
+
+func TestWrongPorts(t *testing.T) {
+	s, heat := start(t, "scripts/jaeger"), h.Build(t, "examples/heat.c")
+	for _, c := range []struct{ endpoint, protocol, cause string }{
+		{s.ui, "http/protobuf", "Jaeger's UI"},
+		{s.ui, "http/json", "Jaeger's UI"},
+		{s.ui, "grpc", "speak HTTP and not gRPC"},
+		{s.http, "grpc", "speak HTTP and not gRPC"},
+		{s.grpc, "http/protobuf", "speak gRPC"},
+		{s.query, "grpc", "speaks gRPC but takes no OTLP"},
+	} {
+		dir := t.TempDir()
+		with := func(words ...string) []string {
+			return append([]string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + c.endpoint, "OTEL_EXPORTER_OTLP_PROTOCOL=" + c.protocol}, words...)
+		}
+		h.Contains(t, h.Must(t, dir, h.Traced(with(heat, "4", "2")...)...).Stderr, "no spans were sent", c.cause)
+		for _, r := range []h.Result{h.Run(t, dir, with(h.Omptel, "export", "omptel-traces")...), h.Run(t, dir, with(h.Omptel, "doctor")...)} {
+			if h.Contains(t, r.Stdout+r.Stderr, c.cause); r.Status == 0 {
+				t.Errorf("%+v: success with %+v", c, r)
+			}
 		}
 	}
 }

@@ -70,6 +70,9 @@ func Environment(ctx context.Context) (c Checks) {
 	case err != nil:
 		c.problem(err.Error(), "correct that variable")
 	default:
+		for _, warning := range endpoint.Warnings {
+			c.warning(warning, "correct that variable")
+		}
 		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 		defer cancel()
 		if err := endpoint.Probe(ctx); err != nil {
