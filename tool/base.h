@@ -8,7 +8,7 @@
 //   device_*     the devices' own times
 //   ompt_*       the callbacks
 //   go_*         the Go runtime, and requests to it
-//   start.c      the entry point, which connects the layers
+//   exit.c, start.c  the tool's end and its entry point, which connect the layers
 //
 // ompt_spec.h and ompt_quirks.h only describe runtimes, so any layer may include them.
 #ifndef OMPTEL_BASE_H

@@ -8,6 +8,7 @@
 
 lookup_fn runtime_lookup;
 bool go_exporting;
+const char *go_run_id = "";
 
 static sem_t asked, answered;
 static bool expected;

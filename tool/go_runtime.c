@@ -172,6 +172,8 @@ const char *go_why_not(void) {
   if (limit_below(RLIMIT_DATA, RLIM_INFINITY)) return "data size is limited (ulimit -d)";
   if (limit_below(RLIMIT_NOFILE, 64)) return "few files may be open (ulimit -n)";
   if (limit_below(RLIMIT_NPROC, 512)) return "few threads may run (ulimit -u)";
+  // Each of Go's threads would begin by filling a copy of it.
+  if (thread_local_bytes() > (size_t)1 << 30) return "the program has over 1 GiB of thread-local data";
   if (preload && strstr(preload, "vgpreload")) return "the program runs under valgrind";
   return NULL;
 }

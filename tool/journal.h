@@ -32,6 +32,7 @@ int file_append(const struct block_header *block, size_t size); // returns 0 or 
 struct slot *file_new_slot(uint64_t *offset, int *error);
 void file_write_back(const struct slot *slot, uint64_t offset);
 void file_count_lost(bool late); // late: after the journal was closed
+uint64_t file_late_events(void);
 void file_set_flag(uint64_t flag);
 void file_after_fork(void);
 

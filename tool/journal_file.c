@@ -145,6 +145,8 @@ void file_count_lost(bool late) {
   __atomic_fetch_add(late ? &header->late : &header->lost, WORD_UNIT, __ATOMIC_RELAXED);
 }
 
+uint64_t file_late_events(void) { return __atomic_load_n(&header->late, __ATOMIC_RELAXED) / WORD_UNIT; }
+
 void file_set_flag(uint64_t flag) {
   struct guard g;
   guard_enter(&g, &lock);

@@ -16,7 +16,7 @@
 // updates it, and a reader can still tell that it is damaged.
 #define WORD_UNIT UINT64_C(65521)
 
-enum { FLAG_UNMAPPED = 1, FLAG_EXPORT_TRIED = 2 };
+enum { FLAG_UNMAPPED = 1, FLAG_EXPORT_TRIED = 2, FLAG_EXPORTED = 4 };
 
 struct file_header {
   char magic[8];

@@ -168,8 +168,8 @@ static bool recorder_open(void) {
   return recorder_is_open();
 }
 
-struct thread *thread_attach(bool open_journal) {
-  if (open_journal && state() == RECORDER_UNOPENED) recorder_open();
+struct thread *thread_attach(bool offload) {
+  if (offload && state() == RECORDER_UNOPENED) recorder_open();
   if (state() == RECORDER_ON && !this_thread) {
     struct guard g;
     guard_enter(&g, &process_lock);
@@ -186,7 +186,8 @@ struct thread *thread_attach(bool open_journal) {
     guard_leave(&g);
   }
   int now = state();
-  if (now == RECORDER_STOPPED || now == RECORDER_CLOSED) file_count_lost(now == RECORDER_CLOSED);
+  // After the close, the ends of the runtime's own tasks are no loss.
+  if (now == RECORDER_STOPPED || (now == RECORDER_CLOSED && offload)) file_count_lost(now == RECORDER_CLOSED);
   return now == RECORDER_ON ? this_thread : NULL;
 }
 

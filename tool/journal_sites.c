@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "guard.h"
 #include "journal_writer.h"
@@ -60,6 +61,7 @@ static struct entry *table_entry(struct table *table, uintptr_t address) {
 struct module {
   uintptr_t wanted; // the address to look for
   uintptr_t bias, start, end;
+  uintptr_t first_end; // of the part of the file that is mapped at start
   const char *name;
   char build_id[2 * BUILD_ID_MAX + 1];
 };
@@ -85,7 +87,10 @@ static int match_module(struct dl_phdr_info *info, size_t size UNUSED, void *dat
   m->bias = info->dlpi_addr;
   m->name = info->dlpi_name;
   for (p = info->dlpi_phdr; p < end; p++) {
-    if (p->p_type == PT_LOAD && !m->start) m->start = m->bias + p->p_vaddr;
+    if (p->p_type == PT_LOAD && !m->start) {
+      m->start = m->bias + p->p_vaddr;
+      m->first_end = m->start + p->p_filesz;
+    }
     if (p->p_type == PT_LOAD) m->end = m->bias + p->p_vaddr + p->p_memsz;
     if (p->p_type == PT_NOTE)
       read_build_id((const char *)(m->bias + p->p_vaddr), p->p_memsz, p->p_align == 8 ? 8 : 4,
@@ -94,22 +99,37 @@ static int match_module(struct dl_phdr_info *info, size_t size UNUSED, void *dat
   return 1;
 }
 
+// Asks the kernel about the module's first mapping. That needs Linux 4.3, or privileges.
+static bool path_of_mapping(const struct module *m, char path[PATH_MAX]) {
+  uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+  char link[64];
+  snprintf(link, sizeof link, "/proc/self/map_files/%" PRIxPTR "-%" PRIxPTR, m->start & -page,
+           (m->first_end + page - 1) & -page);
+  ssize_t length = readlink(link, path, PATH_MAX - 1);
+  if (length > 0) path[length] = 0;
+  return length > 0;
+}
+
+// This takes as long as the list of mappings is, and LLVM adds to that with each dlopen.
+static void search_mappings(const struct module *m, char path[PATH_MAX]) {
+  FILE *maps = fopen("/proc/self/maps", "re");
+  if (!maps) return;
+  char *line = NULL, *name;
+  size_t size = 0;
+  uintptr_t from, to = 0;
+  while (to <= m->start && getline(&line, &size, maps) > 0)
+    if (sscanf(line, "%" SCNxPTR "-%" SCNxPTR, &from, &to) == 2 && from <= m->start && m->start < to &&
+        (name = strchr(line, '/')))
+      snprintf(path, PATH_MAX, "%.*s", (int)strcspn(name, "\n"), name);
+  free(line);
+  fclose(maps);
+}
+
 // The loader's name for a module may be empty, or relative to a folder that
 // the program has left. The kernel's is absolute.
 static void find_path(const struct module *m, char path[PATH_MAX]) {
   snprintf(path, PATH_MAX, "%s", m->name);
-  FILE *maps = m->name[0] == '/' ? NULL : fopen("/proc/self/maps", "re");
-  if (!maps) return;
-  char *line = NULL, *name;
-  size_t size = 0;
-  while (getline(&line, &size, maps) > 0) {
-    uintptr_t from, to;
-    if (sscanf(line, "%" SCNxPTR "-%" SCNxPTR, &from, &to) == 2 && from <= m->start &&
-        m->start < to && (name = strchr(line, '/')))
-      snprintf(path, PATH_MAX, "%.*s", (int)strcspn(name, "\n"), name);
-  }
-  free(line);
-  fclose(maps);
+  if (m->name[0] != '/' && !path_of_mapping(m, path)) search_mappings(m, path);
 }
 
 static uint64_t module_number(const struct module *m) {
@@ -176,6 +196,7 @@ void sites_check_modules(void) {
     free(sites.entries);
     free(modules.entries);
     sites = modules = (struct table){0};
+    __atomic_store_n(&globals, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&extent_count, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&site_epoch, site_epoch + 1, __ATOMIC_RELAXED);
   }

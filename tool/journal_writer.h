@@ -47,7 +47,7 @@ extern int recorder_state;
 extern uint32_t site_epoch;
 extern THREAD_LOCAL struct thread *this_thread;
 
-struct thread *thread_attach(bool open_journal);
+struct thread *thread_attach(bool offload);
 bool thread_make_room(struct thread *t, size_t size);
 void thread_begin_chunk(struct thread *t, uint64_t now);
 uint64_t clock_read(struct clock *c);

@@ -24,6 +24,7 @@ void callbacks_record_answers(int registrar);
 
 // ompt_context.c
 void context_init(lookup_fn lookup);
+bool called_by_loader_or_libc(void); // whether those called the runtime, and not the program
 
 // ompt_control.c
 extern bool paused;     // a flag that orders no other memory
@@ -32,9 +33,14 @@ void control_record_pause_locked(void);
 
 // ompt_device.c
 void devices_record_locked(void);
+extern void (*on_device_teardown)(void); // called before a device is finalized
 
 // ompt_hash.c
 void hash_init(void);
+
+// ompt_latecomers.c
+void latecomers_hold(void);
+void latecomers_release_soon(void);
 
 // ompt_target.c
 extern bool offload_seen;              // a flag that orders no other memory

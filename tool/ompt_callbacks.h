@@ -23,6 +23,15 @@ void hash_copy_ended(struct thread *t);
 void hash_region_begins(struct thread *t, bool waits);
 void hash_region_ended(struct thread *t);
 
+// ompt_latecomers.c
+extern uint64_t latecomers_held_until;
+void latecomer_wait(void);
+
+// Call this before a thread begins a region, a target task or a memory routine.
+INLINE void hold_if_exiting(void) {
+  if (UNLIKELY(__atomic_load_n(&latecomers_held_until, __ATOMIC_RELAXED))) latecomer_wait();
+}
+
 // ompt_target.c
 void on_target_emi(int kind, int endpoint, int device, tool_data *task, tool_data *target_task,
                    tool_data *target, const void *code);

@@ -1,5 +1,6 @@
 // Where a callback was called from: the thread's current task, and its call
 // stack. Stacks come from the unwind tables, so that no frame pointer is needed.
+#include <dlfcn.h>
 #include <errno.h>
 #include <unwind.h>
 
@@ -40,6 +41,18 @@ static size_t frames_in_runtime(const struct walk *w) {
   size_t cut = 0;
   while (w->stack[cut] <= entered) cut++;
   return frame->enter_frame_flags & OMPT_FRAME_APPLICATION ? cut - 1 : cut;
+}
+
+bool called_by_loader_or_libc(void) {
+  struct walk w = {0};
+  _Unwind_Backtrace(visit, &w);
+  for (size_t i = 0; i < w.count; i++) {
+    Dl_info module;
+    if (!dladdr((const void *)w.code[i], &module)) return false;
+    if (!is_runtime_library(module.dli_fname))
+      return strstr(module.dli_fname, "/ld-") || strstr(module.dli_fname, "/libc.so");
+  }
+  return false;
 }
 
 // The stack belongs to the next region or task that the thread records.

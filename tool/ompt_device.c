@@ -7,6 +7,7 @@
 #include "settings.h"
 
 bool device_seen;
+void (*on_device_teardown)(void);
 
 // The devices in use, kept for the journal of a forked child. Under process_lock.
 static struct device {
@@ -54,6 +55,7 @@ void on_device_initialize(int device, const char *type, void *handle, lookup_fn 
 }
 
 void on_device_finalize(int device) {
+  on_device_teardown();
   if (device_entry(device)) device_tracing_stop(device);
   struct guard g;
   guard_enter(&g, &process_lock);

@@ -9,6 +9,7 @@ void on_task_create(tool_data *parent, const task_frame *frame UNUSED, tool_data
                     int has_dependences, const void *code) {
   bool follows_wait = take_depend_wait(parent);
   bool target = flags & OMPT_TASK_TARGET;
+  if (target) hold_if_exiting();
   if (!target && !recording_host() &&
       !((has_dependences || follows_wait) && __atomic_load_n(&device_seen, __ATOMIC_RELAXED)))
     return;

@@ -101,6 +101,7 @@ INLINE uint64_t stamp(struct thread *t, uint64_t *slot) {
 
 void on_target_emi(int kind, int endpoint, int device, tool_data *task, tool_data *target_task,
                    tool_data *target, const void *code) {
+  if (endpoint != OMPT_END) hold_if_exiting();
   if (endpoint == OMPT_END ? value_of(target) == SKIPPED : is_paused()) {
     if (target) target->value = SKIPPED;
     return;
@@ -117,6 +118,7 @@ void on_target_emi(int kind, int endpoint, int device, tool_data *task, tool_dat
 void on_data_op_emi(int endpoint, tool_data *target_task UNUSED, tool_data *target, uint64_t *id,
                     int optype, void *src, int src_device, void *dest, int dest_device,
                     size_t bytes, const void *code) {
+  if (UNLIKELY(!value_of(target)) && endpoint != OMPT_END) hold_if_exiting();
   if (skip_operation(endpoint, value_of(target), id)) return;
   struct thread *t = thread_for(true);
   if (!t) return;
@@ -147,6 +149,7 @@ void on_submit_emi(int endpoint, tool_data *target, uint64_t *id, unsigned teams
 // skipped region. They report an operation once, before it happens.
 
 void on_target(int kind, int endpoint, int device, tool_data *task, uint64_t id, const void *code) {
+  if (endpoint != OMPT_END) hold_if_exiting();
   struct thread *t = thread_for(true);
   if (!t) return;
   if (endpoint == OMPT_END) {

@@ -15,7 +15,11 @@ struct thread_work {
   void (*prepare)(void); // if not NULL, runs first on the new thread
 };
 
-// Like pthread_create.
+// Measures the program's thread-local data. Call it before any thread is started.
+void own_threads_init(void);
+size_t thread_local_bytes(void);
+
+// Like pthread_create. Of the attributes only the stack's size and the detach state count.
 int own_thread_create(pthread_t *thread, const pthread_attr_t *attributes, struct thread_work work);
 
 // Starts a detached C thread, which shares its creator's descriptors.

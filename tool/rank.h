@@ -10,6 +10,8 @@ enum { NO_RANK = -1 };
 
 // The rank that a launcher gave this process, or NO_RANK.
 int launcher_rank(void);
+// In a parallel job, only rank 0 prints the messages that every rank would.
+static inline bool speaks_for_run(void) { return launcher_rank() <= 0; }
 
 // Whether this process was started in the shell of an srun --pty.
 bool in_slurm_shell(void);

@@ -49,7 +49,7 @@ func Serve() {
 				FlushTimeout: time.Duration(C.settings.flush_timeout),
 				Warn:         warn,
 			})
-			C.go_exporting = C.bool(session.Exporting())
+			C.go_exporting, C.go_run_id = C.bool(session.Exporting()), C.CString(session.RunID)
 			C.go_request_answer(C.OUTCOME_DONE)
 		case C.REQUEST_STORE:
 			session.StoreSites()

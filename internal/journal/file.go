@@ -127,6 +127,7 @@ type Status struct {
 	Late        uint64 // events that came while the process was exiting
 	Unmapped    bool   // slots reach the file only when flushed
 	ExportTried bool   // live export ran to the exit, and has told the user of any failure
+	Exported    bool   // and the collector accepted all of it
 
 	end     int64
 	damaged bool
@@ -149,7 +150,7 @@ func (f *File) Status() Status {
 		}
 		s.end, s.Lost, s.Late = int64(counter(header.End)), counter(header.Lost), counter(header.Late)
 		flags := counter(header.Flags)
-		s.Unmapped, s.ExportTried = flags&flagUnmapped != 0, flags&flagExportTried != 0
+		s.Unmapped, s.ExportTried, s.Exported = flags&flagUnmapped != 0, flags&flagExportTried != 0, flags&flagExported != 0
 		if s.end < f.firstBlock {
 			s.damaged, s.end = true, f.size()
 		}

@@ -25,6 +25,7 @@ const (
 
 	flagUnmapped    = 1
 	flagExportTried = 2
+	flagExported    = 4
 )
 
 var le = binary.LittleEndian

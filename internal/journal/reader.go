@@ -13,7 +13,7 @@ type Reader struct {
 	file        *File
 	processOnly bool
 	scanned     int64 // the offset of the first block that has not been seen
-	slots       []block
+	slots       []*slot
 	snapshots   []block // of slots, taken during a refresh
 	streams     map[uint32]*stream
 	heap        streamHeap
@@ -49,7 +49,7 @@ func (f *File) FollowProcess() *Reader {
 
 // ReadAll makes every event now in the file available.
 func (r *Reader) ReadAll() {
-	r.refresh(func(slot block) {
+	r.refresh(func(slot *slot) {
 		if _, ok := r.readSlot(slot); !ok {
 			r.damaged(int64(slot.length), "the latest records of a thread, at byte %d, are damaged", slot.offset)
 		}
@@ -64,7 +64,7 @@ func (r *Reader) ReadUntil(now int64) int64 {
 	// Covers a thread's store of busy that is not yet visible, and its clock's error.
 	const slack = int64(500 * time.Microsecond)
 	limit := now - slack
-	r.refresh(func(slot block) {
+	r.refresh(func(slot *slot) {
 		floor, ok := r.readSlot(slot)
 		if limit = min(limit, floor); !ok {
 			limit = 0
@@ -74,7 +74,7 @@ func (r *Reader) ReadUntil(now int64) int64 {
 	return r.limit
 }
 
-func (r *Reader) refresh(readSlot func(block)) {
+func (r *Reader) refresh(readSlot func(*slot)) {
 	r.settle()
 	for _, s := range r.streams {
 		s.inSlot = false

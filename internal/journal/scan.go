@@ -25,7 +25,7 @@ func (r *Reader) scan() {
 		case b.magic == chunkMagic:
 			r.add(b)
 		case !r.processOnly || len(r.slots) == 0: // the first slot is the process's
-			r.slots = append(r.slots, b)
+			r.slots = append(r.slots, &slot{block: b})
 		}
 	}
 }
@@ -45,9 +45,20 @@ func (r *Reader) findHeader(from, end int64) int64 {
 	return end
 }
 
+// slot is where a thread builds its next chunk.
+type slot struct {
+	block
+	chunk block // its last snapshot
+}
+
+// holds reports whether a header is that of the last snapshot, which then need not be read again.
+func (s *slot) holds(b block) bool {
+	return s.chunk.snapshot != nil && b.identitySum == s.chunk.identitySum && b.length == s.chunk.length && b.payloadSum == s.chunk.payloadSum
+}
+
 // readSlot takes a snapshot of a slot. It returns a time that no record still
 // to come in it can precede, and whether the snapshot is whole.
-func (r *Reader) readSlot(slot block) (floor int64, ok bool) {
+func (r *Reader) readSlot(slot *slot) (floor int64, ok bool) {
 	const head = busyWordSize + blockHeaderSize
 	// Busy is read first: the writer clears it only after it has committed.
 	floor = math.MaxInt64
@@ -65,12 +76,17 @@ func (r *Reader) readSlot(slot block) (floor int64, ok bool) {
 			continue
 		}
 		if b.length == 0 && b.payloadSum == checksumSeed {
+			slot.chunk = block{}
 			return floor, true
 		}
-		if b.snapshot = r.file.read(b.offset, b.length, nil); r.intact(b, b.snapshot) {
-			r.snapshots = append(r.snapshots, b)
-			return floor, true
+		if !slot.holds(b) {
+			if b.snapshot = r.file.read(b.offset, b.length, nil); !r.intact(b, b.snapshot) {
+				continue
+			}
+			slot.chunk = b
 		}
+		r.snapshots = append(r.snapshots, slot.chunk)
+		return floor, true
 	}
 	return floor, false
 }

@@ -33,6 +33,8 @@ func (s *stream) add(b block) {
 		s.queue = append(s.queue, b)
 	case b.sequence < last.sequence || last.snapshot == nil || b.length < last.length:
 		// An old copy: the chunk is sealed, or known further.
+	case b.snapshot != nil && b.length == last.length:
+		// The slot has not changed.
 	case len(s.queue) == 0:
 		s.queue = append(s.queue, b)
 	default:

@@ -40,6 +40,8 @@ const (
 // Session follows one journal. Start and Finish belong to one goroutine.
 type Session struct {
 	Config
+	RunID string
+
 	endpoint *otlp.Endpoint
 	modules  source.Modules
 	exiting  chan struct{}
@@ -63,6 +65,9 @@ func Start(config Config) *Session {
 		s.Warn("not exporting: " + err.Error())
 	}
 	j, err := pipeline.Open(s.Journal, &s.modules, dwarfUse)
+	if err == nil {
+		s.RunID = j.Process.Run
+	}
 	s.spawn(s.stored, func() {
 		if err == nil {
 			s.storeSites(j.Sites)
@@ -107,21 +112,28 @@ func (s *Session) StoreSites() {
 
 // storeSites reads only the process's own stream, so it costs nothing for each event.
 func (s *Session) storeSites(sites *source.Resolver) {
-	for last := false; !last; {
+	const shortest, longest, restPerWork = 100 * time.Millisecond, time.Second, 20
+	for pause, last := shortest, false; !last; {
 		var asker chan struct{}
 		select {
 		case asker = <-s.store:
-		case <-time.After(100 * time.Millisecond):
+		case <-time.After(pause):
 		case <-s.exiting:
 			last = true
 		}
 		found := sites.ResolveNew()
+		began := time.Now()
 		_ = sites.Store() // the command resolves what is not stored
 		if asker != nil {
 			close(asker)
 		} else if found && !last {
 			s.modules.Close()
 			debug.FreeOSMemory()
+		}
+		// The file is written whole each time, so a program that keeps loading
+		// libraries must have it written less and less often.
+		if pause = min(2*pause, longest); found {
+			pause = max(shortest, restPerWork*time.Since(began))
 		}
 	}
 }

@@ -20,11 +20,13 @@ type Live struct {
 func (j *Journal) Follow(ctx context.Context, live Live, sink model.Sink) (*model.Result, error) {
 	p := j.newPass(j.File.Follow(), sink)
 	unmapped := j.File.Status().Unmapped
-	for pause := 50 * time.Millisecond; !p.correlator.Closed; {
+	// A program that does not offload is looked at less and less often.
+	shortest, longest := 50*time.Millisecond, time.Second
+	for pause := shortest; !p.correlator.Closed; {
 		select {
 		case <-time.After(pause):
 		case <-live.Exiting:
-			live.Exiting, pause = nil, time.Millisecond
+			live.Exiting, shortest, longest = nil, time.Millisecond, time.Millisecond
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}
@@ -32,9 +34,13 @@ func (j *Journal) Follow(ctx context.Context, live Live, sink model.Sink) (*mode
 		if unmapped && live.Exiting != nil {
 			continue
 		}
+		before := p.correlator.Events
 		limit := p.reader.ReadUntil(live.Now())
 		if err := p.drain(ctx); err != nil {
 			return nil, err
+		}
+		if pause = min(2*pause, longest); p.correlator.Events > before {
+			pause = shortest
 		}
 		if !p.correlator.Closed {
 			live.CaughtUp(limit)

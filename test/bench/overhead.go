@@ -18,11 +18,12 @@ func workTime(s sample) (nanoseconds float64) {
 	return nanoseconds
 }
 
+func timeRatio(with, without sample) float64 { return workTime(with) / workTime(without) }
+
 // ratios prints the tools' times against the empty tool's, and returns their medians.
 func (b *bench) ratios(what string, targets map[string]float64, tools []tool, words ...string) map[string]float64 {
 	medians := map[string]float64{}
-	ratio := func(with, without sample) float64 { return workTime(with) / workTime(without) }
-	for i, s := range b.interleave(b.empty, tools, ratio, append([]string{b.work}, words...)...) {
+	for i, s := range b.interleave(b.empty, tools, timeRatio, append([]string{b.work}, words...)...) {
 		t := tools[i]
 		b.atMost(what+": "+t.name, "%.3f ×", s, targets[t.name])
 		medians[t.name] = s.median

@@ -1,0 +1,33 @@
+// Holds back a thread that begins to offload while another is ending the process.
+// Without the tool, the process would be gone before the thread came this far.
+// With the tool's wait it is not, and the runtime would abort for want of an image.
+#include <errno.h>
+#include <unistd.h>
+
+#include "ompt_callbacks.h"
+
+// In case the rest of the exit waits for a thread that is held.
+#define LONGEST_EXIT (2 * SECOND)
+
+// A time of the journal, or 0 before the exit. It orders no other memory.
+uint64_t latecomers_held_until;
+static THREAD_LOCAL bool is_exiting_thread;
+
+void latecomers_hold(void) {
+  is_exiting_thread = true;
+  __atomic_store_n(&latecomers_held_until, UINT64_MAX, __ATOMIC_RELAXED);
+}
+
+void latecomers_release_soon(void) {
+  __atomic_store_n(&latecomers_held_until, journal_now() + LONGEST_EXIT, __ATOMIC_RELAXED);
+}
+
+static bool holding(void) { return journal_now() < __atomic_load_n(&latecomers_held_until, __ATOMIC_RELAXED); }
+
+void latecomer_wait(void) {
+  if (is_exiting_thread || !holding()) return;
+  int saved_errno = errno;
+  if (!recorder_is_open()) file_count_lost(true);
+  while (holding()) usleep(10000);
+  errno = saved_errno;
+}
