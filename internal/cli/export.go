@@ -118,7 +118,7 @@ func (a *app) exportRest(ctx context.Context, t *tracing, inputs []input) {
 	inputs = slices.DeleteFunc(inputs, func(in input) bool {
 		status := statusOf(in.Path)
 		someTried, allTried = someTried || status.ExportTried, allTried && status.ExportTried
-		return status.ExportTried
+		return status.Exported
 	})
 	if len(inputs) == 0 {
 		return

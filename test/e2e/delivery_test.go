@@ -60,6 +60,31 @@ func TestSummariesOvertakeTheBacklogAtExit(t *testing.T) {
 	}
 }
 
+func TestRunSendsWhatTheLibraryLeft(t *testing.T) {
+	t.Parallel()
+	heat := h.Build(t, "examples/heat.c")
+	run := func(c *collector, flushTimeout string) (dir, stderr string) {
+		dir = t.TempDir()
+		return dir, h.Must(t, dir, endpointIs+c.url(t, "http"), "OMPTEL_FLUSH_TIMEOUT="+flushTimeout, h.Omptel, "run", "-q", "--", heat, "4", "2").Stderr
+	}
+
+	slow := collector{intercept: func(_ int, _ http.ResponseWriter, r *http.Request) bool {
+		time.Sleep(300 * time.Millisecond)
+		return r.Context().Err() != nil
+	}}
+	dir, stderr := run(&slow, "100ms")
+	h.Contains(t, stderr, "sent the rest")
+	checkSameAsLater(t, dir, &slow)
+
+	hanging := collector{intercept: func(_ int, _ http.ResponseWriter, r *http.Request) bool { <-r.Context().Done(); return true }}
+	if _, stderr := run(&hanging, "500ms"); strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, "omptel export") {
+		t.Errorf("with a collector that hangs: %q", stderr)
+	}
+	if _, stderr := run(new(collector), "1m"); stderr != "" {
+		t.Errorf("with nothing left to send: %q", stderr)
+	}
+}
+
 func TestExportRidesOutARestart(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
