@@ -13,8 +13,8 @@
 // HUGE: only recording, with no live export: the program has over 1 GiB of thread-local data
 #include "cases.h"
 
-double scratch[MB * 131072L];
-#pragma omp threadprivate(scratch)
+// This is what clang makes of threadprivate, which the host plugin's image cannot link.
+_Thread_local double scratch[MB * 131072L];
 
 int main(int argc, char **argv) {
   // CHECK: 1
