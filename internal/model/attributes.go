@@ -136,12 +136,7 @@ func (a *Attributes) operation(s *Span) {
 	}
 	switch {
 	case s.Has(DeviceTimed):
-		a.Text("omp.timing", "device")
-		a.Positive("omp.enqueue_ns", uint64(s.Launch.End-s.Launch.Start))
-		a.Number("omp.queue_delay_ns", max(0, s.Start-s.Launch.End))
-		a.Positive("omp.teams.granted", uint64(s.Launch.GrantedTeams))
-		a.Flag("omp.timing.clamped", s.Has(Clamped))
-		a.Flag("omp.timing.estimated", s.Has(Estimated))
+		a.deviceTimed(s)
 	case s.Kind == Kernel, s.Kind == Copy, s.Has(Enqueued):
 		a.Text("omp.timing", "host")
 		a.Flag("omp.launch_only", s.Has(Enqueued))

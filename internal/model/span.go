@@ -102,12 +102,6 @@ type Opening struct {
 	Start int64
 }
 
-// Launch is the host's part in an operation that the device timed.
-type Launch struct {
-	Start, End   int64
-	GrantedTeams uint32
-}
-
 // Creator says where a deferred task came from.
 type Creator struct {
 	TID  uint32
