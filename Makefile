@@ -15,7 +15,7 @@ LIBRARY_FLAGS := \"-Wl,-T,$(CURDIR)/build/late-start.ld\" \"-Wl,--version-script
 GNU_LD := -fuse-ld=bfd
 GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 
-.PHONY: all demo test lint unit lit e2e gate jaeger test-jaeger opensearch test-opensearch bench gpu-bundle \
+.PHONY: all demo test lint unit mock-cuda lit e2e gate jaeger test-jaeger opensearch test-opensearch bench gpu-bundle \
 	install package test-install clean
 .DELETE_ON_ERROR:
 
@@ -65,10 +65,14 @@ lint:
 unit:
 	$(GO) test -race ./correlate/... ./emitter/... ./internal/...
 
-lit: all
+# Does nothing where scripts/setup could not install NVIDIA's tools.
+mock-cuda:
+	@scripts/mock-cuda
+
+lit: all mock-cuda
 	scripts/lit test/lit
 
-e2e: all
+e2e: all mock-cuda
 	$(GO) test -count=1 ./test/...
 
 gate: all $(DIST)/examples/heat_tuned

@@ -10,19 +10,28 @@ say() { echo "omptel: $*" >&2; }
 fail() { say "$@"; exit 1; }
 have() { command -v "$1" >/dev/null; }
 
+conda_tool() { command -v micromamba || command -v mamba || command -v conda; }
+conda_advice="put micromamba, mamba or conda on the PATH (micromamba is one file and needs no root; see docs/contributing.md)"
+
 # conda_env NAME PACKAGE...: prints the folder of a conda-forge environment, making it if need be.
 conda_env() {
   local dir=$cache/$1 tool
   shift
   if [ ! -e "$dir/.complete" ]; then
-    tool=$(command -v micromamba || command -v mamba || command -v conda) ||
-      fail "$* comes from conda-forge; install micromamba, mamba or conda"
+    tool=$(conda_tool) || fail "$* comes from conda-forge: $conda_advice"
     say "installing $* from conda-forge into $dir"
     rm -rf "$dir"
     "$tool" create -q -y -p "$dir" --override-channels -c conda-forge "$@" >&2 || fail "cannot install $*"
     touch "$dir/.complete"
   fi
   echo "$dir"
+}
+
+# NVIDIA's ptxas, nvlink and headers. test/lit/lit.cfg.py and test/harness/cuda.go name this folder too.
+cuda=$cache/cuda-12.9
+have_cuda() { [ -e "$cuda/.complete" ]; }
+install_cuda() {
+  conda_env "${cuda##*/}" cuda-{nvcc-tools,cupti-dev,cudart-dev_linux-64,crt-dev_linux-64}=12.9 >/dev/null
 }
 
 # await URL PID: waits until a server answers, and fails if it dies first.

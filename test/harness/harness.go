@@ -37,7 +37,7 @@ type Result struct {
 // Leading words of the form NAME=VALUE set variables.
 func Command(t testing.TB, dir string, words ...string) *exec.Cmd {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return slices.ContainsFunc([]string{"OMP", "OTEL_", "TRACE", "GITHUB_", "GITLAB_", "CI_", "SLURM_", "PMI", "COLUMNS"},
+		return slices.ContainsFunc([]string{"OMP", "OTEL_", "TRACE", "GITHUB_", "GITLAB_", "CI_", "SLURM_", "PMI", "COLUMNS", "MOCK_"},
 			func(prefix string) bool { return strings.HasPrefix(v, prefix) })
 	})
 	env = append(env, "OMP_TARGET_OFFLOAD=mandatory", "NO_PROXY=*")
@@ -81,8 +81,15 @@ func Traced(words ...string) []string {
 // Build compiles a source file of the checkout with offloading, and returns the program's path.
 func Build(t testing.TB, source string, flags ...string) string {
 	t.Helper()
+	return build(t, nil, source, flags)
+}
+
+// build takes the options of scripts/offload-cc apart from the compiler's flags.
+func build(t testing.TB, options []string, source string, flags []string) string {
+	t.Helper()
 	program := filepath.Join(t.TempDir(), strings.TrimSuffix(filepath.Base(source), ".c"))
-	Must(t, Path("."), append([]string{Path("scripts/offload-cc"), "-g", "-O2", "-Wall", "-Wextra", "-Werror", source, "-o", program}, flags...)...)
+	usual := []string{"-g", "-O2", "-Wall", "-Wextra", "-Werror", source, "-o", program}
+	Must(t, Path("."), slices.Concat([]string{Path("scripts/offload-cc")}, options, usual, flags)...)
 	return program
 }
 

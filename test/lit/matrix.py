@@ -5,18 +5,30 @@ import lit.LitConfig
 import lit.Test
 import lit.TestRunner
 
-VARIANTS: list[tuple[int, str]] = [(22, "-O2"), (22, "-O0"), (19, "-O2"), (19, "-O0")]
+VARIANTS: list[tuple[int, str]] = [(22, "-O2"), (19, "-O2"), (22, "-O0"), (19, "-O0")]
+
+
+def variants_of(source: str) -> list[tuple[int, str]]:
+    """A test that uses %gpucc runs with each compiler, one that uses only %cc at each level too, and any other once."""
+    if "%gpucc" in source:
+        return VARIANTS[:2]
+    return VARIANTS if "%cc" in source else VARIANTS[:1]
 
 
 class Matrix(lit.formats.FileBasedTest):
-    """Tests that use %cc run with every variant; the others run once."""
+    """Runs a test's variants until one does not pass."""
 
     def execute(self, test: lit.Test.Test, lit_config: lit.LitConfig.LitConfig) -> lit.Test.Result:
         with open(test.getSourcePath(), encoding="utf-8") as source:
-            variants = VARIANTS if "%cc" in source.read() else VARIANTS[:1]
+            variants = variants_of(source.read())
         for llvm, level in variants:
-            compiler = f"offload-cc --llvm={llvm} {level} -Wall -Wextra -Werror"
-            result = lit.TestRunner.executeShTest(test, lit_config, True, [("%cc", compiler)])
+            flags = f"{level} -Wall -Wextra -Werror"
+            substitutions = [
+                ("%cc", f"offload-cc --llvm={llvm} {flags}"),
+                ("%gpucc", f"offload-cc --llvm={llvm} --mock-gpu {flags}"),
+                ("%llvm", str(llvm)),
+            ]
+            result = lit.TestRunner.executeShTest(test, lit_config, True, substitutions)
             if result.code != lit.Test.PASS:
                 return lit.Test.Result(result.code, f"With LLVM {llvm} at {level}:\n{result.output}")
         return result
