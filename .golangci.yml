@@ -3,7 +3,11 @@ run:
   build-tags: [jaeger, opensearch, faults]
 linters:
   default: standard
-  enable: [errorlint, misspell, unconvert, unparam]
+  enable: [errorlint, forbidigo, misspell, unconvert, unparam]
   settings:
+    forbidigo:
+      forbid:
+        - pattern: ^t\.Skip
+          msg: use harness.LeaveOut, so that make test names the test and CI fails it
     misspell:
       mode: restricted

@@ -54,7 +54,9 @@ demo:
 
 test:
 	@scripts/setup test
+	@rm -f dist/left-out
 	@$(MAKE) --no-print-directory lint unit lit e2e gate
+	@scripts/left-out
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,13 +26,9 @@ exec "$@"`
 func TestOpenMPI(t *testing.T) {
 	t.Parallel()
 	heat := h.Build(t, "examples/heat.c")
-	cache, _ := os.UserCacheDir()
 	for _, version := range []string{"4", "5"} {
 		t.Run(version, func(t *testing.T) {
-			installed := filepath.Join(cache, "omptel", "openmpi-"+version)
-			if _, err := os.Stat(filepath.Join(installed, ".complete")); err != nil && os.Getenv("CI") != "true" {
-				t.Skip("Open MPI is missing; scripts/setup test installs it with micromamba, mamba or conda")
-			}
+			installed := h.NeedConda(t, "openmpi-"+version)
 			network, tools := append(unshared(t, "--net"), "sh", "-ec", privateNetwork, "sh"), t.TempDir()
 			h.Write(t, filepath.Join(tools, "ssh"), standInForSSH)
 			h.Write(t, filepath.Join(tools, "rank"), "#!/bin/sh\necho \"<$MINE|$OTEL_EXPORTER_OTLP_HEADERS|$OMPTEL_HASH|$(echo $LD_PRELOAD | grep -o libomptel-names.so)>\"\nexec "+heat+" 4 2\n")

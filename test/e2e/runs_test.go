@@ -11,13 +11,13 @@ import (
 	h "omptel/test/harness"
 )
 
-// unshared is the words that run a command as root in new namespaces. It skips
-// the test where the system forbids that, as container engines do by default.
+// unshared is the words that run a command as root in new namespaces. It leaves
+// the test out where the system forbids that, as container engines do by default.
 func unshared(t *testing.T, flags ...string) []string {
 	t.Helper()
 	words := append([]string{"unshare", "--user", "--map-root-user"}, flags...)
 	if r := h.Run(t, "", append(words, "true")...); r.Status != 0 {
-		t.Skip("namespaces are not allowed here: ", r.Stderr)
+		h.LeaveOut(t, "needs namespaces, which are not allowed here: "+r.Stderr)
 	}
 	return slices.Clip(words)
 }

@@ -13,7 +13,7 @@ func LeaveOut(t testing.TB, reason string) {
 	t.Helper()
 	reason = strings.Join(strings.Fields(reason), " ")
 	if os.Getenv("CI") == "true" {
-		t.Fatal("with CI=true no test may be left out, and this one ", reason)
+		t.Fatalf("with CI=true no test may be left out, and this one %s", reason)
 	}
 	list, err := os.OpenFile(Path("dist/left-out"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
@@ -23,5 +23,5 @@ func LeaveOut(t testing.TB, reason string) {
 	if _, err := fmt.Fprintf(list, "%s: %s\n", t.Name(), reason); err != nil {
 		t.Fatal(err)
 	}
-	t.Skip(reason)
+	t.Skip(reason) //nolint:forbidigo // the one place
 }

@@ -14,7 +14,7 @@ site.addsitedir(here)
 import matrix
 
 config.name = "omptel"
-config.test_format = matrix.Matrix()
+config.test_format = matrix.Matrix(left_out=os.path.join(dist, "left-out"))
 config.suffixes = [".c", ".cpp", ".f90", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = here

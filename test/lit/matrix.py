@@ -1,5 +1,7 @@
 """A lit format that runs a test once for each compiler and optimisation level."""
 
+import os
+
 import lit.formats
 import lit.LitConfig
 import lit.Test
@@ -18,6 +20,19 @@ def variants_of(source: str) -> list[tuple[int, str]]:
 class Matrix(lit.formats.FileBasedTest):
     """Runs a test's variants until one does not pass."""
 
+    def __init__(self, left_out: str) -> None:
+        self.left_out = left_out
+
+    def leave_out(self, test: lit.Test.Test, result: lit.Test.Result) -> lit.Test.Result:
+        """Adds a test to the list that make test prints at its end. With CI=true it fails the test instead."""
+        needs_cuda = "cuda" in test.getMissingRequiredFeatures()
+        reason = "needs cuda-12.9 from conda-forge" if needs_cuda else result.output
+        if os.environ.get("CI") == "true":
+            return lit.Test.Result(lit.Test.FAIL, f"With CI=true no test may be left out, and this one {reason}")
+        with open(self.left_out, "a", encoding="utf-8") as names:
+            print(f"test/lit/{'/'.join(test.path_in_suite)}: {reason}", file=names)
+        return result
+
     def execute(self, test: lit.Test.Test, lit_config: lit.LitConfig.LitConfig) -> lit.Test.Result:
         with open(test.getSourcePath(), encoding="utf-8") as source:
             variants = variants_of(source.read())
@@ -29,6 +44,8 @@ class Matrix(lit.formats.FileBasedTest):
                 ("%llvm", str(llvm)),
             ]
             result = lit.TestRunner.executeShTest(test, lit_config, True, substitutions)
+            if result.code == lit.Test.UNSUPPORTED:
+                return self.leave_out(test, result)
             if result.code != lit.Test.PASS:
                 return lit.Test.Result(result.code, f"With LLVM {llvm} at {level}:\n{result.output}")
         return result
