@@ -86,14 +86,17 @@ func Environment(ctx context.Context) (c Checks) {
 
 const buildAdvice = "clang -g -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu (or --offload-arch= for a GPU)"
 
-// Program checks how the program of a command was built.
-func Program(command []string) (c Checks) {
+// Program checks how the program of a command was built, and says which runtime it uses. That is LLVM's where it cannot tell.
+func Program(command []string) (c Checks, runtime Runtime) {
 	path, libraries := launch.OffloadProgram(command)
+	if path == "" {
+		path, libraries = vendorProgram(command)
+	}
 	if path == "" {
 		var err error
 		if path, err = exec.LookPath(command[0]); err != nil {
 			c.problem("cannot run "+command[0], "give its path, such as ./"+text.ShellWord(command[0]))
-			return c
+			return c, llvm
 		}
 		libraries = launch.LibrariesOf(path)
 	}
@@ -104,16 +107,19 @@ func Program(command []string) (c Checks) {
 	}
 	_, gomp := libraries.Find("libgomp")
 	_, omp := libraries.Find("libomp.so")
-	_, offloads := libraries.Find("libomptarget")
-	switch {
+	libomptarget, offloads := libraries.Find("libomptarget")
+	switch runtime = runtimeOf(libraries); {
+	case runtime != llvm: // only the trial can tell how it was built
+		c.ok(path + " uses the OpenMP runtime of " + runtime.name)
 	case gomp && !omp:
 		c.problem(path+" was built with GCC, whose libgomp never loads a tool", "build it with "+buildAdvice)
 	case omp && !offloads:
 		c.problem(path+" has no offload image, so its target regions run on the host", "compile and link it with "+buildAdvice)
 	case offloads:
 		c.checkImage(path, libraries)
+		c.checkROCm(libomptarget)
 	}
-	return c
+	return c, runtime
 }
 
 func (c *Checks) checkImage(path string, libraries launch.Libraries) {

@@ -64,13 +64,16 @@ func TestEnvironment(t *testing.T) {
 }
 
 func TestProgram(t *testing.T) {
-	expect(t, doctor.Program([]string{"no-such-program"}), "problem: cannot run no-such-program")
+	checks, _ := doctor.Program([]string{"no-such-program"})
+	expect(t, checks, "problem: cannot run no-such-program")
 	// A shell may start anything, so only the trial can tell.
-	expect(t, doctor.Program([]string{"sh", "-c", "true"}))
+	checks, _ = doctor.Program([]string{"sh", "-c", "true"})
+	expect(t, checks)
 }
 
 func TestTrial(t *testing.T) {
 	const device, kernels = `"processes": [{"devices": 1}, {"devices": 0}]`, `"totals": {"kernels": 2}`
+	_, runtime := doctor.Program([]string{"sh"})
 	for _, c := range []struct {
 		report  string
 		stopped bool
@@ -87,6 +90,6 @@ func TestTrial(t *testing.T) {
 		if err := json.Unmarshal([]byte(c.report), &r); err != nil {
 			t.Fatal(err)
 		}
-		expect(t, doctor.Trial(r, c.stopped), c.want...)
+		expect(t, doctor.Trial(r, c.stopped, runtime), c.want...)
 	}
 }

@@ -4,12 +4,14 @@ import "omptel/internal/text"
 
 const noLink = "the loader finds no libomp.so, without which LLVM tells a tool nothing about offloading"
 
-func linkCommands(libomp string) string {
-	return "mkdir link && ln -s " + text.ShellWord(libomp) + " link/libomp.so && export LD_LIBRARY_PATH=$PWD/link:$LD_LIBRARY_PATH"
+// linkCommands makes the loader find library as name. They work after those for another name, too.
+func linkCommands(library, name string) string {
+	return "mkdir -p link && ln -sf " + text.ShellWord(library) + " link/" + name +
+		` && export LD_LIBRARY_PATH="$PWD/link${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"`
 }
 
 func (c *Checks) missingLink(libomp string) {
-	c.problem(noLink, "use omptel run, which supplies it where it can, or: "+linkCommands(libomp))
+	c.problem(noLink, "use omptel run, which supplies it where it can, or: "+linkCommands(libomp, "libomp.so"))
 }
 
 // LinkWarnings explains the empty trace of a process that used libomp without the link. It has none for "".
@@ -17,5 +19,5 @@ func LinkWarnings(libomp string) []string {
 	if libomp == "" {
 		return nil
 	}
-	return []string{"the trace is empty because " + noLink + "; where the program is started, do: " + linkCommands(libomp)}
+	return []string{"the trace is empty because " + noLink + "; where the program is started, do: " + linkCommands(libomp, "libomp.so")}
 }

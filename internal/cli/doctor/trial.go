@@ -10,25 +10,20 @@ import (
 )
 
 // Trial judges the report of a trial run, which is nil if no process loaded the tool.
-func Trial(r *report.Report, stopped bool) (c Checks) {
+func Trial(r *report.Report, stopped bool, runtime Runtime) (c Checks) {
 	if r == nil {
-		c.problem("no process loaded the tool", "use a program that runs on LLVM's OpenMP runtime, or another with OMPT; build with "+buildAdvice)
+		c.problem("no process loaded the tool", runtime.noTool)
 		return c
 	}
-	devices, unlinked := 0, ""
-	for _, p := range r.Processes {
-		devices, unlinked = max(devices, p.Devices), cmp.Or(unlinked, p.UnlinkedLibomp)
-	}
-	if unlinked != "" {
+	if unlinked := unlinkedLibomp(r); unlinked != "" {
 		c.missingLink(unlinked)
 		return c
 	}
 	switch {
 	case r.Totals.Kernels > 0:
 		c.ok(text.Plural(r.Totals.Kernels, "kernel") + " ran on a device")
-	case devices == 0:
-		c.problem("the runtime found no device for this program",
-			"build for a device that this machine has, and check its driver; OMP_TARGET_OFFLOAD=mandatory makes the runtime say more")
+	case devicesIn(r) == 0:
+		c.problem("the runtime found no device for this program", runtime.noDevice)
 	case stopped:
 		c.warning("there is a device, but no kernel ran before the trial was stopped", "give it longer with --timeout")
 	default:
@@ -41,6 +36,24 @@ func Trial(r *report.Report, stopped bool) (c Checks) {
 		}
 	}
 	return c
+}
+
+// devicesIn is the most devices that one process of a trial had.
+func devicesIn(r *report.Report) (devices int) {
+	if r == nil {
+		return 0
+	}
+	for _, p := range r.Processes {
+		devices = max(devices, p.Devices)
+	}
+	return devices
+}
+
+func unlinkedLibomp(r *report.Report) (libomp string) {
+	for _, p := range r.Processes {
+		libomp = cmp.Or(libomp, p.UnlinkedLibomp)
+	}
+	return libomp
 }
 
 // Ending is how one run of the program ended.

@@ -44,6 +44,14 @@ func (l Libraries) Find(prefix string) (path string, needed bool) {
 // OffloadProgram finds the word of a command that is an offloading program,
 // which under a launcher such as mpirun is not the first.
 func OffloadProgram(command []string) (string, Libraries) {
+	return FindProgram(command, func(libraries Libraries) bool {
+		_, needed := libraries.Find("libomptarget")
+		return needed
+	})
+}
+
+// FindProgram finds the first word of a command that is a program with the wanted libraries.
+func FindProgram(command []string, wanted func(Libraries) bool) (string, Libraries) {
 	const mostWords = 32
 	for _, word := range command[:min(len(command), mostWords)] {
 		path, err := exec.LookPath(word)
@@ -53,8 +61,7 @@ func OffloadProgram(command []string) (string, Libraries) {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		libraries := LibrariesOf(path)
-		if _, needed := libraries.Find("libomptarget"); needed {
+		if libraries := LibrariesOf(path); wanted(libraries) {
 			return path, libraries
 		}
 	}

@@ -1,0 +1,94 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"omptel/internal/output/report"
+	"omptel/internal/text"
+)
+
+// driver is a GPU's library. LLVM's plugin opens it by a name without a version, which
+// often comes only with a toolkit, and says nothing if that fails.
+type driver struct {
+	plugin, name string
+	home         string // where it may lie unknown to the loader
+}
+
+// Drivers explains a trial that found no device, if a driver is installed but not under the plugin's name.
+// again repeats the trial with one more folder on LD_LIBRARY_PATH. proven says that a link mends it.
+func Drivers(trial *report.Report, again func(folder string) *report.Report) (c Checks, proven bool) {
+	if trial == nil || devicesIn(trial) > 0 || trial.Totals.Kernels > 0 || unlinkedLibomp(trial) != "" {
+		return nil, false
+	}
+	for _, d := range []driver{
+		{plugin: "CUDA", name: "libcuda.so"},
+		{plugin: "AMDGPU", name: "libhsa-runtime64.so", home: filepath.Join(cmp.Or(os.Getenv("ROCM_PATH"), "/opt/rocm"), "lib")},
+	} {
+		installed, opened := d.installed(), loaderFinds(d.name)
+		if installed == "" || sameFile(installed, opened) {
+			continue
+		}
+		finding := fmt.Sprintf("LLVM's %s plugin opens %s, and the loader finds none, though there is %s", d.plugin, d.name, installed)
+		if opened != "" { // such as the toolkit's stub, which is only for linking
+			finding = fmt.Sprintf("LLVM's %s plugin opens %s, which is not the driver %s", d.plugin, opened, installed)
+		}
+		fix := linkCommands(installed, d.name)
+		if devices := d.devicesWithLink(installed, again); devices > 0 {
+			var cause Checks
+			cause.problem(finding+"; with a link to that, the program finds "+text.Plural(devices, "device"), fix)
+			return cause, true
+		}
+		c.warning(finding+"; a link to that is not enough to find a device", "if the program is for that GPU, begin with: "+fix)
+	}
+	return c, false
+}
+
+// installed is the path of the library under its versioned name, or "".
+func (d driver) installed() string {
+	if path := loaderFinds(d.name + ".1"); path != "" || d.home == "" {
+		return path
+	}
+	path, _ := filepath.Abs(filepath.Join(d.home, d.name+".1"))
+	if _, err := os.Stat(path); err != nil {
+		return ""
+	}
+	return path
+}
+
+func (d driver) devicesWithLink(installed string, again func(folder string) *report.Report) int {
+	folder, err := os.MkdirTemp("", "omptel-driver-")
+	if err != nil {
+		return 0
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	if os.Symlink(installed, filepath.Join(folder, d.name)) != nil {
+		return 0
+	}
+	return devicesIn(again(folder))
+}
+
+// loaderFinds asks the loader itself for a library's absolute path, or "". It runs none of the library's code.
+func loaderFinds(name string) string {
+	cmd := exec.Command("/bin/sh", "-c", ":")
+	cmd.Env = slices.Concat(os.Environ(), []string{"LD_TRACE_LOADED_OBJECTS=1", "LD_PRELOAD=" + name})
+	listing, _ := cmd.Output()
+	// One in the current folder is listed without a path.
+	match := regexp.MustCompile(`(?m)^\s*` + regexp.QuoteMeta(name) + `(?: => (.*))? \(0x[0-9a-f]+\)$`).FindSubmatch(listing)
+	if match == nil {
+		return ""
+	}
+	path, _ := filepath.Abs(cmp.Or(string(match[1]), name))
+	return path
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"omptel/internal/cli/doctor"
+	"omptel/internal/cli/launch"
+	"omptel/internal/cli/runs"
+	"omptel/internal/output/report"
+)
+
+// trial is a command that doctor runs under the tool, in the mode that the user's variables choose.
+type trial struct {
+	ctx     context.Context
+	command []string
+	timeout time.Duration
+}
+
+// judge runs the trial, and again with other variables where that can show the cause of a problem.
+func (t trial) judge(runtime doctor.Runtime) (doctor.Checks, error) {
+	traced, ending, err := t.trace()
+	if err != nil {
+		return nil, err
+	}
+	checks := doctor.Export()
+	drivers, proven := doctor.Drivers(traced, func(folder string) *report.Report {
+		linked, _, _ := t.trace(launch.Prepend(nil, "LD_LIBRARY_PATH", folder)...)
+		return linked
+	})
+	if proven {
+		return append(checks, drivers...), nil // with mandatory offload, that is also why it failed
+	}
+	if ending.Failure != "" {
+		harm, byTool := doctor.Harm(ending, func(variable string) doctor.Ending {
+			_, again, err := t.trace(variable)
+			if err != nil {
+				again.Failure = cmp.Or(again.Failure, fmt.Sprintf("cannot be traced (%v)", err))
+			}
+			return again
+		})
+		if checks = append(checks, harm...); byTool {
+			return checks, nil // the trace of a run that was cut short would mislead
+		}
+	}
+	return slices.Concat(checks, doctor.Trial(traced, ending.Stopped, runtime), drivers), nil
+}
+
+// trace runs the command once, into a folder that it then removes. The report is nil if there is no journal.
+func (t trial) trace(variables ...string) (r *report.Report, ending doctor.Ending, err error) {
+	quiet, tool := &app{stdout: io.Discard, stderr: io.Discard}, tracing{command: t.command}
+	if tool.folder, err = os.MkdirTemp("", "omptel-doctor-"); err != nil {
+		return nil, ending, err
+	}
+	defer func() { _ = os.RemoveAll(tool.folder) }()
+	if _, err := tool.loadTool(); err != nil {
+		return nil, ending, err
+	}
+	// The trial must not pass for a real run, nor join a real trace.
+	apart := []string{"OMPTEL_START_PAUSED=0", "OTEL_SERVICE_NAME=" + doctor.TrialService, "TRACEPARENT=", "OMPTEL_RUN_ID="}
+	ending = t.run(slices.Concat(tool.variables, apart, variables))
+
+	var view reportView
+	if inputs, _, err := quiet.inputs(&selection{Choice: runs.Choice{All: true}}, tool.folder); err == nil {
+		if view, err = quiet.buildReport(t.ctx, inputs, false); err != nil && ending.Failure == "" {
+			return nil, ending, err
+		}
+	}
+	return view.Report, ending, nil
+}
+
+func (t trial) run(variables []string) doctor.Ending {
+	limited, cancel := context.WithTimeout(t.ctx, t.timeout)
+	defer cancel()
+	var stderr tail
+	cmd := exec.CommandContext(limited, t.command[0], t.command[1:]...)
+	cmd.Env, cmd.Stderr = slices.Concat(os.Environ(), variables), &stderr
+	var stopped atomic.Bool
+	cmd.WaitDelay = 3 * time.Second
+	cmd.Cancel = func() error { stopped.Store(true); return cmd.Process.Signal(syscall.SIGTERM) }
+	err := cmd.Run()
+	ending := doctor.Ending{Stopped: stopped.Load(), LastWords: stderr.lastLine()}
+	switch state := cmd.ProcessState; {
+	case state == nil:
+		ending.Failure = fmt.Sprintf("cannot be started (%v)", err)
+	case ending.Stopped, state.Success():
+	case state.Exited():
+		ending.Failure = fmt.Sprintf("exits with status %d", state.ExitCode())
+	default:
+		signal := state.Sys().(syscall.WaitStatus).Signal()
+		ending.Failure = "dies by " + cmp.Or(unix.SignalName(signal), signal.String())
+	}
+	return ending
+}
+
+// tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	const most = 4096
+	*t = append((*t)[max(0, len(*t)-most):], p...)
+	return len(p), nil
+}
+
+// lastLine leaves out the library's own lines.
+func (t *tail) lastLine() (last string) {
+	for line := range strings.Lines(string(*t)) {
+		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "omptel: ") {
+			last = line
+		}
+	}
+	return last
+}
