@@ -40,7 +40,8 @@ func check(t *testing.T, cases []testCase) {
 					got = append(got, describe(s))
 				}
 			}
-			for _, count := range []string{field("unmatched", result.Unmatched), field("unjoined", result.Unjoined), field("clamped", result.Clamped)} {
+			for _, count := range []string{field("unmatched", result.Unmatched), field("unjoined", result.Unjoined), field("clamped", result.Clamped),
+				field("dropped", result.Dropped), field("timeless", result.Timeless)} {
 				if count != "" {
 					got = append(got, count[1:])
 				}

@@ -2,7 +2,6 @@ package correlate
 
 import (
 	"math"
-	"slices"
 	"sort"
 	"time"
 
@@ -12,10 +11,9 @@ import (
 // deviceClock puts a device's times on the journal's clock, from the readings
 // that have come so far. Interpolating between them follows any drift.
 type deviceClock struct {
-	points  []reading
-	rate    float64 // nanoseconds a tick, while fewer than two readings say
-	anchor  reading // estimated, where the clock cannot be read
-	stopped bool
+	points []reading
+	rate   float64 // nanoseconds a tick, while fewer than two readings say
+	anchor reading // estimated, where the clock cannot be read
 	// deliveredUntil is a time before which all work that has ended has had its record.
 	deliveredUntil int64
 }
@@ -36,14 +34,27 @@ func (c *deviceClock) calibrate(r *journal.ClockFields) {
 	}
 	point, n := reading{r.DeviceTime(), r.Time()}, len(c.points)
 	switch {
+	case n > 0 && point.ticks <= c.points[n-1].ticks && point.time-c.points[n-1].time > spacing:
+		c.points = c.points[:0] // CUPTI's is the wall clock, which can be set back
 	case n > 0 && (point.ticks <= c.points[n-1].ticks || point.time <= c.points[n-1].time):
 		return
 	case n > 1 && c.points[n-1].time-c.points[n-2].time < spacing:
 		c.points = c.points[:n-1]
 	case n == most:
-		c.points = slices.Delete(c.points, 0, most/2)
+		c.thin()
 	}
 	c.points = append(c.points, point)
+}
+
+// thin drops every other reading of the older half. The record of very old work may still come.
+func (c *deviceClock) thin() {
+	kept := c.points[:0]
+	for i, point := range c.points {
+		if i%2 == 0 || i >= len(c.points)/2 {
+			kept = append(kept, point)
+		}
+	}
+	c.points = kept
 }
 
 // estimate moves the anchor to the earliest place at which no work begins before its launch.

@@ -50,7 +50,7 @@ type Correlator struct {
 // New returns a correlator that calls sink for each span.
 func New(catalog *model.Catalog, sink model.Sink) *Correlator {
 	return &Correlator{
-		Summary: model.Summary{Devices: map[int32]string{}},
+		Summary: model.Summary{Devices: map[int32]string{}, Traced: map[int32]bool{}},
 		catalog: catalog, sink: sink, threads: map[uint32]*thread{}, current: &thread{number: math.MaxUint32},
 		blocks: map[blockKey]*block{}, entries: map[entryKey][]model.Opening{},
 		scopes: map[uint64]*scope{}, hostSpans: map[hostKey]*pending{},
@@ -111,14 +111,8 @@ func (c *Correlator) processRecord(r *journal.Record) {
 		s := c.begin(model.Load, r)
 		s.Device, s.Bytes = r.Load().Device(), r.Load().Bytes()
 		c.emit(s)
-	case journal.Tracing:
-		c.timing.tracing(r)
-	case journal.Clock:
-		c.timing.calibrate(r.Clock())
-	case journal.Delivered:
-		c.timing.delivered(r.Delivered())
-	case journal.DeviceOp:
-		c.deviceRecord(r)
+	case journal.Tracing, journal.Clock, journal.Delivered, journal.DeviceOp, journal.DriverCall, journal.CuptiAttempt:
+		c.timingRecord(r)
 	case journal.Register:
 		c.devices.registered(r.Register())
 	case journal.Control:

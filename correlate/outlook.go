@@ -17,7 +17,7 @@ func (c *Correlator) outlook() *model.Outlook {
 	o := &model.Outlook{Settled: c.End - slack}
 	for _, t := range c.threads {
 		for _, s := range t.open {
-			if s.awaited || s.Launch != nil { // the device will say when it ran
+			if s.awaited != nil { // the device will say when it ran
 				o.Settled = min(o.Settled, s.Start)
 			} else if s.OnDevice() {
 				o.Running = append(o.Running, s.Start)

@@ -20,7 +20,7 @@ type pending struct {
 	region  *pending
 	block   *block
 	optype  ompt.Optype
-	awaited bool // a record from the device may still come
+	awaited *awaitedTimes // while a record from the device may still come
 
 	// Of a region.
 	reportedSite  uint32 // the site that the runtime gave
@@ -60,7 +60,7 @@ func (c *Correlator) begin(kind model.Kind, r *journal.Record) *pending {
 // emit takes a span that has ended. It may have to wait for a device's record.
 func (c *Correlator) emit(s *pending) {
 	s.End = max(s.End, s.Start)
-	if s.awaited || len(c.timing.held) > 0 || s.Launch != nil {
+	if s.awaited != nil || len(c.timing.held) > 0 {
 		c.timing.held = append(c.timing.held, s)
 		return
 	}

@@ -121,9 +121,9 @@ func routineSite(reported uint32, in *task) uint32 {
 }
 
 // recordFits reports whether a device's record can be an operation's. AMD's
-// runtime has been seen to put a submit's id on the record of a copy, and to give times of 0.
-func recordFits(record *journal.DeviceOpFields, s *pending) bool {
-	return (s.Kind == model.Kernel) == (record.Optype() == ompt.NoOptype) && record.Start() != 0
+// runtime has been seen to put a submit's id on the record of a copy.
+func recordFits(optype ompt.Optype, s *pending) bool {
+	return (s.Kind == model.Kernel) == (optype == ompt.NoOptype)
 }
 
 // Lost ids. LLVM keeps one target_data and one host_op_id for each thread, so a

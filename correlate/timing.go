@@ -1,6 +1,8 @@
 package correlate
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"omptel/internal/journal"
@@ -8,117 +10,191 @@ import (
 	"omptel/internal/model"
 )
 
-// A device's record of an operation comes later than the host's events. The
-// operation is held back until it does, and so is every span behind it, which
-// keeps the order that sinks rely on.
+// Joining a device's records to their operations. A record of OMPT's has the
+// operation's id. One of CUPTI's has the id of a call of the driver, of which an
+// operation may make several. timing_hold.go decides how long a record is awaited.
 
-const (
-	// horizon is for how long after its region has ended an operation is held.
-	horizon = int64(2 * time.Second)
-	maxHeld = 1 << 17
-	// clockError is by how much a device's time may be impossible and not count as that.
-	clockError = int64(5 * time.Microsecond)
-)
+// clockError is by how much a device's time may be impossible and not count as that.
+const clockError = int64(5 * time.Microsecond)
 
 type deviceTiming struct {
-	clocks  map[int32]*deviceClock // of the devices that are being traced
-	waiting map[uint64]*pending    // by host_op_id
-	times   map[*pending][2]int64  // the device's, until the span is handed on
+	devices tracedDevices
+	waiting map[uint64]*pending // by the operation's id, and by the callKey of each of its calls
+	givenUp recent[struct{}]    // the keys of calls whose record is no longer awaited
 	held    []*pending
+	queues  map[queueKey]*queue
+	scout   scout
 }
 
-func (d *deviceTiming) tracing(r *journal.Record) {
-	if d.clocks == nil {
-		d.clocks, d.waiting, d.times = map[int32]*deviceClock{}, map[uint64]*pending{}, map[*pending][2]int64{}
+// awaitedTimes is what the device has said of an operation so far.
+type awaitedTimes struct {
+	device     *tracedDevice
+	unanswered []uint64 // the keys of the records that are to come
+	answeredAt int64    // when the last record came; 0 before the first
+	inParts    bool     // one call may have several records
+	answered   []uint64 // then the keys that have had one, and may have more
+	unknown    bool     // a record had no times
+	start, end int64
+	flags      model.Flags
+	launch     model.Launch
+}
+
+// deviceWork is one record of a device.
+type deviceWork struct {
+	key                    uint64
+	start, end             uint64 // by clock
+	clock                  *deviceClock
+	arrived                int64
+	optype                 ompt.Optype
+	teams, threads, stream uint32
+}
+
+// callKey keeps the ids of the driver's calls apart from those of operations.
+func callKey(id uint64) uint64 { return id | 1<<63 }
+
+func isCallKey(key uint64) bool { return key == callKey(key) }
+
+// workOf reads a device_op record, and reports whether it is of use. The host's
+// times of the operations that move no data are true already.
+func (d *tracedDevices) workOf(r *journal.Record) (deviceWork, bool) {
+	op := r.DeviceOp()
+	w := deviceWork{op.ID(), op.Start(), op.End(), d.clock(op.Device()), r.Time, op.Optype().Plain(), op.Teams(), op.Threads(), op.Stream()}
+	if op.Device() == cuptiDevices {
+		w.key = callKey(w.key)
 	}
-	if device := r.Tracing().Device(); r.Endpoint == ompt.Begin && len(d.clocks) < maxDevices {
-		d.clocks[device] = &deviceClock{rate: 1}
-	} else if clock := d.clocks[device]; clock != nil {
-		clock.stopped = true
+	return w, w.optype != ompt.Alloc && w.optype != ompt.Delete && w.optype != ompt.Associate && w.optype != ompt.Disassociate
+}
+
+// timingRecord takes the records of the device sources.
+func (c *Correlator) timingRecord(r *journal.Record) {
+	d := &c.timing
+	d.devices.add(r)
+	switch r.Type {
+	case journal.Tracing:
+		if device := r.Tracing().Device(); d.devices.byNumber[device] != nil {
+			c.Traced[device] = true
+		}
+	case journal.Delivered:
+		c.Dropped += r.Delivered().Dropped()
+	case journal.CuptiAttempt:
+		attempt := r.CuptiAttempt()
+		c.CUPTI = &model.CUPTI{Outcome: attempt.Outcome(), Version: model.CUDARelease(attempt.Version()), Driver: model.CUDARelease(attempt.Driver())}
+		c.CUPTI.Path, c.CUPTI.Detail, _ = strings.Cut(strings.ToValidUTF8(string(r.Text), "\uFFFD"), "\x00")
+	case journal.DriverCall:
+		d.driverCall(r.DriverCall())
+	case journal.DeviceOp:
+		if w, useful := d.devices.workOf(r); useful && !d.scout.hasHandedOver(w.key) {
+			c.joinWork(w)
+		}
 	}
 }
 
-func (d *deviceTiming) calibrate(r *journal.ClockFields) {
-	if clock := d.clocks[r.Device()]; clock != nil {
-		clock.calibrate(r)
-	}
-}
-
-func (d *deviceTiming) delivered(r *journal.DeliveredFields) {
-	if clock := d.clocks[r.Device()]; clock != nil {
-		clock.deliveredUntil = r.Until()
-	}
-}
-
+// await takes a kernel, copy or memset that is beginning on an asynchronous device.
 func (d *deviceTiming) await(s *pending) {
-	if clock := d.clocks[s.Device]; clock != nil && !clock.stopped && !s.hidden {
-		s.awaited = true
-		d.waiting[s.pairID] = s
+	device := d.devices.byNumber[s.Device]
+	if device == nil || device.stopped != 0 || s.hidden {
+		return
+	}
+	if d.waiting == nil {
+		d.waiting, d.queues = map[uint64]*pending{}, map[queueKey]*queue{}
+	}
+	s.awaited, d.waiting[s.pairID] = &awaitedTimes{device: device}, s
+	if device.byCUPTI {
+		// Between two GPUs without peer access, the driver copies through the host.
+		s.awaited.inParts = s.Direction == model.DeviceToDevice
+	} else {
+		s.awaited.unanswered = []uint64{s.pairID}
 	}
 }
 
-func (c *Correlator) deviceRecord(r *journal.Record) {
-	record := r.DeviceOp()
-	optype := record.Optype().Plain()
-	if optype == ompt.Alloc || optype == ompt.Delete || optype == ompt.Associate || optype == ompt.Disassociate {
-		return // the host's times of these are true
+func (d *deviceTiming) driverCall(call *journal.DriverCallFields) {
+	const mostCalls = 1 << 12
+	s := d.waiting[call.Operation()]
+	if s == nil || !s.awaited.device.byCUPTI {
+		return
 	}
-	s, clock := c.timing.waiting[record.ID()], c.timing.clocks[record.Device()]
-	if s == nil || clock == nil || !recordFits(record, s) {
+	if len(s.awaited.unanswered) >= mostCalls || len(d.waiting) >= 4*maxHeld {
+		s.awaited.unknown = true
+		return
+	}
+	key := callKey(call.ID())
+	s.awaited.unanswered, d.waiting[key] = append(s.awaited.unanswered, key), s
+}
+
+func (c *Correlator) joinWork(w deviceWork) {
+	d := &c.timing
+	s := d.waiting[w.key]
+	if s == nil && isCallKey(w.key) {
+		// CUPTI also reports the program's own CUDA work, and what the runtime does unannounced.
+		if _, late := d.givenUp.get(w.key); !late {
+			return
+		}
+	}
+	if s == nil || w.clock == nil || !recordFits(w.optype, s) {
 		c.Unjoined++
 		return
 	}
-	delete(c.timing.waiting, s.pairID)
-	s.awaited = false
-	if len(clock.points) == 0 {
-		clock.estimate(record.Start(), s.Start)
-		s.Flags |= model.Estimated
+	a := s.awaited
+	if i := slices.Index(a.unanswered, w.key); i >= 0 {
+		a.unanswered = slices.Delete(a.unanswered, i, i+1)
+		if a.inParts {
+			a.answered = append(a.answered, w.key)
+		}
 	}
+	if !a.inParts {
+		delete(d.waiting, w.key)
+	}
+	d.queueOf(s).answered(s.Start, c.End)
+	if w.start == 0 || w.end == 0 {
+		c.Timeless++
+		a.unknown = true
+		return
+	}
+	start, end := c.placeWork(w, s)
+	if a.answeredAt == 0 || start < a.start {
+		a.start, a.launch = start, model.Launch{GrantedTeams: w.teams, GrantedThreads: w.threads, Stream: w.stream}
+	}
+	a.end, a.answeredAt = max(a.end, end), max(c.End, 1)
+}
 
-	// Work cannot begin before its launch, end before it begins, or end after its record has come.
-	start, end := clock.onHost(record.Start()), clock.onHost(record.End())
-	possibleStart := max(min(start, r.Time), s.Start)
-	possibleEnd := max(min(end, r.Time), possibleStart)
-	if record.End() < record.Start() || start < s.Start-clockError || end > r.Time+clockError {
-		s.Flags |= model.Clamped
+// placeWork puts a record's times on the journal's clock. Work cannot begin before its
+// launch, end before it begins, or end after its record has come.
+func (c *Correlator) placeWork(w deviceWork, s *pending) (start, end int64) {
+	if len(w.clock.points) == 0 {
+		w.clock.estimate(w.start, s.Start)
+		s.awaited.flags |= model.Estimated
+	}
+	start, end = w.clock.onHost(w.start), w.clock.onHost(w.end)
+	if w.end < w.start || start < s.Start-clockError || end > w.arrived+clockError {
+		s.awaited.flags |= model.Clamped
 		c.Clamped++
 	}
-	s.detail().Launch = &model.Launch{GrantedTeams: record.Teams()}
-	c.timing.times[s] = [2]int64{possibleStart, possibleEnd}
+	start = max(min(start, w.arrived), s.Start)
+	return start, max(min(end, w.arrived), start)
 }
 
-// recordMayCome judges an operation that has had no record. Its work has ended when its region has.
-func (c *Correlator) recordMayCome(s *pending) bool {
-	end := s.End
-	if s.region != nil {
-		if !s.region.ended {
-			return true
+// endWait gives an operation the device's times, if those of all its work have come.
+func (d *deviceTiming) endWait(s *pending) {
+	a := s.awaited
+	s.awaited = nil
+	forget := func(key uint64) {
+		if d.waiting[key] == s {
+			delete(d.waiting, key)
 		}
-		end = max(end, s.region.End)
 	}
-	return c.End-end < horizon && c.timing.clocks[s.Device].deliveredUntil <= end
-}
-
-// release hands on the spans that need not, or may not, be held any longer.
-func (c *Correlator) release(all bool) {
-	d := &c.timing
-	for len(d.held) > 0 {
-		s := d.held[0]
-		if s.awaited {
-			if !all && len(d.held) < maxHeld && c.recordMayCome(s) {
-				return
-			}
-			if d.waiting[s.pairID] == s {
-				delete(d.waiting, s.pairID)
-			}
-		}
-		if s.Launch != nil {
-			times := d.times[s]
-			delete(d.times, s)
-			s.Launch.Start, s.Launch.End, s.Start, s.End = s.Start, s.End, times[0], times[1]
-			s.Flags = s.Flags&^(model.Enqueued|model.Untimed) | model.DeviceTimed
-		}
-		d.held[0], d.held = nil, d.held[1:]
-		c.handOn(s)
+	forget(s.pairID)
+	for _, key := range a.answered {
+		forget(key)
 	}
+	for _, key := range a.unanswered {
+		if forget(key); isCallKey(key) {
+			d.givenUp.put(key, struct{}{})
+		}
+	}
+	if a.answeredAt == 0 || a.unknown || len(a.unanswered) > 0 {
+		return
+	}
+	launch := a.launch
+	launch.Start, launch.End, s.Start, s.End = s.Start, s.End, a.start, a.end
+	s.detail().Launch, s.Flags = &launch, s.Flags&^(model.Enqueued|model.Untimed)|model.DeviceTimed|a.flags
 }

@@ -28,7 +28,7 @@ func TestDeviceTiming(t *testing.T) {
 		{"delivered past it", begun + "550 delivered until=501\n600" + record + untimed + unused},
 		{"delivered by another device", begun + "550 tracing begin device=1\n550 delivered device=1 until=501\n600" + record + timed},
 		{"a copy's record with the kernel's id", begun + "600 device_op id=2 start=1095 end=1195 optype=2\n" + untimed + unused},
-		{"a record of time 0", begun + "600 device_op id=2\n" + untimed + unused},
+		{"a record of time 0", begun + "600 device_op id=2\n" + untimed + "> timeless=1"},
 		{"impossible times", begun + "600 device_op id=2 start=1095 end=99999\n> 3 kernel 200-600 in=2 timed clamped\n" + region + "> clamped=1"},
 		{"a clock that cannot be read", traced + launch + "600" + record + "> 3 kernel 110-210 in=2 timed estimated\n" + region},
 	})

@@ -10,7 +10,8 @@
 //   go_*         the Go runtime, and requests to it
 //   exit.c, start.c  the tool's end and its entry point, which connect the layers
 //
-// ompt_spec.h and ompt_quirks.h only describe runtimes, so any layer may include them.
+// ompt_spec.h, ompt_quirks.h and cupti_spec.h only describe others' software,
+// so any layer may include them.
 #ifndef OMPTEL_BASE_H
 #define OMPTEL_BASE_H
 

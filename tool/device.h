@@ -10,27 +10,32 @@
 
 enum { MAX_DEVICES = 256 };
 
-// A way to get a device's times. A source writes its DEVICE_OP and CLOCK records
-// itself, from any thread. Each function gets the state given to device_tracing_start.
+// A way to get devices' times. A source writes its DEVICE_OP, CLOCK and DELIVERED
+// records itself, from any thread. Each function gets the state given to device_tracing_start.
 struct device_source {
-  // Runs on the thread that initializes the device. Returns whether records will come.
-  bool (*start)(void *state);
+  bool is_cupti;
+  uint64_t poll_interval;
 
-  // Optional: writes the first CLOCK record. It runs right after start and the
-  // TRACING record, because readers ignore a clock reading that precedes that record.
+  // Optional. These two run on the thread that initializes the device. start returns
+  // whether records will come. first_reading writes the first CLOCK record, and runs
+  // after the TRACING record, because readers ignore a reading that precedes that.
+  bool (*start)(void *state);
   void (*first_reading)(void *state);
 
-  // These two run on a thread of the device's own, so they may block: flush at
-  // intervals and once more at the end, and then stop. flush returns the journal
-  // time up to which all ended work has been recorded, or 0 if it cannot say.
-  uint64_t (*flush)(void *state);
-  void (*stop)(void *state);
+  // These run on a thread of the library's own, so they may block. poll is called
+  // at intervals until the exit begins. A final flush may be the last call.
+  void (*poll)(void *state);
+  void (*flush)(void *state, bool final);
+  void (*stop)(void *state); // optional; follows a final flush
 };
 
-// device_tracing.c. A device is a number below MAX_DEVICES. The state must never
-// be freed, because a thread that is stuck in a flush may still return to it.
-void device_tracing_start(int device, const struct device_source *source, void *state);
-void device_tracing_stop(int device); // the device is being finalized
+// device_tracing.c. A device is a number below MAX_DEVICES, and devices that are given
+// one state share a thread. The state must never be freed, because a thread that is
+// stuck in a flush may still return to it. No call waits for more than two seconds.
+bool device_tracing_start(int device, const struct device_source *source, void *state);
+void device_tracing_flush(void);
+void device_tracing_flush_for_exit(void); // after this, only a stop calls the sources
+void device_tracing_stop(int device);     // the device is being finalized
 void device_tracing_stop_all(void);
 void device_tracing_after_fork(void);
 
@@ -38,8 +43,16 @@ void device_tracing_after_fork(void);
 // that device or the device has been finalized.
 void *device_tracing_state(int device, const struct device_source *source);
 
-// device_ompt.c: traces a device by OMPT, if the runtime offers that.
-void device_ompt_start(int device, void *handle, lookup_fn lookup);
+// device_clock.c: writes a CLOCK record, from the quickest of a few readings.
+void device_clock_record(int device, uint64_t (*read)(void *), void *argument);
+
+// device_ompt.c: traces a device by OMPT. Returns false if the runtime does not offer that.
+bool device_ompt_start(int device, void *handle, lookup_fn lookup);
+
+// device_cupti.c: traces an NVIDIA device by CUPTI, or records why not.
+void device_cupti_start(int device);
+void device_cupti_record_locked(void); // tells a forked child's journal
+void device_cupti_after_fork(void);
 
 #pragma GCC visibility pop
 

@@ -1,4 +1,8 @@
 // The device source for OMPT's tracing interface, which AMD's runtime has.
+//
+// It flushes only at the end, or when the program asks. After a flush of a buffer that
+// is not full, a thread of ROCm's spins until that buffer is. So buffers are small, and
+// correlate/ waits for the records that lie in a part-filled one.
 #include <errno.h>
 #include <stdlib.h>
 
@@ -6,12 +10,16 @@
 #include "journal_writer.h"
 #include "ompt_quirks.h"
 
-enum { BUFFER_BYTES = 256 << 10 };
+// About 140 records. No smaller, because that thread also spins while a full buffer's last kernel runs.
+enum { BUFFER_BYTES = 16 << 10 };
 
 struct ompt_device {
   int device;
   void *handle;
   tracing_interface call;
+  bool stopped;
+  uint64_t started;
+  _Atomic uint64_t last_reading; // of the clock; the runtime's threads read it too
 };
 
 static const struct device_source ompt_source;
@@ -22,26 +30,27 @@ static uint64_t bits_of(double value) {
   return bits;
 }
 
-// Records the device's clock and the journal's at one moment. Without
-// ompt_get_device_time, it records two results of ompt_translate_time: those are
-// too coarse to align the clocks, but they give the rate of the device's.
+// Without ompt_get_device_time, two results of ompt_translate_time are recorded:
+// those are too coarse to align the clocks, but they give the rate of the device's.
 static void calibrate(struct ompt_device *d) {
-  uint64_t best = UINT64_MAX, device_time = 0, time = 0, translated[2] = {0};
-  for (int attempt = 0; attempt < 5 && d->call.get_device_time; attempt++) {
-    uint64_t before = journal_now(), reading = d->call.get_device_time(d->handle);
-    uint64_t took = journal_now() - before;
-    if (took >= best) continue;
-    best = took;
-    device_time = reading;
-    time = before + took / 2;
+  d->last_reading = journal_now();
+  if (d->call.get_device_time) {
+    device_clock_record(d->device, d->call.get_device_time, d->handle);
+    return;
   }
-  for (uint64_t i = 0; i < 2 && !d->call.get_device_time && d->call.translate_time; i++)
+  uint64_t translated[2] = {0};
+  for (uint64_t i = 0; i < 2 && d->call.translate_time; i++)
     translated[i] = bits_of(d->call.translate_time(d->handle, i << 40));
   struct thread *t = thread_for(false);
   if (t)
-    record(t, INSTANT,
-           CLOCK_RECORD(.device = d->device, .device_time = device_time, .time = time,
-                        .translated = translated[0], .translated_later = translated[1]));
+    record(t, INSTANT, CLOCK_RECORD(.device = d->device, .translated = translated[0], .translated_later = translated[1]));
+}
+
+// Readers extrapolate from the newest reading. That is exact enough over half of
+// the time that the readings so far span, and a poll follows within a second.
+static bool needs_reading(struct ompt_device *d) {
+  uint64_t last = d->last_reading;
+  return !last || journal_now() - last > (last - d->started) / 2;
 }
 
 static void on_buffer_request(int device UNUSED, void **buffer, size_t *bytes) {
@@ -69,7 +78,7 @@ static void record_operation(int device, const device_record *r) {
 static void on_buffer_complete(int device, void *buffer, size_t bytes, uint64_t cursor, int owned) {
   struct ompt_device *d = device_tracing_state(device, &ompt_source);
   if (bytes && d) {
-    calibrate(d); // so that every record lies before the newest reading
+    if (needs_reading(d)) calibrate(d);
     for (const device_record *r; (r = d->call.get_record_ompt(buffer, cursor));) {
       record_operation(device, r);
       if (!d->call.advance_buffer_cursor(d->handle, buffer, bytes, cursor, &cursor)) break;
@@ -91,31 +100,34 @@ static void first_reading(void *state) {
   if (d->call.get_device_time) calibrate(d);
 }
 
-// OMPT does not say which work a flush has covered.
-static uint64_t flush(void *state) {
-  struct ompt_device *d = state;
-  calibrate(d);
-  // The device may have been finalized while its clock was read.
-  if (d->call.flush_trace && device_tracing_state(d->device, &ompt_source) == d)
-    d->call.flush_trace(d->handle);
-  return 0;
-}
+static void poll(void *state) { calibrate(state); }
 
 static void stop(void *state) {
   struct ompt_device *d = state;
-  if (d->call.stop_trace) d->call.stop_trace(d->handle);
+  if (d->call.stop_trace && !d->stopped) d->call.stop_trace(d->handle);
+  d->stopped = true;
 }
 
-static const struct device_source ompt_source = {start, first_reading, flush, stop};
+// Where a runtime has no flush, only the stop delivers its last records.
+static void flush(void *state, bool final) {
+  struct ompt_device *d = state;
+  if (d->call.flush_trace)
+    d->call.flush_trace(d->handle);
+  else if (final)
+    stop(d);
+}
 
-void device_ompt_start(int device, void *handle, lookup_fn lookup) {
+static const struct device_source ompt_source = {
+    .poll_interval = SECOND, .start = start, .first_reading = first_reading, .poll = poll, .flush = flush, .stop = stop};
+
+bool device_ompt_start(int device, void *handle, lookup_fn lookup) {
   tracing_interface call;
 #define LOOK_UP(name) (call.name = (__typeof__(call.name))lookup("ompt_" #name))
-  if (!LOOK_UP(start_trace) || !LOOK_UP(get_record_ompt) || !LOOK_UP(advance_buffer_cursor)) return;
+  if (!LOOK_UP(start_trace) || !LOOK_UP(get_record_ompt) || !LOOK_UP(advance_buffer_cursor)) return false;
   LOOK_UP(set_trace_ompt), LOOK_UP(flush_trace), LOOK_UP(stop_trace);
   LOOK_UP(get_device_time), LOOK_UP(translate_time);
   struct ompt_device *d = malloc(sizeof *d);
-  if (!d) return;
-  *d = (struct ompt_device){device, handle, call};
-  device_tracing_start(device, &ompt_source, d);
+  if (!d) return false;
+  *d = (struct ompt_device){.device = device, .handle = handle, .call = call, .started = journal_now()};
+  return device_tracing_start(device, &ompt_source, d);
 }

@@ -1,108 +1,147 @@
-// Runs a device source. Each device has a thread that flushes it, because a
-// flush can deadlock, and the program must not wait for that beyond a deadline.
-#include <errno.h>
+// Runs the device sources. Each has a thread that calls it, because a flush can
+// deadlock, and the program must not wait for that beyond a deadline.
 #include <semaphore.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "device.h"
+#include "guard.h"
 #include "journal_writer.h"
 #include "message.h"
 #include "own_thread.h"
 #include "settings.h"
 
-// Well below the time for which correlate/ waits for a device's record.
-#define FLUSH_INTERVAL (200 * MILLISECOND)
+// What a tracer's thread can be asked to do, as bits.
+enum { FLUSH = 1, FINAL_FLUSH = 2, END_POLLING = 4, STOP = 8 };
 
 // Never freed: a thread that is stuck in the source may still return to one.
+// All that changes is atomic and sequentially consistent, since none of it is on the event path.
 struct tracer {
-  int device;
   const struct device_source *source;
   void *state;
-  sem_t stop, stopped;
-  bool stopping;  // whoever sets this in ask_to_stop waits for the thread
-  bool finalized; // the source must no longer call the device
+  sem_t wake;
+  _Atomic unsigned wanted;
+  _Atomic uint64_t asked, done; // counts of requests; done is UINT64_MAX once the thread has ended
+  _Atomic uint64_t overdue;     // the last request that was not done in time
+  _Atomic bool finalized;       // the source must no longer call the device
 };
 
-static struct tracer *tracers[MAX_DEVICES];
+static struct {
+  struct tracer *_Atomic tracer; // until the device is finalized
+  _Atomic bool traced;           // between its two TRACING records
+} devices[MAX_DEVICES];
 
-// Pairs with the store in device_tracing_start.
-static struct tracer *tracer_of(int device) {
-  return device >= 0 && device < MAX_DEVICES ? __atomic_load_n(&tracers[device], __ATOMIC_ACQUIRE) : NULL;
-}
-
-// Pairs with the store in device_tracing_stop.
-static bool is_live(struct tracer *d) { return d && !__atomic_load_n(&d->finalized, __ATOMIC_ACQUIRE); }
+static struct tracer *tracer_of(int device) { return devices[device].traced ? devices[device].tracer : NULL; }
 
 void *device_tracing_state(int device, const struct device_source *source) {
-  struct tracer *d = tracer_of(device);
-  return is_live(d) && d->source == source ? d->state : NULL;
+  struct tracer *d = device >= 0 && device < MAX_DEVICES ? devices[device].tracer : NULL;
+  return d && d->source == source ? d->state : NULL;
 }
 
-static void flush(struct tracer *d) {
-  uint64_t until = d->source->flush(d->state);
-  struct thread *t = until ? thread_for(false) : NULL;
-  if (t) record(t, INSTANT, DELIVERED_RECORD(.device = d->device, .until = until));
-}
-
-static void *flush_until_stopped(void *tracer) {
+static void *serve(void *tracer) {
   struct tracer *d = tracer;
-  for (bool last = false; !last;) {
-    struct timespec deadline = deadline_in(FLUSH_INTERVAL);
-    last = !sem_timedwait(&d->stop, &deadline);
-    if (is_live(d)) flush(d);
+  for (bool polling = true;;) {
+    struct timespec deadline = deadline_in(d->source->poll_interval);
+    bool woken = !sem_timedwait(&d->wake, &deadline);
+    uint64_t asked = d->asked;
+    unsigned wanted = atomic_exchange(&d->wanted, 0);
+    if (d->finalized) break;
+    if (wanted & END_POLLING) polling = false;
+    if (wanted & (FLUSH | FINAL_FLUSH))
+      d->source->flush(d->state, wanted & FINAL_FLUSH);
+    else if (polling && !woken && !wanted)
+      d->source->poll(d->state);
+    if (wanted & STOP) {
+      if (d->source->stop && !d->finalized) d->source->stop(d->state);
+      break;
+    }
+    d->done = asked;
   }
-  if (is_live(d)) d->source->stop(d->state);
-  sem_post(&d->stopped);
+  d->done = UINT64_MAX;
   return NULL;
 }
 
-void device_tracing_start(int device, const struct device_source *source, void *state) {
-  struct tracer *d = calloc(1, sizeof *d);
-  if (!d) return;
-  *d = (struct tracer){.device = device, .source = source, .state = state};
-  sem_init(&d->stop, 0, 0);
-  sem_init(&d->stopped, 0, 0);
-  // Pairs with tracer_of. It comes first, because the source's callbacks may run at once.
-  __atomic_store_n(&tracers[device], d, __ATOMIC_RELEASE);
-  d->stopping = !source->start(state);
-  if (d->stopping) return;
-  process_record(OMPT_BEGIN, TRACING_RECORD(.device = device));
+// The tracer that has this state for another device, or NULL.
+static struct tracer *shared_tracer(int device, void *state) {
+  for (int other = 0; other < MAX_DEVICES; other++) {
+    struct tracer *d = other == device ? NULL : tracer_of(other);
+    if (d && d->state == state) return d;
+  }
+  return NULL;
+}
+
+bool device_tracing_start(int device, const struct device_source *source, void *state) {
+  struct tracer *shared = shared_tracer(device, state), *d = shared ? shared : calloc(1, sizeof *d);
+  if (!d) return false;
+  if (!shared) {
+    d->source = source;
+    d->state = state;
+    sem_init(&d->wake, 0, 0);
+  }
+  devices[device].tracer = d; // first, because the source's callbacks may run at once
+  if (source->start && !source->start(state)) return false;
+  process_record(OMPT_BEGIN, TRACING_RECORD(.device = device, .by_cupti = source->is_cupti));
   if (source->first_reading) source->first_reading(state);
-  d->stopping = !own_thread_start(flush_until_stopped, d);
+  if (!shared && !own_thread_start(serve, d)) d->done = UINT64_MAX;
+  return devices[device].traced = true;
 }
 
-static bool ask_to_stop(struct tracer *d) {
-  return d && !__atomic_exchange_n(&d->stopping, true, __ATOMIC_ACQ_REL) && !sem_post(&d->stop);
+static uint64_t deadline_from_now(void) {
+  return journal_now() + (settings.flush_timeout < 2 * SECOND ? settings.flush_timeout : 2 * SECOND);
 }
 
-static void await_stop(struct tracer *d, const struct timespec *deadline) {
-  int saved_errno = errno, late;
-  while ((late = sem_timedwait(&d->stopped, deadline)) && errno == EINTR) continue;
-  if (late)
-    message(LOG_WARN, "device %d did not finish flushing; its last operations have only launch times",
-            d->device);
-  process_record(OMPT_END, TRACING_RECORD(.device = d->device));
-  errno = saved_errno;
+// Has the tracers of the devices from first to last do something, side by side.
+// One that is still stuck in an earlier request is not waited for again.
+static void request(int first, int last, unsigned wanted, uint64_t deadline) {
+  struct guard g;
+  guard_enter(&g, NULL);
+  for (int device = first; device <= last; device++) {
+    struct tracer *d = tracer_of(device);
+    if (!d) continue;
+    d->wanted |= wanted;
+    d->asked++;
+    sem_post(&d->wake);
+  }
+  for (int device = first; device <= last; device++) {
+    struct tracer *d = tracer_of(device);
+    if (!d || d->done < d->overdue) continue;
+    uint64_t asked = d->asked;
+    while (d->done < asked && journal_now() < deadline) usleep(100);
+    if (d->done >= asked) continue;
+    d->overdue = asked;
+    message(LOG_WARN, "device %d did not finish flushing; its last operations have only launch times", device);
+  }
+  guard_leave(&g);
 }
 
-static struct timespec stop_deadline(void) {
-  return deadline_in(settings.flush_timeout < 2 * SECOND ? settings.flush_timeout : 2 * SECOND);
+static void record_end(int device) {
+  if (atomic_exchange(&devices[device].traced, false)) process_record(OMPT_END, TRACING_RECORD(.device = device));
+}
+
+void device_tracing_flush(void) { request(0, MAX_DEVICES - 1, FLUSH, deadline_from_now()); }
+
+void device_tracing_flush_for_exit(void) {
+  request(0, MAX_DEVICES - 1, FINAL_FLUSH | END_POLLING, deadline_from_now());
 }
 
 void device_tracing_stop(int device) {
-  struct tracer *d = tracer_of(device);
-  struct timespec deadline = stop_deadline();
-  if (ask_to_stop(d)) await_stop(d, &deadline);
-  if (d) __atomic_store_n(&d->finalized, true, __ATOMIC_RELEASE); // pairs with is_live
+  struct tracer *d = devices[device].tracer;
+  if (!d) return;
+  bool last = !shared_tracer(device, d->state);
+  request(device, device, FINAL_FLUSH | (last ? STOP : 0), deadline_from_now());
+  record_end(device);
+  if (last) d->finalized = true;
+  devices[device].tracer = NULL;
 }
 
+// In some versions of ROCm, stopping one device ends the delivery for all. So all are flushed first.
 void device_tracing_stop_all(void) {
-  bool asked[MAX_DEVICES];
-  struct timespec deadline = stop_deadline();
-  for (int device = 0; device < MAX_DEVICES; device++) asked[device] = ask_to_stop(tracer_of(device));
-  for (int device = 0; device < MAX_DEVICES; device++)
-    if (asked[device]) await_stop(tracer_of(device), &deadline);
+  uint64_t deadline = deadline_from_now();
+  request(0, MAX_DEVICES - 1, FINAL_FLUSH | END_POLLING, deadline);
+  request(0, MAX_DEVICES - 1, STOP, deadline + 100 * MILLISECOND);
+  for (int device = 0; device < MAX_DEVICES; device++) record_end(device);
 }
 
-void device_tracing_after_fork(void) { memset(tracers, 0, sizeof tracers); }
+void device_tracing_after_fork(void) { memset(devices, 0, sizeof devices); }

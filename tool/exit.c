@@ -30,7 +30,7 @@ extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *) __attribut
 
 bool go_running;
 
-static bool exit_began, hard_pause_hides_events, forked;
+static bool exit_began, devices_flushed, hard_pause_hides_events, forked;
 static uint64_t stored_site = UINT64_MAX; // the last site that Go has stored
 static int export_outcome = OUTCOME_DONE;
 static bool closed_early; // the journal was closed at before_teardown
@@ -53,9 +53,12 @@ static void close_and_export(void) {
 }
 
 // Storing the sites can be slow too, and here no thread can find its data destroyed meanwhile.
+// The devices are flushed while the runtime is certainly whole, since not every runtime
+// finalizes them. They go on tracing, for the regions of the destructors.
 static void begin_exit(void *unused UNUSED) {
   exit_began = true;
-  device_tracing_stop_all(); // while the runtime is still whole
+  device_tracing_flush_for_exit();
+  devices_flushed = true;
   store_sites();
 }
 
@@ -75,9 +78,10 @@ static void before_teardown(void) {
   errno = saved_errno;
 }
 
-// Recording goes on, because AOMP sends callbacks after finalize.
+// Recording goes on, because AOMP sends callbacks after finalize. During the exit,
+// the part of the runtime that has the devices may be gone by now.
 void exit_on_finalize(void) {
-  device_tracing_stop_all();
+  if (!devices_flushed) device_tracing_stop_all();
   bool hard_pause = hard_pause_hides_events && offload_seen && !exit_began && !called_by_loader_or_libc();
   process_record(INSTANT, STATE_RECORD(.state = STAGE_FINALIZED, .detail = hard_pause));
 }

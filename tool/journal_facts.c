@@ -158,6 +158,7 @@ char *facts_render(size_t *length) {
   put_number(out, "openmp", openmp_version);
   put_number(out, "max_spans", settings.max_spans);
   put_number(out, "host_constructs", settings.host);
+  put_text(out, "device_tracing_off_by", settings.device_tracing_off_by);
   for (size_t i = 0; i < COUNT(kept_variables); i++)
     put_text(out, kept_variables[i], getenv(kept_variables[i]));
   if (settings.args) put_arguments(out);

@@ -42,6 +42,8 @@ enum {
   RECORD_CLOCK = 24,
   RECORD_DEVICE_OP = 25,
   RECORD_DELIVERED = 26,
+  RECORD_DRIVER_CALL = 27,
+  RECORD_CUPTI_ATTEMPT = 28,
 };
 
 // The role: what a site's address points to.
@@ -52,6 +54,9 @@ enum { REGISTRAR_GO = 1, REGISTRAR_C = 2 };
 
 // The stage: how far a recording's end has come.
 enum { STAGE_FINALIZED = 1, STAGE_STOPPED = 2, STAGE_CLOSED = 3 };
+
+// The cupti: what came of the attempt to use CUPTI.
+enum { CUPTI_USED = 1, CUPTI_OFF = 2, CUPTI_NO_DRIVER = 3, CUPTI_NOT_FOUND = 4, CUPTI_UNLOADABLE = 5, CUPTI_TOO_NEW = 6, CUPTI_TAKEN = 7, CUPTI_FAILED = 8, CUPTI_FORKED = 9 };
 
 // Type 1: a target construct.
 union target_fields {
@@ -209,10 +214,15 @@ union content_fields {
 
 // Type 23: the time in which a device sends records.
 union tracing_fields {
+  struct { uint64_t device, by_cupti; } named;
+  uint64_t all[2];
+};
+#define TRACING_RECORD(...) MAKE_RECORD(RECORD_TRACING, tracing_fields, __VA_ARGS__)
+union tracing_end_fields {
   struct { uint64_t device; } named;
   uint64_t all[1];
 };
-#define TRACING_RECORD(...) MAKE_RECORD(RECORD_TRACING, tracing_fields, __VA_ARGS__)
+#define TRACING_END_RECORD(...) MAKE_RECORD(RECORD_TRACING, tracing_end_fields, __VA_ARGS__)
 
 // Type 24: a reading of a device's clock.
 union clock_fields {
@@ -223,16 +233,30 @@ union clock_fields {
 
 // Type 25: a device's own times of an operation.
 union device_op_fields {
-  struct { uint64_t id, start, end, optype, teams, device; } named;
-  uint64_t all[6];
+  struct { uint64_t id, start, end, optype, teams, device, threads, stream; } named;
+  uint64_t all[8];
 };
 #define DEVICE_OP_RECORD(...) MAKE_RECORD(RECORD_DEVICE_OP, device_op_fields, __VA_ARGS__)
 
 // Type 26: the time up to which a device has delivered the records of its work.
 union delivered_fields {
-  struct { uint64_t device, until; } named;
-  uint64_t all[2];
+  struct { uint64_t device, until, dropped; } named;
+  uint64_t all[3];
 };
 #define DELIVERED_RECORD(...) MAKE_RECORD(RECORD_DELIVERED, delivered_fields, __VA_ARGS__)
+
+// Type 27: a call by which an operation gave work to NVIDIA's driver.
+union driver_call_fields {
+  struct { uint64_t id, operation; } named;
+  uint64_t all[2];
+};
+#define DRIVER_CALL_RECORD(...) MAKE_RECORD(RECORD_DRIVER_CALL, driver_call_fields, __VA_ARGS__)
+
+// Type 28: what came of the attempt to use CUPTI.
+union cupti_attempt_fields {
+  struct { uint64_t outcome, version, driver; } named;
+  uint64_t all[3];
+};
+#define CUPTI_ATTEMPT_RECORD(...) MAKE_RECORD(RECORD_CUPTI_ATTEMPT, cupti_attempt_fields, __VA_ARGS__)
 
 #endif

@@ -32,6 +32,11 @@ struct thread {
   bool skipping;           // the open non-EMI region began during a pause
   bool offloaded_in_phase; // offloaded since the last barrier that was recorded
   bool deferred_in_phase;  // made a target task since the last wait that was recorded
+  struct launch {          // the operation for which the runtime may now call a driver
+    uint64_t id;           // 0 if there is none
+    int optype;            // 0 for a kernel
+    bool has_no_end;       // no callback will say when it is over
+  } launch;
   struct hashing *hashing; // with OMPTEL_HASH
   uint64_t slot_offset;
   struct thread *next, *next_free;

@@ -1,4 +1,5 @@
 // The callback of omp_control_tool, by which a program pauses and flushes the recording.
+#include "device.h"
 #include "ompt_callbacks.h"
 
 bool paused, pause_seen;
@@ -20,6 +21,8 @@ int on_control(uint64_t command, uint64_t modifier UNUSED, void *argument UNUSED
   if (command != OMPT_CONTROL_FLUSH)
     __atomic_store_n(&paused, command != OMPT_CONTROL_START, __ATOMIC_RELAXED);
   process_record(INSTANT, CONTROL_RECORD(.command = command));
+  if (command == OMPT_CONTROL_FLUSH) device_tracing_flush();
+  if (command == OMPT_CONTROL_END) device_tracing_stop_all();
   if (command >= OMPT_CONTROL_FLUSH) recorder_flush();
   return OMPT_CONTROL_SUCCESS;
 }

@@ -34,6 +34,14 @@ static void record_initialize(int device, const char *type) {
 void devices_record_locked(void) {
   for (int device = 0; device < MAX_DEVICES; device++)
     if (devices[device].initialized) record_initialize(device, devices[device].type);
+  device_cupti_record_locked();
+}
+
+// ROCm offers tracing for the host plugin's devices too, and would treat one as a GPU.
+static void start_tracing(int device, const char *type, void *handle, lookup_fn lookup) {
+  if (is_host_plugin_type(type)) return;
+  if (lookup && settings.device_tracing && device_ompt_start(device, handle, lookup)) return;
+  if (is_nvidia_type(type)) device_cupti_start(device);
 }
 
 // This must not call omp_get_num_devices: in LLVM that hangs here.
@@ -51,7 +59,7 @@ void on_device_initialize(int device, const char *type, void *handle, lookup_fn 
   }
   record_initialize(device, type);
   guard_leave(&g);
-  if (d && lookup && settings.device_tracing) device_ompt_start(device, handle, lookup);
+  if (d) start_tracing(device, type, handle, lookup);
 }
 
 void on_device_finalize(int device) {

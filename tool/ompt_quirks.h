@@ -23,6 +23,11 @@ static inline bool goes_silent_after_hard_pause(const char *runtime) {
 // LLVM's host plugin reports this device type. Its copies are done when their callback ends.
 static inline bool is_host_plugin_type(const char *type) { return !strcmp(type, "generic-64bit"); }
 
+// LLVM's CUDA plugin names the architecture, as in sm_90. Other runtimes may name the maker.
+static inline bool is_nvidia_type(const char *type) {
+  return !strncmp(type, "sm_", 3) || strcasestr(type, "nvidia") || strcasestr(type, "cuda");
+}
+
 // The libraries whose frames are not the user's: the runtimes of LLVM, AMD and
 // Intel, this library, and libffi, through which LLVM's host plugin calls a kernel.
 static inline bool is_runtime_library(const char *path) {
@@ -57,6 +62,14 @@ INLINE bool is_copy(int optype) {
   int plain = optype & ~OMPT_OP_ASYNC;
   return plain == OMPT_OP_TO_DEVICE || plain == OMPT_OP_FROM_DEVICE || plain == OMPT_OP_TRANSFER;
 }
+
+INLINE bool moves_data(int optype) {
+  int plain = optype & ~OMPT_OP_ASYNC;
+  return is_copy(optype) || plain == OMPT_OP_MEMSET || plain == OMPT_OP_TRANSFER_RECT;
+}
+
+// LLVM after 22 may carry out a memset by a copy, which it reports inside it.
+INLINE bool may_hold_a_copy(int optype) { return (optype & ~OMPT_OP_ASYNC) == OMPT_OP_MEMSET; }
 
 INLINE bool is_copy_from_device(int optype, int src_device, bool (*is_device)(int)) {
   int plain = optype & ~OMPT_OP_ASYNC;

@@ -19,6 +19,15 @@ INLINE void note_offload(struct thread *t) {
   if (UNLIKELY(!__atomic_load_n(&offload_seen, __ATOMIC_RELAXED))) first_offload();
 }
 
+// Tells CUPTI's callback whose work the thread's next calls of the driver are. A
+// non-EMI callback comes just before the call, and takes only that one.
+INLINE void begin_launch(struct thread *t, int endpoint, uint64_t id, int optype) {
+  if (endpoint == OMPT_BEGINEND || (t->launch.id && !t->launch.has_no_end && may_hold_a_copy(t->launch.optype))) return;
+  t->launch = (struct launch){id, optype, endpoint == INSTANT};
+}
+
+INLINE void end_launch(struct thread *t) { t->launch.id = 0; }
+
 INLINE void begin_region(struct thread *t, int endpoint, uint64_t id, int kind, int device,
                          uint64_t task, uint64_t target_task, const void *code) {
   uint64_t site = site_of(t, code, ROLE_PRAGMA);
@@ -33,6 +42,7 @@ INLINE void begin_region(struct thread *t, int endpoint, uint64_t id, int kind, 
 }
 
 INLINE void end_region(struct thread *t, uint64_t id, int kind) {
+  end_launch(t);
   record(t, OMPT_END, TARGET_END_RECORD(.id = id, .kind = kind));
   if (UNLIKELY(settings.hash)) hash_region_ended(t);
 }
@@ -79,6 +89,7 @@ INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t 
                                 .src = ADDRESS(src), .bytes = bytes, .site = site,
                                 .src_device = src_device, .dest_device = dest_device, .task = task,
                                 .variable = variable, .hashed = hashed));
+  begin_launch(t, endpoint, bytes && moves_data(optype) ? id : 0, optype);
   if (hashed && endpoint != OMPT_BEGIN) hash_copy_ended(t);
 }
 
@@ -123,6 +134,7 @@ void on_data_op_emi(int endpoint, tool_data *target_task UNUSED, tool_data *targ
   struct thread *t = thread_for(true);
   if (!t) return;
   if (endpoint == OMPT_END) {
+    end_launch(t);
     record_data_op(t, OMPT_END, optype,
                    DATA_OP_END_RECORD(.id = id ? *id : 0, .dest = ADDRESS(dest), .optype = optype));
     if (UNLIKELY(settings.hash)) hash_copy_ended(t);
@@ -138,10 +150,13 @@ void on_submit_emi(int endpoint, tool_data *target, uint64_t *id, unsigned teams
   if (!t) return;
   if (endpoint == OMPT_END) {
     t->in_kernel -= t->in_kernel > 0;
+    end_launch(t);
     record(t, OMPT_END, SUBMIT_END_RECORD(.id = id ? *id : 0));
   } else {
     t->in_kernel += endpoint == OMPT_BEGIN;
-    record(t, endpoint, SUBMIT_RECORD(.id = stamp(t, id), .region = value_of(target), .teams = teams));
+    uint64_t submit = stamp(t, id);
+    record(t, endpoint, SUBMIT_RECORD(.id = submit, .region = value_of(target), .teams = teams));
+    begin_launch(t, endpoint, submit, 0);
   }
 }
 
@@ -169,6 +184,7 @@ void on_data_op(uint64_t region, uint64_t id, int optype, void *src, int src_dev
 
 void on_submit(uint64_t region, uint64_t id, unsigned teams) {
   struct thread *t = thread_for(true);
-  if (t && !t->skipping)
-    record(t, INSTANT, SUBMIT_RECORD(.id = id, .region = region, .teams = teams));
+  if (!t || t->skipping) return;
+  record(t, INSTANT, SUBMIT_RECORD(.id = id, .region = region, .teams = teams));
+  begin_launch(t, INSTANT, id, 0);
 }

@@ -96,6 +96,7 @@ static const struct variable {
     {"OMPTEL_EMI", "1", &settings.emi, SWITCH},
     {"OMPTEL_CYCLE_COUNTER", "1", &settings.cycle_counter, SWITCH},
     {"OMPTEL_ARGS", "0", &settings.args, SWITCH},
+    {.name = "OMPTEL_CUPTI"},
     {.name = "OMPTEL_OUTPUT"},
     {.name = "OMPTEL_RUN_ID"},
     {.name = "OMPTEL_ROOT"}, // set by the modulefile
@@ -141,15 +142,27 @@ static void check_name(const char *entry) {
   message(LOG_WARN, "%s is not a setting; did you mean %s?", name, nearest);
 }
 
-// The folder is made absolute at once, because the program may change its own.
-static const char *output_folder(void) {
-  char *given = trimmed_value("OMPTEL_OUTPUT"), *here = getcwd(NULL, 0), *path;
-  const char *folder = given ? given : "omptel-traces";
-  bool relative = folder[0] != '/' && here;
-  if (asprintf(&path, "%s%s%s", relative ? here : "", relative ? "/" : "", folder) < 0) path = NULL;
-  free(given);
+// A path is made absolute at once, because the program may change its folder.
+static const char *absolute(const char *path) {
+  char *here = path[0] == '/' ? NULL : getcwd(NULL, 0), *joined;
+  if (!here || asprintf(&joined, "%s/%s", here, path) < 0) joined = NULL;
   free(here);
-  return path ? path : "omptel-traces";
+  return joined ? joined : path;
+}
+
+// A name without a slash is left for the loader to find.
+static void load_cupti(void) {
+  char *text = trimmed_value("OMPTEL_CUPTI");
+  settings.cupti = AUTO;
+  if (text && !parse_word(text, switches_or_auto, &settings.cupti))
+    settings.cupti_path = strchr(text, '/') ? absolute(text) : text;
+  if (text != settings.cupti_path) free(text);
+}
+
+static void load_output(void) {
+  char *given = trimmed_value("OMPTEL_OUTPUT");
+  settings.output = absolute(given ? given : "omptel-traces");
+  if (given != settings.output) free(given);
 }
 
 void settings_load(void) {
@@ -161,9 +174,12 @@ void settings_load(void) {
       message(LOG_WARN, "%s=%s is not %s; using %s", v->name, text, v->expected, v->fallback);
     free(text);
   }
+  if (!settings.device_tracing) settings.device_tracing_off_by = "OMPTEL_DEVICE_TRACING=0";
   // Device tracing needs a thread, and record mode promises to add none.
-  if (settings.device_tracing == AUTO) settings.device_tracing = settings.mode != MODE_RECORD;
-  settings.output = output_folder();
+  if (settings.device_tracing == AUTO && settings.mode == MODE_RECORD) settings.device_tracing_off_by = "OMPTEL_MODE=record";
+  settings.device_tracing = !settings.device_tracing_off_by;
+  load_cupti();
+  load_output();
   message(LOG_DEBUG, "flush_timeout is %" PRIu64 " ns", settings.flush_timeout);
   for (char **entry = environ; entry && *entry; entry++)
     if (!strncmp(*entry, "OMPTEL_", strlen("OMPTEL_"))) check_name(*entry);

@@ -22,6 +22,7 @@ static void after_fork(void) {
   recorder_after_fork();
   sites_after_fork();
   device_tracing_after_fork();
+  device_cupti_after_fork();
   errno = saved_errno;
 }
 

@@ -6,29 +6,31 @@ import "omptel/internal/journal/ompt"
 
 // The types of record.
 const (
-	Target    Type = 1  // a target construct
-	Submit    Type = 2  // the launch of a kernel
-	Task      Type = 3  // the creation of a task
-	DataOp    Type = 4  // an allocation, a copy, or another data operation
-	Depend    Type = 8  // one item of a depend clause
-	Stack     Type = 9  // the call stack of the thread's next region or task
-	Parallel  Type = 10 // a parallel region
-	Implicit  Type = 11 // an implicit task
-	Switch    Type = 12 // a thread's move from one task to another
-	Wait      Type = 13 // a task's wait at a barrier, taskwait or taskgroup
-	Module    Type = 14 // a program or library
-	Site      Type = 15 // the address that a site's number stands for
-	Device    Type = 16 // a device's initialize and finalize
-	Load      Type = 17 // the loading of an image
-	Register  Type = 18 // the registration of a callback
-	Control   Type = 19 // a call of omp_control_tool
-	State     Type = 20 // a step in the recording's end
-	Join      Type = 21 // the end of a wait for the regions so far
-	Content   Type = 22 // the hash of what a copy carried
-	Tracing   Type = 23 // the time in which a device sends records
-	Clock     Type = 24 // a reading of a device's clock
-	DeviceOp  Type = 25 // a device's own times of an operation
-	Delivered Type = 26 // the time up to which a device has delivered the records of its work
+	Target       Type = 1  // a target construct
+	Submit       Type = 2  // the launch of a kernel
+	Task         Type = 3  // the creation of a task
+	DataOp       Type = 4  // an allocation, a copy, or another data operation
+	Depend       Type = 8  // one item of a depend clause
+	Stack        Type = 9  // the call stack of the thread's next region or task
+	Parallel     Type = 10 // a parallel region
+	Implicit     Type = 11 // an implicit task
+	Switch       Type = 12 // a thread's move from one task to another
+	Wait         Type = 13 // a task's wait at a barrier, taskwait or taskgroup
+	Module       Type = 14 // a program or library
+	Site         Type = 15 // the address that a site's number stands for
+	Device       Type = 16 // a device's initialize and finalize
+	Load         Type = 17 // the loading of an image
+	Register     Type = 18 // the registration of a callback
+	Control      Type = 19 // a call of omp_control_tool
+	State        Type = 20 // a step in the recording's end
+	Join         Type = 21 // the end of a wait for the regions so far
+	Content      Type = 22 // the hash of what a copy carried
+	Tracing      Type = 23 // the time in which a device sends records
+	Clock        Type = 24 // a reading of a device's clock
+	DeviceOp     Type = 25 // a device's own times of an operation
+	Delivered    Type = 26 // the time up to which a device has delivered the records of its work
+	DriverCall   Type = 27 // a call by which an operation gave work to NVIDIA's driver
+	CuptiAttempt Type = 28 // what came of the attempt to use CUPTI
 )
 
 // variantOf gives the type that a stored number means, where that is another.
@@ -62,6 +64,22 @@ const (
 	StageFinalized Stage = 1
 	StageStopped   Stage = 2
 	StageClosed    Stage = 3
+)
+
+// Cupti is what came of the attempt to use CUPTI.
+type Cupti uint64
+
+// The values of Cupti.
+const (
+	CuptiUsed       Cupti = 1
+	CuptiOff        Cupti = 2
+	CuptiNoDriver   Cupti = 3
+	CuptiNotFound   Cupti = 4
+	CuptiUnloadable Cupti = 5
+	CuptiTooNew     Cupti = 6
+	CuptiTaken      Cupti = 7
+	CuptiFailed     Cupti = 8
+	CuptiForked     Cupti = 9
 )
 
 // TargetFields names the fields of a target construct.
@@ -257,12 +275,14 @@ func (f *ContentFields) ID() uint64   { return f[0] } // the copy's
 func (f *ContentFields) Hash() uint64 { return f[1] }
 
 // TracingFields names the fields of the time in which a device sends records.
+// An end has only the first 1.
 type TracingFields Fields
 
 // Tracing returns the fields of a record whose type is Tracing.
 func (r *Record) Tracing() *TracingFields { return (*TracingFields)(&r.Fields) }
 
 func (f *TracingFields) Device() int32 { return int32(f[0]) }
+func (f *TracingFields) ByCupti() bool { return f[1] != 0 } // its clock and its records are then those of device -1
 
 // ClockFields names the fields of a reading of a device's clock.
 type ClockFields Fields
@@ -282,12 +302,14 @@ type DeviceOpFields Fields
 // DeviceOp returns the fields of a record whose type is DeviceOp.
 func (r *Record) DeviceOp() *DeviceOpFields { return (*DeviceOpFields)(&r.Fields) }
 
-func (f *DeviceOpFields) ID() uint64          { return f[0] } // the operation's
+func (f *DeviceOpFields) ID() uint64          { return f[0] } // the operation's, or from CUPTI the driver call's
 func (f *DeviceOpFields) Start() uint64       { return f[1] } // by the device's clock
 func (f *DeviceOpFields) End() uint64         { return f[2] }
 func (f *DeviceOpFields) Optype() ompt.Optype { return ompt.Optype(f[3]) } // 0 for a kernel
 func (f *DeviceOpFields) Teams() uint32       { return uint32(f[4]) }      // as granted
 func (f *DeviceOpFields) Device() int32       { return int32(f[5]) }
+func (f *DeviceOpFields) Threads() uint32     { return uint32(f[6]) } // in each team
+func (f *DeviceOpFields) Stream() uint32      { return uint32(f[7]) }
 
 // DeliveredFields names the fields of the time up to which a device has delivered the records of its work.
 type DeliveredFields Fields
@@ -295,5 +317,25 @@ type DeliveredFields Fields
 // Delivered returns the fields of a record whose type is Delivered.
 func (r *Record) Delivered() *DeliveredFields { return (*DeliveredFields)(&r.Fields) }
 
-func (f *DeliveredFields) Device() int32 { return int32(f[0]) }
-func (f *DeliveredFields) Until() int64  { return int64(f[1]) } // the journal's time
+func (f *DeliveredFields) Device() int32   { return int32(f[0]) }
+func (f *DeliveredFields) Until() int64    { return int64(f[1]) } // the journal's time; 0 if unknown
+func (f *DeliveredFields) Dropped() uint64 { return f[2] }        // records lost since the last such count
+
+// DriverCallFields names the fields of a call by which an operation gave work to NVIDIA's driver.
+type DriverCallFields Fields
+
+// DriverCall returns the fields of a record whose type is DriverCall.
+func (r *Record) DriverCall() *DriverCallFields { return (*DriverCallFields)(&r.Fields) }
+
+func (f *DriverCallFields) ID() uint64        { return f[0] } // CUPTI's correlation id
+func (f *DriverCallFields) Operation() uint64 { return f[1] }
+
+// CuptiAttemptFields names the fields of what came of the attempt to use CUPTI.
+type CuptiAttemptFields Fields
+
+// CuptiAttempt returns the fields of a record whose type is CuptiAttempt.
+func (r *Record) CuptiAttempt() *CuptiAttemptFields { return (*CuptiAttemptFields)(&r.Fields) }
+
+func (f *CuptiAttemptFields) Outcome() Cupti { return Cupti(f[0]) }
+func (f *CuptiAttemptFields) Version() int32 { return int32(f[1]) } // of its CUDA, such as 12090; 0 if unknown
+func (f *CuptiAttemptFields) Driver() int32  { return int32(f[2]) } // the newest CUDA that the driver supports

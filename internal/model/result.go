@@ -21,11 +21,15 @@ type Summary struct {
 	Blocks         []*Block // still allocated at the end, oldest first
 	InFlight       []Open   // the first few spans that never ended
 	Devices        map[int32]string
+	Traced         map[int32]bool // the devices that were asked for their own times, and agreed
+	CUPTI          *CUPTI         // nil if the process had no NVIDIA device, or its journal is too old to say
 
 	Unmatched  uint64 // ends whose begin never came
 	Unfinished uint64 // begins whose end never came
 	Unknown    uint64 // records of a type that this version does not know
 	Unjoined   uint64 // device records that came too late, twice, or for no operation
+	Dropped    uint64 // device records for which their source had no room
+	Timeless   uint64 // device records that came without times
 	Clamped    uint64 // device records with impossible times
 	Forgotten  uint64 // tasks, dependences and allocations dropped to bound memory
 }
@@ -81,6 +85,12 @@ func (r *Result) Warnings() []string {
 	}
 	if r.Unjoined > 0 {
 		warnings = append(warnings, were(r.Unjoined, "device record")+" too late, doubled or of no known operation, and not used")
+	}
+	if r.Dropped > 0 {
+		warnings = append(warnings, were(r.Dropped, "device record")+" dropped by CUPTI, which ran out of buffer space")
+	}
+	if r.Timeless > 0 {
+		warnings = append(warnings, were(r.Timeless, "device record")+" without times, as when the work had not ended or the device was short of memory")
 	}
 	if r.Clamped > 0 {
 		warnings = append(warnings, were(r.Clamped, "device record")+" clamped, having times that cannot be")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"omptel/internal/journal"
 	"omptel/internal/model"
 )
 
@@ -19,7 +20,17 @@ type Live struct {
 // journal's close, having passed on just what Read would.
 func (j *Journal) Follow(ctx context.Context, live Live, sink model.Sink) (*model.Result, error) {
 	p := j.newPass(j.File.Follow(), sink)
-	unmapped := j.File.Status().Unmapped
+	unmapped, exiting := j.File.Status().Unmapped, live.Exiting
+	p.readAhead(ctx, func(reader *journal.Reader) bool {
+		select {
+		case <-time.After(200 * time.Millisecond):
+		case <-exiting:
+			time.Sleep(time.Millisecond)
+		case <-ctx.Done():
+		}
+		reader.ReadUntil(live.Now())
+		return true
+	})
 	// A program that does not offload is looked at less and less often.
 	shortest, longest := 50*time.Millisecond, time.Second
 	for pause := shortest; !p.correlator.Closed; {

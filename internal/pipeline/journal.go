@@ -47,6 +47,22 @@ func (j *Journal) newPass(reader *journal.Reader, sink model.Sink) pass {
 	return pass{j, reader, correlate.New(model.NewCatalog(j.Sites.Site), sink)}
 }
 
+// readAhead gives the correlator a second reading, which begins only if that needs it. When
+// it has run dry, more makes further records available, and reports whether there can be any.
+func (p pass) readAhead(ctx context.Context, more func(*journal.Reader) bool) {
+	reader, closed := p.File.Follow(), false
+	p.correlator.ReadAhead(func() *journal.Record {
+		for !closed && ctx.Err() == nil {
+			if r := reader.Next(); r != nil {
+				closed = r.Type == journal.State && r.State().State() == journal.StageClosed
+				return r
+			}
+			closed = !more(reader)
+		}
+		return nil
+	})
+}
+
 // drain correlates the records that are available, up to the journal's close.
 func (p pass) drain(ctx context.Context) error {
 	const checkEvery = 4096

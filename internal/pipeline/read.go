@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 
+	"omptel/internal/journal"
 	"omptel/internal/model"
 )
 
@@ -24,6 +25,15 @@ func (j *Journal) Read(ctx context.Context, sink model.Sink) (result *model.Resu
 			default:
 				batch = nil
 			}
+		})
+		begun := false
+		p.readAhead(ctx, func(reader *journal.Reader) bool {
+			if begun {
+				return false
+			}
+			reader.ReadAll()
+			begun = true
+			return true
 		})
 		if err = p.drain(ctx); err == nil {
 			result = p.finish()

@@ -56,7 +56,7 @@ func TestDocumentedCommandsRun(t *testing.T) {
 func TestDocsMatchTheCode(t *testing.T) {
 	settings, reference := h.Path("tool/settings.c"), h.Path("docs/configuration.md")
 	emitter, _ := filepath.Glob(h.Path("emitter/*.go"))
-	emitter = append(emitter, h.Path("internal/model/attributes.go"))
+	emitter = append(emitter, h.Path("internal/model/attributes.go"), h.Path("internal/model/launch.go"))
 	const attribute = `((?:omp|omptel|code|thread|service|host|process|telemetry|mpi|batch|cicd|vcs)\.[a-z0-9_.]+|ip)`
 	for what, sides := range map[string][2][]string{
 		"variables":  {found(t, `"(OMPTEL_[A-Z_]+)"`, settings), found(t, "(?m)^\\| `(OMPTEL_[A-Z_]+)`", reference)},

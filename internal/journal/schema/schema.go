@@ -66,6 +66,8 @@ var (
 	device = number("device", "int32", "")
 )
 
+var cuptiOutcomes = []string{"used", "off", "no_driver", "not_found", "unloadable", "too_new", "taken", "failed", "forked"}
+
 // Records lists the types in the order of their numbers.
 var Records = []Record{
 	{Type: 1, Name: "target", Doc: "a target construct", AtEnd: 2, Fields: []Field{
@@ -121,17 +123,27 @@ var Records = []Record{
 		number("barrier", "bool", "0 for a taskwait or taskgroup"),
 	}},
 	{Type: 22, Name: "content", Doc: "the hash of what a copy carried", Fields: []Field{id("id", "the copy's"), id("hash", "")}},
-	{Type: 23, Name: "tracing", Doc: "the time in which a device sends records", AtEnd: 1, Fields: []Field{device}},
+	{Type: 23, Name: "tracing", Doc: "the time in which a device sends records", AtEnd: 1, Fields: []Field{
+		device, number("by_cupti", "bool", "its clock and its records are then those of device -1"),
+	}},
 	{Type: 24, Name: "clock", Doc: "a reading of a device's clock", Fields: []Field{
 		device, number("device_time", "uint64", ""), number("time", "int64", "the journal's; 0 if the clock cannot be read"),
 		id("translated", "then the seconds of tick 0, as a double"), id("translated_later", "and those of tick 2^40"),
 	}},
 	{Type: 25, Name: "device_op", Doc: "a device's own times of an operation", Fields: []Field{
-		id("id", "the operation's"), number("start", "uint64", "by the device's clock"), number("end", "uint64", ""),
+		id("id", "the operation's, or from CUPTI the driver call's"), number("start", "uint64", "by the device's clock"), number("end", "uint64", ""),
 		number("optype", "ompt.Optype", "0 for a kernel"), number("teams", "uint32", "as granted"), device,
+		number("threads", "uint32", "in each team"), number("stream", "uint32", ""),
 	}},
 	{Type: 26, Name: "delivered", Doc: "the time up to which a device has delivered the records of its work", Fields: []Field{
-		device, number("until", "int64", "the journal's time"),
+		device, number("until", "int64", "the journal's time; 0 if unknown"), number("dropped", "uint64", "records lost since the last such count"),
+	}},
+	{Type: 27, Name: "driver_call", Doc: "a call by which an operation gave work to NVIDIA's driver", Fields: []Field{
+		id("id", "CUPTI's correlation id"), id("operation", ""),
+	}},
+	{Type: 28, Name: "cupti_attempt", Doc: "what came of the attempt to use CUPTI", Text: "the library's path, a NUL, and any error", Fields: []Field{
+		{Name: "outcome", GoType: "Cupti", Words: append([]string{"?"}, cuptiOutcomes...)},
+		number("version", "int32", "of its CUDA, such as 12090; 0 if unknown"), number("driver", "int32", "the newest CUDA that the driver supports"),
 	}},
 }
 
@@ -140,6 +152,7 @@ var Enums = []Enum{
 	{Name: "role", Doc: "what a site's address points to", First: 0, Values: []string{"call", "pragma", "global", "name"}},
 	{Name: "registrar", Doc: "the language that registered a callback", First: 1, Values: []string{"go", "c"}},
 	{Name: "stage", Doc: "how far a recording's end has come", First: 1, Values: []string{"finalized", "stopped", "closed"}},
+	{Name: "cupti", Doc: "what came of the attempt to use CUPTI", First: 1, Values: cuptiOutcomes},
 }
 
 // Lookup returns the record that has a type's number, or nil.

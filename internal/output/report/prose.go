@@ -80,10 +80,7 @@ func (r *Report) Troubles() (lines []string) {
 
 // Notes says what a reader must know to take the figures rightly.
 func (r *Report) Notes() (notes []string) {
-	if kernels, copies := r.total.Kernels.LaunchOnly, r.total.Copies().LaunchOnly; kernels+copies > 0 {
-		notes = append(notes, fmt.Sprintf("The device gave no times for %s and %s: for those only the launch time is known, and no bandwidth. "+
-			"A region's time includes its work, unless it is nowait.", text.Plural(kernels, "kernel"), text.Plural(copies, "copy")))
-	}
+	notes = r.timingNotes()
 	if n := r.total.HostFallbacks; n > 0 {
 		notes = append(notes, text.Plural(n, "region")+" fell back to the host.")
 	}

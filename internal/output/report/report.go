@@ -26,11 +26,12 @@ type Report struct {
 	Devices   []*Device  `json:"devices"`
 	Warnings  []string   `json:"warnings"`
 
-	total    totals.Work
-	sites    map[model.KeyID]*Site
-	ranks    map[int]bool
-	filtered bool
-	findings map[findingKey]*Finding
+	total        totals.Work
+	sites        map[model.KeyID]*Site
+	ranks        map[int]bool
+	filtered     bool
+	timingAdvice []string
+	findings     map[findingKey]*Finding
 }
 
 // Process is one journal.
@@ -51,6 +52,9 @@ type Process struct {
 	Unmatched      uint64     `json:"unmatched_events"`
 	Unjoined       uint64     `json:"unjoined_device_records"`
 	Clamped        uint64     `json:"clamped_device_records"`
+	Dropped        uint64     `json:"dropped_device_records"`
+	Timeless       uint64     `json:"timeless_device_records"`
+	CUPTI          *CUPTI     `json:"cupti,omitempty"`
 	Unfinished     uint64     `json:"unfinished_spans"`
 	InFlight       []InFlight `json:"in_flight"`
 	Duration       int64      `json:"duration_ns"`
@@ -136,6 +140,7 @@ func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 		Paused: p.Paused, Unmapped: p.Unmapped, Events: p.Events, Devices: len(p.Devices), Unmatched: p.Unmatched, Unfinished: p.Unfinished,
 		Unjoined: p.Unjoined, Clamped: p.Clamped, InFlight: []InFlight{}, Duration: p.End, UnlinkedLibomp: UnlinkedLibomp(p),
 	}
+	r.addTiming(a, p, entry)
 	for _, open := range p.InFlight {
 		entry.InFlight = append(entry.InFlight, InFlight{open.Kind.String(), sourceOf(open.Site), open.TID})
 	}

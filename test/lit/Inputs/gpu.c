@@ -4,19 +4,33 @@
 #include <assert.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { STRIDE = 112, MAX_RECORDS = 4096 }; // not sizeof(ompt_record_ompt_t)
+enum { STRIDE = 112 }; // not sizeof(ompt_record_ompt_t)
+
+// Each thread fills buffers of its own.
+struct buffer {
+  struct buffer *older, *next_scheduled;
+  char *memory;
+  size_t size;
+  int used, delivered;
+  bool full, is_scheduled;
+};
 
 struct gpu gpu;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static ompt_record_ompt_t queue[MAX_RECORDS];
-static int queued, driver;
-static long epoch, wall_offset;
+_Atomic long gpu_spins, gpu_clock_readings;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // over the buffers
+static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+static pthread_t helper;
+static struct buffer *buffers, *scheduled;
+static int driver;
+static long rounds, undelivered, epoch, wall_offset;
 static uint64_t enabled;
-static atomic_bool withheld, flushed, stopped, finalized;
+static atomic_bool flushed, stopped, finalized;
 static ompt_callback_buffer_request_t request;
 static ompt_callback_buffer_complete_t complete;
 
@@ -43,43 +57,80 @@ static ompt_set_result_t set_trace(ompt_device_t *device, unsigned enable, unsig
   return ompt_set_always;
 }
 
-static int start_trace(ompt_device_t *device, ompt_callback_buffer_request_t r, ompt_callback_buffer_complete_t c) {
-  enter();
-  request = r, complete = c;
-  return device != NULL;
+// Hands over a buffer's new records in two parts, the later first. A full one then completes once more, owned and empty.
+static void deliver(struct buffer *b) {
+  int n = b->used - b->delivered, half = n / 2;
+  char *first = b->memory + b->delivered * STRIDE;
+  if (n) complete(0, b->memory, (size_t)(n - half) * STRIDE, (ompt_buffer_cursor_t)(first + half * STRIDE), 0);
+  if (half) complete(0, b->memory, (size_t)half * STRIDE, (ompt_buffer_cursor_t)first, 0);
+  b->delivered = b->used;
+  undelivered -= n;
+  if (b->full) complete(0, b->memory, 0, 0, 1);
 }
 
-// A buffer completes in two parts, the later first, and then once more, owned and empty.
-static void deliver(void) {
+// ROCm's helper thread. It sleeps only while no buffer is scheduled, and a buffer stays so until it is full.
+static void *help(void *unused) {
   pthread_mutex_lock(&lock);
-  for (int done = 0; done < queued && !withheld;) {
-    char *buffer;
-    size_t size;
-    request(0, (ompt_buffer_t **)&buffer, &size);
-    int n = queued - done < (int)(size / STRIDE) ? queued - done : (int)(size / STRIDE), half = n / 2;
-    for (int i = 0; i < n; i++) memcpy(buffer + i * STRIDE, &queue[done + i], sizeof *queue);
-    complete(0, buffer, (size_t)(n - half) * STRIDE, (ompt_buffer_cursor_t)(buffer + half * STRIDE), 0);
-    if (half) complete(0, buffer, (size_t)half * STRIDE, (ompt_buffer_cursor_t)buffer, 0);
-    complete(0, buffer, 0, 0, 1);
-    done += n;
+  while (!stopped) {
+    bool had_work = false;
+    for (struct buffer **link = &scheduled, *b; (b = *link);) {
+      had_work |= b->full || b->delivered < b->used;
+      deliver(b);
+      if (b->full) *link = b->next_scheduled;
+      else link = &b->next_scheduled;
+    }
+    gpu_spins += scheduled && !had_work;
+    rounds++;
+    pthread_cond_broadcast(&changed);
+    while (!scheduled && !stopped) pthread_cond_wait(&changed, &lock);
+    pthread_mutex_unlock(&lock);
+    sched_yield();
+    pthread_mutex_lock(&lock);
   }
-  if (!withheld) queued = 0;
   pthread_mutex_unlock(&lock);
+  return unused;
+}
+
+static void schedule(struct buffer *b) {
+  if (b->is_scheduled) return;
+  b->is_scheduled = true;
+  b->next_scheduled = scheduled;
+  scheduled = b;
+  pthread_cond_broadcast(&changed);
+}
+
+static void deliver_all(void) {
+  pthread_mutex_lock(&lock);
+  for (struct buffer *b = buffers; b; b = b->older)
+    if (!b->full) schedule(b);
+  for (long round = rounds; scheduled && rounds == round;) pthread_cond_wait(&changed, &lock);
+  pthread_mutex_unlock(&lock);
+}
+
+static int start_trace(ompt_device_t *device, ompt_callback_buffer_request_t r, ompt_callback_buffer_complete_t c) {
+  enter();
+  assert(strcmp(device_type, "generic-64bit")); // ROCm would take it for a GPU
+  request = r, complete = c;
+  return device && !pthread_create(&helper, NULL, help, NULL);
 }
 
 static int flush_trace(ompt_device_t *device) {
   enter();
   assert(!stopped);
   while (gpu.flush_hangs) pause();
-  deliver();
+  deliver_all();
   return flushed = device != NULL;
 }
 
 static int stop_trace(ompt_device_t *device) {
   enter();
-  assert(flushed || gpu.no_flush);
-  if (gpu.no_flush) deliver();
-  return stopped = device != NULL;
+  assert(!stopped && (flushed || gpu.no_flush));
+  if (gpu.no_flush) deliver_all();
+  pthread_mutex_lock(&lock);
+  stopped = true;
+  pthread_cond_broadcast(&changed);
+  pthread_mutex_unlock(&lock);
+  return device && !pthread_join(helper, NULL);
 }
 
 static _Thread_local ompt_buffer_cursor_t range_start;
@@ -101,6 +152,7 @@ static int advance(ompt_device_t *device, ompt_buffer_t *buffer, size_t size, om
 
 static ompt_device_time_t device_time(ompt_device_t *device) {
   assert(device && !finalized);
+  gpu_clock_readings++;
   return ticks_at(wall_now());
 }
 
@@ -131,9 +183,23 @@ void start_gpu(void) {
   }
   epoch = wall_now();
   driver = fcntl(open("/dev/null", O_RDONLY), F_DUPFD, 100);
-  device_type = "gfx90a";
+  device_type = gpu.host_plugin ? "generic-64bit" : "gfx90a";
   start_tool("AOMP");
-  init_device(0, lookup);
+  init_device(0, gpu.no_tracing ? NULL : lookup);
+}
+
+// A buffer is found to be full, and is scheduled, only when its thread has one more record.
+static void append(ompt_record_ompt_t r) {
+  static _Thread_local struct buffer *own;
+  if (!own || (size_t)(own->used + 1) * STRIDE > own->size) {
+    if (own) own->full = true, schedule(own);
+    own = calloc(1, sizeof *own);
+    request(0, (ompt_buffer_t **)&own->memory, &own->size);
+    own->older = buffers;
+    buffers = own;
+  }
+  memcpy(own->memory + own->used++ * STRIDE, &r, sizeof r);
+  undelivered++;
 }
 
 void gpu_record(ompt_id_t id, int optype, long start, long end) {
@@ -144,17 +210,14 @@ void gpu_record(ompt_id_t id, int optype, long start, long end) {
   else
     r.record.target_kernel = (ompt_record_target_kernel_t){id, 1, 110, ticks_at(end)};
   pthread_mutex_lock(&lock);
-  assert(queued + 2 <= MAX_RECORDS);
-  if (enabled >> r.type & 1) queue[queued++] = r;
+  if (enabled >> r.type & 1) append(r);
   // A region's own record has no time.
-  if (!optype) queue[queued++] = (ompt_record_ompt_t){.type = gpu.emi_records ? ompt_callback_target_emi : ompt_callback_target};
+  if (!optype && request) append((ompt_record_ompt_t){.type = gpu.emi_records ? ompt_callback_target_emi : ompt_callback_target});
   pthread_mutex_unlock(&lock);
 }
-
-void gpu_delivers(bool delivers) { withheld = !delivers; }
 
 void finalize_gpu(void) {
   CALL(device_finalize, 0);
   finalized = true;
-  assert(!request || gpu.flush_hangs || (stopped && !queued));
+  assert(!request || gpu.flush_hangs || (stopped && !undelivered));
 }

@@ -1,11 +1,14 @@
-// A scripted asynchronous device that traces as AMD's runtime does. Its clock
-// has an offset, a tick of 10 ns, and a drift.
+// A scripted asynchronous device that traces as AMD's runtime does, with its
+// buffers and its helper thread. Its clock has an offset, a tick of 10 ns, and a drift.
 #include "scripted.h"
 
 // Set these before start_gpu.
 extern struct gpu {
-  bool emi_records, no_clock, no_translate, no_flush, flush_hangs;
+  bool emi_records, no_clock, no_translate, no_flush, flush_hangs, host_plugin, no_tracing;
 } gpu;
+
+// How often the runtime's helper thread has looped with nothing to do, and the tool has read the clock.
+extern _Atomic long gpu_spins, gpu_clock_readings;
 
 // Starts the tool, and initializes device 0.
 void start_gpu(void);
@@ -13,7 +16,5 @@ void start_gpu(void);
 long wall_now(void);
 // Queues a record of work between two times of the wall clock. An optype of 0 is a kernel.
 void gpu_record(ompt_id_t id, int optype, long start, long end);
-// Until this is called with true again, a flush delivers nothing.
-void gpu_delivers(bool delivers);
 // Finalizes the device, and checks that the tool has flushed and stopped it.
 void finalize_gpu(void);

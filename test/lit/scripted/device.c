@@ -1,7 +1,7 @@
 // Device tracing, on a scripted device. None of this has run on a GPU.
 // RUN: %scripted %inputs/gpu.c %s -o %t
 // DEFINE: %{times} = omptel export -f otlp-json %t.trace | device-times %t.script
-// RUN: for name in emi_records no_flush exits steady; do %trace %t $name > %t.script && %{times} || exit 1; done
+// RUN: for name in emi_records no_flush exits slow flushes destructor steady; do %trace %t $name > %t.script && %{times} || exit 1; done
 // RUN: %dump -v 2>&1 | FileCheck %s --check-prefix=STEADY --implicit-check-not=warning --implicit-check-not=launch_only
 // RUN: %report -f json | FileCheck %s --check-prefix=USAGE
 // RUN: omptel export -f perfetto %t.trace | FileCheck %s --check-prefix=PERFETTO
@@ -9,11 +9,15 @@
 // RUN: for name in only_translate no_clock; do \
 // RUN:   %trace %t $name > %t.script && %{times} --durations && %dump | grep -c timing.estimated=true || exit 1; done
 // RUN: %trace %t faulty && %dump 2>%t.err >%t.out && cat %t.err %t.out | FileCheck %s --check-prefix=FAULTY
-// RUN: %trace %t slow && %dump 2>%t.err >%t.out && cat %t.err %t.out | FileCheck %s --check-prefix=SLOW
+// RUN: %trace %t idle > /dev/null && %report -f json | FileCheck %s --check-prefix=IDLE
+// RUN: %trace %t host_plugin && %dump | not grep timing=device
+// RUN: %trace %t no_tracing && %report | tr -s ' \n' ' ' | FileCheck %s --check-prefix=UPSTREAM
 // RUN: %trace OMPTEL_FLUSH_TIMEOUT=300ms %t hangs 2>&1 | FileCheck %s --check-prefix=HANGS
 // RUN: %report | FileCheck %s --check-prefix=LAUNCH --implicit-check-not=B/s --implicit-check-not=busy
 // RUN: %trace OMPTEL_MODE=record %t hangs && %dump | FileCheck %s --check-prefix=UNTRACED
+// RUN: %report | tr -s ' \n' ' ' | FileCheck %s --check-prefix=RECORD
 // RUN: %trace OMPTEL_HASH=1 %t arrives && %report -f json | findings | FileCheck %s --check-prefix=ARRIVES --implicit-check-not=round_trip
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -89,7 +93,12 @@ VARIANT(no_clock, .no_clock = true, .no_translate = true)
 // LAUNCH: waiting
 // LAUNCH: The device gave no times for 25 kernels and 25 copies
 // UNTRACED: kernel {{.*}} timing=host launch_only=true
+// RECORD: For true times, set OMPTEL_DEVICE_TRACING=1
 VARIANT(hangs, .flush_hangs = true)
+
+// UPSTREAM: which upstream LLVM lacks. For true times, build with ROCm's amdclang
+VARIANT(no_tracing, .no_tracing = true)
+VARIANT(host_plugin, .host_plugin = true)
 
 // FAULTY: 2 device records were too late, doubled or of no known operation
 // FAULTY: 2 device records were clamped
@@ -117,24 +126,65 @@ static void faulty(void) {
   finalize_gpu();
 }
 
-// A record is awaited for as long as its region lasts, and for two seconds more.
-// SLOW: 1 device record was too late
-// SLOW: kernel {{.*}} timing=host launch_only=true
-// SLOW: kernel {{.*}} timing=device
+// A region with a kernel that takes no time to speak of.
+static void brief_region(struct ids *ids) {
+  region(ids, BEGIN, ompt_target, 0);
+  ompt_id_t id = launch(ids);
+  long start = wall_now(), end = wall_now();
+  gpu_record(id, 0, start, end);
+  printf("%ld %ld\n", start, end);
+  region(ids, END, ompt_target, 0);
+}
+
+// Records wait in a part-filled buffer for as long as the program takes, and nothing makes the helper thread spin.
 static void slow(void) {
   start_gpu();
-  gpu_delivers(false);
   struct ids ids = {0};
-  for (long duration = MS; duration < 3000L * MS; duration *= 2500) {
-    region(&ids, BEGIN, ompt_target, 0);
-    ompt_id_t id = launch(&ids);
-    long start = wall_now();
-    wait_until(start + duration);
-    gpu_record(id, 0, start, start + duration);
-    region(&ids, END, ompt_target, 0);
+  long began = wall_now();
+  for (int i = 0; i < 3; i++) {
+    brief_region(&ids);
+    wait_until(began + (i + 1) * 800L * MS);
   }
-  gpu_delivers(true);
+  assert(gpu_spins == 0);
+  assert(gpu_clock_readings <= 5 * (1 + (wall_now() - began) / (1000 * MS))); // the best of five, once a second
   finalize_gpu();
+}
+
+// Two threads offload and end, so their buffers never fill. After each come more spans than omptel holds.
+// IDLE: "unjoined_device_records": 0,
+// IDLE: "kernels": 140002,
+// IDLE: "kernels_launch_only": 0,
+static void idle(void) {
+  start_gpu();
+  struct ids ids = {0};
+  for (int thread = 0; thread < 2; thread++) {
+    on_new_thread(brief_region, &ids);
+    for (int i = 0; i < 70000; i++) brief_region(&ids);
+  }
+  assert(gpu_spins == 0);
+  finalize_gpu();
+}
+
+// What the program flushes survives its death.
+static void flushes(void) {
+  start_gpu();
+  brief_region(&(struct ids){0});
+  CALL(control_tool, 3, 0, NULL, NULL); // omp_control_tool_flush
+  fflush(stdout);
+  _exit(0);
+}
+
+// A static destructor offloads, after the exit has flushed the device and before the runtime finalizes it.
+static void offload_and_finalize(void) {
+  brief_region(&(struct ids){0});
+  finalize_gpu();
+}
+
+static void destructor(void) {
+  start_gpu();
+  atexit(offload_and_finalize);
+  brief_region(&(struct ids){0});
+  exit(0);
 }
 
 // Data from a GPU is hashed only once the region has waited for it. Hashed at
@@ -163,4 +213,5 @@ static void arrives(void) {
 const struct scenario scenarios[] = {
     {"steady", steady}, {"exits", exits}, {"emi_records", emi_records}, {"no_flush", no_flush},
     {"only_translate", only_translate}, {"no_clock", no_clock}, {"hangs", hangs}, {"faulty", faulty},
-    {"slow", slow}, {"arrives", arrives}, {NULL, NULL}};
+    {"slow", slow}, {"idle", idle}, {"flushes", flushes}, {"destructor", destructor}, {"no_tracing", no_tracing},
+    {"host_plugin", host_plugin}, {"arrives", arrives}, {NULL, NULL}};

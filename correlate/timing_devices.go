@@ -1,0 +1,67 @@
+package correlate
+
+import (
+	"omptel/internal/journal"
+	"omptel/internal/journal/ompt"
+)
+
+// cuptiDevices is the device number in CUPTI's records, which have one clock for all its devices.
+const cuptiDevices = -1
+
+// tracedDevices follows which devices send records, and their clocks.
+type tracedDevices struct {
+	byNumber   map[int32]*tracedDevice
+	cuptiClock *deviceClock
+}
+
+// tracedDevice lasts from the start of a device's tracing to its stop. dlopen and dlclose can repeat those.
+type tracedDevice struct {
+	clock   *deviceClock
+	byCUPTI bool
+	stopped int64 // when; 0 until then
+}
+
+// add takes any record.
+func (d *tracedDevices) add(r *journal.Record) {
+	switch r.Type {
+	case journal.Tracing:
+		d.tracing(r)
+	case journal.Clock:
+		if clock := d.clock(r.Clock().Device()); clock != nil {
+			clock.calibrate(r.Clock())
+		}
+	case journal.Delivered:
+		if clock := d.clock(r.Delivered().Device()); clock != nil {
+			clock.deliveredUntil = max(clock.deliveredUntil, r.Delivered().Until())
+		}
+	}
+}
+
+func (d *tracedDevices) tracing(r *journal.Record) {
+	number := r.Tracing().Device()
+	if earlier := d.byNumber[number]; earlier != nil && earlier.stopped == 0 {
+		earlier.stopped = max(r.Time, 1)
+	}
+	if r.Endpoint != ompt.Begin || number < 0 || number >= maxDevices {
+		return
+	}
+	if d.byNumber == nil {
+		d.byNumber, d.cuptiClock = map[int32]*tracedDevice{}, &deviceClock{rate: 1}
+	}
+	device := &tracedDevice{clock: d.cuptiClock, byCUPTI: r.Tracing().ByCupti()}
+	if !device.byCUPTI {
+		device.clock = &deviceClock{rate: 1}
+	}
+	d.byNumber[number] = device
+}
+
+// clock returns that of a record's device, or nil.
+func (d *tracedDevices) clock(number int32) *deviceClock {
+	if number == cuptiDevices {
+		return d.cuptiClock
+	}
+	if device := d.byNumber[number]; device != nil {
+		return device.clock
+	}
+	return nil
+}
