@@ -39,5 +39,6 @@ func (c *Correlator) takeBlock(free *pending) {
 	if b := c.blocks[key]; b != nil {
 		delete(c.blocks, key)
 		free.block, free.Bytes, free.Host, free.variable = b, b.Bytes, b.Host, b.variable
+		free.Flags |= b.Flags & model.Pinned
 	}
 }

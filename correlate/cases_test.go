@@ -77,7 +77,7 @@ func describe(s *model.Span) string {
 	}{
 		{model.Nowait, "nowait"}, {model.Unfinished, "unfinished"}, {model.EndInferred, "inferred"}, {model.Failed, "failed"},
 		{model.HostFallback, "fallback"}, {model.Enqueued, "enqueued"}, {model.DeviceTimed, "timed"}, {model.Clamped, "clamped"},
-		{model.Estimated, "estimated"},
+		{model.Estimated, "estimated"}, {model.EndsAtEnqueue, "early"}, {model.PartOfLoad, "setup"}, {model.Pinned, "pinned"},
 	} {
 		if s.Has(flag.Flags) {
 			text += " " + flag.name

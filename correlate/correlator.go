@@ -28,6 +28,8 @@ type Correlator struct {
 	threads map[uint32]*thread
 	current *thread // that of the last record
 
+	reportsSwitches bool // the runtime has promised to say when a task completes
+
 	lastOutlook *model.Outlook
 	outlookUses int // how many more spans get it
 
@@ -37,6 +39,7 @@ type Correlator struct {
 	hashed   recent[uint64] // the spans of copies whose hash is still to come
 	entries  map[entryKey][]model.Opening
 	timing   deviceTiming
+	draining draining
 	barriers uint32
 	waits    uint32
 
@@ -47,10 +50,12 @@ type Correlator struct {
 	hostSpans map[hostKey]*pending
 }
 
-// New returns a correlator that calls sink for each span.
-func New(catalog *model.Catalog, sink model.Sink) *Correlator {
+// New returns a correlator that calls sink for each span. The runtime is the
+// version that it gave the tool.
+func New(runtime string, catalog *model.Catalog, sink model.Sink) *Correlator {
 	return &Correlator{
 		Summary: model.Summary{Devices: map[int32]string{}, Traced: map[int32]bool{}},
+		quirks:  quirks{reportsFallbacks: reportsFallbacks(runtime)},
 		catalog: catalog, sink: sink, threads: map[uint32]*thread{}, current: &thread{number: math.MaxUint32},
 		blocks: map[blockKey]*block{}, entries: map[entryKey][]model.Opening{},
 		scopes: map[uint64]*scope{}, hostSpans: map[hostKey]*pending{},
@@ -90,6 +95,8 @@ func (c *Correlator) Add(r *journal.Record) {
 		c.switchTask(r)
 	case journal.Wait:
 		c.wait(t, r)
+	case journal.Load:
+		c.load(t, r)
 	case journal.Content:
 		c.content(r)
 	case journal.Gap:
@@ -107,14 +114,10 @@ func (c *Correlator) processRecord(r *journal.Record) {
 	switch r.Type {
 	case journal.Device:
 		c.device(r)
-	case journal.Load:
-		s := c.begin(model.Load, r)
-		s.Device, s.Bytes = r.Load().Device(), r.Load().Bytes()
-		c.emit(s)
 	case journal.Tracing, journal.Clock, journal.Delivered, journal.DeviceOp, journal.DriverCall, journal.CuptiAttempt:
 		c.timingRecord(r)
 	case journal.Register:
-		c.devices.registered(r.Register())
+		c.registered(r.Register())
 	case journal.Control:
 		command := r.Control().Command()
 		c.Paused = c.Paused || command == ompt.ControlPause || command == ompt.ControlEnd
@@ -136,12 +139,20 @@ func (c *Correlator) processRecord(r *journal.Record) {
 	}
 }
 
+func (c *Correlator) registered(r *journal.RegisterFields) {
+	if r.Answer() >= ompt.SetSometimes {
+		c.devices.announces = c.devices.announces || r.Event() == ompt.CallbackDeviceInitialize
+		c.reportsSwitches = c.reportsSwitches || r.Event() == ompt.CallbackTaskSchedule
+	}
+}
+
 // Finish hands on the spans that are still open, and completes the Summary.
 func (c *Correlator) Finish() {
 	for _, number := range slices.Sorted(maps.Keys(c.threads)) {
 		c.inferEndAtExit(c.threads[number])
 		c.abandon(c.threads[number], c.End)
 	}
+	c.abandonDraining()
 	c.abandonHostSpans(len(c.hostSpans))
 	c.release(true)
 	for _, b := range c.blocks {

@@ -14,12 +14,7 @@ type deviceTable struct {
 	initialized []bool
 	synchronous []bool
 	announces   bool // the runtime has promised to report initializations
-}
-
-func (d *deviceTable) registered(r *journal.RegisterFields) {
-	if r.Event() == ompt.CallbackDeviceInitialize && r.Answer() >= ompt.SetSometimes {
-		d.announces = true
-	}
+	seen        bool
 }
 
 func (d *deviceTable) has(device int32) bool {
@@ -30,8 +25,11 @@ func (d *deviceTable) asynchronous(device int32) bool {
 	return device != model.NoDevice && (!d.has(device) || !d.synchronous[device])
 }
 
-// knownToBeNone reports whether the runtime would have reported a device, and has not.
-func (d *deviceTable) knownToBeNone() bool { return d.announces && len(d.initialized) == 0 }
+// seeDevice notes that there is a device, as an initialize or a data operation shows.
+func (c *Correlator) seeDevice() {
+	c.devices.seen = true
+	c.settleKernels()
+}
 
 // device takes an initialize. A device stays one after its finalize, for whatever comes late.
 func (c *Correlator) device(r *journal.Record) {
@@ -44,6 +42,7 @@ func (c *Correlator) device(r *journal.Record) {
 		c.devices.synchronous = append(c.devices.synchronous, false)
 	}
 	c.devices.initialized[number], c.devices.synchronous[number] = true, isSynchronous(string(r.Text))
+	c.seeDevice()
 	s := c.begin(model.Device, r)
 	s.Device, s.detail().Type = number, string(r.Text)
 	c.Devices[number] = s.Type

@@ -98,6 +98,7 @@ func (c *Correlator) switchTask(r *journal.Record) {
 	move := r.Switch()
 	if status := move.Status(); status == ompt.TaskComplete || status == ompt.TaskCancel || status == ompt.TaskDetach {
 		c.endHost(hostKey{model.Task, move.Prior()}, r.Time, 0)
+		c.taskCompleted(move.Prior(), r.Time)
 		c.tasks.remove(move.Prior())
 	}
 	next, ok := c.tasks.get(move.Next())

@@ -1,6 +1,8 @@
 package correlate
 
 import (
+	"cmp"
+
 	"omptel/internal/journal"
 	"omptel/internal/journal/ompt"
 	"omptel/internal/model"
@@ -20,7 +22,7 @@ func (c *Correlator) submit(t *thread, r *journal.Record) {
 	}
 	region := c.regionOf(t, submit.Region(), 0, true)
 	s := c.begin(model.Kernel, r)
-	s.pairID, s.Teams, s.hidden = submit.ID(), requestedTeams(submit.Teams()), c.ranOnHost()
+	s.pairID, s.Teams = submit.ID(), requestedTeams(submit.Teams())
 	if region != nil {
 		s.Device = region.Device
 	}
@@ -33,7 +35,16 @@ func (c *Correlator) dataOp(t *thread, r *journal.Record) {
 		c.operationEnd(t, op.ID(), op.Optype().Plain(), op.Dest(), r.Time)
 		return
 	}
-	region := c.regionOf(t, op.Region(), op.Site(), false)
+	if !c.devices.seen {
+		c.seeDevice()
+	}
+	var region *pending
+	if op.Region() == 0 {
+		region = c.drainingRegion(op.Task())
+	}
+	if region == nil {
+		region = c.regionOf(t, op.Region(), op.Site(), false)
+	}
 	s := c.begin(model.Unknown, r)
 	s.pairID, s.optype, s.Bytes, s.site, s.variable = op.ID(), op.Optype().Plain(), op.Bytes(), op.Site(), op.Variable()
 	c.describe(s, side{op.SrcDevice(), op.Src()}, side{op.DestDevice(), op.Dest()})
@@ -45,7 +56,10 @@ func (c *Correlator) dataOp(t *thread, r *journal.Record) {
 		c.takeBlock(s)
 	}
 	s.hidden = isPartOfMemset(s, t.top())
-	if region == nil {
+	if region == nil && !c.adoptByLoad(t, s) {
+		if s.Kind == model.Alloc && isPinnedAlloc(c.catalog.Site(s.site)) {
+			s.Flags |= model.Pinned
+		}
 		s.task = op.Task()
 		s.site = routineSite(s.site, c.inheritFromTask(s, t))
 		if s.task != journal.InitialTask || t.hasDeferred {
@@ -134,14 +148,24 @@ func (c *Correlator) operationEnd(t *thread, id uint64, optype ompt.Optype, dest
 func (c *Correlator) endOperation(s *pending) {
 	if region := s.region; region != nil {
 		// A region waits for its device after its last launch, and frees after that.
-		if region.lastOpEnd = s.End; s.Has(model.Enqueued) {
+		switch region.lastOpEnd = s.End; {
+		case s.MayWait():
+			region.lastLaunch = cmp.Or(region.lastLaunch, s.Start)
+		case s.Has(model.Enqueued):
 			region.lastLaunch, region.sinceLaunch = s.End, 0
-		} else {
+		case region.lastLaunch != 0:
 			region.sinceLaunch += s.Duration()
 		}
 	}
-	if s.Kind == model.Alloc && s.Address != 0 && !s.Has(model.Unfinished) {
+	if s.load != nil {
+		s.load.End = s.End
+	}
+	if s.Kind == model.Alloc && s.Address != 0 && !s.Has(model.Unfinished|model.PartOfLoad) {
 		c.addBlock(s)
+	}
+	if s.Kind == model.Kernel && s.region != nil && c.mayBeOnHost() && len(c.quirks.unjudged) < maxOpen {
+		c.quirks.unjudged = append(c.quirks.unjudged, s)
+		return
 	}
 	c.emit(s)
 }

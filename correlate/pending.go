@@ -18,6 +18,7 @@ type pending struct {
 
 	// Of an operation.
 	region  *pending
+	load    *pending // that it is a part of
 	block   *block
 	optype  ompt.Optype
 	awaited *awaitedTimes // while a record from the device may still come

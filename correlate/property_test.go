@@ -73,7 +73,7 @@ func interleaved(t *rapid.T) (events []journal.Record, want []string) {
 }
 
 func play(events []journal.Record, sink func(*model.Span)) *Correlator {
-	c := New(catalog(), func(s *model.Span) {
+	c := New("", catalog(), func(s *model.Span) {
 		if s.Kind != model.Device {
 			sink(s)
 		}
@@ -152,7 +152,7 @@ func TestNonsenseGivesWellFormedSpans(t *testing.T) {
 }
 
 func TestMemoryIsBounded(t *testing.T) {
-	c := New(catalog(), func(*model.Span) {})
+	c := New("", catalog(), func(*model.Span) {})
 	for i := range uint64(3 * recentLimit) {
 		for _, e := range []journal.Record{
 			event(uint32(i), journal.Target, ompt.Begin, i, 1),

@@ -18,17 +18,38 @@ import (
 type quirks struct {
 	numbersHostApart bool // it has given the host a number that no device has
 	omitsDataEnds    bool // it has left out the end of an enter or exit data region
+	reportsFallbacks bool
+	unjudged         []*pending // kernels that may have run on the host
 }
 
 // Devices and the host
 
 // isSynchronous reports whether a device has done the work when a callback
 // ends. Only LLVM's host plugin is known to.
-func isSynchronous(deviceType string) bool { return deviceType == "generic-64bit" }
+func isSynchronous(deviceType string) bool { return deviceType == model.HostPlugin }
 
-// ranOnHost reports whether regions and launches are the host's. NVHPC 23.7
-// reports a region that fell back to the host like any other.
-func (c *Correlator) ranOnHost() bool { return c.devices.knownToBeNone() }
+// reportsFallbacks recognises NVHPC, whose 23.7 reports a region that fell back
+// to the host like any other. Elsewhere a region needs no initialize to be a
+// device's: ROCm 6.1 promises that callback, and never sends it.
+func reportsFallbacks(runtime string) bool {
+	return strings.Contains(runtime, "NVHPC") || strings.Contains(runtime, "NVIDIA")
+}
+
+// mayBeOnHost reports whether nothing has shown yet that such a runtime has a
+// device. NVHPC 24.11 initializes it only inside its first region, so a region
+// and its kernel are judged when the region ends.
+func (c *Correlator) mayBeOnHost() bool {
+	return c.quirks.reportsFallbacks && c.devices.announces && !c.devices.seen
+}
+
+// settleKernels hands on the kernels that waited for that judgement.
+func (c *Correlator) settleKernels() {
+	for _, s := range c.quirks.unjudged {
+		s.hidden = c.mayBeOnHost()
+		c.emit(s)
+	}
+	c.quirks.unjudged = nil
+}
 
 // noteHostNumber takes a number that the runtime gave for the host. LLVM's
 // first patches say 0, which is a device too. Later ones say -1, or the number of devices.
@@ -101,6 +122,32 @@ func recogniseMemset(s *pending, site *source.Site) {
 	if s.Kind == model.Copy && strings.HasPrefix(site.Routine, "omp_target_memset") {
 		s.Kind, s.Direction, s.Host = model.Memset, model.NoDirection, 0
 	}
+}
+
+// isPinnedAlloc goes by the routine too. LLVM reports pinned host memory as an allocation on the device.
+func isPinnedAlloc(site *source.Site) bool { return site.Routine == "llvm_omp_target_alloc_host" }
+
+// setsUpImage reports whether an operation that follows a load is LLVM's own. It
+// reads the address of each indirect function. From 22 it writes those to a table
+// on a GPU, and then the device's environment. If a copying routine needed the
+// image, only the environment can be told from that routine's copies.
+func (c *Correlator) setsUpImage(l *loading, s *pending) bool {
+	const environmentBytes, entryBytes, fewBytes = 48, 16, 64
+	routine := c.catalog.Site(s.site).Routine
+	switch {
+	case s.Kind == model.Alloc && l.table == nil && l.reads > 0 && s.Bytes == l.reads*entryBytes && !l.hasEnvironment:
+		l.table, s.referenced = s, true
+	case s.Kind != model.Copy || s.Direction == model.DeviceToDevice || c.blocks[blockKey{int64(s.Device), s.Address}] != nil:
+		return false
+	case l.table != nil && s.Address == l.table.Address:
+	case s.Direction == model.HostToDevice && s.Bytes == environmentBytes && !l.hasEnvironment:
+		l.hasEnvironment = true
+	case s.Bytes > fewBytes || strings.HasPrefix(routine, "omp_target_mem"):
+		return false
+	case s.Direction == model.DeviceToHost:
+		l.reads++
+	}
+	return true
 }
 
 // isPartOfMemset is for LLVM after 22, which may carry out a memset by a copy, and reports both.

@@ -6,10 +6,38 @@ func TestQuirksOfDevices(t *testing.T) {
 	check(t, []testCase{
 		{"no device was initialized, so the region ran on the host", `
 			0 register event=12 answer=5
+			fact "runtime=NVHPC 23.7"
 			1 target begin id=1 kind=1
 			2 submit beginend id=2 region=1
 			3 target end id=1 kind=1
 			> 1 target 1-3 device=-1 fallback`},
+		{"a device that is initialized after the launch has run the kernel", `
+			fact "runtime=NVHPC 24.11"
+			0 register event=12 answer=5
+			1 target begin id=1 kind=1
+			2 submit beginend id=2 region=1
+			3 device begin device=0 "sm_90"
+			4 target end id=1 kind=1
+			> 2 kernel 2-2 in=1 enqueued
+			> 1 target 1-4`},
+		{"a data operation shows a device as well", `
+			fact "runtime=NVHPC 24.11"
+			0 register event=12 answer=5
+			1 target begin id=1 kind=1
+			2 submit beginend id=2 region=1
+			3 data_op beginend optype=3 region=1 bytes=8 dest_device=-1
+			4 target end id=1 kind=1
+			> 2 kernel 2-2 in=1 enqueued
+			> 3 copy 3-3 in=1 way=d2h bytes=8 enqueued
+			> 1 target 1-4`},
+		{"other runtimes report no fallback, so a kernel needs no initialize", `
+			fact "runtime=LLVM OMP version: 5.0.20140926"
+			0 register event=12 answer=5
+			1 target begin id=1 kind=1
+			2 submit beginend id=2 region=1
+			3 target end id=1 kind=1
+			> 2 kernel 2-2 in=1 enqueued
+			> 1 target 1-3`},
 		{"an allocation names its device in src and gives no address", `
 			0 device begin device=1 "generic-64bit"
 			1 data_op begin id=1 optype=1 bytes=8 src_device=1 dest_device=0
@@ -114,7 +142,7 @@ func TestQuirksOfIDsAndEnds(t *testing.T) {
 			2 thread=1 target beginend id=2 kind=1
 			3 thread=2 target end id=1 kind=10
 			> 2 target 2-2
-			> 1 enter_data 1-3 nowait`},
+			> 1 enter_data 1-3 nowait early`},
 		{"the last exit data ends with an orderly finalize", `
 			1 target begin id=1 kind=3
 			9 state state=1

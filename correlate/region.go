@@ -23,6 +23,7 @@ func (c *Correlator) target(t *thread, r *journal.Record) {
 		c.targetEnd(t, target.ID(), kind, r.Time)
 		return
 	}
+	c.endLoad(t)
 	c.inferEnd(t)
 	s := c.begin(kind, r)
 	s.pairID, s.task, s.site, s.reportedSite = target.ID(), regionTask(target), target.Site(), target.Site()
@@ -56,12 +57,21 @@ func (c *Correlator) targetEnd(t *thread, id uint64, kind model.Kind, end int64)
 }
 
 func (c *Correlator) endRegion(s *pending) {
-	if c.ranOnHost() {
+	if c.mayBeOnHost() {
+		c.settleKernels()
 		s.Flags |= model.HostFallback
 		s.Device = model.NoDevice
+	} else if !c.devices.has(s.Device) && s.Device != model.NoDevice && len(c.Devices) < maxDevices {
+		c.Devices[s.Device] = "" // it was never initialized
 	}
+	if !c.drain(s) {
+		c.finishRegion(s)
+	}
+}
+
+func (c *Correlator) finishRegion(s *pending) {
 	s.ended = true
-	if s.lastLaunch != 0 && !s.Has(model.Unfinished|model.EndInferred) {
+	if s.lastLaunch != 0 && !s.Has(model.Unfinished|model.EndInferred|model.EndsAtEnqueue) {
 		s.Waited = max(0, s.End-s.lastLaunch-s.sinceLaunch)
 	}
 	if isDeferred(s.task) {

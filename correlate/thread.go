@@ -17,6 +17,7 @@ type thread struct {
 	number      uint32
 	open        []*pending   // regions and operations, outermost first
 	stack       *model.Stack // for the next region or task
+	loading     *loading
 	waits       uint32
 	hasDeferred bool // it has made a nowait region since its last wait
 }
@@ -36,7 +37,7 @@ func (c *Correlator) switchTo(number uint32) *thread {
 
 // dropThreads forgets the idle threads, and if that is not enough, the oldest.
 func (c *Correlator) dropThreads() {
-	maps.DeleteFunc(c.threads, func(_ uint32, t *thread) bool { return len(t.open) == 0 })
+	maps.DeleteFunc(c.threads, func(_ uint32, t *thread) bool { return len(t.open) == 0 && t.loading == nil })
 	numbers := slices.Sorted(maps.Keys(c.threads))
 	for _, number := range numbers[:max(0, len(numbers)-maxThreads/2)] {
 		c.abandon(c.threads[number], c.End)
@@ -125,6 +126,7 @@ func (c *Correlator) abandon(t *thread, end int64) {
 	for len(t.open) > 0 {
 		c.close(t, len(t.open)-1, end, model.Unfinished)
 	}
+	c.endLoad(t)
 }
 
 func (t *thread) takeStack() *model.Stack {
@@ -138,6 +140,7 @@ func (c *Correlator) join(t *thread, barrier bool) {
 	if barrier {
 		c.barriers++
 	}
+	c.endDrainingOf(t)
 	c.waits++
 	t.waits, t.hasDeferred = c.waits, false
 }

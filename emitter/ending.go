@@ -28,7 +28,7 @@ func (e *Emitter) sendEnding(p *model.Result) {
 
 func (e *Emitter) sendSummaries(p *model.Result) {
 	rows := slices.SortedStableFunc(slices.Values(e.totals.Rows), func(a, b *totals.Row) int {
-		return cmp.Compare(b.Own.Time, a.Own.Time)
+		return cmp.Compare(b.Time(), a.Time())
 	})
 	if len(rows) > maxSummaries {
 		rest := &totals.Row{First: p.End}
@@ -70,7 +70,7 @@ func (e *Emitter) sendSummary(id uint64, row *totals.Row) {
 	var a model.Attributes
 	a.Text("omp.kind", "summary")
 	a.Number("omp.count", int64(row.Own.Count))
-	a.Number("omp.time_ns", row.Own.Time)
+	a.Number("omp.time_ns", row.Time())
 	if row.Key != nil {
 		d.name = "summary " + row.Key.Name()
 		a.Text("omp.summary.kind", row.Key.Kind.String())

@@ -1,5 +1,5 @@
 // The callbacks for the host's constructs. Without OMPTEL_HOST they record only
-// what explains an offload: target tasks, dependences, and waits that follow one.
+// what explains an offload: target tasks with their ends, dependences, and waits that follow one.
 #include "ompt_callbacks.h"
 #include "settings.h"
 
@@ -71,10 +71,18 @@ void on_sync_region(int kind, int endpoint, tool_data *parallel UNUSED, tool_dat
     record(t, INSTANT, JOIN_RECORD(.barrier = barrier));
 }
 
+// A target task polls its device, and is entered and left each time. Only its end says something.
+__attribute__((noinline)) static void record_switch(uint64_t prior, int status, uint64_t next) {
+  bool ends = status != OMPT_TASK_SWITCH && status != OMPT_TASK_YIELD;
+  bool in_kernel = this_thread && this_thread->in_kernel; // on the host plugin, a kernel can yield
+  if (!ends && (!settings.host || next & TASK_NOWAIT || (prior & TASK_NOWAIT && !in_kernel))) return;
+  struct thread *t = (prior | next) & ~TASK_NOWAIT ? thread_for(false) : NULL;
+  if (t) record(t, INSTANT, SWITCH_RECORD(.prior = prior, .status = status, .next = next));
+}
+
+// This runs twice for each task of the host.
 void on_task_schedule(tool_data *prior, int status, tool_data *next) {
-  struct thread *t = task_id(prior) || task_id(next) ? thread_for(false) : NULL;
-  if (t)
-    record(t, INSTANT, SWITCH_RECORD(.prior = task_id(prior), .status = status, .next = task_id(next)));
+  if (UNLIKELY(value_of(prior) & TASK_NOWAIT || settings.host)) record_switch(task_id(prior), status, task_id(next));
 }
 
 void on_parallel_begin(tool_data *task, const task_frame *frame UNUSED, tool_data *parallel,

@@ -62,6 +62,7 @@ enum { OMPT_FRAME_APPLICATION = 1 };
 
 // The answer of ompt_get_task_info when it has filled in its results. omp-tools.h has no name for it.
 enum { OMPT_TASK_INFO_AVAILABLE = 2 };
+enum { OMPT_TASK_YIELD = 2, OMPT_TASK_SWITCH = 7 };
 
 typedef union {
   uint64_t value;

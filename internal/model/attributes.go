@@ -100,6 +100,7 @@ func (s *Span) AppendAttributes(a Attributes) Attributes {
 		a.Positive("omp.image.bytes", s.Bytes)
 	}
 	a.Flag("omp.nowait", s.Has(Nowait))
+	a.Flag("omp.launch_only", s.Has(EndsAtEnqueue))
 	a.Flag("omp.unfinished", s.Has(Unfinished))
 	a.Flag("omp.untimed", s.Has(Untimed))
 	a.Flag("omp.end_inferred", s.Has(EndInferred))
@@ -140,7 +141,9 @@ func (a *Attributes) operation(s *Span) {
 	case s.Kind == Kernel, s.Kind == Copy, s.Has(Enqueued):
 		a.Text("omp.timing", "host")
 		a.Flag("omp.launch_only", s.Has(Enqueued))
+		a.Flag("omp.may_include_wait", s.MayWait())
 	}
+	a.Flag("omp.pinned_host_memory", s.Has(Pinned))
 	a.Positive("omp.teams.requested", uint64(s.Teams))
 	if s.Region == nil {
 		a.Text("omp.routine", s.Site().Routine)

@@ -49,7 +49,7 @@ func (k Kind) IsOperation() bool { return k < Target }
 // IsRegion reports whether k is a target construct.
 func (k Kind) IsRegion() bool { return k >= Target && k <= UnknownRegion }
 
-// IsOffload reports whether k is a region or an operation, which are what totals count.
+// IsOffload reports whether k is a region or an operation.
 func (k Kind) IsOffload() bool { return k <= UnknownRegion }
 
 // IsDeviceWork reports whether k is an operation that occupies a device.

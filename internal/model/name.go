@@ -23,10 +23,21 @@ func (s *Span) Name() string {
 	case s.Direction != NoDirection:
 		name = [...]string{HostToDevice: "copy to device", DeviceToHost: "copy from device", DeviceToDevice: "copy between devices"}[s.Direction]
 	}
-	if s.Region != nil {
+	if s.Has(Pinned) {
+		name += " pinned"
+	}
+	if s.Region != nil || s.Has(PartOfLoad) {
 		return name
 	}
 	return name + " " + s.Site().Label()
+}
+
+// LaunchName is Name for the host's part in work on an asynchronous device.
+func (s *Span) LaunchName() string {
+	if s.Direction == DeviceToHost {
+		return "launch of and wait for " + s.Name()
+	}
+	return "launch of " + s.Name()
 }
 
 // Name says what the key's spans are and where they come from. For a region it is the span's name.

@@ -14,22 +14,29 @@ type Flags uint32
 
 // The flags.
 const (
-	Nowait       Flags = 1 << iota
-	Unfinished         // the end never came
-	EndInferred        // the runtime sends no end, so the last operation's stands for it
-	Untimed            // the runtime reported one moment, not a begin and an end
-	Failed             // an allocation returned no memory
-	HostFallback       // the region ran on the host
-	Concurrent         // other regions may overlap this one
-	Hashed             // a Content marker may follow this copy
-	Enqueued           // its device is asynchronous, and the times are only those of the launch
-	DeviceTimed        // its times are the device's own
-	Clamped            // the device's times were impossible, and have been corrected
-	Estimated          // the device's clock could not be read, so its offset is estimated
+	Nowait        Flags = 1 << iota
+	Unfinished          // the end never came
+	EndInferred         // the runtime sends no end, so the last operation's stands for it
+	Untimed             // the runtime reported one moment, not a begin and an end
+	Failed              // an allocation returned no memory
+	HostFallback        // the region ran on the host
+	Concurrent          // other regions may overlap this one
+	Hashed              // a Content marker may follow this copy
+	Enqueued            // its device is asynchronous, and the times are only those of the launch
+	DeviceTimed         // its times are the device's own
+	Clamped             // the device's times were impossible, and have been corrected
+	Estimated           // the device's clock could not be read, so its offset is estimated
+	EndsAtEnqueue       // a nowait region whose completion is unknown: its work may have lasted longer
+	Drained             // a nowait region that lasted beyond its enqueue, while its thread did other work
+	PartOfLoad          // the runtime's own operation, which sets up the image that is its Parent
+	Pinned              // an alloc or a free of the host's memory, which the device's driver has pinned
 )
 
 // NoDevice is the device of a span whose device is the host, or unknown.
 const NoDevice = -1
+
+// HostPlugin is the type of the devices of LLVM's host plugin.
+const HostPlugin = "generic-64bit"
 
 // Sink takes a process's spans, each when it has ended, so an operation comes
 // before its region. The pointer is valid only during the call. A copy of the
@@ -151,6 +158,14 @@ func (s *Span) OnHost() (start, end int64) {
 func (s *Span) OnDevice() bool {
 	return s.Kind.IsDeviceWork() && s.Device != NoDevice && !s.Has(Enqueued|Untimed|Unfinished)
 }
+
+// MayWait reports whether the span is the launch of a copy that may also have
+// waited for the device: a copy to pageable memory returns only when it, and all
+// the work before it, is done.
+func (s *Span) MayWait() bool { return s.Has(Enqueued) && s.Direction == DeviceToHost }
+
+// Counts reports whether the span is the program's offloading, which is what totals count.
+func (s *Span) Counts() bool { return s.Kind.IsOffload() && !s.Has(PartOfLoad) }
 
 // Site is where in the program the span comes from.
 func (s *Span) Site() *source.Site { return s.Key.Site }

@@ -44,7 +44,7 @@ type pass struct {
 }
 
 func (j *Journal) newPass(reader *journal.Reader, sink model.Sink) pass {
-	return pass{j, reader, correlate.New(model.NewCatalog(j.Sites.Site), sink)}
+	return pass{j, reader, correlate.New(j.File.Facts.Text("runtime"), model.NewCatalog(j.Sites.Site), sink)}
 }
 
 // readAhead gives the correlator a second reading, which begins only if that needs it. When

@@ -125,7 +125,7 @@ func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
 		return
 	}
 	call := m.callAt(at.offset)
-	if strings.HasPrefix(call.callee, "omp_") {
+	if strings.HasPrefix(strings.TrimPrefix(call.callee, "llvm_"), "omp_") {
 		site.Routine = call.callee
 	}
 	if toRuntime := strings.HasPrefix(call.callee, "__tgt_") || strings.HasPrefix(call.callee, "__kmpc_"); toRuntime || at.role == journal.RolePragma {

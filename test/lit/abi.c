@@ -33,6 +33,8 @@ SAME(OMPT_END, ompt_scope_end);
 SAME(OMPT_BEGINEND, ompt_scope_beginend);
 SAME(OMPT_OP_TO_DEVICE, ompt_target_data_transfer_to_device);
 SAME(OMPT_OP_FROM_DEVICE + OMPT_OP_ASYNC, ompt_target_data_transfer_from_device_async);
+SAME(OMPT_TASK_YIELD, ompt_task_yield);
+SAME(OMPT_TASK_SWITCH, ompt_task_switch);
 SAME(OMPT_TASK_INITIAL, ompt_task_initial);
 SAME(OMPT_TASK_TARGET, ompt_task_target);
 SAME(OMPT_TASK_TASKWAIT, ompt_task_taskwait);

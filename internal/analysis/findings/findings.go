@@ -68,6 +68,7 @@ func (d *Detector) Add(s *model.Span, selected bool) {
 	case s.Kind == model.Control:
 		d.control(s)
 	case !s.Kind.IsOperation() || s.Device == model.NoDevice || s.Device >= maxDevices:
+	case s.Has(model.PartOfLoad | model.Pinned): // not the program's, or not device memory
 	case s.Kind == model.Kernel:
 		d.device(s.Device).kernel(s)
 		if selected {
@@ -123,6 +124,9 @@ func (d *Detector) Finish(p *model.Result) []*Finding {
 	// Only a whole trace shows that something never happened.
 	if p.Complete() && !p.Paused && !p.FinalizedEarly && len(p.Losses()) == 0 {
 		for _, block := range p.Blocks {
+			if block.Flags&model.Pinned != 0 {
+				continue
+			}
 			w := d.lifeOf(block, 0)
 			d.report(Leak, w)
 			if w.time = block.Took; block.Device >= 0 && block.Device < maxDevices && d.device(block.Device).lastKernel < block.ID {

@@ -59,7 +59,7 @@ type history struct {
 
 // Add takes any span.
 func (a *Activity) Add(s *model.Span) {
-	if !s.OnDevice() {
+	if !s.OnDevice() || !s.Counts() {
 		return
 	}
 	if a.last == nil || a.number != s.Device {

@@ -35,7 +35,7 @@ type Holding struct {
 
 // Add takes any span, and returns its device's memory if the span changed that.
 func (m *Memory) Add(s *model.Span) *DeviceMemory {
-	if s.Block == nil {
+	if s.Block == nil || s.Has(model.Pinned) {
 		return nil
 	}
 	if m.last == nil || m.last.Device != s.Device {

@@ -14,6 +14,10 @@ type Row struct {
 	SlowestID   uint64
 }
 
+// Time is that of the regions. For a memory routine it is that of the operations,
+// or of their launches where no more is known.
+func (r *Row) Time() int64 { return r.Own.Time + r.Own.LaunchTime }
+
 // Merge adds another row, such as that of the same key in another process.
 // First, Last and SlowestID keep their meaning only within one process.
 func (r *Row) Merge(other *Row) {
@@ -32,9 +36,9 @@ type Table struct {
 	byKey []*Row
 }
 
-// Add counts a span, and returns its row; nil if it is no region or operation.
+// Add counts a span, and returns its row; nil if it is none that counts.
 func (t *Table) Add(s *model.Span) *Row {
-	if !s.Kind.IsOffload() {
+	if !s.Counts() {
 		return nil
 	}
 	entry := model.Entry(&t.byKey, s.Key.Index)

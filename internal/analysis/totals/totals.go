@@ -54,8 +54,10 @@ func (t Tally) Bandwidth() float64 {
 type Work struct {
 	Regions, Kernels, Allocs, Frees, Memsets Tally
 	H2D, D2H, D2D                            Tally
+	PinnedAllocs, PinnedFrees                Tally // of host memory
 	FailedAllocs, HostFallbacks              uint64
-	Waited                                   int64 // by regions, after their last launch
+	EndedAtEnqueue                           uint64 // nowait regions whose completion is unknown
+	Waited                                   int64  // by regions, after their last launch
 }
 
 // Add adds other work.
@@ -68,6 +70,9 @@ func (w *Work) Add(other *Work) {
 	w.H2D.Add(other.H2D)
 	w.D2H.Add(other.D2H)
 	w.D2D.Add(other.D2D)
+	w.PinnedAllocs.Add(other.PinnedAllocs)
+	w.PinnedFrees.Add(other.PinnedFrees)
+	w.EndedAtEnqueue += other.EndedAtEnqueue
 	w.Waited += other.Waited
 	w.FailedAllocs += other.FailedAllocs
 	w.HostFallbacks += other.HostFallbacks
@@ -93,6 +98,10 @@ func (w *Work) add(s *model.Span) {
 		w.Kernels.add(s)
 	case s.Has(model.Failed):
 		w.FailedAllocs++
+	case s.Has(model.Pinned) && s.Kind == model.Alloc:
+		w.PinnedAllocs.add(s)
+	case s.Has(model.Pinned):
+		w.PinnedFrees.add(s)
 	case s.Kind == model.Alloc:
 		w.Allocs.add(s)
 	case s.Kind == model.Free:
@@ -104,6 +113,9 @@ func (w *Work) add(s *model.Span) {
 		w.Waited += s.Waited
 		if s.Has(model.HostFallback) {
 			w.HostFallbacks++
+		}
+		if s.Has(model.EndsAtEnqueue) {
+			w.EndedAtEnqueue++
 		}
 	}
 }

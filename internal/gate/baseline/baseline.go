@@ -66,6 +66,8 @@ type Baseline struct {
 	// Observed says that this comes from a trace, so that the Seen fields are set.
 	Observed bool   `json:"-"`
 	SeenPeak uint64 `json:"-"`
+	// SeenOnlyGPUs says that no device was the host plugin's.
+	SeenOnlyGPUs bool `json:"-"`
 }
 
 // Site is a place and a kind of construct.

@@ -13,7 +13,8 @@ import (
 func countsOf(w *totals.Work) Counts {
 	counts := Counts{}
 	counts.add(Counts{
-		Kernels: w.Kernels.Count, Allocs: w.Allocs.Count, AllocBytes: w.Allocs.Bytes, Memsets: w.Memsets.Count,
+		Kernels: w.Kernels.Count, Memsets: w.Memsets.Count,
+		Allocs: w.Allocs.Count + w.PinnedAllocs.Count, AllocBytes: w.Allocs.Bytes + w.PinnedAllocs.Bytes,
 		H2DCopies: w.H2D.Count, H2DBytes: w.H2D.Bytes, D2HCopies: w.D2H.Count, D2HBytes: w.D2H.Bytes,
 		D2DCopies: w.D2D.Count, D2DBytes: w.D2D.Bytes,
 	})
@@ -24,12 +25,13 @@ func countsOf(w *totals.Work) Counts {
 // The order of the processes does not matter. Paths become relative to root, if given.
 func Build(repetitions [][]*Analysis, root string, timings bool) *Baseline {
 	names := newNames(slices.Concat(repetitions...), root)
-	b := &Baseline{Schema: Schema, Processes: len(repetitions[0]), Peaks: map[string]uint64{}, Sites: []*Site{}, Observed: true}
+	b := &Baseline{Schema: Schema, Processes: len(repetitions[0]), Peaks: map[string]uint64{}, Sites: []*Site{}, Observed: true, SeenOnlyGPUs: true}
 	all, sizes, concurrent := map[siteKey]*Site{}, map[Metric][]uint64{}, false
 	for i, processes := range repetitions {
 		var longest int64
 		for _, a := range processes {
 			b.Paused = b.Paused || a.result.Paused
+			b.SeenOnlyGPUs = b.SeenOnlyGPUs && !slices.Contains(slices.Collect(maps.Values(a.result.Devices)), model.HostPlugin)
 			longest, concurrent = max(longest, a.result.End), concurrent || len(a.schedule.concurrent) > 0
 		}
 		b.Times = append(b.Times, longest)
@@ -86,7 +88,7 @@ func (b *Baseline) addRepetition(processes []*Analysis, names names) map[siteKey
 				}
 				sites[key] = s
 			}
-			s.Count, s.Times[0] = s.Count+row.Own.Count, s.Times[0]+row.Own.Time
+			s.Count, s.Times[0] = s.Count+row.Own.Count, s.Times[0]+row.Time()
 			s.Scheduled = s.Scheduled || a.schedule.decides(row.Key)
 			s.Work.add(countsOf(&row.Work))
 			if row.Allocs.Count > 0 && held[row.Key.Site] > s.Work[PeakBytes] {

@@ -75,7 +75,8 @@ func Compare(base, next *baseline.Baseline, config *Config) *Result {
 		Result: &Result{Schema: 1, Regressions: []*Change{}, Improvements: []*Change{}, Moved: []*Change{}, Notes: []string{}},
 		config: config, base: base, next: next, changes: map[changeKey]*Change{},
 	}
-	all := match(base.Sites, next.Sites)
+	all := match(withoutLoads(base, next), withoutLoads(next, base))
+	alignDeviceCopies(all, next)
 	c.pairs = slices.DeleteFunc(slices.Clone(all), func(p pair) bool { return config.ignores(p.base) || config.ignores(p.next) })
 	c.Sites = len(c.pairs)
 

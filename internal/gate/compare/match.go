@@ -25,7 +25,7 @@ func value(s *baseline.Site, m baseline.Metric) uint64 {
 
 func sameWork(a, b *baseline.Site) bool {
 	return a.Kind == b.Kind && a.Count == b.Count && !slices.ContainsFunc(baseline.SiteMetrics, func(m baseline.Metric) bool {
-		return a.Work[m] != b.Work[m] && (m == baseline.Kernels || !a.Scheduled && !b.Scheduled)
+		return throughHost(a, m) != throughHost(b, m) && (m == baseline.Kernels || !a.Scheduled && !b.Scheduled)
 	})
 }
 

@@ -115,6 +115,7 @@ type Callback uint64
 
 // The callbacks whose registration matters to a reader.
 const (
+	CallbackTaskSchedule     Callback = 6  // ompt_callback_task_schedule
 	CallbackDeviceInitialize Callback = 12 // ompt_callback_device_initialize
 )
 

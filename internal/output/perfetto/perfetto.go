@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"omptel/internal/analysis/ledger"
@@ -15,10 +14,12 @@ import (
 
 // A track's number is a thread's id, or one of these plus a count.
 const (
-	deviceTracks = 1 << 28
-	hostTracks   = 1 << 29
-	maxLanes     = 16
-	maxSources   = 1 << 16
+	deviceTracks   = 1 << 28
+	hostTracks     = 1 << 29
+	nowaitTracks   = 3 << 28
+	maxLanes       = 16
+	maxNowaitLanes = 1024
+	maxSources     = 1 << 16
 )
 
 type event struct {
@@ -79,8 +80,8 @@ type process struct {
 	spans   int
 	memory  ledger.Memory
 	named   map[int64]bool
-	lanes   map[int64][]int64 // of a device's kernels or copies: when each is free again
-	sources map[uint64]event  // where the flows of recent regions begin
+	lanes   map[int64]*model.Lanes // by the first lane's track
+	sources map[uint64]event       // where the flows of recent regions begin
 }
 
 // Process returns the sink for a process's spans.
@@ -89,7 +90,7 @@ func (w *Writer) Process(p *model.Process) model.Sink {
 	// Pids repeat across nodes, so processes are numbered.
 	c := &process{
 		Writer: w, start: p.Start.UnixNano(), pid: w.processes,
-		named: map[int64]bool{}, lanes: map[int64][]int64{}, sources: map[uint64]event{},
+		named: map[int64]bool{}, lanes: map[int64]*model.Lanes{}, sources: map[uint64]event{},
 	}
 	name := fmt.Sprintf("%s (pid %d)", p.Program, p.PID)
 	if p.Rank != model.NoRank {
@@ -115,15 +116,14 @@ func (p *process) deviceTrack(s *model.Span) int64 {
 	if s.Kind != model.Kernel {
 		what, group = "copies", group+1
 	}
-	lane := slices.IndexFunc(p.lanes[group], func(free int64) bool { return free <= s.Start })
-	if lane < 0 && len(p.lanes[group]) < maxLanes {
-		p.lanes[group] = append(p.lanes[group], 0)
+	return p.lane(deviceTracks+group*maxLanes, maxLanes, s, fmt.Sprintf("device %d %s", s.Device, what))
+}
+
+func (p *process) lane(first int64, most int, s *model.Span, name string) int64 {
+	if p.lanes[first] == nil {
+		p.lanes[first] = new(model.Lanes)
 	}
-	if lane < 0 {
-		lane = len(p.lanes[group]) - 1
-	}
-	p.lanes[group][lane] = s.End
-	return p.track(deviceTracks+group*maxLanes+int64(lane), fmt.Sprintf("device %d %s", s.Device, what))
+	return p.track(first+int64(p.lanes[first].Place(s, most)), name)
 }
 
 func (p *process) add(s *model.Span) {
@@ -144,11 +144,13 @@ func (p *process) add(s *model.Span) {
 		p.write(onDevice)
 	}
 	if from, to := s.OnHost(); s.Has(model.Enqueued | model.DeviceTimed) {
-		slice.Name, slice.Time, slice.Duration = "launch of "+slice.Name, p.micros(from), float64(max(to-from, 1))/1000
+		slice.Name, slice.Time, slice.Duration = s.LaunchName(), p.micros(from), float64(max(to-from, 1))/1000
 	}
 	if slice.TID = int64(s.TID); s.Kind.IsHost() {
 		p.track(hostTracks+slice.TID, fmt.Sprintf("thread %d host constructs", s.TID))
 		slice.TID += hostTracks
+	} else if s.Has(model.Drained) {
+		slice.TID = p.lane(nowaitTracks+int64(s.Device)*maxNowaitLanes, maxNowaitLanes, s, fmt.Sprintf("device %d nowait regions", s.Device))
 	} else {
 		p.track(slice.TID, fmt.Sprintf("thread %d", s.TID))
 	}

@@ -116,3 +116,19 @@ func TestCloseReportsAFailedWrite(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestNowaitRegionsThatOverlapHaveLanes(t *testing.T) {
+	got := convert(t, `
+		1 task id=0x4000000000000001 flags=8
+		1 task id=0x4000000000000002 flags=8
+		1000 target begin id=1 kind=1 site=2 device=1 task=0x4000000000000001
+		2000 target end id=1 kind=1
+		3000 target begin id=2 kind=1 site=2 device=1 task=0x4000000000000002
+		4000 target end id=2 kind=1
+		8000 switch prior=0x4000000000000001 status=1
+		9000 switch prior=0x4000000000000002 status=1`)
+	want := []string{"1/device 1 nowait regions: 1+7 target f a.c:10", "1/device 1 nowait regions, lane 2: 3+6 target f a.c:10"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -48,7 +48,7 @@ func (w *Writer) Process(p *model.Process) model.Sink {
 	w.profile.Mapping[0].File, w.profile.TimeNanos = p.Program, p.Start.UnixNano()
 	samples, inOperations := map[sampleKey]*profile.Sample{}, map[uint64]int64{}
 	return func(s *model.Span) {
-		if !s.Kind.IsOffload() {
+		if !s.Counts() {
 			return
 		}
 		key := sampleKey{s.Key, s.Kind, s.Direction, s.Has(model.Enqueued), s.CallStack()}
@@ -68,7 +68,7 @@ func (w *Writer) Process(p *model.Process) model.Sink {
 		sample.Value[3]++
 		if s.Kind == model.Copy {
 			sample.Value[1] += int64(s.Bytes)
-		} else if s.Kind == model.Alloc && !s.Has(model.Failed) {
+		} else if s.Kind == model.Alloc && !s.Has(model.Failed|model.Pinned) {
 			sample.Value[2] += int64(s.Bytes)
 		}
 	}
@@ -86,7 +86,7 @@ func (w *Writer) stack(s *model.Span) (stack []*profile.Location) {
 		stack = append(stack, w.locations[frame])
 	}
 	if s.Has(model.Enqueued) {
-		add("launch of "+s.Name(), s.Site())
+		add(s.LaunchName(), s.Site())
 	} else {
 		add(s.Name(), s.Site())
 	}

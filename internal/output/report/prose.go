@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"omptel/internal/text"
 )
@@ -26,12 +27,15 @@ func (r *Report) Title() string {
 	} else if len(r.Processes) > 1 {
 		who = text.Plural(len(r.Processes), "process")
 	}
-	return fmt.Sprintf("%s: %s, of which %s in target regions", who, text.Duration(longest), r.regionTime())
+	return fmt.Sprintf("%s: %s, of which %s in target regions", who, text.Duration(longest), r.regionTime(longest))
 }
 
-func (r *Report) regionTime() string {
+func (r *Report) regionTime(whole int64) string {
 	if len(r.Processes) > 1 {
 		return text.Duration(r.Totals.RegionTime) + " (summed over all)"
+	}
+	if r.Totals.RegionTime > whole {
+		return text.Duration(r.Totals.RegionTime) + " (summed, as they overlap)"
 	}
 	return text.Duration(r.Totals.RegionTime)
 }
@@ -80,7 +84,7 @@ func (r *Report) Troubles() (lines []string) {
 
 // Notes says what a reader must know to take the figures rightly.
 func (r *Report) Notes() (notes []string) {
-	notes = r.timingNotes()
+	notes = append(r.hostTimeNotes(), r.timingNotes()...)
 	if n := r.total.HostFallbacks; n > 0 {
 		notes = append(notes, text.Plural(n, "region")+" fell back to the host.")
 	}
@@ -91,6 +95,21 @@ func (r *Report) Notes() (notes []string) {
 		if p.Paused {
 			return append(notes, "Tracing was paused for a part of the run, which these figures leave out.")
 		}
+	}
+	return notes
+}
+
+// hostTimeNotes explains the times that are neither a launch's nor the whole work's.
+func (r *Report) hostTimeNotes() (notes []string) {
+	if r.total.D2H.LaunchOnly > 0 {
+		notes = append(notes, "A copy to pageable host memory returns only when it and the kernels before it are done. "+
+			"So the time of the copies from a device can include those kernels, and counts as their region's waiting.")
+	}
+	if slices.ContainsFunc(r.Sites, func(s *Site) bool { return s.row.Own.LaunchOnly > 0 }) {
+		notes = append(notes, "A memory routine waits for its device after the runtime has reported its end, so its time is a lower bound (≥).")
+	}
+	if n := r.total.EndedAtEnqueue; n > 0 {
+		notes = append(notes, "The trace does not say when "+text.Plural(n, "nowait region")+" completed. Only the enqueue counts, so that time is a lower bound (≥).")
 	}
 	return notes
 }

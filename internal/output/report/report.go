@@ -104,6 +104,8 @@ type Site struct {
 	Time    int64  `json:"time_ns"`
 	Slowest int64  `json:"slowest_ns"`
 	Nowait  bool   `json:"nowait"`
+	// LowerBound says that Time leaves out work which outlasted what the runtime reported.
+	LowerBound bool `json:"time_is_lower_bound,omitempty"`
 	Work
 	Imbalance *Imbalance `json:"imbalance,omitempty"`
 
@@ -157,7 +159,7 @@ func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 			r.sites[row.Key.ID()], r.Sites = site, append(r.Sites, site)
 		}
 		site.row.Merge(row)
-		site.byRank[p.Rank] += row.Own.Time
+		site.byRank[p.Rank] += row.Time()
 		r.total.Add(&row.Work)
 	}
 }
@@ -168,7 +170,8 @@ func (r *Report) Finish() {
 	r.rankFindings()
 	for _, site := range r.Sites {
 		row := &site.row
-		site.Count, site.Time, site.Slowest, site.Nowait, site.Work = row.Own.Count, row.Own.Time, row.Slowest, row.Nowait, workOf(&row.Work)
+		site.Count, site.Time, site.Slowest, site.Nowait, site.Work = row.Own.Count, row.Time(), row.Slowest, row.Nowait, workOf(&row.Work)
+		site.LowerBound = row.Own.LaunchOnly+row.EndedAtEnqueue > 0
 		if len(r.ranks) > 1 {
 			site.Imbalance = imbalance(site.byRank, r.ranks)
 		}

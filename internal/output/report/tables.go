@@ -30,12 +30,26 @@ func timeCell(ns int64) string {
 	return text.Duration(ns)
 }
 
-// workCell never lets the time of a launch pass for that of the work.
-func workCell(t totals.Tally) string {
-	if t.Time == 0 && t.LaunchTime > 0 {
-		return timeCell(t.LaunchTime) + " (launch)"
+// boundCell marks a time that leaves some of the work out.
+func boundCell(ns int64, lowerBound bool) string {
+	if lowerBound && ns > 0 {
+		return "≥ " + timeCell(ns)
 	}
-	return timeCell(t.Time)
+	return timeCell(ns)
+}
+
+// What the host's time in an operation is, where the device gave no times.
+const (
+	launchLabel  = "launch"
+	waitingLabel = "with wait"
+)
+
+// workCell never lets the host's time pass for that of the work.
+func workCell(t totals.Tally, label string) string {
+	if t.Time == 0 && t.LaunchTime > 0 {
+		return timeCell(t.LaunchTime) + " (" + label + ")"
+	}
+	return boundCell(t.Time, t.LaunchOnly > 0)
 }
 
 func bandwidthCell(t totals.Tally) string {
@@ -51,20 +65,25 @@ func (r *Report) TotalsTable() *text.Table {
 		{Title: "total"}, {Title: "count", Right: true}, {Title: "time", Right: true},
 		{Title: "bytes", Right: true}, {Title: "bandwidth", Right: true, Optional: 1},
 	}}
-	add := func(name string, tally totals.Tally, bandwidth string) {
+	row := func(name string, tally totals.Tally, time, bandwidth string) {
 		if tally.Count > 0 {
-			t.Rows = append(t.Rows, []string{name, text.Count(tally.Count), workCell(tally), bytesCell(tally.Bytes), bandwidth})
+			t.Rows = append(t.Rows, []string{name, text.Count(tally.Count), time, bytesCell(tally.Bytes), bandwidth})
 		}
 	}
+	add := func(name string, tally totals.Tally, bandwidth string) {
+		row(name, tally, workCell(tally, launchLabel), bandwidth)
+	}
 	w := &r.total
-	add("regions", w.Regions, "")
+	row("regions", w.Regions, boundCell(w.Regions.Time, w.EndedAtEnqueue > 0), "")
 	add("kernels", w.Kernels, "")
 	add("copies to device", w.H2D, bandwidthCell(w.H2D))
-	add("copies from device", w.D2H, bandwidthCell(w.D2H))
+	row("copies from device", w.D2H, workCell(w.D2H, waitingLabel), bandwidthCell(w.D2H))
 	add("copies between devices", w.D2D, bandwidthCell(w.D2D))
 	add("memsets", w.Memsets, "")
 	add("allocs", w.Allocs, "")
 	add("frees", w.Frees, "")
+	add("pinned host allocs", w.PinnedAllocs, "")
+	add("pinned host frees", w.PinnedFrees, "")
 	return t
 }
 
@@ -87,7 +106,7 @@ func (r *Report) SiteTable(top int) (t *text.Table, more string) {
 			imbalance = fmt.Sprintf("%.2f (rank %d)", m.Ratio, m.SlowestRank)
 		}
 		t.Rows = append(t.Rows, []string{
-			s.site.Label(), s.Kind, countCell(s.Count), timeCell(s.Time), workCell(s.row.Kernels), timeCell(s.Waited),
+			s.site.Label(), s.Kind, countCell(s.Count), boundCell(s.Time, s.LowerBound), workCell(s.row.Kernels, launchLabel), timeCell(s.Waited),
 			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes), bandwidthCell(s.row.Copies()), imbalance,
 		})
 	}

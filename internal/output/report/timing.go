@@ -47,7 +47,7 @@ func timingAdvice(p *model.Result, device int32) string {
 	kind, off := p.Devices[device], p.Facts.Text("device_tracing_off_by")
 	nvidia := strings.HasPrefix(kind, "sm_") || strings.Contains(strings.ToLower(kind), "nvidia") || strings.Contains(strings.ToLower(kind), "cuda")
 	switch {
-	case kind == "generic-64bit":
+	case kind == model.HostPlugin:
 		return ""
 	case p.Traced[device] && !p.Closed:
 		return "The last records of a device come when the process exits, or calls omp_control_tool to flush."
@@ -76,7 +76,6 @@ func (r *Report) timingNotes() []string {
 		return nil
 	}
 	note := fmt.Sprintf("The device gave no times for %s and %s: for those only the launch time is known, and no bandwidth. "+
-		"A launch is the host's call, which can include a wait: a copy to pageable host memory returns only after the kernels before it. "+
 		"A region's time includes its work.",
 		text.Plural(r.total.Kernels.LaunchOnly, "kernel"), text.Plural(r.total.Copies().LaunchOnly, "copy"))
 	return append([]string{note}, r.timingAdvice[:min(len(r.timingAdvice), mostAdvice)]...)

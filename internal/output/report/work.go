@@ -20,6 +20,10 @@ type Work struct {
 	LaunchOnly    uint64 `json:"kernels_launch_only"`
 	LaunchTime    int64  `json:"kernel_launch_time_ns"`
 	Waited        int64  `json:"wait_time_ns"`
+
+	EndedAtEnqueue uint64 `json:"regions_launch_only,omitempty"`
+	PinnedAllocs   uint64 `json:"pinned_allocs,omitempty"`
+	PinnedBytes    uint64 `json:"pinned_bytes,omitempty"`
 }
 
 // Copies are those of one direction.
@@ -36,5 +40,6 @@ func workOf(w *totals.Work) Work {
 		AllocBytes: w.Allocs.Bytes, FailedAllocs: w.FailedAllocs, HostFallbacks: w.HostFallbacks,
 		RegionTime: w.Regions.Time, KernelTime: w.Kernels.Time,
 		LaunchOnly: w.Kernels.LaunchOnly, LaunchTime: w.Kernels.LaunchTime, Waited: w.Waited,
+		EndedAtEnqueue: w.EndedAtEnqueue, PinnedAllocs: w.PinnedAllocs.Count, PinnedBytes: w.PinnedAllocs.Bytes,
 	}
 }

@@ -1,6 +1,6 @@
 // The specification's other forms, and the vendors' runtimes.
 // RUN: %scripted %s -o %t
-// RUN: for name in ASYNC SIX AOMP NVHPC INTEL; do \
+// RUN: for name in ASYNC SIX AOMP NVHPC LATE NOINIT INTEL; do \
 // RUN:   %trace %t $name && %dump | FileCheck %s --check-prefixes=CHECK,$name --implicit-check-not=unfinished || exit 1; done
 #include <assert.h>
 
@@ -92,6 +92,37 @@ static void nvhpc(void) {
   region(&ids, END, ompt_target, 0);
 }
 
+// NVHPC 24.11 initializes the device inside the first region.
+// LATE: target {{.*}}[device=0
+// LATE-NEXT: kernel {{.*}}[device=0
+static void late_initialize(void) {
+  start_tool("NVHPC 24.11");
+  struct ids ids = {0};
+  region(&ids, BEGIN, ompt_target, 0);
+  CALL(target_submit_emi, BEGIN, &ids.target, &ids.operation, 1);
+  init_device(0, NULL);
+  CALL(target_submit_emi, END, &ids.target, &ids.operation, 1);
+  region(&ids, END, ompt_target, 0);
+}
+
+// ROCm 6.1 accepts the callback, and never sends it.
+// NOINIT: target {{.*}}[device=0
+// NOINIT-NEXT: kernel {{.*}}[device=0
+// NOINIT-NEXT: target {{.*}}[device=1
+// NOINIT: copy to device [device=1
+// NOINIT-NEXT: kernel {{.*}}[device=1
+// NOINIT-NEXT: copy from device [device=1
+static void no_initialize(void) {
+  start_tool("ROCm");
+  struct ids ids = {0};
+  region(&ids, BEGIN, ompt_target, 0);
+  kernel(&ids);
+  region(&ids, END, ompt_target, 0);
+  region(&ids, BEGIN, ompt_target, 1);
+  usual_operations(&ids, 1, -1);
+  region(&ids, END, ompt_target, 1);
+}
+
 // Its non-EMI data operations have other arguments, so they stay unknown.
 // INTEL: target
 // INTEL-NEXT: kernel
@@ -106,4 +137,5 @@ static void intel(void) {
 }
 
 const struct scenario scenarios[] = {{"ASYNC", nowait_and_async}, {"SIX", openmp_six}, {"AOMP", aomp},
-                                     {"NVHPC", nvhpc}, {"INTEL", intel}, {NULL, NULL}};
+                                     {"NVHPC", nvhpc}, {"LATE", late_initialize}, {"NOINIT", no_initialize},
+                                     {"INTEL", intel}, {NULL, NULL}};

@@ -17,10 +17,11 @@ import (
 
 // These keep a page under 5 MB.
 const (
-	MaxProcesses = 8
-	maxBoxes     = 48000 // in all timelines
-	maxThreads   = 32    // in each; the others share one track
-	maxLabels    = 4000
+	MaxProcesses  = 8
+	maxBoxes      = 48000 // in all timelines
+	maxThreads    = 32    // in each; the others share one track
+	maxLabels     = 4000
+	maxNowaitRows = 8 // of a device; further regions share the last
 )
 
 // Box is one span, or several merged ones: start, length, the time that they
@@ -66,12 +67,13 @@ type Timeline struct {
 	tracks  map[trackKey]*Track
 	threads map[uint32]bool
 	labels  map[labelKey]int64
+	nowait  map[int32]*model.Lanes
 }
 
 type trackKey struct {
 	group  int // threads, then devices
 	number int64
-	row    int
+	row    int // negative for the nowait regions of a device
 }
 
 type labelKey struct {
@@ -86,7 +88,7 @@ func New(p *model.Process, filter model.Filter, share int) *Timeline {
 	return &Timeline{
 		Start: p.Start.UnixNano(), filter: filter, share: share,
 		Labels: []Label{{"other", "other"}}, Tracks: []*Track{},
-		tracks: map[trackKey]*Track{}, threads: map[uint32]bool{}, labels: map[labelKey]int64{},
+		tracks: map[trackKey]*Track{}, threads: map[uint32]bool{}, labels: map[labelKey]int64{}, nowait: map[int32]*model.Lanes{},
 	}
 }
 
@@ -103,9 +105,15 @@ func (t *Timeline) Add(s *model.Span) {
 	} else if !t.threads[s.TID] {
 		thread = 1 << 32
 	}
-	if s.Kind.IsRegion() {
+	switch {
+	case s.Has(model.Drained):
+		if t.nowait[s.Device] == nil {
+			t.nowait[s.Device] = new(model.Lanes)
+		}
+		t.put(trackKey{1, int64(s.Device), t.nowait[s.Device].Place(s, maxNowaitRows) - maxNowaitRows}, box)
+	case s.Kind.IsRegion():
 		t.put(trackKey{0, thread, 0}, box)
-	} else {
+	default:
 		onHost := box
 		from, to := s.OnHost()
 		onHost[start], onHost[length], onHost[busy] = from, to-from, to-from
@@ -129,13 +137,13 @@ func (t *Timeline) label(s *model.Span, launch bool) int64 {
 	index, ok := t.labels[key]
 	if !ok && len(t.Labels) < maxLabels/t.share {
 		name, class := s.Name(), cmp.Or(s.Direction.String(), s.Kind.String())
+		if launch {
+			name = s.LaunchName()
+		}
 		if s.Region != nil {
 			name += " in " + s.Site().Where()
 		} else if s.Kind.IsRegion() {
 			class = "region"
-		}
-		if launch {
-			name = "launch of " + name
 		}
 		index = int64(len(t.Labels))
 		t.labels[key], t.Labels = index, append(t.Labels, Label{text.Shorten(name, 100), class})
@@ -185,6 +193,8 @@ func (t *Timeline) append(track *Track, box Box) {
 
 func (k trackKey) name() string {
 	switch {
+	case k.row < 0:
+		return fmt.Sprintf("device %d nowait regions", k.number)
 	case k.group == 1:
 		return fmt.Sprintf("device %d %s", k.number, [...]string{"kernels", "copies", "memory"}[k.row])
 	case k.number == 1<<32:

@@ -44,6 +44,18 @@ func TestTracks(t *testing.T) {
 			"thread 1000 operations: 20+30 kernel f in a.c:10",
 			"device 0 kernels: 20+30 kernel f in a.c:10",
 		}},
+		"nowait regions that overlap have a row each": {`
+		1 task id=0x4000000000000001 flags=8
+		1 task id=0x4000000000000002 flags=8
+		1000 target begin id=1 kind=1 site=2 device=1 task=0x4000000000000001
+		2000 target end id=1 kind=1
+		3000 target begin id=2 kind=1 site=2 device=1 task=0x4000000000000002
+		4000 target end id=2 kind=1
+		8000 switch prior=0x4000000000000001 status=1
+		9000 switch prior=0x4000000000000002 status=1`, model.Filter{}, []string{
+			"device 1 nowait regions: 1000+7000 target f a.c:10",
+			"device 1 nowait regions: 3000+6000 target f a.c:10",
+		}},
 		"a launch is not on the device": {"10 target begin id=1 kind=1 site=2 device=1" + region, model.Filter{}, []string{
 			"thread 1000 regions: 10+50 target f a.c:10",
 			"thread 1000 operations: 20+30 launch of kernel f in a.c:10",
