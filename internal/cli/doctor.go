@@ -24,7 +24,9 @@ func (a *app) doctorCommand() *cobra.Command {
 	timeout := cmd.Flags().Duration("timeout", 10*time.Second, "stop PROGRAM after this `TIME`")
 	cmd.RunE = func(cmd *cobra.Command, command []string) error {
 		checks := doctor.Environment(cmd.Context())
-		if len(command) > 0 {
+		if len(command) == 0 {
+			checks = append(checks, doctor.Node()...)
+		} else {
 			built, runtime := doctor.Program(command)
 			if checks = append(checks, built...); !checks.Failed() {
 				found, err := trial{cmd.Context(), command, *timeout}.judge(runtime)

@@ -20,23 +20,43 @@ type driver struct {
 	home         string // where it may lie unknown to the loader
 }
 
+func drivers() []driver {
+	return []driver{
+		{plugin: "CUDA", name: "libcuda.so"},
+		{plugin: "AMDGPU", name: "libhsa-runtime64.so", home: filepath.Join(cmp.Or(os.Getenv("ROCM_PATH"), "/opt/rocm"), "lib")},
+	}
+}
+
+// Node says what can be known of the GPUs' libraries without a program to try.
+func Node() (c Checks) {
+	for _, d := range drivers() {
+		installed := d.installed()
+		if installed == "" {
+			continue
+		}
+		if finding := d.misnamed(installed); finding != "" {
+			c.warning(finding, linkCommands(installed, d.name))
+		} else {
+			c.ok(fmt.Sprintf("LLVM's %s plugin can open the driver %s", d.plugin, installed))
+		}
+		if d.plugin == "CUDA" {
+			c.checkCUPTISetting()
+		}
+	}
+	return c
+}
+
 // Drivers explains a trial that found no device, if a driver is installed but not under the plugin's name.
 // again repeats the trial with one more folder on LD_LIBRARY_PATH. proven says that a link mends it.
 func Drivers(trial *report.Report, again func(folder string) *report.Report) (c Checks, proven bool) {
 	if trial == nil || devicesIn(trial) > 0 || trial.Totals.Kernels > 0 || unlinkedLibomp(trial) != "" {
 		return nil, false
 	}
-	for _, d := range []driver{
-		{plugin: "CUDA", name: "libcuda.so"},
-		{plugin: "AMDGPU", name: "libhsa-runtime64.so", home: filepath.Join(cmp.Or(os.Getenv("ROCM_PATH"), "/opt/rocm"), "lib")},
-	} {
-		installed, opened := d.installed(), loaderFinds(d.name)
-		if installed == "" || sameFile(installed, opened) {
+	for _, d := range drivers() {
+		installed := d.installed()
+		finding := d.misnamed(installed)
+		if finding == "" {
 			continue
-		}
-		finding := fmt.Sprintf("LLVM's %s plugin opens %s, and the loader finds none, though there is %s", d.plugin, d.name, installed)
-		if opened != "" { // such as the toolkit's stub, which is only for linking
-			finding = fmt.Sprintf("LLVM's %s plugin opens %s, which is not the driver %s", d.plugin, opened, installed)
 		}
 		fix := linkCommands(installed, d.name)
 		if devices := d.devicesWithLink(installed, again); devices > 0 {
@@ -59,6 +79,20 @@ func (d driver) installed() string {
 		return ""
 	}
 	return path
+}
+
+// misnamed says how the plugin's name fails to lead to the installed library. It is "" if all is well, or there is none.
+func (d driver) misnamed(installed string) string {
+	if installed == "" {
+		return ""
+	}
+	switch opened := loaderFinds(d.name); {
+	case opened == "":
+		return fmt.Sprintf("LLVM's %s plugin opens %s, and the loader finds none, though there is %s", d.plugin, d.name, installed)
+	case !sameFile(opened, installed): // such as the toolkit's stub, which is only for linking
+		return fmt.Sprintf("LLVM's %s plugin opens %s, which is not the driver %s", d.plugin, opened, installed)
+	}
+	return ""
 }
 
 func (d driver) devicesWithLink(installed string, again func(folder string) *report.Report) int {

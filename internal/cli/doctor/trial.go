@@ -29,6 +29,7 @@ func Trial(r *report.Report, stopped bool, runtime Runtime) (c Checks) {
 	default:
 		c.problem("there is a device, but no kernel ran", "check if clauses, device clauses and OMP_DEFAULT_DEVICE, and that this input reaches a target region")
 	}
+	c.checkCUPTI(r)
 	for _, site := range r.Sites {
 		if site.File == "" {
 			c.warning("there is no debug information, so sites lack their file or line", "compile with -g, which does not slow the program")

@@ -19,13 +19,14 @@ type CUPTI struct {
 	Path    string `json:"path,omitempty"`
 	Version string `json:"version,omitempty"`
 	Problem string `json:"problem,omitempty"`
+	Remedy  string `json:"-"` // for doctor; the report has it in a note
 }
 
 // addTiming notes where a process's device times came from, and why any are missing.
 func (r *Report) addTiming(a *analysis.Analysis, p *model.Result, entry *Process) {
 	entry.Dropped, entry.Timeless = p.Dropped, p.Timeless
 	if c := p.CUPTI; c != nil {
-		entry.CUPTI = &CUPTI{Used: c.Outcome == journal.CuptiUsed, Path: c.Path, Problem: c.Problem()}
+		entry.CUPTI = &CUPTI{Used: c.Outcome == journal.CuptiUsed, Path: c.Path, Problem: c.Problem(), Remedy: c.Remedy()}
 		if c.Version != 0 {
 			entry.CUPTI.Version = c.Version.String()
 		}
