@@ -15,8 +15,8 @@ LIBRARY_FLAGS := \"-Wl,-T,$(CURDIR)/build/late-start.ld\" \"-Wl,--version-script
 GNU_LD := -fuse-ld=bfd
 GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 
-.PHONY: all demo test lint unit mock-cuda lit e2e gate jaeger test-jaeger opensearch test-opensearch bench gpu-bundle \
-	install package test-install clean
+.PHONY: all demo test lint unit mock-cuda lit e2e gate jaeger test-jaeger opensearch test-opensearch bench \
+	gpu-bundle test-bundle install package test-install clean
 .DELETE_ON_ERROR:
 
 all: $(DIST)/lib/libomptel.so $(DIST)/lib/libomptel-names.so $(DIST)/lib/libomptel-link.so $(DIST)/bin/omptel
@@ -108,8 +108,13 @@ bench:
 
 gpu-bundle:
 	@scripts/setup test
-	@$(MAKE) --no-print-directory all
+	@$(MAKE) --no-print-directory all mock-cuda
 	scripts/gpu-bundle
+
+test-bundle:
+	@scripts/setup test
+	@$(MAKE) --no-print-directory all mock-cuda
+	scripts/gpu-bundle --no-archive
 
 install: all
 	@scripts/install $(DIST) "$(DESTDIR)$(PREFIX)"

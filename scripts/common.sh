@@ -34,6 +34,9 @@ install_cuda() {
   conda_env "${cuda##*/}" cuda-{nvcc-tools,cupti-dev,cudart-dev_linux-64,crt-dev_linux-64}=12.9 >/dev/null
 }
 
+# Prints the paths of all that some programs load but the C library, which must be a machine's own.
+libraries_beyond_glibc() { ldd "$@" | awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread)\.so/ {print $3}' | sort -u; }
+
 # await URL PID: waits until a server answers, and fails if it dies first.
 await() {
   for _ in $(seq 1200); do
