@@ -57,7 +57,7 @@ func (c *Correlator) dataOp(t *thread, r *journal.Record) {
 	}
 	s.hidden = isPartOfMemset(s, t.top())
 	if region == nil && !c.adoptByLoad(t, s) {
-		if s.Kind == model.Alloc && isPinnedAlloc(c.catalog.Site(s.site)) {
+		if op.Pinned() || s.Kind == model.Alloc && isPinnedAlloc(c.catalog.Site(s.site)) {
 			s.Flags |= model.Pinned
 		}
 		s.task = op.Task()

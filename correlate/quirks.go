@@ -124,7 +124,8 @@ func recogniseMemset(s *pending, site *source.Site) {
 	}
 }
 
-// isPinnedAlloc goes by the routine too. LLVM reports pinned host memory as an allocation on the device.
+// isPinnedAlloc is for journals that do not say so themselves. LLVM reports
+// pinned host memory as an allocation on the device.
 func isPinnedAlloc(site *source.Site) bool { return site.Routine == "llvm_omp_target_alloc_host" }
 
 // setsUpImage reports whether an operation that follows a load is LLVM's own. It

@@ -91,8 +91,8 @@ union task_fields {
 
 // Type 4: an allocation, a copy, or another data operation.
 union data_op_fields {
-  struct { uint64_t id, dest, optype, region, src, bytes, site, src_device, dest_device, task, variable, hashed; } named;
-  uint64_t all[12];
+  struct { uint64_t id, dest, optype, region, src, bytes, site, src_device, dest_device, task, variable, hashed, pinned; } named;
+  uint64_t all[13];
 };
 #define DATA_OP_RECORD(...) MAKE_RECORD(RECORD_DATA_OP, data_op_fields, __VA_ARGS__)
 union data_op_end_fields {

@@ -14,6 +14,7 @@ INLINE uint64_t task_id(const tool_data *task) { return value_of(task) & ~TASK_W
 
 // ompt_context.c
 uint64_t current_task(void);
+bool allocates_pinned_memory(const void *return_address);
 void stack_record(struct thread *t);
 
 // ompt_hash.c, only with OMPTEL_HASH. hash_copy_begins returns whether a hash will be recorded.

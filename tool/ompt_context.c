@@ -55,6 +55,32 @@ bool called_by_loader_or_libc(void) {
   return false;
 }
 
+// Looks for the function that will return to an address.
+struct callee_search {
+  uintptr_t return_address, function;
+  int frames;
+};
+
+static _Unwind_Reason_Code find_callee(struct _Unwind_Context *context, void *data) {
+  struct callee_search *s = data;
+  if (_Unwind_GetIP(context) == s->return_address) return _URC_END_OF_STACK;
+  s->function = ++s->frames < 16 ? _Unwind_GetRegionStart(context) : 0;
+  return s->function ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+// The call site cannot tell, if it calls through a pointer or a wrapper, or is not x86-64's.
+bool allocates_pinned_memory(const void *return_address) {
+  static THREAD_LOCAL uintptr_t last_seen[2]; // a function that does not, and one that does: dladdr is slow
+  int saved_errno = errno;
+  struct callee_search s = {.return_address = (uintptr_t)return_address};
+  _Unwind_Backtrace(find_callee, &s);
+  Dl_info symbol;
+  if (s.function && s.function != last_seen[false] && s.function != last_seen[true])
+    last_seen[dladdr((const void *)s.function, &symbol) && is_pinned_allocator(symbol.dli_sname)] = s.function;
+  errno = saved_errno;
+  return s.function && s.function == last_seen[true];
+}
+
 // The stack belongs to the next region or task that the thread records.
 void stack_record(struct thread *t) {
   int saved_errno = errno;

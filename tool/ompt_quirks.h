@@ -28,6 +28,12 @@ static inline bool is_nvidia_type(const char *type) {
   return !strncmp(type, "sm_", 3) || strcasestr(type, "nvidia") || strcasestr(type, "cuda");
 }
 
+// LLVM reports this routine's pinned host memory as an allocation on the device.
+// omp_alloc calls it too, for llvm_omp_target_host_mem_alloc.
+static inline bool is_pinned_allocator(const char *function) {
+  return function && !strcmp(function, "llvm_omp_target_alloc_host");
+}
+
 // The libraries whose frames are not the user's: the runtimes of LLVM, AMD and
 // Intel, this library, and libffi, through which LLVM's host plugin calls a kernel.
 static inline bool is_runtime_library(const char *path) {

@@ -73,7 +73,9 @@ INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t 
                           void *src, int src_device, void *dest, int dest_device, size_t bytes,
                           const void *code) {
   uint64_t site = site_of(t, code, ROLE_CALL), task = 0;
+  bool pinned = false;
   if (UNLIKELY(!region)) {
+    pinned = optype == OMPT_OP_ALLOC && !src && allocates_pinned_memory(code);
     note_offload(t);
     task = current_task(); // the only link from an asynchronous memory routine to its caller
   }
@@ -88,7 +90,7 @@ INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t 
                  DATA_OP_RECORD(.id = id, .dest = ADDRESS(dest), .optype = optype, .region = region,
                                 .src = ADDRESS(src), .bytes = bytes, .site = site,
                                 .src_device = src_device, .dest_device = dest_device, .task = task,
-                                .variable = variable, .hashed = hashed));
+                                .variable = variable, .hashed = hashed, .pinned = pinned));
   begin_launch(t, endpoint, bytes && moves_data(optype) ? id : 0, optype);
   if (hashed && endpoint != OMPT_BEGIN) hash_copy_ended(t);
 }

@@ -137,6 +137,7 @@ func (f *DataOpFields) DestDevice() int32   { return int32(f[8]) }
 func (f *DataOpFields) Task() uint64        { return f[9] }          // only outside a region
 func (f *DataOpFields) Variable() uint32    { return uint32(f[10]) } // the site that names it
 func (f *DataOpFields) Hashed() bool        { return f[11] != 0 }    // a content record may follow
+func (f *DataOpFields) Pinned() bool        { return f[12] != 0 }    // it allocates pinned host memory
 
 // DependFields names the fields of one item of a depend clause.
 type DependFields Fields

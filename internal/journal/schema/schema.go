@@ -84,7 +84,7 @@ var Records = []Record{
 		id("id", ""), id("dest", ""), number("optype", "ompt.Optype", ""), id("region", ""), id("src", ""),
 		number("bytes", "uint64", ""), site, number("src_device", "int32", ""), number("dest_device", "int32", ""),
 		id("task", "only outside a region"), number("variable", "uint32", "the site that names it"),
-		number("hashed", "bool", "a content record may follow"),
+		number("hashed", "bool", "a content record may follow"), number("pinned", "bool", "it allocates pinned host memory"),
 	}},
 	{Type: 8, Name: "depend", Doc: "one item of a depend clause", Fields: []Field{
 		id("task", ""), id("address", ""), number("type", "ompt.DependenceType", ""),
