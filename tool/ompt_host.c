@@ -5,8 +5,8 @@
 
 INLINE bool recording_host(void) { return settings.host && !is_paused(); }
 
-void on_task_create(tool_data *parent, const task_frame *frame UNUSED, tool_data *task, int flags,
-                    int has_dependences, const void *code) {
+__attribute__((noinline)) static void record_task(tool_data *parent, tool_data *task, int flags,
+                                                  int has_dependences, const void *code) {
   bool follows_wait = take_depend_wait(parent);
   bool target = flags & OMPT_TASK_TARGET;
   if (target) hold_if_exiting();
@@ -29,6 +29,13 @@ void on_task_create(tool_data *parent, const task_frame *frame UNUSED, tool_data
   }
   record(t, INSTANT,
          TASK_RECORD(.id = task->value, .parent = task_id(parent), .flags = (unsigned)flags, .site = site));
+}
+
+// A plain task of the host leaves at once, without saving registers for the rest.
+void on_task_create(tool_data *parent, const task_frame *frame UNUSED, tool_data *task, int flags,
+                    int has_dependences, const void *code) {
+  if (UNLIKELY((flags & OMPT_TASK_TARGET) | has_dependences | settings.host | (value_of(parent) & TASK_WAITED)))
+    record_task(parent, task, flags, has_dependences, code);
 }
 
 void on_dependences(tool_data *task, const dependence *list, int count) {
