@@ -20,7 +20,7 @@ CUresult cuInit(unsigned flags) {
 
 CUresult cuDriverGetVersion(int *version) {
   LOG_CALL();
-  *version = CUDA_VERSION;
+  *version = settings.version;
   return CUDA_SUCCESS;
 }
 

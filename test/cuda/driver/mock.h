@@ -15,6 +15,7 @@ enum { MAX_DEVICES = 16 };
 
 extern struct settings {
   long devices;    // MOCK_DEVICES=2: the number of sm_90 devices
+  long version;    // MOCK_DRIVER_VERSION=12090: the newest CUDA that the driver supports
   long kernel_us;  // MOCK_KERNEL_US=1000: a kernel's time
   long mb_per_s;   // MOCK_MB_PER_S=1000: the speed of copies, which also take 10 us each
   bool all_pinned; // MOCK_PINNED=0: treat all host memory as pinned, so that no copy blocks

@@ -20,6 +20,7 @@ static long number(const char *name, long otherwise, long least, long most) {
 __attribute__((constructor)) static void read_settings(void) {
   settings = (struct settings){
       .devices = number("MOCK_DEVICES", 2, 0, MAX_DEVICES),
+      .version = number("MOCK_DRIVER_VERSION", CUDA_VERSION, 1, INT_MAX),
       .kernel_us = number("MOCK_KERNEL_US", 1000, 0, INT_MAX),
       .mb_per_s = number("MOCK_MB_PER_S", 1000, 1, INT_MAX),
       .all_pinned = number("MOCK_PINNED", 0, 0, 1),
