@@ -37,6 +37,7 @@ void device_tracing_flush(void);
 void device_tracing_flush_for_exit(void); // after this, only a stop calls the sources
 void device_tracing_stop(int device);     // the device is being finalized
 void device_tracing_stop_all(void);
+void device_tracing_abandon(int device); // its source is called no more, not even to stop
 void device_tracing_after_fork(void);
 
 // For a source's callbacks: its state for a device, or NULL if it does not trace
@@ -47,7 +48,10 @@ void *device_tracing_state(int device, const struct device_source *source);
 void device_clock_record(int device, uint64_t (*read)(void *), void *argument);
 
 // device_ompt.c: traces a device by OMPT. Returns false if the runtime does not offer that.
-bool device_ompt_start(int device, void *handle, lookup_fn lookup);
+bool device_ompt_start(int device, const char *type, void *handle, lookup_fn lookup);
+// These abandon the devices that may no longer be safe to call.
+void device_ompt_before_finalize(int device, bool offloaded);
+void device_ompt_before_teardown(void);
 
 // device_cupti.c: traces an NVIDIA device by CUPTI, or records why not.
 void device_cupti_start(int device);

@@ -17,12 +17,26 @@ struct ompt_device {
   int device;
   void *handle;
   tracing_interface call;
+  bool frees_early; // see may_free_tracing_before_finalize
   bool stopped;
   uint64_t started;
   _Atomic uint64_t last_reading; // of the clock; the runtime's threads read it too
 };
 
+struct buffer {
+  char records[BUFFER_BYTES];
+  bool completed; // at least in part
+};
+
+// Of all devices that free early: the buffers that the runtime has, and those of them that it has never completed.
+static _Atomic int buffers_out, buffers_untouched;
+
 static const struct device_source ompt_source;
+
+static bool frees_early(int device) {
+  struct ompt_device *d = device_tracing_state(device, &ompt_source);
+  return d && d->frees_early;
+}
 
 static uint64_t bits_of(double value) {
   uint64_t bits;
@@ -53,10 +67,15 @@ static bool needs_reading(struct ompt_device *d) {
   return !last || journal_now() - last > (last - d->started) / 2;
 }
 
-static void on_buffer_request(int device UNUSED, void **buffer, size_t *bytes) {
+static void on_buffer_request(int device, void **buffer, size_t *bytes) {
   int saved_errno = errno;
-  *buffer = malloc(BUFFER_BYTES);
-  *bytes = *buffer ? BUFFER_BYTES : 0;
+  struct buffer *b = *buffer = malloc(sizeof *b);
+  *bytes = b ? BUFFER_BYTES : 0;
+  if (b) b->completed = false;
+  if (b && frees_early(device)) {
+    buffers_out++;
+    buffers_untouched++;
+  }
   errno = saved_errno;
 }
 
@@ -83,6 +102,11 @@ static void on_buffer_complete(int device, void *buffer, size_t bytes, uint64_t 
       record_operation(device, r);
       if (!d->call.advance_buffer_cursor(d->handle, buffer, bytes, cursor, &cursor)) break;
     }
+  }
+  if (buffer && frees_early(device)) {
+    buffers_untouched -= !((struct buffer *)buffer)->completed;
+    ((struct buffer *)buffer)->completed = true;
+    buffers_out -= owned != 0;
   }
   if (owned) free(buffer);
 }
@@ -120,7 +144,7 @@ static void flush(void *state, bool final) {
 static const struct device_source ompt_source = {
     .poll_interval = SECOND, .start = start, .first_reading = first_reading, .poll = poll, .flush = flush, .stop = stop};
 
-bool device_ompt_start(int device, void *handle, lookup_fn lookup) {
+bool device_ompt_start(int device, const char *type, void *handle, lookup_fn lookup) {
   tracing_interface call;
 #define LOOK_UP(name) (call.name = (__typeof__(call.name))lookup("ompt_" #name))
   if (!LOOK_UP(start_trace) || !LOOK_UP(get_record_ompt) || !LOOK_UP(advance_buffer_cursor)) return false;
@@ -128,6 +152,20 @@ bool device_ompt_start(int device, void *handle, lookup_fn lookup) {
   LOOK_UP(get_device_time), LOOK_UP(translate_time);
   struct ompt_device *d = malloc(sizeof *d);
   if (!d) return false;
-  *d = (struct ompt_device){.device = device, .handle = handle, .call = call, .started = journal_now()};
+  *d = (struct ompt_device){.device = device, .handle = handle, .call = call, .started = journal_now(),
+                            .frees_early = may_free_tracing_before_finalize(type)};
   return device_tracing_start(device, &ompt_source, d);
+}
+
+// Outside the exit nothing has been flushed yet, and an older ROCm still needs that.
+// A newer one shows itself by having completed even its part-filled buffers.
+void device_ompt_before_finalize(int device, bool offloaded) {
+  bool all_delivered = buffers_out ? !buffers_untouched : !offloaded;
+  if (all_delivered && frees_early(device)) device_tracing_abandon(device);
+}
+
+// The exit has flushed already, and a newer ROCm has since delivered the destructors' records.
+void device_ompt_before_teardown(void) {
+  for (int device = 0; device < MAX_DEVICES; device++)
+    if (frees_early(device)) device_tracing_abandon(device);
 }

@@ -144,4 +144,9 @@ void device_tracing_stop_all(void) {
   for (int device = 0; device < MAX_DEVICES; device++) record_end(device);
 }
 
+void device_tracing_abandon(int device) {
+  struct tracer *d = devices[device].tracer;
+  if (d) d->finalized = true;
+}
+
 void device_tracing_after_fork(void) { memset(devices, 0, sizeof devices); }

@@ -67,6 +67,7 @@ static void before_teardown(void) {
   if (!exit_began || !recorder_is_open()) return; // else dlclose is taking the last offload library
   int saved_errno = errno;
   latecomers_hold();
+  device_ompt_before_teardown();
   device_tracing_stop_all();
   store_sites();
   if (go_running && go_exporting) {

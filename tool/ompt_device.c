@@ -40,7 +40,7 @@ void devices_record_locked(void) {
 // ROCm offers tracing for the host plugin's devices too, and would treat one as a GPU.
 static void start_tracing(int device, const char *type, void *handle, lookup_fn lookup) {
   if (is_host_plugin_type(type)) return;
-  if (lookup && settings.device_tracing && device_ompt_start(device, handle, lookup)) return;
+  if (lookup && settings.device_tracing && device_ompt_start(device, type, handle, lookup)) return;
   if (is_nvidia_type(type)) device_cupti_start(device);
 }
 
@@ -64,7 +64,10 @@ void on_device_initialize(int device, const char *type, void *handle, lookup_fn 
 
 void on_device_finalize(int device) {
   on_device_teardown();
-  if (device_entry(device)) device_tracing_stop(device);
+  if (device_entry(device)) {
+    device_ompt_before_finalize(device, __atomic_load_n(&offload_seen, __ATOMIC_RELAXED));
+    device_tracing_stop(device);
+  }
   struct guard g;
   guard_enter(&g, &process_lock);
   struct device *d = device_entry(device);

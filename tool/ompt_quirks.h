@@ -34,6 +34,10 @@ static inline bool is_pinned_allocator(const char *function) {
   return function && !strcmp(function, "llvm_omp_target_alloc_host");
 }
 
+// Newer versions of ROCm flush by themselves when a library is unloaded, and free their tracing
+// before they finalize a device. ompt_flush_trace and ompt_stop_trace then follow a null pointer.
+static inline bool may_free_tracing_before_finalize(const char *type) { return !strncmp(type, "gfx", 3); }
+
 // The libraries whose frames are not the user's: the runtimes of LLVM, AMD and
 // Intel, this library, and libffi, through which LLVM's host plugin calls a kernel.
 static inline bool is_runtime_library(const char *path) {

@@ -17,7 +17,7 @@ const (
 	deviceTracks   = 1 << 28
 	hostTracks     = 1 << 29
 	nowaitTracks   = 3 << 28
-	maxLanes       = 16
+	maxLanes       = 128 // as many kernels as a GPU runs at once
 	maxNowaitLanes = 1024
 	maxSources     = 1 << 16
 )

@@ -76,8 +76,10 @@ func (r *Report) timingNotes() []string {
 	if !launchOnly(&r.total) {
 		return nil
 	}
-	note := fmt.Sprintf("The device gave no times for %s and %s: for those only the launch time is known, and no bandwidth. "+
-		"A region's time includes its work.",
+	note := fmt.Sprintf("The device gave no times for %s and %s: for those only the launch time is known, and no bandwidth.",
 		text.Plural(r.total.Kernels.LaunchOnly, "kernel"), text.Plural(r.total.Copies().LaunchOnly, "copy"))
+	if r.total.EndedAtEnqueue == 0 {
+		note += " A region's time includes its work."
+	}
 	return append([]string{note}, r.timingAdvice[:min(len(r.timingAdvice), mostAdvice)]...)
 }

@@ -183,7 +183,7 @@ void start_gpu(void) {
   }
   epoch = wall_now();
   driver = fcntl(open("/dev/null", O_RDONLY), F_DUPFD, 100);
-  device_type = gpu.host_plugin ? "generic-64bit" : "gfx90a";
+  device_type = gpu.type ? gpu.type : "gfx90a";
   start_tool("AOMP");
   init_device(0, gpu.no_tracing ? NULL : lookup);
 }
@@ -217,6 +217,10 @@ void gpu_record(ompt_id_t id, int optype, long start, long end) {
 }
 
 void finalize_gpu(void) {
+  if (gpu.frees_early) {
+    flush_trace(&gpu);
+    stop_trace(&gpu);
+  }
   CALL(device_finalize, 0);
   finalized = true;
   assert(!request || gpu.flush_hangs || (stopped && !undelivered));

@@ -4,7 +4,9 @@
 
 // Set these before start_gpu.
 extern struct gpu {
-  bool emi_records, no_clock, no_translate, no_flush, flush_hangs, host_plugin, no_tracing;
+  bool emi_records, no_clock, no_translate, no_flush, flush_hangs, no_tracing;
+  bool frees_early; // as newer versions of ROCm do: it flushes by itself, and then ends its tracing before the finalize
+  const char *type; // gfx90a unless set
 } gpu;
 
 // How often the runtime's helper thread has looped with nothing to do, and the tool has read the clock.

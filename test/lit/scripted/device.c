@@ -1,7 +1,8 @@
 // Device tracing, on a scripted device. None of this has run on a GPU.
 // RUN: %scripted %inputs/gpu.c %s -o %t
 // DEFINE: %{times} = omptel export -f otlp-json %t.trace | device-times %t.script
-// RUN: for name in emi_records no_flush exits slow flushes destructor steady; do %trace %t $name > %t.script && %{times} || exit 1; done
+// RUN: for name in emi_records no_flush unloads exits slow flushes destructor rocm_destructor steady; do \
+// RUN:   %trace %t $name > %t.script && %{times} || exit 1; done
 // RUN: %dump -v 2>&1 | FileCheck %s --check-prefix=STEADY --implicit-check-not=warning --implicit-check-not=launch_only
 // RUN: %report -f json | FileCheck %s --check-prefix=USAGE
 // RUN: omptel export -f perfetto %t.trace | FileCheck %s --check-prefix=PERFETTO
@@ -85,6 +86,7 @@ static void exits(void) {
   }
 VARIANT(emi_records, .emi_records = true)
 VARIANT(no_flush, .no_flush = true)
+VARIANT(unloads, .frees_early = true)
 VARIANT(only_translate, .no_clock = true)
 VARIANT(no_clock, .no_clock = true, .no_translate = true)
 
@@ -98,7 +100,7 @@ VARIANT(hangs, .flush_hangs = true)
 
 // UPSTREAM: which upstream LLVM lacks. For true times, build with ROCm's amdclang
 VARIANT(no_tracing, .no_tracing = true)
-VARIANT(host_plugin, .host_plugin = true)
+VARIANT(host_plugin, .type = "generic-64bit")
 
 // FAULTY: 2 device records were too late, doubled or of no known operation
 // FAULTY: 2 device records were clamped
@@ -180,12 +182,16 @@ static void offload_and_finalize(void) {
   finalize_gpu();
 }
 
-static void destructor(void) {
+static void exit_with_destructor(struct gpu kind) {
+  gpu = kind;
   start_gpu();
   atexit(offload_and_finalize);
   brief_region(&(struct ids){0});
   exit(0);
 }
+
+static void destructor(void) { exit_with_destructor((struct gpu){.type = "other"}); }
+static void rocm_destructor(void) { exit_with_destructor((struct gpu){.frees_early = true}); }
 
 // Data from a GPU is hashed only once the region has waited for it. Hashed at
 // the copy's end, it would look unchanged. A nowait region's is never read.
@@ -214,4 +220,4 @@ const struct scenario scenarios[] = {
     {"steady", steady}, {"exits", exits}, {"emi_records", emi_records}, {"no_flush", no_flush},
     {"only_translate", only_translate}, {"no_clock", no_clock}, {"hangs", hangs}, {"faulty", faulty},
     {"slow", slow}, {"idle", idle}, {"flushes", flushes}, {"destructor", destructor}, {"no_tracing", no_tracing},
-    {"host_plugin", host_plugin}, {"arrives", arrives}, {NULL, NULL}};
+    {"rocm_destructor", rocm_destructor}, {"unloads", unloads}, {"host_plugin", host_plugin}, {"arrives", arrives}, {NULL, NULL}};

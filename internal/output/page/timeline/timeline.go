@@ -17,11 +17,11 @@ import (
 
 // These keep a page under 5 MB.
 const (
-	MaxProcesses  = 8
-	maxBoxes      = 48000 // in all timelines
-	maxThreads    = 32    // in each; the others share one track
-	maxLabels     = 4000
-	maxNowaitRows = 8 // of a device; further regions share the last
+	MaxProcesses = 8
+	maxBoxes     = 48000 // in all timelines
+	maxThreads   = 32    // in each; the others share one track
+	maxLabels    = 4000
+	maxLanes     = 8 // in a device's row; further spans share the last
 )
 
 // Box is one span, or several merged ones: start, length, the time that they
@@ -67,13 +67,14 @@ type Timeline struct {
 	tracks  map[trackKey]*Track
 	threads map[uint32]bool
 	labels  map[labelKey]int64
-	nowait  map[int32]*model.Lanes
+	lanes   map[trackKey]*model.Lanes // by a row's first lane
 }
 
 type trackKey struct {
 	group  int // threads, then devices
 	number int64
 	row    int // negative for the nowait regions of a device
+	lane   int
 }
 
 type labelKey struct {
@@ -88,7 +89,7 @@ func New(p *model.Process, filter model.Filter, share int) *Timeline {
 	return &Timeline{
 		Start: p.Start.UnixNano(), filter: filter, share: share,
 		Labels: []Label{{"other", "other"}}, Tracks: []*Track{},
-		tracks: map[trackKey]*Track{}, threads: map[uint32]bool{}, labels: map[labelKey]int64{}, nowait: map[int32]*model.Lanes{},
+		tracks: map[trackKey]*Track{}, threads: map[uint32]bool{}, labels: map[labelKey]int64{}, lanes: map[trackKey]*model.Lanes{},
 	}
 }
 
@@ -107,29 +108,36 @@ func (t *Timeline) Add(s *model.Span) {
 	}
 	switch {
 	case s.Has(model.Drained):
-		if t.nowait[s.Device] == nil {
-			t.nowait[s.Device] = new(model.Lanes)
-		}
-		t.put(trackKey{1, int64(s.Device), t.nowait[s.Device].Place(s, maxNowaitRows) - maxNowaitRows}, box)
+		t.put(t.deviceLane(s, -1), box)
 	case s.Kind.IsRegion():
-		t.put(trackKey{0, thread, 0}, box)
+		t.put(trackKey{0, thread, 0, 0}, box)
 	default:
 		onHost := box
 		from, to := s.OnHost()
 		onHost[start], onHost[length], onHost[busy] = from, to-from, to-from
 		onHost[label] = t.label(s, s.Has(model.Enqueued|model.DeviceTimed))
-		t.put(trackKey{0, thread, 1}, onHost)
+		t.put(trackKey{0, thread, 1, 0}, onHost)
 	}
 	if s.OnDevice() {
 		row := 0
 		if s.Kind != model.Kernel {
 			row = 1
 		}
-		t.put(trackKey{1, int64(s.Device), row}, box)
+		t.put(t.deviceLane(s, row), box)
 	}
 	if memory != nil {
-		t.put(trackKey{1, int64(s.Device), 2}, Box{start: s.End, busy: int64(memory.InUse), bytes: int64(memory.InUse)})
+		t.put(trackKey{1, int64(s.Device), 2, 0}, Box{start: s.End, busy: int64(memory.InUse), bytes: int64(memory.InUse)})
 	}
+}
+
+// deviceLane finds a free lane in a device's row, since spans that overlap would hide each other.
+func (t *Timeline) deviceLane(s *model.Span, row int) trackKey {
+	key := trackKey{group: 1, number: int64(s.Device), row: row}
+	if t.lanes[key] == nil {
+		t.lanes[key] = new(model.Lanes)
+	}
+	key.lane = t.lanes[key].Place(s, maxLanes)
+	return key
 }
 
 func (t *Timeline) label(s *model.Span, launch bool) int64 {
@@ -207,7 +215,7 @@ func (k trackKey) name() string {
 func (t *Timeline) Finish(name string, origin int64) {
 	t.Name, t.Offset, t.Tracks = name, t.Start-origin, t.Tracks[:0]
 	for _, key := range slices.SortedFunc(maps.Keys(t.tracks), func(a, b trackKey) int {
-		return cmp.Or(a.group-b.group, cmp.Compare(a.number, b.number), a.row-b.row)
+		return cmp.Or(a.group-b.group, cmp.Compare(a.number, b.number), a.row-b.row, a.lane-b.lane)
 	}) {
 		slices.SortStableFunc(t.tracks[key].Boxes, func(a, b Box) int { return cmp.Compare(a[start], b[start]) })
 		t.Tracks = append(t.Tracks, t.tracks[key])

@@ -97,6 +97,22 @@ func TestTracks(t *testing.T) {
 	}
 }
 
+func TestWorkThatOverlapsGetsALaneEach(t *testing.T) {
+	var got []string
+	for _, track := range build(t, `
+		10 thread=1 data_op begin id=1 optype=2 bytes=8 src_device=-1
+		20 thread=2 data_op begin id=2 optype=2 bytes=8 src_device=-1
+		30 thread=1 data_op end id=1 optype=2
+		40 thread=2 data_op end id=2 optype=2
+		50 thread=2 data_op begin id=3 optype=2 bytes=8 src_device=-1
+		60 thread=2 data_op end id=3 optype=2`, model.Filter{}, 1).Tracks[2:] {
+		got = append(got, fmt.Sprintf("%s: %d from %d", track.Name, len(track.Boxes), track.Boxes[0][start]))
+	}
+	if diff := cmp.Diff([]string{"device 0 copies: 2 from 10", "device 0 copies: 1 from 20"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestMergingKeepsSumsAndLongSpans(t *testing.T) {
 	const room, copies = 100, 1000
 	var journal strings.Builder
