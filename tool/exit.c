@@ -46,10 +46,10 @@ static void store_sites(void) {
 
 static void close_and_export(void) {
   recorder_close();
-  if (!go_running || stored_site == sites_last()) return;
-  export_outcome = go_request(REQUEST_FINISH, settings.flush_timeout);
-  message_print_queue();
-  if (go_exporting) file_set_flag(FLAG_EXPORT_TRIED | (export_outcome == OUTCOME_EXPORTED ? FLAG_EXPORTED : 0));
+  bool asked = go_running && stored_site != sites_last();
+  if (asked) export_outcome = go_request(REQUEST_FINISH, settings.flush_timeout);
+  if (!forked) message_print_queue();
+  if (asked && go_exporting) file_set_flag(FLAG_EXPORT_TRIED | (export_outcome == OUTCOME_EXPORTED ? FLAG_EXPORTED : 0));
 }
 
 // Storing the sites can be slow too, and here no thread can find its data destroyed meanwhile.
@@ -59,6 +59,7 @@ static void begin_exit(void *unused UNUSED) {
   exit_began = true;
   device_tracing_flush_for_exit();
   devices_flushed = true;
+  if (go_running) latecomers_keep_images();
   store_sites();
 }
 

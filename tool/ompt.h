@@ -39,6 +39,7 @@ extern void (*on_device_teardown)(void); // called before a device is finalized
 void hash_init(void);
 
 // ompt_latecomers.c
+void latecomers_keep_images(void);
 void latecomers_hold(void);
 void latecomers_release_soon(void);
 

@@ -28,7 +28,7 @@ void hash_region_ended(struct thread *t);
 extern uint64_t latecomers_held_until;
 void latecomer_wait(void);
 
-// Call this before a thread begins a region, a target task or a memory routine.
+// Call this before a thread begins a region, a target task or a memory routine, and around a launch.
 INLINE void hold_if_exiting(void) {
   if (UNLIKELY(__atomic_load_n(&latecomers_held_until, __ATOMIC_RELAXED))) latecomer_wait();
 }

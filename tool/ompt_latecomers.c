@@ -1,7 +1,10 @@
-// Holds back a thread that begins to offload while another is ending the process.
+// Holds back a thread that offloads while another is ending the process.
 // Without the tool, the process would be gone before the thread came this far.
 // With the tool's wait it is not, and the runtime would abort for want of an image.
+#include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "ompt_callbacks.h"
@@ -12,6 +15,29 @@
 // A time of the journal, or 0 before the exit. It orders no other memory.
 uint64_t latecomers_held_until;
 static THREAD_LOCAL bool is_exiting_thread;
+
+struct images {
+  size_t count;
+  char *paths[1024];
+};
+
+static int note_image(struct dl_phdr_info *module, size_t size UNUSED, void *data) {
+  struct images *found = data;
+  if (is_host_plugin_image(module->dlpi_name)) found->paths[found->count++] = strdup(module->dlpi_name);
+  return found->count == COUNT(found->paths);
+}
+
+// A thread that is inside a kernel of the host plugin cannot be held, so its code must stay.
+void latecomers_keep_images(void) {
+  int saved_errno = errno;
+  struct images found = {0};
+  dl_iterate_phdr(note_image, &found); // which holds a lock that dlopen must not wait for
+  for (size_t i = 0; i < found.count; i++) {
+    if (found.paths[i]) dlopen(found.paths[i], RTLD_LAZY | RTLD_NOLOAD);
+    free(found.paths[i]);
+  }
+  errno = saved_errno;
+}
 
 void latecomers_hold(void) {
   is_exiting_thread = true;

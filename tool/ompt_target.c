@@ -147,6 +147,7 @@ void on_data_op_emi(int endpoint, tool_data *target_task UNUSED, tool_data *targ
 }
 
 void on_submit_emi(int endpoint, tool_data *target, uint64_t *id, unsigned teams) {
+  hold_if_exiting();
   if (skip_operation(endpoint, value_of(target), id)) return;
   struct thread *t = thread_for(true);
   if (!t) return;
@@ -185,6 +186,7 @@ void on_data_op(uint64_t region, uint64_t id, int optype, void *src, int src_dev
 }
 
 void on_submit(uint64_t region, uint64_t id, unsigned teams) {
+  hold_if_exiting();
   struct thread *t = thread_for(true);
   if (!t || t->skipping) return;
   record(t, INSTANT, SUBMIT_RECORD(.id = id, .region = region, .teams = teams));

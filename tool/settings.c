@@ -99,6 +99,7 @@ static const struct variable {
     {.name = "OMPTEL_CUPTI"},
     {.name = "OMPTEL_OUTPUT"},
     {.name = "OMPTEL_RUN_ID"},
+    {.name = "OMPTEL_STARTED_BY"},
     {.name = "OMPTEL_ROOT"}, // set by the modulefile
 };
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -140,8 +141,9 @@ func (a *app) runWhole(ctx context.Context, t *tracing, record runs.Record) erro
 
 // runRank traces one rank of a job. It leaves the run's id and the closing line to the library.
 func (a *app) runRank(ctx context.Context, t *tracing) error {
-	earlier := journalsIn(t.folder)
-	if err := a.execute(t, t.variables); err != nil {
+	token := rand.Text()
+	isOthers := func(in input) bool { return in.Facts.Text("OMPTEL_STARTED_BY") != token }
+	if err := a.execute(t, append(slices.Clip(t.variables), "OMPTEL_STARTED_BY="+token)); err != nil {
 		return err
 	}
 	found, err := runs.Find(t.folder)
@@ -150,8 +152,8 @@ func (a *app) runRank(ctx context.Context, t *tracing) error {
 		return nil
 	}
 	for _, run := range found.Runs {
-		if slices.ContainsFunc(run.Journals, a.isChild) {
-			a.exportRest(ctx, t, slices.DeleteFunc(new(selection).inputsOf(run), func(in input) bool { return earlier[in.Path] || !a.isChild(in.Journal) }))
+		if len(run.Journals) > 0 {
+			a.exportRest(ctx, t, slices.DeleteFunc(new(selection).inputsOf(run), isOthers))
 		}
 	}
 	return nil
@@ -169,11 +171,6 @@ func journalsIn(folder string) map[string]bool {
 		paths[filepath.Join(folder, entry.Name())] = true
 	}
 	return paths
-}
-
-func (a *app) isChild(j runs.Journal) bool {
-	host, _ := os.Hostname()
-	return j.PID == int64(a.exit.PID) && j.Host == host
 }
 
 func (a *app) reportRun(ctx context.Context, t *tracing, inputs []input) {

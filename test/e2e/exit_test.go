@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -14,7 +15,7 @@ func TestThreadsThatOffloadDuringTheExit(t *testing.T) {
 	for _, llvm := range []string{"--llvm=22", "--llvm=19"} {
 		program := t.TempDir() + "/exiting"
 		h.Must(t, h.Path("."), h.Path("scripts/offload-cc"), llvm, "-g", "-O2", "test/e2e/testdata/exiting.cpp", "-lstdc++", "-o", program)
-		for _, how := range [][]string{nil, {"region"}, {"nowait"}, {"routine"}} {
+		for _, how := range [][]string{nil, {"region"}, {"nowait"}, {"routine"}, {"kernel"}} {
 			t.Run(llvm+strings.Join(how, ""), func(t *testing.T) {
 				t.Parallel()
 				slow := collector{intercept: func(int, http.ResponseWriter, *http.Request) bool {
@@ -27,7 +28,7 @@ func TestThreadsThatOffloadDuringTheExit(t *testing.T) {
 					t.Fatalf("%+v", r)
 				}
 				checkSameAsLater(t, dir, &slow)
-				summarised := 0
+				summarised := -strings.Count(fmt.Sprint(how), "kernel") // that region began, and is unfinished
 				for _, s := range h.SpansOf(t, dir) {
 					summarised += s.Attributes.Number("omp.regions")
 				}
@@ -56,5 +57,35 @@ func TestTheParentSaysWhatItsForksDidNotExport(t *testing.T) {
 		if said = h.Must(t, dir, h.Traced(append([]string{program}, arguments...)...)...).Stderr; !strings.HasSuffix(said, "/omptel-traces\n") {
 			t.Errorf("without an endpoint: %s", said)
 		}
+	}
+}
+
+func TestAShortRunSaysWhyItCannotExport(t *testing.T) {
+	t.Parallel()
+	var c collector
+	r := h.Must(t, t.TempDir(), h.Traced(endpointIs+c.url(t, "http"), "OTEL_EXPORTER_OTLP_HEADERS=bad", h.Build(t, "examples/heat.c"), "4", "2")...)
+	h.Contains(t, r.Stderr, "not exporting", "OTEL_EXPORTER_OTLP_HEADERS")
+}
+
+func TestRunAsARankExportsAllItsProcesses(t *testing.T) {
+	t.Parallel()
+	var c collector
+	dir, heat := t.TempDir(), h.Build(t, "examples/heat.c")
+	for _, rank := range []string{"0", "1"} {
+		h.Must(t, dir, endpointIs+c.url(t, "http"), "SLURM_JOB_ID=7", "SLURM_STEP_ID=0", "SLURM_NTASKS=2", "SLURM_PROCID="+rank,
+			h.Omptel, "run", "--record", "--", "sh", "-c", heat+" 4 2; true")
+	}
+	checkSameAsLater(t, dir, &c)
+}
+
+func TestARequeuedScriptIsNotAddedUpSilently(t *testing.T) {
+	t.Parallel()
+	dir, heat := t.TempDir(), h.Build(t, "examples/heat.c")
+	for _, attempt := range []string{"0", "1"} {
+		h.Must(t, dir, h.Traced("OMPTEL_RUN_ID=job5", "SLURM_JOB_ID=5", "SLURM_PROCID=0", "SLURM_RESTART_COUNT="+attempt, heat, "4", "2")...)
+	}
+	h.Contains(t, strings.Join(h.ReportOf(t, dir).Warnings, ""), "requeued job 5")
+	if r := h.Run(t, dir, h.Omptel, "baseline", "omptel-traces"); r.Status != 2 {
+		t.Errorf("%+v", r)
 	}
 }

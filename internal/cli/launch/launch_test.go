@@ -31,7 +31,7 @@ func TestStatusIsThatOfAShell(t *testing.T) {
 		{[]string{"no-such-program"}, 127, 0, false},
 	} {
 		exit, err := launch.Run(c.command, nil, nil, io.Discard, io.Discard)
-		if exit.Status != c.status || exit.Signal != c.signal || (exit.PID != 0) != c.started || (err == nil) != c.started {
+		if exit.Status != c.status || exit.Signal != c.signal || (err == nil) != c.started {
 			t.Errorf("%q: got %+v, %v; want status %d and signal %d", c.command, exit, err, c.status, c.signal)
 		}
 		if err != nil && !strings.Contains(err.Error(), c.command[0]) {

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -83,7 +84,7 @@ func (r *Run) RepeatedRanks() (message string, doubled bool) {
 		doubled = doubled || j.Execution.Attempt != same.Execution.Attempt || j.Execution != same.Execution && !oneExecution
 	}
 	if len(repeated) == 0 {
-		return "", false
+		return r.requeued()
 	}
 	cause := "each started several programs"
 	if doubled {
@@ -94,6 +95,18 @@ func (r *Run) RepeatedRanks() (message string, doubled bool) {
 	repeated = slices.Compact(repeated)
 	return fmt.Sprintf("run %s has %d of its ranks (%s) more than once, because %s; their counts are added up",
 		r.ID, len(repeated), listRanks(repeated), cause), doubled
+}
+
+// requeued is RepeatedRanks for a batch script that starts no ranks, and fixes its run's id.
+func (r *Run) requeued() (message string, doubled bool) {
+	attempt := func(j Journal) string { return cmp.Or(j.Facts.Text("SLURM_RESTART_COUNT"), "0") }
+	firstOfJob := map[string]Journal{}
+	for _, j := range r.Journals {
+		if attempt(firstAt(firstOfJob, j.Job, j)) != attempt(j) {
+			return fmt.Sprintf("run %s holds the requeued job %s more than once; its counts are added up", r.ID, j.Job), true
+		}
+	}
+	return "", false
 }
 
 // firstAt returns the journal that came first with a key, which may be j.
