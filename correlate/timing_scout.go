@@ -35,7 +35,7 @@ type lateWork struct {
 // fetchRecords joins the records that the oldest held operation lacks, if the journal has them further on.
 func (c *Correlator) fetchRecords(s *pending) {
 	end, sc := workEnd(s), &c.timing.scout
-	if sc.next == nil || s.awaited.inParts || c.timing.queueOf(s).newest-grace > end {
+	if s.awaited.inParts || c.timing.queueOf(s).newest-grace > end {
 		return
 	}
 	for _, key := range slices.Clone(s.awaited.unanswered) {

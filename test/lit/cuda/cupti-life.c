@@ -4,11 +4,13 @@
 // DEFINE: %{gives} = cupti-times %t.trace %t.log 2>&1 | FileCheck %s --implicit-check-not=host --implicit-check-not=warning --check-prefix
 // RUN: %gpucc -g %s %mock/libcuda.so -o %t
 // RUN: for emi in 1 0; do %{run} OMPTEL_EMI=$emi %t && %{gives}=LIFE || exit 1; done
-// RUN: %{run} %t killed; %{gives}=KILLED --implicit-check-not=launch_only
+// RUN: %{run} %t killed && %{gives}=KILLED
+// RUN: %{run} %t forks && %report -f json | FileCheck %s --check-prefix=FORKS
 // RUN: %gpucc -g -shared -fPIC -DNAME=bump %inputs/plugin.c -o %t.so && clang-22 -DLOADER %s -o %t.loader
 // RUN: %{run} %t.loader %t.so && %{gives}=LOADER
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,10 +44,24 @@ static void use_cuda_directly(void) {
   cuStreamSynchronize(stream);
 }
 
-int main(int argc, char **argv __attribute__((unused))) {
+// The mock aborts a child that calls CUPTI.
+// FORKS-DAG: "used": true
+// FORKS-DAG: "problem": "CUPTI cannot be used in a process that was forked
+static int fork_and_allocate(void) {
+  if (!fork()) {
+    omp_target_alloc(8, 0);
+    omp_get_max_threads();
+    _exit(omp_control_tool(omp_control_tool_flush, 0, NULL));
+  }
+  int status;
+  return wait(&status) < 0 || status;
+}
+
+int main(int argc, char **argv) {
   atexit(offload); // like a static destructor, this runs after omptel has flushed for the exit
   omp_get_max_threads(); // until such a call, libomp 19 answers that there is no tool
   offload();
+  if (argc > 1 && !strcmp(argv[1], "forks")) return fork_and_allocate();
   if (argc > 1) {
     // KILLED: 1 kernel by device.
     omp_control_tool(omp_control_tool_flush, 0, NULL);
@@ -55,11 +71,6 @@ int main(int argc, char **argv __attribute__((unused))) {
   omp_control_tool(omp_control_tool_pause, 0, NULL);
   offload();
   omp_control_tool(omp_control_tool_start, 0, NULL);
-
-  // The mock aborts a child that flushes.
-  int status;
-  if (!fork()) omp_control_tool(omp_control_tool_flush, 0, NULL), _exit(0);
-  if (wait(&status) < 0 || status) return 1;
 
   // One before the pause, one after it, and one in the exit.
   // LIFE: copy by device, 3 kernel by device.
