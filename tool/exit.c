@@ -64,7 +64,8 @@ static void begin_exit(void *unused UNUSED) {
 }
 
 // The runtime has let go of the program's images by now, so no region may begin.
-static void before_teardown(void) {
+static void before_teardown(int device) {
+  device_ompt_before_finalize(device, __atomic_load_n(&offload_seen, __ATOMIC_RELAXED));
   if (!exit_began || !recorder_is_open()) return; // else dlclose is taking the last offload library
   int saved_errno = errno;
   latecomers_hold();

@@ -33,7 +33,7 @@ void control_record_pause_locked(void);
 
 // ompt_device.c
 void devices_record_locked(void);
-extern void (*on_device_teardown)(void); // called before a device is finalized
+extern void (*on_device_teardown)(int device); // called before a device is finalized
 
 // ompt_hash.c
 void hash_init(void);

@@ -7,7 +7,7 @@
 #include "settings.h"
 
 bool device_seen;
-void (*on_device_teardown)(void);
+void (*on_device_teardown)(int device);
 
 // The devices in use, kept for the journal of a forked child. Under process_lock.
 static struct device {
@@ -63,11 +63,8 @@ void on_device_initialize(int device, const char *type, void *handle, lookup_fn 
 }
 
 void on_device_finalize(int device) {
-  on_device_teardown();
-  if (device_entry(device)) {
-    device_ompt_before_finalize(device, __atomic_load_n(&offload_seen, __ATOMIC_RELAXED));
-    device_tracing_stop(device);
-  }
+  on_device_teardown(device);
+  if (device_entry(device)) device_tracing_stop(device);
   struct guard g;
   guard_enter(&g, &process_lock);
   struct device *d = device_entry(device);
