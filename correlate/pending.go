@@ -92,7 +92,7 @@ func (c *Correlator) complete(s *pending) {
 		if region.forOperations == nil {
 			region.forOperations = &model.Region{Start: region.Start, Nowait: region.Has(model.Nowait), Order: region.Order, Stack: region.Stack}
 		}
-		s.Key, s.Region = c.catalog.Key(s.site, region.Kind), region.forOperations
+		s.Key, s.Region, s.Range = c.catalog.Key(s.site, region.Kind), region.forOperations, region.Range
 	} else {
 		recogniseMemset(s, c.catalog.Site(s.site))
 		s.Key = c.catalog.Key(s.site, s.Kind)

@@ -31,3 +31,10 @@ func Entry[T any](slice *[]T, index int) *T {
 	}
 	return &(*slice)[index]
 }
+
+// Mapping is a variable, with the site that allocates its device memory. A process has one for each pair.
+type Mapping struct {
+	Site     *source.Site
+	Variable string // "" if its name is not known
+	Index    int    // counts from 0 within a process
+}

@@ -26,6 +26,7 @@ const (
 
 	Device
 	Load
+	NamedRange // one opening of a Range
 
 	// Sinks may act on these markers, which are never exported.
 	Control // a call of omp_control_tool
@@ -37,7 +38,7 @@ const (
 var kindNames = [kindCount]string{
 	"unknown", "kernel", "alloc", "free", "copy", "memset", "associate", "disassociate",
 	"target", "enter_data", "exit_data", "update", "unknown",
-	"task", "parallel", "sync", "device", "load", "control", "content",
+	"task", "parallel", "sync", "device", "load", "range", "control", "content",
 }
 
 // String returns the value of the omp.kind attribute.

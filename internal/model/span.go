@@ -69,9 +69,22 @@ type Span struct {
 	Address uint64   // the address on the device
 	Region  *Region  // of an operation that has one; its id is Parent
 	Block   *Block   // of an alloc, and of a free whose alloc was seen
+	Stack   *Stack   // of a region, or of an operation outside any
+	Range   *Range   // the innermost that the span lies in; of a NamedRange, that range
+	Gap     Gap      // of a region, or of an operation outside any
 	Order   Order    // of a region
 	Outlook *Outlook // never nil
 	*Detail          // never nil
+}
+
+// Gap is the time before a span in which the process had nothing offloaded.
+type Gap struct {
+	Time int64
+	// These are of the span that ended last. After is nil if the span follows none at once: it is the
+	// first, it overlaps another, or a pause lies between.
+	After *Key
+	Stack *Stack
+	Range *Range
 }
 
 // Outlook says where the device work of all later spans lies. Each begins at
@@ -93,7 +106,6 @@ type Region struct {
 type Detail struct {
 	Type    string       // of a device, or of a wait
 	Links   []uint64     // the spans that this one waited for by depend
-	Stack   *Stack       // of a region, or of an asynchronous routine
 	Creator *Creator     // of a nowait region, an asynchronous routine or a host task
 	TaskID  uint64       // of a host task
 	Threads uint32       // of a parallel region
@@ -127,7 +139,9 @@ type Block struct {
 	Host        uint64
 	Bytes       uint64
 	Start       int64
-	RegionStart int64 // Start if no region made it; a filter goes by this
+	RegionStart int64  // Start if no region made it; a filter goes by this
+	Range       *Range // and by this
+	Mapping     *Mapping
 	Took        int64 // how long the allocation took
 	Flags       Flags // of its alloc span
 }

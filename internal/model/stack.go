@@ -10,12 +10,14 @@ import (
 
 // Stack is the host's calls that led to a region. A nil one is empty.
 type Stack struct {
+	Cut bool // its outer calls are missing
+
 	numbers []uint32 // of the return addresses' sites, innermost first
 	frames  func() []*source.Site
 }
 
 func newStack(numbers []uint32, resolve func(uint32) *source.Site) *Stack {
-	return &Stack{numbers, sync.OnceValue(func() []*source.Site { return expand(numbers, resolve) })}
+	return &Stack{numbers: numbers, frames: sync.OnceValue(func() []*source.Site { return expand(numbers, resolve) })}
 }
 
 // Innermost returns the number of the innermost call's site, if there is a call.
@@ -40,7 +42,7 @@ func expand(numbers []uint32, resolve func(uint32) *source.Site) (frames []*sour
 		site := resolve(number)
 		frames = append(frames, site)
 		for _, caller := range site.Callers {
-			frames = append(frames, &source.Site{Frame: caller, Module: site.Module})
+			frames = append(frames, &source.Site{Frame: caller, Dir: site.Dir, Module: site.Module})
 		}
 	}
 	for len(frames) > 0 && isStartUp(frames[len(frames)-1]) {

@@ -26,10 +26,12 @@ type Site struct {
 	// It is often wrong, so Line is then 0.
 	NearLine int     `json:"near_line,omitempty"`
 	Callers  []Frame `json:"inlined_in,omitempty"`
-	Routine  string  `json:"routine,omitempty"`  // the OpenMP routine that is called here
-	Variable string  `json:"variable,omitempty"` // where the address is of data
-	Module   string  `json:"module,omitempty"`
-	Offset   uint64  `json:"offset,omitempty"`
+	// Lambda is where the lambda stands that is the body of this site's kernel, and the function that holds it.
+	Lambda   *Frame `json:"lambda,omitempty"`
+	Routine  string `json:"routine,omitempty"`  // the OpenMP routine that is called here
+	Variable string `json:"variable,omitempty"` // where the address is of data
+	Module   string `json:"module,omitempty"`
+	Offset   uint64 `json:"offset,omitempty"`
 	// Partial says that the debug information was too large to read inside the program.
 	Partial bool `json:"partial,omitempty"`
 }
