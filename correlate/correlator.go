@@ -40,6 +40,7 @@ type Correlator struct {
 	entries  map[entryKey][]model.Opening
 	timing   deviceTiming
 	draining draining
+	idle     idleness
 	barriers uint32
 	waits    uint32
 
@@ -101,6 +102,7 @@ func (c *Correlator) Add(r *journal.Record) {
 		c.content(r)
 	case journal.Gap:
 		c.abandon(t, r.Time)
+		c.idle.interrupt()
 	default:
 		c.processRecord(r)
 	}
@@ -121,6 +123,9 @@ func (c *Correlator) processRecord(r *journal.Record) {
 	case journal.Control:
 		command := r.Control().Command()
 		c.Paused = c.Paused || command == ompt.ControlPause || command == ompt.ControlEnd
+		if command != ompt.ControlFlush {
+			c.idle.interrupt()
+		}
 		s := c.begin(model.Control, r)
 		s.detail().Command = command
 		c.emit(s)

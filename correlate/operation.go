@@ -110,6 +110,8 @@ func (c *Correlator) beginOperation(t *thread, endpoint ompt.Endpoint, s, region
 		s.region, s.Parent, s.site = region, region.ID, region.site
 		s.Flags |= region.Flags & model.Concurrent
 		learnDevice(region, s)
+	} else if s.load == nil {
+		c.idle.begin(s)
 	}
 	if s.Kind.IsDeviceWork() && c.devices.asynchronous(s.Device) {
 		s.Flags |= model.Enqueued
@@ -159,6 +161,8 @@ func (c *Correlator) endOperation(s *pending) {
 	}
 	if s.load != nil {
 		s.load.End = s.End
+	} else if s.region == nil {
+		c.idle.end(s)
 	}
 	if s.Kind == model.Alloc && s.Address != 0 && !s.Has(model.Unfinished|model.PartOfLoad) {
 		c.addBlock(s)

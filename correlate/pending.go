@@ -14,7 +14,8 @@ type pending struct {
 	task     uint64 // the task that runs it
 	site     uint32 // these two are the journal's numbers, until handOn resolves them
 	variable uint32
-	hidden   bool // it is a part of another operation, and is not handed on
+	after    origin // of its gap
+	hidden   bool   // it is a part of another operation, and is not handed on
 
 	// Of an operation.
 	region  *pending
@@ -92,15 +93,19 @@ func (c *Correlator) complete(s *pending) {
 		if region.forOperations == nil {
 			region.forOperations = &model.Region{Start: region.Start, Nowait: region.Has(model.Nowait), Order: region.Order, Stack: region.Stack}
 		}
-		s.Key, s.Region, s.Range = c.catalog.Key(s.site, region.Kind), region.forOperations, region.Range
+		s.Key, s.Region, s.Range = c.catalog.Key(s.site, region.Kind, region.Stack), region.forOperations, region.Range
 	} else {
 		recogniseMemset(s, c.catalog.Site(s.site))
-		s.Key = c.catalog.Key(s.site, s.Kind)
+		s.Key = c.catalog.Key(s.site, s.Kind, s.Stack)
+		if s.after.known {
+			s.Gap.After = c.catalog.Key(s.after.site, s.after.kind, s.Gap.Stack)
+		}
 		c.pairTargetData(s)
 	}
 	if s.block != nil {
 		if s.Block = &s.block.Block; s.Kind == model.Alloc {
-			s.Block.Key, s.Block.Variable = s.Key, s.Variable
+			s.Block.Key, s.Block.Variable, s.Block.Range = s.Key, s.Variable, s.Range
+			s.Block.Mapping = c.catalog.Mapping(s.Key, s.Variable)
 		}
 	}
 }

@@ -38,6 +38,7 @@ func (c *Correlator) target(t *thread, r *journal.Record) {
 	if outer := t.region(); outer != nil {
 		noteNesting(outer, s, in)
 	}
+	c.idle.begin(s)
 	c.push(t, s)
 	if r.Endpoint != ompt.Begin {
 		c.close(t, len(t.open)-1, r.Time, model.Untimed)
@@ -71,6 +72,7 @@ func (c *Correlator) endRegion(s *pending) {
 
 func (c *Correlator) finishRegion(s *pending) {
 	s.ended = true
+	c.idle.end(s)
 	if s.lastLaunch != 0 && !s.Has(model.Unfinished|model.EndInferred|model.EndsAtEnqueue) {
 		s.Waited = max(0, s.End-s.lastLaunch-s.sinceLaunch)
 	}
@@ -108,10 +110,10 @@ type entryKey struct {
 // pairTargetData gives the exit of a target data construct its entry.
 func (c *Correlator) pairTargetData(s *pending) {
 	const deepest, mostKeys = 256, 1 << 14
-	if s.Kind != model.EnterData && s.Kind != model.ExitData || s.Site().Line <= 0 || s.Has(model.Nowait) {
+	if s.Kind != model.EnterData && s.Kind != model.ExitData || c.catalog.Site(s.site).Line <= 0 || s.Has(model.Nowait) {
 		return
 	}
-	key := entryKey{s.TID, s.Key.SiteIndex}
+	key := entryKey{s.TID, c.catalog.SiteIndex(s.site)}
 	open := c.entries[key]
 	if s.Kind == model.EnterData {
 		if len(c.entries) >= mostKeys {

@@ -17,7 +17,14 @@ type Analysis struct {
 	Totals   totals.Table
 	Memory   ledger.Memory
 	Activity ledger.Activity
+	Ranges   totals.Ranges
+	Gaps     ledger.Gaps
 	Findings *findings.Detector
+
+	// Brief leaves out the two below, which only some views show.
+	Brief     bool
+	Callers   totals.Callers
+	Variables ledger.Variables
 }
 
 // New prepares for a process's spans.
@@ -31,17 +38,27 @@ func (a *Analysis) Add(s *model.Span) {
 	// What is in use, and what is waste, depends on the spans left out too.
 	a.Memory.Add(s)
 	a.Findings.Add(s, selected)
+	a.Gaps.Add(s, selected)
+	if !a.Brief {
+		if a.Variables.Add(s, selected); selected {
+			a.Callers.Add(s)
+		}
+	}
 	if selected {
+		a.Ranges.Add(s)
 		a.Totals.Add(s)
 		a.Activity.Add(s)
 	}
 }
 
 // Warnings says which figures are not exact.
-func (a *Analysis) Warnings() []string {
-	if a.Activity.Partial == 0 {
-		return nil
+func (a *Analysis) Warnings() (warnings []string) {
+	if a.Activity.Partial > 0 {
+		warnings = append(warnings, "busy time and overlap may be too low, and idle time too high: the times of "+
+			text.Plural(a.Activity.Partial, "span")+" came after later work had been summed up, to bound memory")
 	}
-	return []string{"busy time and overlap may be too low, and idle time too high: the times of " +
-		text.Plural(a.Activity.Partial, "span") + " came after later work had been summed up, to bound memory"}
+	if a.Callers.Overflow {
+		warnings = append(warnings, "there are too many different stacks, so the later ones are counted without their callers")
+	}
+	return warnings
 }

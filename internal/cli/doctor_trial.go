@@ -73,7 +73,7 @@ func (t trial) trace(variables ...string) (r *report.Report, ending doctor.Endin
 
 	var view reportView
 	if inputs, _, err := quiet.inputs(&selection{Choice: runs.Choice{All: true}}, tool.folder); err == nil {
-		if view, err = quiet.buildReport(t.ctx, inputs, false); err != nil && ending.Failure == "" {
+		if view, err = quiet.buildReport(t.ctx, inputs, needs{}); err != nil && ending.Failure == "" {
 			return nil, ending, err
 		}
 	}

@@ -27,19 +27,27 @@ type reportView struct {
 	*report.Report
 	timelines []*timeline.Timeline
 	style     text.Style
-	top       int
+	view      report.View
 }
 
 type reportFormat struct {
-	write          func(io.Writer, reportView) error
-	needsTimelines bool
+	write func(io.Writer, reportView) error
+	needs
 }
 
+// needs is what must be gathered beyond the default text report's figures.
+type needs struct{ everyGrouping, timelines bool }
+
 var reportFormats = []named[reportFormat]{
-	{"text", reportFormat{write: func(w io.Writer, v reportView) error { return v.WriteText(w, v.style, v.top) }}},
-	{"json", reportFormat{write: func(w io.Writer, v reportView) error { return text.WriteJSON(w, v.Report) }}},
-	{"markdown", reportFormat{write: func(w io.Writer, v reportView) error { return v.WriteMarkdown(w, v.top) }}},
-	{"html", reportFormat{needsTimelines: true, write: func(w io.Writer, v reportView) error { return page.Write(w, v.Report, v.timelines) }}},
+	{"text", reportFormat{write: func(w io.Writer, v reportView) error { return v.WriteText(w, v.style, v.view) }}},
+	{"json", reportFormat{needs: needs{everyGrouping: true}, write: func(w io.Writer, v reportView) error { return text.WriteJSON(w, v.Report) }}},
+	{"markdown", reportFormat{write: func(w io.Writer, v reportView) error { return v.WriteMarkdown(w, v.view) }}},
+	{"html", reportFormat{needs: needs{true, true}, write: func(w io.Writer, v reportView) error { return page.Write(w, v.Report, v.timelines) }}},
+}
+
+var groupings = []named[report.Grouping]{
+	{"site", nil}, {"caller", (*report.Report).CallerTable}, {"range", (*report.Report).RangeTable},
+	{"variable", (*report.Report).VariableTable}, {"gap", (*report.Report).GapTable},
 }
 
 type exportFormat struct {
@@ -86,17 +94,21 @@ type named[F any] struct {
 	format F
 }
 
-// formatChoice is the value of --format.
+// formatChoice is the value of --format, or of another flag that chooses from a table.
 type formatChoice[F any] struct {
-	name   string
-	chosen F
-	table  []named[F]
+	name, placeholder string
+	chosen            F
+	table             []named[F]
 }
 
 func formatFlag[F any](cmd *cobra.Command, table []named[F]) *formatChoice[F] {
-	c := &formatChoice[F]{table[0].name, table[0].format, table}
-	cmd.Flags().VarP(c, "format", "f", "one of "+strings.Join(c.names(), ", "))
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(c.names(), cobra.ShellCompDirectiveNoFileComp))
+	return choiceFlag(cmd, "format", "f", "FORMAT", "one of ", table)
+}
+
+func choiceFlag[F any](cmd *cobra.Command, flag, shorthand, placeholder, help string, table []named[F]) *formatChoice[F] {
+	c := &formatChoice[F]{table[0].name, placeholder, table[0].format, table}
+	cmd.Flags().VarP(c, flag, shorthand, help+strings.Join(c.names(), ", "))
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(c.names(), cobra.ShellCompDirectiveNoFileComp))
 	return c
 }
 
@@ -108,7 +120,7 @@ func (c *formatChoice[F]) names() (names []string) {
 }
 
 func (c *formatChoice[F]) String() string { return c.name }
-func (c *formatChoice[F]) Type() string   { return "FORMAT" }
+func (c *formatChoice[F]) Type() string   { return c.placeholder }
 
 func (c *formatChoice[F]) Set(name string) error {
 	i := slices.Index(c.names(), strings.ToLower(name))

@@ -16,9 +16,10 @@ import (
 // selection is the flags that say which part of which traces is meant.
 type selection struct {
 	runs.Choice
-	ranks    []string
-	from, to time.Duration
-	sites    []string
+	ranks            []string
+	from, to         time.Duration
+	sites            []string
+	ranges, wrappers []string
 }
 
 func (s *selection) runFlags(cmd *cobra.Command) {
@@ -33,13 +34,20 @@ func (s *selection) filterFlags(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&s.from, "from", 0, "only regions that began this `TIME` or more into the run, such as 1.5s")
 	cmd.Flags().DurationVar(&s.to, "to", 0, "only regions that began before this `TIME`")
 	cmd.Flags().StringArrayVar(&s.sites, "site", nil, "only this `SITE`: FILE, FILE:LINE or FUNCTION, with wildcards; may be repeated")
+	cmd.Flags().StringArrayVar(&s.ranges, "range", nil, "only what lies in this `RANGE`: a name, or a path such as solve/step, with wildcards; may be repeated")
+	s.wrapperFlag(cmd)
+}
+
+func (s *selection) wrapperFlag(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&s.wrappers, "wrapper", nil, "charge the work of this `SITE`, such as 'Kokkos::*' or forall.hpp, to its caller; may be repeated")
 }
 
 // input is a journal to read, and which of its spans are wanted.
 type input struct {
 	runs.Journal
-	run    *runs.Run
-	filter model.Filter
+	run      *runs.Run
+	filter   model.Filter
+	wrappers *model.Wrappers // the same for all inputs
 }
 
 // inputs resolves PATH arguments. It also returns the runs' warnings, which it has printed.
@@ -66,6 +74,12 @@ func (a *app) inputs(s *selection, paths ...string) (inputs []input, warnings []
 	if len(inputs) == 0 {
 		return nil, nil, fmt.Errorf("no journal of the run has rank %s", strings.Join(s.ranks, ","))
 	}
+	if len(s.wrappers) > 0 {
+		wrappers := &model.Wrappers{Patterns: s.wrappers}
+		for i := range inputs {
+			inputs[i].wrappers = wrappers
+		}
+	}
 	for _, note := range append(notes, warnings...) {
 		a.say("%s", note)
 	}
@@ -77,7 +91,7 @@ func (s *selection) inputsOf(run *runs.Run) (inputs []input) {
 	first := slices.MinFunc(run.Journals, func(a, b runs.Journal) int { return a.Start.Compare(b.Start) }).Start
 	for _, j := range run.Journals {
 		late := j.Start.Sub(first)
-		in := input{j, run, model.Filter{From: int64(max(s.from-late, 0)), Sites: s.sites}}
+		in := input{Journal: j, run: run, filter: model.Filter{From: int64(max(s.from-late, 0)), Sites: s.sites, Ranges: s.ranges}}
 		if s.to != 0 {
 			in.filter.To = int64(max(s.to-late, 1))
 		}

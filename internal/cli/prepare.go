@@ -73,7 +73,7 @@ func (a *app) warnOfMissingLink(folder string, since time.Time) {
 				continue
 			}
 			silent := &app{stdout: io.Discard, stderr: io.Discard}
-			if view, err := silent.buildReport(context.Background(), []input{{Journal: j, run: run}}, false); err == nil {
+			if view, err := silent.buildReport(context.Background(), []input{{Journal: j, run: run}}, needs{}); err == nil {
 				a.warn(doctor.LinkWarnings(view.Processes[0].UnlinkedLibomp))
 			}
 			return

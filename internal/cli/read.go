@@ -46,7 +46,7 @@ func (a *app) readEach(ctx context.Context, inputs []input, workers int, read jo
 			var result outcome
 			j, err := pipeline.Open(in.Path, &modules, source.DWARFAlways)
 			if err == nil {
-				j.Progress = progress.add
+				j.Progress, j.Wrappers = progress.add, in.wrappers
 				result, err = read(groupContext, in, j)
 				result.warnings = append(result.warnings, j.Sites.Warnings()...)
 				j.Close()
@@ -73,6 +73,9 @@ func (a *app) readEach(ctx context.Context, inputs []input, workers int, read jo
 	}
 	err = group.Wait()
 	progress.stop()
+	if err == nil && len(inputs) > 0 {
+		warnings = append(warnings, inputs[0].wrappers.Warnings()...)
+	}
 	a.warn(warnings)
 	return warnings, err
 }

@@ -20,35 +20,40 @@ const defaultTop = 15
 func (a *app) reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report PATH...",
-		Short: "Show what to fix, the totals, and a table of sites",
+		Short: "Show what to fix, the totals, and where the time goes",
 		Long:  "Show what a run offloaded. PATH is a journal, or a folder of journals.",
 		Args:  oneOrMore,
 	}
 	var sel selection
 	sel.filterFlags(cmd)
 	format, output := formatFlag(cmd, reportFormats), outputFlag(cmd)
-	top := cmd.Flags().Int("top", defaultTop, "show the `N` sites that took longest; 0 is all")
+	top := cmd.Flags().Int("top", defaultTop, "show the first `N` rows of the main table; 0 is all")
+	by := choiceFlag(cmd, "by", "", "WHAT", "group the main table by one of ", groupings)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		inputs, warnings, err := a.inputs(&sel, paths...)
 		if err != nil {
 			return err
 		}
-		view, err := a.buildReport(cmd.Context(), inputs, format.chosen.needsTimelines)
+		wanted := format.chosen.needs
+		wanted.everyGrouping = wanted.everyGrouping || by.chosen != nil
+		view, err := a.buildReport(cmd.Context(), inputs, wanted)
 		if err != nil {
 			return err
 		}
-		view.Warnings, view.style, view.top = append(view.Warnings, warnings...), styleOf(a.stdout, *output), *top
+		view.Warnings, view.style = append(view.Warnings, warnings...), styleOf(a.stdout, *output)
+		view.view = report.View{Top: *top, By: by.chosen}
 		return a.write(*output, func(w io.Writer) error { return format.chosen.write(w, view) })
 	}
 	return cmd
 }
 
-func (a *app) buildReport(ctx context.Context, inputs []input, withTimelines bool) (reportView, error) {
+func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (reportView, error) {
 	view, drawn := reportView{Report: report.New()}, inputs[:min(len(inputs), timeline.MaxProcesses)]
 	warnings, err := a.readEach(ctx, inputs, severalAtATime(), func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
 		found := analysis.New(in.filter)
+		found.Brief = !wanted.everyGrouping
 		sink, timelines := found.Add, []*timeline.Timeline(nil)
-		if withTimelines && slices.ContainsFunc(drawn, func(other input) bool { return other.Path == in.Path }) {
+		if wanted.timelines && slices.ContainsFunc(drawn, func(other input) bool { return other.Path == in.Path }) {
 			picture := timeline.New(j.Process, in.filter, len(drawn))
 			sink, timelines = func(s *model.Span) { found.Add(s); picture.Add(s) }, append(timelines, picture)
 		}

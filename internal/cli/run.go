@@ -16,6 +16,7 @@ import (
 
 	"omptel/internal/cli/launch"
 	"omptel/internal/cli/runs"
+	"omptel/internal/output/report"
 	"omptel/internal/text"
 )
 
@@ -177,10 +178,10 @@ func (a *app) reportRun(ctx context.Context, t *tracing, inputs []input) {
 	for _, warning := range inputs[0].run.Warnings() {
 		a.say("%s", warning)
 	}
-	r, err := a.buildReport(ctx, inputs, false)
+	r, err := a.buildReport(ctx, inputs, needs{})
 	if err == nil {
 		_, _ = fmt.Fprintln(a.stderr)
-		err = r.WriteText(a.stderr, styleOf(a.stderr, ""), defaultTop)
+		err = r.WriteText(a.stderr, styleOf(a.stderr, ""), report.View{Top: defaultTop})
 	}
 	if err != nil {
 		a.say("%v", err)

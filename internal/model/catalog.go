@@ -20,6 +20,16 @@ type Catalog struct {
 	keyCount   int
 	variables  map[uint32]string
 	stacks     map[string]*Stack
+
+	wrappers    *Wrappers // nil without any
+	charged     map[call]*siteKeys
+	mappings    map[Mapping]*Mapping // by a copy without its Index
+	lastMapping []*Mapping           // by the key's index; it spares a look-up
+}
+
+type call struct {
+	site  uint32
+	stack *Stack
 }
 
 type siteKeys struct {
@@ -32,15 +42,25 @@ type siteKeys struct {
 func NewCatalog(resolve func(number uint32) *source.Site) *Catalog {
 	return &Catalog{
 		resolve: resolve, byIdentity: map[source.Frame]*siteKeys{}, variables: map[uint32]string{}, stacks: map[string]*Stack{},
+		mappings: map[Mapping]*Mapping{},
 	}
 }
 
 // Site returns the site that stands for a number's line.
 func (c *Catalog) Site(number uint32) *source.Site { return c.keysAt(number).site }
 
-// Key returns the key of a kind of construct at a site.
-func (c *Catalog) Key(number uint32, kind Kind) *Key {
+// SiteIndex is equal for the numbers of one line, whatever the wrappers.
+func (c *Catalog) SiteIndex(number uint32) int { return c.keysAt(number).index }
+
+// Unwrap makes keys name the callers of wrappers.
+func (c *Catalog) Unwrap(wrappers *Wrappers) { c.wrappers, c.charged = wrappers, map[call]*siteKeys{} }
+
+// Key returns the key of a kind of construct at a site, which was reached by a stack.
+func (c *Catalog) Key(number uint32, kind Kind, stack *Stack) *Key {
 	at := c.keysAt(number)
+	if c.wrappers != nil {
+		at = c.chargedKeys(call{number, stack})
+	}
 	if at.byKind[kind] == nil {
 		at.byKind[kind] = &Key{Site: at.site, Kind: kind, Index: c.keyCount, SiteIndex: at.index}
 		c.keyCount++
@@ -52,16 +72,46 @@ func (c *Catalog) keysAt(number uint32) *siteKeys {
 	if int(number) < len(c.byNumber) && c.byNumber[number] != nil {
 		return c.byNumber[number]
 	}
-	site := c.resolve(number)
+	at := c.keysOf(c.resolve(number))
+	if number < maxIndexed {
+		*Entry(&c.byNumber, int(number)) = at
+	}
+	return at
+}
+
+func (c *Catalog) keysOf(site *source.Site) *siteKeys {
 	at := c.byIdentity[site.Identity()]
 	if at == nil {
 		at = &siteKeys{site: site, index: len(c.byIdentity)}
 		c.byIdentity[site.Identity()] = at
 	}
-	if number < maxIndexed {
-		*Entry(&c.byNumber, int(number)) = at
+	return at
+}
+
+func (c *Catalog) chargedKeys(by call) *siteKeys {
+	at := c.charged[by]
+	if at == nil {
+		if len(c.charged) >= maxStacks {
+			clear(c.charged)
+		}
+		at = c.keysOf(c.wrappers.caller(c.resolve(by.site), by.stack))
+		c.charged[by] = at
 	}
 	return at
+}
+
+// Mapping returns the mapping of a variable, or of "", that a key's site allocates.
+func (c *Catalog) Mapping(key *Key, variable string) *Mapping {
+	last := Entry(&c.lastMapping, key.Index)
+	if *last != nil && (*last).Variable == variable {
+		return *last
+	}
+	wanted := Mapping{Site: key.Site, Variable: WholeVariable(variable)}
+	if c.mappings[wanted] == nil {
+		c.mappings[wanted] = &Mapping{key.Site, wanted.Variable, len(c.mappings)}
+	}
+	*last = c.mappings[wanted]
+	return *last
 }
 
 // Variable returns the name of a mapped variable, or "".

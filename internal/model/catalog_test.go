@@ -20,16 +20,16 @@ func testCatalog() *Catalog {
 
 func TestKeys(t *testing.T) {
 	c := testCatalog()
-	keys := []*Key{c.Key(2, Target), c.Key(2, Update), c.Key(4, Target)}
+	keys := []*Key{c.Key(2, Target, nil), c.Key(2, Update, nil), c.Key(4, Target, nil)}
 	for i, siteIndex := range []int{0, 0, 1} {
 		if k := keys[i]; k.Index != i || k.SiteIndex != siteIndex {
 			t.Errorf("%s has the indexes %d and %d, want %d and %d", k.Name(), k.Index, k.SiteIndex, i, siteIndex)
 		}
 	}
-	if c.Key(1<<31, Target) != keys[0] {
+	if c.Key(1<<31, Target, nil) != keys[0] {
 		t.Error("two addresses of one line have two keys")
 	}
-	inOtherProcess := testCatalog().Key(4, Target).ID()
+	inOtherProcess := testCatalog().Key(4, Target, nil).ID()
 	if inOtherProcess != keys[2].ID() || inOtherProcess == keys[0].ID() || keys[0].ID() == keys[1].ID() {
 		t.Error("ids must be equal just when site and kind are")
 	}

@@ -9,56 +9,99 @@ import (
 	"omptel/internal/source"
 )
 
-// Filter selects spans by time and site. The zero value selects all.
+// Filter selects spans by time, site and range. The zero value selects all.
 type Filter struct {
 	From, To int64    // in the journal's time; To is 0 for no end
 	Sites    []string // patterns for MatchSite
+	Ranges   []string // patterns for a range's name or path
 }
 
 // Everything reports whether the filter selects all spans.
-func (f *Filter) Everything() bool { return f.From <= 0 && f.To == 0 && len(f.Sites) == 0 }
+func (f *Filter) Everything() bool {
+	return f.From <= 0 && f.To == 0 && len(f.Sites)+len(f.Ranges) == 0
+}
 
 // Match selects a span by when it began, and an operation with its region.
-// The host's constructs are selected by time alone, since they hold regions.
+// The host's constructs and the ranges hold regions, so no site deselects them.
 func (f *Filter) Match(s *Span) bool {
 	switch {
 	case f.Everything(), s.Kind.IsMarker():
 		return true
-	case s.Kind.IsHost():
-		return s.End >= f.From && (f.To == 0 || s.Start < f.To)
+	case s.Kind.IsHost(), s.Kind == NamedRange:
+		return s.End >= f.From && (f.To == 0 || s.Start < f.To) && f.matchRange(s.Range)
 	case s.Region != nil:
-		return f.MatchAt(s.Region.Start, s.Site())
+		return f.MatchAt(s.Region.Start, s.Site(), s.Range)
 	}
-	return f.MatchAt(s.Start, s.Site())
+	return f.MatchAt(s.Start, s.Site(), s.Range)
 }
 
-// MatchAt reports whether the filter selects what began at a time and a site.
-func (f *Filter) MatchAt(start int64, site *source.Site) bool {
-	return start >= f.From && (f.To == 0 || start < f.To) &&
-		(len(f.Sites) == 0 || slices.ContainsFunc(f.Sites, func(pattern string) bool {
-			return MatchSite(pattern, site.Path(), site.Function, site.Line)
-		}))
+// MatchAt reports whether the filter selects what began at a time, at a site and in a range.
+func (f *Filter) MatchAt(start int64, site *source.Site, in *Range) bool {
+	return start >= f.From && (f.To == 0 || start < f.To) && f.matchRange(in) && (len(f.Sites) == 0 || matchAny(f.Sites, site, true))
+}
+
+// matchRange selects the ranges inside a selected one too.
+func (f *Filter) matchRange(in *Range) bool {
+	for ; in != nil && len(f.Ranges) > 0; in = in.Parent {
+		if slices.ContainsFunc(f.Ranges, func(pattern string) bool { return glob(pattern, in.Name) || globEnd(pattern, in.Path) }) {
+			return true
+		}
+	}
+	return len(f.Ranges) == 0
+}
+
+// matchAny reports whether a pattern names a site, or with orLambda the place that people are shown for it.
+func matchAny(patterns []string, site *source.Site, orLambda bool) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		if lambda := site.Lambda; orLambda && lambda != nil {
+			if place := (source.Site{Frame: *lambda, Dir: site.Dir}); MatchSite(pattern, place.Path(), place.Function, place.Line) {
+				return true
+			}
+		}
+		return MatchSite(pattern, site.Path(), site.Function, site.Line)
+	})
 }
 
 // MatchSite reports whether a pattern names a site. A pattern is FILE,
 // FILE:LINE, FILE:FUNCTION or FUNCTION, with shell wildcards. FILE may be any
-// trailing part of the path.
+// trailing part of the path, and FUNCTION may leave out the template arguments.
 func MatchSite(pattern, file, function string, line int) bool {
-	glob := func(pattern, name string) bool {
-		matched, _ := path.Match(pattern, name)
-		return name != "" && (matched || pattern == name)
+	isFunction := func(pattern string) bool {
+		return glob(pattern, function) || strings.Contains(function, "<") && glob(pattern, withoutTemplateArguments(function))
 	}
-	inFile := func(pattern string) bool {
-		for rest, more := file, true; more; _, rest, more = strings.Cut(rest, "/") {
-			if glob(pattern, rest) {
-				return true
-			}
-		}
-		return false
-	}
-	if glob(pattern, function) || inFile(pattern) {
+	if isFunction(pattern) || globEnd(pattern, file) {
 		return true
 	}
 	filePart, rest, ok := strings.Cut(pattern, ":")
-	return ok && inFile(filePart) && (rest == strconv.Itoa(line) || glob(rest, function))
+	return ok && globEnd(filePart, file) && (rest == strconv.Itoa(line) || isFunction(rest))
+}
+
+func glob(pattern, name string) bool {
+	matched, _ := path.Match(pattern, name)
+	return name != "" && (matched || pattern == name)
+}
+
+// globEnd is glob for any trailing parts of a path.
+func globEnd(pattern, name string) bool {
+	for more := true; more; _, name, more = strings.Cut(name, "/") {
+		if glob(pattern, name) {
+			return true
+		}
+	}
+	return false
+}
+
+func withoutTemplateArguments(function string) string {
+	depth := 0
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '<':
+			depth++
+		case r == '>' && depth > 0:
+			depth--
+		case depth == 0:
+			return r
+		}
+		return -1
+	}, function)
 }

@@ -1,6 +1,10 @@
 package model
 
-import "omptel/internal/source"
+import (
+	"strings"
+
+	"omptel/internal/source"
+)
 
 // Key is what totals are grouped by: a site, and the kind of construct there.
 // A process has one Key for each, so keys compare as pointers. To group by more,
@@ -37,4 +41,12 @@ type Mapping struct {
 	Site     *source.Site
 	Variable string // "" if its name is not known
 	Index    int    // counts from 0 within a process
+}
+
+// WholeVariable takes the offset off the name of a part of a global variable, such as table+64.
+func WholeVariable(name string) string {
+	if rest := strings.TrimRight(name, "0123456789"); rest != name && strings.HasSuffix(rest, "+") {
+		return rest[:len(rest)-1]
+	}
+	return name
 }

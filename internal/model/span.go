@@ -85,6 +85,8 @@ type Gap struct {
 	After *Key
 	Stack *Stack
 	Range *Range
+	// Unsure says that the device may have worked on for that span, of which only the launch was seen.
+	Unsure bool
 }
 
 // Outlook says where the device work of all later spans lies. Each begins at

@@ -14,9 +14,10 @@ import (
 
 // Journal is an open journal. Sites is safe for concurrent use; the rest belongs to one goroutine.
 type Journal struct {
-	Process *model.Process
-	File    *journal.File
-	Sites   *source.Resolver
+	Process  *model.Process
+	File     *journal.File
+	Sites    *source.Resolver
+	Wrappers *model.Wrappers // if set, their work is charged to their callers
 	// Progress, if set, is told now and then how many more bytes have been read.
 	Progress func(int64)
 }
@@ -44,7 +45,9 @@ type pass struct {
 }
 
 func (j *Journal) newPass(reader *journal.Reader, sink model.Sink) pass {
-	return pass{j, reader, correlate.New(j.File.Facts.Text("runtime"), model.NewCatalog(j.Sites.Site), sink)}
+	catalog := model.NewCatalog(j.Sites.Site)
+	catalog.Unwrap(j.Wrappers)
+	return pass{j, reader, correlate.New(j.File.Facts.Text("runtime"), catalog, sink)}
 }
 
 // readAhead gives the correlator a second reading, which begins only if that needs it. When

@@ -113,7 +113,7 @@ func (d *Detector) discard(v *device, address, bytes uint64) int {
 
 // lifeOf is reported at the block's alloc, and selected as that is.
 func (d *Detector) lifeOf(block *model.Block, time int64) work {
-	return work{block.Key, block.Variable, d.filter.MatchAt(block.RegionStart, block.Key.Site), block.Bytes, time}
+	return work{block.Key, block.Variable, d.filter.MatchAt(block.RegionStart, block.Key.Site, block.Range), block.Bytes, time}
 }
 
 func (d *Detector) free(s *model.Span) {

@@ -1,5 +1,5 @@
 // Package ledger follows what depends on the order of a process's spans: the
-// memory in use on each device, and when each was busy. It imports model.
+// memory in use on each device and whose it is, when each was busy, and where they waited. It imports model.
 package ledger
 
 import (
@@ -7,10 +7,9 @@ import (
 	"slices"
 
 	"omptel/internal/model"
-	"omptel/internal/source"
 )
 
-// Memory follows how much device memory is in use, and which sites hold it.
+// Memory follows how much device memory is in use, and which mappings hold it.
 // The zero value is ready.
 type Memory struct {
 	devices map[int32]*DeviceMemory
@@ -23,13 +22,13 @@ type DeviceMemory struct {
 	InUse, Peak uint64
 	AtPeak      []Holding // when the peak was first reached
 
-	held   []Holding // by the key's SiteIndex
+	held   []Holding // by the mapping's Index
 	rising bool      // InUse is a new peak that AtPeak does not show yet
 }
 
-// Holding is the memory that one site allocated and that is still in use.
+// Holding is the memory of one mapping that is still in use.
 type Holding struct {
-	Site  *source.Site
+	*model.Mapping
 	Bytes uint64
 }
 
@@ -48,9 +47,9 @@ func (m *Memory) Add(s *model.Span) *DeviceMemory {
 		}
 	}
 	d := m.last
-	holding := model.Entry(&d.held, s.Block.Key.SiteIndex)
+	holding := model.Entry(&d.held, s.Block.Mapping.Index)
 	if s.Kind == model.Alloc {
-		holding.Site, holding.Bytes, d.InUse = s.Block.Key.Site, holding.Bytes+s.Bytes, d.InUse+s.Bytes
+		holding.Mapping, holding.Bytes, d.InUse = s.Block.Mapping, holding.Bytes+s.Bytes, d.InUse+s.Bytes
 		if d.InUse > d.Peak {
 			d.Peak, d.rising = d.InUse, true
 		}

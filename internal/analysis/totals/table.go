@@ -18,6 +18,9 @@ type Row struct {
 // or of their launches where no more is known.
 func (r *Row) Time() int64 { return r.Own.Time + r.Own.LaunchTime }
 
+// IsLowerBound reports whether Time leaves out work that outlasted what the runtime reported.
+func (r *Row) IsLowerBound() bool { return r.Own.LaunchOnly+r.EndedAtEnqueue > 0 }
+
 // Merge adds another row, such as that of the same key in another process.
 // First, Last and SlowestID keep their meaning only within one process.
 func (r *Row) Merge(other *Row) {
@@ -46,15 +49,18 @@ func (t *Table) Add(s *model.Span) *Row {
 		*entry = &Row{Key: s.Key, First: s.Start}
 		t.Rows = append(t.Rows, *entry)
 	}
-	row := *entry
-	row.add(s)
+	(*entry).count(s)
+	return *entry
+}
+
+func (r *Row) count(s *model.Span) {
+	r.Count(s)
 	if s.Region == nil {
-		row.Own.add(s)
-		row.Nowait = row.Nowait || s.Has(model.Nowait)
-		row.First, row.Last = min(row.First, s.Start), max(row.Last, s.End)
-		if s.Duration() > row.Slowest || row.SlowestID == 0 {
-			row.Slowest, row.SlowestID = s.Duration(), s.ID
+		r.Own.add(s)
+		r.Nowait = r.Nowait || s.Has(model.Nowait)
+		r.First, r.Last = min(r.First, s.Start), max(r.Last, s.End)
+		if s.Duration() > r.Slowest || r.SlowestID == 0 {
+			r.Slowest, r.SlowestID = s.Duration(), s.ID
 		}
 	}
-	return row
 }

@@ -86,7 +86,8 @@ func (w *Work) Copies() Tally {
 	return all
 }
 
-func (w *Work) add(s *model.Span) {
+// Count adds a region or an operation.
+func (w *Work) Count(s *model.Span) {
 	switch {
 	case s.Direction == model.HostToDevice:
 		w.H2D.add(s)

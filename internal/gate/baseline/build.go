@@ -119,7 +119,7 @@ func (b *Baseline) addPeak(a *Analysis) map[*source.Site]uint64 {
 		b.Peaks[a.result.Program] = max(b.Peaks[a.result.Program], highest.Peak)
 	}
 	for _, h := range highest.AtPeak {
-		held[h.Site] = h.Bytes
+		held[h.Site] += h.Bytes
 	}
 	return held
 }

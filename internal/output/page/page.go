@@ -37,12 +37,7 @@ func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline) error 
 	if len(timelines) < len(r.Processes) {
 		notes = append(notes, "The timeline shows the first "+text.Plural(len(timelines), "process")+"; --rank chooses others.")
 	}
-	type finding struct{ Headline, Remedy string }
-	var findings []finding
-	shown, hidden := r.ImportantFindings(mostFindings)
-	for _, f := range shown {
-		findings = append(findings, finding{f.Headline(), f.Remedy})
-	}
+	findings, hidden := r.Advice(mostFindings)
 	sites, more := r.SiteTable(mostSites)
 	order := make([][]float64, len(sites.Rows)) // what each cell is sorted by; the first two are text
 	for i, s := range r.Sites[:len(order)] {
@@ -51,8 +46,38 @@ func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline) error 
 	}
 	return page.Execute(w, map[string]any{
 		"Title": r.Title(), "Notes": notes, "Findings": findings, "Hidden": hidden, "More": more,
-		"Totals": r.TotalsTable().Compact(), "Devices": r.DeviceTable().Compact(),
+		"Views": views(r), "Totals": r.TotalsTable().Compact(), "Devices": r.DeviceTable().Compact(),
 		"Data":  map[string]any{"timelines": timelines, "sites": sites, "order": order},
 		"Style": template.CSS(style), "Script": template.JS(script),
 	})
+}
+
+// view is one of the page's further tables.
+type view struct {
+	Title, More string
+	Table       *text.Table
+}
+
+func views(r *report.Report) (all []view) {
+	const mostRows, longest = 100, 160
+	for _, v := range []struct {
+		title string
+		table report.Grouping
+		empty bool
+	}{
+		{"Callers", (*report.Report).CallerTable, !slices.ContainsFunc(r.Callers, func(c *report.Caller) bool { return len(c.Stack) > 0 })},
+		{"Ranges", (*report.Report).RangeTable, len(r.Ranges) == 0},
+		{"Gaps", (*report.Report).GapTable, len(r.Gaps) == 0},
+		{"Variables", (*report.Report).VariableTable, len(r.Variables) == 0},
+	} {
+		if v.empty {
+			continue
+		}
+		table, more := v.table(r, mostRows)
+		for _, row := range table.Rows {
+			row[0] = text.Shorten(row[0], longest)
+		}
+		all = append(all, view{v.title, more, table.Compact()})
+	}
+	return all
 }

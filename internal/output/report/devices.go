@@ -8,6 +8,7 @@ import (
 	"omptel/internal/analysis"
 	"omptel/internal/analysis/ledger"
 	"omptel/internal/model"
+	"omptel/internal/source"
 	"omptel/internal/text"
 )
 
@@ -23,6 +24,7 @@ type Device struct {
 	*ledger.Usage
 
 	process *Process
+	largest ledger.Holding // at the peak
 }
 
 // Holding is what one site held at a device's peak.
@@ -45,8 +47,14 @@ func (r *Report) addDevices(a *analysis.Analysis, result *model.Result, p *Proce
 	for _, memory := range a.Memory.Devices() {
 		d := device(memory.Device)
 		d.PeakBytes = memory.Peak
+		bySite := map[*source.Site]int{}
 		for _, h := range memory.AtPeak {
-			d.PeakSites = append(d.PeakSites, Holding{sourceOf(h.Site), h.Bytes})
+			if _, known := bySite[h.Site]; !known {
+				bySite[h.Site], d.PeakSites = len(d.PeakSites), append(d.PeakSites, Holding{Source: sourceOf(h.Site)})
+			}
+			if d.PeakSites[bySite[h.Site]].Bytes += h.Bytes; h.Bytes > d.largest.Bytes {
+				d.largest = h
+			}
 		}
 		slices.SortStableFunc(d.PeakSites, func(a, b Holding) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	}
@@ -69,7 +77,9 @@ func (r *Report) DeviceTable() *text.Table {
 		if len(r.Processes) > 1 {
 			name += " in " + d.process.Name()
 		}
-		if len(d.PeakSites) > 0 {
+		if m := d.largest.Mapping; m != nil && m.Variable != "" {
+			holder = text.Shorten(m.Variable, 24) + " at " + text.Shorten(m.Site.Where(), 30)
+		} else if len(d.PeakSites) > 0 {
 			holder = text.Shorten(d.PeakSites[0].site.Label(), 40)
 		}
 		u := cmp.Or(d.Usage, &ledger.Usage{})

@@ -17,14 +17,18 @@ const Schema = 1
 
 // Report is what omptel report shows. docs/reports.md describes its JSON form.
 type Report struct {
-	Schema    int        `json:"schema"`
-	Runs      []string   `json:"runs"`
-	Processes []*Process `json:"processes"`
-	Totals    Work       `json:"totals"`
-	Sites     []*Site    `json:"sites"`
-	Findings  []*Finding `json:"findings"`
-	Devices   []*Device  `json:"devices"`
-	Warnings  []string   `json:"warnings"`
+	Schema    int         `json:"schema"`
+	Runs      []string    `json:"runs"`
+	Processes []*Process  `json:"processes"`
+	Totals    Work        `json:"totals"`
+	Sites     []*Site     `json:"sites"`
+	Findings  []*Finding  `json:"findings"`
+	Devices   []*Device   `json:"devices"`
+	Callers   []*Caller   `json:"callers"`
+	Ranges    []*Range    `json:"ranges"`
+	Gaps      []*Gap      `json:"gaps"`
+	Variables []*Variable `json:"variables"`
+	Warnings  []string    `json:"warnings"`
 
 	total        totals.Work
 	sites        map[model.KeyID]*Site
@@ -32,6 +36,10 @@ type Report struct {
 	filtered     bool
 	timingAdvice []string
 	findings     map[findingKey]*Finding
+	callers      map[callerKey]*Caller
+	ranges       map[rangeKey]*Range
+	gaps         map[[2]source.Frame]*Gap
+	variables    map[variableKey]*Variable
 }
 
 // Process is one journal.
@@ -58,7 +66,9 @@ type Process struct {
 	Unfinished     uint64     `json:"unfinished_spans"`
 	InFlight       []InFlight `json:"in_flight"`
 	Duration       int64      `json:"duration_ns"`
-	UnlinkedLibomp string     `json:"-"` // see the function
+	StartUp        int64      `json:"startup_ns"` // before the first offload
+	Exit           int64      `json:"exit_ns"`    // after the last
+	UnlinkedLibomp string     `json:"-"`          // see the function
 
 	ranked bool
 }
@@ -73,16 +83,17 @@ func UnlinkedLibomp(p *model.Result) string {
 
 // Source is a place in the program.
 type Source struct {
-	File     string `json:"file"`
-	Line     int    `json:"line"`
-	Function string `json:"function"`
-	Address  string `json:"address,omitempty"` // where the line is unknown
+	File     string        `json:"file"`
+	Line     int           `json:"line"`
+	Function string        `json:"function"`
+	Address  string        `json:"address,omitempty"` // where the line is unknown
+	Lambda   *source.Frame `json:"lambda,omitempty"`  // that is the body of the site's kernel
 
 	site *source.Site
 }
 
 func sourceOf(site *source.Site) Source {
-	s := Source{File: site.File, Line: site.Line, Function: site.Function, site: site}
+	s := Source{File: site.File, Line: site.Line, Function: site.Function, Lambda: site.Lambda, site: site}
 	if s.Line == 0 {
 		s.Address = site.Address()
 	}
@@ -128,6 +139,8 @@ func New() *Report {
 		Schema: Schema, Runs: []string{}, Sites: []*Site{}, Warnings: []string{},
 		Findings: []*Finding{}, Devices: []*Device{}, findings: map[findingKey]*Finding{},
 		sites: map[model.KeyID]*Site{}, ranks: map[int]bool{},
+		Callers: []*Caller{}, Ranges: []*Range{}, Gaps: []*Gap{}, Variables: []*Variable{},
+		callers: map[callerKey]*Caller{}, ranges: map[rangeKey]*Range{}, gaps: map[[2]source.Frame]*Gap{}, variables: map[variableKey]*Variable{},
 	}
 }
 
@@ -152,6 +165,10 @@ func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 	}
 	r.addFindings(a, p)
 	r.addDevices(a, p, entry)
+	r.addCallers(a)
+	r.addRanges(a)
+	r.addGaps(a, entry)
+	r.addVariables(a)
 	for _, row := range a.Totals.Rows {
 		site := r.sites[row.Key.ID()]
 		if site == nil {
@@ -168,10 +185,14 @@ func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 func (r *Report) Finish() {
 	r.Totals = workOf(&r.total)
 	r.rankFindings()
+	r.rankCallers()
+	r.rankRanges()
+	r.rankGaps()
+	r.rankVariables()
 	for _, site := range r.Sites {
 		row := &site.row
 		site.Count, site.Time, site.Slowest, site.Nowait, site.Work = row.Own.Count, row.Time(), row.Slowest, row.Nowait, workOf(&row.Work)
-		site.LowerBound = row.Own.LaunchOnly+row.EndedAtEnqueue > 0
+		site.LowerBound = row.IsLowerBound()
 		if len(r.ranks) > 1 {
 			site.Imbalance = imbalance(site.byRank, r.ranks)
 		}

@@ -118,7 +118,7 @@ func TestTextAndMarkdown(t *testing.T) {
 	}{
 		"a clean run": {setup + solve(100) + exit, 0,
 			[]string{"heat (pid 7): 900 ns, of which 160 ns in target regions", "leak at setup a.c:10: 1 time, 2.0 KiB",
-				"copies to device 1 20 ns 2.0 KiB 95 GiB/s", "solve a.c:20 target 1 100 ns 100 ns", "0 generic-64bit 120 ns 50 ns 50 ns 2.0 KiB setup a.c:10"},
+				"copies to device 1 20 ns 2.0 KiB 95 GiB/s", "solve a.c:20 target 1 100 ns 100 ns", "0 generic-64bit 120 ns 50 ns 50 ns 2.0 KiB u at a.c:10"},
 			[]string{"clean exit", "launch", "more site", "frees"}},
 		"the top site": {setup + solve(100) + exit, 1, []string{"solve a.c:20 target", "1 more site"}, []string{"enter_data"}},
 		"a kill": {setup + "200 thread=1 target begin id=4 kind=1 site=4", 0,
@@ -132,8 +132,8 @@ func TestTextAndMarkdown(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := build(t, model.Filter{}, test.journal)
 			var plain, markdown strings.Builder
-			expect(t, nil, r.WriteText(&plain, text.Style{Width: 200}, test.top))
-			expect(t, nil, r.WriteMarkdown(&markdown, test.top))
+			expect(t, nil, r.WriteText(&plain, text.Style{Width: 200}, View{Top: test.top}))
+			expect(t, nil, r.WriteMarkdown(&markdown, View{Top: test.top}))
 			for _, out := range []string{plain.String(), strings.NewReplacer("|", "", `\`, "").Replace(markdown.String())} {
 				words := strings.Join(strings.Fields(out), " ")
 				for _, want := range test.want {

@@ -59,6 +59,32 @@ func bandwidthCell(t totals.Tally) string {
 	return text.Bytes(uint64(t.Bandwidth())) + "/s"
 }
 
+// workColumns and workCells end the rows of a tree.
+var workColumns = []text.Column{
+	{Title: "kernels", Right: true, Optional: 1}, {Title: "kernel time", Right: true, Optional: 3},
+	{Title: "to device", Right: true, Optional: 1}, {Title: "from device", Right: true, Optional: 1},
+}
+
+func workCells(w *totals.Work) []string {
+	return []string{countCell(w.Kernels.Count), workCell(w.Kernels, launchLabel), bytesCell(w.H2D.Bytes), bytesCell(w.D2H.Bytes)}
+}
+
+// firstRows returns the top rows, or with 0 all.
+func firstRows[T any](rows []T, top int) []T {
+	if top > 0 && len(rows) > top {
+		return rows[:top]
+	}
+	return rows
+}
+
+// moreRows says how many firstRows has left out, or is "".
+func moreRows(all, top int, noun string) string {
+	if top <= 0 || all <= top {
+		return ""
+	}
+	return text.Plural(all-top, noun) + "; --top 0 shows all."
+}
+
 // TotalsTable has a row for each kind of work that was done.
 func (r *Report) TotalsTable() *text.Table {
 	t := &text.Table{Columns: []text.Column{
@@ -96,11 +122,7 @@ func (r *Report) SiteTable(top int) (t *text.Table, more string) {
 		{Title: "from device", Right: true, Optional: 1}, {Title: "bandwidth", Right: true, Optional: 3},
 		{Title: "max/mean", Right: true, Optional: 2},
 	}}
-	shown := r.Sites
-	if top > 0 && len(shown) > top {
-		shown, more = shown[:top], text.Plural(len(shown)-top, "more site")+"; --top 0 shows all."
-	}
-	for _, s := range shown {
+	for _, s := range firstRows(r.Sites, top) {
 		imbalance := ""
 		if m := s.Imbalance; m != nil {
 			imbalance = fmt.Sprintf("%.2f (rank %d)", m.Ratio, m.SlowestRank)
@@ -110,7 +132,7 @@ func (r *Report) SiteTable(top int) (t *text.Table, more string) {
 			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes), bandwidthCell(s.row.Copies()), imbalance,
 		})
 	}
-	return t, more
+	return t, moreRows(len(r.Sites), top, "more site")
 }
 
 // Figures has the values of SiteTable's columns.

@@ -9,8 +9,8 @@ import (
 	"omptel/internal/text"
 )
 
-// WriteText writes the report for a terminal, with at most top sites; 0 is all.
-func (r *Report) WriteText(w io.Writer, style text.Style, top int) error {
+// WriteText writes the report for a terminal.
+func (r *Report) WriteText(w io.Writer, style text.Style, view View) error {
 	var out strings.Builder
 	paragraph := func(colour, s string) {
 		if s = text.Wrap(s, "  ", style.Width); colour != "" {
@@ -29,23 +29,21 @@ func (r *Report) WriteText(w io.Writer, style text.Style, top int) error {
 	for _, line := range r.Troubles() {
 		paragraph(text.Yellow, line)
 	}
-	shown, hidden := r.ImportantFindings(5)
+	shown, hidden := r.Advice(5)
 	for i, finding := range shown {
 		out.WriteString("\n")
-		paragraph(text.Red, fmt.Sprintf("%d. %s", i+1, finding.Headline()))
+		paragraph(text.Red, fmt.Sprintf("%d. %s", i+1, finding.Headline))
 		out.WriteString("   " + text.Wrap(finding.Remedy, "   ", style.Width-3) + "\n")
 	}
 	if hidden != "" {
 		out.WriteString("\n")
 		paragraph(text.Faint, hidden)
 	}
-	table(r.TotalsTable())
-	sites, more := r.SiteTable(top)
-	table(sites)
-	if more != "" {
-		paragraph("", more)
+	for _, s := range r.sections(view) {
+		if table(s.table); s.more != "" {
+			paragraph("", s.more)
+		}
 	}
-	table(r.DeviceTable())
 	for _, note := range r.Notes() {
 		out.WriteString("\n")
 		paragraph("", note)
@@ -55,7 +53,7 @@ func (r *Report) WriteText(w io.Writer, style text.Style, top int) error {
 }
 
 // WriteMarkdown writes the same as WriteText, for a pull request or a wiki.
-func (r *Report) WriteMarkdown(w io.Writer, top int) error {
+func (r *Report) WriteMarkdown(w io.Writer, view View) error {
 	parts := []string{"### " + text.Markdown(r.Title())}
 	paragraphs := func(lines ...string) {
 		for _, line := range lines {
@@ -63,18 +61,18 @@ func (r *Report) WriteMarkdown(w io.Writer, top int) error {
 		}
 	}
 	paragraphs(r.Troubles()...)
-	shown, hidden := r.ImportantFindings(10)
+	shown, hidden := r.Advice(10)
 	for i, finding := range shown {
-		parts = append(parts, fmt.Sprintf("%d. **%s** %s", i+1, text.Markdown(finding.Headline()), text.Markdown(finding.Remedy)))
+		parts = append(parts, fmt.Sprintf("%d. **%s** %s", i+1, text.Markdown(finding.Headline), text.Markdown(finding.Remedy)))
 	}
 	paragraphs(hidden)
-	sites, more := r.SiteTable(top)
-	for _, t := range []*text.Table{r.TotalsTable(), sites, r.DeviceTable()} {
-		if len(t.Rows) > 0 {
-			parts = append(parts, strings.TrimSpace(t.Markdown()))
+	for _, s := range r.sections(view) {
+		if len(s.table.Rows) > 0 {
+			parts = append(parts, strings.TrimSpace(s.table.Markdown()))
 		}
+		paragraphs(s.more)
 	}
-	paragraphs(append(r.Notes(), more)...)
+	paragraphs(r.Notes()...)
 	_, err := io.WriteString(w, strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), "\n\n")+"\n")
 	return err
 }

@@ -1,7 +1,7 @@
 // What the runtime does to set an image up belongs to the load, whatever needed the image.
 // REQUIRES: cuda
 // RUN: %gpucc -g %s -o %t
-// RUN: %trace LD_LIBRARY_PATH=%mock %t && %dump | FileCheck %s
+// RUN: %trace LD_LIBRARY_PATH=%mock OMPTEL_CUPTI=0 %t && %dump | FileCheck %s
 // RUN: %report --format json | site-times 1 | sort | FileCheck %s --check-prefix=SITES --implicit-check-not=line=
 // RUN: %report --format json | findings | FileCheck %s --check-prefix=FINDINGS --implicit-check-not=leak
 // FINDINGS: end

@@ -1,7 +1,7 @@
 // The other tests' ground: ordinary kernels link for the mock driver, the real CUDA plugin drives it, and omptel hears that.
 // REQUIRES: cuda
 // RUN: %gpucc -g %s -lm -o %t && rm -f %t.log
-// RUN: %trace LD_LIBRARY_PATH=%mock MOCK_TOUCH=1 MOCK_KERNEL_US=70 MOCK_LOG=%t.log %t | FileCheck %s --check-prefix=OUTPUT
+// RUN: %trace LD_LIBRARY_PATH=%mock OMPTEL_CUPTI=0 MOCK_TOUCH=1 MOCK_KERNEL_US=70 MOCK_LOG=%t.log %t | FileCheck %s --check-prefix=OUTPUT
 // RUN: grep ' gpu ' %t.log | FileCheck %s --check-prefix=DRIVER
 // RUN: %dump --events | FileCheck %s --check-prefix=EVENTS
 // RUN: %report | FileCheck %s --check-prefix=REPORT

@@ -1,0 +1,55 @@
+package model
+
+import (
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"omptel/internal/source"
+)
+
+// Wrappers are the functions of a portability layer. Their work is charged to
+// the first frame outside them. Several processes may be read with one at a time.
+type Wrappers struct {
+	Patterns []string // for MatchSite
+
+	matched, lackedCaller atomic.Bool
+}
+
+func (w *Wrappers) match(site *source.Site) bool { return matchAny(w.Patterns, site, false) }
+
+// caller returns the site that is charged for the work of a site.
+func (w *Wrappers) caller(site *source.Site, stack *Stack) *source.Site {
+	if !w.match(site) {
+		return site
+	}
+	w.matched.Store(true)
+	frames := stack.Frames()
+	if len(frames) == 0 { // what the site was inlined in is known even so
+		for _, frame := range site.Callers {
+			frames = append(frames, &source.Site{Frame: frame, Dir: site.Dir, Module: site.Module})
+		}
+	}
+	// The innermost frame of a nowait region is its task's, whose line may be unknown.
+	i := slices.IndexFunc(frames, func(f *source.Site) bool { return f.Function != site.Function && !w.match(f) })
+	if i < 0 {
+		w.lackedCaller.Store(true)
+		return site
+	}
+	outside := *frames[i]
+	outside.Routine, outside.Lambda = site.Routine, nil
+	return &outside
+}
+
+// Warnings says where the patterns have not done what was asked, once all processes have been read.
+func (w *Wrappers) Warnings() []string {
+	switch {
+	case w == nil:
+	case !w.matched.Load():
+		return []string{"no pragma or memory routine is in a wrapper that matches " + strings.Join(w.Patterns, " or ") +
+			"; report --by caller shows the functions, of which the innermost must match"}
+	case w.lackedCaller.Load():
+		return []string{"some work stays at its wrapper, since no caller outside is known; omptel run and OMPTEL_STACKS=1 record the callers"}
+	}
+	return nil
+}
