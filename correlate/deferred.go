@@ -53,6 +53,19 @@ func (c *Correlator) drainingRegion(task uint64) *pending {
 	return region
 }
 
+// leftOutWithItsRegion takes a free that has no region, and reports whether that
+// is because its task's region began in a pause.
+func (c *Correlator) leftOutWithItsRegion(free *pending, task uint64) bool {
+	if !isDeferred(task) || !c.Paused {
+		return false
+	}
+	if in, ok := c.tasks.get(task); ok && in.result != nil {
+		return in.result.span == 0
+	}
+	// The task was made in a pause, and its region may have begun after it.
+	return c.blocks[blockKey{int64(free.Device), free.Address}] == nil
+}
+
 // taskCompleted gives a draining region its true end.
 func (c *Correlator) taskCompleted(task uint64, end int64) {
 	c.draining.reported = c.draining.reported || isDeferred(task)

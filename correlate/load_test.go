@@ -36,6 +36,15 @@ func TestLoads(t *testing.T) {
 			> 3 copy 2-2 in=2 way=h2d bytes=48 enqueued setup
 			> 2 load 1-2
 			> 4 copy 3-3 line=10 way=h2d bytes=48 enqueued`},
+		{"a copy of a named variable is the program's", loaded + `
+			2 data_op beginend optype=2 bytes=48 dest=0xe src_device=1 site=10 variable=20
+			> 2 load 1-1
+			> 3 copy 2-2 line=10 way=h2d bytes=48 enqueued`},
+		{"the host plugin has no environment", hostPlugin + `
+			1 load
+			2 data_op beginend optype=2 bytes=48 dest=0xe src_device=1 site=2
+			> 2 load 1-1
+			> 3 copy 2-2 line=2 way=h2d bytes=48`},
 		{"another thread's copy is not the load's", loaded + `
 			2 thread=2 data_op beginend optype=2 bytes=48 dest=0xe src_device=1 site=10
 			> 3 copy 2-2 line=10 way=h2d bytes=48 enqueued

@@ -52,16 +52,18 @@ func (c *Correlator) dataOp(t *thread, r *journal.Record) {
 		s.Flags |= model.Hashed
 		c.hashed.put(s.pairID, s.ID)
 	}
-	if s.Kind == model.Free {
+	s.hidden = isPartOfMemset(s, t.top()) || s.Kind == model.Free && region == nil && c.leftOutWithItsRegion(s, op.Task())
+	if s.Kind == model.Free && !s.hidden {
 		c.takeBlock(s)
 	}
-	s.hidden = isPartOfMemset(s, t.top())
-	if region == nil && !c.adoptByLoad(t, s) {
+	if region == nil && !s.hidden && !c.adoptByLoad(t, s) {
 		if op.Pinned() || s.Kind == model.Alloc && isPinnedAlloc(c.catalog.Site(s.site)) {
 			s.Flags |= model.Pinned
 		}
 		s.task = op.Task()
-		s.site = routineSite(s.site, c.inheritFromTask(s, t))
+		if s.site = routineSite(s.site, c.inheritFromTask(s, t)); s.block != nil && isDeferred(s.task) {
+			s.site = s.block.SiteNumber // a late free, whose region is gone
+		}
 		if s.task != journal.InitialTask || t.hasDeferred {
 			s.Flags |= model.Concurrent
 		}
@@ -110,7 +112,7 @@ func (c *Correlator) beginOperation(t *thread, endpoint ompt.Endpoint, s, region
 		s.region, s.Parent, s.site = region, region.ID, region.site
 		s.Flags |= region.Flags & model.Concurrent
 		learnDevice(region, s)
-	} else if s.load == nil {
+	} else if s.load == nil && !s.hidden {
 		c.idle.begin(s)
 	}
 	if s.Kind.IsDeviceWork() && c.devices.asynchronous(s.Device) {
@@ -161,7 +163,7 @@ func (c *Correlator) endOperation(s *pending) {
 	}
 	if s.load != nil {
 		s.load.End = s.End
-	} else if s.region == nil {
+	} else if s.region == nil && !s.hidden {
 		c.idle.end(s)
 	}
 	if s.Kind == model.Alloc && s.Address != 0 && !s.Has(model.Unfinished|model.PartOfLoad) {

@@ -113,7 +113,11 @@ static void on_buffer_complete(void *context UNUSED, uint32_t stream UNUSED, uin
   int saved_errno = errno;
   if (active && valid) {
     record_clock(NULL); // so that every record lies before the newest reading
-    for (const nv_record *r = NULL; cupti.call.ActivityGetNextRecord(buffer, valid, &r) == NV_SUCCESS;) record_work(r);
+    int result;
+    for (const nv_record *r = NULL; (result = cupti.call.ActivityGetNextRecord(buffer, valid, &r)) == NV_SUCCESS;) record_work(r);
+    // An incomplete record cannot be stepped over. It counts as one dropped, whatever lay behind it.
+    struct thread *t = result == NV_MAX_LIMIT_REACHED ? NULL : thread_for(false);
+    if (t) record(t, INSTANT, DELIVERED_RECORD(.device = ALL_DEVICES, .dropped = 1));
   }
   buffers_out -= buffer != NULL;
   free(buffer);

@@ -35,10 +35,14 @@ static int driver_release(void) {
 
 static void *open_library(const char *path) { return dlopen(path, RTLD_LAZY | RTLD_LOCAL); }
 
+// An old toolkit's CUPTI may not know the GPU.
+static int newest_first(const void *a, const void *b) { return strverscmp(*(char *const *)b, *(char *const *)a); }
+
 static void *open_first_match(const char *pattern) {
   glob_t found;
   void *library = NULL;
   if (glob(pattern, 0, NULL, &found)) return NULL;
+  qsort(found.gl_pathv, found.gl_pathc, sizeof *found.gl_pathv, newest_first);
   for (size_t i = 0; i < found.gl_pathc && !library; i++) library = open_library(found.gl_pathv[i]);
   globfree(&found);
   return library;

@@ -104,6 +104,11 @@ INLINE bool skip_operation(int endpoint, uint64_t region, uint64_t *id) {
   return true;
 }
 
+// A nowait region frees its memory when its work is done, which may be in a pause that it began before.
+static bool is_late_free(int optype) {
+  return optype == OMPT_OP_DELETE && is_paused() && current_task() > TASK_NOWAIT;
+}
+
 // Makes an id, and stores it where the runtime keeps it until the end callback.
 // What that place held is ignored: it may be the id of an earlier operation.
 INLINE uint64_t stamp(struct thread *t, uint64_t *slot) {
@@ -132,7 +137,8 @@ void on_data_op_emi(int endpoint, tool_data *target_task UNUSED, tool_data *targ
                     int optype, void *src, int src_device, void *dest, int dest_device,
                     size_t bytes, const void *code) {
   if (UNLIKELY(!value_of(target)) && endpoint != OMPT_END) hold_if_exiting();
-  if (skip_operation(endpoint, value_of(target), id)) return;
+  bool late = UNLIKELY(!value_of(target)) && endpoint != OMPT_END && is_late_free(optype);
+  if (!late && skip_operation(endpoint, value_of(target), id)) return;
   struct thread *t = thread_for(true);
   if (!t) return;
   if (endpoint == OMPT_END) {
@@ -181,7 +187,7 @@ void on_target(int kind, int endpoint, int device, tool_data *task, uint64_t id,
 void on_data_op(uint64_t region, uint64_t id, int optype, void *src, int src_device, void *dest,
                 int dest_device, size_t bytes, const void *code) {
   struct thread *t = thread_for(true);
-  if (t && !t->skipping && (region || !is_paused()))
+  if (t && !t->skipping && (region || !is_paused() || is_late_free(optype)))
     begin_data_op(t, INSTANT, id, region, optype, src, src_device, dest, dest_device, bytes, code);
 }
 

@@ -31,6 +31,7 @@ SAME(OMPT_TARGET_NOWAIT, ompt_target_nowait);
 SAME(OMPT_BEGIN, ompt_scope_begin);
 SAME(OMPT_END, ompt_scope_end);
 SAME(OMPT_BEGINEND, ompt_scope_beginend);
+SAME(OMPT_OP_DELETE, ompt_target_data_delete);
 SAME(OMPT_OP_ALLOC, ompt_target_data_alloc);
 SAME(OMPT_OP_TO_DEVICE, ompt_target_data_transfer_to_device);
 SAME(OMPT_OP_FROM_DEVICE + OMPT_OP_ASYNC, ompt_target_data_transfer_from_device_async);

@@ -17,6 +17,8 @@ type Usage struct {
 	Gaps       uint64 `json:"gaps"`
 	LongestGap int64  `json:"longest_gap_ns"`
 	Overlap    int64  `json:"overlap_ns"` // in which a copy and a kernel both ran
+	// Incomplete says that some of the device's work has no times, and counts as idle.
+	Incomplete bool `json:"busy_is_lower_bound,omitempty"`
 }
 
 // The classes of work.
@@ -45,6 +47,7 @@ type Activity struct {
 	Partial uint64
 
 	devices map[int32]*history
+	untimed map[int32]bool
 	last    *history
 	number  int32
 }
@@ -59,7 +62,14 @@ type history struct {
 
 // Add takes any span.
 func (a *Activity) Add(s *model.Span) {
-	if !s.OnDevice() || !s.Counts() {
+	if !s.Kind.IsDeviceWork() || !s.Counts() {
+		return
+	}
+	if !s.OnDevice() {
+		if a.untimed == nil {
+			a.untimed = map[int32]bool{}
+		}
+		a.untimed[s.Device] = true
 		return
 	}
 	if a.last == nil || a.number != s.Device {
@@ -138,7 +148,8 @@ func (a *Activity) Devices() iter.Seq2[int32, *Usage] {
 		for _, number := range slices.Sorted(maps.Keys(a.devices)) {
 			h := a.devices[number]
 			h.settle(math.MaxInt64, nil)
-			if !yield(number, h.stretches[0].usage()) {
+			usage := h.stretches[0].usage()
+			if usage.Incomplete = a.untimed[number]; !yield(number, usage) {
 				return
 			}
 		}

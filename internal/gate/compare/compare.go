@@ -75,7 +75,7 @@ func Compare(base, next *baseline.Baseline, config *Config) *Result {
 		Result: &Result{Schema: 1, Regressions: []*Change{}, Improvements: []*Change{}, Moved: []*Change{}, Notes: []string{}},
 		config: config, base: base, next: next, changes: map[changeKey]*Change{},
 	}
-	all := match(withoutLoads(base, next), withoutLoads(next, base))
+	all := slices.DeleteFunc(match(base.Sites, next.Sites), func(p pair) bool { return isLoad(p, base, next) })
 	alignDeviceCopies(all, next)
 	c.pairs = slices.DeleteFunc(slices.Clone(all), func(p pair) bool { return config.ignores(p.base) || config.ignores(p.next) })
 	c.Sites = len(c.pairs)

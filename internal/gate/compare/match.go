@@ -24,7 +24,7 @@ func value(s *baseline.Site, m baseline.Metric) uint64 {
 }
 
 func sameWork(a, b *baseline.Site) bool {
-	return a.Kind == b.Kind && a.Count == b.Count && !slices.ContainsFunc(baseline.SiteMetrics, func(m baseline.Metric) bool {
+	return a.Kind == b.Kind && countThroughHost(a) == countThroughHost(b) && !slices.ContainsFunc(baseline.SiteMetrics, func(m baseline.Metric) bool {
 		return throughHost(a, m) != throughHost(b, m) && (m == baseline.Kernels || !a.Scheduled && !b.Scheduled)
 	})
 }

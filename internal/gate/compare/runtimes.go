@@ -41,6 +41,9 @@ func asDirect(staged, direct *baseline.Site) *baseline.Site {
 	return &site
 }
 
+// countThroughHost is a site's count, had each copy between devices been two.
+func countThroughHost(s *baseline.Site) uint64 { return s.Count + s.Work[baseline.D2DCopies] }
+
 // throughHost is a site's value of a metric, had each copy between devices been two.
 func throughHost(s *baseline.Site, m baseline.Metric) uint64 {
 	switch m {
@@ -54,22 +57,19 @@ func throughHost(s *baseline.Site, m baseline.Metric) uint64 {
 	return s.Work[m]
 }
 
-// withoutLoads returns a baseline's sites without those that only show the runtime
-// setting up an image. Older files charge those few bytes to the line that first
-// needed the image, beside that line's own site. If the other side has such a
-// line too, it is the program's.
-func withoutLoads(b, other *baseline.Baseline) []*baseline.Site {
+// isLoad reports whether a site that only one side has shows just the runtime setting
+// up an image. Older files charge those few bytes to the line that first needed the
+// image, beside that line's own site.
+func isLoad(p pair, base, next *baseline.Baseline) bool {
 	const fewBytes = 64
-	if b.Observed {
-		return b.Sites
+	s, in := p.base, base
+	if s == nil {
+		s, in = p.next, next
 	}
-	return slices.DeleteFunc(slices.Clone(b.Sites), func(s *baseline.Site) bool {
-		bytes := s.Work[baseline.H2DBytes] + s.Work[baseline.D2HBytes] + s.Work[baseline.AllocBytes]
-		return (s.Kind == model.Copy.String() || s.Kind == model.Alloc.String()) && bytes <= fewBytes*s.Count && sharesItsLine(b, s) &&
-			!slices.ContainsFunc(other.Sites, func(o *baseline.Site) bool {
-				return o.Kind == s.Kind && o.Function == s.Function && sharesItsLine(other, o)
-			})
-	})
+	if p.base != nil && p.next != nil || in.Observed || s.Kind != model.Copy.String() && s.Kind != model.Alloc.String() {
+		return false
+	}
+	return s.Work[baseline.H2DBytes]+s.Work[baseline.D2HBytes]+s.Work[baseline.AllocBytes] <= fewBytes*s.Count && sharesItsLine(in, s)
 }
 
 func sharesItsLine(b *baseline.Baseline, s *baseline.Site) bool {

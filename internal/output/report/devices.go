@@ -83,7 +83,10 @@ func (r *Report) DeviceTable() *text.Table {
 			holder = text.Shorten(d.PeakSites[0].site.Label(), 40)
 		}
 		u := cmp.Or(d.Usage, &ledger.Usage{})
-		t.Rows = append(t.Rows, []string{name, timeCell(u.Busy), timeCell(u.Idle), timeCell(u.LongestGap), timeCell(u.Overlap), bytesCell(d.PeakBytes), holder})
+		t.Rows = append(t.Rows, []string{
+			name, boundCell(u.Busy, u.Incomplete), atMostCell(u.Idle, u.Incomplete), atMostCell(u.LongestGap, u.Incomplete),
+			boundCell(u.Overlap, u.Incomplete), bytesCell(d.PeakBytes), holder,
+		})
 	}
 	return t
 }

@@ -172,10 +172,7 @@ func (r *Report) GapTable(top int) (t *text.Table, more string) {
 		{Title: "longest", Right: true, Optional: 3}, {Title: "range", Optional: 2},
 	}}
 	for _, g := range firstRows(r.Gaps, top) {
-		time, in := timeCell(g.Time), ""
-		if g.UpperBound {
-			time = "≤ " + time
-		}
+		time, in := atMostCell(g.Time, g.UpperBound), ""
 		if g.GapContext != nil {
 			in = text.Shorten(g.Range, 30)
 		}

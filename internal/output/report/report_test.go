@@ -150,3 +150,8 @@ func TestTextAndMarkdown(t *testing.T) {
 		})
 	}
 }
+
+func TestWorkWithoutTimesMakesBusyTimeABound(t *testing.T) {
+	r := build(t, model.Filter{}, setup+"170 data_op beginend optype=2 bytes=8 src_device=-1"+solve(100))
+	expect(t, []string{"≥ 120 ns", "≤ 50 ns", "≤ 50 ns"}, r.DeviceTable().Rows[0][1:4])
+}

@@ -38,6 +38,14 @@ func boundCell(ns int64, lowerBound bool) string {
 	return timeCell(ns)
 }
 
+// atMostCell marks a time that may have some work in it.
+func atMostCell(ns int64, upperBound bool) string {
+	if upperBound && ns > 0 {
+		return "≤ " + timeCell(ns)
+	}
+	return timeCell(ns)
+}
+
 // What the host's time in an operation is, where the device gave no times.
 const (
 	launchLabel  = "launch"
