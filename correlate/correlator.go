@@ -49,6 +49,7 @@ type Correlator struct {
 	variables int // in all scopes
 	teams     recent[team]
 	hostSpans map[hostKey]*pending
+	ranges    ranges
 }
 
 // New returns a correlator that calls sink for each span. The runtime is the
@@ -100,7 +101,10 @@ func (c *Correlator) Add(r *journal.Record) {
 		c.load(t, r)
 	case journal.Content:
 		c.content(r)
+	case journal.Range:
+		c.rangeRecord(t, r)
 	case journal.Gap:
+		t.within = nil
 		c.abandon(t, r.Time)
 		c.idle.interrupt()
 	default:
@@ -159,6 +163,7 @@ func (c *Correlator) Finish() {
 	}
 	c.abandonDraining()
 	c.abandonHostSpans(len(c.hostSpans))
+	c.Ranges.Unended += c.abandonRanges(len(c.ranges.unsent))
 	c.release(true)
 	for _, b := range c.blocks {
 		c.Blocks = append(c.Blocks, &b.Block)

@@ -35,13 +35,14 @@ func (c *Correlator) enclosing(t *thread, taskID uint64) (holder uint64, invisib
 	return 0, invisible
 }
 
-func (c *Correlator) beginHost(key hostKey, r *journal.Record, site uint32, parent uint64) *pending {
+func (c *Correlator) beginHost(key hostKey, r *journal.Record, site uint32, parent uint64, within *opening) *pending {
 	if len(c.hostSpans) >= maxHostSpans {
 		c.abandonHostSpans(maxHostSpans / 2)
 	}
 	c.endHost(key, r.Time, model.Unfinished)
 	s := c.begin(key.kind, r)
 	s.site, s.Parent = site, parent
+	s.lieIn(within)
 	c.hostSpans[key] = s
 	return s
 }
@@ -76,8 +77,9 @@ func (c *Correlator) parallel(t *thread, r *journal.Record) {
 	holder, invisible := c.enclosing(t, parallel.Task())
 	invisible = invisible || c.isHiddenHelperTeam(parallel)
 	if !invisible && !isTeamOfLeague(parallel) {
-		holder = c.beginHost(key, r, parallel.Site(), holder).ID
+		holder = c.beginHost(key, r, parallel.Site(), holder, t.within).ID
 	}
+	c.refer(key.id, t.within)
 	c.teams.put(key.id, team{holder, invisible})
 }
 
@@ -87,6 +89,7 @@ func (c *Correlator) implicitTask(r *journal.Record) {
 		c.tasks.remove(implicit.Task())
 		return
 	}
+	c.refer(implicit.Task(), c.resolve(implicit.Parallel()))
 	in, _ := c.teams.get(implicit.Parallel())
 	c.remember(implicit.Task(), &task{flags: implicit.Flags() &^ ompt.TaskTarget, parentSpan: in.holder, invisible: in.invisible})
 	if s := c.hostSpans[hostKey{model.Parallel, implicit.Parallel()}]; s != nil {
@@ -99,13 +102,13 @@ func (c *Correlator) switchTask(r *journal.Record) {
 	if status := move.Status(); status == ompt.TaskComplete || status == ompt.TaskCancel || status == ompt.TaskDetach {
 		c.endHost(hostKey{model.Task, move.Prior()}, r.Time, 0)
 		c.taskCompleted(move.Prior(), r.Time)
-		c.tasks.remove(move.Prior())
+		c.forget(move.Prior())
 	}
 	next, ok := c.tasks.get(move.Next())
 	if !ok || next.span != 0 || next.invisible || next.flags&(ompt.TaskExplicit|ompt.TaskTarget) != ompt.TaskExplicit {
 		return
 	}
-	s := c.beginHost(hostKey{model.Task, move.Next()}, r, next.site, next.parentSpan)
+	s := c.beginHost(hostKey{model.Task, move.Next()}, r, next.site, next.parentSpan, next.within)
 	s.detail().Creator = new(next.creator)
 	s.TaskID, next.span = move.Next(), s.ID
 }
@@ -127,7 +130,7 @@ func (c *Correlator) wait(t *thread, r *journal.Record) {
 		return
 	}
 	if r.Endpoint != ompt.End {
-		c.beginHost(key, r, r.Wait().Site(), holder).detail().Type = name
+		c.beginHost(key, r, r.Wait().Site(), holder, t.within).detail().Type = name
 	}
 	if r.Endpoint != ompt.Begin {
 		c.endHost(key, r.Time, 0)

@@ -14,8 +14,9 @@ type pending struct {
 	task     uint64 // the task that runs it
 	site     uint32 // these two are the journal's numbers, until handOn resolves them
 	variable uint32
-	after    origin // of its gap
-	hidden   bool   // it is a part of another operation, and is not handed on
+	after    origin   // of its gap
+	within   *opening // the range that it lies in
+	hidden   bool     // it is a part of another operation, and is not handed on
 
 	// Of an operation.
 	region  *pending
@@ -62,6 +63,9 @@ func (c *Correlator) begin(kind model.Kind, r *journal.Record) *pending {
 // emit takes a span that has ended. It may have to wait for a device's record.
 func (c *Correlator) emit(s *pending) {
 	s.End = max(s.End, s.Start)
+	if o := s.within; o != nil && o.span == nil && o.id == s.Parent {
+		s.Flags |= model.LateChild
+	}
 	if s.awaited != nil || len(c.timing.held) > 0 {
 		c.timing.held = append(c.timing.held, s)
 		return
@@ -71,12 +75,13 @@ func (c *Correlator) emit(s *pending) {
 
 func (c *Correlator) handOn(s *pending) {
 	const mostInFlight, mostUnused = 64, 256
-	if s.Has(model.Unfinished) {
+	inFlight := s.Has(model.Unfinished) && s.Kind != model.NamedRange // an open range hides no offloading
+	if inFlight {
 		c.Unfinished++
 	}
 	if !s.hidden {
 		c.complete(s)
-		if s.Has(model.Unfinished) && len(c.InFlight) < mostInFlight {
+		if inFlight && len(c.InFlight) < mostInFlight {
 			c.InFlight = append(c.InFlight, model.Open{Kind: s.Kind, Site: s.Site(), TID: s.TID})
 		}
 		c.sink(&s.Span)

@@ -76,10 +76,11 @@ func (c *Correlator) finishRegion(s *pending) {
 	if s.lastLaunch != 0 && !s.Has(model.Unfinished|model.EndInferred|model.EndsAtEnqueue) {
 		s.Waited = max(0, s.End-s.lastLaunch-s.sinceLaunch)
 	}
-	if isDeferred(s.task) {
-		c.tasks.remove(s.task)
-	}
+	task := s.task
 	c.emit(s)
+	if isDeferred(task) {
+		c.forget(task)
+	}
 }
 
 // regionOf finds the region of an operation that is beginning, if it has one.

@@ -24,6 +24,9 @@ type task struct {
 	parentSpan uint64 // the span of the construct that made it
 	span       uint64 // its own, once it has one
 	invisible  bool   // it is the runtime's, or a part of a kernel
+
+	within     *opening // the range in which it was made
+	holdsRange bool     // the span of that range waits for it
 }
 
 func (t *task) isTarget() bool { return t.flags&ompt.TaskTarget != 0 }
@@ -51,22 +54,47 @@ func (c *Correlator) createTask(t *thread, r *journal.Record) {
 	parent, _ := c.tasks.get(parentID)
 	made.serial = made.isUndeferred() && (parentID == journal.InitialTask || parent != nil && parent.serial)
 	t.hasDeferred = t.hasDeferred || made.isTarget()
+	if made.within = t.within; made.isTarget() {
+		made.holdsRange = made.within != nil
+		made.within.hold()
+	} else if c.ranges.open != nil {
+		c.resolve(parentID) // keeps it among the recent ones
+		c.refer(fields.ID(), made.within)
+	}
 	c.joinDependWait(made)
 	c.remember(fields.ID(), made)
 }
 
 // remember keeps a task. Host tasks end unseen, so it is normal to drop those.
 func (c *Correlator) remember(id uint64, t *task) {
-	for _, dropped := range c.tasks.put(id, t) {
+	for _, dropped := range c.tasks.put(id, t) { // a range that they hold is handed on by abandonRanges
 		if dropped.isTarget() && dropped.result.span == 0 {
 			c.Forgotten++
 		}
 	}
 }
 
+// forget is for a task that has ended.
+func (c *Correlator) forget(id uint64) {
+	if t, ok := c.tasks.get(id); ok {
+		c.tasks.remove(id)
+		c.releaseRange(t)
+	}
+}
+
 // inheritFromTask gives a region, or an operation outside any, what its task
 // knows. It returns that task, or nil.
 func (c *Correlator) inheritFromTask(s *pending, t *thread) *task {
+	in := c.takeFromTask(s, t)
+	if in != nil && in.isTarget() {
+		s.lieIn(in.within)
+	} else {
+		s.lieIn(t.within)
+	}
+	return in
+}
+
+func (c *Correlator) takeFromTask(s *pending, t *thread) *task {
 	if isDeferred(s.task) {
 		s.Flags |= model.Nowait
 	}

@@ -17,6 +17,7 @@ type thread struct {
 	number      uint32
 	open        []*pending   // regions and operations, outermost first
 	stack       *model.Stack // for the next region or task
+	within      *opening     // the range of its next region, routine, task or host construct
 	loading     *loading
 	waits       uint32
 	hasDeferred bool // it has made a nowait region since its last wait
@@ -37,7 +38,7 @@ func (c *Correlator) switchTo(number uint32) *thread {
 
 // dropThreads forgets the idle threads, and if that is not enough, the oldest.
 func (c *Correlator) dropThreads() {
-	maps.DeleteFunc(c.threads, func(_ uint32, t *thread) bool { return len(t.open) == 0 && t.loading == nil })
+	maps.DeleteFunc(c.threads, func(_ uint32, t *thread) bool { return len(t.open) == 0 && t.loading == nil && t.within == nil })
 	numbers := slices.Sorted(maps.Keys(c.threads))
 	for _, number := range numbers[:max(0, len(numbers)-maxThreads/2)] {
 		c.abandon(c.threads[number], c.End)

@@ -6,6 +6,7 @@
 //   plain names  utilities: guard, message, settings, rank, own_thread
 //   journal_*    writing the journal
 //   device_*     the devices' own times
+//   range_*      the ranges that the program names
 //   ompt_*       the callbacks
 //   go_*         the Go runtime, and requests to it
 //   exit.c, start.c  the tool's end and its entry point, which connect the layers

@@ -40,6 +40,7 @@ void file_after_fork(void);
 // offload. on_open writes the first records of each journal, under process_lock.
 bool recorder_start(void (*on_open)(void));
 bool recorder_is_open(void);
+extern bool paused; // by omp_control_tool; a flag that orders no other memory
 void recorder_flush(void);
 void recorder_close(void);
 void recorder_after_fork(void);

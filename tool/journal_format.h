@@ -48,6 +48,8 @@ enum { INSTANT = 0 };
 // Bits in the values that the recorder stores in a task's data.
 #define TASK_INITIAL UINT64_C(1)
 #define TASK_NOWAIT (UINT64_C(1) << 62)
+#define TASK_INHERITS (UINT64_C(1) << 39) // it has no id, and the rest says in which range it lies; see range.h
+#define RANGE_ID (UINT64_C(1) << 38)      // set in the id of a range
 
 // The id of whatever begins during a pause. Nothing with this id is recorded.
 #define SKIPPED UINT64_MAX

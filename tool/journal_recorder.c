@@ -12,6 +12,7 @@
 enum { ENDING_RESERVE = 8 * RECORD_MAX };
 
 int recorder_state;
+bool paused;
 THREAD_LOCAL struct thread *this_thread;
 // Guards the process's stream, the lists of threads, and the tables in journal_sites.c.
 pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -180,7 +181,7 @@ struct thread *thread_attach(bool offload) {
       t->last_id = (uint64_t)(t->number % 0x3fffff + 1) << 40;
       t->tid = (uint32_t)syscall(SYS_gettid);
       t->sequence = t->in_kernel = 0;
-      t->launch.id = 0;
+      t->launch.id = t->range_reference = 0;
       t->skipping = t->offloaded_in_phase = t->deferred_in_phase = false;
       if (have_exit_key) pthread_setspecific(exit_key, t);
     }

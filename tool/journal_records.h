@@ -44,6 +44,7 @@ enum {
   RECORD_DELIVERED = 26,
   RECORD_DRIVER_CALL = 27,
   RECORD_CUPTI_ATTEMPT = 28,
+  RECORD_RANGE = 29,
 };
 
 // The role: what a site's address points to.
@@ -57,6 +58,9 @@ enum { STAGE_FINALIZED = 1, STAGE_STOPPED = 2, STAGE_CLOSED = 3 };
 
 // The cupti: what came of the attempt to use CUPTI.
 enum { CUPTI_USED = 1, CUPTI_OFF = 2, CUPTI_NO_DRIVER = 3, CUPTI_NOT_FOUND = 4, CUPTI_UNLOADABLE = 5, CUPTI_TOO_NEW = 6, CUPTI_TAKEN = 7, CUPTI_FAILED = 8, CUPTI_FORKED = 9 };
+
+// The step: what a range record says.
+enum { STEP_PUSH = 1, STEP_START = 2, STEP_ABANDON = 3, STEP_ENTER = 4, STEP_INHERIT = 5, STEP_STRAY = 6, STEP_EXCESS = 7, STEP_EARLY = 8, STEP_UNNAMED = 9 };
 
 // Type 1: a target construct.
 union target_fields {
@@ -258,5 +262,17 @@ union cupti_attempt_fields {
   uint64_t all[3];
 };
 #define CUPTI_ATTEMPT_RECORD(...) MAKE_RECORD(RECORD_CUPTI_ATTEMPT, cupti_attempt_fields, __VA_ARGS__)
+
+// Type 29: a range that the program has named, or without an endpoint a note on ranges.
+union range_fields {
+  struct { uint64_t id, step, within, task, age, count; } named;
+  uint64_t all[6];
+};
+#define RANGE_RECORD(...) MAKE_RECORD(RECORD_RANGE, range_fields, __VA_ARGS__)
+union range_end_fields {
+  struct { uint64_t id, step; } named;
+  uint64_t all[2];
+};
+#define RANGE_END_RECORD(...) MAKE_RECORD(RECORD_RANGE, range_end_fields, __VA_ARGS__)
 
 #endif

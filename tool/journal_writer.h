@@ -38,6 +38,7 @@ struct thread {
     bool has_no_end;       // no callback will say when it is over
   } launch;
   struct hashing *hashing; // with OMPTEL_HASH
+  uint64_t range_reference; // the last one that it has recorded
   uint64_t slot_offset;
   struct thread *next, *next_free;
   uint64_t previous[RECORD_TYPES][MAX_FIELDS]; // a field is stored as its difference from these
@@ -75,6 +76,8 @@ INLINE struct thread *thread_for(bool offload) {
     return thread_attach(offload);
   return t;
 }
+
+INLINE bool is_paused(void) { return __atomic_load_n(&paused, __ATOMIC_RELAXED); }
 
 INLINE uint64_t new_id(struct thread *t) { return ++t->last_id; }
 

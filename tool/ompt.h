@@ -27,7 +27,6 @@ void context_init(lookup_fn lookup);
 bool called_by_loader_or_libc(void); // whether those called the runtime, and not the program
 
 // ompt_control.c
-extern bool paused;     // a flag that orders no other memory
 extern bool pause_seen; // recording was paused at some time
 void control_record_pause_locked(void);
 

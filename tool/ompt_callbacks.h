@@ -5,12 +5,15 @@
 #include "journal_writer.h"
 #include "ompt.h"
 #include "ompt_quirks.h"
+#include "range.h"
 
 #pragma GCC visibility push(hidden)
 
-INLINE bool is_paused(void) { return __atomic_load_n(&paused, __ATOMIC_RELAXED); }
 INLINE uint64_t value_of(const tool_data *data) { return data ? data->value : 0; }
-INLINE uint64_t task_id(const tool_data *task) { return value_of(task) & ~TASK_WAITED; }
+INLINE uint64_t task_id(const tool_data *task) {
+  uint64_t value = value_of(task);
+  return value & (value & TASK_INHERITS ? TASK_NOWAIT : ~TASK_WAITED);
+}
 
 // ompt_context.c
 uint64_t current_task(void);

@@ -1,8 +1,11 @@
-// The callback of omp_control_tool, by which a program pauses and flushes the recording.
+// The callback of omp_control_tool, by which a program pauses and flushes the recording, and names ranges.
 #include "device.h"
 #include "ompt_callbacks.h"
 
-bool paused, pause_seen;
+// OpenMP leaves the commands from 64 on to tools.
+enum { CONTROL_RANGE_BEGIN = 64, CONTROL_RANGE_END };
+
+bool pause_seen;
 
 // Tells a new journal that it begins during a pause.
 void control_record_pause_locked(void) {
@@ -10,9 +13,14 @@ void control_record_pause_locked(void) {
     process_record_locked(INSTANT, CONTROL_RECORD(.command = OMPT_CONTROL_PAUSE), NULL, 0);
 }
 
-int on_control(uint64_t command, uint64_t modifier UNUSED, void *argument UNUSED,
+int on_control(uint64_t command, uint64_t modifier UNUSED, void *argument,
                const void *code UNUSED) {
   static bool ended; // for good; a flag that orders no other memory
+  if (command == CONTROL_RANGE_BEGIN || command == CONTROL_RANGE_END) {
+    int depth = command == CONTROL_RANGE_END ? range_pop(DOMAIN_CONTROL)
+                                             : range_push((struct range_label){.name = argument, .domain = DOMAIN_CONTROL});
+    return depth < 0 ? OMPT_CONTROL_IGNORED : OMPT_CONTROL_SUCCESS;
+  }
   if (command < OMPT_CONTROL_START || command > OMPT_CONTROL_END ||
       __atomic_load_n(&ended, __ATOMIC_RELAXED))
     return OMPT_CONTROL_IGNORED;
@@ -21,6 +29,7 @@ int on_control(uint64_t command, uint64_t modifier UNUSED, void *argument UNUSED
   if (command != OMPT_CONTROL_FLUSH)
     __atomic_store_n(&paused, command != OMPT_CONTROL_START, __ATOMIC_RELAXED);
   process_record(INSTANT, CONTROL_RECORD(.command = command));
+  if (command == OMPT_CONTROL_START) ranges_catch_up();
   if (command == OMPT_CONTROL_FLUSH) device_tracing_flush();
   if (command == OMPT_CONTROL_END) device_tracing_stop_all();
   if (command >= OMPT_CONTROL_FLUSH) recorder_flush();

@@ -5,20 +5,29 @@
 
 INLINE bool recording_host(void) { return settings.host && !is_paused(); }
 
+// The id takes the place of the range that the task inherited, so that is recorded.
+static void give_id(struct thread *t, tool_data *task) {
+  uint64_t inherited = task->value;
+  task->value = new_id(t);
+  if (inherited) record(t, INSTANT, RANGE_RECORD(.step = STEP_INHERIT, .within = inherited, .task = task->value));
+}
+
 __attribute__((noinline)) static void record_task(tool_data *parent, tool_data *task, int flags,
                                                   int has_dependences, const void *code) {
   bool follows_wait = take_depend_wait(parent);
   bool target = flags & OMPT_TASK_TARGET;
   if (target) hold_if_exiting();
+  if (has_ranges() && task) range_hand_down(parent, task);
   if (!target && !recording_host() &&
       !((has_dependences || follows_wait) && __atomic_load_n(&device_seen, __ATOMIC_RELAXED)))
     return;
   if (!task) return;
-  if (target) task->value = TASK_NOWAIT; // the region may begin after the pause
+  if (target) task->value = (has_ranges() ? task->value : 0) | TASK_NOWAIT; // the region may begin after the pause
   struct thread *t = is_paused() ? NULL : thread_for(target);
   if (!t) return;
 
-  if (parent && !parent->value) parent->value = new_id(t);
+  note_range(t, parent);
+  if (parent && !task_id(parent)) give_id(t, parent);
   mark_depend_wait(parent, flags);
   task->value = new_id(t) | (target ? TASK_NOWAIT : 0);
   uint64_t site = site_of(t, code, ROLE_PRAGMA);
@@ -36,6 +45,8 @@ void on_task_create(tool_data *parent, const task_frame *frame UNUSED, tool_data
                     int has_dependences, const void *code) {
   if (UNLIKELY((flags & OMPT_TASK_TARGET) | has_dependences | settings.host | (value_of(parent) & TASK_WAITED)))
     record_task(parent, task, flags, has_dependences, code);
+  else if (has_ranges() && task)
+    range_hand_down(parent, task);
 }
 
 void on_dependences(tool_data *task, const dependence *list, int count) {
@@ -49,14 +60,18 @@ void on_dependences(tool_data *task, const dependence *list, int count) {
 }
 
 void on_implicit_task(int endpoint, tool_data *parallel, tool_data *task, unsigned threads,
-                      unsigned index UNUSED, int flags) {
+                      unsigned index, int flags) {
   static bool initial_seen;
   if (!task) return;
+  if (endpoint != OMPT_END && flags & OMPT_TASK_INITIAL && threads == 1 && index == 1) // and not a team's
+    initial_task = task;
+  else if (endpoint != OMPT_END && has_ranges())
+    range_hand_on(parallel, task);
   // The program's first task is marked: no other thread can overlap the regions that it runs itself.
   if (flags & OMPT_TASK_INITIAL && !__atomic_load_n(&initial_seen, __ATOMIC_RELAXED) &&
       !__atomic_exchange_n(&initial_seen, true, __ATOMIC_RELAXED))
     task->value = TASK_INITIAL;
-  if (!settings.host || (endpoint == OMPT_END ? !task->value : is_paused())) return;
+  if (!settings.host || (endpoint == OMPT_END ? !task_id(task) : is_paused())) return;
   struct thread *t = thread_for(false);
   if (!t) return;
   if (endpoint != OMPT_END && task->value != TASK_INITIAL) task->value = new_id(t);
@@ -94,8 +109,10 @@ void on_task_schedule(tool_data *prior, int status, tool_data *next) {
 
 void on_parallel_begin(tool_data *task, const task_frame *frame UNUSED, tool_data *parallel,
                        unsigned requested UNUSED, int flags, const void *code) {
+  if (has_ranges() && parallel) range_hand_down(task, parallel);
   struct thread *t = parallel && recording_host() ? thread_for(false) : NULL;
   if (!t) return;
+  note_range(t, task);
   parallel->value = new_id(t);
   uint64_t site = site_of(t, code, ROLE_PRAGMA);
   record(t, OMPT_BEGIN,
@@ -105,7 +122,7 @@ void on_parallel_begin(tool_data *task, const task_frame *frame UNUSED, tool_dat
 
 void on_parallel_end(tool_data *parallel, tool_data *task UNUSED, int flags UNUSED,
                      const void *code UNUSED) {
-  struct thread *t = value_of(parallel) ? thread_for(false) : NULL;
+  struct thread *t = task_id(parallel) ? thread_for(false) : NULL;
   if (t) record(t, OMPT_END, PARALLEL_END_RECORD(.id = parallel->value));
 }
 
@@ -114,6 +131,7 @@ void on_sync_region_wait(int kind, int endpoint, tool_data *parallel UNUSED, too
   if (!task_id(task) || (endpoint != OMPT_END && is_paused())) return;
   struct thread *t = thread_for(false);
   if (!t) return;
+  if (endpoint != OMPT_END) note_range(t, task);
   uint64_t site = site_of(t, code, ROLE_PRAGMA);
   record(t, endpoint, WAIT_RECORD(.task = task_id(task), .kind = kind, .site = site));
 }

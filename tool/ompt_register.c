@@ -40,7 +40,6 @@ void callbacks_choose(const char *runtime) {
     case OMPT_DATA_OP:
       c->wanted = !non_emi_data_op_is_broken(runtime);
       break;
-    case OMPT_PARALLEL_BEGIN:
     case OMPT_PARALLEL_END:
     case OMPT_SYNC_REGION_WAIT:
       c->wanted = settings.host;

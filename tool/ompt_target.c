@@ -32,6 +32,7 @@ INLINE void begin_region(struct thread *t, int endpoint, uint64_t id, int kind, 
                          uint64_t task, uint64_t target_task, const void *code) {
   uint64_t site = site_of(t, code, ROLE_PRAGMA);
   note_offload(t);
+  note_range(t, NULL);
   bool deferred = (task | target_task) & TASK_NOWAIT;
   // A nowait region's stack was recorded when its task was created.
   if (UNLIKELY(settings.stacks) && !deferred) stack_record(t);
@@ -77,6 +78,7 @@ INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t 
   if (UNLIKELY(!region)) {
     pinned = optype == OMPT_OP_ALLOC && !src && allocates_pinned_memory(code);
     note_offload(t);
+    note_range(t, NULL);
     task = current_task(); // the only link from an asynchronous memory routine to its caller
   }
   bool inbound = is_copy_from_device(optype, src_device, is_device);

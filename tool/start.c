@@ -10,6 +10,7 @@
 #include "message.h"
 #include "ompt.h"
 #include "own_thread.h"
+#include "range.h"
 #include "rank.h"
 #include "settings.h"
 
@@ -21,6 +22,7 @@ static void after_fork(void) {
   offload_seen = false;
   recorder_after_fork();
   sites_after_fork();
+  ranges_after_fork();
   device_tracing_after_fork();
   device_cupti_after_fork();
   errno = saved_errno;
@@ -32,6 +34,8 @@ static int initialize(lookup_fn lookup, int initial_device UNUSED, tool_data *da
   int saved_errno = errno;
   runtime_lookup = lookup;
   context_init(lookup);
+  ranges_init(lookup);
+  ranges_catch_up();
   bool by_go = go_running && go_request(REQUEST_REGISTER, 10 * SECOND) == OUTCOME_DONE;
   if (!by_go) callbacks_register(lookup);
   if (go_running && !by_go) {
@@ -45,7 +49,10 @@ static int initialize(lookup_fn lookup, int initial_device UNUSED, tool_data *da
   return 1;
 }
 
-static void finalize(tool_data *data UNUSED) { exit_on_finalize(); }
+static void finalize(tool_data *data UNUSED) {
+  ranges_init(NULL);
+  exit_on_finalize();
+}
 
 static void start_go(void) {
   if (settings.mode == MODE_RECORD) return;
@@ -62,6 +69,7 @@ static void start_go(void) {
 static void record_earlier_state(void) {
   devices_record_locked();
   control_record_pause_locked();
+  ranges_record_counts_locked();
 }
 
 static bool start(unsigned version, const char *runtime) {

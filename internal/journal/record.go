@@ -45,6 +45,8 @@ type Record struct {
 const (
 	InitialTask   = 1       // the whole id of the program's first task
 	TargetTaskBit = 1 << 62 // set in the id of a task that runs a nowait region
+	InheritsBit   = 1 << 39 // set in the place of a parallel region's id, with that of the range that it lies in
+	RangeBit      = 1 << 38 // set in the id of a range
 )
 
 // SiteInRuntime reports whether a site lies in the OpenMP runtime and not in the user's code.

@@ -31,6 +31,7 @@ const (
 	Delivered    Type = 26 // the time up to which a device has delivered the records of its work
 	DriverCall   Type = 27 // a call by which an operation gave work to NVIDIA's driver
 	CuptiAttempt Type = 28 // what came of the attempt to use CUPTI
+	Range        Type = 29 // a range that the program has named, or without an endpoint a note on ranges
 )
 
 // variantOf gives the type that a stored number means, where that is another.
@@ -80,6 +81,22 @@ const (
 	CuptiTaken      Cupti = 7
 	CuptiFailed     Cupti = 8
 	CuptiForked     Cupti = 9
+)
+
+// Step is what a range record says.
+type Step uint64
+
+// The values of Step.
+const (
+	StepPush    Step = 1
+	StepStart   Step = 2
+	StepAbandon Step = 3
+	StepEnter   Step = 4
+	StepInherit Step = 5
+	StepStray   Step = 6
+	StepExcess  Step = 7
+	StepEarly   Step = 8
+	StepUnnamed Step = 9
 )
 
 // TargetFields names the fields of a target construct.
@@ -340,3 +357,17 @@ func (r *Record) CuptiAttempt() *CuptiAttemptFields { return (*CuptiAttemptField
 func (f *CuptiAttemptFields) Outcome() Cupti { return Cupti(f[0]) }
 func (f *CuptiAttemptFields) Version() int32 { return int32(f[1]) } // of its CUDA, such as 12090; 0 if unknown
 func (f *CuptiAttemptFields) Driver() int32  { return int32(f[2]) } // the newest CUDA that the driver supports
+
+// RangeFields names the fields of a range that the program has named, or without an endpoint a note on ranges.
+// An end has only the first 2.
+type RangeFields Fields
+
+// Range returns the fields of a record whose type is Range.
+func (r *Record) Range() *RangeFields { return (*RangeFields)(&r.Fields) }
+
+func (f *RangeFields) ID() uint64     { return f[0] }
+func (f *RangeFields) Step() Step     { return Step(f[1]) }
+func (f *RangeFields) Within() uint64 { return f[2] } // the enclosing range, or a task or parallel region that lies in it
+func (f *RangeFields) Task() uint64   { return f[3] }
+func (f *RangeFields) Age() uint64    { return f[4] } // nanoseconds since it truly began
+func (f *RangeFields) Count() uint64  { return f[5] }

@@ -98,6 +98,12 @@ func (s *Span) AppendAttributes(a Attributes) Attributes {
 		a.Text("omp.device.type", text.Valid(s.Type))
 	case s.Kind == Load:
 		a.Positive("omp.image.bytes", s.Bytes)
+	case s.Kind == NamedRange:
+		a.Text("omp.range.domain", s.Type)
+		a.Flag("omp.range.began_earlier", s.Has(BeganEarlier))
+	}
+	if s.Range != nil && s.Region == nil {
+		a.Text("omp.range", s.Range.Path)
 	}
 	a.Flag("omp.nowait", s.Has(Nowait))
 	a.Flag("omp.launch_only", s.Has(EndsAtEnqueue))

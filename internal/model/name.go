@@ -13,6 +13,8 @@ func (s *Span) Name() string {
 		return fmt.Sprintf("device %d init", s.Device)
 	case Load:
 		return fmt.Sprintf("device %d load", s.Device)
+	case NamedRange:
+		return s.Range.Name
 	case Kernel:
 		return "kernel " + cmp.Or(s.Site().Function, s.Site().Where())
 	}

@@ -23,6 +23,7 @@ type Summary struct {
 	Devices        map[int32]string
 	Traced         map[int32]bool // the devices that were asked for their own times, and agreed
 	CUPTI          *CUPTI         // nil if the process had no NVIDIA device, or its journal is too old to say
+	Ranges         RangeCounts
 
 	Unmatched  uint64 // ends whose begin never came
 	Unfinished uint64 // begins whose end never came
@@ -102,7 +103,7 @@ func (r *Result) Warnings() []string {
 		warnings = append(warnings, were(r.Forgotten, "task, dependence or allocation")+
 			" forgotten to bound memory, so some links or sizes of frees are missing")
 	}
-	return warnings
+	return append(warnings, r.Ranges.warnings()...)
 }
 
 func were(n uint64, noun string) string {

@@ -30,6 +30,9 @@ const (
 	Drained             // a nowait region that lasted beyond its enqueue, while its thread did other work
 	PartOfLoad          // the runtime's own operation, which sets up the image that is its Parent
 	Pinned              // an alloc or a free of the host's memory, which the device's driver has pinned
+	Vacant              // a range that held nothing but other such ranges
+	BeganEarlier        // a range that was open when the journal began; its Start is that moment
+	LateChild           // its Parent is a range that was handed on before it
 )
 
 // NoDevice is the device of a span whose device is the host, or unknown.
@@ -106,7 +109,7 @@ type Region struct {
 
 // Detail holds what few spans have.
 type Detail struct {
-	Type    string       // of a device, or of a wait
+	Type    string       // of a device, or of a wait; of a range, its domain
 	Links   []uint64     // the spans that this one waited for by depend
 	Creator *Creator     // of a nowait region, an asynchronous routine or a host task
 	TaskID  uint64       // of a host task

@@ -13,7 +13,7 @@ import (
 
 // cLayerOf gives a C file's place in the list in tool/base.h. Plain names are layer 0.
 func cLayerOf(file string) int {
-	return 1 + slices.IndexFunc([]string{"journal_", "device_", "ompt_", "go_", "exit.", "start."},
+	return 1 + slices.IndexFunc([]string{"journal_", "device_", "range_", "ompt_", "go_", "exit.", "start."},
 		func(prefix string) bool { return strings.HasPrefix(file, prefix) })
 }
 

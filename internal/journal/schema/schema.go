@@ -68,6 +68,8 @@ var (
 
 var cuptiOutcomes = []string{"used", "off", "no_driver", "not_found", "unloadable", "too_new", "taken", "failed", "forked"}
 
+var rangeSteps = []string{"push", "start", "abandon", "enter", "inherit", "stray", "excess", "early", "unnamed"}
+
 // Records lists the types in the order of their numbers.
 var Records = []Record{
 	{Type: 1, Name: "target", Doc: "a target construct", AtEnd: 2, Fields: []Field{
@@ -145,6 +147,12 @@ var Records = []Record{
 		{Name: "outcome", GoType: "Cupti", Words: append([]string{"?"}, cuptiOutcomes...)},
 		number("version", "int32", "of its CUDA, such as 12090; 0 if unknown"), number("driver", "int32", "the newest CUDA that the driver supports"),
 	}},
+	{Type: 29, Name: "range", Doc: "a range that the program has named, or without an endpoint a note on ranges", AtEnd: 2,
+		Text: "its name, and in a named domain a NUL and that name", Fields: []Field{
+			id("id", ""), {Name: "step", GoType: "Step", Words: append([]string{"?"}, rangeSteps...)},
+			id("within", "the enclosing range, or a task or parallel region that lies in it"), id("task", ""),
+			number("age", "uint64", "nanoseconds since it truly began"), number("count", "uint64", ""),
+		}},
 }
 
 // Enums lists the values that are omptel's own. The others are OMPT's.
@@ -153,6 +161,7 @@ var Enums = []Enum{
 	{Name: "registrar", Doc: "the language that registered a callback", First: 1, Values: []string{"go", "c"}},
 	{Name: "stage", Doc: "how far a recording's end has come", First: 1, Values: []string{"finalized", "stopped", "closed"}},
 	{Name: "cupti", Doc: "what came of the attempt to use CUPTI", First: 1, Values: cuptiOutcomes},
+	{Name: "step", Doc: "what a range record says", First: 1, Values: rangeSteps},
 }
 
 // Lookup returns the record that has a type's number, or nil.

@@ -1,0 +1,219 @@
+package correlate
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"omptel/internal/journal"
+	"omptel/internal/journal/ompt"
+	"omptel/internal/model"
+)
+
+// The recorder says in which range something lies by a reference: the id of a
+// range, or that of a task or parallel region that lies in one. tool/range.h says why.
+
+const maxRangeSpans = 1 << 15 // that have not been handed on
+
+// opening is one time that a range was open. It outlives its span, for the tasks that were made in it.
+type opening struct {
+	id     uint64 // of its span
+	path   *model.Range
+	span   *pending // nil once it has been handed on
+	parent *opening // nil from then on too, so that no chain is kept alive
+
+	started bool // by a start, so it need not nest as a push does
+	ended   bool
+	// holds counts the target tasks and inner ranges for which its span waits, so that it follows theirs.
+	holds int
+}
+
+type ranges struct {
+	paths      rangePaths
+	open       map[uint64]*opening // by the recorder's id
+	unsent     map[uint64]*opening // by the span's id
+	references recent[*opening]    // ended ranges, tasks and parallel regions
+	earlyEnds  recent[bool]        // that came before their begins, by another thread's clock
+}
+
+// resolve returns the opening that a reference stands for, or nil.
+func (c *Correlator) resolve(reference uint64) *opening {
+	if reference &^= journal.InheritsBit; reference == 0 || c.ranges.open == nil {
+		return nil
+	}
+	if o := c.ranges.open[reference]; o != nil {
+		return o
+	}
+	o, known := c.ranges.references.get(reference)
+	if !known && reference&journal.RangeBit != 0 {
+		c.Ranges.Forgotten++
+	}
+	return o
+}
+
+// refer makes the id of a task or a parallel region stand for the range that it lies in.
+func (c *Correlator) refer(id uint64, o *opening) {
+	if o != nil {
+		c.ranges.references.put(id, o)
+	}
+}
+
+func (c *Correlator) rangeRecord(t *thread, r *journal.Record) {
+	fields := r.Range()
+	switch step := fields.Step(); {
+	case r.Endpoint == ompt.Begin:
+		c.beginRange(r)
+	case r.Endpoint == ompt.End:
+		c.rangeEnd(fields.ID(), r.Time, step)
+	case step == journal.StepEnter:
+		t.within = c.resolve(fields.Within())
+	case step == journal.StepInherit:
+		c.refer(fields.Task(), c.resolve(fields.Within()))
+	case step == journal.StepStray:
+		c.Ranges.Stray += fields.Count()
+	case step == journal.StepExcess:
+		c.Ranges.Excess += fields.Count()
+	case step == journal.StepEarly:
+		c.Ranges.Early += fields.Count()
+	case step == journal.StepUnnamed:
+		c.Ranges.Unnamed += fields.Count()
+	default:
+		c.Unknown++
+	}
+}
+
+func (c *Correlator) beginRange(r *journal.Record) {
+	fields, all := r.Range(), &c.ranges
+	if all.open == nil {
+		all.open, all.unsent = map[uint64]*opening{}, map[uint64]*opening{}
+	}
+	if len(all.unsent) >= maxRangeSpans {
+		c.Ranges.Excess += c.abandonRanges(maxRangeSpans / 2)
+	}
+	if twin := all.open[fields.ID()]; twin != nil { // only in a damaged journal
+		c.endRange(fields.ID(), twin, r.Time, model.Unfinished)
+	}
+	name, domain := splitRangeText(r.Text, &c.Ranges)
+	s := c.begin(model.NamedRange, r)
+	o := &opening{id: s.ID, span: s, started: fields.Step() == journal.StepStart}
+	o.parent = o.nestIn(c.resolve(fields.Within()), name)
+	if s.Flags = model.Vacant; fields.Age() > uint64(max(0, r.Time)) {
+		s.Start, s.Flags = 0, s.Flags|model.BeganEarlier
+	} else {
+		s.Start -= int64(fields.Age())
+	}
+	if domain != "" {
+		s.detail().Type = domain
+	}
+	if in, ok := c.tasks.get(fields.Task()); ok {
+		s.Parent = in.holder()
+	}
+	s.lieIn(o.parent)
+	o.parent.hold()
+	o.path = all.paths.intern(s.Range, name, &c.Ranges)
+	s.Range = o.path
+	all.open[fields.ID()], all.unsent[o.id] = o, o
+	if _, ended := all.earlyEnds.get(fields.ID()); ended {
+		all.earlyEnds.remove(fields.ID())
+		c.endRange(fields.ID(), o, r.Time, 0)
+	}
+}
+
+// nestIn chooses a new range's parent, given the innermost one that is open.
+// Started ranges may overlap, as those of requests in flight do. They would nest
+// without end, so none lies in one of its own name, or in one that has outlived its parent.
+func (o *opening) nestIn(outer *opening, name string) *opening {
+	for o.started && outer != nil && outer.started && outer.span != nil &&
+		(outer.ended || outer.path.Name == name || outer.parent != nil && outer.parent.started && outer.parent.ended) {
+		outer = outer.parent
+	}
+	return outer
+}
+
+func (c *Correlator) rangeEnd(id uint64, end int64, step journal.Step) {
+	switch o := c.ranges.open[id]; {
+	case o == nil && step == journal.StepStart:
+		c.ranges.earlyEnds.put(id, true)
+	case o == nil: // it was given up, or its begin is in a damaged part; both are said
+	case step == journal.StepAbandon:
+		c.Ranges.Unended++
+		c.endRange(id, o, end, model.Unfinished)
+	default:
+		c.endRange(id, o, end, 0)
+	}
+}
+
+func (c *Correlator) endRange(id uint64, o *opening, end int64, flags model.Flags) {
+	delete(c.ranges.open, id)
+	c.refer(id, o)
+	o.ended, o.span.End = true, end
+	o.span.Flags |= flags
+	c.emitIfFree(o)
+}
+
+// emitIfFree hands on a range that has ended and waits for nothing, and then those that waited for it.
+func (c *Correlator) emitIfFree(o *opening) {
+	for o != nil && o.span != nil && o.ended && o.holds <= 0 {
+		s, parent := o.span, o.parent
+		o.span, o.parent = nil, nil
+		delete(c.ranges.unsent, o.id)
+		if !s.Has(model.Vacant) {
+			parent.occupy()
+		}
+		c.emit(s)
+		if o = parent; o != nil {
+			o.holds--
+		}
+	}
+}
+
+func (o *opening) hold() {
+	if o != nil {
+		o.holds++
+	}
+}
+
+func (o *opening) occupy() {
+	if o != nil && o.span != nil {
+		o.span.Flags &^= model.Vacant
+	}
+}
+
+// releaseRange is for a task that has ended.
+func (c *Correlator) releaseRange(t *task) {
+	if t.holdsRange {
+		t.holdsRange = false
+		t.within.holds--
+		c.emitIfFree(t.within)
+	}
+}
+
+// lieIn puts a span into a range, which may be nil. Of that range and the host's
+// construct that is the span's Parent so far, the one that began later is the inner one.
+func (s *pending) lieIn(o *opening) {
+	if o == nil {
+		return
+	}
+	s.within, s.Range, s.Parent = o, o.path, max(s.Parent, o.id)
+	if s.Kind != model.NamedRange {
+		o.occupy()
+	}
+}
+
+// abandonRanges hands on the n oldest ranges, the inner ones first, and returns how many of them had not ended.
+func (c *Correlator) abandonRanges(n int) (unended uint64) {
+	ids := map[*opening]uint64{}
+	for id, o := range c.ranges.open {
+		ids[o] = id
+	}
+	oldest := slices.SortedFunc(maps.Values(c.ranges.unsent), func(a, b *opening) int { return cmp.Compare(a.id, b.id) })
+	for _, o := range slices.Backward(oldest[:n]) {
+		if o.holds = 0; o.ended {
+			c.emitIfFree(o)
+		} else {
+			unended++
+			c.endRange(ids[o], o, c.End, model.Unfinished)
+		}
+	}
+	return unended
+}
