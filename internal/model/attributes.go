@@ -79,6 +79,11 @@ func (a *Attributes) Site(site *source.Site) {
 	a.Positive("code.line.number", uint64(site.Line))
 	a.Positive("omp.line.near", uint64(site.NearLine))
 	a.Text("code.function.name", site.Function)
+	if lambda := site.Lambda; lambda != nil {
+		a.Text("omp.lambda.file.path", lambda.File)
+		a.Positive("omp.lambda.line.number", uint64(lambda.Line))
+		a.Text("omp.lambda.function.name", lambda.ShortName())
+	}
 	if site.Line == 0 && site.Offset != 0 {
 		a.Text("omp.code.address", site.Address())
 	}

@@ -58,7 +58,7 @@ func matchAny(patterns []string, site *source.Site, orLambda bool) bool {
 				return true
 			}
 		}
-		return MatchSite(pattern, site.Path(), site.Function, site.Line)
+		return MatchSite(pattern, site.Path(), site.Function, site.Line) || site.Alias != "" && MatchSite(pattern, site.Path(), site.Alias, site.Line)
 	})
 }
 
@@ -67,7 +67,7 @@ func matchAny(patterns []string, site *source.Site, orLambda bool) bool {
 // trailing part of the path, and FUNCTION may leave out the template arguments.
 func MatchSite(pattern, file, function string, line int) bool {
 	isFunction := func(pattern string) bool {
-		return glob(pattern, function) || strings.Contains(function, "<") && glob(pattern, withoutTemplateArguments(function))
+		return glob(pattern, function) || glob(source.Spell(file, pattern), function) || glob(pattern, source.WithoutArguments(function))
 	}
 	if isFunction(pattern) || globEnd(pattern, file) {
 		return true
@@ -89,19 +89,4 @@ func globEnd(pattern, name string) bool {
 		}
 	}
 	return false
-}
-
-func withoutTemplateArguments(function string) string {
-	depth := 0
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '<':
-			depth++
-		case r == '>' && depth > 0:
-			depth--
-		case depth == 0:
-			return r
-		}
-		return -1
-	}, function)
 }

@@ -16,7 +16,10 @@ func (s *Span) Name() string {
 	case NamedRange:
 		return s.Range.Name
 	case Kernel:
-		return "kernel " + cmp.Or(s.Site().Function, s.Site().Where())
+		if s.Site().Lambda != nil { // a function may hold several
+			return "kernel " + s.Site().Label()
+		}
+		return "kernel " + cmp.Or(s.Site().Name(), s.Site().Where())
 	}
 	name := s.Kind.words()
 	switch {

@@ -40,9 +40,17 @@ func (s *Stack) Frames() []*source.Site {
 func expand(numbers []uint32, resolve func(uint32) *source.Site) (frames []*source.Site) {
 	for _, number := range numbers {
 		site := resolve(number)
+		if site.Lambda != nil { // the lambda's place is further out
+			site = new(*site)
+			site.Lambda = nil
+		}
 		frames = append(frames, site)
 		for _, caller := range site.Callers {
-			frames = append(frames, &source.Site{Frame: caller, Dir: site.Dir, Module: site.Module})
+			frame := &source.Site{Frame: caller, Dir: site.Dir, Module: site.Module}
+			if caller.Line == 0 {
+				frame.Offset = site.Offset
+			}
+			frames = append(frames, frame)
 		}
 	}
 	for len(frames) > 0 && isStartUp(frames[len(frames)-1]) {

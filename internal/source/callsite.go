@@ -47,16 +47,25 @@ const (
 	constant
 )
 
-func (m *image) callAt(returnAddress uint64) call {
+// functionAt decodes the function around an address. It returns nil if it cannot.
+func (m *image) functionAt(address uint64) *function {
 	const largest = 4 << 20
-	start, end, ok := m.bounds(returnAddress - 1)
+	start, end, ok := m.bounds(address)
 	if m.Machine != elf.EM_X86_64 || !ok || end-start > largest {
-		return call{}
+		return nil
 	}
 	f := m.functions[start]
 	if f == nil {
 		f = decode(m.read(start, int(end-start)), start)
 		m.functions = map[uint64]*function{start: f} // the next site is often in the same one
+	}
+	return f
+}
+
+func (m *image) callAt(returnAddress uint64) call {
+	f := m.functionAt(returnAddress - 1)
+	if f == nil {
+		return call{}
 	}
 	i := sort.Search(len(f.code), func(i int) bool { return f.code[i].address >= returnAddress }) - 1
 	if i < 0 || f.code[i].op != x86asm.CALL || f.code[i].address+uint64(f.code[i].size) != returnAddress {

@@ -27,6 +27,8 @@ type unit struct {
 	files  []*dwarf.LineFile
 	rows   []row
 	scopes []scope // outer before inner
+
+	instances []instance
 }
 
 type row struct {
@@ -39,6 +41,10 @@ type row struct {
 type scope struct {
 	ranges [][2]uint64
 	entry  *dwarf.Entry
+}
+
+func (s scope) holds(address uint64) bool {
+	return slices.ContainsFunc(s.ranges, func(r [2]uint64) bool { return r[0] <= address && address < r[1] })
 }
 
 func hasDWARF(f *elf.File) bool {
@@ -115,18 +121,14 @@ func (d *debugInfo) functionName(address uint64) string {
 	return d.image.functionName(address)
 }
 
-// frames places an address, innermost inlined function first.
-func (d *debugInfo) frames(address uint64) (frames []Frame, dir string) {
-	u := d.unitAt(address)
-	if u == nil {
-		return nil, ""
-	}
+// frames places an address of a unit, innermost inlined function first.
+func (d *debugInfo) frames(u *unit, address uint64) (frames []Frame) {
 	var frame Frame
 	if i := slices.IndexFunc(u.rows, func(r row) bool { return r.from <= address && address < r.to }); i >= 0 {
 		frame = Frame{File: u.name(u.rows[i].file), Line: u.rows[i].line}
 	}
 	for _, s := range slices.Backward(u.scopes) {
-		if !slices.ContainsFunc(s.ranges, func(r [2]uint64) bool { return r[0] <= address && address < r[1] }) {
+		if !s.holds(address) {
 			continue
 		}
 		frame.Function = readable(d.name(s.entry))
@@ -140,7 +142,7 @@ func (d *debugInfo) frames(address uint64) (frames []Frame, dir string) {
 			frame.File = u.name(u.files[i])
 		}
 	}
-	return append(frames, frame), u.dir
+	return append(frames, frame)
 }
 
 func (u *unit) name(file *dwarf.LineFile) string {
@@ -215,15 +217,15 @@ func (d *debugInfo) readLines(entry *dwarf.Entry) {
 }
 
 func (d *debugInfo) readScopes(reader *dwarf.Reader) {
-	for depth := 1; depth > 0; {
+	for around := []string{""}; len(around) > 0; {
 		entry, _ := reader.Next()
-		switch {
-		case entry == nil:
+		if entry == nil {
 			return
-		case entry.Tag == 0:
-			depth--
-		case entry.Children:
-			depth++
+		}
+		if names := d.unit.noteInstance(entry, around[len(around)-1]); entry.Tag == 0 {
+			around = around[:len(around)-1]
+		} else if entry.Children {
+			around = append(around, names)
 		}
 		if entry.Tag == dwarf.TagSubprogram || entry.Tag == dwarf.TagInlinedSubroutine {
 			if ranges, _ := d.data.Ranges(entry); len(ranges) > 0 {
@@ -231,4 +233,26 @@ func (d *debugInfo) readScopes(reader *dwarf.Reader) {
 			}
 		}
 	}
+}
+
+// inlinedCopy returns the frames of a function, if it was inlined just once in the one that holds an address.
+func (d *debugInfo) inlinedCopy(u *unit, function string, address uint64) (frames []Frame) {
+	outer := slices.IndexFunc(u.scopes, func(s scope) bool { return s.entry.Tag == dwarf.TagSubprogram && s.holds(address) })
+	if outer < 0 {
+		return nil
+	}
+	for _, s := range u.scopes[outer+1:] {
+		if s.entry.Tag != dwarf.TagInlinedSubroutine || !u.scopes[outer].holds(s.ranges[0][0]) {
+			continue
+		}
+		if symbol := d.name(s.entry); kernelPattern.MatchString(symbol) || strings.Contains(symbol, ".") || readable(symbol) != function {
+			continue
+		}
+		if frames != nil {
+			return nil
+		}
+		frames = d.frames(u, s.ranges[0][0])
+		frames = frames[max(0, slices.IndexFunc(frames, func(f Frame) bool { return f.Function == function })):]
+	}
+	return frames
 }

@@ -20,6 +20,7 @@ type image struct {
 	starts      []uint64 // of functions
 	symbols     []elf.Symbol
 	kernels     map[uint64]string
+	fortran     map[string]bool // the functions whose kernels flang compiled
 	functions   map[uint64]*function
 }
 

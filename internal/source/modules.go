@@ -1,16 +1,12 @@
 package source
 
 import (
-	"cmp"
 	"debug/elf"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 	"sync"
-
-	"omptel/internal/journal"
 )
 
 // cheapDebugInfo is how many bytes of DWARF count as small.
@@ -35,6 +31,8 @@ type module struct {
 	err   error
 	debug *debugInfo
 	sites map[address]Site
+
+	taskDepth int // of creatorOfTask's recursion
 }
 
 // Close releases the modules. Later use opens them again.
@@ -115,73 +113,4 @@ func (m *module) load(id identity) error {
 	}
 	m.debug = findDebugInfo(m.image, id.path)
 	return nil
-}
-
-// locate asks the call site first, because the compiler's line table is often
-// wrong about a pragma, and then the debug information and the symbols.
-func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
-	if at.role == journal.RoleGlobal {
-		site.Variable = m.global(at.offset)
-		return
-	}
-	call := m.callAt(at.offset)
-	if strings.HasPrefix(strings.TrimPrefix(call.callee, "llvm_"), "omp_") {
-		site.Routine = call.callee
-	}
-	if toRuntime := strings.HasPrefix(call.callee, "__tgt_") || strings.HasPrefix(call.callee, "__kmpc_"); toRuntime || at.role == journal.RolePragma {
-		site.Frame = m.pragma(call)
-	}
-
-	var frames []Frame
-	switch cheap := m.debug.size() <= cheapDebugInfo; {
-	case cheap, dwarfUse == DWARFAlways, dwarfUse == DWARFIfNeeded && site.File == "":
-		frames, site.Dir = m.debug.frames(at.offset - 1)
-	case dwarfUse == DWARFLater:
-		site.Partial = true
-	}
-	if len(frames) > 0 {
-		site.merge(frames, at.role == journal.RolePragma)
-	}
-	if site.Function == "" {
-		site.Function = readable(cmp.Or(m.functionName(at.offset-1), m.debug.functionName(at.offset-1)))
-	}
-}
-
-// global names the variable at an address, with the offset into it if there is one.
-func (m *module) global(address uint64) string {
-	symbol, found := m.symbol(address, elf.STT_OBJECT)
-	if !found && m.debug != nil {
-		symbol, found = m.debug.symbol(address, elf.STT_OBJECT)
-	}
-	name := readable(symbol.Name)
-	// clang calls a function's static variable function.variable.
-	if function, variable, ok := strings.Cut(symbol.Name, "."); ok && function != "" && strings.Trim(variable, ".0123456789") != "" {
-		name = symbol.Name
-	}
-	if found && name != "" && address > symbol.Value {
-		return fmt.Sprintf("%s+%d", name, address-symbol.Value)
-	}
-	return name
-}
-
-// merge adds what the debug information says, innermost frame first.
-func (s *Site) merge(frames []Frame, pragma bool) {
-	// An outlined body is inlined in a wrapper that the compiler made up.
-	var inner Frame
-	for _, frame := range frames {
-		switch {
-		case inner == Frame{}:
-			inner = frame
-		case frame.Function != "" && frame.Function != inner.Function && frame.Line > 0:
-			s.Callers = append(s.Callers, frame)
-		}
-	}
-	s.File, s.Function = cmp.Or(s.File, inner.File), cmp.Or(s.Function, inner.Function)
-	switch {
-	case s.Line > 0:
-	case pragma:
-		s.NearLine = inner.Line
-	default:
-		s.Line = inner.Line
-	}
 }

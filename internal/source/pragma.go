@@ -1,12 +1,16 @@
 package source
 
 import (
+	"debug/elf"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
 )
+
+// flangsFile is what flang calls every source file, outside the debug information.
+const flangsFile = "FIRModule"
 
 var (
 	// ident_t's psource: ;file;function;line;column;;
@@ -20,26 +24,26 @@ var (
 
 // pragma reads what the compiler passes to the runtime at a call: the ident_t
 // that it fills in with -g, and the entry of a kernel, whose name needs no -g.
-func (m *image) pragma(c call) Frame {
-	var frame Frame
+func (m *image) pragma(c call) (frame Frame, ofKernel, byFlang bool) {
 	if c.first != 0 {
 		const psource = 16
 		source, _ := m.pointer(c.first + psource)
 		if match := identPattern.FindStringSubmatch(m.text(source)); match != nil {
 			frame.Line, _ = strconv.Atoi(match[3])
+			byFlang = match[1] == flangsFile
 			// flang has the right line, but not the file or the function's full name.
-			if frame.Line > 0 && match[1] != "FIRModule" && match[1] != "unknown" {
+			if frame.Line > 0 && !byFlang && match[1] != "unknown" {
 				frame.File, frame.Function = match[1], match[2]
 			}
 		}
 	}
 	if match := kernelPattern.FindStringSubmatch(m.kernel(c.fifth)); match != nil {
-		frame.Function = readable(match[1])
+		frame.Function, ofKernel = readable(match[1]), true
 		if frame.Line == 0 {
 			frame.Line, _ = strconv.Atoi(match[2])
 		}
 	}
-	return frame
+	return frame, ofKernel, byFlang
 }
 
 // kernel returns the name in the offload entry for an address, or "".
@@ -83,4 +87,22 @@ func readable(symbol string) string {
 	}
 	const longest = 12 // as a power of two
 	return demangle.Filter(name, demangle.NoParams, demangle.MaxLength(longest))
+}
+
+// hasFortranKernel reports whether flang compiled a kernel of a function. That needs no -g:
+// the kernel's code for the host is a local symbol, and flang gives every file one name.
+func (m *image) hasFortranKernel(function string) bool {
+	if m.fortran == nil {
+		m.fortran = map[string]bool{}
+		symbols, _ := m.Symbols()
+		var file string
+		for _, s := range symbols {
+			if elf.ST_TYPE(s.Info) == elf.STT_FILE {
+				file = s.Name
+			} else if file == flangsFile && elf.ST_BIND(s.Info) == elf.STB_LOCAL && kernelPattern.MatchString(s.Name) {
+				m.fortran[readable(s.Name)] = true
+			}
+		}
+	}
+	return m.fortran[function]
 }

@@ -18,15 +18,21 @@ type Frame struct {
 	Function string `json:"function,omitempty"`
 }
 
+// ShortName is the function's name for people; see the function ShortName.
+func (f Frame) ShortName() string { return ShortName(f.Function) }
+
 // Site is what is known about a code address.
 type Site struct {
 	Frame
-	Dir string `json:"dir,omitempty"` // where the compiler ran
+	// Alias is the compiler's or the linker's spelling of the function, where that differs. Patterns may use it.
+	Alias string `json:"alias,omitempty"`
+	Dir   string `json:"dir,omitempty"` // where the compiler ran
 	// NearLine is the line table's answer for a pragma that nothing confirms.
 	// It is often wrong, so Line is then 0.
 	NearLine int     `json:"near_line,omitempty"`
 	Callers  []Frame `json:"inlined_in,omitempty"`
-	// Lambda is where the lambda stands that is the body of this site's kernel, and the function that holds it.
+	// Lambda is where the lambda stands that the pragma's function was instantiated on, and the
+	// function that holds it. Without debug information it has only the function.
 	Lambda   *Frame `json:"lambda,omitempty"`
 	Routine  string `json:"routine,omitempty"`  // the OpenMP routine that is called here
 	Variable string `json:"variable,omitempty"` // where the address is of data
@@ -51,6 +57,10 @@ func (s *Site) Identity() Frame {
 	if s.Line == 0 {
 		key.File = s.Address()
 	}
+	// The lambdas of two files may have one name, and a long name is cut.
+	if s.Lambda != nil {
+		key.Function += fmt.Sprint(*s.Lambda)
+	}
 	return key
 }
 
@@ -62,9 +72,13 @@ func (s *Site) Address() string {
 	return fmt.Sprintf("%s+%#x", cmp.Or(s.Module, "?"), s.Offset)
 }
 
-// Where is the shortest true description of the place, such as heat.c:31.
+// Where is the shortest true description of the place, such as heat.c:31. A lambda's kernel is at the lambda.
 func (s *Site) Where() string {
 	switch {
+	case s.Lambda != nil && s.Lambda.Line > 0:
+		return fmt.Sprintf("%s:%d", path.Base(s.Lambda.File), s.Lambda.Line)
+	case s.Lambda != nil:
+		return s.Address()
 	case s.File != "" && s.Line > 0:
 		return fmt.Sprintf("%s:%d", path.Base(s.File), s.Line)
 	case s.File != "" && s.NearLine > 0:
@@ -75,13 +89,39 @@ func (s *Site) Where() string {
 	return s.Address()
 }
 
-// Label is the function and the place.
-func (s *Site) Label() string { return strings.TrimSpace(s.Function + " " + s.Where()) }
+// Name is the function for people: its short name, or for a lambda's kernel such as "lambda in main".
+func (s *Site) Name() string {
+	if s.Lambda != nil {
+		return lambdaIn(s.Lambda.Function)
+	}
+	return s.ShortName()
+}
+
+// Label is the name and the place.
+func (s *Site) Label() string { return strings.TrimSpace(s.Name() + " " + s.Where()) }
+
+// respell gives the functions omptel's spelling, and keeps the one that was given as the alias.
+func (s *Site) respell(given string, byFlang bool) {
+	if byFlang {
+		s.Function = fortranProcedure(s.Function)
+	} else {
+		s.Function = Spell(s.File, s.Function)
+	}
+	if given != s.Function {
+		s.Alias = given
+	}
+	for i, caller := range s.Callers {
+		s.Callers[i].Function = Spell(caller.File, caller.Function)
+	}
+}
 
 // clean makes the strings fit for JSON and OTLP, so that they survive being stored.
 func (s *Site) clean() {
 	const longest = 1024
-	fields := []*string{&s.File, &s.Function, &s.Dir, &s.Routine, &s.Variable, &s.Module}
+	fields := []*string{&s.File, &s.Function, &s.Alias, &s.Dir, &s.Routine, &s.Variable, &s.Module}
+	if s.Lambda != nil {
+		fields = append(fields, &s.Lambda.File, &s.Lambda.Function)
+	}
 	for i := range s.Callers {
 		fields = append(fields, &s.Callers[i].File, &s.Callers[i].Function)
 	}

@@ -17,6 +17,8 @@ type sitesFile struct {
 	Version int              `json:"version"`
 	Journal string           `json:"journal"` // the process's pid and start time
 	Sites   map[uint32]*Site `json:"sites"`
+	// Respelled says that functions have omptel's spelling. The first release kept the compiler's.
+	Respelled bool `json:"respelled"`
 
 	path    string
 	changed bool // it has sites that the file lacks
@@ -28,7 +30,7 @@ func loadSites(of *journal.File) (*sitesFile, error) {
 	const unidentified = "@" // a journal whose facts are damaged
 	f := &sitesFile{
 		Version: sitesVersion, Journal: of.Facts.Text("pid") + "@" + of.Facts.Text("start"),
-		Sites: map[uint32]*Site{}, path: of.Path + ".sites",
+		Sites: map[uint32]*Site{}, Respelled: true, path: of.Path + ".sites",
 	}
 	data, err := journal.ReadRegular(f.path)
 	if err != nil {
@@ -45,9 +47,13 @@ func loadSites(of *journal.File) (*sitesFile, error) {
 		return f, errors.New("it belongs to another journal")
 	}
 	for number, site := range found.Sites {
-		if site != nil {
-			f.Sites[number] = site
+		if site == nil {
+			continue
 		}
+		if !found.Respelled {
+			site.respell(site.Function, false)
+		}
+		f.Sites[number] = site
 	}
 	return f, nil
 }

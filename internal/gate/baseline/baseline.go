@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+
+	"omptel/internal/source"
 )
 
 // Schema is the newest version of the file. docs/ci.md describes it.
@@ -94,7 +96,7 @@ func (s *Site) Label() string {
 	} else if s.Line > 0 {
 		place = fmt.Sprintf("line %d", s.Line)
 	}
-	return cmp.Or(strings.TrimSpace(s.Function+" "+place), "an unknown site")
+	return cmp.Or(strings.TrimSpace(source.ShortName(s.Function)+" "+place), "an unknown site")
 }
 
 // CompareSites is the order of the file.

@@ -13,6 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"omptel/internal/source"
+
 	"omptel/internal/text"
 )
 
@@ -63,6 +65,9 @@ func Load(path string) (*Baseline, error) {
 		return nil, fmt.Errorf("%s:%d: %s cannot be a %s", path, lineAt(data, mistyped.Offset), mistyped.Field, mistyped.Value)
 	case err != nil, b.Schema < 1, b.Sites == nil, slices.Contains(b.Sites, nil):
 		return nil, fmt.Errorf("%s: not a baseline; omptel baseline writes one", path)
+	}
+	for _, site := range b.Sites {
+		site.Function = source.Spell(site.File, site.Function) // the first release kept the compiler's spelling
 	}
 	slices.SortStableFunc(b.Sites, CompareSites)
 	return &b, nil

@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -57,7 +58,9 @@ type siteKey struct {
 }
 
 func (n names) siteKey(key *model.Key) siteKey {
-	return siteKey{n.file(key.Site), key.Site.Function, key.Site.Line, key.Kind.String()}
+	// Baselines go by the compiler's name, which for a data construct has no template arguments.
+	function := source.Spell(key.Site.File, cmp.Or(key.Site.Alias, key.Site.Function))
+	return siteKey{n.file(key.Site), function, key.Site.Line, key.Kind.String()}
 }
 
 func (n names) file(site *source.Site) string {

@@ -64,7 +64,7 @@ func (t *tree) fields(n *model.Span) (fields []string) {
 	for _, a := range n.AppendAttributes(nil) {
 		key, value := strings.TrimPrefix(a.Key, "omp."), fmt.Sprint(a.Value())
 		varies := strings.HasSuffix(key, "_ns") || strings.HasPrefix(key, "address.") || key == "image.bytes"
-		inName := key == "kind" || strings.HasPrefix(key, "code.") && key != "code.stacktrace"
+		inName := key == "kind" || strings.HasPrefix(key, "code.") && key != "code.stacktrace" || strings.HasPrefix(key, "lambda.")
 		switch {
 		case t.verbose:
 		case varies, inName, key == "thread.id" && n.Region != nil:

@@ -94,7 +94,7 @@ func (w *Writer) stack(s *model.Span) (stack []*profile.Location) {
 		add(s.Key.Name(), s.Site())
 	}
 	for _, frame := range s.CallStack().Frames() {
-		add(cmp.Or(frame.Function, frame.Address()), frame)
+		add(cmp.Or(frame.ShortName(), frame.Address()), frame)
 	}
 	return stack
 }

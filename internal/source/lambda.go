@@ -1,0 +1,85 @@
+package source
+
+import (
+	"debug/dwarf"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// clang writes a lambda's place into the name of each template that is given it.
+const lambdaMark = "(lambda at "
+
+var lambdaPlace = regexp.MustCompile(`\(lambda at (.+?):(\d+):\d+\)`)
+
+// instance is a function whose template arguments, or those of its class, have a lambda.
+type instance struct {
+	symbol   string
+	names    string // of its classes and itself, as clang writes them
+	function string // the symbol's spelling, made on first use
+}
+
+// noteInstance takes an entry of the unit, and the names with lambdas of the entries around it.
+// It returns those names for the entry's children.
+func (u *unit) noteInstance(entry *dwarf.Entry, around string) string {
+	switch entry.Tag {
+	case dwarf.TagSubprogram, dwarf.TagClassType, dwarf.TagStructType:
+	default:
+		return around
+	}
+	if name, _ := entry.Val(dwarf.AttrName).(string); strings.Contains(name, lambdaMark) {
+		around += name
+	}
+	if symbol, ok := entry.Val(dwarf.AttrLinkageName).(string); ok && around != "" {
+		u.instances = append(u.instances, instance{symbol: symbol, names: around})
+	}
+	return around
+}
+
+// namesOf returns a function's name as clang writes it, if that has a lambda.
+func (u *unit) namesOf(function string) string {
+	if u == nil {
+		return ""
+	}
+	for i := range u.instances {
+		in := &u.instances[i]
+		if in.function == "" {
+			in.function = Spell("", readable(in.symbol))
+		}
+		if in.function == function {
+			return in.names
+		}
+	}
+	return ""
+}
+
+// lambdaOf returns the first lambda that a pragma's function was instantiated on, or nil.
+// Without the unit it has no file and line.
+func lambdaOf(pragma Frame, u *unit) (lambda *Frame) {
+	for function := pragma.Function; ; function = lambda.Function {
+		holders := holdersIn(function)
+		if _, inLambda := holderOf(function); inLambda || len(holders) == 0 {
+			return lambda
+		}
+		lambda = &Frame{Function: holders[0]}
+		if match := lambdaPlace.FindStringSubmatch(u.namesOf(function)); match != nil {
+			lambda.File = strings.TrimPrefix(path.Clean(match[1]), u.dir+"/")
+			lambda.Line, _ = strconv.Atoi(match[2])
+		}
+		// A layer may wrap the user's lambda in one of its own.
+		if !sameLayer(pragma, *lambda) {
+			return lambda
+		}
+	}
+}
+
+// sameLayer reports whether two functions share their outermost namespace, or have none and share a file.
+func sameLayer(a, b Frame) bool {
+	outermost := func(f Frame) []scopeName {
+		list := scopes(WithoutArguments(f.Function))
+		return list[:min(1, len(list)-1)]
+	}
+	return slices.Equal(outermost(a), outermost(b)) && (len(outermost(a)) > 0 || path.Base(a.File) == path.Base(b.File))
+}

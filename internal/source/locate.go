@@ -1,0 +1,154 @@
+package source
+
+import (
+	"cmp"
+	"debug/elf"
+	"fmt"
+	"path"
+	"strings"
+
+	"omptel/internal/journal"
+)
+
+// locate asks the call site first, because the compiler's line table is often
+// wrong about a pragma, and then the debug information and the symbols.
+func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
+	if at.role == journal.RoleGlobal {
+		site.Variable = m.global(at.offset)
+		return
+	}
+	call := m.callAt(at.offset)
+	if strings.HasPrefix(strings.TrimPrefix(call.callee, "llvm_"), "omp_") {
+		site.Routine = call.callee
+	}
+	var ofKernel, byFlang bool
+	if toRuntime := strings.HasPrefix(call.callee, "__tgt_") || strings.HasPrefix(call.callee, "__kmpc_"); toRuntime || at.role == journal.RolePragma {
+		site.Frame, ofKernel, byFlang = m.pragma(call)
+	}
+	symbol := cmp.Or(m.functionName(at.offset-1), m.debug.functionName(at.offset-1))
+	// In C++, only the debug information has a lambda's place, and the template arguments of an inlined function.
+	needed := site.File == "" || closurePattern.MatchString(site.Function) ||
+		!ofKernel && path.Ext(site.File) != ".c" && site.Function != readable(symbol)
+
+	var u *unit
+	switch cheap := m.debug.size() <= cheapDebugInfo; {
+	case cheap, dwarfUse == DWARFAlways, dwarfUse == DWARFIfNeeded && needed:
+		u = m.debug.unitAt(at.offset - 1)
+	case dwarfUse == DWARFLater:
+		site.Partial = true
+	}
+	var frames []Frame
+	if u != nil {
+		frames, site.Dir = m.debug.frames(u, at.offset-1), u.dir
+		if holder, _ := holderOf(frames[0].Function); ofKernel && holder != "" && holder != site.Function && frames[0].Function != site.Function {
+			m.findCallers(site, u, frames)
+		} else {
+			site.merge(frames, at.role == journal.RolePragma)
+		}
+	}
+	site.Function = cmp.Or(site.Function, readable(symbol))
+
+	given := site.Function
+	if !ofKernel {
+		site.Function = instantiated(given, append(frames, Frame{Function: readable(symbol)}))
+	}
+	if isTaskBody(symbol) && !ofKernel && (len(frames) == 0 || frames[0].Function == "") {
+		site.Function = cmp.Or(m.creatorOfTask(at, dwarfUse), site.Function)
+	}
+	site.respell(given, byFlang || site.File == "" && strings.HasSuffix(given, "_") && m.hasFortranKernel(given))
+	if at.role == journal.RolePragma && site.Routine == "" {
+		site.Lambda = lambdaOf(site.Frame, u)
+	}
+}
+
+// findCallers is for a kernel whose call the debug information places in another function.
+// clang 19 gives that call no place, so after inlining it has that of some code before it.
+func (m *module) findCallers(site *Site, u *unit, misplaced []Frame) {
+	if frames := m.debug.inlinedCopy(u, site.Function, site.Offset-1); frames != nil {
+		site.merge(frames, true)
+		return
+	}
+	site.File = cmp.Or(site.File, misplaced[0].File)
+	if outermost := misplaced[len(misplaced)-1]; outermost.Function != "" && outermost.Function != site.Function {
+		site.Callers = []Frame{{Function: outermost.Function}}
+	}
+}
+
+func isTaskBody(symbol string) bool { return strings.HasPrefix(symbol, ".omp_task_entry.") }
+
+// creatorOfTask names the function that holds the task in whose body an address lies.
+func (m *module) creatorOfTask(at address, dwarfUse DWARFUse) string {
+	const deepest = 16 // tasks in tasks
+	creation, found := m.taskCreation(at.offset - 1)
+	if !found || m.taskDepth >= deepest {
+		return ""
+	}
+	m.taskDepth++
+	defer func() { m.taskDepth-- }()
+	var creator Site
+	m.locate(&creator, address{offset: creation}, dwarfUse)
+	return creator.Function
+}
+
+// instantiated returns the name that a function's kernels have. The one that clang passes to the
+// runtime lacks a function's template arguments, and writes those of a class in another way.
+func instantiated(function string, frames []Frame) string {
+	for _, frame := range frames {
+		if frame.Function == function {
+			break
+		}
+		if holder, _ := holderOf(frame.Function); sameTemplate(holder, function) {
+			return holder
+		}
+	}
+	return function
+}
+
+// sameTemplate compares only the last names, since clang leaves inline namespaces out.
+func sameTemplate(a, b string) bool {
+	last := func(function string) string {
+		list := scopes(function)
+		name, _, _ := strings.Cut(list[len(list)-1].name, "[abi:")
+		return name
+	}
+	return a != "" && last(a) == last(b)
+}
+
+// global names the variable at an address, with the offset into it if there is one.
+func (m *module) global(address uint64) string {
+	symbol, found := m.symbol(address, elf.STT_OBJECT)
+	if !found && m.debug != nil {
+		symbol, found = m.debug.symbol(address, elf.STT_OBJECT)
+	}
+	name := readable(symbol.Name)
+	// clang calls a function's static variable function.variable.
+	if function, variable, ok := strings.Cut(symbol.Name, "."); ok && function != "" && strings.Trim(variable, ".0123456789") != "" {
+		name = symbol.Name
+	}
+	if found && name != "" && address > symbol.Value {
+		return fmt.Sprintf("%s+%d", name, address-symbol.Value)
+	}
+	return name
+}
+
+// merge adds what the debug information says, innermost frame first.
+func (s *Site) merge(frames []Frame, pragma bool) {
+	// An outlined body is inlined in a wrapper that the compiler made up.
+	var inner Frame
+	for _, frame := range frames {
+		switch {
+		case inner == Frame{}:
+			inner = frame
+		case frame.Function != "" && frame.Function != inner.Function && frame.Line > 0:
+			s.Callers = append(s.Callers, frame)
+		}
+	}
+	s.File, s.Function = cmp.Or(s.File, inner.File), cmp.Or(s.Function, inner.Function)
+	switch {
+	case s.Line > 0:
+	case pragma:
+		s.NearLine = inner.Line
+	default:
+		s.Line = inner.Line
+	}
+}

@@ -1,0 +1,149 @@
+package source
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	// The demangler's 4ul, where the user wrote 4.
+	suffixedNumber = regexp.MustCompile(`([< -]\d+)(?:ull|ul|ll|u|l)\b`)
+	// A lambda's type, as the demangler and as clang write it.
+	closurePattern = regexp.MustCompile(`\$_\d+\b|\{lambda[(<]|\(lambda at `)
+	// The operators whose signs are not brackets.
+	anglesOfOperator = regexp.MustCompile(`^operator(?:<=>|<<=?|>>=?|[<>]=?|->\*?)`)
+)
+
+// Spell returns omptel's spelling of a function of a file, from the demangler's or the linker's.
+func Spell(file, function string) string {
+	if isFortran(file) {
+		return fortranProcedure(function)
+	}
+	function = suffixedNumber.ReplaceAllString(function, "$1")
+	for strings.Contains(function, "> >") {
+		function = strings.ReplaceAll(function, "> >", ">>")
+	}
+	return function
+}
+
+func isFortran(file string) bool {
+	return slices.Contains([]string{".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95", ".f03", ".f08", ".f18"}, strings.ToLower(path.Ext(file)))
+}
+
+// fortranProcedure drops the underscore that the linker's name of an external procedure ends in.
+func fortranProcedure(name string) string {
+	if strings.Contains(name, "::") {
+		return name
+	}
+	return strings.TrimSuffix(name, "_")
+}
+
+// split cuts a C++ name at each separator that is outside all brackets.
+func split(name, separator string) (parts []string) {
+	depth, start := 0, 0
+	for i := 0; i < len(name); i++ {
+		switch c := name[i]; {
+		case depth == 0 && strings.HasPrefix(name[i:], separator):
+			parts, start = append(parts, name[start:i]), i+len(separator)
+			i = start - 1
+		case c == 'o' && strings.HasPrefix(name[i:], "operator"):
+			i += max(0, len(anglesOfOperator.FindString(name[i:]))-1)
+		case strings.IndexByte("<({[", c) >= 0:
+			depth++
+		case strings.IndexByte(">)}]", c) >= 0:
+			depth = max(0, depth-1)
+		}
+	}
+	return append(parts, name[start:])
+}
+
+// scopeName is one part of a qualified name, such as View<double> or step(int) const.
+type scopeName struct{ name, arguments string }
+
+func (s scopeName) isClosure() bool {
+	at := closurePattern.FindStringIndex(s.name)
+	return at != nil && at[0] == 0
+}
+
+// scopes takes a qualified name apart, and drops the parameters of its functions.
+func scopes(qualified string) (list []scopeName) {
+	for _, part := range split(qualified, "::") {
+		if strings.HasPrefix(part, "operator()") {
+			part = "operator()" + split(part[len("operator()"):], "(")[0]
+		} else if !strings.HasPrefix(part, "(") {
+			part = split(part, "(")[0]
+		}
+		name := split(part, "<")[0]
+		arguments := strings.TrimSuffix(strings.TrimPrefix(part[len(name):], "<"), ">")
+		list = append(list, scopeName{name, arguments})
+	}
+	return list
+}
+
+// join puts a name together again, with the template arguments that keep accepts.
+func join(list []scopeName, keep func(arguments string) bool) string {
+	parts := make([]string, len(list))
+	for i, s := range list {
+		if parts[i] = s.name; s.arguments != "" && keep(s.arguments) {
+			parts[i] += "<" + s.arguments + ">"
+		}
+	}
+	return strings.Join(parts, "::")
+}
+
+// WithoutArguments returns a function's name without any template arguments: Solver::run for Solver<4>::run.
+func WithoutArguments(function string) string {
+	if !strings.Contains(function, "<") {
+		return function
+	}
+	return join(scopes(function), func(string) bool { return false })
+}
+
+// holderOf returns the function that holds a lambda, given the name of the lambda's type or body.
+// That is "" for a lambda outside any function. For any other name it returns the name and false.
+func holderOf(name string) (holder string, isLambda bool) {
+	if !closurePattern.MatchString(name) {
+		return name, false
+	}
+	list := scopes(name)
+	i := slices.IndexFunc(list, scopeName.isClosure)
+	if i < 0 {
+		return name, false
+	}
+	return join(list[:i], func(string) bool { return true }), true
+}
+
+// holdersIn returns the holder of each lambda among a name's template arguments, at any depth.
+func holdersIn(name string) (holders []string) {
+	for _, s := range scopes(name) {
+		for _, argument := range split(s.arguments, ", ") {
+			if holder, isLambda := holderOf(argument); isLambda {
+				holders = append(holders, holder)
+			} else if closurePattern.MatchString(argument) {
+				holders = append(holders, holdersIn(argument)...)
+			}
+		}
+	}
+	return holders
+}
+
+// ShortName is a function's name for people, without the names that compilers make up for lambdas.
+// A lambda's body is "lambda in main", and a template that was given a lambda has no arguments.
+func ShortName(function string) string {
+	if !closurePattern.MatchString(function) {
+		return function
+	}
+	if holder, isLambda := holderOf(function); isLambda {
+		return lambdaIn(holder)
+	}
+	return join(scopes(function), func(arguments string) bool { return !closurePattern.MatchString(arguments) })
+}
+
+func lambdaIn(holder string) string {
+	if holder == "" {
+		return "lambda"
+	}
+	return "lambda in " + ShortName(holder)
+}
