@@ -19,7 +19,7 @@ GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 	gpu-bundle test-bundle install package test-install clean
 .DELETE_ON_ERROR:
 
-all: $(DIST)/lib/libomptel.so $(DIST)/lib/libomptel-names.so $(DIST)/lib/libomptel-link.so $(DIST)/bin/omptel
+all: $(DIST)/lib/libomptel.so $(DIST)/lib/libomptel-names.so $(DIST)/lib/libomptel-link.so $(DIST)/lib/libomptel-ranges.so $(DIST)/bin/omptel
 
 # The old file goes first, because Go does not notice a changed linker script.
 $(DIST)/lib/libomptel.so: $(SOURCES)
@@ -32,7 +32,8 @@ $(DIST)/lib/libomptel.so: $(SOURCES)
 # The shims' calls must be tail calls, so they take none of the user's CFLAGS.
 $(DIST)/lib/libomptel-names.so: tool/names/names.c
 $(DIST)/lib/libomptel-link.so: tool/link/link.c
-$(DIST)/lib/libomptel-names.so $(DIST)/lib/libomptel-link.so:
+$(DIST)/lib/libomptel-ranges.so: tool/ranges/ranges.c tool/range_shim.h
+$(DIST)/lib/libomptel-names.so $(DIST)/lib/libomptel-link.so $(DIST)/lib/libomptel-ranges.so:
 	@mkdir -p $(@D)
 	$(CC) -O2 -foptimize-sibling-calls -fno-stack-protector -Wall -Wextra -Werror -shared -fPIC -s $< -o $@ $(LDFLAGS) -ldl
 

@@ -22,6 +22,10 @@ type opening struct {
 	span   *pending // nil once it has been handed on
 	parent *opening // nil from then on too, so that no chain is kept alive
 
+	// While it is open, it is in a list of those that its thread has begun.
+	thread         *thread
+	earlier, later *opening
+
 	started bool // by a start, so it need not nest as a push does
 	ended   bool
 	// holds counts the target tasks and inner ranges for which its span waits, so that it follows theirs.
@@ -62,7 +66,7 @@ func (c *Correlator) rangeRecord(t *thread, r *journal.Record) {
 	fields := r.Range()
 	switch step := fields.Step(); {
 	case r.Endpoint == ompt.Begin:
-		c.beginRange(r)
+		c.beginRange(t, r)
 	case r.Endpoint == ompt.End:
 		c.rangeEnd(fields.ID(), r.Time, step)
 	case step == journal.StepEnter:
@@ -82,7 +86,7 @@ func (c *Correlator) rangeRecord(t *thread, r *journal.Record) {
 	}
 }
 
-func (c *Correlator) beginRange(r *journal.Record) {
+func (c *Correlator) beginRange(t *thread, r *journal.Record) {
 	fields, all := r.Range(), &c.ranges
 	if all.open == nil {
 		all.open, all.unsent = map[uint64]*opening{}, map[uint64]*opening{}
@@ -110,6 +114,7 @@ func (c *Correlator) beginRange(r *journal.Record) {
 	}
 	s.lieIn(o.parent)
 	o.parent.hold()
+	o.link(t)
 	o.path = all.paths.intern(s.Range, name, &c.Ranges)
 	s.Range = o.path
 	all.open[fields.ID()], all.unsent[o.id] = o, o
@@ -147,7 +152,10 @@ func (c *Correlator) endRange(id uint64, o *opening, end int64, flags model.Flag
 	delete(c.ranges.open, id)
 	c.refer(id, o)
 	o.ended, o.span.End = true, end
-	o.span.Flags |= flags
+	if o.span.Flags |= flags; o.later != nil {
+		o.span.Flags |= model.Crossing
+	}
+	o.unlink()
 	c.emitIfFree(o)
 }
 
@@ -165,6 +173,24 @@ func (c *Correlator) emitIfFree(o *opening) {
 			o.holds--
 		}
 	}
+}
+
+func (o *opening) link(t *thread) {
+	if o.thread, o.earlier, t.lastRange = t, t.lastRange, o; o.earlier != nil {
+		o.earlier.later = o
+	}
+}
+
+func (o *opening) unlink() {
+	if o.earlier != nil {
+		o.earlier.later = o.later
+	}
+	if o.later != nil {
+		o.later.earlier = o.earlier
+	} else {
+		o.thread.lastRange = o.earlier
+	}
+	o.thread, o.earlier, o.later = nil, nil, nil
 }
 
 func (o *opening) hold() {

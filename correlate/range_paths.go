@@ -51,11 +51,7 @@ func (p *rangePaths) intern(parent *model.Range, name string, counts *model.Rang
 }
 
 func hasRoom(parent *model.Range, name string) bool {
-	depth := 0
-	for outer := parent; outer != nil; outer = outer.Parent {
-		depth++
-	}
-	return parent == nil || depth < maxDepth && len(parent.Path)+len(name) < longestPath
+	return parent == nil || parent.Depth()+1 < maxDepth && len(parent.Path)+len(name) < longestPath
 }
 
 func (p *rangePaths) add(parent *model.Range, name string) *model.Range {
@@ -82,5 +78,5 @@ func splitRangeText(raw []byte, counts *model.RangeCounts) (name, domain string)
 	if name == "" {
 		name = unnamed
 	}
-	return text.Line(name), text.Line(string(rawDomain[:min(len(rawDomain), longestName)]))
+	return text.Line(name), text.Line(string(rawDomain[:min(len(rawDomain), longestName)])) // which makes them valid UTF-8 too
 }

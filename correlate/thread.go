@@ -18,6 +18,7 @@ type thread struct {
 	open        []*pending   // regions and operations, outermost first
 	stack       *model.Stack // for the next region or task
 	within      *opening     // the range of its next region, routine, task or host construct
+	lastRange   *opening     // the latest that it has begun and that is open
 	loading     *loading
 	waits       uint32
 	hasDeferred bool // it has made a nowait region since its last wait

@@ -17,21 +17,24 @@ import (
 )
 
 // These bound every trace to 5,000 spans. The overview, which is the largest,
-// has at most the sum of all but largestSegment and pageEntries.
+// has at most the sum of all but those named largest, and pageEntries. If it has
+// grown to end between ranges, it lists that many fewer segments.
 const (
-	segmentSpans   = 2000 // a trace is cut at the first end of a region after this many
-	unitSpans      = 500  // a region with more operations is placed in parts
-	largestSegment = 4400
-	maxLateParents = 400
-	maxDirectIndex = 1000
-	maxSummaries   = 800
-	maxPages       = 200
-	pageEntries    = 4000
+	segmentSpans    = 2000 // a trace is cut at the first end of a region after this many, and between ranges
+	unitSpans       = 500  // a region with more operations is placed in parts
+	largestSegment  = 4400
+	largestOverview = 2900
+	maxLateParents  = 400
+	maxDirectIndex  = 1000
+	maxSummaries    = 800
+	maxPages        = 200
+	pageEntries     = 4000
 )
 
 const (
-	segmentTime = int64(10 * time.Second)
-	maxLinkable = 1 << 16
+	segmentTime    = int64(10 * time.Second)
+	longestSegment = 3 * segmentTime // while it waits for a range to end
+	maxLinkable    = 1 << 16
 )
 
 // Options choose which spans are sent. They never change a span, or where traces are cut.
@@ -78,6 +81,8 @@ type Emitter struct {
 
 	overview overview
 	segment  *segment // nil while the overview takes the spans
+	boundary boundary
+	vacant   vacancies
 	budget   budget
 	index    index
 	total    int // detailed spans, sent or not
@@ -96,8 +101,8 @@ func New(p *model.Process, options Options, queue Queue) *Emitter {
 	e := &Emitter{
 		options: options, ids: newIDs(p),
 		slowest: map[*totals.Row]ref{}, linkable: map[uint64]int{},
-		overview: overview{members: map[uint64]bool{}, awaited: map[uint64]bool{}, needed: map[uint64]bool{}},
-		budget:   budget{limit: options.MaxSpans, gap: 1},
+		overview: newOverview(), boundary: boundary{open: map[uint64]int{}}, vacant: vacancies{aside: &segment{number: firstAside}},
+		budget: budget{limit: options.MaxSpans, gap: 1},
 	}
 	e.writer = newWriter(e.ids, p.Start, newResource(p), &outlet{queue: queue, exiting: options.Exiting})
 	e.off = !e.writer.sampled()
@@ -124,6 +129,9 @@ func (e *Emitter) Add(s *model.Span) {
 	if e.total++; selected {
 		e.selected++
 	}
+	if !s.Has(model.Vacant) {
+		e.vacant.others++
+	}
 	if s.Region != nil {
 		g := e.group(s.Parent)
 		g.items = append(g.items, item{Span: *s, selected: selected})
@@ -136,6 +144,9 @@ func (e *Emitter) Add(s *model.Span) {
 	}
 
 	root := []item{{Span: *s, links: e.links(s), selected: selected}}
+	if e.setAside(root) {
+		return
+	}
 	at := ref{id: s.ID}
 	if e.segment != nil && e.overview.awaited[s.ID] {
 		e.addToOverview(root)
@@ -204,9 +215,14 @@ func (e *Emitter) links(s *model.Span) (links []link) {
 
 // place puts spans that belong together into one trace.
 func (e *Emitter) place(unit ...[]item) {
+	for _, items := range unit {
+		e.boundary.add(items)
+	}
 	if e.segment == nil {
 		e.addToOverview(unit...)
-		if len(e.overview.members) >= segmentSpans {
+		if n := len(e.overview.members); n >= largestOverview || n >= segmentSpans && e.boundary.reached() {
+			e.index.crowded = max(0, n-segmentSpans-unitSpans)
+			e.boundary.beginTrace()
 			e.writer.flush()
 			e.segment = &segment{number: 1}
 		}
@@ -217,7 +233,7 @@ func (e *Emitter) place(unit ...[]item) {
 	}
 	// A large region stays with its operations if the trace has room.
 	if n := len(e.segment.items); n >= largestSegment ||
-		n >= segmentSpans && !slices.ContainsFunc(e.groups, func(g group) bool { return g.split }) {
+		n >= segmentSpans && e.boundary.reached() && !slices.ContainsFunc(e.groups, func(g group) bool { return g.split }) {
 		e.cut()
 	}
 }
@@ -229,20 +245,27 @@ func (e *Emitter) CaughtUp(now int64) {
 }
 
 func (e *Emitter) cutIfOld(now int64) {
-	if s := e.segment; s != nil && len(s.items) > 0 && now-s.opened >= segmentTime {
+	if s := e.segment; s != nil && len(s.items) > 0 &&
+		(now-s.opened >= longestSegment || now-s.opened >= segmentTime && e.boundary.reached()) {
 		e.cut()
 	}
 }
 
 func (e *Emitter) cut() {
-	full := e.segment
-	if full == nil || len(full.items) == 0 {
-		return
+	if e.segment != nil && len(e.segment.items) > 0 {
+		e.boundary.beginTrace()
+		e.segment = e.offer(e.segment)
 	}
-	e.segment = &segment{number: full.number + 1}
+}
+
+// offer gives a full segment to the budget, and returns the next one.
+func (e *Emitter) offer(full *segment) *segment {
+	next := &segment{number: full.number + 1}
+	e.postponeVacant(full)
 	if done := e.budget.offer(full, e.sendSegment); done != nil {
-		e.segment.items = done.items[:0]
+		next.items, done.items = done.items[:0], nil
 	}
+	return next
 }
 
 // Finish sends what only the end of the process decides, and returns how many
@@ -252,6 +275,7 @@ func (e *Emitter) Finish(result *model.Result) (omitted int) {
 		return 0
 	}
 	e.cut()
+	e.offer(e.vacant.aside)
 	e.sendEnding(result)
 	e.writer.flush()
 	return max(0, e.selected-e.budget.spent)

@@ -22,6 +22,7 @@ func (e *Emitter) sendEnding(p *model.Result) {
 	e.writer.flush()
 	e.writer.out.endSummaries()
 	e.budget.release(e.sendSegment)
+	e.sendVacant()
 	e.sendPage()
 	e.sendNotes(p.Path)
 }

@@ -15,6 +15,7 @@ type index struct {
 	sent    []int
 	entries []draft // of the page being filled
 	pages   int
+	crowded int // for how many entries the overview has no room
 }
 
 func (e *Emitter) addToIndex(s *segment) {
@@ -22,7 +23,7 @@ func (e *Emitter) addToIndex(s *segment) {
 	x.sent = append(x.sent, s.number)
 	d := draft{name: s.name(), id: idIndex | uint64(s.number), start: s.start, end: s.end, attributes: s.attributes()}
 	d.links = append(d.links, e.link(e.ids.trace(s.number), idSegment|uint64(s.number), "segment"))
-	if len(x.sent) <= maxDirectIndex {
+	if len(x.sent) <= maxDirectIndex-x.crowded {
 		e.writeInOverview(&d)
 	} else if x.entries = append(x.entries, d); len(x.entries) == pageEntries {
 		e.sendPage()

@@ -1,11 +1,24 @@
 package emitter
 
+import "omptel/internal/model"
+
 // overview tracks the process's first trace, whose spans are sent as they come.
 type overview struct {
 	members map[uint64]bool
-	awaited map[uint64]bool // parents of members, which join it when they end
-	needed  map[uint64]bool // parents of members that were sent
+	awaited map[uint64]bool  // parents of members, which join it when they end
+	needed  map[uint64]bool  // parents of members that were sent
+	sent    map[uint64]bool  // members that were
+	unsent  map[uint64]*item // ranges that were not, which a late child may yet need
 }
+
+func newOverview() overview {
+	return overview{
+		members: map[uint64]bool{}, awaited: map[uint64]bool{}, needed: map[uint64]bool{},
+		sent: map[uint64]bool{}, unsent: map[uint64]*item{},
+	}
+}
+
+func (o *overview) holds(id uint64) bool { return o.members[id] || o.awaited[id] }
 
 func (e *Emitter) addToOverview(unit ...[]item) {
 	o, size := &e.overview, 0
@@ -19,14 +32,24 @@ func (e *Emitter) addToOverview(unit ...[]item) {
 			o.members[it.ID] = true
 			delete(o.awaited, it.ID)
 			// Once segments have begun, a parent not yet seen here may be in one of them.
-			if it.Parent != 0 && !o.members[it.Parent] && e.segment == nil && len(o.awaited) < maxLateParents {
+			if it.Parent != 0 && !o.members[it.Parent] && !it.Has(model.LateChild) && e.segment == nil && len(o.awaited) < maxLateParents {
 				o.awaited[it.Parent] = true
 			}
-			if fits && it.selected || o.needed[it.ID] {
-				o.needed[it.Parent] = true
-				e.budget.spent++
-				e.sendItem(it, e.ids.overview, idProcess, o.members[it.Parent] || o.awaited[it.Parent])
+			if o.needed[it.ID] || fits && it.selected && e.mayGoNow(it) {
+				e.sendInOverview(it)
+			} else if it.Kind == model.NamedRange {
+				o.unsent[it.ID] = new(*it)
 			}
 		}
+	}
+}
+
+// sendInOverview sends a span, and the ranges around it that were passed over.
+func (e *Emitter) sendInOverview(it *item) {
+	for o := &e.overview; it != nil; it = o.unsent[it.Parent] {
+		delete(o.unsent, it.ID)
+		o.sent[it.ID], o.needed[it.Parent] = true, true
+		e.budget.spent++
+		e.sendItem(it, e.ids.overview, idProcess, o.holds(it.Parent))
 	}
 }

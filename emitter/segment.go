@@ -14,7 +14,9 @@ type segment struct {
 	opened     int64 // when its first span was seen
 	start, end int64
 	size       int
-	selected   int   // how many items the filter selects
+	selected   int // how many items the filter selects
+	vacant     int // how many of those are vacant ranges
+	sent       bool
 	longest    int64 // the time of the slowest selected region
 }
 
@@ -30,7 +32,9 @@ func (s *segment) add(items []item) {
 			continue
 		}
 		s.selected++
-		if it.Kind.IsRegion() {
+		if it.Has(model.Vacant) {
+			s.vacant++
+		} else if it.Kind.IsRegion() {
 			s.longest = max(s.longest, it.Duration())
 		}
 	}
@@ -39,6 +43,9 @@ func (s *segment) add(items []item) {
 }
 
 func (s *segment) name() string {
+	if s.number >= firstAside {
+		return fmt.Sprintf("ranges without offloading at %s", text.Duration(s.start))
+	}
 	return fmt.Sprintf("segment %d at %s", s.number, text.Duration(s.start))
 }
 
@@ -50,6 +57,17 @@ func (s *segment) attributes() model.Attributes {
 	return a
 }
 
+// parents returns the selected spans under which others may hang.
+func (s *segment) parents() map[uint64]bool {
+	here := make(map[uint64]bool, len(s.items)/4)
+	for i := range s.items {
+		if it := &s.items[i]; it.Region == nil && it.selected {
+			here[it.ID] = true
+		}
+	}
+	return here
+}
+
 // sendSegment sends a segment's root with its children, so that a killed job leaves whole traces.
 func (e *Emitter) sendSegment(s *segment) {
 	traceID, root := e.ids.trace(s.number), idSegment|uint64(s.number)
@@ -57,12 +75,8 @@ func (e *Emitter) sendSegment(s *segment) {
 	d.links = append(d.links, e.link(e.ids.overview, idProcess, "overview"))
 	e.writer.write(&d)
 
-	here := make(map[uint64]bool, len(s.items)/4)
-	for i := range s.items {
-		if it := &s.items[i]; it.Region == nil && it.selected {
-			here[it.ID] = true
-		}
-	}
+	s.sent = true
+	here := s.parents()
 	for i := range s.items {
 		if it := &s.items[i]; it.selected {
 			e.sendItem(it, traceID, root, here[it.Parent])

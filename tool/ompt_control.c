@@ -2,9 +2,6 @@
 #include "device.h"
 #include "ompt_callbacks.h"
 
-// OpenMP leaves the commands from 64 on to tools.
-enum { CONTROL_RANGE_BEGIN = 64, CONTROL_RANGE_END };
-
 bool pause_seen;
 
 // Tells a new journal that it begins during a pause.
@@ -16,11 +13,7 @@ void control_record_pause_locked(void) {
 int on_control(uint64_t command, uint64_t modifier UNUSED, void *argument,
                const void *code UNUSED) {
   static bool ended; // for good; a flag that orders no other memory
-  if (command == CONTROL_RANGE_BEGIN || command == CONTROL_RANGE_END) {
-    int depth = command == CONTROL_RANGE_END ? range_pop(DOMAIN_CONTROL)
-                                             : range_push((struct range_label){.name = argument, .domain = DOMAIN_CONTROL});
-    return depth < 0 ? OMPT_CONTROL_IGNORED : OMPT_CONTROL_SUCCESS;
-  }
+  if (command == CONTROL_RANGE_BEGIN || command == CONTROL_RANGE_END) return range_control(command, argument);
   if (command < OMPT_CONTROL_START || command > OMPT_CONTROL_END ||
       __atomic_load_n(&ended, __ATOMIC_RELAXED))
     return OMPT_CONTROL_IGNORED;

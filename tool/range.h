@@ -9,6 +9,7 @@
 #define OMPTEL_RANGE_H
 
 #include "journal_writer.h"
+#include "range_shim.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -25,6 +26,9 @@ struct range_label {
   const char *name, *domain_name; // either may be NULL
   unsigned domain;                // less than RANGE_DOMAINS
 };
+
+// range_shim.c
+int range_control(uint64_t command, const char *name); // returns the answer of omp_control_tool
 
 // range_thread.c. A push and a pop return the range's depth in its domain, from 0, or -1.
 int range_push(struct range_label label);

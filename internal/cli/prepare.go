@@ -10,6 +10,7 @@ import (
 	"omptel/internal/cli/doctor"
 	"omptel/internal/cli/launch"
 	"omptel/internal/cli/runs"
+	"omptel/internal/text"
 )
 
 // prepare adds the variables that load the tool, and those that let libomptarget reach it.
@@ -17,6 +18,11 @@ func (a *app) prepare(t *tracing) (cleanUp func(), err error) {
 	folder, err := t.loadTool()
 	if err != nil {
 		return nil, err
+	}
+	if t.ranges {
+		if err := a.takeRanges(t); err != nil {
+			return nil, err
+		}
 	}
 	links, err := t.supplyLink(folder)
 	if err != nil {
@@ -45,6 +51,19 @@ func (t *tracing) loadTool() (folder string, err error) {
 		t.variables, err = launch.Preload(t.variables, "libomptel-names.so")
 	}
 	return folder, err
+}
+
+// takeRanges adds the variables of --ranges.
+func (a *app) takeRanges(t *tracing) error {
+	library, err := launch.Library("libomptel.so")
+	if err != nil {
+		return err
+	}
+	var otherTool string
+	if t.variables, otherTool, err = launch.ForRanges(t.variables, library); otherTool != "" {
+		a.say("warning: NVTX ranges are not recorded: %s gives them to another tool, and is left alone; unset it to record them", text.Line(otherTool))
+	}
+	return err
 }
 
 // supplyLink makes up for a missing libomp.so, and returns the folder that it made for that, if any.

@@ -26,6 +26,7 @@ type tracing struct {
 	folder       string
 	variables    []string
 	quiet, names bool
+	ranges       bool
 }
 
 // switches are the flags of run that stand for a variable.
@@ -50,6 +51,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&t.folder, "output", "o", "", "put the journals in `DIR` (default: OMPTEL_OUTPUT, or omptel-traces)")
 	cmd.Flags().BoolVarP(&t.quiet, "quiet", "q", false, "print no report")
 	cmd.Flags().BoolVar(&t.names, "names", false, "show the names of mapped variables, by preloading a small library; needs -g")
+	cmd.Flags().BoolVar(&t.ranges, "ranges", false, "record the ranges that the program names with NVTX or ROCTx")
 	repeat := cmd.Flags().Uint16("repeat", 1, "run it `N` times, for the timings of baseline and diff; stops at a failure")
 	for _, s := range switches {
 		cmd.Flags().Bool(s.flag, false, s.help+" ("+s.variable+")")

@@ -32,6 +32,7 @@ const (
 	Pinned              // an alloc or a free of the host's memory, which the device's driver has pinned
 	Vacant              // a range that held nothing but other such ranges
 	BeganEarlier        // a range that was open when the journal began; its Start is that moment
+	Crossing            // a range that ended while a later one of its thread was open, so that the two do not nest
 	LateChild           // its Parent is a range that was handed on before it
 )
 

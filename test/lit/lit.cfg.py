@@ -9,6 +9,7 @@ dist: str = os.path.join(root, "dist")
 library: str = os.path.join(dist, "lib", "libomptel.so")
 cache: str = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "omptel")
 cuda: str = os.path.join(cache, "cuda-12.9")
+nvtx: str = os.path.join(cache, "nvtx-12.9")
 site.addsitedir(here)
 
 import matrix
@@ -27,11 +28,13 @@ for name in ("HOME", "XDG_CACHE_HOME", *(name for name in os.environ if name.sta
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
-if os.path.exists(os.path.join(cuda, ".complete")):
-    config.available_features.add("cuda")
+for feature, folder in (("cuda", cuda), ("nvtx", nvtx)):
+    if os.path.exists(os.path.join(folder, ".complete")):
+        config.available_features.add(feature)
 
 config.substitutions += [
     ("%cuda_include", os.path.join(cuda, "targets", "x86_64-linux", "include")),
+    ("%nvtx", os.path.join(nvtx, "targets", "x86_64-linux")),
     ("%mock", os.path.join(dist, "mock-cuda")),
     ("%clang", "offload-cc --llvm=22 -O2 -Wall -Wextra -Werror"),
     ("%scripted", "clang-22 -g -O1 -fno-optimize-sibling-calls -Wall -Wextra -Werror -pthread -I%inputs %inputs/scripted.c"),

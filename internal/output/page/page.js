@@ -5,6 +5,7 @@
 const COLOURS = {
   region: ["region", "#64748b"], kernel: ["kernel", "#16a34a"], h2d: ["to device", "#2563eb"],
   d2h: ["from device", "#ea580c"], d2d: ["between devices", "#9333ea"], other: ["alloc, free", "#b08d1a"],
+  range: ["range", "#be185d"],
 };
 const GUTTER = 190, AXIS = 24, ROW = 24, MEMORY_ROW = 56;
 const [START, LENGTH, BUSY, COUNT, LABEL, BYTES] = [0, 1, 2, 3, 4, 5];
@@ -176,6 +177,7 @@ byId("zoom-in").onclick = () => zoom(1 / 2);
 byId("zoom-out").onclick = () => zoom(2);
 byId("zoom-all").onclick = () => zoom(Infinity);
 addEventListener("resize", draw);
+if (!data.timelines?.some((process) => process.labels.some((label) => label.class === "range"))) delete COLOURS.range;
 for (const [name, colour] of Object.values(COLOURS)) element(byId("legend"), "span", name).style.borderColor = colour;
 showSites(3, true);
 draw();

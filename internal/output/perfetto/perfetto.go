@@ -17,6 +17,8 @@ const (
 	deviceTracks   = 1 << 28
 	hostTracks     = 1 << 29
 	nowaitTracks   = 3 << 28
+	rangeTracks    = 4 << 28
+	crossingTracks = 5 << 28
 	maxLanes       = 128 // as many kernels as a GPU runs at once
 	maxNowaitLanes = 1024
 	maxSources     = 1 << 16
@@ -75,13 +77,14 @@ func (w *Writer) write(e event) {
 
 type process struct {
 	*Writer
-	start   int64 // by the wall clock
-	pid     int
-	spans   int
-	memory  ledger.Memory
-	named   map[int64]bool
-	lanes   map[int64]*model.Lanes // by the first lane's track
-	sources map[uint64]event       // where the flows of recent regions begin
+	start         int64 // by the wall clock
+	pid           int
+	spans, vacant int
+	highest       uint64 // of the ids of the spans written
+	memory        ledger.Memory
+	named         map[int64]bool
+	lanes         map[int64]*model.Lanes // by the first lane's track
+	sources       map[uint64]event       // where the flows of recent regions begin
 }
 
 // Process returns the sink for a process's spans.
@@ -126,8 +129,23 @@ func (p *process) lane(first int64, most int, s *model.Span, name string) int64 
 	return p.track(first+int64(p.lanes[first].Place(s, most)), name)
 }
 
+// admit applies the limit. Ranges without offloading may be millions, so they have a smaller one of their own.
+func (p *process) admit(s *model.Span) bool {
+	const vacantShare = 4
+	switch {
+	case p.maxSpans == 0:
+	case s.Has(model.Vacant):
+		p.vacant++
+		return p.vacant <= p.maxSpans/vacantShare
+	case p.spans >= p.maxSpans:
+		return s.Kind == model.NamedRange && s.ID < p.highest // it lies around what was written
+	}
+	p.spans, p.highest = p.spans+1, max(p.highest, s.ID)
+	return true
+}
+
 func (p *process) add(s *model.Span) {
-	if p.spans++; p.maxSpans > 0 && p.spans > p.maxSpans {
+	if !p.admit(s) {
 		p.Omitted++
 		return
 	}
@@ -149,6 +167,10 @@ func (p *process) add(s *model.Span) {
 	if slice.TID = int64(s.TID); s.Kind.IsHost() {
 		p.track(hostTracks+slice.TID, fmt.Sprintf("thread %d host constructs", s.TID))
 		slice.TID += hostTracks
+	} else if s.Has(model.Crossing) {
+		slice.TID = p.lane(crossingTracks, maxNowaitLanes, s, "overlapping ranges")
+	} else if s.Kind == model.NamedRange {
+		slice.TID = p.track(rangeTracks+slice.TID, fmt.Sprintf("thread %d ranges", s.TID))
 	} else if s.Has(model.Drained) {
 		slice.TID = p.lane(nowaitTracks+int64(s.Device)*maxNowaitLanes, maxNowaitLanes, s, fmt.Sprintf("device %d nowait regions", s.Device))
 	} else {

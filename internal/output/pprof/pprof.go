@@ -40,10 +40,11 @@ type sampleKey struct {
 	direction model.Direction
 	launch    bool
 	stack     *model.Stack
+	within    *model.Range
 }
 
 // Process returns the sink for a process's spans. An operation is a frame above
-// its region, whose own time is what its operations leave.
+// its region, whose own time is what its operations leave. Ranges are the outermost frames.
 func (w *Writer) Process(p *model.Process) model.Sink {
 	w.profile.Mapping[0].File, w.profile.TimeNanos = p.Program, p.Start.UnixNano()
 	samples, inOperations := map[sampleKey]*profile.Sample{}, map[uint64]int64{}
@@ -51,7 +52,7 @@ func (w *Writer) Process(p *model.Process) model.Sink {
 		if !s.Counts() {
 			return
 		}
-		key := sampleKey{s.Key, s.Kind, s.Direction, s.Has(model.Enqueued), s.CallStack()}
+		key := sampleKey{s.Key, s.Kind, s.Direction, s.Has(model.Enqueued), s.CallStack(), s.Range}
 		sample := samples[key]
 		if sample == nil {
 			sample = &profile.Sample{Value: make([]int64, len(w.profile.SampleType)), Location: w.stack(s)}
@@ -95,6 +96,9 @@ func (w *Writer) stack(s *model.Span) (stack []*profile.Location) {
 	}
 	for _, frame := range s.CallStack().Frames() {
 		add(cmp.Or(frame.ShortName(), frame.Address()), frame)
+	}
+	for r := s.Range; r != nil; r = r.Parent {
+		add(r.Name, new(source.Site))
 	}
 	return stack
 }

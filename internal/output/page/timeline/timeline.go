@@ -59,21 +59,28 @@ type Timeline struct {
 	Tracks []*Track `json:"tracks"`
 	Labels []Label  `json:"labels"`
 
-	filter  model.Filter
-	memory  ledger.Memory
-	share   int // how many timelines there are
-	boxes   int
-	grain   int64 // spans that together are no longer than this are merged
-	tracks  map[trackKey]*Track
-	threads map[uint32]bool
-	labels  map[labelKey]int64
-	lanes   map[trackKey]*model.Lanes // by a row's first lane
+	filter      model.Filter
+	memory      ledger.Memory
+	share       int // how many timelines there are
+	boxes       int
+	grain       int64 // spans that together are no longer than this are merged
+	tracks      map[trackKey]*Track
+	threads     map[uint32]bool
+	labels      map[labelKey]int64
+	rangeLabels map[string]int64
+	lanes       map[trackKey]*model.Lanes // by a row's first lane
 }
+
+// A thread's ranges stand above its regions, with a lane for each depth.
+const (
+	rangeRow    = -2
+	crossingRow = -1
+)
 
 type trackKey struct {
 	group  int // threads, then devices
 	number int64
-	row    int // negative for the nowait regions of a device
+	row    int // negative for the ranges of a thread, and the nowait regions of a device
 	lane   int
 }
 
@@ -88,7 +95,7 @@ type labelKey struct {
 func New(p *model.Process, filter model.Filter, share int) *Timeline {
 	return &Timeline{
 		Start: p.Start.UnixNano(), filter: filter, share: share,
-		Labels: []Label{{"other", "other"}}, Tracks: []*Track{},
+		Labels: []Label{{"other", "other"}}, Tracks: []*Track{}, rangeLabels: map[string]int64{},
 		tracks: map[trackKey]*Track{}, threads: map[uint32]bool{}, labels: map[labelKey]int64{}, lanes: map[trackKey]*model.Lanes{},
 	}
 }
@@ -96,7 +103,7 @@ func New(p *model.Process, filter model.Filter, share int) *Timeline {
 // Add is a model.Sink.
 func (t *Timeline) Add(s *model.Span) {
 	memory := t.memory.Add(s) // what is in use depends on the spans left out too
-	if !s.Kind.IsOffload() || !t.filter.Match(s) {
+	if !s.Kind.IsOffload() && s.Kind != model.NamedRange || !t.filter.Match(s) {
 		return
 	}
 	box := Box{start: s.Start, length: s.Duration(), busy: s.Duration(), count: 1, label: t.label(s, false), bytes: int64(min(s.Bytes, 1<<53))}
@@ -107,6 +114,10 @@ func (t *Timeline) Add(s *model.Span) {
 		thread = 1 << 32
 	}
 	switch {
+	case s.Has(model.Crossing):
+		t.put(t.freeLane(s, trackKey{0, thread, crossingRow, 0}), box)
+	case s.Kind == model.NamedRange:
+		t.put(trackKey{0, thread, rangeRow, min(s.Range.Depth(), maxLanes-1)}, box)
 	case s.Has(model.Drained):
 		t.put(t.deviceLane(s, -1), box)
 	case s.Kind.IsRegion():
@@ -132,7 +143,10 @@ func (t *Timeline) Add(s *model.Span) {
 
 // deviceLane finds a free lane in a device's row, since spans that overlap would hide each other.
 func (t *Timeline) deviceLane(s *model.Span, row int) trackKey {
-	key := trackKey{group: 1, number: int64(s.Device), row: row}
+	return t.freeLane(s, trackKey{group: 1, number: int64(s.Device), row: row})
+}
+
+func (t *Timeline) freeLane(s *model.Span, key trackKey) trackKey {
 	if t.lanes[key] == nil {
 		t.lanes[key] = new(model.Lanes)
 	}
@@ -141,6 +155,9 @@ func (t *Timeline) deviceLane(s *model.Span, row int) trackKey {
 }
 
 func (t *Timeline) label(s *model.Span, launch bool) int64 {
+	if s.Kind == model.NamedRange {
+		return t.rangeLabel(s.Range.Name)
+	}
 	key := labelKey{s.Site(), s.Kind, s.Direction, s.Region != nil, launch}
 	index, ok := t.labels[key]
 	if !ok && len(t.Labels) < maxLabels/t.share {
@@ -155,6 +172,20 @@ func (t *Timeline) label(s *model.Span, launch bool) int64 {
 		}
 		index = int64(len(t.Labels))
 		t.labels[key], t.Labels = index, append(t.Labels, Label{text.Shorten(name, 100), class})
+	}
+	return index
+}
+
+// rangeLabel leaves most labels to the regions: beyond a share, ranges have one together.
+func (t *Timeline) rangeLabel(name string) int64 {
+	index, ok := t.rangeLabels[name]
+	if !ok && len(t.rangeLabels) >= maxLabels/4/t.share {
+		name = "another range"
+		index, ok = t.rangeLabels[name]
+	}
+	if !ok {
+		index = int64(len(t.Labels))
+		t.rangeLabels[name], t.Labels = index, append(t.Labels, Label{text.Shorten(name, 100), "range"})
 	}
 	return index
 }
@@ -201,14 +232,16 @@ func (t *Timeline) append(track *Track, box Box) {
 
 func (k trackKey) name() string {
 	switch {
-	case k.row < 0:
+	case k.group == 1 && k.row < 0:
 		return fmt.Sprintf("device %d nowait regions", k.number)
 	case k.group == 1:
 		return fmt.Sprintf("device %d %s", k.number, [...]string{"kernels", "copies", "memory"}[k.row])
-	case k.number == 1<<32:
-		return "other threads' " + [...]string{"regions", "operations"}[k.row]
 	}
-	return fmt.Sprintf("thread %d %s", k.number, [...]string{"regions", "operations"}[k.row])
+	what := [...]string{"ranges", "overlapping ranges", "regions", "operations"}[k.row-rangeRow]
+	if k.number == 1<<32 {
+		return "other threads' " + what
+	}
+	return fmt.Sprintf("thread %d %s", k.number, what)
 }
 
 // Finish puts the tracks and their boxes in order, on a page whose time begins at origin.

@@ -1,0 +1,135 @@
+package emitter
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"omptel/internal/model"
+)
+
+// A vacant range holds no offloading, and a program may have millions of them.
+// So that they do not scatter the regions over many traces, those beyond a share
+// are set aside in segments of their own. So that they do not use up the span
+// limit, they wait until the end, when the longest get what the rest has left.
+
+const (
+	freeVacant  = 1000 // so many stay in place besides one for each other span
+	longVacant  = int64(time.Millisecond)
+	firstAside  = 1 << 30 // the segments set aside are numbered from here
+	promptShare = 50      // the overview's first vacant ranges do not wait, up to this fraction of the limit
+)
+
+type vacancies struct {
+	inPlace, others int
+	prompt          int
+	aside           *segment
+	waiting         []waitingRange
+	shortest        int64 // a range that is shorter has no chance of being sent
+}
+
+type waitingRange struct {
+	item
+	home         *segment // nil for the overview
+	parentIsHere bool
+	parentWaits  bool
+}
+
+// setAside reports whether it has taken a span for a segment of vacant ranges.
+func (e *Emitter) setAside(root []item) bool {
+	v, s := &e.vacant, &root[0]
+	if !s.Has(model.Vacant) {
+		return false
+	}
+	if v.inPlace < freeVacant+v.others || s.Duration() >= longVacant || e.overview.awaited[s.ID] || e.boundary.awaits(s.ID) {
+		v.inPlace++
+		return false
+	}
+	if v.aside.add(root); len(v.aside.items) >= segmentSpans {
+		v.aside = e.offer(v.aside)
+	}
+	return true
+}
+
+// mayGoNow says whether a span of the overview need not wait for the end.
+func (e *Emitter) mayGoNow(it *item) bool {
+	if !it.Has(model.Vacant) || e.budget.limit == 0 {
+		return true
+	}
+	e.vacant.prompt++
+	return e.vacant.prompt <= e.budget.limit/promptShare
+}
+
+// postponeVacant takes the vacant ranges out of a full segment's selection,
+// except those in which a task has offloaded after their end.
+func (e *Emitter) postponeVacant(s *segment) {
+	if e.budget.limit == 0 || s.vacant == 0 {
+		return
+	}
+	waits, here := map[uint64]*item{}, s.parents()
+	for i := range s.items {
+		if it := &s.items[i]; it.selected && it.Has(model.Vacant) {
+			waits[it.ID] = it
+		}
+	}
+	for i := range s.items {
+		if it := &s.items[i]; it.selected && !it.Has(model.Vacant) {
+			for outer := waits[it.Parent]; outer != nil; outer = waits[outer.Parent] {
+				delete(waits, outer.ID)
+			}
+		}
+	}
+	for i := range s.items {
+		if it := &s.items[i]; waits[it.ID] != nil {
+			e.vacant.hold(waitingRange{*it, s, here[it.Parent], waits[it.Parent] != nil}, e.budget.limit)
+			it.selected = false
+			s.selected--
+		}
+	}
+}
+
+func (v *vacancies) hold(r waitingRange, limit int) {
+	if r.Duration() < v.shortest {
+		return
+	}
+	if v.waiting = append(v.waiting, r); len(v.waiting) > limit+limit/4 {
+		v.sort()
+		v.waiting = slices.Delete(v.waiting, limit, len(v.waiting))
+		v.shortest = v.waiting[limit-1].Duration() + 1
+	}
+}
+
+// sort puts the longest first, and so a parent before its children.
+func (v *vacancies) sort() {
+	slices.SortFunc(v.waiting, func(a, b waitingRange) int {
+		return cmp.Or(cmp.Compare(b.Duration(), a.Duration()), cmp.Compare(a.ID, b.ID))
+	})
+}
+
+// sendVacant spends what is left of the limit.
+func (e *Emitter) sendVacant() {
+	v, o := &e.vacant, &e.overview
+	for _, it := range o.unsent {
+		if it.selected && it.Has(model.Vacant) {
+			v.waiting = append(v.waiting, waitingRange{*it, nil, o.holds(it.Parent), !o.sent[it.Parent] && o.holds(it.Parent)})
+		}
+	}
+	v.sort()
+	sent := map[uint64]bool{}
+	for i := 0; i < len(v.waiting) && e.budget.allows(1); i++ {
+		r := &v.waiting[i]
+		traceID, root := e.ids.overview, idProcess
+		if r.parentWaits && !sent[r.Parent] || r.home != nil && !r.home.sent && r.home.selected > 0 {
+			continue // its parent, or its segment, has been left out
+		}
+		if r.home != nil {
+			if !r.home.sent {
+				e.sendSegment(r.home)
+			}
+			traceID, root = e.ids.trace(r.home.number), idSegment|uint64(r.home.number)
+		}
+		sent[r.ID] = true
+		e.budget.spent++
+		e.sendItem(&r.item, traceID, root, r.parentIsHere)
+	}
+}

@@ -1,0 +1,145 @@
+// libomptel-ranges.so, which `omptel run --ranges` preloads. ROCTx has no way to
+// add a tool, so this stands before its functions: it calls the real ones, returns
+// their results, and tells libomptel.so. It also takes the ranges of
+// omp_control_tool that libomp refuses because it has not initialized yet.
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "../range_shim.h"
+
+// The library beside this one is opened at the first range, so that other processes are spared it.
+static const struct range_functions *tool(void) {
+  static const struct range_functions *functions;
+  static bool missing;
+  const struct range_functions *found = __atomic_load_n(&functions, __ATOMIC_ACQUIRE);
+  if (found || __atomic_load_n(&missing, __ATOMIC_RELAXED)) return found;
+  int saved_errno = errno;
+  char path[PATH_MAX];
+  Dl_info self;
+  const char *slash = dladdr(&functions, &self) ? strrchr(self.dli_fname, '/') : NULL;
+  snprintf(path, sizeof path, "%.*slibomptel.so", slash ? (int)(slash + 1 - self.dli_fname) : 0, slash ? self.dli_fname : "");
+  void *library = dlopen(path, RTLD_NOW);
+  if (library && (found = dlsym(library, "omptel_ranges")))
+    __atomic_store_n(&functions, found, __ATOMIC_RELEASE); // pairs with the load above
+  else if (!__atomic_exchange_n(&missing, true, __ATOMIC_RELAXED))
+    dprintf(2, "omptel: not recording ranges: %s\n", dlerror());
+  errno = saved_errno;
+  return found;
+}
+
+struct nth_module {
+  int left;
+  unsigned long long loads; // how many modules were ever loaded
+  char path[PATH_MAX];
+};
+
+static int visit(struct dl_phdr_info *module, size_t size __attribute__((unused)), void *data) {
+  struct nth_module *m = data;
+  m->loads = module->dlpi_adds;
+  if (m->left--) return 0;
+  snprintf(m->path, sizeof m->path, "%s", module->dlpi_name);
+  return 1;
+}
+
+// RTLD_NEXT does not see a library that came with one opened by RTLD_LOCAL, as Python's modules are.
+static void *search_modules(const char *name, const void *own) {
+  struct nth_module m;
+  for (int n = 1; m.left = n, dl_iterate_phdr(visit, &m); n++) {
+    void *module = dlopen(m.path, RTLD_LAZY | RTLD_NOLOAD), *function = module ? dlsym(module, name) : NULL;
+    if (function && function != own) return function; // the module stays open, for the cache
+    if (module) dlclose(module);
+  }
+  return NULL;
+}
+
+// The fields order no other memory.
+struct original {
+  void *function;
+  unsigned long long missing_at; // the count of loads when it was last not found
+};
+
+// The function that this library's hides, or NULL.
+static void *original(struct original *cache, const char *name, const void *own) {
+  void *function = __atomic_load_n(&cache->function, __ATOMIC_RELAXED);
+  if (function) return function;
+  struct nth_module first;
+  first.left = 0;
+  dl_iterate_phdr(visit, &first);
+  if (first.loads == __atomic_load_n(&cache->missing_at, __ATOMIC_RELAXED)) return NULL;
+  int saved_errno = errno;
+  if (!(function = dlsym(RTLD_NEXT, name))) function = search_modules(name, own);
+  dlerror();
+  if (function)
+    __atomic_store_n(&cache->function, function, __ATOMIC_RELAXED);
+  else
+    __atomic_store_n(&cache->missing_at, first.loads, __ATOMIC_RELAXED);
+  errno = saved_errno;
+  return function;
+}
+
+#define REAL(name)              \
+  static struct original cache; \
+  __typeof__(&name) real = original(&cache, #name, name)
+
+int roctxRangePushA(const char *name) {
+  REAL(roctxRangePushA);
+  int depth = tool() ? tool()->push(name) : -1;
+  return real ? real(name) : depth;
+}
+
+int roctxRangePop(void) {
+  REAL(roctxRangePop);
+  int depth = tool() ? tool()->pop() : -1;
+  return real ? real() : depth;
+}
+
+// The tool's ids of the started ranges, by ROCTx's. A key is that id plus 1, and 0 in a free place.
+enum { PLACES = 1 << 15, ATTEMPTS = 64 };
+static struct started {
+  uint64_t key, id;
+} started[PLACES];
+
+// Finds the place of a key that holds `from`, and stores `to` there.
+static struct started *exchange(uint64_t key, uint64_t from, uint64_t to) {
+  for (uint64_t i = 0; i < ATTEMPTS; i++) {
+    struct started *place = &started[((key * UINT64_C(0x9e3779b97f4a7c15) >> 32) + i) % PLACES];
+    uint64_t expected = from;
+    // Pairs with the store that frees a place, in roctxRangeStop.
+    if (__atomic_compare_exchange_n(&place->key, &expected, to, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) return place;
+  }
+  return NULL;
+}
+
+uint64_t roctxRangeStartA(const char *name) {
+  REAL(roctxRangeStartA);
+  if (!real) return tool() ? tool()->start(name) : 0;
+  uint64_t id = real(name);
+  struct started *place = tool() ? exchange(id + 1, 0, id + 1) : NULL;
+  if (place) place->id = tool()->start(name);
+  return id;
+}
+
+void roctxRangeStop(uint64_t id) {
+  REAL(roctxRangeStop);
+  if (real) {
+    real(id);
+    struct started *place = id + 1 ? exchange(id + 1, id + 1, id + 1) : NULL;
+    id = place ? place->id : 0; // which the tool counts as an end without a range
+    if (place) __atomic_store_n(&place->key, 0, __ATOMIC_RELEASE);
+  }
+  if (tool()) tool()->stop(id);
+}
+
+int omp_control_tool(int command, int modifier, void *argument) {
+  enum { NO_TOOL = -2 };
+  REAL(omp_control_tool);
+  int answer = real ? real(command, modifier, argument) : NO_TOOL;
+  bool of_range = command == CONTROL_RANGE_BEGIN || command == CONTROL_RANGE_END;
+  return answer == NO_TOOL && of_range && tool() ? tool()->control((uint64_t)command, argument) : answer;
+}
