@@ -86,7 +86,7 @@ func (c *Correlator) Add(r *journal.Record) {
 	case journal.Depend:
 		c.depend(r.Depend())
 	case journal.Stack:
-		t.stack = c.catalog.Stack(r.Text)
+		t.stacks.define(r.Stack().Number(), c.catalog.Stack(r.Text, r.Stack().Cut()))
 	case journal.Join:
 		c.join(t, r.Join().Barrier())
 	case journal.Parallel:
@@ -106,6 +106,7 @@ func (c *Correlator) Add(r *journal.Record) {
 	case journal.Gap:
 		t.within = nil
 		c.abandon(t, r.Time)
+		t.stacks = nil // what was lost may have given the numbers to other stacks
 		c.idle.interrupt()
 	default:
 		c.processRecord(r)

@@ -60,7 +60,7 @@ func (c *Correlator) dataOp(t *thread, r *journal.Record) {
 		if op.Pinned() || s.Kind == model.Alloc && isPinnedAlloc(c.catalog.Site(s.site)) {
 			s.Flags |= model.Pinned
 		}
-		s.task = op.Task()
+		s.task, s.Stack = op.Task(), t.stacks.find(op.Stack())
 		if s.site = routineSite(s.site, c.inheritFromTask(s, t)); s.block != nil && isDeferred(s.task) {
 			s.site = s.block.SiteNumber // a late free, whose region is gone
 		}

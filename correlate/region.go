@@ -28,9 +28,7 @@ func (c *Correlator) target(t *thread, r *journal.Record) {
 	s := c.begin(kind, r)
 	s.pairID, s.task, s.site, s.reportedSite = target.ID(), regionTask(target), target.Site(), target.Site()
 	s.Device, s.Flags, s.Order = max(target.Device(), model.NoDevice), flags, c.order(t)
-	if t.stack != nil {
-		s.Stack = t.takeStack()
-	}
+	s.Stack = t.stacks.find(target.Stack())
 	if s.task != journal.InitialTask || t.hasDeferred || flags != 0 {
 		s.Flags |= model.Concurrent
 	}

@@ -46,7 +46,7 @@ func (c *Correlator) createTask(t *thread, r *journal.Record) {
 	fields := r.Task()
 	parentID := fields.Parent()
 	made := &task{
-		parentID: parentID, flags: fields.Flags(), site: fields.Site(), stack: t.takeStack(), order: c.order(t),
+		parentID: parentID, flags: fields.Flags(), site: fields.Site(), stack: t.stacks.find(fields.Stack()), order: c.order(t),
 		creator: model.Creator{TID: r.TID, Task: parentID &^ journal.TargetTaskBit, Time: r.Time},
 	}
 	made.result = &result{ofTarget: made.isTarget()}

@@ -15,10 +15,10 @@ const (
 // thread is what is open on one thread of the program.
 type thread struct {
 	number      uint32
-	open        []*pending   // regions and operations, outermost first
-	stack       *model.Stack // for the next region or task
-	within      *opening     // the range of its next region, routine, task or host construct
-	lastRange   *opening     // the latest that it has begun and that is open
+	open        []*pending // regions and operations, outermost first
+	stacks      stacks
+	within      *opening // the range of its next region, routine, task or host construct
+	lastRange   *opening // the latest that it has begun and that is open
 	loading     *loading
 	waits       uint32
 	hasDeferred bool // it has made a nowait region since its last wait
@@ -129,12 +129,6 @@ func (c *Correlator) abandon(t *thread, end int64) {
 		c.close(t, len(t.open)-1, end, model.Unfinished)
 	}
 	c.endLoad(t)
-}
-
-func (t *thread) takeStack() *model.Stack {
-	stack := t.stack
-	t.stack = nil
-	return stack
 }
 
 // join notes that the thread has passed a barrier, or has waited for its tasks.

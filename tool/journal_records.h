@@ -64,8 +64,8 @@ enum { STEP_PUSH = 1, STEP_START = 2, STEP_ABANDON = 3, STEP_ENTER = 4, STEP_INH
 
 // Type 1: a target construct.
 union target_fields {
-  struct { uint64_t id, kind, site, device, task, target_task; } named;
-  uint64_t all[6];
+  struct { uint64_t id, kind, site, device, task, target_task, stack; } named;
+  uint64_t all[7];
 };
 #define TARGET_RECORD(...) MAKE_RECORD(RECORD_TARGET, target_fields, __VA_ARGS__)
 union target_end_fields {
@@ -88,15 +88,15 @@ union submit_end_fields {
 
 // Type 3: the creation of a task.
 union task_fields {
-  struct { uint64_t id, parent, flags, site; } named;
-  uint64_t all[4];
+  struct { uint64_t id, parent, flags, site, stack; } named;
+  uint64_t all[5];
 };
 #define TASK_RECORD(...) MAKE_RECORD(RECORD_TASK, task_fields, __VA_ARGS__)
 
 // Type 4: an allocation, a copy, or another data operation.
 union data_op_fields {
-  struct { uint64_t id, dest, optype, region, src, bytes, site, src_device, dest_device, task, variable, hashed, pinned; } named;
-  uint64_t all[13];
+  struct { uint64_t id, dest, optype, region, src, bytes, site, src_device, dest_device, task, variable, hashed, pinned, stack; } named;
+  uint64_t all[14];
 };
 #define DATA_OP_RECORD(...) MAKE_RECORD(RECORD_DATA_OP, data_op_fields, __VA_ARGS__)
 union data_op_end_fields {
@@ -112,8 +112,12 @@ union depend_fields {
 };
 #define DEPEND_RECORD(...) MAKE_RECORD(RECORD_DEPEND, depend_fields, __VA_ARGS__)
 
-// Type 9: the call stack of the thread's next region or task.
-#define STACK_RECORD() ((struct record){RECORD_STACK, 0, NULL})
+// Type 9: a call stack of the thread.
+union stack_fields {
+  struct { uint64_t number, cut; } named;
+  uint64_t all[2];
+};
+#define STACK_RECORD(...) MAKE_RECORD(RECORD_STACK, stack_fields, __VA_ARGS__)
 
 // Type 10: a parallel region.
 union parallel_fields {

@@ -165,7 +165,8 @@ uint64_t site_find(const void *address, int role) {
   if (e && !e->number) {
     struct module m = {.wanted = (uintptr_t)address, .name = ""};
     uint64_t module = dl_iterate_phdr(match_module, &m) ? module_number(&m) : 0;
-    e->number = __atomic_add_fetch(&last_site, 1, __ATOMIC_RELAXED) << 1 | is_runtime_library(m.name);
+    bool in_runtime = is_runtime_library(m.name) || is_host_plugin_image(m.name);
+    e->number = __atomic_add_fetch(&last_site, 1, __ATOMIC_RELAXED) << 1 | in_runtime;
     if (role == ROLE_GLOBAL) __atomic_add_fetch(&globals, 1, __ATOMIC_RELAXED);
     const char *name = role == ROLE_NAME ? address : NULL;
     process_record_locked(
@@ -187,18 +188,21 @@ static int count_unloads(struct dl_phdr_info *info, size_t size UNUSED, void *un
 
 // After a dlclose, an address may belong to another module.
 void sites_check_modules(void) {
-  struct guard g;
-  guard_enter(&g, &process_lock);
   unsigned long long unloads = 0;
   dl_iterate_phdr(count_unloads, &unloads);
+  // Pairs with the store below: a thread that sees the count sees the new epoch.
+  if (unloads == __atomic_load_n(&unloads_seen, __ATOMIC_ACQUIRE)) return;
+  struct guard g;
+  guard_enter(&g, &process_lock);
+  dl_iterate_phdr(count_unloads, &unloads);
   if (unloads != unloads_seen) {
-    unloads_seen = unloads;
     free(sites.entries);
     free(modules.entries);
     sites = modules = (struct table){0};
     __atomic_store_n(&globals, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&extent_count, 0, __ATOMIC_RELAXED);
     __atomic_store_n(&site_epoch, site_epoch + 1, __ATOMIC_RELAXED);
+    __atomic_store_n(&unloads_seen, unloads, __ATOMIC_RELEASE);
   }
   guard_leave(&g);
 }

@@ -39,6 +39,8 @@ struct thread {
   } launch;
   struct hashing *hashing; // with OMPTEL_HASH
   uint64_t range_reference; // the last one that it has recorded
+  struct stack_cache *stacks;
+  uint32_t stacks_epoch; // the site_epoch in which those were seen
   uint64_t slot_offset;
   struct thread *next, *next_free;
   uint64_t previous[RECORD_TYPES][MAX_FIELDS]; // a field is stored as its difference from these

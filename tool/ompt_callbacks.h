@@ -18,7 +18,17 @@ INLINE uint64_t task_id(const tool_data *task) {
 // ompt_context.c
 uint64_t current_task(void);
 bool allocates_pinned_memory(const void *return_address);
-void stack_record(struct thread *t);
+const tool_data *parent_task(void);
+bool in_deferred_task(void); // or in a task or a parallel region that such a one has made
+bool is_own_code(uintptr_t address);
+bool is_permanent_code(uintptr_t address); // of a module that is never unloaded
+struct frame;
+size_t frames_in_runtime(const struct frame *frames, size_t count, const void *code);
+
+// ompt_stacks.c. code is the return address that the runtime gave.
+uint64_t stack_number(struct thread *t, const void *code, int role);
+void stack_team_begins(const tool_data *task, const void *code);
+void stack_worker_begins(void);
 
 // ompt_hash.c, only with OMPTEL_HASH. hash_copy_begins returns whether a hash will be recorded.
 bool hash_copy_begins(struct thread *t, uint64_t id, bool outbound, const void *host, size_t bytes,

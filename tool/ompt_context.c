@@ -1,58 +1,88 @@
-// Where a callback was called from: the thread's current task, and its call
-// stack. Stacks come from the unwind tables, so that no frame pointer is needed.
+// Where a callback was called from: the thread's current task, and whose code is on its stack.
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <unwind.h>
 
 #include "ompt_callbacks.h"
-
-enum { MAX_FRAMES = 96 };
+#include "ompt_unwind.h"
 
 static get_task_info_fn get_task_info;
 
-void context_init(lookup_fn lookup) { get_task_info = (get_task_info_fn)lookup("ompt_get_task_info"); }
+// The code of this library, and of the modules that are never unloaded.
+static struct extent own_code, program_code, libc_code, libpthread_code;
+
+static bool holds(struct extent e, uintptr_t address) { return address - e.start < e.size; }
+
+bool is_own_code(uintptr_t address) { return holds(own_code, address); }
+
+bool is_permanent_code(uintptr_t address) {
+  return holds(program_code, address) || holds(libc_code, address) || holds(libpthread_code, address);
+}
+
+static int note_code(struct dl_phdr_info *module, size_t size UNUSED, void *data UNUSED) {
+  for (const Elf64_Phdr *p = module->dlpi_phdr; p < module->dlpi_phdr + module->dlpi_phnum; p++) {
+    if (p->p_type != PT_LOAD || !(p->p_flags & PF_X)) continue;
+    struct extent code = {module->dlpi_addr + p->p_vaddr, p->p_memsz};
+    if (!program_code.size) program_code = code; // the loader lists it first
+    if (holds(code, (uintptr_t)note_code)) own_code = code;
+    if (strstr(module->dlpi_name, "/libc.so")) libc_code = code;
+    if (strstr(module->dlpi_name, "/libpthread.so")) libpthread_code = code;
+  }
+  return 0;
+}
+
+void context_init(lookup_fn lookup) {
+  get_task_info = (get_task_info_fn)lookup("ompt_get_task_info");
+  dl_iterate_phdr(note_code, NULL);
+}
 
 uint64_t current_task(void) {
   tool_data *task = NULL;
   return get_task_info && get_task_info(0, NULL, &task, NULL, NULL, NULL) ? task_id(task) : 0;
 }
 
-struct walk {
-  size_t count;
-  uintptr_t code[MAX_FRAMES], stack[MAX_FRAMES];
-};
-
-static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *data) {
-  struct walk *w = data;
-  if (w->count == MAX_FRAMES || !_Unwind_GetIP(context)) return _URC_END_OF_STACK;
-  w->code[w->count] = _Unwind_GetIP(context);
-  w->stack[w->count++] = _Unwind_GetCFA(context); // in a backtrace, the frame's stack pointer
-  return _URC_NO_REASON;
+const tool_data *parent_task(void) {
+  tool_data *task = NULL;
+  return get_task_info && get_task_info(1, NULL, &task, NULL, NULL, NULL) ? task : NULL;
 }
 
-// How many inner frames belong to the runtime, by the task's enter frame.
-static size_t frames_in_runtime(const struct walk *w) {
-  task_frame *frame = NULL;
-  if (!get_task_info || get_task_info(0, NULL, NULL, &frame, NULL, NULL) != OMPT_TASK_INFO_AVAILABLE ||
-      !frame)
+bool in_deferred_task(void) {
+  for (int level = 0; get_task_info; level++) {
+    int flags = 0;
+    if (get_task_info(level, &flags, NULL, NULL, NULL, NULL) != OMPT_TASK_INFO_AVAILABLE || !flags) break;
+    if (flags & OMPT_TASK_EXPLICIT && !(flags & OMPT_TASK_UNDEFERRED)) return true;
+  }
+  return false;
+}
+
+// The runtime's return address tells, and otherwise the task's enter frame. LLVM's may be
+// left over from an earlier construct, so this is only for runtimes that are not known by name.
+size_t frames_in_runtime(const struct frame *frames, size_t count, const void *code) {
+  for (size_t i = 0; i < count; i++)
+    if (frames[i].code == ADDRESS(code)) return i;
+  task_frame *task = NULL;
+  if (!count || !get_task_info || get_task_info(0, NULL, NULL, &task, NULL, NULL) != OMPT_TASK_INFO_AVAILABLE || !task)
     return 0;
-  uintptr_t entered = (uintptr_t)frame->enter_frame.ptr;
-  if (!w->count || !enter_frame_is_valid(entered, w->stack[0], w->stack[w->count - 1])) return 0;
-  size_t cut = 0;
-  while (w->stack[cut] <= entered) cut++;
-  return frame->enter_frame_flags & OMPT_FRAME_APPLICATION ? cut - 1 : cut;
+  uintptr_t entered = ADDRESS(task->enter_frame.ptr);
+  if (!enter_frame_is_valid(entered, frames[0].sp, frames[count - 1].sp)) return 0;
+  size_t inner = 0;
+  while (frames[inner].sp <= entered) inner++;
+  return task->enter_frame_flags & OMPT_FRAME_APPLICATION ? inner - 1 : inner;
+}
+
+static _Unwind_Reason_Code find_caller(struct _Unwind_Context *context, void *by_loader_or_libc) {
+  Dl_info module;
+  if (!dladdr((const void *)_Unwind_GetIP(context), &module)) return _URC_END_OF_STACK;
+  if (is_runtime_library(module.dli_fname)) return _URC_NO_REASON;
+  *(bool *)by_loader_or_libc = strstr(module.dli_fname, "/ld-") || strstr(module.dli_fname, "/libc.so");
+  return _URC_END_OF_STACK;
 }
 
 bool called_by_loader_or_libc(void) {
-  struct walk w = {0};
-  _Unwind_Backtrace(visit, &w);
-  for (size_t i = 0; i < w.count; i++) {
-    Dl_info module;
-    if (!dladdr((const void *)w.code[i], &module)) return false;
-    if (!is_runtime_library(module.dli_fname))
-      return strstr(module.dli_fname, "/ld-") || strstr(module.dli_fname, "/libc.so");
-  }
-  return false;
+  bool answer = false;
+  _Unwind_Backtrace(find_caller, &answer);
+  return answer;
 }
 
 // Looks for the function that will return to an address.
@@ -79,20 +109,4 @@ bool allocates_pinned_memory(const void *return_address) {
     last_seen[dladdr((const void *)s.function, &symbol) && is_pinned_allocator(symbol.dli_sname)] = s.function;
   errno = saved_errno;
   return s.function && s.function == last_seen[true];
-}
-
-// The stack belongs to the next region or task that the thread records.
-void stack_record(struct thread *t) {
-  int saved_errno = errno;
-  struct walk w;
-  w.count = 0;
-  _Unwind_Backtrace(visit, &w);
-  uint32_t frames[MAX_FRAMES];
-  size_t count = 0;
-  for (size_t i = frames_in_runtime(&w); i < w.count; i++) {
-    uint64_t site = site_of(t, (const void *)w.code[i], ROLE_CALL);
-    if (!site_in_runtime(site)) frames[count++] = (uint32_t)site;
-  }
-  record_text(t, INSTANT, STACK_RECORD(), frames, count * sizeof *frames);
-  errno = saved_errno;
 }

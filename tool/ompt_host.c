@@ -30,14 +30,15 @@ __attribute__((noinline)) static void record_task(tool_data *parent, tool_data *
   if (parent && !task_id(parent)) give_id(t, parent);
   mark_depend_wait(parent, flags);
   task->value = new_id(t) | (target ? TASK_NOWAIT : 0);
-  uint64_t site = site_of(t, code, ROLE_PRAGMA);
+  uint64_t site = site_of(t, code, ROLE_PRAGMA), stack = 0;
   if (target) {
     t->offloaded_in_phase = t->deferred_in_phase = true;
     // The task of an asynchronous memory routine is made inside the runtime.
-    if (settings.stacks || site_in_runtime(site)) stack_record(t);
+    if (settings.stacks || site_in_runtime(site)) stack = stack_number(t, code, ROLE_PRAGMA);
   }
   record(t, INSTANT,
-         TASK_RECORD(.id = task->value, .parent = task_id(parent), .flags = (unsigned)flags, .site = site));
+         TASK_RECORD(.id = task->value, .parent = task_id(parent), .flags = (unsigned)flags, .site = site,
+                     .stack = stack));
 }
 
 // A plain task of the host leaves at once, without saving registers for the rest.
@@ -62,6 +63,7 @@ void on_dependences(tool_data *task, const dependence *list, int count) {
 void on_implicit_task(int endpoint, tool_data *parallel, tool_data *task, unsigned threads,
                       unsigned index, int flags) {
   static bool initial_seen;
+  if (settings.stacks && endpoint != OMPT_END && index && threads > 1) stack_worker_begins();
   if (!task) return;
   if (endpoint != OMPT_END && flags & OMPT_TASK_INITIAL && threads == 1 && index == 1) // and not a team's
     initial_task = task;
@@ -109,6 +111,7 @@ void on_task_schedule(tool_data *prior, int status, tool_data *next) {
 
 void on_parallel_begin(tool_data *task, const task_frame *frame UNUSED, tool_data *parallel,
                        unsigned requested UNUSED, int flags, const void *code) {
+  if (settings.stacks) stack_team_begins(task, code);
   if (has_ranges() && parallel) range_hand_down(task, parallel);
   struct thread *t = parallel && recording_host() ? thread_for(false) : NULL;
   if (!t) return;

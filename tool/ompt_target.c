@@ -35,11 +35,11 @@ INLINE void begin_region(struct thread *t, int endpoint, uint64_t id, int kind, 
   note_range(t, NULL);
   bool deferred = (task | target_task) & TASK_NOWAIT;
   // A nowait region's stack was recorded when its task was created.
-  if (UNLIKELY(settings.stacks) && !deferred) stack_record(t);
+  uint64_t stack = settings.stacks && !deferred ? stack_number(t, code, ROLE_PRAGMA) : 0;
   if (UNLIKELY(settings.hash)) hash_region_begins(t, !deferred && kind < OMPT_TARGET_NOWAIT);
   record(t, endpoint,
          TARGET_RECORD(.id = id, .kind = kind, .site = site, .device = device, .task = task,
-                       .target_task = target_task));
+                       .target_task = target_task, .stack = stack));
 }
 
 INLINE void end_region(struct thread *t, uint64_t id, int kind) {
@@ -73,13 +73,14 @@ INLINE void record_data_op(struct thread *t, int endpoint, int optype, struct re
 INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t region, int optype,
                           void *src, int src_device, void *dest, int dest_device, size_t bytes,
                           const void *code) {
-  uint64_t site = site_of(t, code, ROLE_CALL), task = 0;
+  uint64_t site = site_of(t, code, ROLE_CALL), task = 0, stack = 0;
   bool pinned = false;
   if (UNLIKELY(!region)) {
     pinned = optype == OMPT_OP_ALLOC && !src && allocates_pinned_memory(code);
     note_offload(t);
     note_range(t, NULL);
     task = current_task(); // the only link from an asynchronous memory routine to its caller
+    if (settings.stacks && !(task & TASK_NOWAIT)) stack = stack_number(t, code, ROLE_CALL);
   }
   bool inbound = is_copy_from_device(optype, src_device, is_device);
   const void *host = inbound ? dest : src;
@@ -92,7 +93,7 @@ INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t 
                  DATA_OP_RECORD(.id = id, .dest = ADDRESS(dest), .optype = optype, .region = region,
                                 .src = ADDRESS(src), .bytes = bytes, .site = site,
                                 .src_device = src_device, .dest_device = dest_device, .task = task,
-                                .variable = variable, .hashed = hashed, .pinned = pinned));
+                                .variable = variable, .hashed = hashed, .pinned = pinned, .stack = stack));
   begin_launch(t, endpoint, bytes && moves_data(optype) ? id : 0, optype);
   if (hashed && endpoint != OMPT_BEGIN) hash_copy_ended(t);
 }

@@ -31,7 +31,6 @@ type tracing struct {
 
 // switches are the flags of run that stand for a variable.
 var switches = []struct{ flag, variable, help string }{
-	{"stacks", "OMPTEL_STACKS=1", "record the host call stack of each region"},
 	{"host", "OMPTEL_HOST=1", "record the host's parallel regions, tasks and waits too"},
 	{"hash", "OMPTEL_HASH=1", "hash what is copied, to find duplicates and round trips"},
 	{"record", "OMPTEL_MODE=record", "start no thread in the program; export, if any, comes afterwards"},
@@ -53,6 +52,9 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&t.names, "names", false, "show the names of mapped variables, by preloading a small library; needs -g")
 	cmd.Flags().BoolVar(&t.ranges, "ranges", false, "record the ranges that the program names with NVTX or ROCTx")
 	repeat := cmd.Flags().Uint16("repeat", 1, "run it `N` times, for the timings of baseline and diff; stops at a failure")
+	cmd.Flags().Bool("stacks", true, "record the host call stack of each region and memory routine (OMPTEL_STACKS=1)")
+	cmd.Flags().Bool("no-stacks", false, "record no call stacks (OMPTEL_STACKS=0)")
+	cmd.MarkFlagsMutuallyExclusive("stacks", "no-stacks")
 	for _, s := range switches {
 		cmd.Flags().Bool(s.flag, false, s.help+" ("+s.variable+")")
 	}
@@ -63,6 +65,7 @@ func (a *app) runCommand() *cobra.Command {
 				t.variables = append(t.variables, s.variable)
 			}
 		}
+		t.variables = append(t.variables, stacksSetting(cmd))
 		cleanUp, err := a.prepare(&t)
 		if err != nil {
 			return err
@@ -71,6 +74,19 @@ func (a *app) runCommand() *cobra.Command {
 		return a.runSeries(cmd.Context(), t, int(*repeat))
 	}
 	return cmd
+}
+
+// stacksSetting follows the flags, else the user's variable, and else records stacks.
+func stacksSetting(cmd *cobra.Command) string {
+	on, _ := cmd.Flags().GetBool("stacks")
+	off, _ := cmd.Flags().GetBool("no-stacks")
+	switch {
+	case off || !on:
+		return "OMPTEL_STACKS=0"
+	case cmd.Flags().Changed("stacks"):
+		return "OMPTEL_STACKS=1"
+	}
+	return "OMPTEL_STACKS=" + cmp.Or(strings.TrimSpace(os.Getenv("OMPTEL_STACKS")), "1")
 }
 
 // runSeries makes each repetition a run of its own, and reports on the last.

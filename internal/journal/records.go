@@ -11,7 +11,7 @@ const (
 	Task         Type = 3  // the creation of a task
 	DataOp       Type = 4  // an allocation, a copy, or another data operation
 	Depend       Type = 8  // one item of a depend clause
-	Stack        Type = 9  // the call stack of the thread's next region or task
+	Stack        Type = 9  // a call stack of the thread
 	Parallel     Type = 10 // a parallel region
 	Implicit     Type = 11 // an implicit task
 	Switch       Type = 12 // a thread's move from one task to another
@@ -112,6 +112,7 @@ func (f *TargetFields) Site() uint32          { return uint32(f[2]) }
 func (f *TargetFields) Device() int32         { return int32(f[3]) }
 func (f *TargetFields) Task() uint64          { return f[4] }
 func (f *TargetFields) TargetTask() uint64    { return f[5] }
+func (f *TargetFields) Stack() uint32         { return uint32(f[6]) }
 
 // SubmitFields names the fields of the launch of a kernel.
 // An end has only the first 1.
@@ -134,6 +135,7 @@ func (f *TaskFields) ID() uint64            { return f[0] }
 func (f *TaskFields) Parent() uint64        { return f[1] }
 func (f *TaskFields) Flags() ompt.TaskFlags { return ompt.TaskFlags(f[2]) }
 func (f *TaskFields) Site() uint32          { return uint32(f[3]) }
+func (f *TaskFields) Stack() uint32         { return uint32(f[4]) }
 
 // DataOpFields names the fields of an allocation, a copy, or another data operation.
 // An end has only the first 3.
@@ -155,6 +157,7 @@ func (f *DataOpFields) Task() uint64        { return f[9] }          // only out
 func (f *DataOpFields) Variable() uint32    { return uint32(f[10]) } // the site that names it
 func (f *DataOpFields) Hashed() bool        { return f[11] != 0 }    // a content record may follow
 func (f *DataOpFields) Pinned() bool        { return f[12] != 0 }    // it allocates pinned host memory
+func (f *DataOpFields) Stack() uint32       { return uint32(f[13]) } // only outside a region
 
 // DependFields names the fields of one item of a depend clause.
 type DependFields Fields
@@ -165,6 +168,15 @@ func (r *Record) Depend() *DependFields { return (*DependFields)(&r.Fields) }
 func (f *DependFields) Task() uint64              { return f[0] }
 func (f *DependFields) Address() uint64           { return f[1] }
 func (f *DependFields) Type() ompt.DependenceType { return ompt.DependenceType(f[2]) }
+
+// StackFields names the fields of a call stack of the thread.
+type StackFields Fields
+
+// Stack returns the fields of a record whose type is Stack.
+func (r *Record) Stack() *StackFields { return (*StackFields)(&r.Fields) }
+
+func (f *StackFields) Number() uint32 { return uint32(f[0]) } // by which the thread's later records name it; 0 if it is that of the next region or task
+func (f *StackFields) Cut() bool      { return f[1] != 0 }    // its outer calls are missing
 
 // ParallelFields names the fields of a parallel region.
 // An end has only the first 1.

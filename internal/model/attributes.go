@@ -3,7 +3,6 @@ package model
 import (
 	"math"
 	"strconv"
-	"strings"
 
 	"omptel/internal/source"
 	"omptel/internal/text"
@@ -129,7 +128,7 @@ func (s *Span) AppendAttributes(a Attributes) Attributes {
 	}
 	if s.Kind != Device && s.Kind != Load {
 		a.Site(s.Site())
-		a.Text("code.stacktrace", stackTrace(s.Stack))
+		a.Text("code.stacktrace", s.Stack.Trace())
 		a.Number("thread.id", int64(s.TID))
 		if !s.Has(Untimed | Unfinished) {
 			a.Number("omp.duration_ns", s.Duration())
@@ -161,15 +160,4 @@ func (a *Attributes) operation(s *Span) {
 	}
 	a.address("omp.address.host", s.Host)
 	a.address("omp.address.device", s.Address)
-}
-
-func stackTrace(stack *Stack) string {
-	const longest = 8 << 10
-	var out strings.Builder
-	for _, frame := range stack.Frames() {
-		if out.Len() < longest {
-			out.WriteString(frame.Label() + "\n")
-		}
-	}
-	return strings.TrimSuffix(out.String(), "\n")
 }

@@ -19,7 +19,7 @@ type Catalog struct {
 	byIdentity map[source.Frame]*siteKeys
 	keyCount   int
 	variables  map[uint32]string
-	stacks     map[string]*Stack
+	stacks     map[stackRecord]*Stack
 
 	wrappers    *Wrappers // nil without any
 	charged     map[call]*siteKeys
@@ -32,6 +32,11 @@ type call struct {
 	stack *Stack
 }
 
+type stackRecord struct {
+	text string
+	cut  bool
+}
+
 type siteKeys struct {
 	site   *source.Site
 	index  int
@@ -41,7 +46,7 @@ type siteKeys struct {
 // NewCatalog returns a catalog over a function that is safe for concurrent use.
 func NewCatalog(resolve func(number uint32) *source.Site) *Catalog {
 	return &Catalog{
-		resolve: resolve, byIdentity: map[source.Frame]*siteKeys{}, variables: map[uint32]string{}, stacks: map[string]*Stack{},
+		resolve: resolve, byIdentity: map[source.Frame]*siteKeys{}, variables: map[uint32]string{}, stacks: map[stackRecord]*Stack{},
 		mappings: map[Mapping]*Mapping{},
 	}
 }
@@ -129,14 +134,14 @@ func (c *Catalog) Variable(number uint32) string {
 }
 
 // Stack returns the stack that a Stack record's text holds.
-func (c *Catalog) Stack(text []byte) *Stack {
-	stack := c.stacks[string(text)]
+func (c *Catalog) Stack(text []byte, cut bool) *Stack {
+	stack := c.stacks[stackRecord{string(text), cut}]
 	if stack == nil {
 		if len(c.stacks) >= maxStacks {
 			clear(c.stacks)
 		}
-		stack = newStack(journal.StackSites(text), c.resolve)
-		c.stacks[string(text)] = stack
+		stack = newStack(journal.StackSites(text), cut, c.resolve)
+		c.stacks[stackRecord{string(text), cut}] = stack
 	}
 	return stack
 }

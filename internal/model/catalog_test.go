@@ -10,6 +10,7 @@ import (
 func testCatalog() *Catalog {
 	sites := map[uint32]source.Site{
 		2:       {Frame: step.Frame, Offset: 1},
+		10:      {Frame: step.Frame, Offset: 3, Outlined: true},
 		1 << 31: {Frame: step.Frame, Offset: 2}, // the same line, at another address
 		4:       {Frame: source.Frame{File: "a.c", Line: 3, Function: "inlined"}, Callers: []source.Frame{{File: "a.c", Line: 9, Function: "main"}}},
 		6:       {Module: "libc.so.6", Offset: 3},
@@ -39,14 +40,14 @@ func TestStacks(t *testing.T) {
 	for want, numbers := range map[string][]uint32{
 		"":                               {6, 8},
 		"inlined a.c:3\nmain a.c:9":      {4, 6, 8},
-		"step heat.c:10":                 {2, 1 << 31},
-		"step heat.c:10\nstep heat.c:10": {2, 2}, // recursion
+		"step heat.c:10":                 {10, 2},      // a task's body, and the call that runs it
+		"step heat.c:10\nstep heat.c:10": {2, 1 << 31}, // recursion
 		"libc.so.6+0x3\nstep heat.c:10":  {6, 2},
 	} {
 		text, _ := binary.Append(nil, binary.LittleEndian, numbers)
-		stack := testCatalog().Stack(text)
-		if innermost, _ := stack.Innermost(); stackTrace(stack) != want || innermost != numbers[0] {
-			t.Errorf("%v gave %q from site %d, want %q", numbers, stackTrace(stack), innermost, want)
+		stack := testCatalog().Stack(text, false)
+		if innermost, _ := stack.Innermost(); stack.Trace() != want || innermost != numbers[0] {
+			t.Errorf("%v gave %q from site %d, want %q", numbers, stack.Trace(), innermost, want)
 		}
 	}
 }

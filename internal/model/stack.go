@@ -1,23 +1,54 @@
 package model
 
 import (
-	"slices"
 	"strings"
 	"sync"
 
 	"omptel/internal/source"
 )
 
-// Stack is the host's calls that led to a region. A nil one is empty.
+// CutMark stands in the place of the calls that a stack lacks.
+const CutMark = "(outer calls unknown)"
+
+// Stack is the host's calls that led to a region or a memory routine. A nil one is empty.
 type Stack struct {
 	Cut bool // its outer calls are missing
 
 	numbers []uint32 // of the return addresses' sites, innermost first
 	frames  func() []*source.Site
+	trace   func() string
 }
 
-func newStack(numbers []uint32, resolve func(uint32) *source.Site) *Stack {
-	return &Stack{numbers: numbers, frames: sync.OnceValue(func() []*source.Site { return expand(numbers, resolve) })}
+// LostStack stands for one whose record is damaged.
+var LostStack = newStack(nil, true, nil)
+
+func newStack(numbers []uint32, cut bool, resolve func(uint32) *source.Site) *Stack {
+	s := &Stack{Cut: cut, numbers: numbers, frames: sync.OnceValue(func() []*source.Site { return expand(numbers, resolve) })}
+	s.trace = sync.OnceValue(s.describe)
+	return s
+}
+
+// Trace is the stack as text, with a line for each frame.
+func (s *Stack) Trace() string {
+	if s == nil {
+		return ""
+	}
+	return s.trace()
+}
+
+func (s *Stack) describe() string {
+	const longest = 8 << 10
+	var out strings.Builder
+	for _, frame := range s.Frames() {
+		if out.Len() >= longest {
+			return out.String() + CutMark
+		}
+		out.WriteString(frame.Label() + "\n")
+	}
+	if s.Cut {
+		out.WriteString(CutMark)
+	}
+	return strings.TrimSuffix(out.String(), "\n")
 }
 
 // Innermost returns the number of the innermost call's site, if there is a call.
@@ -38,13 +69,18 @@ func (s *Stack) Frames() []*source.Site {
 }
 
 func expand(numbers []uint32, resolve func(uint32) *source.Site) (frames []*source.Site) {
+	inBody := false
 	for _, number := range numbers {
 		site := resolve(number)
 		if site.Lambda != nil { // the lambda's place is further out
 			site = new(*site)
 			site.Lambda = nil
 		}
-		frames = append(frames, site)
+		// A construct's body and the call that runs it may be at the same pragma.
+		if !inBody || site.Line == 0 || site.Frame != frames[len(frames)-1].Frame {
+			frames = append(frames, site)
+		}
+		inBody = site.Outlined
 		for _, caller := range site.Callers {
 			frame := &source.Site{Frame: caller, Dir: site.Dir, Module: site.Module}
 			if caller.Line == 0 {
@@ -56,8 +92,7 @@ func expand(numbers []uint32, resolve func(uint32) *source.Site) (frames []*sour
 	for len(frames) > 0 && isStartUp(frames[len(frames)-1]) {
 		frames = frames[:len(frames)-1]
 	}
-	// A task's body and the call that runs it are at the same pragma.
-	return slices.CompactFunc(frames, func(a, b *source.Site) bool { return a.Line > 0 && a.Frame == b.Frame && a.Offset != b.Offset })
+	return frames
 }
 
 func isStartUp(s *source.Site) bool {

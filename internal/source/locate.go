@@ -26,6 +26,7 @@ func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
 		site.Frame, ofKernel, byFlang = m.pragma(call)
 	}
 	symbol := cmp.Or(m.functionName(at.offset-1), m.debug.functionName(at.offset-1))
+	site.Outlined = strings.Contains(symbol, ".omp_")
 	// In C++, only the debug information has a lambda's place, and the template arguments of an inlined function.
 	needed := site.File == "" || closurePattern.MatchString(site.Function) ||
 		!ofKernel && path.Ext(site.File) != ".c" && site.Function != readable(symbol)

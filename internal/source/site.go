@@ -38,6 +38,8 @@ type Site struct {
 	Variable string `json:"variable,omitempty"` // where the address is of data
 	Module   string `json:"module,omitempty"`
 	Offset   uint64 `json:"offset,omitempty"`
+	// Outlined says that the address is in the body of a task or a parallel region, which the compiler made a function.
+	Outlined bool `json:"outlined,omitempty"`
 	// Partial says that the debug information was too large to read inside the program.
 	Partial bool `json:"partial,omitempty"`
 }

@@ -38,6 +38,8 @@ SAME(OMPT_OP_FROM_DEVICE + OMPT_OP_ASYNC, ompt_target_data_transfer_from_device_
 SAME(OMPT_TASK_YIELD, ompt_task_yield);
 SAME(OMPT_TASK_SWITCH, ompt_task_switch);
 SAME(OMPT_TASK_INITIAL, ompt_task_initial);
+SAME(OMPT_TASK_EXPLICIT, ompt_task_explicit);
+SAME(OMPT_TASK_UNDEFERRED, ompt_task_undeferred);
 SAME(OMPT_TASK_TARGET, ompt_task_target);
 SAME(OMPT_TASK_TASKWAIT, ompt_task_taskwait);
 SAME(OMPT_CONTROL_START, omp_control_tool_start);

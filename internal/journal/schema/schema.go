@@ -63,6 +63,7 @@ func number(name, goType, doc string) Field { return Field{Name: name, GoType: g
 
 var (
 	site   = number("site", "uint32", "")
+	stack  = number("stack", "uint32", "")
 	device = number("device", "int32", "")
 )
 
@@ -73,13 +74,13 @@ var rangeSteps = []string{"push", "start", "abandon", "enter", "inherit", "stray
 // Records lists the types in the order of their numbers.
 var Records = []Record{
 	{Type: 1, Name: "target", Doc: "a target construct", AtEnd: 2, Fields: []Field{
-		id("id", ""), number("kind", "ompt.TargetKind", ""), site, device, id("task", ""), id("target_task", ""),
+		id("id", ""), number("kind", "ompt.TargetKind", ""), site, device, id("task", ""), id("target_task", ""), stack,
 	}},
 	{Type: 2, Name: "submit", Doc: "the launch of a kernel", AtEnd: 1, Fields: []Field{
 		id("id", ""), id("region", ""), number("teams", "uint32", "as requested"),
 	}},
 	{Type: 3, Name: "task", Doc: "the creation of a task", Fields: []Field{
-		id("id", ""), id("parent", ""), flags("ompt.TaskFlags"), site,
+		id("id", ""), id("parent", ""), flags("ompt.TaskFlags"), site, stack,
 	}},
 	// The recorder chooses the variant by the optype, so that like operations compress together.
 	{Type: 4, Variants: 4, Name: "data_op", Doc: "an allocation, a copy, or another data operation", AtEnd: 3, Fields: []Field{
@@ -87,11 +88,15 @@ var Records = []Record{
 		number("bytes", "uint64", ""), site, number("src_device", "int32", ""), number("dest_device", "int32", ""),
 		id("task", "only outside a region"), number("variable", "uint32", "the site that names it"),
 		number("hashed", "bool", "a content record may follow"), number("pinned", "bool", "it allocates pinned host memory"),
+		number("stack", "uint32", "only outside a region"),
 	}},
 	{Type: 8, Name: "depend", Doc: "one item of a depend clause", Fields: []Field{
 		id("task", ""), id("address", ""), number("type", "ompt.DependenceType", ""),
 	}},
-	{Type: 9, Name: "stack", Doc: "the call stack of the thread's next region or task", Text: "32-bit sites, innermost first"},
+	{Type: 9, Name: "stack", Doc: "a call stack of the thread", Text: "32-bit sites, innermost first", Fields: []Field{
+		number("number", "uint32", "by which the thread's later records name it; 0 if it is that of the next region or task"),
+		number("cut", "bool", "its outer calls are missing"),
+	}},
 	{Type: 10, Name: "parallel", Doc: "a parallel region", AtEnd: 1, Fields: []Field{
 		id("id", ""), id("task", ""), flags("ompt.ParallelFlags"), site,
 	}},

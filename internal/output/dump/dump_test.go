@@ -59,7 +59,7 @@ func TestVerboseTreeHasTimesAndAddresses(t *testing.T) {
 func TestEventsGiveTheTextFormBack(t *testing.T) {
 	const want = `fact "executable=/bin/a\nb"
 0 thread=0 device begin device=0 "sm \x1b90"
-10 thread=2 target begin id=0x1 kind=1 site=2 device=-1 task=0x1 target_task=0x0
+10 thread=2 target begin id=0x1 kind=1 site=2 device=-1 task=0x1 target_task=0x0 stack=0
 20 thread=1 register event=12 answer=5 by=go
 30 thread=2 target end id=0x1 kind=1
 `

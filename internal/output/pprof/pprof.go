@@ -97,6 +97,9 @@ func (w *Writer) stack(s *model.Span) (stack []*profile.Location) {
 	for _, frame := range s.CallStack().Frames() {
 		add(cmp.Or(frame.ShortName(), frame.Address()), frame)
 	}
+	if s.CallStack() != nil && s.CallStack().Cut {
+		add(model.CutMark, new(source.Site))
+	}
 	for r := s.Range; r != nil; r = r.Parent {
 		add(r.Name, new(source.Site))
 	}

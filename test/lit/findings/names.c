@@ -1,5 +1,5 @@
 // The shim adds names, and changes nothing else.
-// RUN: %cc -g %s -o %t && rm -rf %t.trace && omptel run -q --names -o %t.trace %t && %dump > %t.named
+// RUN: %cc -g %s -o %t && rm -rf %t.trace && omptel run -q --no-stacks --names -o %t.trace %t && %dump > %t.named
 // RUN: FileCheck %s < %t.named
 // RUN: %trace %t && %dump > %t.plain && FileCheck %s --check-prefix=PLAIN --implicit-check-not=variable < %t.plain
 // RUN: diff <(sed 's/ variable=[^ ]*\]/]/' %t.named) <(sed 's/ variable=[^ ]*\]/]/' %t.plain)
