@@ -30,12 +30,12 @@ $(DIST)/lib/libomptel.so: $(SOURCES)
 	@rm -f $(@:.so=.h)
 
 # The shims' calls must be tail calls, so they take none of the user's CFLAGS.
-$(DIST)/lib/libomptel-names.so: tool/names/names.c
+$(DIST)/lib/libomptel-names.so: $(wildcard tool/names/*) tool/names_shim.h
 $(DIST)/lib/libomptel-link.so: tool/link/link.c
 $(DIST)/lib/libomptel-ranges.so: tool/ranges/ranges.c tool/range_shim.h
 $(DIST)/lib/libomptel-names.so $(DIST)/lib/libomptel-link.so $(DIST)/lib/libomptel-ranges.so:
 	@mkdir -p $(@D)
-	$(CC) -O2 -foptimize-sibling-calls -fno-stack-protector -Wall -Wextra -Werror -shared -fPIC -s $< -o $@ $(LDFLAGS) -ldl
+	$(CC) -O2 -foptimize-sibling-calls -fno-stack-protector -Wall -Wextra -Werror -shared -fPIC -s $(filter %.c,$^) -o $@ $(LDFLAGS) -ldl -pthread
 
 # cmd/omptel/inherited.go explains the tag and -checklinkname.
 $(DIST)/bin/omptel: $(SOURCES)

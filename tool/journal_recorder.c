@@ -182,7 +182,7 @@ struct thread *thread_attach(bool offload) {
       t->tid = (uint32_t)syscall(SYS_gettid);
       t->sequence = t->in_kernel = 0;
       t->launch.id = t->range_reference = 0;
-      t->skipping = t->offloaded_in_phase = t->deferred_in_phase = false;
+      t->in_outer_region = t->skipping = t->offloaded_in_phase = t->deferred_in_phase = false;
       if (have_exit_key) pthread_setspecific(exit_key, t);
     }
     guard_leave(&g);

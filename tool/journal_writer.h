@@ -29,6 +29,7 @@ struct thread {
   struct clock clock;
   uint32_t number, tid, sequence, site_epoch;
   uint32_t in_kernel;      // kernel launches begun and not ended
+  bool in_outer_region;    // a region inside another has ended, and the outer one has not
   bool skipping;           // the open non-EMI region began during a pause
   bool offloaded_in_phase; // offloaded since the last barrier that was recorded
   bool deferred_in_phase;  // made a target task since the last wait that was recorded

@@ -2,6 +2,7 @@
 // They stamp ids and record what they were given; correlate/ interprets it.
 #include <errno.h>
 
+#include "names_shim.h"
 #include "ompt_callbacks.h"
 #include "settings.h"
 
@@ -46,17 +47,14 @@ INLINE void end_region(struct thread *t, uint64_t id, int kind) {
   end_launch(t);
   record(t, OMPT_END, TARGET_END_RECORD(.id = id, .kind = kind));
   if (UNLIKELY(settings.hash)) hash_region_ended(t);
+  if (UNLIKELY(omptel_construct_ends)) omptel_construct_ends();
+  t->in_outer_region = t->in_kernel > 0; // LLVM has then lost that one's id
 }
-
-#pragma GCC visibility push(default)
-// The compiler's name for what is being mapped, if libomptel-names.so is preloaded.
-extern const char *omptel_name_of(const void *address, size_t bytes) __attribute__((weak));
-#pragma GCC visibility pop
 
 // The site that names the mapped variable, or 0.
 INLINE uint64_t variable_of(struct thread *t, const void *host, size_t bytes, bool in_region) {
-  const char *name = UNLIKELY(omptel_name_of) && in_region ? omptel_name_of(host, bytes) : NULL;
-  if (name) return site_of(t, name, ROLE_NAME);
+  const struct map_item *item = UNLIKELY(omptel_item_of) && in_region ? omptel_item_of(host, bytes) : NULL;
+  if (item && item->name) return site_of(t, item->name, ROLE_NAME);
   // Pairs with the store in module_number, in journal_sites.c.
   for (size_t i = __atomic_load_n(&extent_count, __ATOMIC_ACQUIRE); i--;)
     if (ADDRESS(host) - extents[i].start < extents[i].size) return site_of(t, host, ROLE_GLOBAL);
@@ -88,7 +86,7 @@ INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t 
                 !is_device(inbound ? dest_device : src_device) &&
                 hash_copy_begins(t, id, !inbound, host, bytes,
                                  endpoint == OMPT_BEGIN && is_host_plugin(src_device), region);
-  uint64_t variable = bytes ? variable_of(t, host, bytes, region) : 0;
+  uint64_t variable = bytes ? variable_of(t, host, bytes, region || t->in_outer_region) : 0;
   record_data_op(t, endpoint, optype,
                  DATA_OP_RECORD(.id = id, .dest = ADDRESS(dest), .optype = optype, .region = region,
                                 .src = ADDRESS(src), .bytes = bytes, .site = site,

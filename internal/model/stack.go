@@ -96,6 +96,6 @@ func expand(numbers []uint32, resolve func(uint32) *source.Site) (frames []*sour
 }
 
 func isStartUp(s *source.Site) bool {
-	return s.Function == "_start" || strings.HasPrefix(s.Module, "libc.so") || strings.HasPrefix(s.Module, "libc-") ||
+	return s.StartUp || s.Function == "_start" || strings.HasPrefix(s.Module, "libc.so") || strings.HasPrefix(s.Module, "libc-") ||
 		strings.HasPrefix(s.Module, "libpthread")
 }

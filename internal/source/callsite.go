@@ -11,7 +11,8 @@ import (
 // call is what the machine code says about a call. What it cannot prove stays
 // zero; on processors other than x86-64 that is everything.
 type call struct {
-	callee       string
+	callee       string // an imported function
+	target       uint64 // of a direct call
 	first, fifth uint64 // the arguments that are constant addresses
 }
 
@@ -71,7 +72,11 @@ func (m *image) callAt(returnAddress uint64) call {
 	if i < 0 || f.code[i].op != x86asm.CALL || f.code[i].address+uint64(f.code[i].size) != returnAddress {
 		return call{}
 	}
-	return call{m.callee(f.code[i].to), m.valueBefore(f, i, x86asm.RDI), m.valueBefore(f, i, x86asm.R8)}
+	c := call{callee: m.callee(f.code[i].to), first: m.valueBefore(f, i, x86asm.RDI), fifth: m.valueBefore(f, i, x86asm.R8)}
+	if f.code[i].to.kind == constant {
+		c.target = uint64(f.code[i].to.value)
+	}
+	return c
 }
 
 // callee names the imported function that a call reaches, directly or through the PLT.

@@ -17,7 +17,7 @@ type debugInfo struct {
 	*image
 	separate bool
 	data     *dwarf.Data
-	unit     *unit // the last one used
+	units    []*unit // those used last, the latest first: a stack goes through several
 }
 
 // unit is the part of a compilation unit that places addresses.
@@ -191,18 +191,23 @@ func (d *debugInfo) unitAt(address uint64) *unit {
 	if err != nil {
 		return nil
 	}
-	if d.unit == nil || d.unit.offset != entry.Offset {
-		d.unit = &unit{offset: entry.Offset}
-		d.unit.dir, _ = entry.Val(dwarf.AttrCompDir).(string)
-		d.readLines(entry)
+	const mostUnits = 16
+	u := &unit{offset: entry.Offset}
+	if i := slices.IndexFunc(d.units, func(known *unit) bool { return known.offset == entry.Offset }); i >= 0 {
+		u = d.units[i]
+		d.units = slices.Delete(d.units, i, i+1)
+	} else {
+		u.dir, _ = entry.Val(dwarf.AttrCompDir).(string)
+		d.readLines(u, entry)
 		if entry.Children {
-			d.readScopes(reader)
+			d.readScopes(u, reader)
 		}
 	}
-	return d.unit
+	d.units = slices.Insert(d.units[:min(len(d.units), mostUnits-1)], 0, u)
+	return u
 }
 
-func (d *debugInfo) readLines(entry *dwarf.Entry) {
+func (d *debugInfo) readLines(u *unit, entry *dwarf.Entry) {
 	lines, _ := d.data.LineReader(entry)
 	if lines == nil {
 		return
@@ -210,26 +215,26 @@ func (d *debugInfo) readLines(entry *dwarf.Entry) {
 	previous := dwarf.LineEntry{EndSequence: true}
 	for next := (dwarf.LineEntry{}); lines.Next(&next) == nil; previous = next {
 		if !previous.EndSequence && previous.Address < next.Address {
-			d.unit.rows = append(d.unit.rows, row{previous.Address, next.Address, previous.File, previous.Line})
+			u.rows = append(u.rows, row{previous.Address, next.Address, previous.File, previous.Line})
 		}
 	}
-	d.unit.files = lines.Files()
+	u.files = lines.Files()
 }
 
-func (d *debugInfo) readScopes(reader *dwarf.Reader) {
+func (d *debugInfo) readScopes(u *unit, reader *dwarf.Reader) {
 	for around := []string{""}; len(around) > 0; {
 		entry, _ := reader.Next()
 		if entry == nil {
 			return
 		}
-		if names := d.unit.noteInstance(entry, around[len(around)-1]); entry.Tag == 0 {
+		if names := u.noteInstance(entry, around[len(around)-1]); entry.Tag == 0 {
 			around = around[:len(around)-1]
 		} else if entry.Children {
 			around = append(around, names)
 		}
 		if entry.Tag == dwarf.TagSubprogram || entry.Tag == dwarf.TagInlinedSubroutine {
 			if ranges, _ := d.data.Ranges(entry); len(ranges) > 0 {
-				d.unit.scopes = append(d.unit.scopes, scope{ranges, entry})
+				u.scopes = append(u.scopes, scope{ranges, entry})
 			}
 		}
 	}

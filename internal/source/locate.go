@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"debug/elf"
 	"fmt"
-	"path"
 	"strings"
 
 	"omptel/internal/journal"
@@ -27,9 +26,9 @@ func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
 	}
 	symbol := cmp.Or(m.functionName(at.offset-1), m.debug.functionName(at.offset-1))
 	site.Outlined = strings.Contains(symbol, ".omp_")
-	// In C++, only the debug information has a lambda's place, and the template arguments of an inlined function.
-	needed := site.File == "" || closurePattern.MatchString(site.Function) ||
-		!ofKernel && path.Ext(site.File) != ".c" && site.Function != readable(symbol)
+	site.StartUp = symbol == "main" && m.functionName(call.target) == flangsMain
+	// Only the debug information has a lambda's place, and the callers and template arguments of an inlined function.
+	needed := site.File == "" || closurePattern.MatchString(site.Function) || site.Function != readable(symbol)
 
 	var u *unit
 	switch cheap := m.debug.size() <= cheapDebugInfo; {

@@ -9,8 +9,10 @@ import (
 	"github.com/ianlancetaylor/demangle"
 )
 
-// flangsFile is what flang calls every source file, outside the debug information.
-const flangsFile = "FIRModule"
+const (
+	flangsFile = "FIRModule" // what flang calls every source file, outside the debug information
+	flangsMain = "_QQmain"   // and the main program
+)
 
 var (
 	// ident_t's psource: ;file;function;line;column;;
@@ -80,7 +82,7 @@ func readable(symbol string) string {
 		name = match[1]
 	}
 	switch {
-	case name == "_QQmain":
+	case name == flangsMain:
 		return "main"
 	case fortranPattern.MatchString(name):
 		return strings.TrimPrefix(fortranTags.ReplaceAllString(name[len("_Q"):], "::"), "::")

@@ -138,9 +138,7 @@ func (r *Resolver) resolve(number uint32, stored *Site) *Site {
 func (r *Resolver) describe(number uint32, module identity, at address) (site *Site, err error) {
 	site = &Site{Offset: at.offset}
 	if at.role == journal.RoleName {
-		if name, _, _ := strings.Cut(strings.TrimPrefix(at.name, ";"), ";"); name != "unknown" {
-			site.Variable = name
-		}
+		site.Variable = variableNames(at.name)
 	} else if module.path != "" {
 		site.Module = filepath.Base(module.path)
 		if !journal.SiteInRuntime(number) && filepath.IsAbs(module.path) {

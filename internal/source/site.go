@@ -40,6 +40,8 @@ type Site struct {
 	Offset   uint64 `json:"offset,omitempty"`
 	// Outlined says that the address is in the body of a task or a parallel region, which the compiler made a function.
 	Outlined bool `json:"outlined,omitempty"`
+	// StartUp says that this is the call of a Fortran main program, in a function that the compiler made up.
+	StartUp bool `json:"start_up,omitempty"`
 	// Partial says that the debug information was too large to read inside the program.
 	Partial bool `json:"partial,omitempty"`
 }

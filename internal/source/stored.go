@@ -47,7 +47,8 @@ func loadSites(of *journal.File) (*sitesFile, error) {
 		return f, errors.New("it belongs to another journal")
 	}
 	for number, site := range found.Sites {
-		if site == nil {
+		// The first release took flang's file for the variable. The journal has the name.
+		if site == nil || !found.Respelled && isFortran(site.Variable) {
 			continue
 		}
 		if !found.Respelled {

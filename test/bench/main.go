@@ -36,7 +36,7 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	var b bench
-	only := flag.String("only", "loop,threads,coarse,start,memory,reading,journals,clock,idle,reload", "the parts to run")
+	only := flag.String("only", "loop,stacks,threads,coarse,start,memory,reading,journals,clock,idle,reload", "the parts to run")
 	flag.IntVar(&b.rounds, "rounds", 25, "how often to run each tool")
 	flag.Func("tool", "another OMPT `library` to measure; may be repeated", func(path string) error {
 		b.peers = append(b.peers, library(filepath.Base(path), path))
@@ -48,7 +48,7 @@ func main() {
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
 	b.prepare(collector.URL)
 	parts := map[string]func(){
-		"loop": b.loop, "threads": b.threads, "coarse": b.coarse, "start": b.start, "memory": b.memory, "reading": b.reading,
+		"loop": b.loop, "stacks": b.stacks, "threads": b.threads, "coarse": b.coarse, "start": b.start, "memory": b.memory, "reading": b.reading,
 		"journals": b.journals, "clock": b.clock, "idle": b.idle, "reload": b.reload,
 	}
 	fmt.Println("| Measure | Result | Target |\n|---|---|---|")
@@ -145,14 +145,19 @@ func (b *bench) interleave(reference tool, tools []tool, combine func(with, with
 	}
 	spreads := make([]spread, len(tools))
 	for i, v := range values {
-		slices.Sort(v)
-		spreads[i] = spread{v[len(v)/4], v[len(v)/2], v[len(v)-1-len(v)/4]}
+		spreads[i] = spreadOf(v)
 	}
 	return spreads
 }
 
 // spread is the median of some values, and their quartiles.
 type spread struct{ low, median, high float64 }
+
+func spreadOf(values []float64) spread {
+	slices.Sort(values)
+	n := len(values)
+	return spread{values[n/4], values[n/2], values[n-1-n/4]}
+}
 
 // atMost and atLeast print a row. A target of 0 is none.
 func (b *bench) atMost(measure, format string, s spread, target float64) {

@@ -43,6 +43,25 @@ func (b *bench) loop() {
 	}
 }
 
+// stacks needs a finer method than whole runs: two copies of the library take turns in one process.
+func (b *bench) stacks() {
+	words := []string{b.build("paired", "-rdynamic", "test/bench/testdata/paired.c", "-ldl"), "OMPTEL_MODE=record"}
+	for _, on := range []string{"0", "1"} {
+		folder := filepath.Join(b.dir, "stacks"+on)
+		library := filepath.Join(folder, "libomptel.so")
+		check(os.Mkdir(folder, 0o777))
+		check(os.WriteFile(library, must(os.ReadFile("dist/lib/libomptel.so")), 0o666))
+		words = append(words, "OMPTEL_OUTPUT="+folder, "OMPTEL_STACKS="+on, library)
+	}
+	var added []float64
+	for line := range strings.Lines(b.run(tool{}, words...).stdout) {
+		var without, with float64
+		must(fmt.Sscan(line, &without, &with))
+		added = append(added, with-without)
+	}
+	b.atMost("Tiny regions: added by stacks, in one process", "%.3f ×", spreadOf(added), 0.05)
+}
+
 func (b *bench) threads() {
 	for _, n := range []string{"2", "8"} {
 		b.ratios("Tiny regions, "+n+" threads", b.loopTargets(), []tool{b.standard, b.live}, "loop", "40000", n)

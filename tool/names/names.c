@@ -11,32 +11,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { MAX_ITEMS = 64 };
-
-// A copy, because the compiler's arrays are gone once a nested region has returned.
-static __thread struct {
-  int count;
-  struct item {
-    uintptr_t start, size;
-    const char *name;
-  } items[MAX_ITEMS];
-} mapped;
-
-__attribute__((noinline)) static void note(int count, void **starts, int64_t *sizes, char **names) {
-  mapped.count = !names ? 0 : count < MAX_ITEMS ? count : MAX_ITEMS;
-  for (int i = 0; i < mapped.count; i++)
-    mapped.items[i] = (struct item){(uintptr_t)starts[i], (uintptr_t)sizes[i], names[i]};
-}
-
-// The name of the smallest item of this thread's current construct that holds these bytes.
-const char *omptel_name_of(const void *address, size_t bytes) {
-  const struct item *best = NULL;
-  for (const struct item *i = mapped.items; i < mapped.items + mapped.count; i++) {
-    uintptr_t offset = (uintptr_t)address - i->start;
-    if (offset < i->size && bytes <= i->size - offset && (!best || i->size < best->size)) best = i;
-  }
-  return best ? best->name : NULL;
-}
+#include "items.h"
 
 static int find_runtime(struct dl_phdr_info *info, size_t size, void *path) {
   (void)size;
@@ -70,8 +45,14 @@ struct kernel_arguments {
 
 int __tgt_target_kernel(void *ident, int64_t device, int32_t teams, int32_t threads, void *entry,
                         struct kernel_arguments *a) {
-  note((int)a->count, a->starts, a->sizes, a->names);
+  note_construct((int)a->count, a->bases, a->starts, a->sizes, a->types, a->names);
   FORWARD(__tgt_target_kernel, ident, device, teams, threads, entry, a);
+}
+
+// A mapper calls this for each thing that it maps.
+void __tgt_push_mapper_component(void *mapper, void *base, void *start, int64_t size, int64_t type, char *name) {
+  note_component((struct map_item){(uintptr_t)start, (uintptr_t)size, (uint64_t)type, name});
+  FORWARD(__tgt_push_mapper_component, mapper, base, start, size, type, name);
 }
 
 // The nowait forms have four more arguments, about dependences.
@@ -81,12 +62,12 @@ int __tgt_target_kernel(void *ident, int64_t device, int32_t teams, int32_t thre
 #define ARGUMENTS ident, device, count, bases, starts, sizes, types, names, mappers
 #define WRAP(construct)                                                                        \
   void __tgt_target_data_##construct##_mapper(PARAMETERS) {                                    \
-    note(count, starts, sizes, names);                                                         \
+    note_construct(count, bases, starts, sizes, types, names);                                 \
     FORWARD(__tgt_target_data_##construct##_mapper, ARGUMENTS);                                \
   }                                                                                            \
   void __tgt_target_data_##construct##_nowait_mapper(PARAMETERS, int32_t n, void *list,        \
                                                      int32_t m, void *other_list) {            \
-    note(count, starts, sizes, names);                                                         \
+    note_construct(count, bases, starts, sizes, types, names);                                 \
     FORWARD(__tgt_target_data_##construct##_nowait_mapper, ARGUMENTS, n, list, m, other_list); \
   }
 

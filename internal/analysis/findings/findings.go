@@ -114,8 +114,13 @@ func (d *Detector) report(kind Kind, w work) {
 
 func (f *Finding) add(w work) {
 	f.Count, f.Bytes, f.Time = f.Count+1, f.Bytes+w.bytes, f.Time+w.time
-	if w.variable != "" && len(f.Variables) < maxVariables && !slices.Contains(f.Variables, w.variable) {
-		f.Variables = append(f.Variables, w.variable)
+	if slices.Contains(f.Variables, w.variable) {
+		return
+	}
+	for _, name := range source.Variables(w.variable) {
+		if len(f.Variables) < maxVariables && !slices.Contains(f.Variables, name) {
+			f.Variables = append(f.Variables, name)
+		}
 	}
 }
 

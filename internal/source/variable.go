@@ -1,0 +1,50 @@
+package source
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// clang writes a mapped item as ;name;file;line;column;; and flang as ;file;name;line;column;;.
+var (
+	fortranDesignator = regexp.MustCompile(`^[a-z_][a-z0-9_$%(),: +*-]*$`)
+	fortranIncludes   = []string{".inc", ".h", ".fh", ".fi"}
+)
+
+// variableNames reads the compiler's strings for an item, of which a structure has one for each member.
+func variableNames(lines string) string {
+	var names []string
+	for line := range strings.SplitAfterSeq(lines, ";;\n") {
+		name, rest, _ := strings.Cut(strings.TrimPrefix(line, ";"), ";")
+		second, _, _ := strings.Cut(rest, ";")
+		if isFile := isFortran(name) || path.IsAbs(name) || slices.Contains(fortranIncludes, path.Ext(name)); isFile && fortranDesignator.MatchString(second) {
+			name = second
+		}
+		if name != "unknown" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// Variables takes apart a Site's Variable, which for members of a structure that are allocated as one lists them all.
+func Variables(variable string) []string {
+	if variable == "" {
+		return nil
+	}
+	var names []string
+	depth, start := 0, 0
+	for i, c := range variable {
+		switch {
+		case c == '(' || c == '[':
+			depth++
+		case c == ')' || c == ']':
+			depth--
+		case depth == 0 && strings.HasPrefix(variable[i:], ", "):
+			names, start = append(names, variable[start:i]), i+len(", ")
+		}
+	}
+	return append(names, variable[start:])
+}

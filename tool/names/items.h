@@ -1,0 +1,14 @@
+// How the wrappers in names.c tell items.c what a construct maps.
+#ifndef OMPTEL_NAMES_ITEMS_H
+#define OMPTEL_NAMES_ITEMS_H
+
+#include "../names_shim.h"
+
+#pragma GCC visibility push(hidden)
+// These are the compiler's arrays. names is NULL without -g.
+void note_construct(int count, void **bases, void **starts, const int64_t *sizes, const int64_t *types, char **names);
+// Adds what a mapper maps to the current construct.
+void note_component(struct map_item item);
+#pragma GCC visibility pop
+
+#endif
