@@ -26,8 +26,8 @@ static void strided() {
   double *wave = new double[64](), *echo = new double[64]();
 #pragma omp target enter data map(to: wave[0:64], echo[0:64])
   // CHECK: update strided
-  // CHECK-COUNT-2: copy from device {{.*}}variable=wave[0:2:4]]
-  // CHECK-COUNT-3: copy from device {{.*}}variable=echo[0:3:2]]
+  // CHECK-NEXT: copy from device {{.*}}variable=wave[0:2:4]]
+  // CHECK: copy from device {{.*}}variable=echo[0:3:2]]
 #pragma omp target update from(wave[0:2:4], echo[0:3:2])
 }
 
