@@ -68,6 +68,9 @@ func describe(s *model.Span) string {
 	if s.Links != nil {
 		text += fmt.Sprint(" after=", s.Links)
 	}
+	if s.Kind == model.NamedRange {
+		text += field("range", s.Range.Path)
+	}
 	if s.Opening != nil {
 		text += field("closes", s.Opening.ID)
 	}
@@ -78,6 +81,7 @@ func describe(s *model.Span) string {
 		{model.Nowait, "nowait"}, {model.Unfinished, "unfinished"}, {model.EndInferred, "inferred"}, {model.Failed, "failed"},
 		{model.HostFallback, "fallback"}, {model.Enqueued, "enqueued"}, {model.DeviceTimed, "timed"}, {model.Clamped, "clamped"},
 		{model.Estimated, "estimated"}, {model.EndsAtEnqueue, "early"}, {model.PartOfLoad, "setup"}, {model.Pinned, "pinned"},
+		{model.Vacant, "vacant"}, {model.Crossing, "crossing"}, {model.LateChild, "late"},
 	} {
 		if s.Has(flag.Flags) {
 			text += " " + flag.name

@@ -164,7 +164,7 @@ func (c *Correlator) Finish() {
 	}
 	c.abandonDraining()
 	c.abandonHostSpans(len(c.hostSpans))
-	c.Ranges.Unended += c.abandonRanges(len(c.ranges.unsent))
+	c.Ranges.Unended += c.abandonRanges(len(c.ranges.open))
 	c.release(true)
 	for _, b := range c.blocks {
 		c.Blocks = append(c.Blocks, &b.Block)

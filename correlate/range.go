@@ -92,7 +92,8 @@ func (c *Correlator) beginRange(t *thread, r *journal.Record) {
 		all.open, all.unsent = map[uint64]*opening{}, map[uint64]*opening{}
 	}
 	if len(all.unsent) >= maxRangeSpans {
-		c.Ranges.Excess += c.abandonRanges(maxRangeSpans / 2)
+		c.stopHolding()
+		c.Ranges.Excess += c.abandonRanges(max(0, len(all.unsent)-maxRangeSpans*3/4))
 	}
 	if twin := all.open[fields.ID()]; twin != nil { // only in a damaged journal
 		c.endRange(fields.ID(), twin, r.Time, model.Unfinished)
@@ -226,20 +227,23 @@ func (s *pending) lieIn(o *opening) {
 	}
 }
 
-// abandonRanges hands on the n oldest ranges, the inner ones first, and returns how many of them had not ended.
-func (c *Correlator) abandonRanges(n int) (unended uint64) {
-	ids := map[*opening]uint64{}
-	for id, o := range c.ranges.open {
-		ids[o] = id
-	}
-	oldest := slices.SortedFunc(maps.Values(c.ranges.unsent), func(a, b *opening) int { return cmp.Compare(a.id, b.id) })
-	for _, o := range slices.Backward(oldest[:n]) {
-		if o.holds = 0; o.ended {
+// stopHolding hands on the ranges that have ended, the inner ones first, whatever they wait for.
+func (c *Correlator) stopHolding() {
+	for _, id := range slices.Backward(slices.Sorted(maps.Keys(c.ranges.unsent))) {
+		if o := c.ranges.unsent[id]; o != nil && o.ended {
+			o.holds = 0
 			c.emitIfFree(o)
-		} else {
-			unended++
-			c.endRange(ids[o], o, c.End, model.Unfinished)
 		}
 	}
-	return unended
+}
+
+// abandonRanges ends the n oldest open ranges as unfinished, and returns n.
+func (c *Correlator) abandonRanges(n int) uint64 {
+	open := c.ranges.open
+	oldest := slices.SortedFunc(maps.Keys(open), func(a, b uint64) int { return cmp.Compare(open[a].id, open[b].id) })
+	for _, id := range slices.Backward(oldest[:n]) {
+		c.endRange(id, open[id], c.End, model.Unfinished)
+	}
+	c.stopHolding()
+	return uint64(n)
 }

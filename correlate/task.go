@@ -67,7 +67,7 @@ func (c *Correlator) createTask(t *thread, r *journal.Record) {
 
 // remember keeps a task. Host tasks end unseen, so it is normal to drop those.
 func (c *Correlator) remember(id uint64, t *task) {
-	for _, dropped := range c.tasks.put(id, t) { // a range that they hold is handed on by abandonRanges
+	for _, dropped := range c.tasks.put(id, t) { // a range that they hold is handed on by stopHolding
 		if dropped.isTarget() && dropped.result.span == 0 {
 			c.Forgotten++
 		}

@@ -101,7 +101,7 @@ func New(p *model.Process, options Options, queue Queue) *Emitter {
 	e := &Emitter{
 		options: options, ids: newIDs(p),
 		slowest: map[*totals.Row]ref{}, linkable: map[uint64]int{},
-		overview: newOverview(), boundary: boundary{open: map[uint64]int{}}, vacant: vacancies{aside: &segment{number: firstAside}},
+		overview: newOverview(), boundary: boundary{open: map[uint64]int{}}, vacant: vacancies{isAside: map[uint64]bool{}},
 		budget: budget{limit: options.MaxSpans, gap: 1},
 	}
 	e.writer = newWriter(e.ids, p.Start, newResource(p), &outlet{queue: queue, exiting: options.Exiting})
@@ -155,7 +155,7 @@ func (e *Emitter) Add(s *model.Span) {
 		at.segment = e.segment.number
 	}
 	operations := e.takeGroup(s.ID)
-	e.place(root, operations)
+	e.place(e.vacant.takeBack(s), root, operations)
 	if operations != nil {
 		e.spare = append(e.spare, operations[:0])
 	}
@@ -275,7 +275,7 @@ func (e *Emitter) Finish(result *model.Result) (omitted int) {
 		return 0
 	}
 	e.cut()
-	e.offer(e.vacant.aside)
+	e.offerAside()
 	e.sendEnding(result)
 	e.writer.flush()
 	return max(0, e.selected-e.budget.spent)

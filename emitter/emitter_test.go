@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	otel "go.opentelemetry.io/otel/trace"
@@ -69,9 +70,21 @@ func describe(s sdk.ReadOnlySpan) string {
 	return fmt.Sprint(s.Name(), s.SpanContext(), s.Parent(), s.StartTime(), s.EndTime(), s.Attributes(), s.Links())
 }
 
-// emit checks that the traces are whole and small, and returns the regions' starts in steps.
+// emit returns the regions' starts in steps.
 func (r run) emit(t *testing.T, maxSpans int) (spans []sdk.ReadOnlySpan, regions []int) {
-	j, err := pipeline.Open(r.save(t), new(source.Modules), source.DWARFAlways)
+	spans = emitWhole(t, r.save(t), maxSpans, r.regions)
+	for _, s := range spans {
+		if attributeOf(s, "omp.kind") == "target" {
+			regions = append(regions, int(s.StartTime().Sub(time.Unix(1, 0)))/int(r.step)-1)
+		}
+	}
+	slices.Sort(regions)
+	return spans, regions
+}
+
+// emitWhole checks that the traces are whole and small, and that the summaries count all regions.
+func emitWhole(t *testing.T, path string, maxSpans, regions int) (spans []sdk.ReadOnlySpan) {
+	j, err := pipeline.Open(path, new(source.Modules), source.DWARFAlways)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -98,16 +111,13 @@ func (r run) emit(t *testing.T, maxSpans int) (spans []sdk.ReadOnlySpan, regions
 		for _, a := range s.Attributes() {
 			if a.Key == "omp.count" {
 				counted += a.Value.AsInt64()
-			} else if a.Key == "omp.kind" && a.Value.AsString() == "target" {
-				regions = append(regions, int(s.StartTime().Sub(p.Start))/int(r.step)-1)
 			}
 		}
 	}
-	if len(home) != len(spans) || counted != int64(r.regions) {
+	if len(home) != len(spans) || counted != int64(regions) {
 		t.Fatalf("%d ids for %d spans; the summaries count %d regions", len(home), len(spans), counted)
 	}
-	slices.Sort(regions)
-	return spans, regions
+	return spans
 }
 
 func TestARunWithinTheLimitIsWhole(t *testing.T) {

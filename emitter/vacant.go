@@ -23,7 +23,9 @@ const (
 type vacancies struct {
 	inPlace, others int
 	prompt          int
-	aside           *segment
+	aside           []item // for the next segment of them
+	isAside         map[uint64]bool
+	segments        int
 	waiting         []waitingRange
 	shortest        int64 // a range that is shorter has no chance of being sent
 }
@@ -45,10 +47,39 @@ func (e *Emitter) setAside(root []item) bool {
 		v.inPlace++
 		return false
 	}
-	if v.aside.add(root); len(v.aside.items) >= segmentSpans {
-		v.aside = e.offer(v.aside)
+	if v.aside = append(v.aside, *s); len(v.aside) >= segmentSpans {
+		e.offerAside()
+	} else {
+		v.isAside[s.ID] = true
 	}
 	return true
+}
+
+func (e *Emitter) offerAside() {
+	v := &e.vacant
+	v.segments++
+	full := &segment{number: firstAside + v.segments}
+	full.add(v.aside)
+	e.offer(full)
+	v.aside = v.aside[:0]
+	clear(v.isAside)
+}
+
+// takeBack returns the ranges around a span that were set aside, outermost first.
+// They were not vacant after all: a host task that was made in them has offloaded since.
+func (v *vacancies) takeBack(s *model.Span) (ranges []item) {
+	for id := s.Parent; v.isAside[id]; {
+		i := slices.IndexFunc(v.aside, func(it item) bool { return it.ID == id })
+		it := v.aside[i]
+		v.aside = slices.Delete(v.aside, i, i+1)
+		delete(v.isAside, id)
+		id, it.Seen = it.Parent, s.Seen
+		if it.Flags &^= model.Vacant; v.isAside[id] {
+			it.Flags |= model.LateChild
+		}
+		ranges = slices.Insert(ranges, 0, it)
+	}
+	return ranges
 }
 
 // mayGoNow says whether a span of the overview need not wait for the end.

@@ -11,7 +11,7 @@
 
 enum {
   MAX_PUSHED = 64,  // on one thread; deeper ones are only counted
-  MAX_LISTED = 32,  // started ones on one thread; further ones are recorded, but enclose nothing
+  MAX_LISTED = 32,  // started ones on one thread; some of the others then enclose nothing more
   MAX_STARTED = 1 << 14, // in the process
   STARTED = RANGE_DOMAINS, // in place of a domain
 };
@@ -252,6 +252,14 @@ int range_pop(unsigned domain) {
   return (int)depth;
 }
 
+// The outer ones are likely to last, and the inner ones hold what comes next, so one in the middle goes.
+static void unlist_one_started(struct ranges *list) {
+  struct range *r = list->open;
+  for (unsigned passed = 0; r->domain != STARTED || passed++ < MAX_LISTED / 2;) r++;
+  remove_range(list, r);
+  range_count(STEP_EXCESS);
+}
+
 // Set in the id of a started range that found no place, so that its end is known to be no stray one.
 #define UNPLACED (UINT64_C(1) << 62)
 
@@ -266,11 +274,7 @@ uint64_t range_start(struct range_label label) {
     if (!__atomic_compare_exchange_n(place_of(id), &empty, id, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) continue;
     label.domain = STARTED;
     open_range(list, id, label, 0);
-    if (list->started > MAX_LISTED) { // the oldest makes room, since the newest is the innermost
-      struct range *oldest = list->open;
-      while (oldest->domain != STARTED) oldest++;
-      remove_range(list, oldest);
-    }
+    if (list->started > MAX_LISTED) unlist_one_started(list);
     return id;
   }
   range_count(STEP_EXCESS);

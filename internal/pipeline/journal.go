@@ -92,8 +92,14 @@ func (p pass) finish() *model.Result {
 	p.correlator.Finish()
 	result := &model.Result{Process: p.Process, Summary: p.correlator.Summary, Status: p.File.Status()}
 	// A thread may finish a record while another closes the journal.
-	for result.Closed && p.reader.Next() != nil {
-		result.Late++
+	for result.Closed {
+		record := p.reader.Next()
+		if record == nil {
+			break
+		}
+		if record.Type != journal.Range { // which is no offloading; an open range is said anyway
+			result.Late++
+		}
 	}
 	result.Damage = p.reader.Damage()
 	return result

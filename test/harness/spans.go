@@ -124,3 +124,21 @@ func CheckTree(t testing.TB, spans []Span) (traces map[string][]Span) {
 	}
 	return traces
 }
+
+// CheckPhases fails unless all regions of test/e2e/testdata/phases.c hang under their ranges, in several traces.
+func CheckPhases(t testing.TB, spans []Span) {
+	t.Helper()
+	names, under := map[string]string{}, map[string]int{}
+	for _, s := range spans {
+		names[s.SpanID] = s.Name
+	}
+	for _, s := range spans {
+		if s.Kind() == "target" {
+			under[names[s.ParentSpanID]+" "+s.Attributes.Text("omp.range")]++
+		}
+	}
+	traces := CheckTree(t, spans)
+	if under["dynamics solve/timestep/dynamics"] != 60*19 || under["halo solve/timestep/halo"] != 60 || len(traces) < 4 {
+		t.Errorf("in %d traces, the regions' parents and ranges are %v", len(traces), under)
+	}
+}

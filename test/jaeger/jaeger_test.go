@@ -197,3 +197,20 @@ func TestTraceInTheBrowser(t *testing.T) {
 	b.WaitForText("target step heat.c:", "copy to device", "kernel step")
 	b.Screenshot("jaeger.png")
 }
+
+func TestRanges(t *testing.T) {
+	s, dir := start(t, "scripts/jaeger"), t.TempDir()
+	h.Must(t, dir, h.Traced("OTEL_EXPORTER_OTLP_ENDPOINT="+s.http, "OMPTEL_FLUSH_TIMEOUT=5m", h.Build(t, "test/e2e/testdata/phases.c"))...)
+	sent := h.SpansOf(t, dir)
+	stored := s.stored(sent)
+	h.CheckPhases(t, stored)
+	for id := range h.CheckTree(t, stored) {
+		if body := s.get("/api/traces/" + id); strings.Contains(body, `"warnings":["`) {
+			t.Errorf("Jaeger warns: %.300s", body[strings.Index(body, `"warnings":["`):])
+		}
+	}
+	b := h.NewBrowser(t)
+	b.Open(s.ui + "/trace/" + overview(sent))
+	b.WaitForText("solve", "timestep", "dynamics", "target main phases.c:")
+	b.Screenshot("jaeger-ranges.png")
+}

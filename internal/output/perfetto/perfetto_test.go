@@ -132,3 +132,37 @@ func TestNowaitRegionsThatOverlapHaveLanes(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestRangesNestOnATrackUnlessTheyOverlap(t *testing.T) {
+	got := convert(t, `
+		1000 range begin id=0x4000000001 step=start "io"
+		2000 range begin id=0x4000000002 step=push "solve"
+		3000 range end id=0x4000000001 step=start
+		4000 range begin id=0x4000000003 step=push within=0x4000000002 "step"
+		5000 range end id=0x4000000003 step=push
+		6000 range end id=0x4000000002 step=push`)
+	want := []string{"1/overlapping ranges: 1+2 io", "1/thread 1000 ranges: 4+1 step", "1/thread 1000 ranges: 2+4 solve"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestALimitKeepsTheRegionsAndTheirRanges(t *testing.T) {
+	journal := `1 range begin id=0x4000000001 step=push "solve"` + "\n1 range step=enter within=0x4000000001\n"
+	for i := 2; i < 12; i++ {
+		journal += fmt.Sprintf("%d range begin id=%#x step=push \"vacant\"\n%[1]d range end id=%#[2]x step=push\n", i, 1<<38+i)
+	}
+	for i := 20; i < 25; i++ {
+		journal += fmt.Sprintf("%d target beginend id=%[1]d kind=1\n", i)
+	}
+	var out bytes.Buffer
+	w, j := New(&out, time.Unix(0, 0), 4), pipelinetest.Open(t, journal)
+	if _, err := j.Read(t.Context(), w.Process(j.Process)); err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]int{`"cat":"target"`: 4, `"name":"solve"`: 1, `"name":"vacant"`: 1} {
+		if got := bytes.Count(out.Bytes(), []byte(text)); got != want || w.Omitted != 10 {
+			t.Errorf("%s: %d, not %d; %d left out", text, got, want, w.Omitted)
+		}
+	}
+}

@@ -40,6 +40,17 @@ func TestSamples(t *testing.T) {
 			"kernel f < target f a.c:10":       {40, 0, 0, 1},
 			"target f a.c:10":                  {35, 0, 0, 1},
 		}},
+		"ranges are the outermost frames": {[]string{`
+			1 range begin id=0x4000000001 step=push "solve"
+			2 range begin id=0x4000000002 step=push within=0x4000000001 "step"
+			3 range step=enter within=0x4000000002
+			` + update + `
+			50 range step=enter within=0x4000000001
+			60 target begin id=2 kind=4 site=2
+			65 target end id=2 kind=4`}, samples{
+			"update f a.c:10 < step < solve": {30, 0, 0, 1},
+			"update f a.c:10 < solve":        {5, 0, 0, 1},
+		}},
 		"a launch is called one": {[]string{`
 			100 target begin id=1 kind=1 site=2 device=1
 			110 submit begin id=2 region=1

@@ -2,7 +2,7 @@
 // REQUIRES: nvtx
 // RUN: %clang -g -isystem %nvtx/include %s -o %t
 // RUN: %trace NVTX_INJECTION64_PATH=%library OMPTEL_MODE=record %t
-// RUN: %report 2>&1 | FileCheck %s
+// RUN: %report --range run 2>&1 | FileCheck %s
 // RUN: %report --format json 2>/dev/null | FileCheck %s --check-prefix=JSON
 //
 // RUN: rm -rf %t.trace && not --crash env OMP_TOOL_LIBRARIES=%library NVTX_INJECTION64_PATH=%library OMPTEL_OUTPUT=%t.trace %t crash
@@ -34,11 +34,20 @@ int main(int count, char **arguments __attribute__((unused))) {
   nvtxRangePop();
   long before = peak_kib();
 
-  // CHECK-DAG: 99,936 ranges were left out or cut short
+  // All but 64 of these, and 10 of the started ones below:
+  // CHECK-DAG: 99,946 ranges were left out or cut short
   // CHECK-DAG: 3 range ends had no open range
   for (int depth = 0; depth < 100000; depth++) assert(nvtxRangePushA("deep") == depth);
   offload();
   for (int depth = 99999; depth >= -3; depth--) assert(nvtxRangePop() == (depth < 0 ? -1 : depth));
+
+  // The outermost of many started ranges holds what comes after them.
+  // CHECK-DAG: {{^}}regions {{ *}}1 {{.*}}s
+  nvtxRangeId_t ids[42];
+  for (int i = 0; i < 42; i++) ids[i] = nvtxRangeStartA(i ? "request" : "run");
+  for (int i = 1; i < 42; i++) nvtxRangeEnd(ids[i]);
+  offload();
+  nvtxRangeEnd(ids[0]);
 
   // CHECK-DAG: 1 range name was too long
   static char name[1 << 16];

@@ -24,7 +24,13 @@ int main(void) {
   begin("step");
   offload();
   end();
-  omp_target_free(omp_target_alloc(8, 0), 0);
+  void *memory = omp_target_alloc(sizeof gate, 0);
+  // CHECK:      {{^}}    upload [
+  // CHECK-NEXT: {{^}}      copy to device {{.*}} range=solve/upload
+  begin("upload");
+  omp_target_memcpy_async(memory, &gate, sizeof gate, 0, 0, 0, omp_get_initial_device(), 0, 0);
+  end();
+#pragma omp taskwait
 
   // CHECK:         {{^}}    team [range=solve/team
   // CHECK-COUNT-2: {{^}}      target offload {{.*}} range=solve/team thread=

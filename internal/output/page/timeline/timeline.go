@@ -107,6 +107,11 @@ func (t *Timeline) Add(s *model.Span) {
 		return
 	}
 	box := Box{start: s.Start, length: s.Duration(), busy: s.Duration(), count: 1, label: t.label(s, false), bytes: int64(min(s.Bytes, 1<<53))}
+	if s.Kind == model.NamedRange { // one that lasts the whole run would stretch the page beyond the selected time
+		box[start] = max(s.Start, t.filter.From)
+		box[length] = min(s.End, cmp.Or(t.filter.To, s.End)) - box[start]
+		box[busy] = box[length]
+	}
 	thread := int64(s.TID)
 	if len(t.threads) < maxThreads {
 		t.threads[s.TID] = true

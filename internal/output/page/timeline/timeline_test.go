@@ -39,6 +39,19 @@ func TestTracks(t *testing.T) {
 		filter  model.Filter
 		want    []string
 	}{
+		"ranges, by depth": {`
+			1 range begin id=0x4000000001 step=push "solve"
+			2 range begin id=0x4000000002 step=push within=0x4000000001 "step"
+			3 target beginend id=1 kind=1 site=2
+			4 range end id=0x4000000002 step=push
+			5 range end id=0x4000000001 step=push`, model.Filter{}, []string{
+			"thread 1000 ranges: 1+4 solve",
+			"thread 1000 ranges: 2+2 step",
+			"thread 1000 regions: 3+0 target f a.c:10",
+		}},
+		"a range is cut to the selected time": {`
+			1 range begin id=0x4000000001 step=push "solve"
+			90 range end id=0x4000000001 step=push`, model.Filter{From: 20, To: 50}, []string{"thread 1000 ranges: 20+30 solve"}},
 		"a kernel": {"10 target begin id=1 kind=1 site=2" + region, model.Filter{}, []string{
 			"thread 1000 regions: 10+50 target f a.c:10",
 			"thread 1000 operations: 20+30 kernel f in a.c:10",
