@@ -27,6 +27,7 @@ type opening struct {
 	earlier, later *opening
 
 	started bool // by a start, so it need not nest as a push does
+	nested  bool // its parent was open on its thread when it began, and not only inherited
 	ended   bool
 	// holds counts the target tasks and inner ranges for which its span waits, so that it follows theirs.
 	holds int
@@ -101,7 +102,7 @@ func (c *Correlator) beginRange(t *thread, r *journal.Record) {
 	name, domain := splitRangeText(r.Text, &c.Ranges)
 	s := c.begin(model.NamedRange, r)
 	o := &opening{id: s.ID, span: s, started: fields.Step() == journal.StepStart}
-	o.parent = o.nestIn(c.resolve(fields.Within()), name)
+	o.nestIn(c.resolve(fields.Within()), t, name)
 	if s.Flags = model.Vacant; fields.Age() > uint64(max(0, r.Time)) {
 		s.Start, s.Flags = 0, s.Flags|model.BeganEarlier
 	} else {
@@ -125,16 +126,21 @@ func (c *Correlator) beginRange(t *thread, r *journal.Record) {
 	}
 }
 
-// nestIn chooses a new range's parent, given the innermost one that is open.
-// Started ranges may overlap, as those of requests in flight do. They would nest
-// without end, so none lies in one of its own name, or in one that has outlived its parent.
-func (o *opening) nestIn(outer *opening, name string) *opening {
-	for o.started && outer != nil && outer.started && outer.span != nil &&
-		(outer.ended || outer.path.Name == name || outer.parent != nil && outer.parent.started && outer.parent.ended) {
+// nestIn chooses a new range's parent, given the innermost one around it. Started
+// ranges may overlap others, as those of requests in flight do, and paths would grow
+// without end. So a range lies in none that has outlived its parent, and a started
+// one in none of its own name.
+func (o *opening) nestIn(outer *opening, t *thread, name string) {
+	for outer != nil && outer.started && outer.thread == t && (outer.hasOutlivedParent() || o.started && outer.path.Name == name) {
+		for outer.hasOutlivedParent() {
+			outer = outer.parent
+		}
 		outer = outer.parent
 	}
-	return outer
+	o.parent, o.nested = outer, outer != nil && outer.thread == t
 }
+
+func (o *opening) hasOutlivedParent() bool { return o.nested && o.parent != nil && o.parent.ended }
 
 func (c *Correlator) rangeEnd(id uint64, end int64, step journal.Step) {
 	switch o := c.ranges.open[id]; {

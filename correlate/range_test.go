@@ -35,6 +35,19 @@ func TestRanges(t *testing.T) {
 			2 thread=1 range begin id=0x4000000001 step=start "a"
 			9 thread=1 join
 			> 1 range 2-2 device=-1 range=a vacant`},
+		{"the next step does not lie in a request of the last one", `
+			1 range begin id=0x4000000001 step=push "solve"
+			2 range begin id=0x4000000002 step=push within=0x4000000001 "step"
+			3 range begin id=0x4000000003 step=start within=0x4000000002 "request"
+			4 range end id=0x4000000002 step=push
+			5 range begin id=0x4000000004 step=push within=0x4000000003 "step"
+			6 range end id=0x4000000004 step=push
+			7 range end id=0x4000000003 step=start
+			8 range end id=0x4000000001 step=push
+			> 4 range 5-6 in=1 device=-1 range=solve/step vacant
+			> 3 range 3-7 in=2 device=-1 range=solve/step/request vacant
+			> 2 range 2-4 in=1 device=-1 range=solve/step vacant crossing
+			> 1 range 1-8 device=-1 range=solve vacant`},
 		{"started ranges that relay each other do not nest without end", `
 			1 range begin id=0x4000000001 step=start "a"
 			2 range begin id=0x4000000002 step=start within=0x4000000001 "b"

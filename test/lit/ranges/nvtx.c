@@ -1,7 +1,7 @@
 // Every form of NVTX's ranges, through NVIDIA's own headers.
 // REQUIRES: nvtx
 // RUN: %clang -g -isystem %nvtx/include %s -o %t
-// RUN: rm -rf %t.trace && omptel run -q --ranges -o %t.trace -- %t && %dump | FileCheck %s
+// RUN: rm -rf %t.trace && env OMPTEL_STACKS=0 omptel run -q --ranges -o %t.trace -- %t && %dump | FileCheck %s
 // RUN: %trace NVTX_INJECTION64_PATH=%library OMPTEL_MODE=record %t && %dump | FileCheck %s
 //
 // Another tool keeps NVTX, and that is said.
