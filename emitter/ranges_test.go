@@ -146,3 +146,18 @@ func TestARegionThatFollowsItsRangeStillHasItForAParent(t *testing.T) {
 		t.Errorf("sent %v, and apart from their parents %v", sent, apart)
 	}
 }
+
+func TestARunWithinTheLimitKeepsRangesThatOutliveTheirParents(t *testing.T) {
+	p := newProgram(10)
+	for i := range uint64(1500) {
+		request := journal.RangeBit | 1<<20 + i
+		p.in("step", func() {
+			p.add(journal.Range, ompt.Begin, []byte("request"), request, uint64(journal.StepStart), p.within)
+		})
+		p.now += 100
+		p.add(journal.Range, ompt.End, nil, request, uint64(journal.StepStart))
+	}
+	if sent, _ := p.emit(t, 3000); sent["step"] != 1500 || sent["request"] != 1500 {
+		t.Errorf("sent %v", sent)
+	}
+}

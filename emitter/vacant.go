@@ -130,7 +130,7 @@ func (v *vacancies) hold(r waitingRange, limit int) {
 	}
 }
 
-// sort puts the longest first, and so a parent before its children.
+// sort puts the longest first.
 func (v *vacancies) sort() {
 	slices.SortFunc(v.waiting, func(a, b waitingRange) int {
 		return cmp.Or(cmp.Compare(b.Duration(), a.Duration()), cmp.Compare(a.ID, b.ID))
@@ -147,20 +147,30 @@ func (e *Emitter) sendVacant() {
 	}
 	v.sort()
 	sent := map[uint64]bool{}
-	for i := 0; i < len(v.waiting) && e.budget.allows(1); i++ {
-		r := &v.waiting[i]
-		traceID, root := e.ids.overview, idProcess
-		if r.parentWaits && !sent[r.Parent] || r.home != nil && !r.home.sent && r.home.selected > 0 {
-			continue // its parent, or its segment, has been left out
-		}
-		if r.home != nil {
-			if !r.home.sent {
-				e.sendSegment(r.home)
+	// A range that has outlived its parent may be the longer one, and then needs another round.
+	for before := -1; before < len(sent); {
+		before = len(sent)
+		for i := range v.waiting {
+			if r := &v.waiting[i]; !sent[r.ID] && (!r.parentWaits || sent[r.Parent]) && e.budget.allows(1) && e.sendWaiting(r) {
+				sent[r.ID] = true
 			}
-			traceID, root = e.ids.trace(r.home.number), idSegment|uint64(r.home.number)
 		}
-		sent[r.ID] = true
-		e.budget.spent++
-		e.sendItem(&r.item, traceID, root, r.parentIsHere)
 	}
+}
+
+// sendWaiting reports false if the limit has left out the range's segment.
+func (e *Emitter) sendWaiting(r *waitingRange) bool {
+	traceID, root := e.ids.overview, idProcess
+	if home := r.home; home != nil {
+		if !home.sent && home.selected > 0 {
+			return false
+		}
+		if !home.sent { // it has only vacant ranges
+			e.sendSegment(home)
+		}
+		traceID, root = e.ids.trace(home.number), idSegment|uint64(home.number)
+	}
+	e.budget.spent++
+	e.sendItem(&r.item, traceID, root, r.parentIsHere)
+	return true
 }
