@@ -86,7 +86,7 @@ static bool append_sites(struct thread *t, struct sites *sites, const struct cal
   }
   if (!calls->whole || calls->in_deferred_task) return false;
   if (!calls->origin) return true;
-  if (above_runtime == start) return false;
+  if (!runtime_is_known) return false;
   sites->count = above_runtime; // drops the start of the worker thread
   return origins[calls->origin] && append_sites(t, sites, origins[calls->origin]);
 }

@@ -91,7 +91,7 @@ func (b *bench) prepare(collector string) {
 	b.live = omptel("live export", "OTEL_EXPORTER_OTLP_ENDPOINT="+collector, "OMPTEL_FLUSH_TIMEOUT=5m")
 	b.modes = []tool{
 		b.record, omptel("no cycle counter", "OMPTEL_CYCLE_COUNTER=0"), omptel("hashes", "OMPTEL_HASH=1"),
-		omptel("host constructs", "OMPTEL_HOST=1"), omptel("stacks", "OMPTEL_STACKS=1"),
+		omptel("host constructs", "OMPTEL_HOST=1"),
 	}
 	b.peers = append(b.peers, tool{"LIBOMPTARGET_PROFILE", []string{"LIBOMPTARGET_PROFILE=" + b.dir + "/profile.json", "LIBOMPTARGET_PROFILE_GRANULARITY=0"}})
 }

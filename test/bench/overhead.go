@@ -43,8 +43,9 @@ func (b *bench) loop() {
 	}
 }
 
-// stacks needs a finer method than whole runs: two copies of the library take turns in one process.
+// stacks also has a finer method than whole runs: two copies of the library take turns in one process.
 func (b *bench) stacks() {
+	b.ratios("Tiny regions", nil, []tool{library("stacks", "dist/lib/libomptel.so", "OMPTEL_STACKS=1")}, "loop", "40000")
 	words := []string{b.build("paired", "-rdynamic", "test/bench/testdata/paired.c", "-ldl"), "OMPTEL_MODE=record"}
 	for _, on := range []string{"0", "1"} {
 		folder := filepath.Join(b.dir, "stacks"+on)

@@ -63,6 +63,9 @@ func TestSamples(t *testing.T) {
 			10 data_op begin id=1 optype=1 site=2 bytes=800 src_device=-1
 			15 data_op end id=1 optype=1 dest=0`}, samples{"alloc f a.c:10": {5, 0, 0, 1}}},
 		"processes add up": {[]string{update, update}, samples{"update f a.c:10": {60, 0, 0, 2}}},
+		"a cut stack says so": {[]string{`5 stack cut=1 "\x02\x00\x00\x00"` + "\n" + update}, samples{
+			"update f a.c:10 < f < (outer calls unknown)": {30, 0, 0, 1},
+		}},
 		"stacks are apart": {[]string{update, `5 stack "\x02\x00\x00\x00\x04\x00\x00\x00"` + "\n" + update}, samples{
 			"update f a.c:10":            {30, 0, 0, 1},
 			"update f a.c:10 < f < main": {30, 0, 0, 1},

@@ -44,12 +44,12 @@ struct Mesh {
 
 #define EIGHT(m, p) m(p##0) m(p##1) m(p##2) m(p##3) m(p##4) m(p##5) m(p##6) m(p##7)
 #define SEVENTY_TWO(m) EIGHT(m, a) EIGHT(m, b) EIGHT(m, c) EIGHT(m, d) EIGHT(m, e) EIGHT(m, f) EIGHT(m, g) EIGHT(m, h) EIGHT(m, i)
-#define DECLARE(name) int name = 0;
+#define DECLARE(name) static int name;
 #define LIST(name) name,
 
 static void many() {
   SEVENTY_TWO(DECLARE)
-  int last = 0;
+  static int last;
   // CHECK: enter data many
   // CHECK-COUNT-72: alloc {{.*}}variable={{[a-i][0-7]}}]
   // CHECK: alloc {{.*}}variable=last]
