@@ -87,7 +87,7 @@ func readable(symbol string) string {
 	case fortranPattern.MatchString(name):
 		return strings.TrimPrefix(fortranTags.ReplaceAllString(name[len("_Q"):], "::"), "::")
 	}
-	const longest = 12 // as a power of two
+	const longest = 15 // as a power of two; a portability layer puts the lambda after kilobytes of policies
 	return demangle.Filter(name, demangle.NoParams, demangle.MaxLength(longest))
 }
 
