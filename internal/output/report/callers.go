@@ -81,7 +81,7 @@ func (r *Report) CallerTable(top int) (t *text.Table, more string) {
 			n.value.Merge(&c.row)
 		}
 		if c.Cut {
-			descend("cut", "(outer calls unknown)")
+			descend("cut", model.CutMark)
 		}
 		for _, frame := range slices.Backward(c.Stack[min(1, len(c.Stack)):]) {
 			descend(frame.site.Identity(), frame.site.Label())

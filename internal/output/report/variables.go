@@ -72,19 +72,21 @@ func (r *Report) VariableTable(top int) (t *text.Table, more string) {
 		{Title: "at the peak", Right: true}, {Title: "allocs", Right: true, Optional: 3}, {Title: "mapped at", Optional: 1},
 	}}
 	bySize := slices.SortedStableFunc(slices.Values(r.Variables), func(a, b *Variable) int { return cmp.Compare(b.PeakBytes, a.PeakBytes) })
-	unnamed := false
+	var bytes, unnamed uint64
 	for i, v := range r.Variables {
 		if top > 0 && i >= top && (v.PeakBytes == 0 || !slices.Contains(firstRows(bySize, largest), v)) {
 			continue
 		}
-		unnamed = unnamed || v.Name == "" && v.site.Routine == ""
+		if bytes += v.copied() + v.PeakBytes; v.Name == "" && v.site.Routine == "" {
+			unnamed += v.copied() + v.PeakBytes
+		}
 		t.Rows = append(t.Rows, []string{
 			cmp.Or(v.Name, "("+cmp.Or(v.site.Routine, "unnamed")+")"), bytesCell(v.H2D.Bytes), bytesCell(v.D2H.Bytes), bytesCell(v.D2D.Bytes),
 			bytesCell(v.PeakBytes), countCell(v.Allocs), text.Shorten(v.site.Label(), 48),
 		})
 	}
 	more = moreRows(len(r.Variables), len(t.Rows), "more variable")
-	if unnamed {
+	if unnamed > bytes/100 { // less is the compiler's own, such as Fortran's descriptors
 		more = strings.TrimSpace(more + " Names need a build with -g, and omptel run --names.")
 	}
 	return t, more
