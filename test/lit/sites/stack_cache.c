@@ -29,13 +29,20 @@ FUNCTION tree(int path, int levels) { CALL(!levels ? leaf() : (path & 1 ? left :
 // However the frames above differ, this reaches the leaf at one depth. The memory
 // that it skips still has the return addresses of earlier calls.
 static char *lowest;
-FUNCTION fill_to_floor(void) {
+FUNCTION fill_to_lowest(int levels) {
   char *volatile room = __builtin_alloca((char *)__builtin_frame_address(0) - lowest);
   CALL(leaf());
-  (void)room;
+  (void)room, (void)levels;
 }
 
-FUNCTION descend(int levels) { CALL(levels ? descend(levels - 1) : fill_to_floor()); }
+// With one call for both callees and a large frame, a shallow stack leaves every return address of a deep one in place.
+FUNCTION descend(int levels) {
+  volatile char room[256];
+  void (*volatile next)(int) = levels ? descend : fill_to_lowest;
+  room[255] = 0;
+  CALL(next(levels - 1));
+  (void)room[255];
+}
 
 // The library's frame is at the same address each time.
 FUNCTION through_library(const char *path, const char *name) {
