@@ -275,7 +275,7 @@ func (e *Emitter) Finish(result *model.Result) (omitted int) {
 		return 0
 	}
 	e.cut()
-	e.offerAside()
+	e.offerAside(len(e.vacant.aside))
 	e.sendEnding(result)
 	e.writer.flush()
 	return max(0, e.selected-e.budget.spent)

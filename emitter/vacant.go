@@ -47,22 +47,24 @@ func (e *Emitter) setAside(root []item) bool {
 		v.inPlace++
 		return false
 	}
-	if v.aside = append(v.aside, *s); len(v.aside) >= segmentSpans {
-		e.offerAside()
-	} else {
-		v.isAside[s.ID] = true
+	// The latest ones stay at hand for takeBack.
+	if v.aside, v.isAside[s.ID] = append(v.aside, *s), true; len(v.aside) >= 2*segmentSpans {
+		e.offerAside(segmentSpans)
 	}
 	return true
 }
 
-func (e *Emitter) offerAside() {
+// offerAside makes a segment of the n oldest ranges that were set aside.
+func (e *Emitter) offerAside(n int) {
 	v := &e.vacant
 	v.segments++
 	full := &segment{number: firstAside + v.segments}
-	full.add(v.aside)
+	full.add(v.aside[:n])
 	e.offer(full)
-	v.aside = v.aside[:0]
-	clear(v.isAside)
+	for i := range n {
+		delete(v.isAside, v.aside[i].ID)
+	}
+	v.aside = slices.Delete(v.aside, 0, n)
 }
 
 // takeBack returns the ranges around a span that were set aside, outermost first.
