@@ -31,6 +31,28 @@ type callerKey struct {
 	stack string
 }
 
+// paths remembers what stackFrom says, for one process.
+type paths map[callerOfSite]path
+
+type callerOfSite struct {
+	site  *source.Site
+	stack *model.Stack
+}
+
+type path struct {
+	sources  []Source
+	identity string
+}
+
+func (p paths) from(site *source.Site, stack *model.Stack) ([]Source, string) {
+	known, ok := p[callerOfSite{site, stack}]
+	if !ok {
+		known.sources, known.identity = stackFrom(site, stack)
+		p[callerOfSite{site, stack}] = known
+	}
+	return known.sources, known.identity
+}
+
 // stackFrom returns the frames from a site outwards, and a text that is equal for equal ones.
 // Under a wrapper the site is an outer frame. Otherwise it stands for the innermost, which may lack its line.
 func stackFrom(site *source.Site, stack *model.Stack) (sources []Source, identity string) {

@@ -39,23 +39,24 @@ func (r *Report) addGaps(a *analysis.Analysis, p *Process) {
 	if a.Gaps.Offloaded {
 		p.StartUp, p.Exit = a.Gaps.First, max(0, p.Duration-a.Gaps.Last)
 	}
+	known := paths{}
 	for _, found := range a.Gaps.All {
 		key := [2]source.Frame{found.After.Identity(), found.Before.Identity()}
 		if r.gaps[key] == nil {
 			r.gaps[key] = &Gap{After: sourceOf(found.After), Before: sourceOf(found.Before), contexts: map[string]*GapContext{}}
 			r.Gaps = append(r.Gaps, r.gaps[key])
 		}
-		r.gaps[key].add(found)
+		r.gaps[key].add(found, known)
 	}
 }
 
-func (g *Gap) add(found *ledger.Gap) {
+func (g *Gap) add(found *ledger.Gap, stacks paths) {
 	g.Count, g.Time, g.Longest = g.Count+found.Count, g.Time+found.Time, max(g.Longest, found.Longest)
 	g.UpperBound = g.UpperBound || found.Unsure
 	var context GapContext
 	var after, before string
-	context.AfterStack, after = stackFrom(found.After, found.AfterStack)
-	context.BeforeStack, before = stackFrom(found.Before, found.BeforeStack)
+	context.AfterStack, after = stacks.from(found.After, found.AfterStack)
+	context.BeforeStack, before = stacks.from(found.Before, found.BeforeStack)
 	if found.Range != nil {
 		context.Range = found.Range.Path
 	}
