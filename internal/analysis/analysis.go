@@ -38,7 +38,7 @@ func (a *Analysis) Add(s *model.Span) {
 	// What is in use, and what is waste, depends on the spans left out too.
 	a.Memory.Add(s)
 	a.Findings.Add(s, selected)
-	a.Gaps.Add(s, selected)
+	a.Gaps.Add(s, &a.Filter)
 	if !a.Brief {
 		if a.Variables.Add(s, selected); selected {
 			a.Callers.Add(s)

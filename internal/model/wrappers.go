@@ -13,7 +13,7 @@ import (
 type Wrappers struct {
 	Patterns []string // for MatchSite
 
-	matched, lackedCaller atomic.Bool
+	matched, lackedStack, lackedCaller atomic.Bool
 }
 
 func (w *Wrappers) match(site *source.Site) bool { return matchAny(w.Patterns, site, false) }
@@ -33,6 +33,9 @@ func (w *Wrappers) caller(site *source.Site, stack *Stack) *source.Site {
 	// The innermost frame of a nowait region is its task's, whose line may be unknown.
 	i := slices.IndexFunc(frames, func(f *source.Site) bool { return f.Function != site.Function && !w.match(f) })
 	if i < 0 {
+		if stack == nil {
+			w.lackedStack.Store(true)
+		}
 		w.lackedCaller.Store(true)
 		return site
 	}
@@ -48,8 +51,10 @@ func (w *Wrappers) Warnings() []string {
 	case !w.matched.Load():
 		return []string{"no pragma or memory routine is in a wrapper that matches " + strings.Join(w.Patterns, " or ") +
 			"; report --by caller shows the functions, of which the innermost must match"}
-	case w.lackedCaller.Load():
+	case w.lackedStack.Load():
 		return []string{"some work stays at its wrapper, since no caller outside is known; omptel run and OMPTEL_STACKS=1 record the callers"}
+	case w.lackedCaller.Load():
+		return []string{"some work stays at its wrapper, since all the calls on its stack match; that of a deferred task ends at the task"}
 	}
 	return nil
 }

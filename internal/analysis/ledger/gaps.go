@@ -13,7 +13,7 @@ type GapPlace struct {
 	After, Before           *source.Site
 	AfterStack, BeforeStack *model.Stack
 	Range                   *model.Range
-	Unsure                  bool // the device may have been working for a part of the time
+	Unsure                  bool // a part of the time may be the device's work, or the runtime's
 }
 
 // Gap adds up the gaps of one place.
@@ -30,13 +30,14 @@ type Gaps struct {
 	First, Last int64
 	Offloaded   bool
 
+	sawNowait  bool
 	byPlace    map[GapPlace]*Gap
 	routineEnd int64                  // by the device's own times, if the last work was such a routine; else 0
 	inRange    map[*model.Range]int64 // for how long each was open since Last, of those that have closed
 }
 
-// Add takes any span. A gap is selected with the span that ends it.
-func (g *Gaps) Add(s *model.Span, selected bool) {
+// Add takes any span. The filter selects a gap by its end, by either of its sites, and by its own range.
+func (g *Gaps) Add(s *model.Span, filter *model.Filter) {
 	if s.Kind == model.NamedRange {
 		g.addRange(s)
 	}
@@ -44,9 +45,10 @@ func (g *Gaps) Add(s *model.Span, selected bool) {
 		return
 	}
 	start, _ := s.OnHost()
-	if s.Gap.After != nil && selected {
-		g.addGap(s, start)
+	if s.Gap.After != nil {
+		g.addGap(s, start, filter)
 	}
+	g.sawNowait = g.sawNowait || s.Creator != nil
 	if !g.Offloaded || start < g.First {
 		g.First, g.Offloaded = start, true
 	}
@@ -63,17 +65,35 @@ func (g *Gaps) addRange(s *model.Span) {
 	if g.inRange == nil {
 		g.inRange = map[*model.Range]int64{}
 	}
-	if _, known := g.inRange[s.Range]; s.End > g.Last && (known || len(g.inRange) < most) {
-		g.inRange[s.Range] += s.End - max(s.Start, g.Last)
+	if _, known := g.inRange[s.Range]; s.End >= g.Last && (known || len(g.inRange) < most) {
+		g.inRange[s.Range] += max(1, s.End-max(s.Start, g.Last))
 	}
 }
 
-func (g *Gaps) addGap(s *model.Span, start int64) {
-	length, unsure := s.Gap.Time, s.Gap.Unsure
+// lengthOf takes out of a gap what is not the program's host code, or says that it cannot.
+func (g *Gaps) lengthOf(s *model.Span, start int64) (length int64, unsure bool) {
+	length, unsure = s.Gap.Time, s.Gap.Unsure
 	if unsure && g.routineEnd != 0 {
 		length, unsure = min(length, max(0, start-g.routineEnd)), false
 	}
+	if s.Creator == nil {
+		return length, unsure
+	}
+	// A deferred task waits for a thread of the runtime, or else perhaps for a host task
+	// that it depends on. Before the first, the runtime starts those threads.
+	delay := min(length, max(0, start-s.Creator.Time))
+	if s.Order.Depends {
+		return length, unsure || !g.sawNowait || delay > length/2
+	}
+	return length - delay, unsure || !g.sawNowait
+}
+
+func (g *Gaps) addGap(s *model.Span, start int64, filter *model.Filter) {
+	length, unsure := g.lengthOf(s, start)
 	place := GapPlace{s.Gap.After.Site, s.Site(), s.Gap.Stack, s.Stack, g.rangeOf(s, length), unsure}
+	if !filter.MatchAt(start, place.Before, place.Range) && !filter.MatchAt(start, place.After, place.Range) {
+		return
+	}
 	gap := g.byPlace[place]
 	if gap == nil && len(g.All) >= maxGapPlaces {
 		place = GapPlace{After: place.After, Before: place.Before, Unsure: unsure}
@@ -89,7 +109,7 @@ func (g *Gaps) addGap(s *model.Span, start int64) {
 	gap.Count, gap.Time, gap.Longest = gap.Count+1, gap.Time+length, max(gap.Longest, length)
 }
 
-// rangeOf is the innermost range that was open for most of a gap, or else the innermost around both its ends.
+// rangeOf is the innermost range that was open for most of a gap, or else the innermost that stayed open from end to end.
 func (g *Gaps) rangeOf(s *model.Span, length int64) *model.Range {
 	around, other := s.Range, s.Gap.Range
 	for around != other && around != nil && other != nil {
@@ -101,6 +121,9 @@ func (g *Gaps) rangeOf(s *model.Span, length int64) *model.Range {
 	}
 	if around != other {
 		around = nil
+	}
+	for around != nil && g.inRange[around] > 0 { // it has closed, and opened again
+		around = around.Parent
 	}
 	for r, open := range g.inRange {
 		if 2*open > length && (around == nil || r.Index > around.Index) {

@@ -69,7 +69,7 @@ func (r *Report) DeviceTable() *text.Table {
 	t := &text.Table{Columns: []text.Column{
 		{Title: "device"}, {Title: "busy", Right: true}, {Title: "idle", Right: true, Optional: 1},
 		{Title: "longest gap", Right: true, Optional: 4}, {Title: "overlap", Right: true, Optional: 3},
-		{Title: "peak memory", Right: true}, {Title: "most of it from", Optional: 2},
+		{Title: "peak memory", Right: true}, {Title: "largest part", Optional: 2},
 	}}
 	devices := slices.SortedStableFunc(slices.Values(r.Devices), func(a, b *Device) int { return cmp.Compare(b.PeakBytes, a.PeakBytes) })
 	for _, d := range devices[:min(len(devices), most)] {
@@ -78,9 +78,9 @@ func (r *Report) DeviceTable() *text.Table {
 			name += " in " + d.process.Name()
 		}
 		if m := d.largest.Mapping; m != nil && m.Variable != "" {
-			holder = text.Shorten(m.Variable, 24) + " at " + text.Shorten(m.Site.Where(), 30)
+			holder = text.Shorten(m.Variable, 24) + " at " + text.Shorten(m.Site.Where(), 30) + shareOfPeak(d.largest.Bytes, d)
 		} else if len(d.PeakSites) > 0 {
-			holder = text.Shorten(d.PeakSites[0].site.Label(), 40)
+			holder = text.Shorten(d.PeakSites[0].site.Label(), 40) + shareOfPeak(d.PeakSites[0].Bytes, d)
 		}
 		u := cmp.Or(d.Usage, &ledger.Usage{})
 		t.Rows = append(t.Rows, []string{
@@ -89,4 +89,11 @@ func (r *Report) DeviceTable() *text.Table {
 		})
 	}
 	return t
+}
+
+func shareOfPeak(bytes uint64, d *Device) string {
+	if bytes == d.PeakBytes {
+		return ""
+	}
+	return fmt.Sprintf(" (%.0f%%)", 100*float64(bytes)/float64(d.PeakBytes))
 }

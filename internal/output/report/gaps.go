@@ -19,11 +19,12 @@ type Gap struct {
 	Count   uint64 `json:"count"`
 	Time    int64  `json:"time_ns"`
 	Longest int64  `json:"longest_ns"`
-	// UpperBound says that the device may still have worked for the first site, of which only the launch was timed.
+	// UpperBound says that a part of the time may be the device's work for the first site, or the runtime's for the second.
 	UpperBound bool `json:"time_is_upper_bound,omitempty"`
 	// The context that has most of the time, where stacks or ranges are known.
 	*GapContext
 
+	unsure   int64
 	contexts map[string]*GapContext
 }
 
@@ -52,7 +53,10 @@ func (r *Report) addGaps(a *analysis.Analysis, p *Process) {
 
 func (g *Gap) add(found *ledger.Gap, stacks paths) {
 	g.Count, g.Time, g.Longest = g.Count+found.Count, g.Time+found.Time, max(g.Longest, found.Longest)
-	g.UpperBound = g.UpperBound || found.Unsure
+	if found.Unsure {
+		g.unsure += found.Time
+	}
+	g.UpperBound = g.unsure > g.Time/10
 	var context GapContext
 	var after, before string
 	context.AfterStack, after = stacks.from(found.After, found.AfterStack)
@@ -128,8 +132,8 @@ func (r *Report) edges() (startUp, exit int64) {
 }
 
 func (r *Report) gapAdvice(g *Gap) Advice {
-	headline := fmt.Sprintf("The device waited for the host after %s and before %s: %s, %s, %s of the run",
-		g.After.site.Label(), g.Before.site.Label(), text.Plural(g.Count, "time"), text.Duration(g.Time), percent(g.Time, r.runTime()))
+	headline := fmt.Sprintf("The device waited for the host after %s and before %s: %s, %s, %s",
+		g.After.site.Label(), g.Before.site.Label(), text.Plural(g.Count, "time"), text.Duration(g.Time), r.shareOfRun(g.Time))
 	return Advice{headline, "That is the host's code between the two" + g.where() + ". Speed it up, port it, or run nowait regions beside it."}
 }
 
@@ -162,6 +166,13 @@ func (g *Gap) where() (words string) {
 	return words
 }
 
+func (r *Report) shareOfRun(time int64) string {
+	if n := len(r.Processes); n > 1 {
+		return fmt.Sprintf("%s of the time, summed over %d processes", percent(time, r.runTime()), n)
+	}
+	return percent(time, r.runTime()) + " of the run"
+}
+
 func percent(part, whole int64) string {
 	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(whole))
 }
@@ -172,6 +183,9 @@ func (r *Report) GapTable(top int) (t *text.Table, more string) {
 		{Title: "nothing offloaded after"}, {Title: "and before"}, {Title: "count", Right: true, Optional: 1}, {Title: "time", Right: true},
 		{Title: "longest", Right: true, Optional: 3}, {Title: "range", Optional: 2},
 	}}
+	if len(r.Processes) > 1 {
+		t.Columns[3].Title = "summed time"
+	}
 	for _, g := range firstRows(r.Gaps, top) {
 		time, in := atMostCell(g.Time, g.UpperBound), ""
 		if g.GapContext != nil {

@@ -111,6 +111,19 @@ func TestGaps(t *testing.T) {
 			100 target begin id=7 kind=1 site=8 device=1 task=0x4000000000000001
 			101 target end id=7 kind=1` + region(110, 120, 2) + "400 switch prior=0x4000000000000001 status=1" + region(450, 500, 4),
 			[]string{"layer::forall<X> layer.h:5 solve a.c:20 1 50 ns 50 ns"}},
+		"it ends when a nowait region is made": {`
+			99 task id=0x4000000000000001 flags=8
+			100 target begin id=7 kind=1 site=8 task=0x4000000000000001
+			110 target end id=7 kind=1
+			150 task id=0x4000000000000002 flags=8
+			400 target begin id=8 kind=1 site=4 task=0x4000000000000002
+			500 target end id=8 kind=1
+			`, []string{"layer::forall<X> layer.h:5 solve a.c:20 1 40 ns 40 ns"}},
+		"the runtime starts its threads before the first": {region(100, 110, 2) + `
+			399 task id=0x4000000000000002 flags=8
+			400 target begin id=8 kind=1 site=4 task=0x4000000000000002
+			500 target end id=8 kind=1
+			`, []string{"setup a.c:10 solve a.c:20 1 ≤ 289 ns 289 ns"}},
 		"none across a pause":               {region(100, 110, 2) + "120 control command=2\n300 control command=1" + region(400, 500, 4), nil},
 		"a routine's own wait may be in it": {routine + region(400, 500, 4), []string{"main a.c:60 solve a.c:20 1 ≤ 290 ns 290 ns"}},
 	} {
