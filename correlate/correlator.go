@@ -83,6 +83,8 @@ func (c *Correlator) Add(r *journal.Record) {
 		c.submit(t, r)
 	case journal.Task:
 		c.createTask(t, r)
+	case journal.Item:
+		c.item(t, r.Item())
 	case journal.Depend:
 		c.depend(r.Depend())
 	case journal.Stack:

@@ -96,7 +96,7 @@ func (c *Correlator) complete(s *pending) {
 	s.Seen, s.Outlook, s.Variable = c.End, c.outlook(), c.catalog.Variable(s.variable)
 	if region := s.region; region != nil {
 		if region.forOperations == nil {
-			region.forOperations = &model.Region{Start: region.Start, Nowait: region.Has(model.Nowait), Order: region.Order, Stack: region.Stack}
+			region.forOperations = &model.Region{Start: region.Start, Nowait: region.Has(model.Nowait), Order: region.Order, Stack: region.Stack, Items: region.Items}
 		}
 		s.Key, s.Region, s.Range = c.catalog.Key(s.site, region.Kind, region.Stack), region.forOperations, region.Range
 	} else {

@@ -43,6 +43,21 @@ func (c *Correlator) target(t *thread, r *journal.Record) {
 	}
 }
 
+// item adds to the region that the thread has just begun.
+func (c *Correlator) item(t *thread, r *journal.ItemFields) {
+	const most = 1 << 16
+	s := t.top()
+	if s == nil || !s.Kind.IsRegion() || len(s.Items) >= most {
+		return
+	}
+	if s.Items == nil {
+		s.detail().Items = []model.Item{}
+	}
+	if r.MapType() != 0 {
+		s.Items = append(s.Items, model.Item{Host: r.Host(), Bytes: r.Bytes(), Type: model.MapType(r.MapType()), Variable: c.catalog.Variable(r.Variable())})
+	}
+}
+
 func (c *Correlator) targetEnd(t *thread, id uint64, kind model.Kind, end int64) {
 	owner, i := c.find(t, id, true)
 	if i < 0 && endsDespiteID(t.region(), kind, id) {

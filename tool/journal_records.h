@@ -45,6 +45,7 @@ enum {
   RECORD_DRIVER_CALL = 27,
   RECORD_CUPTI_ATTEMPT = 28,
   RECORD_RANGE = 29,
+  RECORD_ITEM = 30,
 };
 
 // The role: what a site's address points to.
@@ -95,8 +96,8 @@ union task_fields {
 
 // Type 4: an allocation, a copy, or another data operation.
 union data_op_fields {
-  struct { uint64_t id, dest, optype, region, src, bytes, site, src_device, dest_device, task, variable, hashed, pinned, stack; } named;
-  uint64_t all[14];
+  struct { uint64_t id, dest, optype, region, src, bytes, site, src_device, dest_device, task, variable, hashed, pinned, stack, map_type; } named;
+  uint64_t all[15];
 };
 #define DATA_OP_RECORD(...) MAKE_RECORD(RECORD_DATA_OP, data_op_fields, __VA_ARGS__)
 union data_op_end_fields {
@@ -278,5 +279,12 @@ union range_end_fields {
   uint64_t all[2];
 };
 #define RANGE_END_RECORD(...) MAKE_RECORD(RECORD_RANGE, range_end_fields, __VA_ARGS__)
+
+// Type 30: one thing that the thread's newest region maps, as the preloaded shim saw it.
+union item_fields {
+  struct { uint64_t host, bytes, map_type, variable; } named;
+  uint64_t all[4];
+};
+#define ITEM_RECORD(...) MAKE_RECORD(RECORD_ITEM, item_fields, __VA_ARGS__)
 
 #endif

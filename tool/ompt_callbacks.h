@@ -37,6 +37,11 @@ void hash_copy_ended(struct thread *t);
 void hash_region_begins(struct thread *t, bool waits);
 void hash_region_ended(struct thread *t);
 
+// ompt_items.c, only with libomptel-names.so.
+struct map_item;
+uint64_t item_map_type(const struct map_item *item);
+void items_record(struct thread *t);
+
 // ompt_latecomers.c
 extern uint64_t latecomers_held_until;
 void latecomer_wait(void);

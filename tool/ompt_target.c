@@ -41,6 +41,7 @@ INLINE void begin_region(struct thread *t, int endpoint, uint64_t id, int kind, 
   record(t, endpoint,
          TARGET_RECORD(.id = id, .kind = kind, .site = site, .device = device, .task = task,
                        .target_task = target_task, .stack = stack));
+  if (UNLIKELY(omptel_items)) items_record(t);
 }
 
 INLINE void end_region(struct thread *t, uint64_t id, int kind) {
@@ -52,8 +53,7 @@ INLINE void end_region(struct thread *t, uint64_t id, int kind) {
 }
 
 // The site that names the mapped variable, or 0.
-INLINE uint64_t variable_of(struct thread *t, const void *host, size_t bytes, bool in_region) {
-  const struct map_item *item = UNLIKELY(omptel_item_of) && in_region ? omptel_item_of(host, bytes) : NULL;
+INLINE uint64_t variable_of(struct thread *t, const void *host, const struct map_item *item) {
   if (item && item->name) return site_of(t, item->name, ROLE_NAME);
   // Pairs with the store in module_number, in journal_sites.c.
   for (size_t i = __atomic_load_n(&extent_count, __ATOMIC_ACQUIRE); i--;)
@@ -86,12 +86,14 @@ INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t 
                 !is_device(inbound ? dest_device : src_device) &&
                 hash_copy_begins(t, id, !inbound, host, bytes,
                                  endpoint == OMPT_BEGIN && is_host_plugin(src_device), region);
-  uint64_t variable = bytes ? variable_of(t, host, bytes, region || t->in_outer_region) : 0;
+  const struct map_item *item = UNLIKELY(omptel_item_of) && bytes && (region || t->in_outer_region) ? omptel_item_of(host, bytes) : NULL;
+  uint64_t variable = bytes ? variable_of(t, host, item) : 0;
   record_data_op(t, endpoint, optype,
                  DATA_OP_RECORD(.id = id, .dest = ADDRESS(dest), .optype = optype, .region = region,
                                 .src = ADDRESS(src), .bytes = bytes, .site = site,
                                 .src_device = src_device, .dest_device = dest_device, .task = task,
-                                .variable = variable, .hashed = hashed, .pinned = pinned, .stack = stack));
+                                .variable = variable, .hashed = hashed, .pinned = pinned, .stack = stack,
+                                .map_type = item ? item_map_type(item) : 0));
   begin_launch(t, endpoint, bytes && moves_data(optype) ? id : 0, optype);
   if (hashed && endpoint != OMPT_BEGIN) hash_copy_ended(t);
 }

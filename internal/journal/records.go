@@ -32,6 +32,7 @@ const (
 	DriverCall   Type = 27 // a call by which an operation gave work to NVIDIA's driver
 	CuptiAttempt Type = 28 // what came of the attempt to use CUPTI
 	Range        Type = 29 // a range that the program has named, or without an endpoint a note on ranges
+	Item         Type = 30 // one thing that the thread's newest region maps, as the preloaded shim saw it
 )
 
 // variantOf gives the type that a stored number means, where that is another.
@@ -158,6 +159,7 @@ func (f *DataOpFields) Variable() uint32    { return uint32(f[10]) } // the site
 func (f *DataOpFields) Hashed() bool        { return f[11] != 0 }    // a content record may follow
 func (f *DataOpFields) Pinned() bool        { return f[12] != 0 }    // it allocates pinned host memory
 func (f *DataOpFields) Stack() uint32       { return uint32(f[13]) } // only outside a region
+func (f *DataOpFields) MapType() uint64     { return f[14] }         // of its item; 0 if it has none
 
 // DependFields names the fields of one item of a depend clause.
 type DependFields Fields
@@ -383,3 +385,14 @@ func (f *RangeFields) Within() uint64 { return f[2] } // the enclosing range, or
 func (f *RangeFields) Task() uint64   { return f[3] }
 func (f *RangeFields) Age() uint64    { return f[4] } // nanoseconds since it truly began
 func (f *RangeFields) Count() uint64  { return f[5] }
+
+// ItemFields names the fields of one thing that the thread's newest region maps, as the preloaded shim saw it.
+type ItemFields Fields
+
+// Item returns the fields of a record whose type is Item.
+func (r *Record) Item() *ItemFields { return (*ItemFields)(&r.Fields) }
+
+func (f *ItemFields) Host() uint64     { return f[0] }
+func (f *ItemFields) Bytes() uint64    { return f[1] }         // 0 for a pointer
+func (f *ItemFields) MapType() uint64  { return f[2] }         // libomptarget's lowest 16 bits, then one each for an item, a member and a stride; 0 only says that the shim saw the region
+func (f *ItemFields) Variable() uint32 { return uint32(f[3]) } // the site that names it

@@ -64,8 +64,9 @@ type Span struct {
 	SourceDevice int32
 	Teams        uint32 // requested by a kernel; 0 if the program left that open
 
-	Key      *Key   // never nil; an operation in a region has the region's
-	Variable string // that is allocated, copied or freed, if its name is known
+	Key      *Key    // never nil; an operation in a region has the region's
+	Variable string  // that is allocated, copied or freed, if its name is known
+	MapType  MapType // of the item that an alloc or a copy is for
 
 	Waited  int64 // by a region on an asynchronous device, after its last launch
 	Bytes   uint64
@@ -106,11 +107,13 @@ type Region struct {
 	Nowait bool
 	Order  Order
 	Stack  *Stack
+	Items  []Item // nil if they were not seen
 }
 
 // Detail holds what few spans have.
 type Detail struct {
 	Type    string       // of a device, or of a wait; of a range, its domain
+	Items   []Item       // of a region; nil if they were not seen
 	Links   []uint64     // the spans that this one waited for by depend
 	Creator *Creator     // of a nowait region, an asynchronous routine or a host task
 	TaskID  uint64       // of a host task

@@ -8,11 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Bits of libomptarget's map types.
-#define MAP_LITERAL UINT64_C(0x100) // a scalar that is passed by value
-#define MAP_ATTACH UINT64_C(0x4000) // it only attaches a pointer
-#define MAP_STRIDED (UINT64_C(1) << 44)
-
 // libomptarget adds to an allocation what it needs to align the item.
 enum { MOST_PADDING = 64 };
 
@@ -35,6 +30,9 @@ static __thread struct constructs {
   unsigned depth;
   struct construct ring[DEEPEST];
 } *own;
+
+// Once the program has called omp_get_mapped_ptr, each construct has an item at address 0 that says so.
+static bool pointers_taken;
 
 static pthread_key_t exit_key;
 static bool have_exit_key;
@@ -79,8 +77,20 @@ void note_construct(int count, void **bases, void **starts, const int64_t *sizes
     struct map_item item = {(uintptr_t)starts[i], (uintptr_t)sizes[i], (uint64_t)types[i], names ? names[i] : NULL};
     // A strided item has a shape in place of these. Of several, the nearest one below an address is then the smallest.
     if (item.type & MAP_STRIDED) item.size = -(item.start = (uintptr_t)bases[i]);
-    if (!(item.type & (MAP_LITERAL | MAP_ATTACH))) append(&c->clauses, item);
+    // What a lambda has captured by pointer or by reference is a literal too. It says only where that points.
+    bool captured = item.type & MAP_LITERAL && item.type & MAP_POINTEE;
+    if (captured) item.size = 0;
+    if (captured || !(item.type & (MAP_LITERAL | MAP_ATTACH))) append(&c->clauses, item);
   }
+  if (__atomic_load_n(&pointers_taken, __ATOMIC_RELAXED)) append(&c->clauses, (struct map_item){.type = MAP_RETURN_PARAM});
+}
+
+void note_mapped_pointer(void) { __atomic_store_n(&pointers_taken, true, __ATOMIC_RELAXED); }
+
+const struct map_item *omptel_items(size_t *count) {
+  struct construct *c = current();
+  *count = c ? c->clauses.count : 0;
+  return c ? c->clauses.items : NULL;
 }
 
 void note_component(struct map_item item) {

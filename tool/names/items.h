@@ -9,6 +9,7 @@
 void note_construct(int count, void **bases, void **starts, const int64_t *sizes, const int64_t *types, char **names);
 // Adds what a mapper maps to the current construct.
 void note_component(struct map_item item);
+void note_mapped_pointer(void);
 #pragma GCC visibility pop
 
 #endif

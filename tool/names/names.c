@@ -55,6 +55,11 @@ void __tgt_push_mapper_component(void *mapper, void *base, void *start, int64_t 
   FORWARD(__tgt_push_mapper_component, mapper, base, start, size, type, name);
 }
 
+void *omp_get_mapped_ptr(const void *host, int device) {
+  note_mapped_pointer();
+  FORWARD(omp_get_mapped_ptr, host, device);
+}
+
 // The nowait forms have four more arguments, about dependences.
 #define PARAMETERS                                                                        \
   void *ident, int64_t device, int32_t count, void **bases, void **starts, int64_t *sizes, \

@@ -25,6 +25,8 @@ type Finding struct {
 	Bytes     uint64
 	Time      int64
 	Variables []string
+	// Remedy is set by a detector that words its own.
+	Remedy string
 }
 
 // work is an operation, or the life of a block, that may turn out to be waste.

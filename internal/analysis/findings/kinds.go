@@ -20,6 +20,10 @@ const (
 	SmallTransfers
 	DuplicateTransfer
 	RoundTrip
+	SingleTeam
+	IgnoredMap
+	StaleDeviceData
+	LostHostWrite
 	NoOffload // of a whole run, so the report adds it
 	kindCount
 )
@@ -56,6 +60,10 @@ var kinds = [kindCount]struct {
 	RoundTrip: {"round_trip", func(s Subject) string {
 		return "Nothing changed " + s.data() + " between the copy out and the copy back: map it one way, or keep it on the device."
 	}},
+	SingleTeam:      {"single_team", nil},
+	IgnoredMap:      {"ignored_map", nil},
+	StaleDeviceData: {"stale_device_data", nil},
+	LostHostWrite:   {"lost_host_write", nil},
 	NoOffload: {"no_offload", func(s Subject) string {
 		return "To learn why: omptel doctor -- " + text.ShellWord(text.Valid(s.Program))
 	}},

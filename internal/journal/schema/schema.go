@@ -89,6 +89,7 @@ var Records = []Record{
 		id("task", "only outside a region"), number("variable", "uint32", "the site that names it"),
 		number("hashed", "bool", "a content record may follow"), number("pinned", "bool", "it allocates pinned host memory"),
 		number("stack", "uint32", "only outside a region"),
+		{Name: "map_type", GoType: "uint64", Hex: true, Doc: "of its item; 0 if it has none"},
 	}},
 	{Type: 8, Name: "depend", Doc: "one item of a depend clause", Fields: []Field{
 		id("task", ""), id("address", ""), number("type", "ompt.DependenceType", ""),
@@ -158,6 +159,11 @@ var Records = []Record{
 			id("within", "the enclosing range, or a task or parallel region that lies in it"), id("task", ""),
 			number("age", "uint64", "nanoseconds since it truly began"), number("count", "uint64", ""),
 		}},
+	{Type: 30, Name: "item", Doc: "one thing that the thread's newest region maps, as the preloaded shim saw it", Fields: []Field{
+		id("host", ""), number("bytes", "uint64", "0 for a pointer"),
+		{Name: "map_type", GoType: "uint64", Hex: true, Doc: "libomptarget's lowest 16 bits, then one each for an item, a member and a stride; 0 only says that the shim saw the region"},
+		number("variable", "uint32", "the site that names it"),
+	}},
 }
 
 // Enums lists the values that are omptel's own. The others are OMPT's.

@@ -1,0 +1,29 @@
+// Package hoist says where a mapping that is repeated should go instead: at which
+// loop, and under which names. It imports source and text.
+package hoist
+
+import "omptel/internal/source"
+
+// Array is one variable that a construct allocates and frees again and again.
+type Array struct {
+	Name     string // as the construct's clause spells it, such as u[0:n]; "" if unknown
+	To, From bool   // it is copied in after its allocation, and out before its free
+	// Known says that the shim saw the clause, so that the name is its text and the direction is certain.
+	Known bool
+	// Varies says that the name has stood for several addresses or sizes.
+	Varies bool
+	// HostChanged says that hashes show the host changing it between two of its mappings.
+	HostChanged bool
+}
+
+// Construct is a target or target data construct, as one stack reaches it.
+type Construct struct {
+	Stack  []*source.Site // the construct, and then its callers as far as they are known
+	Arrays []Array
+}
+
+// Loop returns the frame of a stack whose call or pragma the innermost loop holds, or nil if that is not known.
+func Loop(stack []*source.Site) *source.Site { return nil }
+
+// Remedy tells the user how to keep the arrays of all the constructs that one loop repeats on the device. The loop may be nil.
+func Remedy(loop *source.Site, constructs []Construct) string { return "" }
