@@ -2,6 +2,7 @@ package source
 
 import (
 	"debug/elf"
+	"regexp"
 	"slices"
 	"sort"
 
@@ -14,6 +15,7 @@ type call struct {
 	callee       string // an imported function
 	target       uint64 // of a direct call
 	first, fifth uint64 // the arguments that are constant addresses
+	onCycle      bool   // it is in a loop
 }
 
 // function is decoded code, and who jumps where.
@@ -73,6 +75,7 @@ func (m *image) callAt(returnAddress uint64) call {
 		return call{}
 	}
 	c := call{callee: m.callee(f.code[i].to), first: m.valueBefore(f, i, x86asm.RDI), fifth: m.valueBefore(f, i, x86asm.R8)}
+	c.onCycle = m.onCycle(f, i)
 	if f.code[i].to.kind == constant {
 		c.target = uint64(f.code[i].to.value)
 	}
@@ -189,6 +192,40 @@ func (f *function) predecessors(i int) []int {
 	}
 	return before
 }
+
+// onCycle reports whether an instruction can lead to itself. Only direct jumps count,
+// since where a jump through a table leads is a guess.
+func (m *image) onCycle(f *function, start int) bool {
+	seen := make([]bool, len(f.code))
+	for work := []int{start}; len(work) > 0 && !seen[start]; {
+		i := work[len(work)-1]
+		work = work[:len(work)-1]
+		for _, before := range f.predecessors(i) {
+			if !seen[before] && !slices.Contains(f.indirect, before) && !m.neverReturns(f.code[before]) {
+				seen[before], work = true, append(work, before)
+			}
+		}
+	}
+	return seen[start]
+}
+
+// neverReturns knows the calls after which the next instruction belongs to another path.
+func (m *image) neverReturns(in instruction) bool {
+	if in.op != x86asm.CALL {
+		return false
+	}
+	name, known := m.callees[in.to]
+	if !known {
+		if m.callees == nil {
+			m.callees = map[operand]string{}
+		}
+		name = m.callee(in.to)
+		m.callees[in.to] = name
+	}
+	return finalCalls.MatchString(name)
+}
+
+var finalCalls = regexp.MustCompile(`^(_?exit|abort|__assert_fail|__stack_chk_fail|_Unwind_Resume|__cxa_(re)?throw|_ZSt9terminatev|_FortranA(Stop|ReportFatal).*|_ZSt\d+__throw_.*)$`)
 
 // valueBefore follows a register back from an instruction along every path,
 // through copies and spills, and returns its value if all paths agree on a

@@ -22,6 +22,7 @@ type image struct {
 	kernels     map[uint64]string
 	fortran     map[string]bool // the functions whose kernels flang compiled
 	functions   map[uint64]*function
+	callees     map[operand]string
 }
 
 type relocation struct {

@@ -17,6 +17,7 @@ func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
 		return
 	}
 	call := m.callAt(at.offset)
+	site.OnCycle = call.onCycle
 	if strings.HasPrefix(strings.TrimPrefix(call.callee, "llvm_"), "omp_") {
 		site.Routine = call.callee
 	}

@@ -143,6 +143,7 @@ func (r *Resolver) describe(number uint32, module identity, at address) (site *S
 		site.Module = filepath.Base(module.path)
 		if !journal.SiteInRuntime(number) && filepath.IsAbs(module.path) {
 			err = r.modules.describe(site, module, at, r.dwarfUse)
+			site.Built = module.modified
 		}
 	}
 	site.clean()

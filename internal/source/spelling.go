@@ -18,7 +18,7 @@ var (
 
 // Spell returns omptel's spelling of a function of a file, from the demangler's or the linker's.
 func Spell(file, function string) string {
-	if isFortran(file) {
+	if IsFortran(file) {
 		return fortranProcedure(function)
 	}
 	function = suffixedNumber.ReplaceAllString(function, "$1")
@@ -28,7 +28,8 @@ func Spell(file, function string) string {
 	return function
 }
 
-func isFortran(file string) bool {
+// IsFortran reports whether a file has the name of a Fortran source.
+func IsFortran(file string) bool {
 	return slices.Contains([]string{".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95", ".f03", ".f08", ".f18"}, strings.ToLower(path.Ext(file)))
 }
 

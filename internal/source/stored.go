@@ -48,7 +48,7 @@ func loadSites(of *journal.File) (*sitesFile, error) {
 	}
 	for number, site := range found.Sites {
 		// The first release took flang's file for the variable. The journal has the name.
-		if site == nil || !found.Respelled && isFortran(site.Variable) {
+		if site == nil || !found.Respelled && IsFortran(site.Variable) {
 			continue
 		}
 		if !found.Respelled {

@@ -19,7 +19,7 @@ func variableNames(lines string) string {
 	for line := range strings.SplitAfterSeq(lines, ";;\n") {
 		name, rest, _ := strings.Cut(strings.TrimPrefix(line, ";"), ";")
 		second, _, _ := strings.Cut(rest, ";")
-		if isFile := isFortran(name) || path.IsAbs(name) || slices.Contains(fortranIncludes, path.Ext(name)); isFile && fortranDesignator.MatchString(second) {
+		if isFile := IsFortran(name) || path.IsAbs(name) || slices.Contains(fortranIncludes, path.Ext(name)); isFile && fortranDesignator.MatchString(second) {
 			name = second
 		}
 		if name != "unknown" && !slices.Contains(names, name) {

@@ -1,5 +1,5 @@
 // Package hoist says where a mapping that is repeated should go instead: at which
-// loop, and under which names. It imports source and text.
+// loop, and under which names. It imports journal, source and text.
 package hoist
 
 import "omptel/internal/source"
@@ -21,9 +21,6 @@ type Construct struct {
 	Stack  []*source.Site // the construct, and then its callers as far as they are known
 	Arrays []Array
 }
-
-// Loop returns the frame of a stack whose call or pragma the innermost loop holds, or nil if that is not known.
-func Loop(stack []*source.Site) *source.Site { return nil }
 
 // Remedy tells the user how to keep the arrays of all the constructs that one loop repeats on the device. The loop may be nil.
 func Remedy(loop *source.Site, constructs []Construct) string { return "" }
