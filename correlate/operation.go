@@ -88,12 +88,12 @@ func (c *Correlator) describe(s *pending, src, dest side) {
 		case model.DeviceToHost:
 			s.Host, onDevice = dest.address, src
 		case model.DeviceToDevice:
-			s.SourceDevice = src.device
+			s.SourceDevice, s.SourceAddress = src.device, src.address
 		case model.NoDirection:
 			onDevice.device = model.NoDevice
 		}
 		if s.optype == ompt.TransferRect {
-			s.Host, onDevice.address = 0, 0 // the runtime gave shapes, not addresses
+			s.Host, s.SourceAddress, onDevice.address = 0, 0, 0 // the runtime gave shapes, not addresses
 		}
 	case ompt.Memset:
 		s.Kind = model.Memset

@@ -156,6 +156,7 @@ char *facts_render(size_t *length) {
   put_text(out, "runtime", runtime_version);
   put_text(out, "unlinked_libomp", unlinked_libomp);
   put_number(out, "openmp", openmp_version);
+  put_number(out, "hash", settings.hash);
   put_number(out, "max_spans", settings.max_spans);
   put_number(out, "host_constructs", settings.host);
   put_text(out, "device_tracing_off_by", settings.device_tracing_off_by);

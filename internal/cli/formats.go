@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"omptel/emitter/otlp"
+	"omptel/internal/analysis/findings"
 	"omptel/internal/gate/compare"
 	"omptel/internal/output/page"
 	"omptel/internal/output/page/timeline"
@@ -36,13 +37,16 @@ type reportFormat struct {
 }
 
 // needs is what must be gathered beyond the default text report's figures.
-type needs struct{ everyGrouping, timelines bool }
+type needs struct {
+	everyGrouping, timelines bool
+	link                     *findings.Link // nil is the default
+}
 
 var reportFormats = []named[reportFormat]{
 	{"text", reportFormat{write: func(w io.Writer, v reportView) error { return v.WriteText(w, v.style, v.view) }}},
 	{"json", reportFormat{needs: needs{everyGrouping: true}, write: func(w io.Writer, v reportView) error { return text.WriteJSON(w, v.Report) }}},
 	{"markdown", reportFormat{write: func(w io.Writer, v reportView) error { return v.WriteMarkdown(w, v.view) }}},
-	{"html", reportFormat{needs: needs{true, true}, write: func(w io.Writer, v reportView) error { return page.Write(w, v.Report, v.timelines) }}},
+	{"html", reportFormat{needs: needs{everyGrouping: true, timelines: true}, write: func(w io.Writer, v reportView) error { return page.Write(w, v.Report, v.timelines) }}},
 }
 
 var groupings = []named[report.Grouping]{

@@ -22,7 +22,7 @@ func TestAJournalThatVanishesIsAnError(t *testing.T) {
 		t.Fatal(err)
 	}
 	errs := map[string]error{}
-	_, errs["report"] = a.buildReport(t.Context(), inputs, needs{true, true})
+	_, errs["report"] = a.buildReport(t.Context(), inputs, needs{everyGrouping: true, timelines: true})
 	for _, f := range exportFormats {
 		if f.format.write != nil {
 			errs[f.name] = f.format.write(t.Context(), io.Discard, export{app: a, inputs: inputs})

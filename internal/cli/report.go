@@ -8,14 +8,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"omptel/internal/analysis"
+	"omptel/internal/analysis/findings"
 	"omptel/internal/cli/doctor"
 	"omptel/internal/model"
 	"omptel/internal/output/page/timeline"
 	"omptel/internal/output/report"
 	"omptel/internal/pipeline"
 )
-
-const defaultTop = 15
 
 func (a *app) reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -27,22 +26,40 @@ func (a *app) reportCommand() *cobra.Command {
 	var sel selection
 	sel.filterFlags(cmd)
 	format, output := formatFlag(cmd, reportFormats), outputFlag(cmd)
-	top := cmd.Flags().Int("top", defaultTop, "show the first `N` rows of the main table; 0 is all")
+	top := cmd.Flags().Int("top", report.DefaultView.Top, "show the first `N` rows of the main table, and if given as many findings; 0 is all")
+	link := findings.DefaultLink
+	cmd.Flags().Var(&link, "link", "estimate savings for this link, where the devices gave no times")
+	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit with 1 if there is a finding of these `KINDS`, such as stale_device_data,leak")
 	by := choiceFlag(cmd, "by", "", "WHAT", "group the main table by one of ", groupings)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		fatal, err := parseKinds(*failOn)
+		if err != nil {
+			return err
+		}
 		inputs, warnings, err := a.inputs(&sel, paths...)
+		if err == nil {
+			err = canBeFound(fatal, inputs)
+		}
 		if err != nil {
 			return err
 		}
 		wanted := format.chosen.needs
+		wanted.link = &link
 		wanted.everyGrouping = wanted.everyGrouping || by.chosen != nil
 		view, err := a.buildReport(cmd.Context(), inputs, wanted)
 		if err != nil {
 			return err
 		}
 		view.Warnings, view.style = append(view.Warnings, warnings...), styleOf(a.stdout, *output)
-		view.view = report.View{Top: *top, By: by.chosen}
-		return a.write(*output, func(w io.Writer) error { return format.chosen.write(w, view) })
+		view.view = report.View{Top: *top, Findings: report.DefaultView.Findings, By: by.chosen}
+		if cmd.Flags().Changed("top") {
+			view.view.Findings = *top
+		}
+		if err := a.write(*output, func(w io.Writer) error { return format.chosen.write(w, view) }); err != nil {
+			return err
+		}
+		a.failOn(fatal, view.Report)
+		return nil
 	}
 	return cmd
 }
@@ -70,6 +87,9 @@ func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (re
 		return reportView{}, err
 	}
 	view.Warnings = append(view.Warnings, warnings...)
+	if wanted.link != nil {
+		view.Link = *wanted.link
+	}
 	view.Finish()
 	return view, nil
 }

@@ -22,6 +22,7 @@ func TestStoredTracesOpenWhole(t *testing.T) {
 		if json.Unmarshal(released, &then) != nil || json.Unmarshal([]byte(stdout), &now) != nil {
 			t.Fatalf("%s: a report is not JSON", name)
 		}
+		checkFindingsKept(t, name, then.(map[string]any), now.(map[string]any))
 		checkKept(t, name, then, now)
 	}
 	for _, name := range []string{"detailed", "killed", "device"} {
@@ -43,6 +44,23 @@ func TestStoredTracesOpenWhole(t *testing.T) {
 
 func words(line string) []string {
 	return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" []", r) })
+}
+
+// checkFindingsKept takes the findings out of both reports. Advice may be corrected: there may
+// be more of it, in another order and in other words.
+func checkFindingsKept(t *testing.T, name string, then, now map[string]any) {
+	for _, released := range then["findings"].([]any) {
+		old, all := released.(map[string]any), now["findings"].([]any)
+		i := slices.IndexFunc(all, func(f any) bool {
+			return f.(map[string]any)["kind"] == old["kind"] && f.(map[string]any)["line"] == old["line"]
+		})
+		if i < 0 {
+			t.Fatalf("%s has lost %v", name, old)
+		}
+		delete(old, "remedy")
+		checkKept(t, name+".findings", old, all[i])
+	}
+	delete(then, "findings")
 }
 
 // checkKept fails unless now has all the values of then.

@@ -68,18 +68,19 @@ type Span struct {
 	Variable string  // that is allocated, copied or freed, if its name is known
 	MapType  MapType // of the item that an alloc or a copy is for
 
-	Waited  int64 // by a region on an asynchronous device, after its last launch
-	Bytes   uint64
-	Host    uint64   // the address on the host
-	Address uint64   // the address on the device
-	Region  *Region  // of an operation that has one; its id is Parent
-	Block   *Block   // of an alloc, and of a free whose alloc was seen
-	Stack   *Stack   // of a region, or of an operation outside any
-	Range   *Range   // the innermost that the span lies in; of a NamedRange, that range
-	Gap     Gap      // of a region, or of an operation outside any
-	Order   Order    // of a region
-	Outlook *Outlook // never nil
-	*Detail          // never nil
+	Waited        int64 // by a region on an asynchronous device, after its last launch
+	Bytes         uint64
+	Host          uint64   // the address on the host
+	Address       uint64   // the address on the device
+	SourceAddress uint64   // on the device that a copy between devices reads
+	Region        *Region  // of an operation that has one; its id is Parent
+	Block         *Block   // of an alloc, and of a free whose alloc was seen
+	Stack         *Stack   // of a region, or of an operation outside any
+	Range         *Range   // the innermost that the span lies in; of a NamedRange, that range
+	Gap           Gap      // of a region, or of an operation outside any
+	Order         Order    // of a region
+	Outlook       *Outlook // never nil
+	*Detail                // never nil
 }
 
 // Gap is the time before a span in which the process had nothing offloaded.

@@ -1,62 +1,132 @@
 package findings
 
-import "omptel/internal/model"
+import (
+	"slices"
+
+	"omptel/internal/model"
+)
+
+// contents finds the copies that bring nothing new.
+type contents struct {
+	awaited map[uint64]hashedCopy // by the id of the copy's span
+	last    map[place]*history
+}
 
 // hashedCopy is a copy whose hash is still to come.
 type hashedCopy struct {
 	work
-	device    int32
+	place
 	direction model.Direction
 }
 
-// content is some data, as it passes between the host and one device.
-type content struct {
-	device      int32
-	hash, bytes uint64
+// place is the two sides of a copy. Equal bytes at another place are another array's.
+type place struct {
+	device     int32
+	host, size uint64
+	address    uint64 // on the device, where no mapping ties that to the host's
 }
 
+// history is the content that was last copied at a place.
 type history struct {
-	received bool
-	// How many copies in each direction have not come back.
-	away [model.DeviceToDevice + 1]uint32
+	hash        uint64
+	ways        [model.DeviceToDevice + 1]bool // in which it has been copied
+	last        hashedCopy
+	hostChanged bool // the host has sent other content than it had got or sent
 }
 
-func (d *Detector) awaitHash(s *model.Span, w work) {
-	if len(d.copies) >= maxKeys {
-		clear(d.copies)
+// fetch is a copy from the device since which nothing there has changed, as far as omptel sees.
+type fetch struct {
+	host, bytes uint64
+	block       *block
+}
+
+func newContents() contents {
+	return contents{awaited: map[uint64]hashedCopy{}, last: map[place]*history{}}
+}
+
+func placeOf(s *model.Span) place {
+	p := place{device: s.Device, host: s.Host, size: s.Bytes}
+	if s.Region == nil {
+		p.address = s.Address
 	}
-	d.copies[s.ID] = hashedCopy{w, s.Device, s.Direction}
+	return p
+}
+
+func (c *contents) hostChanged(b *block) bool {
+	h := c.last[place{device: b.Device, host: b.Host, size: b.Bytes}]
+	return h != nil && h.hostChanged
+}
+
+func (d *Detector) followContent(s *model.Span, w work) {
+	c, v := &d.contents, d.device(s.Device)
+	if s.Has(model.Hashed) {
+		if len(c.awaited) >= maxKeys {
+			clear(c.awaited)
+		}
+		c.awaited[s.ID] = hashedCopy{w, placeOf(s), s.Direction}
+	} else if len(c.last) > 0 {
+		delete(c.last, placeOf(s))
+	}
+	if s.Direction != model.DeviceToHost {
+		v.fetched = v.fetched[:0]
+	} else if !s.Has(model.Hashed|model.Concurrent) && s.Region != nil {
+		d.fetchAgain(v, s, w)
+	}
+}
+
+// fetchAgain needs no hash: without a kernel, a second copy from the device brings the same bytes.
+func (d *Detector) fetchAgain(v *device, s *model.Span, w work) {
+	const most = 256
+	covers := func(f fetch) bool { return f.block == w.block && s.Host >= f.host && s.Host+s.Bytes <= f.host+f.bytes }
+	switch {
+	case w.block != nil && w.block.exposed:
+	case slices.ContainsFunc(v.fetched, covers):
+		if w.cause = NoKernelBetween; s.Region.Items == nil || d.pointersTaken {
+			w.cause = Unseen
+		}
+		d.report(DuplicateTransfer, w)
+	case len(v.fetched) < most:
+		v.fetched = append(v.fetched, fetch{s.Host, s.Bytes, w.block})
+	}
 }
 
 func (d *Detector) content(s *model.Span) {
-	c, ok := d.copies[s.Parent]
+	c := &d.contents
+	copied, ok := c.awaited[s.Parent]
 	if !ok {
 		return
 	}
-	delete(d.copies, s.Parent)
-	if len(d.seen) >= maxKeys {
-		clear(d.seen)
+	delete(c.awaited, s.Parent)
+	if len(c.last) >= maxKeys {
+		clear(c.last)
 	}
-	h, receiver, back := d.history(content{c.device, s.Hash, c.bytes}), c.device, model.DeviceToHost
-	if c.direction == model.DeviceToHost {
-		receiver, back = model.NoDevice, model.HostToDevice
+	h := c.last[copied.place]
+	switch {
+	case h == nil || !sameArray(h.last, copied):
+		h = new(history)
+		c.last[copied.place] = h
+	case h.hash != s.Hash:
+		*h = history{hostChanged: h.hostChanged || copied.direction == model.HostToDevice}
+	default:
+		if h.ways[copied.direction] {
+			d.report(DuplicateTransfer, copied.work)
+		}
+		if h.last.direction != copied.direction {
+			d.report(RoundTrip, copied.work)
+		}
 	}
-	// The host has received the content if any device has sent it.
-	if at := d.history(content{receiver, s.Hash, c.bytes}); at.received {
-		d.report(DuplicateTransfer, c.work)
-	} else {
-		at.received = true
-	}
-	if h.away[back] > 0 {
-		h.away[back]--
-		d.report(RoundTrip, c.work)
-	}
-	h.away[c.direction]++
+	h.hash, h.last, h.ways[copied.direction] = s.Hash, copied, true
 }
 
-func (d *Detector) history(key content) *history {
-	if d.seen[key] == nil {
-		d.seen[key] = new(history)
+// sameArray judges two copies at one place, where one array may have followed another.
+// What a kernel has left there is seldom what another array holds.
+func sameArray(a, b hashedCopy) bool {
+	if a.block == nil || b.block == nil || a.block.Key.SiteIndex == b.block.Key.SiteIndex {
+		return true
 	}
-	return d.seen[key]
+	sameFunction, sameName := a.key.Site.Function == b.key.Site.Function, baseName(a.variable) == baseName(b.variable)
+	if a.direction == model.DeviceToHost && b.direction == model.HostToDevice {
+		return sameName
+	}
+	return sameFunction && sameName
 }

@@ -1,41 +1,33 @@
-// Package findings detects wasted copies and allocations in one process's
-// spans. docs/findings.md defines each kind. It imports model and what that does.
+// Package findings detects waste in one process's spans, and words its
+// remedies. docs/findings.md defines each kind. It imports model and hoist.
 package findings
 
 import (
-	"slices"
-
+	"omptel/internal/journal/ompt"
 	"omptel/internal/model"
-	"omptel/internal/source"
 )
 
 const (
-	// minorBytes covers a reduction's scalar, a pointer attachment and a small descriptor.
-	minorBytes   = 64
-	maxVariables = 6
-	maxKeys      = 1 << 18 // in each table; a full one starts afresh
+	maxDevices = 4096
+	maxKeys    = 1 << 18 // in each table; a full one starts afresh
 )
 
-// Finding is one kind of waste at one site.
-type Finding struct {
-	Kind      Kind
-	Site      *source.Site
-	Minor     bool // it concerns only a few bytes at a time
-	Count     uint64
-	Bytes     uint64
-	Time      int64
-	Variables []string
-	// Remedy is set by a detector that words its own.
-	Remedy string
-}
-
-// work is an operation, or the life of a block, that may turn out to be waste.
+// work is one or more operations, or the life of a block, that may turn out to be waste.
 type work struct {
 	key      *model.Key
+	stack    *model.Stack
 	variable string
+	block    *block // that it concerns, if its allocation was seen
 	selected bool
+	cause    Cause
+	count    uint64
 	bytes    uint64
-	time     int64
+	cost     Cost
+}
+
+func (w *work) add(other work) {
+	w.count, w.bytes = w.count+other.count, w.bytes+other.bytes
+	w.cost.Add(other.cost)
 }
 
 // Detector finds the waste of one process.
@@ -43,23 +35,27 @@ type Detector struct {
 	filter  model.Filter
 	sites   []*site // by the key's SiteIndex
 	found   []*Finding
-	devices []device
+	devices []*device
 
-	freed  map[mapping]int64 // when it was last freed
-	copies map[uint64]hashedCopy
-	seen   map[content]*history
+	// pointersTaken says that the program has device addresses of which the shim does not know the arrays.
+	pointersTaken bool
+	repeats       repeats
+	contents      contents
 }
 
-// site holds one site's findings, minor and not, and its count of tiny copies.
+// site holds one site's findings, minor and not, and what may yet make one.
 type site struct {
-	findings        [kindCount][2]*Finding
+	findings [kindCount][2]*Finding
+	fortran  bool
+
 	copies, kernels uint64
 	tiny            Finding
+	oneTeam         Finding
 }
 
 // New returns a detector for a process.
 func New(filter model.Filter) *Detector {
-	return &Detector{filter: filter, freed: map[mapping]int64{}, copies: map[uint64]hashedCopy{}, seen: map[content]*history{}}
+	return &Detector{filter: filter, repeats: newRepeats(), contents: newContents()}
 }
 
 // Add takes the next span. Waste is reported only where it is selected, which is what the filter says of s.
@@ -67,83 +63,118 @@ func (d *Detector) Add(s *model.Span, selected bool) {
 	switch {
 	case s.Kind == model.Content:
 		d.content(s)
-	case s.Kind == model.Control:
-		d.control(s)
-	case !s.Kind.IsOperation() || s.Device == model.NoDevice || s.Device >= maxDevices:
-	case s.Has(model.PartOfLoad | model.Pinned): // not the program's, or not device memory
+	case s.Kind == model.Control && s.Command == ompt.ControlStart:
+		d.resume(s)
+	case !s.Counts() || s.Has(model.Pinned) || s.Device == model.NoDevice || s.Device >= maxDevices:
+	case s.Kind.IsRegion():
+		d.region(s, selected)
 	case s.Kind == model.Kernel:
-		d.device(s.Device).kernel(s)
-		if selected {
-			d.site(s.Key).kernels++
-		}
+		d.kernel(s, selected)
 	case s.Has(model.Unfinished):
 	case s.Kind == model.Alloc:
-		d.device(s.Device).alloc(s)
+		d.alloc(s)
 	case s.Kind == model.Copy:
-		w := work{s.Key, s.Variable, selected, s.Bytes, 0}
-		if s.OnDevice() { // a launch says nothing about what a copy costs
-			w.time = s.Duration()
-		}
-		d.copy(s, w)
+		d.copy(s, selected)
+	case s.Kind == model.Memset:
+		d.device(s.Device).fetched = nil
 	case s.Kind == model.Free:
 		d.free(s)
+	}
+}
+
+// resume assumes that a kernel used everything during the pause.
+func (d *Detector) resume(s *model.Span) {
+	for _, v := range d.devices {
+		if v != nil {
+			v.kernelRan(s.ID)
+			v.lastUnseenKernel = s.ID
+		}
 	}
 }
 
 func (d *Detector) site(key *model.Key) *site {
 	entry := model.Entry(&d.sites, key.SiteIndex)
 	if *entry == nil {
-		*entry = &site{tiny: Finding{Kind: SmallTransfers, Site: key.Site}}
+		*entry = &site{
+			fortran: isFortran(key.Site),
+			tiny:    Finding{Kind: SmallTransfers, Site: key.Site}, oneTeam: Finding{Kind: SingleTeam, Site: key.Site},
+		}
 	}
 	return *entry
 }
 
-func (d *Detector) report(kind Kind, w work) {
+func (d *Detector) copy(s *model.Span, selected bool) {
+	v := d.device(s.Device)
+	v.timed = v.timed || s.Has(model.DeviceTimed)
+	b := v.blockAt(s.Address)
+	w := work{key: s.Key, stack: s.CallStack(), variable: s.Variable, block: b, selected: selected, count: 1, bytes: s.Bytes, cost: costOfCopy(s)}
+	if b != nil {
+		b.copied(s, w.cost)
+	}
+	if s.Direction == model.HostToDevice {
+		v.noteAttachment(s)
+	}
+	d.countTiny(w)
+	d.followContent(s, w)
+	d.followUse(s, w)
+}
+
+func (d *Detector) free(s *model.Span) {
+	v := d.device(s.Device)
+	if s.Region != nil {
+		d.noteTakenPointers(s.Region.Items)
+	}
+	d.discard(v, s.Address, s.Bytes)
+	if b := v.remove(s); b != nil {
+		life := d.lifeOf(b, Cost{Time: b.Took + s.Duration(), Operations: 2, Estimated: !v.timed})
+		d.judgeUse(v, b, life)
+		d.judgeRepeat(s, b, life)
+	}
+}
+
+// lifeOf is reported at the block's alloc, and selected as that is.
+func (d *Detector) lifeOf(b *block, cost Cost) work {
+	return work{
+		key: b.Key, stack: b.stack, variable: b.Variable, block: b, count: 1, bytes: b.Bytes, cost: cost,
+		selected: d.filter.MatchAt(b.RegionStart, b.Key.Site, b.Range),
+	}
+}
+
+// report returns the part of the finding that the work went to, or nil.
+func (d *Detector) report(kind Kind, w work) *Part {
 	if !w.selected {
-		return
+		return nil
 	}
 	slot := &d.site(w.key).findings[kind][0]
-	minor := w.bytes <= minorBytes && kind != Leak
-	if minor {
-		slot = &d.site(w.key).findings[kind][1]
+	cause, minor := minorCause(w)
+	if minor = minor && kind != Leak; minor {
+		w.cause, slot = cause, &d.site(w.key).findings[kind][1]
 	}
 	if *slot == nil {
 		*slot = &Finding{Kind: kind, Site: w.key.Site, Minor: minor}
 		d.found = append(d.found, *slot)
 	}
-	(*slot).add(w)
-}
-
-func (f *Finding) add(w work) {
-	f.Count, f.Bytes, f.Time = f.Count+1, f.Bytes+w.bytes, f.Time+w.time
-	if slices.Contains(f.Variables, w.variable) {
-		return
-	}
-	for _, name := range source.Variables(w.variable) {
-		if len(f.Variables) < maxVariables && !slices.Contains(f.Variables, name) {
-			f.Variables = append(f.Variables, name)
-		}
-	}
+	return (*slot).add(w)
 }
 
 // Finish returns the findings, once the process has been read.
 func (d *Detector) Finish(p *model.Result) []*Finding {
 	// Only a whole trace shows that something never happened.
 	if p.Complete() && !p.Paused && !p.FinalizedEarly && len(p.Losses()) == 0 {
-		for _, block := range p.Blocks {
-			if block.Flags&model.Pinned != 0 {
-				continue
-			}
-			w := d.lifeOf(block, 0)
-			d.report(Leak, w)
-			if w.time = block.Took; block.Device >= 0 && block.Device < maxDevices && d.device(block.Device).lastKernel < block.ID {
-				d.report(UnusedAlloc, w)
+		for _, left := range p.Blocks {
+			if v, b := d.find(left); b != nil {
+				d.report(Leak, d.lifeOf(b, Cost{}))
+				d.judgeUse(v, b, d.lifeOf(b, Cost{Time: b.Took, Operations: 1, Estimated: !v.timed}))
 			}
 		}
 	}
+	d.reportVaryingSizes()
 	for _, s := range d.sites {
 		if s != nil && s.dominatedByTinyCopies() {
 			d.found = append(d.found, &s.tiny)
+		}
+		if s != nil && s.slowedByOneTeam(p.End) {
+			d.found = append(d.found, &s.oneTeam)
 		}
 	}
 	return d.found

@@ -49,6 +49,8 @@ func detectWith(t *testing.T, filter model.Filter, steps string) []*Finding {
 		source 8 a.c:4 routine omp_target_alloc
 		variable 10 u
 		variable 12 v
+		source 14 a.c:5 alloc
+		source 16 a.f90:6 fortran
 		0 device begin device=0 "generic-64bit"
 		0 device begin device=1 "generic-64bit"
 		0 device begin device=2 "sm_90"
@@ -68,6 +70,12 @@ func TestKindsAndNearMisses(t *testing.T) {
 	tiny := func(n, bytes int) (steps string) { // each to an address of its own
 		for i := range n {
 			steps += with(copyIn, fmt.Sprintf("bytes=%d dest=%d", bytes, 4096*(i+1)))
+		}
+		return steps
+	}
+	sizes := func(n int) (steps string) {
+		for i := range n {
+			steps += with(alloc, fmt.Sprint("bytes=", 1000+i)) + kernel + free
 		}
 		return steps
 	}
@@ -95,6 +103,21 @@ func TestKindsAndNearMisses(t *testing.T) {
 		{"overwritten but for the first byte", copyIn + with(copyIn, "dest=0xd001") + kernel, ""},
 		{"overwritten after a kernel", copyIn + kernel + copyIn + kernel, ""},
 		{"overwritten after a copy to another device", copyIn + with(copyOut, "dest_device=1") + copyIn, ""},
+
+		{"read back", alloc + copyIn + copyOut + free, ""},
+		{"read by another device", alloc + copyIn + with(copyOut, "dest_device=1") + free, ""},
+		{"other memory read back", alloc + with(copyOut, "src=0xe000") + free, "unused_alloc at alloc: 1 times, 1000 bytes, 20 ns"},
+
+		{"another array at the address", life + with(alloc, "site=6") + kernel + free, ""},
+		{"another name at the address", life + with(alloc, "site=14 variable=12") + kernel + free, ""},
+		{"the same name further down", life + with(alloc, "site=14") + kernel + free, "repeated_alloc at alloc: 1 times, 1000 bytes, 20 ns"},
+		{"nine sizes", sizes(9), "repeated_alloc at alloc: 8 times, 8036 bytes, 160 ns"},
+		{"eight sizes", sizes(8), ""},
+
+		{"equal bytes of another array", copyIn + hashA + with(copyIn, "src=0xb000 dest=0xe000") + hashA + kernel, ""},
+		{"the bytes of another array come back", copyIn + hashA + kernel + with(copyOut, "src=0xe000 dest=0xb000") + hashA, ""},
+		{"one buffer fills two arrays", copyIn + hashA + with(copyIn, "dest=0xe000") + hashA + kernel, ""},
+		{"content that comes again after other", copyIn + hashA + kernel + copyIn + hashB + kernel + copyIn + hashA + kernel, ""},
 
 		{"never freed", alloc + kernel + exit, "leak at alloc: 1 times, 1000 bytes, 0 ns"},
 		{"a small leak is not minor", with(alloc, "bytes=8") + kernel + exit, "leak at alloc: 1 times, 8 bytes, 0 ns"},

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"omptel/internal/analysis"
@@ -12,18 +11,23 @@ import (
 	"omptel/internal/text"
 )
 
-// Finding is one kind of waste at one site, in all processes.
+// Finding is one kind of waste or of mistake at one site, in all processes.
 type Finding struct {
 	Kind string `json:"kind"`
 	Source
-	Count     uint64   `json:"count"`
-	Bytes     uint64   `json:"bytes"`
-	Time      int64    `json:"time_ns"`
-	Variables []string `json:"variables"`
-	Minor     bool     `json:"minor"`
-	Remedy    string   `json:"remedy"`
+	Count         uint64   `json:"count"`
+	Bytes         uint64   `json:"bytes"`
+	Time          int64    `json:"time_ns"`
+	Saving        int64    `json:"saving_ns"`
+	Estimated     bool     `json:"saving_estimated"`
+	Loop          *Source  `json:"loop,omitempty"`
+	Variables     []string `json:"variables"`
+	MoreVariables bool     `json:"more_variables,omitempty"`
+	Minor         bool     `json:"minor"`
+	Remedy        string   `json:"remedy"`
 
-	kind findings.Kind
+	found findings.Finding
+	loop  findings.Loop
 }
 
 type findingKey struct {
@@ -38,50 +42,60 @@ func (r *Report) addFindings(a *analysis.Analysis, p *model.Result) {
 		key := findingKey{f.Site.Identity(), f.Kind, f.Minor}
 		merged := r.findings[key]
 		if merged == nil {
-			merged = &Finding{Kind: f.Kind.String(), kind: f.Kind, Source: sourceOf(f.Site), Minor: f.Minor, Variables: []string{}}
+			merged = &Finding{Kind: f.Kind.String(), Source: sourceOf(f.Site), found: findings.Finding{Kind: f.Kind, Site: f.Site, Minor: f.Minor}}
 			r.findings[key], r.Findings = merged, append(r.Findings, merged)
 		}
-		merged.Count, merged.Bytes, merged.Time = merged.Count+f.Count, merged.Bytes+f.Bytes, merged.Time+f.Time
-		for _, name := range f.Variables {
-			if !slices.Contains(merged.Variables, name) {
-				merged.Variables = append(merged.Variables, name)
-			}
-		}
+		merged.found.Merge(f)
 	}
 }
 
 func (r *Report) rankFindings() {
+	var adviser findings.Adviser
+	for _, f := range r.Findings {
+		r.judge(f, &adviser)
+	}
 	slices.SortStableFunc(r.Findings, func(a, b *Finding) int {
-		return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(b.Bytes, a.Bytes))
+		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(b.weight(), a.weight()), cmp.Compare(b.Bytes, a.Bytes))
 	})
 	unsure := r.filtered || slices.ContainsFunc(r.Processes, func(p *Process) bool { return p.Paused || p.Damaged || p.LostEvents > 0 })
 	if r.total.Kernels.Count == 0 && !unsure {
-		r.Findings = slices.Insert(r.Findings, 0, &Finding{Kind: findings.NoOffload.String(), kind: findings.NoOffload, Count: 1, Variables: []string{}})
+		remedy := "To learn why: omptel doctor -- " + text.ShellWord(text.Valid(r.Processes[0].Executable))
+		r.Findings = slices.Insert(r.Findings, 0, &Finding{
+			Kind: findings.NoOffload.String(), Count: 1, Variables: []string{}, Remedy: remedy, found: findings.Finding{Kind: findings.NoOffload},
+		})
 	}
-	for _, f := range r.Findings {
-		slices.Sort(f.Variables)
-		f.Remedy = f.kind.Remedy(findings.Subject{Site: f.site, Variables: f.Variables, Program: r.Processes[0].Executable})
+	r.groupByCause(&adviser)
+}
+
+// judge fills in a finding, but for the remedy that it may share with others.
+func (r *Report) judge(f *Finding, adviser *findings.Adviser) {
+	const manyTimes = 1000
+	found := &f.found
+	if found.Operations > 0 {
+		f.Saving, f.Estimated = found.Over(r.Link), found.Estimated
+	}
+	if found.Kind == findings.RepeatedAlloc && found.Count >= manyTimes && f.Saving >= r.runTime()/10 {
+		found.Minor = false // their number matters
+	}
+	f.Count, f.Bytes, f.Time, f.Minor = found.Count, found.Bytes, found.Time, found.Minor
+	f.Variables, f.MoreVariables = append([]string{}, found.Variables...), found.MoreVariables
+	if f.loop = adviser.Loop(found, r.Link); f.loop.Site != nil {
+		f.Loop = new(sourceOf(f.loop.Site))
 	}
 }
 
-// Headline says what was wasted, and where.
-func (f *Finding) Headline() string {
-	if f.kind == findings.NoOffload {
-		return f.Kind + ": no kernel ran on any device"
+// urgency is 1 for what comes before any waste.
+func (f *Finding) urgency() int {
+	if f.found.Kind.IsMistake() || f.found.Kind == findings.NoOffload {
+		return 1
 	}
-	line := fmt.Sprintf("%s at %s: %s, %s", f.Kind, f.site.Label(), text.Plural(f.Count, "time"), text.Bytes(f.Bytes))
-	if f.Time > 0 {
-		line += ", " + text.Duration(f.Time) + " to save"
-	}
-	return line
+	return 0
 }
 
-// ImportantFindings leaves out the minor ones, and says what it left out.
-func (r *Report) ImportantFindings(most int) (shown []*Finding, hidden string) {
-	shown = slices.DeleteFunc(slices.Clone(r.Findings), func(f *Finding) bool { return f.Minor })
-	shown = shown[:min(len(shown), most)]
-	if n := len(r.Findings) - len(shown); n > 0 {
-		hidden = "--format json has " + text.Plural(n, "smaller finding") + "."
+// weight is the time at stake. What more teams would save is not known, so there it is the kernels' time.
+func (f *Finding) weight() int64 {
+	if f.found.Kind == findings.SingleTeam {
+		return f.Time
 	}
-	return shown, hidden
+	return f.Saving
 }

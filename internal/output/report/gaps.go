@@ -94,8 +94,8 @@ func (r *Report) runTime() (total int64) {
 func (r *Report) leadingGaps() (leading []*Gap) {
 	const most, least = 3, 1e6 // under a millisecond nothing is worth a headline
 	var idle, waste int64
-	for _, f := range r.Findings {
-		waste += f.Time
+	for _, c := range r.causes {
+		waste += c.weight()
 	}
 	for _, g := range r.Gaps {
 		if !g.UpperBound {

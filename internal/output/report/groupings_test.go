@@ -136,12 +136,12 @@ func TestGaps(t *testing.T) {
 func TestGapsLeadOnlyIfTheyOutweighTheFindings(t *testing.T) {
 	const ms = 1000000
 	twoCalls := callSites + region(1*ms, 2*ms, 8, 10, 14) + region(92*ms, 93*ms, 8, 12, 14)
-	// Memory that no kernel uses, and that takes so long to allocate and free.
+	// A copy that no kernel reads, which takes so long over the default link.
 	waste := func(ns int) string {
 		return fmt.Sprintf(`
-			%[1]d data_op begin id=2 optype=1 bytes=999 src_device=-1 site=2
-			%[2]d data_op end id=2 optype=1 dest=0xd000
-			%[2]d data_op beginend id=3 optype=4 src=0xd000 dest_device=-1 site=2`, 93*ms, 93*ms+ns)
+			%[1]d data_op beginend optype=2 bytes=%[2]d dest=0xd000 src_device=-1 site=2
+			%[1]d data_op beginend optype=2 bytes=%[2]d dest=0xd000 src_device=-1 site=2
+			%[3]d state state=3`, 93*ms, 25*ns, 100*ms)
 	}
 	advice, _ := build(t, model.Filter{}, twoCalls+waste(7*ms)).Advice(5)
 	expect(t, Advice{
@@ -150,7 +150,7 @@ func TestGapsLeadOnlyIfTheyOutweighTheFindings(t *testing.T) {
 			"Speed it up, port it, or run nowait regions beside it.",
 	}, advice[0])
 	advice, _ = build(t, model.Filter{}, twoCalls+waste(100*ms)).Advice(5)
-	expect(t, true, len(advice) == 1 && strings.HasPrefix(advice[0].Headline, "unused_alloc"))
+	expect(t, true, len(advice) == 1 && strings.HasPrefix(advice[0].Headline, "unused_transfer"))
 }
 
 func TestVariables(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"omptel/internal/analysis"
+	"omptel/internal/analysis/findings"
 	"omptel/internal/analysis/totals"
 	"omptel/internal/model"
 	"omptel/internal/source"
@@ -30,6 +31,10 @@ type Report struct {
 	Variables []*Variable `json:"variables"`
 	Warnings  []string    `json:"warnings"`
 
+	// Link is what savings are estimated for. Set it before Finish.
+	Link findings.Link `json:"-"`
+
+	causes       []*cause
 	total        totals.Work
 	sites        map[model.KeyID]*Site
 	ranks        map[int]bool
@@ -136,7 +141,7 @@ type Imbalance struct {
 // New returns an empty report.
 func New() *Report {
 	return &Report{
-		Schema: Schema, Runs: []string{}, Sites: []*Site{}, Warnings: []string{},
+		Schema: Schema, Link: findings.DefaultLink, Runs: []string{}, Sites: []*Site{}, Warnings: []string{},
 		Findings: []*Finding{}, Devices: []*Device{}, findings: map[findingKey]*Finding{},
 		sites: map[model.KeyID]*Site{}, ranks: map[int]bool{},
 		Callers: []*Caller{}, Ranges: []*Range{}, Gaps: []*Gap{}, Variables: []*Variable{},

@@ -104,8 +104,8 @@ func TestNoOffload(t *testing.T) {
 
 func TestMinorFindingsAreCountedAndNotShown(t *testing.T) {
 	const scalar = "500 data_op beginend optype=2 site=4 bytes=8 src_device=-1 dest=0xe000\n"
-	shown, hidden := build(t, model.Filter{}, setup+solve(100)+scalar+scalar+exit).ImportantFindings(5)
-	if len(shown) != 1 || shown[0].Kind != "leak" || !strings.Contains(hidden, "1 smaller finding") {
+	shown, hidden := build(t, model.Filter{}, setup+solve(100)+scalar+scalar+exit).Advice(5)
+	if len(shown) != 1 || !strings.HasPrefix(shown[0].Headline, "leak") || !strings.Contains(hidden, "1 smaller finding") {
 		t.Errorf("got %d findings and %q, want the leak and a word on the overwritten scalar", len(shown), hidden)
 	}
 }

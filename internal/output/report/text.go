@@ -29,7 +29,7 @@ func (r *Report) WriteText(w io.Writer, style text.Style, view View) error {
 	for _, line := range r.Troubles() {
 		paragraph(text.Yellow, line)
 	}
-	shown, hidden := r.Advice(5)
+	shown, hidden := r.Advice(view.Findings)
 	for i, finding := range shown {
 		out.WriteString("\n")
 		paragraph(text.Red, fmt.Sprintf("%d. %s", i+1, finding.Headline))
@@ -61,7 +61,7 @@ func (r *Report) WriteMarkdown(w io.Writer, view View) error {
 		}
 	}
 	paragraphs(r.Troubles()...)
-	shown, hidden := r.Advice(10)
+	shown, hidden := r.Advice(view.Findings)
 	for i, finding := range shown {
 		parts = append(parts, fmt.Sprintf("%d. **%s** %s", i+1, text.Markdown(finding.Headline), text.Markdown(finding.Remedy)))
 	}

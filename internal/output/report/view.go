@@ -1,12 +1,20 @@
 package report
 
-import "omptel/internal/text"
+import (
+	"strings"
+
+	"omptel/internal/text"
+)
 
 // View is how much of a report people are shown, and grouped by what.
 type View struct {
-	Top int // rows of the main table; 0 is all
-	By  Grouping
+	Top      int // rows of the main table; 0 is all
+	Findings int // likewise of the findings
+	By       Grouping
 }
+
+// DefaultView is for a terminal.
+var DefaultView = View{Top: 15, Findings: 5}
 
 // Grouping makes a table of the top rows, and a sentence on the others. Nil is by site.
 type Grouping func(r *Report, top int) (t *text.Table, more string)
@@ -14,16 +22,35 @@ type Grouping func(r *Report, top int) (t *text.Table, more string)
 // Advice is one entry of what a report leads with.
 type Advice struct{ Headline, Remedy string }
 
-// Advice returns what matters most, with at most so many findings, and says what it left out.
-func (r *Report) Advice(most int) (advice []Advice, hidden string) {
-	for _, g := range r.leadingGaps() {
-		advice = append(advice, r.gapAdvice(g))
+// Advice returns what matters most: mistakes, gaps, and then waste. It has at most so many causes
+// of findings, or with 0 all. The remark says what it left out, and how it estimates.
+func (r *Report) Advice(most int) (advice []Advice, remark string) {
+	shown, gaps := firstRows(r.causes, most), r.leadingGaps()
+	left, estimated := len(r.Findings), false
+	addGaps := func() {
+		for _, g := range gaps {
+			advice = append(advice, r.gapAdvice(g))
+		}
+		gaps = nil
 	}
-	findings, hidden := r.ImportantFindings(most)
-	for _, f := range findings {
-		advice = append(advice, Advice{f.Headline(), f.Remedy})
+	for _, c := range shown {
+		if c.leaders[0].urgency() == 0 {
+			addGaps()
+		}
+		advice = append(advice, r.causeAdvice(c))
+		left, estimated = left-len(c.leaders)-len(c.others), estimated || c.isEstimated()
 	}
-	return advice, hidden
+	addGaps()
+	switch {
+	case len(shown) < len(r.causes):
+		remark = text.Plural(len(r.causes)-len(shown), "more finding") + "; --top 0 shows all."
+	case left > 0:
+		remark = "--format json has " + text.Plural(left, "smaller finding") + "."
+	}
+	if estimated {
+		remark = strings.TrimSpace("Estimates are for a link of " + r.Link.Describe() + "; --link sets another. " + remark)
+	}
+	return advice, remark
 }
 
 // section is a table, and the sentence below it.

@@ -1,0 +1,189 @@
+package findings
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/btree"
+
+	"omptel/internal/model"
+	"omptel/internal/source"
+)
+
+// device is the memory of one device, and what has happened there since its last kernel.
+type device struct {
+	byAddress btree.Map[uint64, *block]
+	byHost    btree.Map[uint64, *block] // only those whose construct the shim saw
+	byID      map[uint64]*block
+	timed     bool // it gives its own times
+
+	// These are ids of spans, which count in the order of beginning.
+	lastKernel       uint64
+	lastUnseenKernel uint64          // of those whose arguments are not all known
+	attaching        map[uint64]bool // the open regions that have attached a pointer
+	// oneTeam has the launch times of kernels on one team, by their open regions, whose waiting stands for the kernel's time.
+	oneTeam map[uint64]int64
+
+	unread  []unread // by address
+	fetched []fetch
+}
+
+// block is an allocation that has not been freed, and what has been seen to use it.
+type block struct {
+	*model.Block
+	address uint64
+	stack   *model.Stack
+	mapType model.MapType
+	ordinal int // among the allocations of its region
+
+	seen                  bool // the shim saw its construct, and would have seen a device pointer being taken
+	descriptor, arguments bool // it is the compiler's
+
+	to, from bool // its mapping has copied it
+	mapping  Cost // of those copies
+	read     bool // by a copy
+	given    bool // to a kernel, or reachable by one through a pointer
+	exposed  bool // the program has its address on the device, and may pass that to a library
+	ignored  []work
+}
+
+func (d *Detector) device(number int32) *device {
+	entry := model.Entry(&d.devices, int(number))
+	if *entry == nil {
+		*entry = &device{byID: map[uint64]*block{}, attaching: map[uint64]bool{}, oneTeam: map[uint64]int64{}}
+	}
+	return *entry
+}
+
+func (d *Detector) alloc(s *model.Span) {
+	const packedBytes = 1024 // LLVM packs firstprivate data up to this size into one allocation, which is no item
+	if s.Block == nil {
+		return
+	}
+	v := d.device(s.Device)
+	b := &block{Block: s.Block, address: s.Address, stack: s.CallStack(), mapType: s.MapType, ordinal: d.repeats.ordinal(s.Parent)}
+	b.descriptor = s.Region != nil && d.site(s.Key).fortran && hasDescriptorsSize(s.Bytes)
+	if s.Region != nil && s.Region.Items != nil {
+		items := s.Region.Items
+		b.seen = true
+		b.arguments = s.MapType == 0 && slices.ContainsFunc(items, func(i model.Item) bool { return i.Type.Has(model.MapPrivate) }) ||
+			s.MapType.Has(model.MapPrivate) && s.Bytes <= packedBytes
+		// What is no item of the construct is a mapper's.
+		b.given = s.MapType.Has(model.MapPointee|model.MapPrivate) || !slices.ContainsFunc(items, func(i model.Item) bool { return i.Host == s.Host })
+		if !b.arguments && !s.MapType.Has(model.MapPrivate) {
+			v.byHost.Set(s.Host, b)
+		}
+	}
+	v.byAddress.Set(s.Address, b)
+	v.byID[b.ID] = b
+}
+
+func isFortran(site *source.Site) bool {
+	return strings.HasPrefix(strings.ToLower(path.Ext(site.File)), ".f")
+}
+
+// hasDescriptorsSize goes by the layout of ISO_Fortran_binding.h: 24 bytes, 24 for each dimension, and perhaps 16 for the type.
+func hasDescriptorsSize(bytes uint64) bool {
+	const mostDimensions = 15
+	return bytes > 24 && bytes <= 24+24*mostDimensions+16 && (bytes%24 == 0 || bytes%24 == 16)
+}
+
+// remove returns the block that a free ends, if its allocation was seen.
+func (v *device) remove(free *model.Span) *block {
+	if free.Block == nil {
+		return nil
+	}
+	b := v.byID[free.Block.ID]
+	delete(v.byID, free.Block.ID)
+	// Another thread may have either address already.
+	if there, _ := v.byAddress.Get(free.Address); there == b {
+		v.byAddress.Delete(free.Address)
+	}
+	if there, _ := v.byHost.Get(free.Host); there == b {
+		v.byHost.Delete(free.Host)
+	}
+	return b
+}
+
+func (d *Detector) find(of *model.Block) (*device, *block) {
+	if of.Device < 0 || of.Device >= maxDevices {
+		return nil, nil
+	}
+	v := d.device(of.Device)
+	return v, v.byID[of.ID]
+}
+
+func holder(blocks *btree.Map[uint64, *block], address uint64) (found *block) {
+	blocks.Descend(address, func(start uint64, b *block) bool {
+		if address-start < b.Bytes {
+			found = b
+		}
+		return false
+	})
+	return found
+}
+
+func (v *device) blockAt(address uint64) *block { return holder(&v.byAddress, address) }
+
+// copied notes a copy to or from the block. Those of its mapping would go with the mapping.
+func (b *block) copied(s *model.Span, cost Cost) {
+	if s.Key.Kind == model.Update || s.Direction == model.DeviceToDevice {
+		return
+	}
+	b.to, b.from = b.to || s.Direction == model.HostToDevice, b.from || s.Direction == model.DeviceToHost
+	if !s.MapType.Has(model.MapAlways) {
+		b.mapping.Add(cost)
+	}
+}
+
+// noteAttachment takes a copy to the device. One that is of no item sets a pointer there.
+func (v *device) noteAttachment(s *model.Span) {
+	if s.Region != nil && s.Region.Items != nil && s.MapType == 0 && len(v.attaching) < maxKeys {
+		v.attaching[s.Parent] = true
+	}
+}
+
+// noteItems takes a region that has ended, so that its blocks are there.
+func (d *Detector) noteItems(v *device, region *model.Span) {
+	attached := v.attaching[region.ID]
+	delete(v.attaching, region.ID)
+	d.noteTakenPointers(region.Items)
+	for _, item := range region.Items {
+		exposes := item.Type.Has(model.MapReturnParam) && region.Kind == model.EnterData
+		if !attached && !exposes {
+			continue
+		}
+		if b := holder(&v.byHost, item.Host); b != nil {
+			b.given, b.exposed = true, b.exposed || exposes
+		} else if exposes { // a global, or a pointer beside its section
+			d.pointersTaken = true
+		}
+	}
+}
+
+func (d *Detector) noteTakenPointers(items []model.Item) {
+	if n := len(items); n > 0 && items[n-1].Host == 0 && items[n-1].Type.Has(model.MapReturnParam) {
+		d.pointersTaken = true
+	}
+}
+
+// give marks the arrays that a kernel gets, and reports whether it knows them all.
+func (v *device) give(kernel *model.Span) (known bool) {
+	if kernel.Region == nil || kernel.Region.Items == nil {
+		return false
+	}
+	known = true
+	attached := v.attaching[kernel.Parent]
+	for _, item := range kernel.Region.Items {
+		if item.Host == 0 || item.Type.Has(model.MapPrivate) || item.Bytes > 0 && !item.Type.Has(model.MapArgument) && !attached {
+			continue
+		}
+		if b := holder(&v.byHost, item.Host); b != nil {
+			b.given = true
+		} else if item.Bytes == 0 { // it may point beside a section
+			known = false
+		}
+	}
+	return known
+}

@@ -1,0 +1,135 @@
+package findings
+
+import (
+	"slices"
+
+	"omptel/internal/analysis/hoist"
+	"omptel/internal/model"
+	"omptel/internal/source"
+)
+
+// maxParts bounds memory, as when each element of a global array has a name of its own.
+const maxParts = 1 << 12
+
+// Finding is one kind of waste, or of mistake, at one site.
+type Finding struct {
+	Kind  Kind
+	Site  *source.Site
+	Minor bool // it concerns only a few bytes at a time, or what the compiler maps for itself
+	Count uint64
+	Bytes uint64
+	Cost
+	Variables []string
+	// MoreVariables says that there were too many to list.
+	MoreVariables bool
+	Parts         []*Part
+	// MappedAt is the site that allocates the memory, if the copies are those of its mapping.
+	MappedAt *source.Site
+	// Remedy is set by a detector that words its own.
+	Remedy string
+
+	byKey map[partKey]*Part
+	named map[string]bool
+}
+
+// Part is what a finding has of one variable, as one stack reaches the site, for one cause.
+type Part struct {
+	hoist.Array
+	Stack *model.Stack
+	Cause Cause
+	Cost  Cost
+}
+
+type partKey struct {
+	stack    *model.Stack
+	variable string
+	cause    Cause
+}
+
+// Cause tells apart the cases of one kind that need different remedies.
+type Cause uint8
+
+// The causes.
+const (
+	Plain           Cause = iota
+	Unseen                // a library may have used the memory
+	NotGiven              // kernels ran, and none was given the array
+	NoKernelBetween       // the copy is a second one from the device
+	ByRoutine             // the memory is from omp_target_alloc
+	Unstructured          // enter data allocates it, and exit data frees it
+	SizeVaries
+	Private // a firstprivate array
+
+	// These are minor.
+	FewBytes
+	Descriptor
+	Arguments // a kernel's small firstprivate data
+)
+
+func (f *Finding) add(w work) *Part {
+	f.Count, f.Bytes = f.Count+w.count, f.Bytes+w.bytes
+	f.Add(w.cost)
+	if w.block != nil && w.key.Kind != model.Update && f.MappedAt == nil {
+		f.MappedAt = w.block.Key.Site
+	}
+	key := partKey{w.stack, w.variable, w.cause}
+	part := f.byKey[key]
+	if part == nil {
+		part = &Part{Array: hoist.Array{Name: w.variable}, Stack: w.stack, Cause: w.cause}
+		f.addPart(key, part)
+	}
+	part.Cost.Add(w.cost)
+	return part
+}
+
+func (f *Finding) addPart(key partKey, part *Part) {
+	if f.byKey == nil {
+		f.byKey = map[partKey]*Part{}
+	}
+	if len(f.Parts) < maxParts {
+		f.byKey[key], f.Parts = part, append(f.Parts, part)
+	}
+	f.addVariables(source.Variables(part.Name))
+}
+
+func (f *Finding) addVariables(names []string) {
+	if f.named == nil {
+		f.named = map[string]bool{}
+	}
+	for _, name := range names {
+		switch {
+		case f.named[name]:
+		case len(f.Variables) < maxParts:
+			f.named[name], f.Variables = true, append(f.Variables, name)
+		default:
+			f.MoreVariables = true
+		}
+	}
+}
+
+// Merge adds a finding of the same kind, such as another process's.
+func (f *Finding) Merge(other *Finding) {
+	f.Count, f.Bytes, f.MoreVariables = f.Count+other.Count, f.Bytes+other.Bytes, f.MoreVariables || other.MoreVariables
+	f.Add(other.Cost)
+	f.addVariables(other.Variables)
+	slices.Sort(f.Variables)
+	f.Parts = append(f.Parts, other.Parts[:min(len(other.Parts), max(0, maxParts-len(f.Parts)))]...)
+	if f.MappedAt == nil {
+		f.MappedAt = other.MappedAt
+	}
+	if f.Remedy == "" {
+		f.Remedy = other.Remedy
+	}
+}
+
+// minorCause recognises what the user cannot change, or would gain little by.
+func minorCause(w work) (cause Cause, minor bool) {
+	const fewBytes = 64 // a reduction's scalar, or an attached pointer
+	switch {
+	case w.block != nil && w.block.descriptor:
+		return Descriptor, true
+	case w.block != nil && w.block.arguments:
+		return Arguments, true
+	}
+	return FewBytes, w.bytes <= fewBytes*w.count
+}

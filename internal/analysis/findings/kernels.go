@@ -1,0 +1,68 @@
+package findings
+
+import (
+	"time"
+
+	"omptel/internal/model"
+)
+
+func (d *Detector) kernel(s *model.Span, selected bool) {
+	v := d.device(s.Device)
+	v.timed = v.timed || s.Has(model.DeviceTimed)
+	if !v.give(s) {
+		v.lastUnseenKernel = max(v.lastUnseenKernel, s.ID)
+	}
+	v.kernelRan(s.ID)
+	if !selected {
+		return
+	}
+	at := d.site(s.Key)
+	at.kernels++
+	teams := s.Teams
+	if s.Launch != nil && s.Launch.GrantedTeams > 0 {
+		teams = s.Launch.GrantedTeams
+	}
+	switch {
+	case teams != 1:
+	case s.OnDevice():
+		at.oneTeam.Count, at.oneTeam.Time = at.oneTeam.Count+1, at.oneTeam.Time+s.Duration()
+	case s.Has(model.Enqueued) && s.Region != nil && len(v.oneTeam) < maxKeys:
+		v.oneTeam[s.Parent] = s.Duration()
+	}
+}
+
+func (d *Detector) region(s *model.Span, selected bool) {
+	v := d.device(s.Device)
+	if s.Items != nil {
+		d.noteItems(v, s)
+	}
+	if launch, ok := v.oneTeam[s.ID]; ok && selected {
+		delete(v.oneTeam, s.ID)
+		f := &d.site(s.Key).oneTeam
+		f.Count, f.Time, f.Estimated = f.Count+1, f.Time+launch+s.Waited, true
+	}
+}
+
+func (s *site) slowedByOneTeam(run int64) bool {
+	return s.oneTeam.Time >= max(run/10, int64(10*time.Millisecond))
+}
+
+// countTiny leaves out the compiler's own copies, which the user cannot gather.
+func (d *Detector) countTiny(w work) {
+	const tinyBytes = 1024
+	if !w.selected || w.block != nil && (w.block.descriptor || w.block.arguments) {
+		return
+	}
+	at := d.site(w.key)
+	if at.copies++; w.bytes <= tinyBytes {
+		w.stack, w.cost.Copied = nil, 0 // gathered, the bytes are still copied
+		at.tiny.add(w)
+	}
+}
+
+// dominatedByTinyCopies spares a kernel's few scalars, such as those of a reduction.
+func (s *site) dominatedByTinyCopies() bool {
+	const least, perKernel = 100, 4
+	n := s.tiny.Count
+	return n >= least && n > perKernel*s.kernels && 10*n >= 9*s.copies
+}

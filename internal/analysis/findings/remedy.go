@@ -1,0 +1,206 @@
+package findings
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"omptel/internal/analysis/hoist"
+	"omptel/internal/model"
+	"omptel/internal/source"
+)
+
+type situation struct {
+	kind  Kind
+	cause Cause
+}
+
+const unseen = " omptel cannot see what a library does through a device pointer; with run --names it sees whether a construct gives one out. "
+
+// remedies has the words for each situation, but for the one that hoist words.
+// DATA stands for the variables, and LOOP for the loop. A cause without words has those of Plain.
+var remedies = map[situation]string{
+	{RepeatedAlloc, ByRoutine}: "Allocate once, before LOOP, and reuse the memory.",
+	{RepeatedAlloc, Unstructured}: "Move this enter data of DATA before LOOP, and its exit data after it. " +
+		"Whatever the host reads or changes in that loop then needs a target update.",
+	{RepeatedAlloc, SizeVaries}: "The size of DATA changes from one time to the next. Keep one buffer of the largest size, on the host and on the device, " +
+		"from before LOOP, and copy the part in use with target update.",
+	{RepeatedAlloc, Private}: "DATA is firstprivate, so each kernel gets a new copy, whatever is mapped. If the kernel does not change it, " +
+		"give it the map type to in place of firstprivate, and have it mapped around LOOP.",
+	{RepeatedAlloc, FewBytes}: "These are scalars, such as a reduction's, for which each region allocates and copies. Their number matters here: " +
+		"fuse regions, or keep DATA mapped around LOOP and update it where the host needs it.",
+	{RepeatedAlloc, Descriptor}: "These are the descriptors of Fortran's arrays, which the compiler maps for each region. Their number matters here: " +
+		"fuse regions, or give the arrays an explicit shape, which needs none.",
+	{RepeatedAlloc, Arguments}: "This is the kernel's small firstprivate data, such as a lambda and what it captures. Its number matters here: fuse regions.",
+
+	{UnusedAlloc, Plain}:  "No kernel ran and no copy read DATA while it was on the device: remove the mapping, or move the kernels inside it.",
+	{UnusedAlloc, Unseen}: "No kernel ran and no copy read DATA while it was on the device." + unseen + "If nothing uses it that way, the memory is not needed.",
+
+	{UnusedTransfer, Plain}: "No kernel ran before DATA was overwritten or freed: remove this copy, or give it the map type alloc.",
+	{UnusedTransfer, Unseen}: "No kernel ran and no copy read DATA before it was overwritten or freed." + unseen +
+		"If nothing uses it that way, this copy is not needed.",
+	{UnusedTransfer, NotGiven}: "DATA is copied to the device, and no kernel of this run was given it: take it out of this construct.",
+
+	{DuplicateTransfer, Plain}: "This copy brings the same bytes of DATA as the last one did. Unless the other side has changed them since, copy once and keep it mapped.",
+	{DuplicateTransfer, NoKernelBetween}: "DATA came from the device already, and no kernel has run since. Unless the host has changed it and wants it back, " +
+		"skip the copy in that case.",
+	{DuplicateTransfer, Unseen}: "DATA came from the device already, and no kernel has run since." + unseen +
+		"If nothing has changed it on either side, the second copy is not needed.",
+
+	{RoundTrip, Plain}:      "DATA came back with the bytes that it left with. If that is so for every input, map it one way, or keep it on the device.",
+	{Leak, Plain}:           "Release DATA with target exit data or omp_target_free.",
+	{SmallTransfers, Plain}: "Gather the pieces, and copy them in one go.",
+	{SingleTeam, Plain}: "This kernel runs on one team, and so on one of a GPU's many multiprocessors. If its loop's iterations are independent, " +
+		"use target teams distribute parallel for (in Fortran, parallel do), without num_teams(1).",
+}
+
+// minorWords are for what is minor, and stays so.
+var minorWords = map[Cause]string{
+	FewBytes:   "These are a few bytes at a time, such as a reduction's scalar or an attached pointer. They need no change.",
+	Descriptor: "These are the descriptors of Fortran's arrays, which the compiler maps by itself. They need no change.",
+	Arguments:  "This is the kernel's small firstprivate data, such as a lambda and what it captures. It needs no change.",
+}
+
+// Adviser words remedies. It remembers the loops that it has found. The zero value is ready.
+type Adviser struct{ loops map[reached]Loop }
+
+// Loop is what repeats a construct. The zero value is an unknown one.
+type Loop struct {
+	Site *source.Site // the call or the pragma that it holds
+	Nest string       // equal for the constructs of one nest of loops
+}
+
+type reached struct {
+	site  *source.Site
+	stack *model.Stack
+}
+
+// frames begins with the true construct, whose names the parts have, also where a wrapper's caller is charged.
+func (r reached) frames() []*source.Site {
+	if frames := r.stack.Frames(); len(frames) > 0 {
+		return frames
+	}
+	return []*source.Site{r.site}
+}
+
+func (a *Adviser) loopOf(r reached) Loop {
+	loop, known := a.loops[r]
+	if !known {
+		if a.loops == nil {
+			a.loops = map[reached]Loop{}
+		}
+		frames := r.frames()
+		if loop.Site = hoist.Loop(frames); loop.Site != nil {
+			loop.Nest = hoist.Nest(frames, loop.Site)
+		}
+		a.loops[r] = loop
+	}
+	return loop
+}
+
+// Loop returns the loop that repeats most of a finding.
+func (a *Adviser) Loop(f *Finding, link Link) Loop {
+	if len(f.Parts) == 0 || f.Kind != RepeatedAlloc && f.Kind != DuplicateTransfer && f.Kind != RoundTrip {
+		return Loop{}
+	}
+	heaviest := slices.MaxFunc(f.Parts, func(a, b *Part) int { return cmp.Compare(a.Cost.Over(link), b.Cost.Over(link)) })
+	return a.loopOf(reached{f.Site, heaviest.Stack})
+}
+
+// topic is what one sentence or paragraph of a remedy is about.
+type topic struct {
+	cause      Cause
+	loop       Loop
+	variables  []string
+	constructs []hoist.Construct
+	places     []string // of the constructs
+}
+
+// Remedy says what to change about some findings of one kind.
+func (a *Adviser) Remedy(all ...*Finding) string {
+	const mostTopics = 4
+	first := all[0]
+	if first.Remedy != "" {
+		return first.Remedy
+	}
+	topics := a.topics(all)
+	var sentences []string
+	for _, t := range topics[:min(len(topics), mostTopics)] {
+		if words := t.words(first); !slices.Contains(sentences, words) {
+			sentences = append(sentences, words)
+		}
+	}
+	if n := len(topics) - mostTopics; n > 0 {
+		sentences = append(sentences, fmt.Sprintf("The like holds for %d more loops; report --by caller shows their calls.", n))
+	}
+	return strings.Join(sentences, " ")
+}
+
+// topics sorts the parts by cause, and repeated allocations by loop too.
+func (a *Adviser) topics(all []*Finding) (topics []*topic) {
+	for _, f := range all {
+		for _, part := range f.Parts {
+			var loop Loop
+			at := reached{f.Site, part.Stack}
+			if f.Kind == RepeatedAlloc && !f.Minor {
+				loop = a.loopOf(at)
+			}
+			i := slices.IndexFunc(topics, func(t *topic) bool { return t.cause == part.Cause && t.loop.Nest == loop.Nest })
+			if i < 0 {
+				i, topics = len(topics), append(topics, &topic{cause: part.Cause, loop: loop})
+			}
+			topics[i].add(part, at.frames())
+		}
+	}
+	if len(topics) == 0 {
+		topics = []*topic{{}}
+	}
+	return topics
+}
+
+func (t *topic) add(part *Part, frames []*source.Site) {
+	for _, name := range source.Variables(part.Name) {
+		if !slices.Contains(t.variables, name) {
+			t.variables = append(t.variables, name)
+		}
+	}
+	if t.cause != Plain {
+		return
+	}
+	var place strings.Builder
+	for _, frame := range frames {
+		fmt.Fprint(&place, frame.Identity())
+	}
+	i := slices.Index(t.places, place.String())
+	if i < 0 {
+		i, t.places, t.constructs = len(t.places), append(t.places, place.String()), append(t.constructs, hoist.Construct{Stack: frames})
+	}
+	if c := &t.constructs[i]; !slices.Contains(c.Arrays, part.Array) {
+		c.Arrays = append(c.Arrays, part.Array)
+	}
+}
+
+func (t *topic) words(f *Finding) string {
+	words := remedies[situation{f.Kind, t.cause}]
+	switch {
+	case f.Minor:
+		return minorWords[t.cause]
+	case f.Kind == RepeatedAlloc && t.cause == Plain:
+		return hoist.Remedy(t.loop.Site, t.constructs)
+	case words == "":
+		words = remedies[situation{f.Kind, Plain}]
+	}
+	loop := "the loop that repeats this (its place is not known)"
+	if t.loop.Site != nil {
+		loop = "the loop that holds " + t.loop.Site.Label()
+	}
+	data := strings.Join(slices.Sorted(slices.Values(t.variables)), ", ")
+	if data == "" && strings.HasPrefix(words, "DATA") {
+		data = "The data"
+	}
+	if f.MoreVariables {
+		data += " and more"
+	}
+	return strings.NewReplacer("DATA", cmp.Or(data, "the data"), "LOOP", loop).Replace(words)
+}

@@ -1,0 +1,192 @@
+package findings
+
+import (
+	"strings"
+
+	"omptel/internal/model"
+)
+
+// repeats finds the memory that is allocated and freed again and again.
+type repeats struct {
+	freed   map[array]int64 // when it was first freed
+	names   map[[2]string]uint64
+	nameOf  []uint64 // by a mapping's Index: the number of its function and name; 0 if not looked up
+	extents map[spelling]*extent
+
+	series     map[seriesKey]*series
+	varying    []*series
+	lastRegion uint64
+	allocs     int // of that region so far
+}
+
+// array is what must be the same for an allocation to be a repetition. Arrays
+// come and go at one address, so it is also the site, or the function and the name.
+type array struct {
+	device, host, bytes uint64
+	site, name          uint64
+}
+
+// spelling is a name as one stack reaches it, and extent what it has stood for.
+type spelling struct {
+	mapping *model.Mapping
+	stack   *model.Stack
+}
+
+type extent struct {
+	host, bytes uint64
+	part        *Part
+	varies      bool
+}
+
+// series is the blocks that one item of a construct, or one call, allocates one after the other.
+type series struct {
+	bytes    uint64
+	freed    int64
+	byStack  map[*model.Stack]int
+	mostSeen int // of changes of size under one stack, which shows a loop
+	waste    work
+}
+
+type seriesKey struct {
+	mapping *model.Mapping
+	device  int32
+	ordinal int
+}
+
+func newRepeats() repeats {
+	return repeats{freed: map[array]int64{}, names: map[[2]string]uint64{}, extents: map[spelling]*extent{}, series: map[seriesKey]*series{}}
+}
+
+func (r *repeats) ordinal(region uint64) int {
+	if r.allocs++; region == 0 || region != r.lastRegion {
+		r.lastRegion, r.allocs = region, 0
+	}
+	return r.allocs
+}
+
+func (r *repeats) nameNumber(m *model.Mapping) uint64 {
+	number := model.Entry(&r.nameOf, m.Index)
+	if *number == 0 {
+		key := [2]string{m.Site.Function, baseName(m.Variable)}
+		if r.names[key] == 0 {
+			r.names[key] = uint64(len(r.names) + 1)
+		}
+		*number = r.names[key]
+	}
+	return *number
+}
+
+// baseName leaves a section's bounds out.
+func baseName(variable string) string {
+	if i := strings.IndexAny(variable, "[("); i > 0 {
+		return variable[:i]
+	}
+	return variable
+}
+
+// wasFreed reports whether the block's array had been freed before, and notes that it now has.
+func (r *repeats) wasFreed(b *block, now int64) bool {
+	if len(r.freed) >= maxKeys {
+		clear(r.freed)
+	}
+	note := func(key array) bool {
+		first, seen := r.freed[key]
+		if !seen {
+			r.freed[key] = now
+		}
+		return seen && (b.Host != 0 || first <= b.Start)
+	}
+	key := array{device: uint64(b.Device), host: b.Host, bytes: b.Bytes, site: uint64(b.Key.SiteIndex + 1)}
+	if b.Host == 0 {
+		key.name = uint64(b.SiteNumber) // tells apart the calls of one line
+	}
+	again := note(key)
+	if b.Variable != "" && !b.mapType.Has(model.MapPrivate) {
+		key.site, key.name = 0, r.nameNumber(b.Mapping)
+		again = note(key) || again
+	}
+	return again
+}
+
+func (d *Detector) judgeRepeat(free *model.Span, b *block, life work) {
+	r := &d.repeats
+	again := r.wasFreed(b, free.Start)
+	r.followSeries(free, b, life, again)
+	var part *Part
+	if again {
+		changed := d.contents.hostChanged(b)
+		switch {
+		case b.Host == 0:
+			life.cause = ByRoutine
+		case b.mapType.Has(model.MapPrivate):
+			life.cause = Private
+		case free.Key.SiteIndex != b.Key.SiteIndex && free.Key.Kind == model.ExitData && b.Key.Site.Line > 0:
+			life.cause = Unstructured
+		}
+		// Keeping the block would spare its copies too, but for those that bring the host's changes.
+		if b.Host != 0 && !changed {
+			life.cost.Add(b.mapping)
+		}
+		if part = d.report(RepeatedAlloc, life); part != nil {
+			part.To, part.From, part.HostChanged = part.To || b.to, part.From || b.from, part.HostChanged || changed
+			part.Known = b.mapType != 0 && !b.mapType.Has(model.MapStrided)
+		}
+	}
+	if b.seen {
+		r.followExtent(b, part)
+	}
+}
+
+func (r *repeats) followExtent(b *block, part *Part) {
+	key := spelling{b.Mapping, b.stack}
+	e := r.extents[key]
+	if e == nil {
+		if len(r.extents) >= maxKeys {
+			clear(r.extents)
+		}
+		e = &extent{host: b.Host, bytes: b.Bytes}
+		r.extents[key] = e
+	}
+	if part != nil {
+		e.part = part
+	}
+	if e.varies = e.varies || e.host != b.Host || e.bytes != b.Bytes; e.varies && e.part != nil {
+		e.part.Varies = true
+	}
+}
+
+func (r *repeats) followSeries(free *model.Span, b *block, life work, again bool) {
+	const mostStacks = 64
+	key := seriesKey{b.Mapping, b.Device, b.ordinal}
+	s := r.series[key]
+	if s == nil {
+		if len(r.series) < maxKeys {
+			r.series[key] = &series{bytes: b.Bytes, freed: free.Start}
+		}
+		return
+	}
+	if !again && s.bytes != b.Bytes && s.freed <= b.Start && life.selected {
+		if s.byStack == nil {
+			s.byStack, s.waste, r.varying = map[*model.Stack]int{}, life, append(r.varying, s)
+		} else {
+			s.waste.add(life)
+		}
+		if s.byStack[b.stack] > 0 || len(s.byStack) < mostStacks {
+			if s.byStack[b.stack]++; s.byStack[b.stack] > s.mostSeen {
+				s.mostSeen, s.waste.stack = s.byStack[b.stack], b.stack
+			}
+		}
+	}
+	s.bytes, s.freed = b.Bytes, free.Start
+}
+
+// reportVaryingSizes spares a function that maps a few different arrays, once each.
+func (d *Detector) reportVaryingSizes() {
+	const least = 8
+	for _, s := range d.repeats.varying {
+		if s.mostSeen >= least {
+			s.waste.cause = SizeVaries
+			d.report(RepeatedAlloc, s.waste)
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package findings
+
+import (
+	"cmp"
+	"slices"
+
+	"omptel/internal/model"
+)
+
+// unread is a copy to the device that nothing can have read yet.
+type unread struct {
+	address uint64
+	seen    bool // by the shim
+	work
+}
+
+// kernelRan takes it that the kernel may have read and changed anything. If
+// no kernel turns out to be given a block, the copies to it were in vain even so.
+func (v *device) kernelRan(id uint64) {
+	const mostSites = 8
+	for _, u := range v.unread {
+		b := u.block
+		if b == nil || !b.seen || b.given {
+			continue
+		}
+		if i := slices.IndexFunc(b.ignored, func(w work) bool { return w.key == u.key && w.selected == u.selected }); i >= 0 {
+			b.ignored[i].add(u.work)
+		} else if len(b.ignored) < mostSites {
+			b.ignored = append(b.ignored, u.work)
+		}
+	}
+	v.lastKernel, v.unread, v.fetched = max(v.lastKernel, id), v.unread[:0], v.fetched[:0]
+}
+
+// followUse takes a copy as a reading of its source, and a writing of its destination.
+func (d *Detector) followUse(s *model.Span, w work) {
+	const mostUnread = 1 << 14
+	v := d.device(s.Device)
+	switch {
+	case s.Direction == model.DeviceToHost:
+		v.read(s, s.Address)
+		return
+	case s.Direction == model.DeviceToDevice && s.SourceDevice >= 0 && s.SourceDevice < maxDevices:
+		d.device(s.SourceDevice).read(s, s.SourceAddress)
+	}
+	if s.Address != 0 && s.Bytes > 0 {
+		if i := d.discard(v, s.Address, s.Bytes); len(v.unread) < mostUnread {
+			v.unread = slices.Insert(v.unread, i, unread{s.Address, s.Region != nil && s.Region.Items != nil, w})
+		}
+	}
+}
+
+func (v *device) read(s *model.Span, address uint64) {
+	if address == 0 { // the runtime gave a shape, so it may have read anything
+		v.unread, v.lastKernel, v.lastUnseenKernel = v.unread[:0], max(v.lastKernel, s.ID), max(v.lastUnseenKernel, s.ID)
+		return
+	}
+	if b := v.blockAt(address); b != nil {
+		b.read = true
+	}
+	v.unread = slices.DeleteFunc(v.unread, func(u unread) bool { return u.address < address+s.Bytes && address < u.address+u.bytes })
+}
+
+// discard reports the unread copies that lie wholly in a range which is being
+// overwritten or freed, and returns where the range belongs among the others.
+func (d *Detector) discard(v *device, address, bytes uint64) int {
+	if len(v.unread) == 0 {
+		return 0
+	}
+	first, _ := slices.BinarySearchFunc(v.unread, address, func(u unread, a uint64) int { return cmp.Compare(u.address, a) })
+	for i := first; i < len(v.unread) && v.unread[i].address-address < bytes; {
+		if u := v.unread[i]; u.address-address+u.bytes <= bytes {
+			d.reportUnused(UnusedTransfer, u.work, u.seen && (u.block == nil || u.block.seen))
+			v.unread = slices.Delete(v.unread, i, i+1)
+		} else {
+			i++
+		}
+	}
+	return first
+}
+
+func (d *Detector) reportUnused(kind Kind, w work, seen bool) {
+	if !seen || d.pointersTaken {
+		w.cause = Unseen
+	}
+	if w.block == nil || !w.block.exposed {
+		d.report(kind, w)
+	}
+}
+
+// judgeUse takes a block at the end of its life.
+func (d *Detector) judgeUse(v *device, b *block, life work) {
+	switch {
+	case b.read:
+	case v.lastKernel < b.ID:
+		d.reportUnused(UnusedAlloc, life, b.seen)
+	case !b.given && !d.pointersTaken && v.lastUnseenKernel < b.ID:
+		for _, w := range b.ignored {
+			w.cause = NotGiven
+			d.report(UnusedTransfer, w)
+		}
+	}
+}

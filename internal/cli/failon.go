@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"omptel/internal/analysis/findings"
+	"omptel/internal/output/report"
+	"omptel/internal/text"
+)
+
+func parseKinds(names []string) (kinds []findings.Kind, err error) {
+	for _, name := range names {
+		kind, ok := findings.KindNamed(name)
+		if !ok {
+			return nil, fmt.Errorf("--fail-on: %q is no kind of finding; did you mean %s?", name, text.Nearest(name, findings.KindNames))
+		}
+		kinds = append(kinds, kind)
+	}
+	return kinds, nil
+}
+
+// canBeFound refuses a check that could not fail, because a process did not record what it needs.
+func canBeFound(kinds []findings.Kind, inputs []input) error {
+	for _, kind := range kinds {
+		for _, in := range inputs {
+			if kind.IsMistake() && in.Facts.Text("check") != "on" {
+				return fmt.Errorf("--fail-on %s needs a trace from omptel run --check, which %s is not", kind, in.Path)
+			}
+			if kind == findings.RoundTrip && in.Facts.Text("hash") == "0" {
+				return fmt.Errorf("--fail-on %s needs a trace from omptel run --hash, which %s is not", kind, in.Path)
+			}
+		}
+	}
+	return nil
+}
+
+// failOn sets the status. A minor finding fails nothing.
+func (a *app) failOn(kinds []findings.Kind, r *report.Report) {
+	for _, kind := range slices.Compact(slices.Sorted(slices.Values(kinds))) {
+		if slices.ContainsFunc(r.Findings, func(f *report.Finding) bool { return f.Kind == kind.String() && !f.Minor }) {
+			a.say("failing because of --fail-on %s", kind)
+			a.exit.Status = statusFailed
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"omptel/internal/analysis/findings"
+	"omptel/internal/source"
+	"omptel/internal/text"
+)
+
+// cause is the findings that one edit mends, as people are shown them.
+type cause struct {
+	leaders []*Finding // of one kind, whose remedy it is
+	others  []*Finding // which go away with those
+}
+
+// groupByCause also gives each finding its remedy. The findings are in their order.
+func (r *Report) groupByCause(adviser *findings.Adviser) {
+	byNest, repeatedAt := map[string]*cause{}, map[source.Frame]*cause{}
+	for _, f := range r.Findings {
+		if f.found.Kind != findings.RepeatedAlloc || f.Minor {
+			continue
+		}
+		c := byNest[f.loop.Nest]
+		if c == nil || f.loop.Nest == "" {
+			c = new(cause)
+			byNest[f.loop.Nest], r.causes = c, append(r.causes, c)
+		}
+		c.leaders, repeatedAt[f.site.Identity()] = append(c.leaders, f), c
+	}
+	for _, c := range r.causes {
+		var all []*findings.Finding
+		for _, f := range c.leaders {
+			all = append(all, &f.found)
+		}
+		remedy := adviser.Remedy(all...)
+		for _, f := range c.leaders {
+			f.Remedy = remedy
+		}
+	}
+	bySubject := map[string]*cause{}
+	for _, f := range r.Findings {
+		if f.Remedy == "" {
+			f.Remedy = adviser.Remedy(&f.found)
+		}
+		if !f.Minor && f.found.Kind != findings.RepeatedAlloc {
+			r.place(f, repeatedAt, bySubject)
+		}
+	}
+	slices.SortStableFunc(r.causes, func(a, b *cause) int {
+		return cmp.Or(cmp.Compare(b.leaders[0].urgency(), a.leaders[0].urgency()), cmp.Compare(b.weight(), a.weight()))
+	})
+}
+
+// place puts the copies of a repeated mapping with that, and otherwise what concerns the same data at one site together.
+func (r *Report) place(f *Finding, repeatedAt map[source.Frame]*cause, bySubject map[string]*cause) {
+	subject := ""
+	switch kind := f.found.Kind; kind {
+	case findings.DuplicateTransfer, findings.RoundTrip, findings.SmallTransfers:
+		if at := f.found.MappedAt; at != nil && repeatedAt[at.Identity()].covers(f) {
+			repeatedAt[at.Identity()].others = append(repeatedAt[at.Identity()].others, f)
+			return
+		}
+		fallthrough
+	case findings.UnusedAlloc, findings.UnusedTransfer:
+		subject = fmt.Sprint(f.site.Identity(), f.Variables)
+	default:
+	}
+	if c := bySubject[subject]; c != nil && subject != "" {
+		c.others = append(c.others, f)
+		return
+	}
+	bySubject[subject] = &cause{leaders: []*Finding{f}}
+	r.causes = append(r.causes, bySubject[subject])
+}
+
+// covers reports whether all of a finding's variables are among those that the cause keeps mapped.
+func (c *cause) covers(f *Finding) bool {
+	return c != nil && !slices.ContainsFunc(f.Variables, func(name string) bool {
+		return !slices.ContainsFunc(c.leaders, func(leader *Finding) bool { return slices.Contains(leader.Variables, name) })
+	})
+}
+
+// weight counts each copy once: the others are about the leaders' copies, unless one side is about the allocations.
+func (c *cause) weight() (total int64) {
+	for _, f := range c.leaders {
+		total += f.weight()
+	}
+	for _, f := range c.others {
+		if lead := c.leaders[0].found.Kind; lead != findings.RepeatedAlloc && (lead == findings.UnusedAlloc || f.found.Kind == findings.UnusedAlloc) {
+			total += f.weight()
+		}
+	}
+	return total
+}
+
+func (r *Report) causeAdvice(c *cause) Advice {
+	first := c.leaders[0]
+	if first.found.Kind == findings.NoOffload {
+		return Advice{first.Kind + ": no kernel ran on any device", first.Remedy}
+	}
+	var count, bytes uint64
+	for _, f := range c.leaders {
+		count, bytes = count+f.Count, bytes+f.Bytes
+	}
+	line := first.Kind + " at " + first.site.Label()
+	if n := len(c.leaders) - 1; n > 0 {
+		line += " and " + text.Plural(n, "more site")
+	}
+	line += ": " + text.Plural(count, "time")
+	switch saving := text.Duration(c.weight()); {
+	case first.found.Kind == findings.SingleTeam && first.found.Estimated:
+		line += fmt.Sprintf(", %s of waiting, %s of the run", saving, percent(first.Time, r.runTime()))
+	case first.found.Kind == findings.SingleTeam:
+		line += fmt.Sprintf(", %s, %s of the run", saving, percent(first.Time, r.runTime()))
+	case c.weight() == 0:
+		line += ", " + text.Bytes(bytes)
+	case c.isEstimated():
+		line += ", " + text.Bytes(bytes) + ", an estimated " + saving + " to save"
+	default:
+		line += ", " + text.Bytes(bytes) + ", " + saving + " to save"
+	}
+	var kinds []string
+	for _, f := range c.others {
+		if !slices.Contains(kinds, f.Kind) {
+			kinds = append(kinds, f.Kind)
+		}
+	}
+	if len(kinds) > 0 {
+		line += " (also shows as " + strings.Join(kinds, " and ") + ")"
+	}
+	return Advice{line, first.Remedy}
+}
+
+func (c *cause) isEstimated() bool {
+	return slices.ContainsFunc(c.leaders, func(f *Finding) bool { return f.Estimated })
+}
