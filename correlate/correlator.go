@@ -102,7 +102,11 @@ func (c *Correlator) Add(r *journal.Record) {
 	case journal.Load:
 		c.load(t, r)
 	case journal.Content:
-		c.content(r)
+		if r.Content().Check() != 0 {
+			c.check(t, r)
+		} else {
+			c.content(r)
+		}
 	case journal.Range:
 		c.rangeRecord(t, r)
 	case journal.Gap:

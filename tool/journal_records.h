@@ -63,6 +63,9 @@ enum { CUPTI_USED = 1, CUPTI_OFF = 2, CUPTI_NO_DRIVER = 3, CUPTI_NOT_FOUND = 4, 
 // The step: what a range record says.
 enum { STEP_PUSH = 1, STEP_START = 2, STEP_ABANDON = 3, STEP_ENTER = 4, STEP_INHERIT = 5, STEP_STRAY = 6, STEP_EXCESS = 7, STEP_EARLY = 8, STEP_UNNAMED = 9 };
 
+// The check: a step in the life of a mapping that is checked, or why it could not be.
+enum { CHECK_MAPPED = 1, CHECK_GLOBAL = 2, CHECK_UNMAPPED = 3, CHECK_TO_DEVICE = 4, CHECK_FROM_DEVICE = 5, CHECK_ARRIVED = 6, CHECK_FETCHED = 7, CHECK_BYPASSED = 8, CHECK_GIVEN = 9, CHECK_ENTERED = 10, CHECK_EXITED = 11, CHECK_NO_MEMORY = 12, CHECK_GONE = 13, CHECK_REFUSED = 14, CHECK_UNAWAITED = 15 };
+
 // Type 1: a target construct.
 union target_fields {
   struct { uint64_t id, kind, site, device, task, target_task, stack; } named;
@@ -214,10 +217,10 @@ union join_fields {
 };
 #define JOIN_RECORD(...) MAKE_RECORD(RECORD_JOIN, join_fields, __VA_ARGS__)
 
-// Type 22: the hash of what a copy carried.
+// Type 22: the hash of what a copy carried, or a step of `OMPTEL_CHECK`.
 union content_fields {
-  struct { uint64_t id, hash; } named;
-  uint64_t all[2];
+  struct { uint64_t id, hash, check, device, mapping, host, bytes, changed, first, last, unfilled, readable, variable, map_type; } named;
+  uint64_t all[14];
 };
 #define CONTENT_RECORD(...) MAKE_RECORD(RECORD_CONTENT, content_fields, __VA_ARGS__)
 

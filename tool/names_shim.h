@@ -13,6 +13,9 @@ struct map_item {
 };
 
 // Bits of libomptarget's map types.
+#define MAP_TO UINT64_C(0x1)
+#define MAP_FROM UINT64_C(0x2)
+#define MAP_PRIVATE UINT64_C(0x80)       // firstprivate
 #define MAP_LITERAL UINT64_C(0x100)      // a scalar that is passed by value
 #define MAP_POINTEE UINT64_C(0x10)       // it is reached through a pointer that is mapped too
 #define MAP_RETURN_PARAM UINT64_C(0x40)  // the program gets the device's address
@@ -20,12 +23,23 @@ struct map_item {
 #define MAP_STRIDED (UINT64_C(1) << 44)
 #define MAP_MEMBER_OF (UINT64_C(0xffff) << 48)
 
+// libomptarget adds to an allocation what it needs to align the item.
+enum { MOST_PADDING = 64 };
+
+// A declare target variable has been loaded with the value that devices start with, or with one that
+// a constructor may yet change; or it is about to go.
+enum global_event { GLOBAL_CONSTANT, GLOBAL_COMPUTED, GLOBAL_UNLOADED };
+typedef void global_watcher(void *address, size_t size, enum global_event event);
+
 #pragma GCC visibility push(default)
 // Returns the item of the thread's current construct that holds these bytes, or NULL.
 // The item lasts until the next call, and its name as long as the program's code.
 const struct map_item *omptel_item_of(const void *address, size_t bytes) __attribute__((weak));
 // Returns the items that the compiler listed for the current construct, without scalars and the parts of mappers.
 const struct map_item *omptel_items(size_t *count) __attribute__((weak));
+// Returns one of those items, or after them one of the parts of mappers; NULL after the last.
+const struct map_item *omptel_item_at(size_t index) __attribute__((weak));
+void omptel_watch_globals(global_watcher *function) __attribute__((weak));
 // Makes the construct around the current one current again.
 void omptel_construct_ends(void) __attribute__((weak));
 #pragma GCC visibility pop

@@ -22,6 +22,10 @@ void callbacks_choose(const char *runtime);
 void callbacks_register(lookup_fn lookup);
 void callbacks_record_answers(int registrar);
 
+// ompt_check.c
+void check_init(void);
+void check_after_fork(void);
+
 // ompt_context.c
 void context_init(lookup_fn lookup);
 bool called_by_loader_or_libc(void); // whether those called the runtime, and not the program

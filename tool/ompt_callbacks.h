@@ -37,6 +37,13 @@ void hash_copy_ended(struct thread *t);
 void hash_region_begins(struct thread *t, bool waits);
 void hash_region_ended(struct thread *t);
 
+// ompt_check.c, only with OMPTEL_CHECK. t is NULL for what a pause leaves out.
+void check_region(struct thread *t, int endpoint, int kind, int device);
+void check_data_op(struct thread *t, int endpoint, bool in_region, int optype, void *src, int src_device, void *dest,
+                   int dest_device, size_t bytes);
+void check_kernel(struct thread *t);
+void check_task_ended(uint64_t task);
+
 // ompt_items.c, only with libomptel-names.so.
 struct map_item;
 uint64_t item_map_type(const struct map_item *item);

@@ -106,7 +106,9 @@ __attribute__((noinline)) static void record_switch(uint64_t prior, int status, 
 
 // This runs twice for each task of the host.
 void on_task_schedule(tool_data *prior, int status, tool_data *next) {
-  if (UNLIKELY(value_of(prior) & TASK_NOWAIT || settings.host)) record_switch(task_id(prior), status, task_id(next));
+  if (!UNLIKELY(value_of(prior) & TASK_NOWAIT || settings.host)) return;
+  if (settings.check && status == OMPT_TASK_COMPLETE && task_id(prior) > TASK_NOWAIT) check_task_ended(task_id(prior));
+  record_switch(task_id(prior), status, task_id(next));
 }
 
 void on_parallel_begin(tool_data *task, const task_frame *frame UNUSED, tool_data *parallel,

@@ -89,6 +89,17 @@ INLINE bool is_copy_from_device(int optype, int src_device, bool (*is_device)(in
   return plain == OMPT_OP_FROM_DEVICE || (plain == OMPT_OP_TRANSFER && is_device(src_device));
 }
 
+// flang's descriptor of an array or a pointer has its version after the address and the element's
+// length, and then its rank. Returns the size of the one that is here, or 0.
+enum { DESCRIPTOR_HEAD = 24 };
+static inline size_t fortran_descriptor_size(const uint8_t *bytes) {
+  enum { VERSION = 16, RANK = 20, FLAGS = 23, DIMENSION = 24, ADDENDUM = 16 };
+  uint32_t version;
+  memcpy(&version, bytes + VERSION, sizeof version);
+  if ((version != 20180515 && version != 20240719) || bytes[RANK] > 15) return 0;
+  return DESCRIPTOR_HEAD + DIMENSION * (size_t)bytes[RANK] + (bytes[FLAGS] & 1 ? ADDENDUM : 0);
+}
+
 // LLVM leaves a task's enter frame NULL, or pointing into the stack of the thread
 // that made the task. So it is valid only inside the stack that was just walked.
 static inline bool enter_frame_is_valid(uintptr_t frame, uintptr_t innermost, uintptr_t outermost) {

@@ -33,13 +33,15 @@ enum { OMPT_SET_SOMETIMES = 3 };
 
 enum { OMPT_BEGIN = 1, OMPT_END = 2, OMPT_BEGINEND = 3 };
 
-enum { OMPT_TARGET_NOWAIT = 9 };
+enum { OMPT_ENTER_DATA = 2, OMPT_EXIT_DATA = 3, OMPT_TARGET_NOWAIT = 9 };
 
 enum {
   OMPT_OP_ALLOC = 1,
   OMPT_OP_TO_DEVICE = 2,
   OMPT_OP_FROM_DEVICE = 3,
   OMPT_OP_DELETE = 4,
+  OMPT_OP_ASSOCIATE = 5,
+  OMPT_OP_DISASSOCIATE = 6,
   OMPT_OP_TRANSFER = 7,
   OMPT_OP_MEMSET = 8,
   OMPT_OP_TRANSFER_RECT = 9,
@@ -66,7 +68,7 @@ enum { OMPT_FRAME_APPLICATION = 1 };
 
 // The answer of ompt_get_task_info when it has filled in its results. omp-tools.h has no name for it.
 enum { OMPT_TASK_INFO_AVAILABLE = 2 };
-enum { OMPT_TASK_YIELD = 2, OMPT_TASK_SWITCH = 7 };
+enum { OMPT_TASK_COMPLETE = 1, OMPT_TASK_YIELD = 2, OMPT_TASK_SWITCH = 7 };
 
 typedef union {
   uint64_t value;

@@ -125,10 +125,12 @@ void on_target_emi(int kind, int endpoint, int device, tool_data *task, tool_dat
   if (endpoint != OMPT_END) hold_if_exiting();
   if (endpoint == OMPT_END ? value_of(target) == SKIPPED : is_paused()) {
     if (target) target->value = SKIPPED;
+    if (settings.check) check_region(NULL, endpoint, kind, device);
     return;
   }
   struct thread *t = thread_for(true);
   if (!t) return;
+  if (UNLIKELY(settings.check)) check_region(t, endpoint, kind, device);
   if (endpoint == OMPT_END)
     end_region(t, value_of(target), kind);
   else
@@ -141,24 +143,23 @@ void on_data_op_emi(int endpoint, tool_data *target_task UNUSED, tool_data *targ
                     size_t bytes, const void *code) {
   if (UNLIKELY(!value_of(target)) && endpoint != OMPT_END) hold_if_exiting();
   bool late = UNLIKELY(!value_of(target)) && endpoint != OMPT_END && is_late_free(optype);
-  if (!late && skip_operation(endpoint, value_of(target), id)) return;
-  struct thread *t = thread_for(true);
-  if (!t) return;
-  if (endpoint == OMPT_END) {
+  struct thread *t = late || !skip_operation(endpoint, value_of(target), id) ? thread_for(true) : NULL;
+  if (t && endpoint == OMPT_END) {
     end_launch(t);
     record_data_op(t, OMPT_END, optype,
                    DATA_OP_END_RECORD(.id = id ? *id : 0, .dest = ADDRESS(dest), .optype = optype));
     if (UNLIKELY(settings.hash)) hash_copy_ended(t);
-  } else {
+  } else if (t) {
     begin_data_op(t, endpoint, stamp(t, id), value_of(target), optype, src, src_device, dest,
                   dest_device, bytes, code);
   }
+  if (UNLIKELY(settings.check)) check_data_op(t, endpoint, value_of(target), optype, src, src_device, dest, dest_device, bytes);
 }
 
 void on_submit_emi(int endpoint, tool_data *target, uint64_t *id, unsigned teams) {
   hold_if_exiting();
-  if (skip_operation(endpoint, value_of(target), id)) return;
-  struct thread *t = thread_for(true);
+  struct thread *t = skip_operation(endpoint, value_of(target), id) ? NULL : thread_for(true);
+  if (UNLIKELY(settings.check) && endpoint != OMPT_END) check_kernel(t);
   if (!t) return;
   if (endpoint == OMPT_END) {
     t->in_kernel -= t->in_kernel > 0;

@@ -90,6 +90,7 @@ static const struct variable {
     {"OMPTEL_STACKS", "0", &settings.stacks, SWITCH},
     {"OMPTEL_HOST", "0", &settings.host, SWITCH},
     {"OMPTEL_HASH", "0", &settings.hash, SWITCH},
+    {"OMPTEL_CHECK", "0", &settings.check, SWITCH},
     {"OMPTEL_DEVICE_TRACING", "auto", &settings.device_tracing, parse_word, switches_or_auto,
      "1, 0 or auto"},
     {"OMPTEL_START_PAUSED", "0", &settings.start_paused, SWITCH},
@@ -175,6 +176,7 @@ void settings_load(void) {
       message(LOG_WARN, "%s=%s is not %s; using %s", v->name, text, v->expected, v->fallback);
     free(text);
   }
+  if (settings.check) settings.hash = settings.stacks = 1;
   if (!settings.device_tracing) settings.device_tracing_off_by = "OMPTEL_DEVICE_TRACING=0";
   // Device tracing needs a thread, and record mode promises to add none.
   if (settings.device_tracing == AUTO && settings.mode == MODE_RECORD) settings.device_tracing_off_by = "OMPTEL_MODE=record";

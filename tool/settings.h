@@ -14,7 +14,7 @@ extern struct settings {
   const char *cupti_path;            // NULL to search
   const char *device_tracing_off_by; // the setting that turned it off, or NULL
   uint64_t mode, max_size, max_spans, flush_timeout;
-  uint64_t stacks, host, hash, device_tracing, cupti, start_paused, emi, cycle_counter, args;
+  uint64_t stacks, host, hash, check, device_tracing, cupti, start_paused, emi, cycle_counter, args;
 } settings;
 
 // Reads the environment, and warns of each bad value or unknown name.

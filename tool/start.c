@@ -23,6 +23,7 @@ static void after_fork(void) {
   recorder_after_fork();
   sites_after_fork();
   ranges_after_fork();
+  check_after_fork();
   device_tracing_after_fork();
   device_cupti_after_fork();
   errno = saved_errno;
@@ -85,6 +86,7 @@ static bool start(unsigned version, const char *runtime) {
   facts_init(runtime, version);
   callbacks_choose(runtime);
   if (!recorder_start(record_earlier_state)) return false;
+  if (settings.check) check_init();
   exit_init(runtime);
   own_threads_init();
   pthread_atfork(NULL, NULL, after_fork);

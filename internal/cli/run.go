@@ -17,6 +17,7 @@ import (
 	"omptel/internal/cli/launch"
 	"omptel/internal/cli/runs"
 	"omptel/internal/output/report"
+	"omptel/internal/settings"
 	"omptel/internal/text"
 )
 
@@ -33,6 +34,7 @@ type tracing struct {
 var switches = []struct{ flag, variable, help string }{
 	{"host", "OMPTEL_HOST=1", "record the host's parallel regions, tasks and waits too"},
 	{"hash", "OMPTEL_HASH=1", "hash what is copied, to find duplicates and round trips"},
+	{"check", "OMPTEL_CHECK=1", "find mapping mistakes, such as stale data on the device; implies --names, --hash and stacks, and may be slow"},
 	{"record", "OMPTEL_MODE=record", "start no thread in the program; export, if any, comes afterwards"},
 }
 
@@ -58,6 +60,7 @@ func (a *app) runCommand() *cobra.Command {
 	for _, s := range switches {
 		cmd.Flags().Bool(s.flag, false, s.help+" ("+s.variable+")")
 	}
+	cmd.MarkFlagsMutuallyExclusive("check", "no-stacks")
 	cmd.RunE = func(cmd *cobra.Command, command []string) error {
 		t.command, t.folder = command, cmp.Or(t.folder, strings.TrimSpace(os.Getenv("OMPTEL_OUTPUT")), "omptel-traces")
 		for _, s := range switches {
@@ -65,6 +68,8 @@ func (a *app) runCommand() *cobra.Command {
 				t.variables = append(t.variables, s.variable)
 			}
 		}
+		check, _ := cmd.Flags().GetBool("check")
+		t.names = t.names || check || settings.Check()
 		t.variables = append(t.variables, stacksSetting(cmd))
 		cleanUp, err := a.prepare(&t)
 		if err != nil {

@@ -24,7 +24,7 @@ const (
 	Control      Type = 19 // a call of omp_control_tool
 	State        Type = 20 // a step in the recording's end
 	Join         Type = 21 // the end of a wait for the regions so far
-	Content      Type = 22 // the hash of what a copy carried
+	Content      Type = 22 // the hash of what a copy carried, or a step of `OMPTEL_CHECK`
 	Tracing      Type = 23 // the time in which a device sends records
 	Clock        Type = 24 // a reading of a device's clock
 	DeviceOp     Type = 25 // a device's own times of an operation
@@ -98,6 +98,28 @@ const (
 	StepExcess  Step = 7
 	StepEarly   Step = 8
 	StepUnnamed Step = 9
+)
+
+// Check is a step in the life of a mapping that is checked, or why it could not be.
+type Check uint64
+
+// The values of Check.
+const (
+	CheckMapped     Check = 1
+	CheckGlobal     Check = 2
+	CheckUnmapped   Check = 3
+	CheckToDevice   Check = 4
+	CheckFromDevice Check = 5
+	CheckArrived    Check = 6
+	CheckFetched    Check = 7
+	CheckBypassed   Check = 8
+	CheckGiven      Check = 9
+	CheckEntered    Check = 10
+	CheckExited     Check = 11
+	CheckNoMemory   Check = 12
+	CheckGone       Check = 13
+	CheckRefused    Check = 14
+	CheckUnawaited  Check = 15
 )
 
 // TargetFields names the fields of a target construct.
@@ -297,14 +319,26 @@ func (r *Record) Join() *JoinFields { return (*JoinFields)(&r.Fields) }
 
 func (f *JoinFields) Barrier() bool { return f[0] != 0 } // 0 for a taskwait or taskgroup
 
-// ContentFields names the fields of the hash of what a copy carried.
+// ContentFields names the fields of the hash of what a copy carried, or a step of `OMPTEL_CHECK`.
 type ContentFields Fields
 
 // Content returns the fields of a record whose type is Content.
 func (r *Record) Content() *ContentFields { return (*ContentFields)(&r.Fields) }
 
-func (f *ContentFields) ID() uint64   { return f[0] } // the copy's
-func (f *ContentFields) Hash() uint64 { return f[1] }
+func (f *ContentFields) ID() uint64       { return f[0] } // the copy's
+func (f *ContentFields) Hash() uint64     { return f[1] }
+func (f *ContentFields) Check() Check     { return Check(f[2]) } // the step, which has only the fields from here on
+func (f *ContentFields) Device() int32    { return int32(f[3]) }
+func (f *ContentFields) Mapping() uint64  { return f[4] } // where it starts on the host
+func (f *ContentFields) Host() uint64     { return f[5] } // where the part starts that the step concerns
+func (f *ContentFields) Bytes() uint64    { return f[6] }
+func (f *ContentFields) Changed() uint64  { return f[7] } // how many of those differ from the last copy
+func (f *ContentFields) First() uint64    { return f[8] } // the first that does
+func (f *ContentFields) Last() uint64     { return f[9] }
+func (f *ContentFields) Unfilled() uint64 { return f[10] }         // how many were never copied
+func (f *ContentFields) Readable() bool   { return f[11] != 0 }    // the device's bytes can be compared too
+func (f *ContentFields) Variable() uint32 { return uint32(f[12]) } // of the item
+func (f *ContentFields) MapType() uint64  { return f[13] }
 
 // TracingFields names the fields of the time in which a device sends records.
 // An end has only the first 1.

@@ -31,6 +31,7 @@ const (
 	// Sinks may act on these markers, which are never exported.
 	Control // a call of omp_control_tool
 	Content // the Hash of the copy that is its Parent
+	Checked // a step of --check, with the Key of its region or routine
 
 	kindCount
 )
@@ -38,7 +39,7 @@ const (
 var kindNames = [kindCount]string{
 	"unknown", "kernel", "alloc", "free", "copy", "memset", "associate", "disassociate",
 	"target", "enter_data", "exit_data", "update", "unknown",
-	"task", "parallel", "sync", "device", "load", "range", "control", "content",
+	"task", "parallel", "sync", "device", "load", "range", "control", "content", "checked",
 }
 
 // String returns the value of the omp.kind attribute.

@@ -120,6 +120,7 @@ type Detail struct {
 	TaskID  uint64       // of a host task
 	Threads uint32       // of a parallel region
 	Hash    uint64       // of a Content
+	Check   *Check       // of a Checked
 	Launch  *Launch      // of a DeviceTimed span
 	Command ompt.Command // of a Control
 	Opening *Opening     // of the exit of a target data construct

@@ -10,6 +10,7 @@ import (
 	"math/big"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -34,6 +35,11 @@ func FlushTimeout() time.Duration {
 		return time.Duration(n)
 	}
 	return 5 * time.Second
+}
+
+// Check reports whether OMPTEL_CHECK is on.
+func Check() bool {
+	return slices.Contains([]string{"1", "true", "on", "yes"}, strings.ToLower(variable("OMPTEL_CHECK")))
 }
 
 func variable(name string) string { return strings.Trim(os.Getenv(name), " \t\r\n") }

@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-// libomptarget adds to an allocation what it needs to align the item.
-enum { MOST_PADDING = 64 };
-
 struct list {
   size_t count, capacity;
   struct map_item *items;
@@ -91,6 +88,12 @@ const struct map_item *omptel_items(size_t *count) {
   struct construct *c = current();
   *count = c ? c->clauses.count : 0;
   return c ? c->clauses.items : NULL;
+}
+
+const struct map_item *omptel_item_at(size_t index) {
+  struct construct *c = current();
+  if (!c || index >= c->clauses.count + c->components.count) return NULL;
+  return index < c->clauses.count ? &c->clauses.items[index] : &c->components.items[index - c->clauses.count];
 }
 
 void note_component(struct map_item item) {

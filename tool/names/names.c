@@ -11,6 +11,7 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "globals.h"
 #include "items.h"
 
 static int find_runtime(struct dl_phdr_info *info, size_t size, void *path) {
@@ -58,6 +59,18 @@ void __tgt_push_mapper_component(void *mapper, void *base, void *start, int64_t 
 void *omp_get_mapped_ptr(const void *host, int device) {
   note_mapped_pointer();
   FORWARD(omp_get_mapped_ptr, host, device);
+}
+
+// The first of these starts the tool. It is no region, so it needs no tail call.
+void __tgt_register_lib(struct library *library) {
+  static void *cache;
+  ((__typeof__(&__tgt_register_lib))original(&cache, "__tgt_register_lib"))(library);
+  note_library(library, true);
+}
+
+void __tgt_unregister_lib(struct library *library) {
+  note_library(library, false);
+  FORWARD(__tgt_unregister_lib, library);
 }
 
 // The nowait forms have four more arguments, about dependences.

@@ -71,6 +71,12 @@ var cuptiOutcomes = []string{"used", "off", "no_driver", "not_found", "unloadabl
 
 var rangeSteps = []string{"push", "start", "abandon", "enter", "inherit", "stray", "excess", "early", "unnamed"}
 
+// model.Check says what these mean.
+var checkSteps = []string{
+	"mapped", "global", "unmapped", "to_device", "from_device", "arrived", "fetched", "bypassed", "given", "entered", "exited",
+	"no_memory", "gone", "refused", "unawaited",
+}
+
 // Records lists the types in the order of their numbers.
 var Records = []Record{
 	{Type: 1, Name: "target", Doc: "a target construct", AtEnd: 2, Fields: []Field{
@@ -130,7 +136,14 @@ var Records = []Record{
 	{Type: 21, Name: "join", Doc: "the end of a wait for the regions so far", Fields: []Field{
 		number("barrier", "bool", "0 for a taskwait or taskgroup"),
 	}},
-	{Type: 22, Name: "content", Doc: "the hash of what a copy carried", Fields: []Field{id("id", "the copy's"), id("hash", "")}},
+	{Type: 22, Name: "content", Doc: "the hash of what a copy carried, or a step of `OMPTEL_CHECK`", Fields: []Field{
+		id("id", "the copy's"), id("hash", ""),
+		{Name: "check", GoType: "Check", Doc: "the step, which has only the fields from here on", Words: append([]string{"0"}, checkSteps...)},
+		device, id("mapping", "where it starts on the host"), id("host", "where the part starts that the step concerns"), number("bytes", "uint64", ""),
+		number("changed", "uint64", "how many of those differ from the last copy"), id("first", "the first that does"), id("last", ""),
+		number("unfilled", "uint64", "how many were never copied"), number("readable", "bool", "the device's bytes can be compared too"),
+		number("variable", "uint32", "of the item"), {Name: "map_type", GoType: "uint64", Hex: true},
+	}},
 	{Type: 23, Name: "tracing", Doc: "the time in which a device sends records", AtEnd: 1, Fields: []Field{
 		device, number("by_cupti", "bool", "its clock and its records are then those of device -1"),
 	}},
@@ -173,6 +186,7 @@ var Enums = []Enum{
 	{Name: "stage", Doc: "how far a recording's end has come", First: 1, Values: []string{"finalized", "stopped", "closed"}},
 	{Name: "cupti", Doc: "what came of the attempt to use CUPTI", First: 1, Values: cuptiOutcomes},
 	{Name: "step", Doc: "what a range record says", First: 1, Values: rangeSteps},
+	{Name: "check", Doc: "a step in the life of a mapping that is checked, or why it could not be", First: 1, Values: checkSteps},
 }
 
 // Lookup returns the record that has a type's number, or nil.

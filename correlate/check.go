@@ -1,0 +1,29 @@
+package correlate
+
+import (
+	"omptel/internal/journal"
+	"omptel/internal/model"
+)
+
+// check passes on a step of OMPTEL_CHECK, as a part of the region or the routine that the thread is in.
+func (c *Correlator) check(t *thread, r *journal.Record) {
+	step := r.Content()
+	s := c.begin(model.Checked, r)
+	s.Device, s.Host, s.Bytes = step.Device(), step.Host(), step.Bytes()
+	s.variable, s.MapType = step.Variable(), model.MapType(step.MapType())
+	s.detail().Check = &model.Check{
+		Step: step.Check(), Mapping: step.Mapping(), Changed: step.Changed(), First: step.First(), Last: step.Last(),
+		Unfilled: step.Unfilled(), Readable: step.Readable(),
+	}
+	if in := t.top(); in != nil {
+		if in.region != nil {
+			in = in.region
+		}
+		s.site, s.Stack, s.Range = in.site, in.Stack, in.Range
+		s.Flags = in.Flags & (model.Concurrent | model.Nowait)
+		if in.Kind.IsRegion() {
+			s.region, s.Parent = in, in.ID
+		}
+	}
+	c.emit(s)
+}

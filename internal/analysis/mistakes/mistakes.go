@@ -1,0 +1,143 @@
+// Package mistakes finds the mappings that give wrong results, from what --check saw
+// (model.Check). docs/findings.md defines each kind. It imports findings, model and what those do.
+package mistakes
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"omptel/internal/analysis/findings"
+	"omptel/internal/journal"
+	"omptel/internal/model"
+	"omptel/internal/source"
+)
+
+// maxOpen bounds a mapping's suspicions and its copies in flight. A million mappings are followed.
+const maxOpen, maxMappings = 1 << 10, 1 << 20
+
+// mapping is what is known of some data on one device.
+type mapping struct {
+	place
+	bytes    uint64
+	name     string       // as the construct that made it wrote it
+	made     *source.Site // nil for a global, or if that was not seen
+	global   bool
+	lastCopy *source.Site
+
+	untouched  bool   // nothing but a copy can have filled it
+	given      bool   // a kernel may have written it since it last came back
+	kernels    uint64 // how many its device had run by then, or when it was made
+	lastRegion uint64 // the last that it was stale in
+	staleTo    uint64 // and up to which address
+	suspicions []*mistake
+}
+
+type place struct {
+	device int32
+	start  uint64
+}
+
+// part is some of a mapping's bytes.
+type part struct {
+	place
+	host, bytes uint64
+}
+
+// Detector finds the mistakes of one process.
+type Detector struct {
+	Filter model.Filter
+
+	mappings  map[place]*mapping
+	kernels   map[int32]uint64
+	arriving  map[part]*mistake // copies from a device onto bytes that the host had changed
+	groups    []*group
+	bySite    map[groupKey]*group
+	unchecked map[journal.Check]uint64
+	unseen    uint64 // regions without items
+}
+
+// Add is a model.Sink.
+func (d *Detector) Add(s *model.Span) {
+	switch {
+	case s.Kind == model.Checked:
+		if d.mappings == nil {
+			d.mappings, d.kernels, d.arriving = map[place]*mapping{}, map[int32]uint64{}, map[part]*mistake{}
+			d.bySite, d.unchecked = map[groupKey]*group{}, map[journal.Check]uint64{}
+		}
+		d.step(s)
+	case s.Kind.IsRegion() && s.Items == nil:
+		d.unseen++
+	case d.mappings == nil:
+	case s.Kind == model.Kernel:
+		d.kernels[s.Device]++
+	case s.Kind == model.Control && pauses(s):
+		// Anything may be put right, or filled, unseen.
+		for _, m := range d.mappings {
+			m.suspicions, m.untouched, m.given, m.lastCopy = nil, false, false, nil
+		}
+	}
+}
+
+func (d *Detector) step(s *model.Span) {
+	c := s.Check
+	at := place{s.Device, c.Mapping}
+	switch c.Step {
+	case journal.CheckNoMemory, journal.CheckGone, journal.CheckRefused, journal.CheckUnawaited:
+		d.unchecked[c.Step]++
+		return
+	case journal.CheckArrived: // the mapping may have ended by now
+		d.arrived(s, part{at, s.Host, s.Bytes})
+		return
+	}
+	m := d.mappings[at]
+	if m == nil || c.Step == journal.CheckMapped || c.Step == journal.CheckGlobal {
+		if len(d.mappings) >= maxMappings {
+			d.unchecked[journal.CheckNoMemory]++
+			return
+		}
+		m = &mapping{place: at, kernels: d.kernels[s.Device]}
+		d.mappings[at] = m
+	}
+	switch c.Step {
+	case journal.CheckMapped:
+		m.bytes, m.name, m.made, m.untouched = s.Bytes, s.Variable, s.Site(), s.MapType != 0
+	case journal.CheckGlobal:
+		m.bytes, m.global, m.kernels = s.Bytes, true, 0
+	case journal.CheckUnmapped:
+		d.confirm(m, func(*mistake) bool { return true })
+		delete(d.mappings, at)
+	case journal.CheckToDevice:
+		d.toDevice(m, s)
+	case journal.CheckFromDevice:
+		d.fromDevice(m, s)
+	case journal.CheckFetched:
+		m.untouched = false
+		d.cameBack(m, s)
+	case journal.CheckBypassed:
+		m.untouched = false
+		m.drop(func(x *mistake) bool { return x.form != ignoredFrom && x.overlaps(s) })
+	case journal.CheckGiven:
+		d.given(m, s)
+	case journal.CheckEntered:
+		d.entered(m, s)
+	case journal.CheckExited:
+		d.exited(m, s)
+	}
+}
+
+// Finish returns the findings, once the process has been read.
+func (d *Detector) Finish(p *model.Result) []*findings.Finding {
+	// Only a whole trace shows that a copy never came.
+	whole := p.Complete() && !p.FinalizedEarly && len(p.Losses()) == 0
+	for _, at := range slices.SortedFunc(maps.Keys(d.mappings), func(a, b place) int {
+		return cmp.Or(cmp.Compare(a.device, b.device), cmp.Compare(a.start, b.start))
+	}) {
+		d.confirm(d.mappings[at], func(x *mistake) bool { return whole || x.form != ignoredFrom })
+	}
+	var found []*findings.Finding
+	for _, g := range d.groups {
+		found = append(found, g.finding())
+	}
+	return found
+}
