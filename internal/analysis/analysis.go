@@ -6,6 +6,7 @@ package analysis
 import (
 	"omptel/internal/analysis/findings"
 	"omptel/internal/analysis/ledger"
+	"omptel/internal/analysis/mistakes"
 	"omptel/internal/analysis/totals"
 	"omptel/internal/model"
 	"omptel/internal/text"
@@ -20,6 +21,7 @@ type Analysis struct {
 	Ranges   totals.Ranges
 	Gaps     ledger.Gaps
 	Findings *findings.Detector
+	Mistakes mistakes.Detector
 
 	// Brief leaves out the two below, which only some views show.
 	Brief     bool
@@ -29,7 +31,7 @@ type Analysis struct {
 
 // New prepares for a process's spans.
 func New(filter model.Filter) *Analysis {
-	return &Analysis{Filter: filter, Findings: findings.New(filter)}
+	return &Analysis{Filter: filter, Findings: findings.New(filter), Mistakes: mistakes.Detector{Filter: filter}}
 }
 
 // Add is a model.Sink.
@@ -38,6 +40,7 @@ func (a *Analysis) Add(s *model.Span) {
 	// What is in use, and what is waste, depends on the spans left out too.
 	a.Memory.Add(s)
 	a.Findings.Add(s, selected)
+	a.Mistakes.Add(s)
 	a.Gaps.Add(s, &a.Filter)
 	if !a.Brief {
 		if a.Variables.Add(s, selected); selected {

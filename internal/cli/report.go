@@ -78,7 +78,7 @@ func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (re
 		if err != nil {
 			return outcome{}, err
 		}
-		return outcome{slices.Concat(result.Warnings(), found.Warnings(), doctor.LinkWarnings(report.UnlinkedLibomp(result))), func() {
+		return outcome{slices.Concat(result.Warnings(), found.Warnings(), found.Mistakes.Unchecked(result), doctor.LinkWarnings(report.UnlinkedLibomp(result))), func() {
 			view.Add(found, result)
 			view.timelines = append(view.timelines, timelines...)
 		}}, nil

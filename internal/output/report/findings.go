@@ -38,7 +38,7 @@ type findingKey struct {
 
 func (r *Report) addFindings(a *analysis.Analysis, p *model.Result) {
 	r.filtered = r.filtered || !a.Filter.Everything()
-	for _, f := range a.Findings.Finish(p) {
+	for _, f := range append(a.Mistakes.Finish(p), a.Findings.Finish(p)...) {
 		key := findingKey{f.Site.Identity(), f.Kind, f.Minor}
 		merged := r.findings[key]
 		if merged == nil {
