@@ -42,7 +42,7 @@ var remedies = map[situation]string{
 		"If nothing uses it that way, this copy is not needed.",
 	{UnusedTransfer, NotGiven}: "DATA is copied to the device, and no kernel of this run was given it: take it out of this construct.",
 
-	{DuplicateTransfer, Plain}: "This copy brings the same bytes of DATA as the last one did. Unless the other side has changed them since, copy once and keep it mapped.",
+	{DuplicateTransfer, Plain}: "This copy brings the same bytes of DATA as the last one did. Unless the receiving side has changed them since, it is not needed while the data stays mapped.",
 	{DuplicateTransfer, NoKernelBetween}: "DATA came from the device already, and no kernel has run since. Unless the host has changed it and wants it back, " +
 		"skip the copy in that case.",
 	{DuplicateTransfer, Unseen}: "DATA came from the device already, and no kernel has run since." + unseen +
