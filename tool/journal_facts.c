@@ -160,7 +160,7 @@ char *facts_render(size_t *length) {
   put_number(out, "hash", settings.hash);
   put_number(out, "max_spans", settings.max_spans);
   put_number(out, "host_constructs", settings.host);
-  if (settings.check) put_text(out, "check", !omptel_item_at ? "no_shim" : !settings.emi ? "no_emi" : "on");
+  if (settings.check) put_text(out, "check", omptel_item_at ? "on" : "no_shim");
   put_text(out, "device_tracing_off_by", settings.device_tracing_off_by);
   for (size_t i = 0; i < COUNT(kept_variables); i++)
     put_text(out, kept_variables[i], getenv(kept_variables[i]));

@@ -51,7 +51,7 @@ static void note(struct thread *t, const struct shadow *s, struct step step) {
 static struct shadow *find(struct thread *t, int device, memory host) {
   struct shadow *s = shadow_by_host(device, host), *initial = s ? NULL : shadow_by_host(INITIAL_VALUES, host);
   if (!initial) return s;
-  if (!initial->scratch && (s = shadow_add(device, initial->host))) {
+  if (!initial->too_large && (s = shadow_add(device, initial->host))) {
     memcpy(s->bytes, initial->bytes, s->host.size);
     memcpy(s->states, initial->states, s->host.size);
     s->readable = is_host_plugin(device);
@@ -73,7 +73,7 @@ static void on_global(void *address, size_t size, enum global_event event) {
   } else if ((s = shadow_add(INITIAL_VALUES, host))) {
     shadow_take(s, host, 0, event == GLOBAL_CONSTANT ? BYTE_COPIED : BYTE_ARRIVING);
   } else if ((s = shadow_add(INITIAL_VALUES, (memory){host.start, 1}))) {
-    s->scratch = true; // stands for a global that is too large, so that its use is told
+    s->too_large = true;
   }
   guard_leave(&g);
 }

@@ -29,6 +29,7 @@ struct shadow {
   uintptr_t padding;   // what its allocation has before that address
   bool readable;       // the device's memory is this process's
   bool scratch;        // it was mapped with alloc, and no kernel has been given it yet
+  bool too_large;      // it only stands for a global that got no shadow, so that a use of that is told
   unsigned users;      // the table, and each copy that is arriving
   uint8_t *bytes, *states;
 };

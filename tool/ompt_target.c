@@ -144,6 +144,9 @@ void on_data_op_emi(int endpoint, tool_data *target_task UNUSED, tool_data *targ
   if (UNLIKELY(!value_of(target)) && endpoint != OMPT_END) hold_if_exiting();
   bool late = UNLIKELY(!value_of(target)) && endpoint != OMPT_END && is_late_free(optype);
   struct thread *t = late || !skip_operation(endpoint, value_of(target), id) ? thread_for(true) : NULL;
+  // Comparing is kept out of the operation's time, unless only its record names the site.
+  bool check_first = UNLIKELY(settings.check) && endpoint != OMPT_END && value_of(target);
+  if (check_first) check_data_op(t, endpoint, true, optype, src, src_device, dest, dest_device, bytes);
   if (t && endpoint == OMPT_END) {
     end_launch(t);
     record_data_op(t, OMPT_END, optype,
@@ -153,7 +156,8 @@ void on_data_op_emi(int endpoint, tool_data *target_task UNUSED, tool_data *targ
     begin_data_op(t, endpoint, stamp(t, id), value_of(target), optype, src, src_device, dest,
                   dest_device, bytes, code);
   }
-  if (UNLIKELY(settings.check)) check_data_op(t, endpoint, value_of(target), optype, src, src_device, dest, dest_device, bytes);
+  if (UNLIKELY(settings.check) && !check_first)
+    check_data_op(t, endpoint, value_of(target), optype, src, src_device, dest, dest_device, bytes);
 }
 
 void on_submit_emi(int endpoint, tool_data *target, uint64_t *id, unsigned teams) {

@@ -13,7 +13,7 @@ import (
 	"omptel/internal/source"
 )
 
-// maxOpen bounds a mapping's suspicions and its copies in flight. A million mappings are followed.
+// These bound the memory: the suspicions of one mapping, and the mappings.
 const maxOpen, maxMappings = 1 << 10, 1 << 20
 
 // mapping is what is known of some data on one device.
@@ -48,13 +48,14 @@ type part struct {
 type Detector struct {
 	Filter model.Filter
 
-	mappings  map[place]*mapping
-	kernels   map[int32]uint64
-	arriving  map[part]*mistake // copies from a device onto bytes that the host had changed
-	groups    []*group
-	bySite    map[groupKey]*group
-	unchecked map[journal.Check]uint64
-	unseen    uint64 // regions without items
+	mappings   map[place]*mapping
+	kernels    map[int32]uint64
+	arriving   map[part]*mistake // copies from a device onto bytes that the host had changed
+	groups     []*group
+	bySite     map[groupKey]*group
+	unchecked  map[journal.Check]uint64
+	unseen     uint64 // regions without items
+	withoutEMI bool
 }
 
 // Add is a model.Sink.
@@ -68,6 +69,8 @@ func (d *Detector) Add(s *model.Span) {
 		d.step(s)
 	case s.Kind.IsRegion() && s.Items == nil:
 		d.unseen++
+	case s.Kind.IsOperation() && s.Has(model.Untimed):
+		d.withoutEMI = true
 	case d.mappings == nil:
 	case s.Kind == model.Kernel:
 		d.kernels[s.Device]++
@@ -112,7 +115,6 @@ func (d *Detector) step(s *model.Span) {
 	case journal.CheckFromDevice:
 		d.fromDevice(m, s)
 	case journal.CheckFetched:
-		m.untouched = false
 		d.cameBack(m, s)
 	case journal.CheckBypassed:
 		m.untouched = false

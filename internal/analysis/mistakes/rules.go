@@ -75,6 +75,8 @@ func clauseText(s *model.Span) string {
 
 func (x *mistake) overlaps(s *model.Span) bool { return s.Host <= x.last && x.first < s.Host+s.Bytes }
 
+func (x *mistake) within(s *model.Span) bool { return s.Host <= x.first && x.last < s.Host+s.Bytes }
+
 // cover makes the mistake one of the whole part, where no bytes can be singled out.
 func (x *mistake) cover(s *model.Span, bytes uint64) {
 	x.bytes, x.uncopied, x.first, x.last = bytes, bytes, s.Host, s.Host+s.Bytes-1
@@ -161,17 +163,17 @@ func (d *Detector) given(m *mapping, s *model.Span) {
 
 func (d *Detector) toDevice(m *mapping, s *model.Span) {
 	m.lastCopy = s.Site()
-	// This copy comes too late for a kernel that has run in turn, and may have used the global.
+	// The copy comes too late for a kernel that may have used the global, or that this thread has waited for.
 	d.confirm(m, func(x *mistake) bool {
 		return x.form == ignoredTo && m.global && d.kernels[m.device] > x.mapping.kernels && !s.Has(model.Concurrent) ||
-			x.form == stale && x.overlaps(s) && x.thread == s.TID && !x.nowait && !s.Has(model.Nowait) && !s.Has(model.Concurrent)
+			x.form == stale && x.within(s) && x.thread == s.TID && !x.nowait && !s.Has(model.Nowait)
 	})
 	m.drop(func(x *mistake) bool {
 		if x.form == ignoredFrom || !x.overlaps(s) {
 			return false
 		}
 		carried := s.Check.Changed
-		if x.unfilled || s.Host <= x.first && x.last < s.Host+s.Bytes {
+		if x.unfilled || x.within(s) {
 			carried = s.Bytes
 		}
 		carried = min(carried, x.uncopied)
@@ -191,8 +193,7 @@ func (d *Detector) fromDevice(m *mapping, s *model.Span) {
 
 // cameBack takes any reading of the device's bytes. A program that fetches a part has chosen what it needs.
 func (d *Detector) cameBack(m *mapping, s *model.Span) {
-	m.given, m.kernels = false, d.kernels[m.device]
-	m.untouched = false
+	m.given, m.untouched, m.kernels = false, false, d.kernels[m.device]
 	m.drop(func(x *mistake) bool { return x.form == ignoredFrom && x.overlaps(s) })
 }
 

@@ -189,9 +189,10 @@ func (d *Detector) Unchecked(p *model.Result) (warnings []string) {
 	switch p.Facts.Text("check") {
 	case "no_shim":
 		return []string{nothing + "OMPTEL_CHECK needs libomptel-names.so in LD_PRELOAD, as omptel run --check puts it"}
-	case "no_emi":
-		return []string{nothing + "OMPTEL_CHECK needs the callbacks that OMPTEL_EMI=0 turns off"}
 	case "on":
+		if d.withoutEMI {
+			return []string{nothing + "OMPTEL_CHECK needs the EMI callbacks, which this runtime lacks or OMPTEL_EMI=0 turned off"}
+		}
 		if d.unseen > 0 {
 			warnings = append(warnings, "--check left out "+text.Plural(d.unseen, "region")+" whose map clauses it could not see: it needs LLVM's libomptarget, as a shared library")
 		}

@@ -85,7 +85,10 @@ struct vector {
   int size;
   double *data;
 };
-struct mapped : vector {};
+struct mapped {
+  int size;
+  double *data;
+};
 #pragma omp declare mapper(mapped v) map(v, v.data[0:v.size])
 
 static void pointers() {
@@ -100,10 +103,11 @@ static void pointers() {
   }
 #pragma omp target exit data map(from : v.data[0:N])
 #pragma omp target exit data map(delete : v)
-  mapped m = {v};
+  mapped m = {N, v.data};
+  double *data = v.data;
 #pragma omp target data map(tofrom : m)
 #pragma omp target
-  m.data[1] = m.data[0];
+  data[1] = data[0];
   assert(v.data[1] == 2);
   for (int i = 0; i < 2; i++) { // the allocation is padded
     v.size = i;
