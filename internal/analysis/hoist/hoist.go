@@ -21,6 +21,3 @@ type Construct struct {
 	Stack  []*source.Site // the construct, and then its callers as far as they are known
 	Arrays []Array
 }
-
-// Remedy tells the user how to keep the arrays of all the constructs that one loop repeats on the device. The loop may be nil.
-func Remedy(loop *source.Site, constructs []Construct) string { return "" }

@@ -1,0 +1,268 @@
+package hoist
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// item is an array of the new data region, in the names that hold at the loop.
+type item struct {
+	direction
+	text string
+}
+
+// plan is a data region that can be put around a loop.
+type plan struct {
+	file  *file
+	loop  *statement
+	items []item
+}
+
+// wanted is an array that a construct maps again and again.
+type wanted struct {
+	Array
+	at       frame
+	fromLoop []frame // the frame with the loop, and its callers
+}
+
+// baseName returns u for u[0:n].
+func baseName(name string) string {
+	if end := strings.IndexAny(name, "[("); end >= 0 {
+		return name[:end]
+	}
+	return name
+}
+
+// planFor returns the data region that keeps arrays on the device during a loop, or why that might change the result.
+func planFor(sources []*file, f *file, loop *statement, arrays []wanted) (*plan, error) {
+	p := &program{files: sources, scopes: map[*statement]*scope{}}
+	k := &walk{program: p, loop: loop, names: p.scopeAt(f, loop)}
+	k.apart = func(a, b string) bool {
+		return len(arrays) > 0 && !slices.ContainsFunc(arrays, func(w wanted) bool { return !givenApart(sources, w.fromLoop, a, b) })
+	}
+	k.checkPlace()
+	k.statement(loop, k.names)
+
+	var roots []*variable
+	var missed error
+	for _, array := range arrays {
+		found := false
+		for _, m := range k.mappings {
+			if m.construct != array.at.statement || m.variable.name != baseName(array.Name) {
+				continue
+			}
+			// The run must agree with the source as it was understood.
+			found = found || m.direction == direction{array.To, array.From}
+			if root := m.variable.root(); !slices.Contains(roots, root) {
+				roots = append(roots, root)
+			}
+		}
+		if !found && missed == nil {
+			missed = fmt.Errorf("omptel cannot follow %s from the loop to %s", array.Name, array.at.site.Where())
+		}
+	}
+	for _, u := range k.uses {
+		if slices.Contains(roots, u.variable) {
+			return nil, fmt.Errorf("the host uses %s inside the loop, at %s, and would need a target update there", u.variable.name, u.where)
+		}
+	}
+	if k.obstacle != "" {
+		return nil, errors.New(k.obstacle)
+	} else if missed != nil {
+		return nil, missed
+	}
+	// The clauses keep the source's order.
+	result, done := &plan{file: f, loop: loop}, map[*variable]bool{}
+	for _, m := range k.mappings {
+		if root := m.variable.root(); slices.Contains(roots, root) && !done[root] {
+			item, err := k.item(root, roots)
+			if err != nil {
+				return nil, err
+			}
+			result.items, done[root] = append(result.items, item), true
+		}
+	}
+	return result, nil
+}
+
+// checkPlace looks at what surrounds the loop, and at what in its routine changes the meaning of names.
+func (k *walk) checkPlace() {
+	if !k.loop.ownLines || k.names.file.fixedForm {
+		k.obstacle = "the loop shares a line with other code, or is in fixed form"
+	}
+	outermost := k.loop
+	for _, s := range k.loop.around() {
+		if outermost = s; s.kind == directive && directiveName(s.words).at(1) != "data" || s.kind == otherPragma && s == k.loop.parent {
+			k.cannotFollow("the directive", k.names, s)
+		} else if s.words.at(0) == "associate" || s.words.at(0) == "select" && s.words.at(1) != "case" {
+			k.cannotFollow(s.words[0], k.names, s)
+		}
+	}
+	if outermost.parent == nil {
+		k.cannotFollow("the code around the loop", k.names, k.loop)
+		return
+	}
+	for _, s := range append([]*statement{k.loop}, k.loop.around()...) {
+		for _, before := range s.parent.body[:slices.Index(s.parent.body, s)] {
+			if before.kind == preprocessor && before.words.at(0) != "define" {
+				k.cannotFollow("#"+before.words.at(0), k.names, before)
+			}
+		}
+	}
+	for _, f := range k.files {
+		f.top.each(func(s *statement) {
+			if first := s.words.at(0); f.fortran && (first == "equivalence" || first == "common" || first == "include") {
+				k.cannotFollow(first, &scope{file: f}, s)
+			}
+		})
+	}
+}
+
+// item checks that an array can stay on the device, and words it.
+func (k *walk) item(root *variable, kept []*variable) (result item, err error) {
+	if !k.isVisible(root) || root.unmappable {
+		return item{}, fmt.Errorf("%s cannot be mapped before the loop", root.name)
+	}
+	for _, u := range k.uses {
+		if u.variable.mayOverlap(root) {
+			return item{}, fmt.Errorf("the host uses %s inside the loop, at %s, which may be the memory of %s", u.variable.name, u.where, root.name)
+		}
+	}
+	var own []*mapping
+	for _, m := range k.mappings {
+		switch other := m.variable.root(); {
+		case other == root:
+			text, err := k.spell(m)
+			if err == nil && result.text != "" && text != result.text {
+				err = fmt.Errorf("the loop maps both %s and %s", result.text, text)
+			}
+			if err != nil {
+				return item{}, err
+			}
+			own, result = append(own, m), item{result.or(m.direction), text}
+		case other.mayOverlap(root) && !k.overlapIsHarmless(root, other, slices.Contains(kept, other)):
+			return item{}, fmt.Errorf("%s and %s may be the same memory", other.name, root.name)
+		}
+	}
+	for _, m := range own {
+		if m.writtenAt != "" && !m.from && result.direction != (direction{}) {
+			return item{}, fmt.Errorf("a kernel may write %s at %s, which is not copied back, and the next step would see that", m.variable.name, m.writtenAt)
+		}
+	}
+	return result, nil
+}
+
+// overlapIsHarmless reports whether the result stays even if another mapped array is the memory of one that is kept.
+func (k *walk) overlapIsHarmless(root, other *variable, bothKept bool) bool {
+	var constructs [2][]*statement
+	written, discarded := false, false
+	for _, m := range k.mappings {
+		if i := slices.Index([]*variable{root, other}, m.variable.root()); i >= 0 {
+			constructs[i] = append(constructs[i], m.construct)
+			written, discarded = written || m.writtenAt != "", discarded || m.writtenAt != "" && !m.from
+		}
+	}
+	if !bothKept {
+		return !written
+	}
+	// Arrays that are always mapped together share the device's memory already.
+	return !discarded && slices.Equal(constructs[0], constructs[1]) || k.areGivenApart(root, other)
+}
+
+// areGivenApart reports whether two parameters of the loop's function are given different arrays, in each call of the stacks.
+func (k *walk) areGivenApart(a, b *variable) bool {
+	return a.parameter && b.parameter && a.outer && b.outer && k.apart(a.name, b.name)
+}
+
+// isVisible reports whether a variable has its name at the loop.
+func (k *walk) isVisible(v *variable) bool {
+	return v.outer && k.names.find(v.name) == v && (v.file.fortran || v.line < k.loop.first)
+}
+
+// spell words a mapping in the names that hold at the loop.
+func (k *walk) spell(m *mapping) (string, error) {
+	root := m.variable.root()
+	if root.file.fortran && root != m.variable {
+		// A dummy's bounds are not the caller's, so this maps the whole array, which must not come back partly undefined.
+		whole := len(m.section) == 0
+		for v := m.variable; v != root; v = v.value[0].variable {
+			if whole = whole && v.assumedShape; root.assumedShape && !v.assumedShape {
+				return "", fmt.Errorf("%s may be a copy of %s", v.name, root.name)
+			}
+		}
+		if !whole && m.from && !m.to {
+			return "", fmt.Errorf("%s may be only a part of %s", m.variable.name, root.name)
+		}
+		return root.name, nil
+	}
+	if len(m.section) == 0 && !m.variable.array || m.variable.rank != root.rank {
+		return "", fmt.Errorf("omptel cannot follow %s at %s", m.variable.name, where(m.file, m.construct.first))
+	}
+	section, err := k.expand(m.section, m, 0)
+	return root.name + section.String(), err
+}
+
+// expand replaces the variables of callees by what they were given.
+func (k *walk) expand(terms []term, m *mapping, depth int) (out words, err error) {
+	const longest = 200
+	for i, t := range terms {
+		v := t.variable
+		defined, isMacro := m.file.macros[t.word]
+		switch {
+		case len(out) > longest || depth > deepest:
+			return nil, fmt.Errorf("the size of %s is too long to follow", m.variable.name)
+		case isMacro && defined.isNumber && m.file == k.names.file && defined.line < k.loop.first,
+			isNumber(t.word) && !strings.ContainsAny(t.word, ".eE"), isArithmetic(t.word), cIntegers[t.word] && v == nil,
+			depth == 0 && strings.Contains("[:,]", t.word):
+			out = append(out, t.word)
+		case v != nil && v.assigned:
+			return nil, fmt.Errorf("%s, on which the size of %s depends, changes inside the loop", v.name, m.variable.name)
+		case v != nil && v.integer && k.isVisible(v):
+			out = append(out, v.name)
+		case v != nil && v.integer && len(v.value) > 0:
+			value, err := k.expand(v.value, m, depth+1)
+			if err != nil {
+				return nil, err
+			}
+			alone := len(terms) == 1 || i > 0 && i+1 < len(terms) && strings.Contains("[:(", terms[i-1].word) && strings.Contains(":])", terms[i+1].word)
+			if len(value) > 1 && !alone {
+				value = slices.Concat(words{"("}, value, words{")"})
+			}
+			out = append(out, value...)
+		default:
+			return nil, fmt.Errorf("the size of %s depends on %s, which omptel cannot follow to the loop", m.variable.name, t.word)
+		}
+	}
+	return out, nil
+}
+
+// givenApart follows two parameters of the first frame's function outwards, to variables that cannot overlap.
+func givenApart(sources []*file, frames []frame, a, b string) bool {
+	if len(frames) < 2 || frames[0].statement == nil || frames[1].statement == nil {
+		return false
+	}
+	callee, call := frames[0].statement, frames[1].statement
+	for callee.parent != nil && callee.kind != routine {
+		callee = callee.parent
+	}
+	at := slices.Index(call.words, callee.name)
+	if at < 0 || call.words.at(at+1) != "(" || call.words[at+1:].has(callee.name) {
+		return false
+	}
+	inside, _ := call.words.group(at + 1)
+	arguments := inside.split(",")
+	names := (&program{files: sources, scopes: map[*statement]*scope{}}).scopeAt(frames[1].file, call)
+	var given []*variable
+	for i, d := range frames[0].file.parameters(callee) {
+		if d.variable != nil && (d.name == a || d.name == b) && i < len(arguments) && len(arguments[i]) == 1 {
+			given = append(given, names.find(arguments[i][0]))
+		}
+	}
+	if len(given) != 2 || slices.Contains(given, nil) {
+		return false
+	}
+	return !given[0].mayOverlap(given[1]) ||
+		given[0] != given[1] && given[0].parameter && given[1].parameter && givenApart(sources, frames[1:], given[0].name, given[1].name)
+}

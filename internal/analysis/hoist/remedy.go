@@ -1,0 +1,154 @@
+package hoist
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"omptel/internal/source"
+	"omptel/internal/text"
+)
+
+// Remedy tells the user how to keep the arrays of all the constructs that one loop repeats on the device. The loop may be nil.
+// It has a directive to paste only where the source shows that this compiles and keeps the result.
+func Remedy(loop *source.Site, constructs []Construct) string {
+	if loop == nil {
+		return text.Line("Keep the data on the device with a target data region around the code that repeats this; omptel does not know where that loop is. " +
+			describe(constructs))
+	}
+	place, p, err := search(loop, constructs)
+	if err == nil {
+		return text.Line(p.String())
+	}
+	return text.Line(fmt.Sprintf("Keep the data on the device with a target data region around %s. %s There is no clause to paste, because %v.",
+		place, describe(constructs), err))
+}
+
+// search tries the loops around a frame, the outermost first. It also words the place of the innermost.
+func search(loop *source.Site, constructs []Construct) (place string, p *plan, err error) {
+	place = "the loop that holds " + loop.Label()
+	var at frame
+	var sources []*file
+	var arrays []wanted
+	for _, c := range constructs {
+		frames := read(c.Stack)
+		var fromLoop []frame
+		for i, f := range frames {
+			if f.site.Identity() == loop.Identity() && fromLoop == nil {
+				if fromLoop = frames[i:]; f.statement != nil {
+					at = f
+				}
+			}
+			if f.file != nil && !slices.Contains(sources, f.file) {
+				sources = append(sources, f.file)
+			}
+		}
+		for _, array := range c.Arrays {
+			if len(frames) > 0 {
+				arrays = append(arrays, wanted{array, frames[0], fromLoop})
+			}
+		}
+	}
+	var loops []*statement
+	if at.statement != nil {
+		loops = at.statement.loops()
+	}
+	if len(loops) > 0 {
+		place = "the loop at " + where(at.file, loops[0].first)
+	}
+	if i := slices.IndexFunc(arrays, func(a wanted) bool { return a.HostChanged }); i >= 0 {
+		err = fmt.Errorf("the host changes %s inside the loop, and would need a target update there", cmp.Or(arrays[i].Name, "the data"))
+	} else if len(arrays) == 0 || slices.ContainsFunc(arrays, func(a wanted) bool { return !a.Known || a.Name == "" }) {
+		err = errors.New("a name or a direction is not known")
+	} else if len(loops) == 0 {
+		err = errors.New("the source is missing, newer than the program, or not understood")
+	}
+	if err != nil {
+		return place, nil, err
+	}
+	for _, candidate := range slices.Backward(loops) {
+		if p, err = planFor(sources, at.file, candidate, arrays); err == nil {
+			break
+		}
+	}
+	return place, p, err
+}
+
+// describe lists the arrays in words that are not a directive, under the names that their constructs give them.
+func describe(constructs []Construct) string {
+	var owners []string
+	lists := map[string][]string{}
+	unknown := false
+	for _, c := range constructs {
+		owner := "the construct"
+		if len(c.Stack) > 0 {
+			owner = c.Stack[0].Label()
+		}
+		for _, a := range c.Arrays {
+			entry := cmp.Or(a.Name, "an unnamed array")
+			if unknown = unknown || !a.Known; a.Known {
+				entry += " as " + direction{a.To, a.From}.String()
+			} else if a.Name == "" {
+				continue
+			}
+			if lists[owner] == nil {
+				owners = append(owners, owner)
+			}
+			if !slices.Contains(lists[owner], entry) {
+				lists[owner] = append(lists[owner], entry)
+			}
+		}
+	}
+	var sentences []string
+	for _, owner := range owners {
+		sentences = append(sentences, fmt.Sprintf("In its own names, %s maps %s.", owner, strings.Join(lists[owner], ", ")))
+	}
+	if unknown || len(owners) == 0 {
+		sentences = append(sentences, "Keep each array's direction, which is not known without omptel run --names.")
+	}
+	return strings.Join(sentences, " ")
+}
+
+// String has the shape that docs/findings.md promises: each line to paste stands between backquotes.
+func (p *plan) String() string {
+	var order []direction
+	texts := map[direction][]string{}
+	for _, item := range p.items {
+		if texts[item.direction] == nil {
+			order = append(order, item.direction)
+		}
+		texts[item.direction] = append(texts[item.direction], item.text)
+	}
+	line := "target data"
+	for _, d := range order {
+		line += fmt.Sprintf(" map(%s: %s)", d, strings.Join(texts[d], ", "))
+	}
+	edit := fmt.Sprintf("Before %s put `#pragma omp %s`.", where(p.file, p.loop.first), line)
+	if p.file.fortran {
+		edit = fmt.Sprintf("Before %s put `%s`, and after line %d put `!$omp end target data`.",
+			where(p.file, p.loop.first), strings.Join(fortranLines(line), "` `"), p.loop.last)
+	}
+	if only := texts[direction{from: true}]; only != nil {
+		edit += fmt.Sprintf(" If the loop can end without a kernel having written %s, use tofrom there.", strings.Join(only, ", "))
+	}
+	if loops := p.loop.loops(); len(loops) > 1 {
+		edit += fmt.Sprintf(" The loop at line %d will still repeat that.", loops[1].first)
+	}
+	return edit
+}
+
+// fortranLines continues a directive well before the 132 columns that a line may have.
+func fortranLines(directive string) []string {
+	const width = 100
+	lines := []string{"!$omp"}
+	for word := range strings.FieldsSeq(directive) {
+		if len(lines[len(lines)-1])+len(word) > width {
+			lines[len(lines)-1] += " &"
+			lines = append(lines, "!$omp&")
+		}
+		lines[len(lines)-1] += " " + word
+	}
+	return lines
+}
