@@ -157,6 +157,9 @@ func (r *cReader) plain(s *statement) {
 		switch {
 		case word == "}" && depth == 0:
 			return
+		case word == "__attribute__":
+			_, r.next = r.words.group(r.next + 1)
+			continue
 		case word == "{" && depth == 0 && r.defines(s):
 			r.braces(s)
 			return

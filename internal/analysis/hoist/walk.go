@@ -203,6 +203,10 @@ func (k *walk) call(w words, at int, s *statement, in *scope) bool {
 	for i, d := range parameters {
 		value := in.terms(arguments[i])
 		d.parameter, d.value, names.names[d.name] = true, value, d.variable
+		// Whatever its type is called, what is made of a number cannot lead to an array.
+		if !f.fortran && d.rank == 0 && len(value) == 1 && (isNumber(value[0].word) || value[0].variable != nil && value[0].variable.scalar) {
+			d.scalar = true
+		}
 		switch plain := len(value) == 1 && value[0].variable != nil; {
 		case d.reference && plain:
 			names.names[d.name] = value[0].variable
