@@ -30,6 +30,7 @@ type Finding struct {
 
 	byKey map[partKey]*Part
 	named map[string]bool
+	last  *Part
 }
 
 // Part is what a finding has of one variable, as one stack reaches the site, for one cause.
@@ -73,13 +74,14 @@ func (f *Finding) add(w work) *Part {
 		f.MappedAt = w.block.Key.Site
 	}
 	key := partKey{w.stack, w.variable, w.cause}
-	part := f.byKey[key]
-	if part == nil {
-		part = &Part{Array: hoist.Array{Name: w.variable}, Stack: w.stack, Cause: w.cause}
-		f.addPart(key, part)
+	if f.last == nil || key != (partKey{f.last.Stack, f.last.Name, f.last.Cause}) {
+		if f.last = f.byKey[key]; f.last == nil {
+			f.last = &Part{Array: hoist.Array{Name: w.variable}, Stack: w.stack, Cause: w.cause}
+			f.addPart(key, f.last)
+		}
 	}
-	part.Cost.Add(w.cost)
-	return part
+	f.last.Cost.Add(w.cost)
+	return f.last
 }
 
 func (f *Finding) addPart(key partKey, part *Part) {
