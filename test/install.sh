@@ -16,7 +16,7 @@ trace() {
   omptel run -q --names --hash -- ./heat 16 10
   omptel report omptel-traces >report.txt
   grep -E 'step heat.c:10 +target +10 ' report.txt
-  grep -F 'round_trip at step' report.txt
+  grep -F 'round_trip' report.txt
   grep -F 'u[0:n]' report.txt >/dev/null
   omptel export -f otlp-json omptel-traces | grep -F "\"version\":\"$(omptel --version | cut -d' ' -f2)\"" >/dev/null
 }

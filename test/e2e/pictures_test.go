@@ -25,7 +25,7 @@ func TestReportPage(t *testing.T) {
 	b, dir := h.NewBrowser(t), t.TempDir()
 	h.Must(t, dir, h.Omptel, "run", "--names", "--hash", h.Build(t, "examples/heat.c"), "700", "6")
 	openReport(t, b, dir)
-	b.WaitForText("repeated_alloc at step heat.c:10", "map(tofrom: next[0:n], u[0:n])")
+	b.WaitForText("repeated_alloc at step heat.c:10", "map(tofrom: u[0:side*side], next[0:side*side])")
 	b.Screenshot("report.png")
 
 	// Ten million events, from a function with a hostile name.

@@ -57,7 +57,7 @@ var remedies = map[situation]string{
 
 // minorWords are for what is minor, and stays so.
 var minorWords = map[Cause]string{
-	FewBytes:   "These are a few bytes at a time, such as a reduction's scalar or an attached pointer. They need no change.",
+	FewBytes:   "These are a few bytes at a time, as with a reduction's scalar or an attached pointer, and cost little.",
 	Descriptor: "These are the descriptors of Fortran's arrays, which the compiler maps by itself. They need no change.",
 	Arguments:  "This is the kernel's small firstprivate data, such as a lambda and what it captures. It needs no change.",
 }

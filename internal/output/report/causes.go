@@ -113,9 +113,9 @@ func (r *Report) causeAdvice(c *cause) Advice {
 	line += ": " + text.Plural(count, "time")
 	switch saving := text.Duration(c.weight()); {
 	case first.found.Kind == findings.SingleTeam && first.found.Estimated:
-		line += fmt.Sprintf(", %s of waiting, %s of the run", saving, percent(first.Time, r.runTime()))
+		line += fmt.Sprintf(", %s of waiting, %s", saving, r.shareOfRun(first.Time))
 	case first.found.Kind == findings.SingleTeam:
-		line += fmt.Sprintf(", %s, %s of the run", saving, percent(first.Time, r.runTime()))
+		line += fmt.Sprintf(", %s, %s", saving, r.shareOfRun(first.Time))
 	case c.weight() == 0:
 		line += ", " + text.Bytes(bytes)
 	case c.isEstimated():

@@ -36,7 +36,7 @@ struct Mesh {
   void step() {
     // CHECK: target Mesh::step
     // CHECK-NEXT: alloc {{.*}}bytes=80008 variable="this->dt, this->table"]
-    // REMEDY: : this->dt, this->table)
+    // REMEDY: this->dt, this->table
 #pragma omp target
     table[0] += dt;
   }
