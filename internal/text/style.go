@@ -1,6 +1,7 @@
 package text
 
 import (
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -16,9 +17,38 @@ var markdownEscaper = strings.NewReplacer(
 // Wrap breaks s into lines of at most width characters, where it has spaces.
 // Lines after the first begin with indent.
 func Wrap(s, indent string, width int) string {
+	return wrap(strings.Split(Line(s), " "), indent, width)
+}
+
+var (
+	codeSpan     = regexp.MustCompile("`[^`]+`")
+	wordWithCode = regexp.MustCompile("(?:`[^`]+`|[^ ])+")
+)
+
+// WrapAroundCode is Wrap for a text with lines to paste between backquotes, which it never breaks.
+func WrapAroundCode(s, indent string, width int) string {
+	return wrap(wordWithCode.FindAllString(Line(s), -1), indent, width)
+}
+
+// MarkdownAroundCode is Markdown for such a text. Those lines become code, in which nothing is markup.
+func MarkdownAroundCode(s string) string {
+	s = Line(s)
+	var out strings.Builder
+	done := 0
+	for _, code := range codeSpan.FindAllStringIndex(s, -1) {
+		if code[0] > 0 && code[0] == done { // two backquotes in a row would open another kind of span
+			out.WriteString(" ")
+		}
+		out.WriteString(Markdown(s[done:code[0]]) + s[code[0]:code[1]])
+		done = code[1]
+	}
+	return out.String() + Markdown(s[done:])
+}
+
+func wrap(words []string, indent string, width int) string {
 	var out strings.Builder
 	column := 0
-	for i, word := range strings.Split(Line(s), " ") {
+	for i, word := range words {
 		length := utf8.RuneCountInString(word)
 		switch {
 		case i == 0:

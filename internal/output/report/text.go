@@ -33,7 +33,7 @@ func (r *Report) WriteText(w io.Writer, style text.Style, view View) error {
 	for i, finding := range shown {
 		out.WriteString("\n")
 		paragraph(text.Red, fmt.Sprintf("%d. %s", i+1, finding.Headline))
-		out.WriteString("   " + text.Wrap(finding.Remedy, "   ", style.Width-3) + "\n")
+		out.WriteString("   " + text.WrapAroundCode(finding.Remedy, "   ", style.Width-3) + "\n")
 	}
 	if hidden != "" {
 		out.WriteString("\n")
@@ -63,7 +63,7 @@ func (r *Report) WriteMarkdown(w io.Writer, view View) error {
 	paragraphs(r.Troubles()...)
 	shown, hidden := r.Advice(view.Findings)
 	for i, finding := range shown {
-		parts = append(parts, fmt.Sprintf("%d. **%s** %s", i+1, text.Markdown(finding.Headline), text.Markdown(finding.Remedy)))
+		parts = append(parts, fmt.Sprintf("%d. **%s** %s", i+1, text.Markdown(finding.Headline), text.MarkdownAroundCode(finding.Remedy)))
 	}
 	paragraphs(hidden)
 	for _, s := range r.sections(view) {
