@@ -76,7 +76,7 @@ lit: all mock-cuda
 	scripts/lit test/lit
 
 e2e: all mock-cuda
-	$(GO) test -count=1 ./test/...
+	$(GO) test -count=1 -parallel $$(($$(nproc) + 1)) ./test/...
 
 gate: all $(DIST)/examples/heat_tuned
 	@rm -rf $(DIST)/gate

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"omptel/internal/analysis/findings"
 	"omptel/internal/output/report"
@@ -13,7 +14,8 @@ func parseKinds(names []string) (kinds []findings.Kind, err error) {
 	for _, name := range names {
 		kind, ok := findings.KindNamed(name)
 		if !ok {
-			return nil, fmt.Errorf("--fail-on: %q is no kind of finding; did you mean %s?", name, text.Nearest(name, findings.KindNames))
+			return nil, fmt.Errorf("--fail-on: %q is no kind of finding; did you mean %s? The kinds are %s",
+				name, text.Nearest(name, findings.KindNames), strings.Join(findings.KindNames, ", "))
 		}
 		kinds = append(kinds, kind)
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 
@@ -32,6 +33,9 @@ func (a *app) reportCommand() *cobra.Command {
 	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit with 1 if there is a finding of these `KINDS`, such as stale_device_data,leak")
 	by := choiceFlag(cmd, "by", "", "WHAT", "group the main table by one of ", groupings)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if cmd.Flags().Changed("fail-on") && len(*failOn) == 0 {
+			return errors.New("--fail-on needs a kind of finding")
+		}
 		fatal, err := parseKinds(*failOn)
 		if err != nil {
 			return err

@@ -22,11 +22,12 @@ type debugInfo struct {
 
 // unit is the part of a compilation unit that places addresses.
 type unit struct {
-	offset dwarf.Offset
-	dir    string
-	files  []*dwarf.LineFile
-	rows   []row
-	scopes []scope // outer before inner
+	mainFile string
+	offset   dwarf.Offset
+	dir      string
+	files    []*dwarf.LineFile
+	rows     []row
+	scopes   []scope // outer before inner
 
 	instances []instance
 }
@@ -149,6 +150,10 @@ func (u *unit) name(file *dwarf.LineFile) string {
 	if file == nil {
 		return ""
 	}
+	// In DWARF 5, debug/dwarf puts the folder even before a name that is absolute, as the main file's may be.
+	if filepath.IsAbs(u.mainFile) && file.Name == filepath.Join(u.dir, u.mainFile) {
+		return u.mainFile
+	}
 	return strings.TrimPrefix(file.Name, u.dir+"/")
 }
 
@@ -198,6 +203,7 @@ func (d *debugInfo) unitAt(address uint64) *unit {
 		d.units = slices.Delete(d.units, i, i+1)
 	} else {
 		u.dir, _ = entry.Val(dwarf.AttrCompDir).(string)
+		u.mainFile, _ = entry.Val(dwarf.AttrName).(string)
 		d.readLines(u, entry)
 		if entry.Children {
 			d.readScopes(u, reader)

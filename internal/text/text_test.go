@@ -76,10 +76,10 @@ func TestParseCount(t *testing.T) {
 
 func TestLinesToPasteStayWhole(t *testing.T) {
 	const remedy = "Before a_b.c:7 put `#pragma omp target data map(to: u[0:n])`. One ` is text."
-	if got, want := WrapAroundCode(remedy, " ", 20), "Before a_b.c:7 put\n `#pragma omp target data map(to: u[0:n])`.\n One ` is text."; got != want {
+	if got, want := text.WrapAroundCode(remedy, " ", 20), "Before a_b.c:7 put\n `#pragma omp target data map(to: u[0:n])`.\n One ` is text."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if got, want := MarkdownAroundCode(remedy), "Before a\\_b.c:7 put `#pragma omp target data map(to: u[0:n])`. One \\` is text."; got != want {
+	if got, want := text.MarkdownAroundCode(remedy), "Before a\\_b.c:7 put `#pragma omp target data map(to: u[0:n])`. One \\` is text."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

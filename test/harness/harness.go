@@ -4,13 +4,16 @@ package harness
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -88,10 +91,23 @@ func Build(t testing.TB, source string, flags ...string) string {
 func build(t testing.TB, options []string, source string, flags []string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), strings.TrimSuffix(filepath.Base(source), ".c"))
-	usual := []string{"-g", "-O2", "-Wall", "-Wextra", "-Werror", source, "-o", program}
-	Must(t, Path("."), slices.Concat([]string{Path("scripts/offload-cc")}, options, usual, flags)...)
+	command := slices.Concat([]string{Path("scripts/offload-cc")}, options, []string{"-g", "-O2", "-Wall", "-Wextra", "-Werror", source}, flags)
+	if filepath.IsAbs(source) { // a test's own file, which may change
+		Must(t, Path("."), append(command, "-o", program)...)
+		return program
+	}
+	kept := Path(fmt.Sprintf("dist/test-programs/%x", sha256.Sum256([]byte(fmt.Sprint(filepath.Base(os.Args[0]), command)))))
+	once, _ := builds.LoadOrStore(kept, new(sync.Once))
+	once.(*sync.Once).Do(func() {
+		Must(t, "", "mkdir", "-p", filepath.Dir(kept))
+		Must(t, Path("."), append(command, "-o", kept)...)
+	})
+	Must(t, "", "cp", kept, program) // a file that this process had open for writing could not be run
 	return program
 }
+
+// builds lets the tests of one run share each build of a file of the checkout.
+var builds sync.Map
 
 // Read returns a file's text.
 func Read(t testing.TB, path string) string {

@@ -40,7 +40,7 @@ var remedies = map[situation]string{
 	{UnusedTransfer, Plain}: "No kernel ran before DATA was overwritten or freed: remove this copy, or give it the map type alloc.",
 	{UnusedTransfer, Unseen}: "No kernel ran and no copy read DATA before it was overwritten or freed." + unseen +
 		"If nothing uses it that way, this copy is not needed.",
-	{UnusedTransfer, NotGiven}: "DATA is copied to the device, and no kernel of this run was given it: take it out of this construct.",
+	{UnusedTransfer, NotGiven}: "This copies DATA to the device, and no kernel of this run was given it. If that is so for every input, take it out of this construct.",
 
 	{DuplicateTransfer, Plain}: "This copy brings the same bytes of DATA as the last one did. Unless the receiving side has changed them since, it is not needed while the data stays mapped.",
 	{DuplicateTransfer, NoKernelBetween}: "DATA came from the device already, and no kernel has run since. Unless the host has changed it and wants it back, " +
@@ -48,8 +48,8 @@ var remedies = map[situation]string{
 	{DuplicateTransfer, Unseen}: "DATA came from the device already, and no kernel has run since." + unseen +
 		"If nothing has changed it on either side, the second copy is not needed.",
 
-	{RoundTrip, Plain}:      "DATA came back with the bytes that it left with. If that is so for every input, map it one way, or keep it on the device.",
-	{Leak, Plain}:           "Release DATA with target exit data or omp_target_free.",
+	{RoundTrip, Plain}:      "This copy brings DATA back with the bytes that it left with. If the program is right, and that is so for every input, one of the two copies is not needed: keep it on the device, or map it one way.",
+	{Leak, Plain}:           "Release DATA after its last use, by a target exit data with the map type release, or by omp_target_free. That is its name here; a pointer may have been swapped since.",
 	{SmallTransfers, Plain}: "Gather the pieces, and copy them in one go.",
 	{SingleTeam, Plain}: "This kernel runs on one team, and so on one of a GPU's many multiprocessors. If its loop's iterations are independent, " +
 		"use target teams distribute parallel for (in Fortran, parallel do), without num_teams(1).",

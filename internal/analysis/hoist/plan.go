@@ -65,7 +65,7 @@ func planFor(sources []*file, f *file, loop *statement, arrays []wanted) (*plan,
 	}
 	for _, u := range k.uses {
 		if slices.Contains(roots, u.variable) {
-			return nil, fmt.Errorf("the host uses %s inside the loop, at %s, and would need a target update there", u.variable.name, u.where)
+			return nil, fmt.Errorf("the host uses %s inside the loop, at %s, and needs a target update there if that touches the data and not just the pointer", u.variable.name, u.where)
 		}
 	}
 	if k.obstacle != "" {

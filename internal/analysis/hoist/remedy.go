@@ -58,6 +58,9 @@ func search(loop *source.Site, constructs []Construct) (place string, p *plan, e
 	if len(loops) > 0 {
 		place = "the loop at " + where(at.file, loops[0].first)
 	}
+	if len(loops) > 1 {
+		place += fmt.Sprintf(", or better the outer one at line %d", loops[len(loops)-1].first)
+	}
 	if i := slices.IndexFunc(arrays, func(a wanted) bool { return a.HostChanged }); i >= 0 {
 		err = fmt.Errorf("the host changes %s inside the loop, and would need a target update there", cmp.Or(arrays[i].Name, "the data"))
 	} else if len(arrays) == 0 || slices.ContainsFunc(arrays, func(a wanted) bool { return !a.Known || a.Name == "" }) {
@@ -101,9 +104,21 @@ func describe(constructs []Construct) string {
 			}
 		}
 	}
-	var sentences []string
+	var sentences, distinct []string
+	ownersOf := map[string][]string{}
 	for _, owner := range owners {
-		sentences = append(sentences, fmt.Sprintf("In its own names, %s maps %s.", owner, strings.Join(lists[owner], ", ")))
+		list := strings.Join(slices.Sorted(slices.Values(lists[owner])), ", ")
+		if ownersOf[list] == nil {
+			distinct = append(distinct, list)
+		}
+		ownersOf[list] = append(ownersOf[list], owner)
+	}
+	for _, list := range distinct {
+		form := "In its own names, %s maps %s."
+		if len(ownersOf[list]) > 1 {
+			form = "In their own names, %s each map %s."
+		}
+		sentences = append(sentences, fmt.Sprintf(form, strings.Join(ownersOf[list], " and "), list))
 	}
 	if unknown || len(owners) == 0 {
 		sentences = append(sentences, "Keep each array's direction, which is not known without omptel run --names.")

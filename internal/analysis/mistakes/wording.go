@@ -100,12 +100,16 @@ func explain(cases []*mistake) (sentences []string) {
 		sentences = append(sentences, "omptel cannot see whether the kernel read those bytes.",
 			"If it does, add "+update("to", cases)+" after the host's write and before this kernel.")
 	case lost:
-		sentences = append(sentences, "To keep the host's values, add "+update("to", cases)+" after the host's write.")
-	}
-	if some(func(x *mistake) bool { return x.mapping.given }) {
-		sentences = append(sentences, "If kernels write other parts of it, name only the part that the host writes.")
+		sentences = append(sentences, "Unless they were meant to be discarded, keep the host's values: add "+update("to", cases)+" after the host's write.")
 	}
 	return sentences
+}
+
+// isPart reports whether copying the whole variable to the device could undo what a kernel has written elsewhere in it.
+func (x *mistake) isPart() bool {
+	const slack = 16 // of a number that has changed, some bytes may not have
+	m := &x.mapping
+	return m.given && (x.first-m.start > slack || m.start+m.bytes-x.last > slack)
 }
 
 func (x *mistake) describe() string {
@@ -162,6 +166,9 @@ func update(direction string, cases []*mistake) string {
 	var elsewhere []string
 	for _, x := range cases {
 		name, at := x.name()
+		if direction == "to" && x.isPart() {
+			return "a target update to the device of just the part that the host writes (one of it all would undo what kernels may have written)"
+		}
 		if name == "" {
 			return fmt.Sprintf("a target update %s the device (not every name is known: that needs -g, and in Fortran a map clause)", direction)
 		}

@@ -23,7 +23,7 @@ func (c *comparison) checkPeaks(all []pair) {
 			excused += now - before
 		}
 	}
-	highest := slices.Max(append(slices.Collect(maps.Values(c.base.Peaks)), 0))
+	highest, hoisted := slices.Max(append(slices.Collect(maps.Values(c.base.Peaks)), 0)), c.hoistedBytes()
 	for _, program := range slices.Sorted(maps.Keys(c.next.Peaks)) {
 		before, known := c.base.Peaks[program]
 		if !known {
@@ -32,6 +32,10 @@ func (c *comparison) checkPeaks(all []pair) {
 		d := Delta{m, before, c.next.Peaks[program]}
 		var change *Change
 		switch {
+		case d.New > d.Base && d.New <= d.Base+excused+hoisted && hoisted > 0:
+			c.note("The peak of %s rose by %s, to %s, because mappings that came and went in a loop now stay. A peak_bytes budget limits it.",
+				program, text.Bytes(d.New-d.Base), text.Bytes(d.New))
+			continue
 		case d.New > d.Base+excused+c.config.allowance(m, d.Base) && (!c.base.Overlapping || c.next.Overlapping):
 			change = c.change(&c.Regressions, c.peakSite(1), reasonPeak)
 		case d.New < d.Base && d.New > 0 && (known || len(c.next.Peaks) == 1) && c.base.Overlapping == c.next.Overlapping:
@@ -45,6 +49,21 @@ func (c *comparison) checkPeaks(all []pair) {
 	if c.base.Overlapping || c.next.Overlapping {
 		c.note("The peak leaves out the memory of regions that may overlap, which depends on the schedule. A peak_bytes budget covers all of it.")
 	}
+}
+
+// hoistedBytes is how much new sites hold at the peak in place of what repeated sites
+// no longer allocate. One time's worth of each of those is all that a hoist can need.
+func (c *comparison) hoistedBytes() uint64 {
+	var held, spared uint64
+	for _, p := range c.pairs {
+		before, now := value(p.base, baseline.AllocBytes), value(p.next, baseline.AllocBytes)
+		if p.base == nil {
+			held += value(p.next, baseline.PeakBytes)
+		} else if p.next != nil && p.base.Count > 1 && now < before && !p.scheduled() {
+			spared += (before - now) / p.base.Count
+		}
+	}
+	return min(held, spared)
 }
 
 func (c *comparison) peakSite(sign int64) (site *baseline.Site) {

@@ -109,3 +109,24 @@ func TestTimes(t *testing.T) {
 		}
 	}
 }
+
+// Two kernels each map 100 bytes ten times. Then one new site keeps some bytes mapped for both.
+func TestAHoistMayRaiseThePeak(t *testing.T) {
+	program := func(eachTime, kept uint64) *baseline.Baseline {
+		b := &baseline.Baseline{Peaks: map[string]uint64{"a": max(eachTime, kept)}}
+		if kept > 0 {
+			work := baseline.Counts{baseline.Allocs: 2, baseline.AllocBytes: kept, baseline.PeakBytes: kept}
+			b.Sites = append(b.Sites, &baseline.Site{File: "a.c", Function: "f", Line: 1, Kind: "enter_data", Count: 1, Work: work})
+		}
+		for line := 2; line <= 3; line++ {
+			work := baseline.Counts{baseline.Kernels: 10, baseline.Allocs: eachTime / 10, baseline.AllocBytes: 10 * eachTime}
+			b.Sites = append(b.Sites, &baseline.Site{File: "a.c", Function: "f", Line: line, Kind: "target", Count: 10, Work: work})
+		}
+		return b
+	}
+	for kept, want := range map[uint64]int{200: 0, 400: 1} {
+		if r := Compare(program(100, 0), program(0, kept), &Config{}); len(r.Regressions) != want || want == 0 && len(r.Notes) != 1 {
+			t.Errorf("keeping %d bytes: %+v", kept, r)
+		}
+	}
+}

@@ -18,6 +18,7 @@
 // RUN: %trace OMPTEL_MODE=record %t hangs && %dump | FileCheck %s --check-prefix=UNTRACED
 // RUN: %report | tr -s ' \n' ' ' | FileCheck %s --check-prefix=RECORD
 // RUN: %trace OMPTEL_HASH=1 %t arrives && %report -f json | findings | FileCheck %s --check-prefix=ARRIVES --implicit-check-not=round_trip
+// RUN: %dump --events | grep -c ' content ' | grep -x 4
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -195,7 +196,7 @@ static void rocm_destructor(void) { exit_with_destructor((struct gpu){.frees_ear
 
 // Data from a GPU is hashed only once the region has waited for it. Hashed at
 // the copy's end, it would look unchanged. A nowait region's is never read.
-// ARRIVES: duplicate_transfer line=0 count=1 bytes=4096
+// ARRIVES: end
 static void arrives(void) {
   start_gpu();
   char *data = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
