@@ -13,7 +13,7 @@ func (c *Correlator) check(t *thread, r *journal.Record) {
 	s.variable, s.MapType = step.Variable(), model.MapType(step.MapType())
 	s.detail().Check = &model.Check{
 		Step: step.Check(), Mapping: step.Mapping(), Changed: step.Changed(), First: step.First(), Last: step.Last(),
-		Unfilled: step.Unfilled(), Readable: step.Readable(),
+		Unfilled: step.Unfilled(), Readable: step.Readable(), Written: step.Written(),
 	}
 	if in := t.top(); in != nil {
 		if in.region != nil {

@@ -219,8 +219,8 @@ union join_fields {
 
 // Type 22: the hash of what a copy carried, or a step of `OMPTEL_CHECK`.
 union content_fields {
-  struct { uint64_t id, hash, check, device, mapping, host, bytes, changed, first, last, unfilled, readable, variable, map_type; } named;
-  uint64_t all[14];
+  struct { uint64_t id, hash, check, device, mapping, host, bytes, changed, first, last, unfilled, readable, variable, map_type, written; } named;
+  uint64_t all[15];
 };
 #define CONTENT_RECORD(...) MAKE_RECORD(RECORD_CONTENT, content_fields, __VA_ARGS__)
 

@@ -34,6 +34,7 @@ struct step {
   memory part;
   struct difference changed;
   uint64_t unfilled;
+  bool written;
 };
 
 static void note(struct thread *t, const struct shadow *s, struct step step) {
@@ -44,7 +45,8 @@ static void note(struct thread *t, const struct shadow *s, struct step step) {
          CONTENT_RECORD(.check = step.check, .device = s->device, .mapping = s->host.start, .host = step.part.start,
                         .bytes = step.part.size, .changed = step.changed.count, .first = step.changed.first,
                         .last = step.changed.last, .unfilled = step.unfilled, .readable = s->readable && s->on_device,
-                        .variable = variable, .map_type = step.item ? item_map_type(step.item) : 0));
+                        .variable = variable, .map_type = step.item ? item_map_type(step.item) : 0,
+                        .written = step.written));
 }
 
 // A device's shadow of a global is made when that device first needs it.
@@ -227,6 +229,7 @@ static void look(struct thread *t, struct shadow *s, memory part, int check, con
     if (s->scratch && shadow_count(s, s->host, BYTE_COPIED | BYTE_ARRIVING) == s->host.size) shadow_take(s, s->host, 0, 0);
     s->scratch = false;
     step.changed = shadow_host_changes(s, part, BYTE_COPIED, BYTE_ARRIVING, 0);
+    step.written = step.changed.count && s->readable && s->on_device && shadow_device_changes(s, s->host).count;
   } else {
     if (!(item->type & (check == CHECK_ENTERED ? MAP_TO : MAP_FROM)) || !shadow_count(s, part, BYTE_RUNTIMES | BYTE_ARRIVING)) return;
     step.unfilled = shadow_count(s, part, BYTE_COPIED | BYTE_RUNTIMES | BYTE_ARRIVING);

@@ -339,6 +339,7 @@ func (f *ContentFields) Unfilled() uint64 { return f[10] }         // how many w
 func (f *ContentFields) Readable() bool   { return f[11] != 0 }    // the device's bytes can be compared too
 func (f *ContentFields) Variable() uint32 { return uint32(f[12]) } // of the item
 func (f *ContentFields) MapType() uint64  { return f[13] }
+func (f *ContentFields) Written() bool    { return f[14] != 0 } // of changed data that a kernel is given: the device's bytes have changed too
 
 // TracingFields names the fields of the time in which a device sends records.
 // An end has only the first 1.

@@ -25,4 +25,5 @@ type Check struct {
 	First, Last uint64 // the addresses of the first and the last changed byte
 	Unfilled    uint64 // how many bytes had never been copied
 	Readable    bool   // the device's bytes were compared too
+	Written     bool   // of given: those have changed too
 }

@@ -150,8 +150,12 @@ func (d *Detector) given(m *mapping, s *model.Span) {
 	repeated := m.lastRegion == s.Parent && m.staleTo == s.Check.Last
 	if s.Check.Changed > 0 && !onlyWrites && !repeated {
 		m.lastRegion, m.staleTo = s.Parent, s.Check.Last
+		x := d.newMistake(stale, m, s)
+		if s.Check.Readable {
+			x.mapping.given = s.Check.Written
+		}
 		// Beside other work, the changed bytes may be a part that is being prepared for another kernel.
-		if x := d.newMistake(stale, m, s); s.Has(model.Concurrent) {
+		if s.Has(model.Concurrent) {
 			d.suspect(m, x)
 		} else {
 			d.report(x)

@@ -143,6 +143,7 @@ var Records = []Record{
 		number("changed", "uint64", "how many of those differ from the last copy"), id("first", "the first that does"), id("last", ""),
 		number("unfilled", "uint64", "how many were never copied"), number("readable", "bool", "the device's bytes can be compared too"),
 		number("variable", "uint32", "of the item"), {Name: "map_type", GoType: "uint64", Hex: true},
+		number("written", "bool", "of changed data that a kernel is given: the device's bytes have changed too"),
 	}},
 	{Type: 23, Name: "tracing", Doc: "the time in which a device sends records", AtEnd: 1, Fields: []Field{
 		device, number("by_cupti", "bool", "its clock and its records are then those of device -1"),
