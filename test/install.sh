@@ -17,7 +17,7 @@ trace() {
   omptel report omptel-traces >report.txt
   grep -E 'step heat.c:10 +target +10 ' report.txt
   grep -F 'round_trip' report.txt
-  grep -F 'u[0:n]' report.txt >/dev/null
+  grep -F '[0:n] at heat.c:10' report.txt >/dev/null
   omptel export -f otlp-json omptel-traces | grep -F "\"version\":\"$(omptel --version | cut -d' ' -f2)\"" >/dev/null
 }
 
