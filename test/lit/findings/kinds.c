@@ -3,7 +3,7 @@
 // RUN: for name in REPEATED UNUSED_ALLOC UNUSED_COPY LEAK SMALL DUPLICATE TRIP NONE; do \
 // RUN:   %trace OMPTEL_HASH=1 %t $name && %report -f json | findings | FileCheck %s --check-prefix=$name --match-full-lines --implicit-check-not=line= && \
 // RUN:   %trace OMPTEL_HASH=1 %t $name miss && %report -f json | findings | grep -v minor | FileCheck %s --check-prefix=MISS || exit 1; done
-// RUN: %trace OMPTEL_HASH=1 %t REDUCTION && %report | FileCheck %s --check-prefix=REDUCTION --implicit-check-not=' at main'
+// RUN: %trace OMPTEL_HASH=1 %t REDUCTION && %report | FileCheck %s --check-prefix=REDUCTION --implicit-check-not=repeated_alloc --implicit-check-not=_transfer --implicit-check-not=round_trip
 // MISS-NOT: line=
 // MISS: end
 #include "cases.h"

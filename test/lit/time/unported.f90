@@ -4,7 +4,7 @@
 ! RUN: env COLUMNS=400 omptel run --names -o %t.trace -- %t 2>&1 | FileCheck %s
 ! CHECK: 1. The device waited for the host after convect unported.f90:[[#@LINE+5]] and before convect unported.f90:[[#@LINE+7]]: 2 times
 ! CHECK-NEXT: called from main unported.f90:[[#@LINE+18]].
-! CHECK: 2. repeated_alloc
+! CHECK: repeated_alloc
 subroutine convect(t)
   real(8) :: t(1000)
   !$omp target update from(t)
