@@ -22,7 +22,8 @@ enum { VALUE_MAX = 8192 };
 // Only these are copied: a journal must never hold a header or a credential.
 static const char *const kept_variables[] = {
     "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID", "SLURM_PROCID",
-    "OMPTEL_RUN_ID", "OMPTEL_STARTED_BY", "OTEL_SERVICE_NAME", "OTEL_RESOURCE_ATTRIBUTES", "TRACEPARENT", "TRACESTATE",
+    "OMPTEL_RUN_ID", "OMPTEL_STARTED_BY", "OMPTEL_TEST",
+    "OTEL_SERVICE_NAME", "OTEL_RESOURCE_ATTRIBUTES", "TRACEPARENT", "TRACESTATE",
     // Launchers and batch systems.
     "OMPI_COMM_WORLD_SIZE", "OMPI_MCA_ess_base_jobid", "PMI_SIZE", "PMIX_NAMESPACE", "PALS_APID",
     "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS", "SLURM_PTY_PORT",

@@ -2,15 +2,14 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"omptel/internal/cli/runs"
 	"omptel/internal/gate/baseline"
+	"omptel/internal/gate/compare"
+	"omptel/internal/model"
 	"omptel/internal/pipeline"
-	"omptel/internal/text"
 )
 
 const defaultConfig = "omptel.yaml"
@@ -18,44 +17,27 @@ const defaultConfig = "omptel.yaml"
 // gate is the flags that baseline and diff share.
 type gate struct {
 	selection
+	admission
 	root string
 }
 
 func (g *gate) flags(cmd *cobra.Command) {
 	g.Strict = true
 	g.runFlags(cmd)
+	g.admissionFlags(cmd)
 	cmd.Flags().StringVar(&g.root, "root", "", "name source files relative to `DIR` (default: their Git checkout)")
 }
 
-// accept refuses a run whose counts would be too low or too high. Its warnings have said why.
-func (g *gate) accept(run *runs.Run) error {
-	switch _, doubled := run.RepeatedRanks(); {
-	case run.MissingRanks() != "":
-		return errors.New("a run that lacks ranks cannot be compared")
-	case doubled && !g.All:
-		return fmt.Errorf("run %s would count ranks twice; give each execution its own OMPTEL_RUN_ID or folder, "+
-			"put one omptel run around jobs that belong together, or add them up with --all", run.ID)
-	case run.Signal != 0:
-		return fmt.Errorf("run %s was ended by signal %d, so its counts would mislead", run.ID, run.Signal)
-	}
-	return nil
-}
-
 // reduce makes a baseline of traces, and refuses any that is not whole.
-func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string) (*baseline.Baseline, error) {
+func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string) (*baseline.Baseline, []compare.Run, error) {
 	inputs, _, err := a.inputs(&g.selection, paths...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	for i, in := range inputs {
-		if i > 0 && in.run == inputs[i-1].run {
-			continue
-		}
-		if err := g.accept(in.run); err != nil {
-			return nil, err
-		}
+	if err := g.admitBefore(inputs); err != nil {
+		return nil, nil, err
 	}
-	unclean := 0
+	var results []*model.Result
 	var repetitions [][]*baseline.Analysis
 	var last string
 	_, err = a.readEach(ctx, inputs, severalAtATime(), func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
@@ -65,9 +47,7 @@ func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string)
 			return outcome{}, err
 		}
 		return outcome{p.Warnings(), func() {
-			if !p.Complete() {
-				unclean++
-			}
+			results = append(results, p)
 			if len(repetitions) == 0 || !g.All && in.run.Series != "" && in.run.ID != last {
 				repetitions = append(repetitions, nil)
 			}
@@ -75,12 +55,13 @@ func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string)
 		}}, analysis.Finish(p)
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if unclean > 0 {
-		a.say("%s had no clean exit, with nothing in flight; that is normal for workers that end by _exit", text.Plural(unclean, "process"))
+	judged, err := a.admitAfter(&g, inputs, results, strings.Join(paths, ", "))
+	if err != nil {
+		return nil, nil, err
 	}
-	return baseline.Build(repetitions, g.root, timings), nil
+	return baseline.Build(repetitions, g.root, timings), judged, nil
 }
 
 func (a *app) baselineCommand() *cobra.Command {
@@ -96,7 +77,7 @@ func (a *app) baselineCommand() *cobra.Command {
 	output := outputFlag(cmd)
 	timings := cmd.Flags().Bool("timings", false, "include the times of each repetition (see run --repeat)")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		b, err := a.reduce(cmd.Context(), g, *timings, paths...)
+		b, _, err := a.reduce(cmd.Context(), g, *timings, paths...)
 		if err != nil {
 			return err
 		}

@@ -28,11 +28,12 @@ func isTrace(path string) bool {
 	return !errors.Is(err, journal.ErrForeign) && !errors.Is(err, journal.ErrEmpty) || strings.HasSuffix(path, journal.Extension)
 }
 
-func (a *app) side(ctx context.Context, g gate, path string) (*baseline.Baseline, error) {
+func (a *app) side(ctx context.Context, g gate, path string) (*baseline.Baseline, []compare.Run, error) {
 	if isTrace(path) {
 		return a.reduce(ctx, g, true, path)
 	}
-	return baseline.Load(path)
+	b, err := baseline.Load(path)
+	return b, nil, err
 }
 
 // rules are the flags that say what diff tolerates.
@@ -99,11 +100,11 @@ func (a *app) diffCommand() *cobra.Command {
 		}
 		baseGate := g
 		baseGate.ID = *baseRun
-		base, err := a.side(cmd.Context(), baseGate, paths[0])
+		base, _, err := a.side(cmd.Context(), baseGate, paths[0])
 		if err != nil {
 			return err
 		}
-		next, err := a.side(cmd.Context(), g, paths[1])
+		next, judged, err := a.side(cmd.Context(), g, paths[1])
 		if err != nil {
 			return err
 		}
@@ -111,6 +112,7 @@ func (a *app) diffCommand() *cobra.Command {
 			return errors.New("tracing was paused in only one of the two runs, so their counts cannot be compared")
 		}
 		result := compare.Compare(base, next, config)
+		result.Judged = judged
 		if len(result.Regressions)+len(result.Improvements)+len(result.Moved) > 0 && !base.Observed {
 			result.Update = g.updateCommand(paths[0], paths[1], next.Observed, len(base.Times) > 0)
 		}

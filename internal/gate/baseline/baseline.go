@@ -3,12 +3,7 @@
 package baseline
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"strings"
-
-	"omptel/internal/source"
 )
 
 // Schema is the newest version of the file. docs/ci.md describes it.
@@ -63,48 +58,15 @@ type Baseline struct {
 	// CopySizes has the largest sizes copied in each direction, where regions may overlap.
 	CopySizes map[Metric][]uint64 `json:"copy_sizes,omitempty"`
 	Sites     []*Site             `json:"sites"`
-	Times     []int64             `json:"times_ns,omitempty"` // of each repetition's longest process
+	// Unlaunched has the kernels that the programs hold and no test launched. KernelsKnown says that the
+	// list is whole, so that a kernel which is neither here nor in Sites is not in the programs.
+	Unlaunched   []*Site `json:"unlaunched_kernels,omitempty"`
+	KernelsKnown bool    `json:"kernels_known,omitempty"`
+	Times        []int64 `json:"times_ns,omitempty"` // of each repetition's longest process
 
 	// Observed says that this comes from a trace, so that the Seen fields are set.
 	Observed bool   `json:"-"`
 	SeenPeak uint64 `json:"-"`
 	// SeenOnlyGPUs says that no device was the host plugin's.
 	SeenOnlyGPUs bool `json:"-"`
-}
-
-// Site is a place and a kind of construct.
-type Site struct {
-	File     string `json:"file"`
-	Function string `json:"function"`
-	Line     int    `json:"line"`
-	Kind     string `json:"kind"`
-	Count    uint64 `json:"count"`
-	// Scheduled says that its copies and allocations depend on the schedule. Work leaves them out.
-	Scheduled bool    `json:"depends_on_schedule,omitempty"`
-	Work      Counts  `json:"work"`
-	Times     []int64 `json:"times_ns,omitempty"` // in each repetition
-
-	Seen      Counts              `json:"-"` // all that it did, the most in any repetition
-	SeenSizes map[Metric][]uint64 `json:"-"`
-}
-
-// Label is the function and the place.
-func (s *Site) Label() string {
-	place := s.File
-	if s.Line > 0 && s.File != "" {
-		place = fmt.Sprintf("%s:%d", s.File, s.Line)
-	} else if s.Line > 0 {
-		place = fmt.Sprintf("line %d", s.Line)
-	}
-	return cmp.Or(strings.TrimSpace(source.ShortName(s.Function)+" "+place), "an unknown site")
-}
-
-// CompareSites is the order of the file.
-func CompareSites(a, b *Site) int {
-	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Function, b.Function), cmp.Compare(a.Kind, b.Kind))
-}
-
-func (s *Site) markScheduled() {
-	s.Scheduled = true
-	maps.DeleteFunc(s.Work, func(m Metric, _ uint64) bool { return m != Kernels })
 }

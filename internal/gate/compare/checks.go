@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"golang.org/x/perf/benchmath"
 
@@ -74,45 +73,6 @@ func (c *comparison) peakSite(sign int64) (site *baseline.Site) {
 		}
 	}
 	return site
-}
-
-// checkScheduled gates the sites whose counts vary on what does not: which sizes are copied at all.
-func (c *comparison) checkScheduled() {
-	var labels []string
-	for _, p := range c.pairs {
-		if !p.scheduled() || p.next == nil {
-			continue
-		}
-		labels = append(labels, p.next.Label())
-		if c.becameScheduled(p) {
-			continue // judge has compared its counts
-		}
-		for _, m := range []baseline.Metric{baseline.H2DBytes, baseline.D2HBytes} {
-			before, now, own := c.base.CopySizes[m], c.next.CopySizes[m], p.next.SeenSizes[m]
-			site := p.next
-			if !c.next.Observed {
-				own, site = now, nil
-			}
-			d := Delta{"distinct_" + m, sum(before), sum(now)}
-			if c.base.CopySizes != nil && d.New > d.Base+c.config.allowance(m, d.Base) &&
-				slices.ContainsFunc(own, func(size uint64) bool { return !slices.Contains(before, size) }) {
-				if change := c.change(&c.Regressions, site, reasonGrew); !slices.Contains(change.Metrics, d) {
-					change.add(d)
-				}
-			}
-		}
-	}
-	if len(labels) > 0 {
-		c.note("Copies and allocations depend on the schedule at %s. There, launches and the sizes copied are compared, and the rest only with budgets.",
-			text.Shorten(strings.Join(slices.Compact(labels), ", "), 400))
-	}
-}
-
-func sum(values []uint64) (total uint64) {
-	for _, v := range values {
-		total += v
-	}
-	return total
 }
 
 func (c *comparison) checkBudgets() {

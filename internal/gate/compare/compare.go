@@ -20,6 +20,7 @@ type Result struct {
 	Notes        []string  `json:"notes"`
 	Update       string    `json:"update_command,omitempty"`
 	Sites        int       `json:"sites_compared"`
+	Judged       []Run     `json:"judged"` // what NEW stood for
 }
 
 // Change is what happened at one site, or to the whole run.
@@ -167,12 +168,9 @@ func (c *comparison) judge(m baseline.Metric) {
 	var gains, losses []*shift
 	var balance int64
 	for _, p := range c.pairs {
-		d := Delta{m, value(p.base, m), value(p.next, m)}
-		if m != baseline.Kernels && p.scheduled() {
-			if !c.becameScheduled(p) {
-				continue
-			}
-			d.New = max(d.Base, p.next.Seen[m]) // less may be luck
+		d, exact := c.exactCounts(p, m)
+		if !exact {
+			continue
 		}
 		switch {
 		case d.New > d.Base:
@@ -224,14 +222,6 @@ func mayHaveMoved(loss, gain *shift) bool {
 	replaces := gain.base == nil && (loss.next == nil || loss.base.Function == gain.next.Function)
 	runsNoMore := gain.base == nil || gain.next.Count <= gain.base.Count
 	return replaces || gain.Metric != baseline.Kernels && runsNoMore && gain.next.Count < loss.base.Count
-}
-
-// becameScheduled reports whether a site's exact counts in the base still bound
-// what was seen of it. Two single regions can share a mapping unnoticed, so the
-// counts of such a site are not known to be exact.
-func (c *comparison) becameScheduled(p pair) bool {
-	return c.next.Observed && p.next != nil &&
-		(p.base == nil || !p.base.Scheduled && (p.base.Count > 1 || c.base.CopySizes == nil))
 }
 
 // cover takes a gain from the donors' losses, if those are enough.

@@ -19,6 +19,7 @@ type Config struct {
 	Budgets    []Budget
 	Ignore     []string
 	Timing     bool
+	Wrappers   []string
 	tolerances map[baseline.Metric]tolerance // "" is for every count
 }
 
