@@ -12,6 +12,8 @@ import (
 // the first frame outside them. Several processes may be read with one at a time.
 type Wrappers struct {
 	Patterns []string // for MatchSite
+	// KeepApart gives a call one site for each pragma that it reaches, which is that site's Wrapped.
+	KeepApart bool
 
 	matched, lackedStack, lackedCaller atomic.Bool
 }
@@ -41,6 +43,9 @@ func (w *Wrappers) caller(site *source.Site, stack *Stack) *source.Site {
 	}
 	outside := *frames[i]
 	outside.Routine, outside.Lambda = site.Routine, nil
+	if w.KeepApart {
+		outside.Wrapped = site
+	}
 	return &outside
 }
 

@@ -48,6 +48,8 @@ type Site struct {
 	Built int64 `json:"built,omitempty"`
 	// Partial says that the debug information was too large to read inside the program.
 	Partial bool `json:"partial,omitempty"`
+	// Wrapped is, for a call of a wrapper, the site inside it whose work the call is charged with.
+	Wrapped *Site `json:"-"`
 }
 
 // Path is the source file's absolute path, as far as it is known.
@@ -68,6 +70,9 @@ func (s *Site) Identity() Frame {
 	// The lambdas of two files may have one name, and a long name is cut.
 	if s.Lambda != nil {
 		key.Function += fmt.Sprint(*s.Lambda)
+	}
+	if s.Wrapped != nil {
+		key.Function += fmt.Sprint(s.Wrapped.Identity())
 	}
 	return key
 }
