@@ -6,6 +6,7 @@ import (
 	"debug/elf"
 	"hash/crc32"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,7 +30,9 @@ type unit struct {
 	rows     []row
 	scopes   []scope // outer before inner
 
-	instances []instance
+	instances     []instance
+	instanceNames map[string]string // by the function, made on first use
+	kernels       []declaredKernel
 }
 
 type row struct {
@@ -182,14 +185,53 @@ func (d *debugInfo) name(entry *dwarf.Entry) string {
 	return plain
 }
 
-func (d *debugInfo) unitAt(address uint64) *unit {
-	if d == nil {
-		return nil
+// load reads the DWARF on first use, and reports whether there is any.
+func (d *debugInfo) load() bool {
+	if d != nil && d.data == nil {
+		d.data, _ = d.DWARF()
 	}
-	if d.data == nil {
-		if d.data, _ = d.DWARF(); d.data == nil {
-			return nil
+	return d != nil && d.data != nil
+}
+
+// mentions reports whether any name has a text in it. That is much cheaper than reading the units.
+func (d *debugInfo) mentions(text string) bool {
+	if d == nil || d.Section(".debug_str") == nil {
+		return false
+	}
+	names, _ := d.Section(".debug_str").Data()
+	return bytes.Contains(names, []byte(text))
+}
+
+// allUnits reads each unit in turn, and keeps none.
+func (d *debugInfo) allUnits() iter.Seq[*unit] {
+	return func(yield func(*unit) bool) {
+		if !d.load() {
+			return
 		}
+		reader := d.data.Reader()
+		for entry, _ := reader.Next(); entry != nil; entry, _ = reader.Next() {
+			if !yield(d.readUnit(entry, reader)) {
+				return
+			}
+		}
+	}
+}
+
+// readUnit takes the entry that the reader gave last, and leaves the reader at the unit's end.
+func (d *debugInfo) readUnit(entry *dwarf.Entry, reader *dwarf.Reader) *unit {
+	u := &unit{offset: entry.Offset}
+	u.dir, _ = entry.Val(dwarf.AttrCompDir).(string)
+	u.mainFile, _ = entry.Val(dwarf.AttrName).(string)
+	d.readLines(u, entry)
+	if entry.Children {
+		d.readScopes(u, reader)
+	}
+	return u
+}
+
+func (d *debugInfo) unitAt(address uint64) *unit {
+	if !d.load() {
+		return nil
 	}
 	reader := d.data.Reader()
 	entry, err := reader.SeekPC(address)
@@ -197,17 +239,12 @@ func (d *debugInfo) unitAt(address uint64) *unit {
 		return nil
 	}
 	const mostUnits = 16
-	u := &unit{offset: entry.Offset}
+	var u *unit
 	if i := slices.IndexFunc(d.units, func(known *unit) bool { return known.offset == entry.Offset }); i >= 0 {
 		u = d.units[i]
 		d.units = slices.Delete(d.units, i, i+1)
 	} else {
-		u.dir, _ = entry.Val(dwarf.AttrCompDir).(string)
-		u.mainFile, _ = entry.Val(dwarf.AttrName).(string)
-		d.readLines(u, entry)
-		if entry.Children {
-			d.readScopes(u, reader)
-		}
+		u = d.readUnit(entry, reader)
 	}
 	d.units = slices.Insert(d.units[:min(len(d.units), mostUnits-1)], 0, u)
 	return u
@@ -238,6 +275,7 @@ func (d *debugInfo) readScopes(u *unit, reader *dwarf.Reader) {
 		} else if entry.Children {
 			around = append(around, names)
 		}
+		u.noteKernel(entry)
 		if entry.Tag == dwarf.TagSubprogram || entry.Tag == dwarf.TagInlinedSubroutine {
 			if ranges, _ := d.data.Ranges(entry); len(ranges) > 0 {
 				u.scopes = append(u.scopes, scope{ranges, entry})

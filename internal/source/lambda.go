@@ -12,13 +12,12 @@ import (
 // clang writes a lambda's place into the name of each template that is given it.
 const lambdaMark = "(lambda at "
 
-var lambdaPlace = regexp.MustCompile(`\(lambda at (.+?):(\d+):\d+\)`)
+var lambdaPlace = regexp.MustCompile(`\(lambda at (.+?):(\d+):(\d+)\)`)
 
 // instance is a function whose template arguments, or those of its class, have a lambda.
 type instance struct {
-	symbol   string
-	names    string // of its classes and itself, as clang writes them
-	function string // the symbol's spelling, made on first use
+	symbol string
+	names  string // of its classes and itself, as clang writes them
 }
 
 // noteInstance takes an entry of the unit, and the names with lambdas of the entries around it.
@@ -43,34 +42,32 @@ func (u *unit) namesOf(function string) string {
 	if u == nil {
 		return ""
 	}
-	for i := range u.instances {
-		in := &u.instances[i]
-		if in.function == "" {
-			in.function = Spell("", readable(in.symbol))
-		}
-		if in.function == function {
-			return in.names
+	if u.instanceNames == nil {
+		u.instanceNames = map[string]string{}
+		for _, in := range slices.Backward(u.instances) { // so that the first of a name stays
+			u.instanceNames[Spell("", readable(in.symbol))] = in.names
 		}
 	}
-	return ""
+	return u.instanceNames[function]
 }
 
-// lambdaOf returns the first lambda that a pragma's function was instantiated on, or nil.
-// Without the unit it has no file and line.
-func lambdaOf(pragma Frame, u *unit) (lambda *Frame) {
+// lambdaOf returns the first lambda that a pragma's function was instantiated on, or nil, and its column.
+// Without the unit it has no file, line and column.
+func lambdaOf(pragma Frame, u *unit) (lambda *Frame, column int) {
 	for function := pragma.Function; ; function = lambda.Function {
 		holders := holdersIn(function)
 		if _, inLambda := holderOf(function); inLambda || len(holders) == 0 {
-			return lambda
+			return lambda, column
 		}
-		lambda = &Frame{Function: holders[0]}
+		lambda, column = &Frame{Function: holders[0]}, 0
 		if match := lambdaPlace.FindStringSubmatch(u.namesOf(function)); match != nil {
 			lambda.File = strings.TrimPrefix(path.Clean(match[1]), u.dir+"/")
 			lambda.Line, _ = strconv.Atoi(match[2])
+			column, _ = strconv.Atoi(match[3])
 		}
 		// A layer may wrap the user's lambda in one of its own.
 		if !sameLayer(pragma, *lambda) {
-			return lambda
+			return lambda, column
 		}
 	}
 }

@@ -58,7 +58,7 @@ func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
 	}
 	site.respell(given, byFlang || site.File == "" && strings.HasSuffix(given, "_") && m.hasFortranKernel(given))
 	if at.role == journal.RolePragma && site.Routine == "" {
-		site.Lambda = lambdaOf(site.Frame, u)
+		site.Lambda, site.LambdaColumn = lambdaOf(site.Frame, u)
 	}
 }
 
@@ -106,13 +106,13 @@ func instantiated(function string, frames []Frame) string {
 }
 
 // sameTemplate compares only the last names, since clang leaves inline namespaces out.
-func sameTemplate(a, b string) bool {
-	last := func(function string) string {
-		list := scopes(function)
-		name, _, _ := strings.Cut(list[len(list)-1].name, "[abi:")
-		return name
-	}
-	return a != "" && last(a) == last(b)
+func sameTemplate(a, b string) bool { return a != "" && lastName(a) == lastName(b) }
+
+// lastName is a function's name without its scopes, template arguments and ABI tags.
+func lastName(function string) string {
+	list := scopes(function)
+	name, _, _ := strings.Cut(list[len(list)-1].name, "[abi:")
+	return name
 }
 
 // global names the variable at an address, with the offset into it if there is one.

@@ -16,6 +16,7 @@ const cheapDebugInfo = 8 << 20
 type identity struct {
 	path, buildID  string
 	size, modified int64
+	anyBuildID     bool // the recorder did not see the module, and the rest is from its file
 }
 
 // Modules keeps programs and libraries open, so that the journals of many
@@ -31,6 +32,9 @@ type module struct {
 	err   error
 	debug *debugInfo
 	sites map[address]Site
+
+	table    *kernelTable // read on first use
+	tableErr error
 
 	taskDepth int // of creatorOfTask's recursion
 }
@@ -48,9 +52,8 @@ func (m *Modules) Close() {
 	m.open = nil
 }
 
-func (m *Modules) describe(site *Site, id identity, at address, dwarfUse DWARFUse) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+// module opens a module on first use. The caller holds the lock.
+func (m *Modules) module(id identity) *module {
 	if m.open == nil {
 		m.open = map[identity]*module{}
 	}
@@ -60,6 +63,13 @@ func (m *Modules) describe(site *Site, id identity, at address, dwarfUse DWARFUs
 		mod.err = withoutPanic(func() error { return mod.load(id) })
 		m.open[id] = mod
 	}
+	return mod
+}
+
+func (m *Modules) describe(site *Site, id identity, at address, dwarfUse DWARFUse) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	mod := m.module(id)
 	if mod.err != nil {
 		return mod.err
 	}
@@ -103,7 +113,7 @@ func (m *module) load(id identity) error {
 	if err == nil {
 		m.image = &image{File: file}
 		sameFile := info.Size() == id.size && info.ModTime().UnixNano() == id.modified
-		if m.buildID() != id.buildID || id.buildID == "" && !sameFile {
+		if m.buildID() != id.buildID && !id.anyBuildID || id.buildID == "" && !sameFile {
 			err = errors.New("it has been rebuilt since the run")
 		}
 	}

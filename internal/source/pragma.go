@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"debug/elf"
 	"regexp"
 	"strconv"
@@ -39,13 +40,21 @@ func (m *image) pragma(c call) (frame Frame, ofKernel, byFlang bool) {
 			}
 		}
 	}
-	if match := kernelPattern.FindStringSubmatch(m.kernel(c.fifth)); match != nil {
-		frame.Function, ofKernel = readable(match[1]), true
-		if frame.Line == 0 {
-			frame.Line, _ = strconv.Atoi(match[2])
-		}
+	kernel, ofKernel := parseKernel(m.kernel(c.fifth))
+	if ofKernel {
+		frame.Function, frame.Line = kernel.Function, cmp.Or(frame.Line, kernel.Line)
 	}
 	return frame, ofKernel, byFlang
+}
+
+// parseKernel reads the function and the line in a kernel's name.
+func parseKernel(name string) (Frame, bool) {
+	match := kernelPattern.FindStringSubmatch(name)
+	if match == nil {
+		return Frame{}, false
+	}
+	line, _ := strconv.Atoi(match[2])
+	return Frame{Function: readable(match[1]), Line: line}, true
 }
 
 // kernel returns the name in the offload entry for an address, or "".
@@ -53,12 +62,17 @@ func (m *image) kernel(address uint64) string {
 	if address == 0 {
 		return ""
 	}
+	return m.entries()[address]
+}
+
+// entries has the names of the offload entries, which are kernels and variables, by their addresses.
+func (m *image) entries() map[uint64]string {
 	if m.kernels == nil {
 		m.kernels = map[uint64]string{}
 		m.readEntries("omp_offloading_entries", 32, 0) // up to LLVM 19
 		m.readEntries("llvm_offload_entries", 56, 16)
 	}
-	return m.kernels[address]
+	return m.kernels
 }
 
 func (m *image) readEntries(name string, size, addressAt uint64) {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -36,8 +37,10 @@ type address struct {
 // Resolver turns one journal's site numbers into sites. It reads the journal's
 // module and site records itself, as it needs them. It is safe for concurrent use.
 type Resolver struct {
-	dwarfUse DWARFUse
-	modules  *Modules
+	dwarfUse   DWARFUse
+	modules    *Modules
+	executable string
+	started    int64 // in Unix nanoseconds
 
 	mu         sync.Mutex
 	records    *journal.Reader
@@ -55,6 +58,8 @@ func NewResolver(file *journal.File, modules *Modules, dwarfUse DWARFUse) *Resol
 		dwarfUse: dwarfUse, modules: modules, records: file.FollowProcess(),
 		identities: map[uint64]identity{}, addresses: map[uint32]address{}, answered: map[uint32]*Site{},
 	}
+	r.executable = file.Facts.Text("executable")
+	r.started, _ = strconv.ParseInt(file.Facts.Text("start"), 10, 64)
 	var err error
 	if r.stored, err = loadSites(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.warnings = append(r.warnings, fmt.Sprintf("ignoring %s: %v", r.stored.path, err))

@@ -33,11 +33,13 @@ type Site struct {
 	Callers  []Frame `json:"inlined_in,omitempty"`
 	// Lambda is where the lambda stands that the pragma's function was instantiated on, and the
 	// function that holds it. Without debug information it has only the function.
-	Lambda   *Frame `json:"lambda,omitempty"`
-	Routine  string `json:"routine,omitempty"`  // the OpenMP routine that is called here
-	Variable string `json:"variable,omitempty"` // where the address is of data
-	Module   string `json:"module,omitempty"`
-	Offset   uint64 `json:"offset,omitempty"`
+	Lambda *Frame `json:"lambda,omitempty"`
+	// LambdaColumn is where on its line the lambda begins, in bytes from 1.
+	LambdaColumn int    `json:"lambda_column,omitempty"`
+	Routine      string `json:"routine,omitempty"`  // the OpenMP routine that is called here
+	Variable     string `json:"variable,omitempty"` // where the address is of data
+	Module       string `json:"module,omitempty"`
+	Offset       uint64 `json:"offset,omitempty"`
 	// Outlined says that the address is in the body of a task or a parallel region, which the compiler made a function.
 	Outlined bool `json:"outlined,omitempty"`
 	// StartUp says that this is the call of a Fortran main program, in a function that the compiler made up.

@@ -1,0 +1,142 @@
+package source
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"strings"
+	"sync"
+	"text/scanner"
+	"unicode"
+
+	"omptel/internal/journal"
+)
+
+// LambdaText returns a short hash of the source of a site's lambda, in which neither its place nor
+// its layout nor comments count. Two lambdas with the same text have the same hash. If the lambda is
+// in a macro or among a macro's arguments, the text is the macro's call. The result is "" if the
+// lambda's place is unknown, or its file cannot be read or is newer than the binary.
+// It is safe for concurrent use.
+func LambdaText(site *Site) string {
+	if site.Lambda == nil || site.Lambda.Line <= 0 || site.LambdaColumn <= 0 {
+		return ""
+	}
+	file := readSource((&Site{Frame: *site.Lambda, Dir: site.Dir}).Path(), site.Built)
+	if file == nil || site.Lambda.Line >= len(file.lineStarts) {
+		return ""
+	}
+	start := file.lineStarts[site.Lambda.Line-1] + site.LambdaColumn - 1
+	if start >= file.lineStarts[site.Lambda.Line] {
+		return ""
+	}
+	tokens := lambdaTokens(file.text[start:])
+	if tokens == nil {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(strings.Join(tokens, "\x00")))
+	return hex.EncodeToString(sum[:6])
+}
+
+type sourceFile struct {
+	modified   int64
+	text       []byte
+	lineStarts []int // and the file's end
+}
+
+// sourceFiles has a *sourceFile for each path, since one file may hold thousands of lambdas.
+var sourceFiles sync.Map
+
+// readSource returns nil for a file that cannot be read, or was written after a time.
+func readSource(path string, built int64) *sourceFile {
+	info, err := os.Stat(path)
+	if err != nil || info.ModTime().UnixNano() > built {
+		return nil
+	}
+	file := &sourceFile{modified: info.ModTime().UnixNano(), lineStarts: []int{0}}
+	if cached, ok := sourceFiles.Load(path); ok {
+		if known := cached.(*sourceFile); known.modified == file.modified && int64(len(known.text)) == info.Size() {
+			return known
+		}
+	}
+	if file.text, err = journal.ReadRegular(path); err != nil {
+		return nil
+	}
+	end := 0
+	for line := range bytes.Lines(file.text) {
+		end += len(line)
+		file.lineStarts = append(file.lineStarts, end)
+	}
+	sourceFiles.Store(path, file)
+	return file
+}
+
+// lambdaTokens reads the lambda or the macro's call that a text begins with. It returns nil if there is neither.
+func lambdaTokens(text []byte) (tokens []string) {
+	s := newCScanner(text)
+	depth, byMacro, hasBody := 0, false, false
+	for kind := s.Scan(); kind != scanner.EOF; kind = s.Scan() {
+		token := s.TokenText()
+		switch {
+		case kind == '\\': // continues a line
+			continue
+		case tokens == nil && kind == scanner.Ident:
+			byMacro = true
+		case tokens == nil && kind != '[':
+			return nil
+		case kind == scanner.Ident && s.Peek() == '"' && isRawPrefix(token):
+			token += scanRawString(s)
+		case depth == 0 && strings.ContainsRune(";)]}", kind):
+			if !byMacro {
+				return nil
+			}
+			return tokens
+		case kind == '(' || kind == '[' || kind == '{':
+			hasBody = hasBody || kind == '{' && (depth == 0 || byMacro)
+			depth++
+		case kind == ')' || kind == ']' || kind == '}':
+			depth--
+		}
+		if tokens = append(tokens, token); depth == 0 && hasBody {
+			return tokens
+		}
+	}
+	return nil
+}
+
+// newCScanner reads C++ with Go's scanner: comments, strings and characters are alike in both.
+func newCScanner(text []byte) *scanner.Scanner {
+	s := new(scanner.Scanner).Init(bytes.NewReader(text))
+	s.Mode = scanner.ScanIdents | scanner.ScanChars | scanner.ScanStrings | scanner.ScanComments | scanner.SkipComments
+	s.Error = func(*scanner.Scanner, string) {} // such as an escape that Go lacks, or a comment in Latin-1
+	// Numbers are read as names, so that the quote in 1'000 begins no character.
+	var inNumber bool
+	s.IsIdentRune = func(c rune, i int) bool {
+		if i == 0 {
+			inNumber = unicode.IsDigit(c)
+		}
+		return c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c) || c == '\'' && inNumber
+	}
+	return s
+}
+
+func isRawPrefix(name string) bool {
+	return name == "R" || name == "LR" || name == "uR" || name == "UR" || name == "u8R"
+}
+
+// scanRawString reads "tag(...)tag".
+func scanRawString(s *scanner.Scanner) string {
+	var literal, end []byte
+	for c := s.Next(); c != scanner.EOF; c = s.Next() {
+		if c == '(' && end == nil {
+			end = []byte(")" + string(literal[1:]) + `"`)
+		}
+		if c != '\r' {
+			literal = append(literal, string(c)...)
+		}
+		if end != nil && bytes.HasSuffix(literal, end) {
+			break
+		}
+	}
+	return string(literal)
+}
