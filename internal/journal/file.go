@@ -60,16 +60,6 @@ func openRegular(path string) (*os.File, error) {
 	return os.Open(path)
 }
 
-// ReadRegular is os.ReadFile for the files that lie beside journals. It refuses what Open refuses.
-func ReadRegular(path string) ([]byte, error) {
-	file, err := openRegular(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	return io.ReadAll(file)
-}
-
 func pathError(path string, err error) error {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err

@@ -18,7 +18,7 @@ func (b *Baseline) Write(w io.Writer) error { return text.WriteJSON(w, b) }
 
 // Load reads a baseline file.
 func Load(path string) (*Baseline, error) {
-	data, err := ReadEdited(path)
+	data, err := ReadEdited(path, "baseline", maxBaselineMiB)
 	if err != nil {
 		return nil, err
 	}
@@ -28,6 +28,9 @@ func Load(path string) (*Baseline, error) {
 	var b Baseline
 	err = json.Unmarshal(data, &b)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if err := oddSpaceError(path, data, syntax.Offset); err != nil {
+			return nil, err
+		}
 		return nil, fmt.Errorf("%s:%d: not a journal, nor a baseline's JSON: %w", path, lineAt(data, syntax.Offset), err)
 	}
 	mistyped, _ := errors.AsType[*json.UnmarshalTypeError](err)

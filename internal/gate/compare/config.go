@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"go.yaml.in/yaml/v3"
 
 	"omptel/internal/gate/baseline"
 	"omptel/internal/model"
@@ -135,106 +134,4 @@ func (c *Config) AddBudget(site, metric, value string) error {
 	limit, err := parseAmount(m, strings.TrimSpace(value))
 	c.Budgets = append(c.Budgets, Budget{site, m, limit})
 	return err
-}
-
-// lineError is an error at a line of the config.
-type lineError struct {
-	line int
-	error
-}
-
-// Load adds a YAML file's settings.
-func (c *Config) Load(path string) error {
-	data, err := baseline.ReadEdited(path)
-	if err != nil {
-		return err
-	}
-	var document yaml.Node
-	if err := yaml.Unmarshal(data, &document); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	for _, top := range document.Content {
-		if err := eachKey(top, c.loadKey); err != nil {
-			return fmt.Errorf("%s:%d: %w", path, err.line, err.error)
-		}
-	}
-	return nil
-}
-
-func at(node *yaml.Node, err error) *lineError {
-	if err == nil {
-		return nil
-	}
-	return &lineError{node.Line, err}
-}
-
-func eachKey(node *yaml.Node, visit func(key, value *yaml.Node) *lineError) *lineError {
-	if node.Kind != yaml.MappingNode && node.Tag != "!!null" {
-		return at(node, fmt.Errorf("expected lines of the form key: value"))
-	}
-	seen := map[string]bool{}
-	for entry := range slices.Chunk(node.Content, 2) {
-		key, value := entry[0], entry[1]
-		if seen[key.Value] {
-			return at(key, fmt.Errorf("%q is given twice", key.Value))
-		}
-		if seen[key.Value] = true; value.Alias != nil {
-			value = value.Alias
-		}
-		if err := visit(key, value); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// items lets one item stand for a list of one.
-func items(node *yaml.Node) []*yaml.Node {
-	if node.Kind == yaml.SequenceNode || node.Tag == "!!null" {
-		return node.Content
-	}
-	return []*yaml.Node{node}
-}
-
-func (c *Config) loadKey(key, value *yaml.Node) *lineError {
-	switch key.Value {
-	case "tolerance":
-		if value.Kind == yaml.ScalarNode {
-			return at(value, c.SetTolerance("", value.Value))
-		}
-		return eachKey(value, func(metric, amount *yaml.Node) *lineError {
-			return at(metric, c.SetTolerance(strings.TrimSuffix(metric.Value, "default"), amount.Value))
-		})
-	case "timing":
-		if value.Decode(&c.Timing) != nil {
-			return at(value, fmt.Errorf("timing is true or false, not %q", value.Value))
-		}
-	case "ignore":
-		for _, item := range items(value) {
-			if item.Kind != yaml.ScalarNode {
-				return at(item, fmt.Errorf("expected a site such as heat.c:31, with no space after the colon"))
-			}
-			c.Ignore = append(c.Ignore, item.Value)
-		}
-	case "budgets":
-		for _, item := range items(value) {
-			if err := c.loadBudget(item); err != nil {
-				return err
-			}
-		}
-	}
-	return at(key, checkKey(key.Value, []string{"tolerance", "timing", "ignore", "budgets"}))
-}
-
-func (c *Config) loadBudget(node *yaml.Node) *lineError {
-	var where struct{ Site string }
-	_ = node.Decode(&where) // eachKey says what is wrong with it
-	return eachKey(node, func(key, value *yaml.Node) *lineError {
-		if key.Value == "site" && where.Site == "" {
-			return at(key, fmt.Errorf("expected a site such as heat.c:31"))
-		} else if key.Value == "site" {
-			return nil
-		}
-		return at(key, c.AddBudget(where.Site, key.Value, value.Value))
-	})
 }
