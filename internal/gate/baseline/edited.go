@@ -41,6 +41,9 @@ func ReadEdited(path, kind string, limitMiB int64) ([]byte, error) {
 		if number++; isConflictMarker(line) {
 			return nil, fmt.Errorf("%s:%d: the file has merge-conflict markers; resolve the conflict, or write the file anew", path, number)
 		}
+		if bytes.HasPrefix(line, []byte("```")) {
+			return nil, fmt.Errorf("%s:%d: the file has a Markdown code fence; remove the lines that begin with ```", path, number)
+		}
 	}
 	return data, nil
 }

@@ -147,9 +147,10 @@ func (l *configLoader) checkPattern(node *yaml.Node) error {
 }
 
 func (l *configLoader) loadBudget(node *yaml.Node) error {
-	var site string
+	site, limits := "", 0
 	err := eachKey(node, func(key, value *yaml.Node) error {
 		if key.Value != "site" {
+			limits++
 			return nil
 		}
 		if site = value.Value; site == "" || isNull(value) {
@@ -159,6 +160,9 @@ func (l *configLoader) loadBudget(node *yaml.Node) error {
 	})
 	if err != nil {
 		return err
+	}
+	if site != "" && limits == 0 && node.Anchor == "" {
+		return at(node, fmt.Errorf("the budget for %s has no limit; put one, such as copies: 0, below site and with no dash", site))
 	}
 	return eachKey(node, func(key, value *yaml.Node) error {
 		if key.Value == "site" {

@@ -104,6 +104,8 @@ func TestConfigRefusesWhatItCouldMisread(t *testing.T) {
 		{"tolerance: 5%\n---\ntolerance: 6%", `:3: the tolerance "default" has another value in line 1`},
 		{"timing: true\n---\ntiming: false", ":3: timing has another value in line 1"},
 		{"ignore: a\n---\nbudget: {copies: 1}", `:3: unknown key "budget"`},
+		{"budgets:\n- site: f\n- copies: 0", ":2: the budget for f has no limit"},
+		{"```yaml\nignore: a\n```", ":1: the file has a Markdown code fence"},
 		{"common: &a [a]", "begins with x-"},
 		{"ignore: &a [b, *a]", ":1: the alias *a is inside its own anchor"},
 		{"budgets: &a\n  <<: *a", ":2: the alias *a is inside its own anchor"},
