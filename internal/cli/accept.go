@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -45,7 +47,7 @@ func (g *gate) admitBefore(inputs []input) error {
 }
 
 // admitAfter takes the result of each input, and describes the runs for a verdict.
-func (a *app) admitAfter(_ *gate, _ []input, results []*model.Result, _ string) ([]compare.Run, error) {
+func (a *app) admitAfter(_ *gate, inputs []input, results []*model.Result, path string) ([]compare.Run, error) {
 	unclean := 0
 	for _, p := range results {
 		if !p.Complete() {
@@ -55,5 +57,25 @@ func (a *app) admitAfter(_ *gate, _ []input, results []*model.Result, _ string) 
 	if unclean > 0 {
 		a.say("%s had no clean exit, with nothing in flight; that is normal for workers that end by _exit", text.Plural(unclean, "process"))
 	}
-	return nil, nil
+	var judged []compare.Run
+	for i, in := range inputs {
+		age := secondsSince(in.Start.Add(time.Duration(results[i].End)))
+		if i == 0 || in.run != inputs[i-1].run {
+			judged = append(judged, compare.Run{Path: path, ID: in.run.ID, Program: in.run.Program, Start: in.run.Start, Age: age})
+		}
+		judged[len(judged)-1].Age = min(judged[len(judged)-1].Age, age)
+	}
+	return judged, nil
 }
+
+// judgedFile describes a baseline file that is judged in the place of a run.
+func judgedFile(path string) []compare.Run {
+	judged := compare.Run{Path: path}
+	if info, err := os.Stat(path); err == nil {
+		judged.Age = secondsSince(info.ModTime())
+	}
+	return []compare.Run{judged}
+}
+
+// secondsSince is never negative, though another machine's clock may be ahead.
+func secondsSince(t time.Time) int64 { return max(int64(time.Since(t).Seconds()), 0) }
