@@ -36,7 +36,7 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	var b bench
-	only := flag.String("only", "loop,stacks,threads,coarse,start,memory,reading,journals,clock,idle,reload", "the parts to run")
+	only := flag.String("only", "loop,stacks,threads,coarse,start,memory,reading,journals,clock,idle,reload,diff", "the parts to run")
 	flag.IntVar(&b.rounds, "rounds", 25, "how often to run each tool")
 	flag.Func("tool", "another OMPT `library` to measure; may be repeated", func(path string) error {
 		b.peers = append(b.peers, library(filepath.Base(path), path))
@@ -49,7 +49,7 @@ func main() {
 	b.prepare(collector.URL)
 	parts := map[string]func(){
 		"loop": b.loop, "stacks": b.stacks, "threads": b.threads, "coarse": b.coarse, "start": b.start, "memory": b.memory, "reading": b.reading,
-		"journals": b.journals, "clock": b.clock, "idle": b.idle, "reload": b.reload,
+		"journals": b.journals, "clock": b.clock, "idle": b.idle, "reload": b.reload, "diff": b.diff,
 	}
 	fmt.Println("| Measure | Result | Target |\n|---|---|---|")
 	for name := range strings.SplitSeq(*only, ",") {

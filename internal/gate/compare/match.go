@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"omptel/internal/gate/baseline"
+	"omptel/internal/model"
 )
 
 // pair is one site in two commits. One side is nil for a new or a removed site.
@@ -23,117 +24,276 @@ func value(s *baseline.Site, m baseline.Metric) uint64 {
 	return s.Work[m]
 }
 
-func sameWork(a, b *baseline.Site) bool {
-	return a.Kind == b.Kind && countThroughHost(a) == countThroughHost(b) && !slices.ContainsFunc(baseline.SiteMetrics, func(m baseline.Metric) bool {
-		return throughHost(a, m) != throughHost(b, m) && (m == baseline.Kernels || !a.Scheduled && !b.Scheduled)
-	})
+var kernelKind = model.Target.String()
+
+// samePlace reports whether two sites are blamed on one function of one file, however their lambdas
+// are numbered. A kernel that did not run has no caller and may lack its file, so its pragma counts too.
+func samePlace(a, b *baseline.Site) bool {
+	eitherIdle := idle(a) || idle(b)
+	same := func(p, q baseline.Place) bool {
+		if p.File != q.File && (!eitherIdle || p.File != "" && q.File != "") {
+			return false
+		}
+		first, _ := unnumbered(p.Function)
+		second, _ := unnumbered(q.Function)
+		return first == second
+	}
+	return same(a.Blamed(), b.Blamed()) || eitherIdle && same(a.Own(), b.Own())
 }
 
-// match pairs sites by their order and work, since lines move with any edit. It
-// tries within a function, then for a renamed file, then for a renamed
-// function, and last looks anywhere for just the same work.
+// match pairs sites by their source, order and work, since lines move with any edit. It tries the
+// text of lambdas, then the order within a function, then renamed files and functions, and last
+// looks anywhere for just the same work. At each step, the sites that ran on both sides come first.
 func match(base, next []*baseline.Site) (pairs []pair) {
-	base, next = slices.Clone(base), slices.Clone(next)
-	take := func(found []pair) {
-		taken := map[*baseline.Site]bool{}
-		for _, p := range found {
-			taken[p.base], taken[p.next] = true, true
-		}
-		pairs = append(pairs, found...)
-		base = slices.DeleteFunc(base, func(s *baseline.Site) bool { return taken[s] })
-		next = slices.DeleteFunc(next, func(s *baseline.Site) bool { return taken[s] })
+	partners := map[*baseline.Site]*baseline.Site{}
+	ran := &matcher{base: entriesOf(base), next: entriesOf(next), partners: partners, ran: true}
+	unlaunched := &matcher{partners: partners}
+	if slices.ContainsFunc(base, idle) || slices.ContainsFunc(next, idle) {
+		b, n := kernelsAtPragmas(ran.base), kernelsAtPragmas(ran.next)
+		guessFiles(b, n)
+		guessFiles(n, b)
+		unlaunched.base, unlaunched.next = inSourceOrder(b), inSourceOrder(n)
 	}
-	baseFiles, nextFiles := sets(base, fileOf), sets(next, fileOf)
-	baseFunctions, nextFunctions := sets(base, functionOf), sets(next, functionOf)
-	fileRenamed := func(a, b *baseline.Site) bool { return nextFiles[a.File] == nil && baseFiles[b.File] == nil }
-	functionRenamed := func(a, b *baseline.Site) bool {
-		return nextFunctions[a.Function] == nil && baseFunctions[b.Function] == nil
-	}
-	for _, level := range []struct {
-		group func(*baseline.Site) string
-		may   func(a, b *baseline.Site) bool
-	}{
-		{func(s *baseline.Site) string { return s.File + "\x00" + s.Function }, func(_, _ *baseline.Site) bool { return true }},
-		{functionOf, fileRenamed},
-		{fileOf, functionRenamed},
-		{func(*baseline.Site) string { return "" }, func(a, b *baseline.Site) bool { return fileRenamed(a, b) && functionRenamed(a, b) }},
-	} {
-		var found []pair
-		candidates := sets(next, level.group)
-		for key, group := range sets(base, level.group) {
-			found = append(found, align(group, candidates[key], level.may)...)
-		}
-		take(found)
-	}
-	for _, b := range slices.Clone(base) {
-		if i := slices.IndexFunc(next, func(n *baseline.Site) bool { return sameWork(b, n) }); i >= 0 {
-			take([]pair{{b, next[i]}})
+	for _, step := range []func(*matcher){(*matcher).bySource, (*matcher).byOrder, (*matcher).byRenaming} {
+		for _, m := range []*matcher{ran, unlaunched} {
+			m.catchUp()
+			step(m)
 		}
 	}
+	ran.catchUp()
+	ran.byWork()
+
 	for _, b := range base {
-		pairs = append(pairs, pair{base: b})
+		if partners[b] == nil {
+			pairs = append(pairs, pair{base: b})
+		}
 	}
 	for _, n := range next {
-		pairs = append(pairs, pair{next: n})
+		pairs = append(pairs, pair{partners[n], n})
 	}
 	slices.SortStableFunc(pairs, func(a, b pair) int { return baseline.CompareSites(a.site(), b.site()) })
 	return pairs
 }
 
-func fileOf(s *baseline.Site) string     { return s.File }
-func functionOf(s *baseline.Site) string { return s.Function }
+// matcher pairs either the sites that ran on both sides, or the kernels that did not run on one or both.
+type matcher struct {
+	base, next []*entry
+	ran        bool
+	partners   map[*baseline.Site]*baseline.Site // in both directions, and shared by the two matchers
+}
 
-func sets(sites []*baseline.Site, key func(*baseline.Site) string) map[string][]*baseline.Site {
-	groups := map[string][]*baseline.Site{}
-	for _, s := range sites {
-		groups[key(s)] = append(groups[key(s)], s)
+func (m *matcher) join(b, n *entry) {
+	b.partner, n.partner = n, b
+	m.partners[b.site], m.partners[n.site] = n.site, b.site
+}
+
+// catchUp takes over the pairs that the other matcher found.
+func (m *matcher) catchUp() {
+	free := map[*baseline.Site]*entry{}
+	for _, n := range m.next {
+		if n.partner == nil && m.partners[n.site] != nil {
+			free[n.site] = n
+		}
+	}
+	for _, b := range m.base {
+		if b.partner == nil {
+			if n := free[m.partners[b.site]]; n != nil {
+				m.join(b, n)
+			}
+		}
+	}
+}
+
+// open lists the entries that this matcher has yet to pair, of those that keep accepts.
+func (m *matcher) open(entries []*entry, keep func(*entry) bool) (open []*entry) {
+	for _, e := range entries {
+		if e.partner == nil && (!m.ran || !idle(e.site)) && keep(e) {
+			open = append(open, e)
+		}
+	}
+	return open
+}
+
+// group names the entries that are aligned with each other. What is left empty may differ.
+type group struct{ source, file, function string }
+
+func inPlace(e *entry) group    { return group{file: e.place.File, function: e.place.Function} }
+func inFunction(e *entry) group { return group{function: e.place.Function} }
+func inFile(e *entry) group     { return group{file: e.place.File} }
+func anywhere(*entry) group     { return group{} }
+
+func anyEntry(*entry) bool     { return true }
+func anyPair(_, _ *entry) bool { return true }
+
+// alignGroups aligns the entries of each group. It goes from the top of each file, so that a group knows how the lines above it moved.
+func (m *matcher) alignGroups(base, next []*entry, groupOf func(*entry) group, may func(b, n *entry) bool) {
+	if len(base) == 0 || len(next) == 0 {
+		return
+	}
+	a := aligner{join: m.join, likeness: func(b, n *entry) float64 {
+		switch {
+		case !may(b, n):
+			return 0
+		case m.ran:
+			return likeness(b, n)
+		}
+		return idleLikeness(b, n)
+	}}
+	bases, nexts := groupBy(base, groupOf), groupBy(next, groupOf)
+	for _, b := range base {
+		if g := groupOf(b); bases[g][0] == b {
+			a.align(bases[g], nexts[g], fingerprints)
+		}
+	}
+}
+
+func groupBy[K comparable](entries []*entry, key func(*entry) K) map[K][]*entry {
+	groups := map[K][]*entry{}
+	for _, e := range entries {
+		k := key(e)
+		groups[k] = append(groups[k], e)
 	}
 	return groups
 }
 
+// bySource pairs lambdas of the same text, the nearest first.
+func (m *matcher) bySource() {
+	hasSource := func(e *entry) bool { return e.source != "" }
+	for _, groupOf := range []func(*entry) group{inPlace, inFunction, inFile, anywhere} {
+		m.alignGroups(m.open(m.base, hasSource), m.open(m.next, hasSource), func(e *entry) group {
+			g := groupOf(e)
+			g.source = e.source
+			return g
+		}, anyPair)
+	}
+}
+
+// byOrder pairs the sites of each function.
+func (m *matcher) byOrder() {
+	m.alignGroups(m.open(m.base, anyEntry), m.open(m.next, anyEntry), inPlace, m.keepsOrder(inPlace))
+}
+
+// keepsOrder returns a test of whether two entries have the same place among their group's earlier pairs.
+func (m *matcher) keepsOrder(groupOf func(*entry) group) func(b, n *entry) bool {
+	mark := func(entries []*entry, name func(*entry) *entry) {
+		above, below := map[group]*entry{}, map[group]*entry{}
+		pass := func(e *entry, last map[group]*entry) *entry {
+			g := groupOf(e)
+			if e.partner != nil && groupOf(e.partner) == g {
+				last[g] = name(e)
+			}
+			return last[g]
+		}
+		for i, e := range entries {
+			fromEnd := entries[len(entries)-1-i]
+			e.follows, fromEnd.precedes = pass(e, above), pass(fromEnd, below)
+		}
+	}
+	mark(m.base, func(b *entry) *entry { return b })
+	mark(m.next, func(n *entry) *entry { return n.partner })
+	return func(b, n *entry) bool { return b.follows == n.follows || b.precedes == n.precedes }
+}
+
+// byRenaming pairs the sites of files and functions whose names are on one side only.
+func (m *matcher) byRenaming() {
+	baseNames, nextNames := namesIn(m.base), namesIn(m.next)
+	for _, level := range []struct {
+		groupOf        func(*entry) group
+		file, function bool // what was renamed
+	}{{inFunction, true, false}, {inFile, false, true}, {anywhere, true, true}} {
+		missingFrom := func(names map[group]bool) func(*entry) bool {
+			return func(e *entry) bool {
+				return (!level.file || !names[inFile(e)]) && (!level.function || !names[inFunction(e)])
+			}
+		}
+		base, next, may := m.open(m.base, missingFrom(nextNames)), m.open(m.next, missingFrom(baseNames)), anyPair
+		switch {
+		case m.ran:
+			// New names sort in a new order, which work that only one site has can see through.
+			type key struct {
+				group
+				work
+			}
+			for _, at := range uniqueOnBothSides(base, next, func(list []*entry, i int) key { return key{level.groupOf(list[i]), list[i].work} }) {
+				m.join(base[at.base], next[at.next])
+			}
+		case level.file && level.function:
+			may = func(b, n *entry) bool { return b.place.Line == n.place.Line || idle(b.site) && idle(n.site) }
+		default:
+			may = m.keepsOrder(level.groupOf)
+		}
+		m.alignGroups(m.open(base, anyEntry), m.open(next, anyEntry), level.groupOf, may)
+	}
+}
+
+// namesIn is the set of the entries' files and functions.
+func namesIn(entries []*entry) map[group]bool {
+	names := map[group]bool{}
+	for _, e := range entries {
+		names[inFile(e)], names[inFunction(e)] = true, true
+	}
+	return names
+}
+
+// byWork pairs sites that did just the same: in one function if it can, and else anywhere.
+func (m *matcher) byWork() {
+	type key struct {
+		group
+		route
+		work
+	}
+	scheduled := func(e *entry) bool { return e.site.Scheduled }
+	exact := func(e *entry) bool { return !e.site.Scheduled }
+	onlyLaunches := func(e *entry) key { return key{work: work{launches: e.work.launches}} }
+	for _, level := range []struct {
+		base, next func(*entry) bool
+		keyOf      func(*entry) key
+	}{
+		{exact, exact, func(e *entry) key { return key{inPlace(e), e.route, e.work} }},
+		{exact, exact, func(e *entry) key { return key{work: e.work} }},
+		{scheduled, anyEntry, onlyLaunches},
+		{anyEntry, scheduled, onlyLaunches},
+	} {
+		waiting := groupBy(m.open(m.next, level.next), level.keyOf)
+		for _, b := range m.open(m.base, level.base) {
+			if k := level.keyOf(b); len(waiting[k]) > 0 {
+				m.join(b, waiting[k][0])
+				waiting[k] = waiting[k][1:]
+			}
+		}
+	}
+}
+
 // likeness is above 0 for two sites of one kind, and higher the more they agree.
-func likeness(a, b *baseline.Site) float64 {
-	if a.Kind != b.Kind {
+func likeness(a, b *entry) float64 {
+	if a.site.Kind != b.site.Kind {
 		return 0
 	}
-	score := 1 + 0.5/float64(1+max(a.Line-b.Line, b.Line-a.Line))
-	if sameWork(a, b) {
+	score := 1.0
+	if a.sameWork(b) {
 		score += 8
 	}
-	if a.Count == b.Count {
+	if a.site.Count == b.site.Count {
 		score += 2
 	}
-	for _, m := range baseline.SiteMetrics {
-		if most := max(a.Work[m], b.Work[m]); most > 0 {
-			score += 0.4 * float64(min(a.Work[m], b.Work[m])) / float64(most)
+	for k := range a.amounts {
+		if most := max(a.amounts[k], b.amounts[k]); most > 0 {
+			score += 0.4 * float64(min(a.amounts[k], b.amounts[k])) / float64(most)
 		}
+	}
+	if a.route != b.route {
+		score /= 16 // the same wrapper with other work is the likelier pair
 	}
 	return score
 }
 
-// align finds the most alike pairs that keep the order of both lists, as diff does for lines.
-func align(base, next []*baseline.Site, may func(a, b *baseline.Site) bool) (pairs []pair) {
-	best := make([][]float64, len(base)+1)
-	for i := range best {
-		best[i] = make([]float64, len(next)+1)
+// idleLikeness prefers a kernel that ran on neither side, so that a deleted one does not take its twin.
+func idleLikeness(a, b *entry) float64 {
+	switch {
+	case idle(a.site) && idle(b.site):
+		return 8
+	case idle(a.site) || idle(b.site):
+		return 1
 	}
-	for i, b := range slices.Backward(base) {
-		for j, n := range slices.Backward(next) {
-			best[i][j] = max(best[i+1][j], best[i][j+1])
-			if may(b, n) {
-				best[i][j] = max(best[i][j], best[i+1][j+1]+likeness(b, n))
-			}
-		}
-	}
-	for i, j := 0, 0; i < len(base) && j < len(next); {
-		switch best[i][j] {
-		case best[i][j+1]:
-			j++
-		case best[i+1][j]:
-			i++
-		default:
-			pairs, i, j = append(pairs, pair{base[i], next[j]}), i+1, j+1
-		}
-	}
-	return pairs
+	return 0
 }

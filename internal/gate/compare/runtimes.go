@@ -58,22 +58,30 @@ func throughHost(s *baseline.Site, m baseline.Metric) uint64 {
 }
 
 // isLoad reports whether a site that only one side has shows just the runtime setting
-// up an image. Older files charge those few bytes to the line that first needed the
-// image, beside that line's own site.
+// up an image. Files of format 1 may charge those few bytes to the line that first needed
+// the image, beside that line's own site.
 func isLoad(p pair, base, next *baseline.Baseline) bool {
 	const fewBytes = 64
 	s, in := p.base, base
 	if s == nil {
 		s, in = p.next, next
 	}
-	if p.base != nil && p.next != nil || in.Observed || s.Kind != model.Copy.String() && s.Kind != model.Alloc.String() {
+	if p.base != nil && p.next != nil || in.Schema != 1 || in.Observed || s.Kind != model.Copy.String() && s.Kind != model.Alloc.String() {
 		return false
 	}
 	return s.Work[baseline.H2DBytes]+s.Work[baseline.D2HBytes]+s.Work[baseline.AllocBytes] <= fewBytes*s.Count && sharesItsLine(in, s)
 }
 
+// sharesItsLine reports whether a site of another kind has the same place. The sites are sorted, so those lie together.
 func sharesItsLine(b *baseline.Baseline, s *baseline.Site) bool {
-	return slices.ContainsFunc(b.Sites, func(o *baseline.Site) bool {
-		return o.File == s.File && o.Function == s.Function && o.Line == s.Line && o.Kind != s.Kind
-	})
+	first, _ := slices.BinarySearchFunc(b.Sites, &baseline.Site{File: s.File, Function: s.Function, Line: s.Line}, baseline.CompareSites)
+	for _, other := range b.Sites[first:] {
+		if other.Own() != s.Own() {
+			break
+		}
+		if other.Kind != s.Kind {
+			return true
+		}
+	}
+	return false
 }

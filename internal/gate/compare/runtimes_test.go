@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"omptel/internal/gate/baseline"
@@ -61,17 +62,21 @@ func TestCopiesBetweenDevices(t *testing.T) {
 
 func TestOlderBaselinesChargeALoadToAPragma(t *testing.T) {
 	sites := func(copied uint64, line int) *baseline.Baseline {
-		b := &baseline.Baseline{Sites: []*baseline.Site{{File: "a.c", Function: "f", Line: 5, Kind: "target", Count: 1, Work: baseline.Counts{baseline.Kernels: 1}}}}
+		b := &baseline.Baseline{Schema: 1, Sites: []*baseline.Site{{File: "a.c", Function: "f", Line: 5, Kind: "target", Count: 1, Work: baseline.Counts{baseline.Kernels: 1}}}}
 		if copied > 0 {
 			b.Sites = append(b.Sites, &baseline.Site{File: "a.c", Function: "f", Line: line, Kind: "copy", Count: 1, Work: baseline.Counts{baseline.H2DBytes: copied}})
 		}
+		slices.SortFunc(b.Sites, baseline.CompareSites)
 		return b
 	}
+	newer := sites(48, 5)
+	newer.Schema = 2
 	for name, c := range map[string]struct {
 		base, next *baseline.Baseline
 		want       string
 	}{
 		"the load's copy":             {sites(48, 5), sites(0, 0), ""},
+		"a file of format 2":          {newer, sites(0, 0), "shrank{h2d_bytes 48 0}"},
 		"in the newer file":           {sites(0, 0), sites(48, 5), ""},
 		"a copy on a line of its own": {sites(48, 6), sites(0, 0), "shrank{h2d_bytes 48 0}"},
 		"a copy that a trace shows":   {sites(0, 0), onGPUs(sites(48, 5)), "grew{h2d_bytes 0 48}"},
