@@ -19,6 +19,7 @@ const (
 type aligner struct {
 	likeness func(b, n *entry) float64 // 0 for entries that cannot be a pair
 	join     func(b, n *entry)
+	below    *entry // the anchor below the lists, on the side of the base, if there is one
 }
 
 // position is an index into each list.
@@ -58,8 +59,8 @@ func (a aligner) align(base, next []*entry, prints []fingerprint) {
 		anchors := slices.DeleteFunc(uniqueOnBothSides(base, next, prints[0]), func(at position) bool { return a.likeness(base[at.base], next[at.next]) == 0 })
 		var from position
 		for _, at := range confirmed(longestRising(anchors), position{len(base), len(next)}) {
-			a.align(base[from.base:at.base], next[from.next:at.next], prints[1:])
 			a.join(base[at.base], next[at.next])
+			aligner{a.likeness, a.join, base[at.base]}.align(base[from.base:at.base], next[from.next:at.next], prints[1:])
 			from = position{at.base + 1, at.next + 1}
 		}
 		a.align(base[from.base:], next[from.next:], prints[1:])
@@ -183,7 +184,16 @@ func (a aligner) search(base, next []*entry, width int) {
 			}
 		}
 	}
-	for c := chains[best[len(next)]]; c.base >= 0; c = chains[c.before] {
+	winner := chains[best[len(next)]]
+	if a.below != nil {
+		for _, c := range chains[1:] {
+			added := len(next) - int(c.next) - (len(base) - int(c.base))
+			if c.score += lineBonus(a.below.shift(), shift(c), added, false); c.score > winner.score {
+				winner = c
+			}
+		}
+	}
+	for c := winner; c.base >= 0; c = chains[c.before] {
 		a.join(base[c.base], next[c.next])
 	}
 }

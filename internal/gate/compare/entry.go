@@ -122,6 +122,9 @@ func inSourceOrder(entries []*entry) []*entry {
 	return sorted
 }
 
+// shift is how many lines a paired entry of the base has moved.
+func (e *entry) shift() int { return e.partner.place.Line - e.place.Line }
+
 // shiftAbove is how many lines the nearest paired site above an entry of the base has moved.
 func (e *entry) shiftAbove() int {
 	const reach = 16
@@ -130,7 +133,7 @@ func (e *entry) shiftAbove() int {
 			break
 		}
 		if e.partner != nil {
-			return e.partner.place.Line - e.place.Line
+			return e.shift()
 		}
 	}
 	return 0

@@ -177,7 +177,15 @@ func TestAlignmentIsAsGoodAsTheWholeTable(t *testing.T) {
 			}
 		}
 		b, n, got := entriesOf(base), entriesOf(next), 0.0
-		aligner{likeness, func(b, n *entry) { got += likeness(b, n) }}.align(b, n, fingerprints)
+		m := matcher{base: b, next: n, ran: true, partners: map[*baseline.Site]*baseline.Site{}}
+		if m.byOrder(); variety == 1 {
+			m.byWork() // the lines tell a deleted site from an added one of the same work, which the table cannot
+		}
+		for _, e := range b {
+			if e.partner != nil {
+				got += likeness(e, e.partner)
+			}
+		}
 		// The lines may outweigh a small difference in work, but never a pair.
 		if want := bestLikeness(b, n); got <= want-1 {
 			t.Errorf("seed %d: the pairs are worth %.2f, and the best %.2f", seed, got, want)
