@@ -7,7 +7,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: clang -g -O2 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu solver.c -o solver
-      - run: omptel run -- ./solver
+      - run: omptel run --strict -- ./solver
       - run: omptel diff offload.json omptel-traces --format github
       - if: ${{ !cancelled() }}
         run: omptel diff offload.json omptel-traces --format markdown >> "$GITHUB_STEP_SUMMARY"

@@ -2,7 +2,7 @@
 offload:
   script:
     - clang -g -O2 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu solver.c -o solver
-    - omptel run -- ./solver
+    - omptel run --strict -- ./solver
     - omptel diff offload.json omptel-traces --format junit -o offload.xml
   artifacts:
     when: always

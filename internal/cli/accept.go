@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,20 +17,31 @@ import (
 )
 
 // admission decides which runs baseline and diff may take.
-type admission struct{}
+type admission struct{ allowFailed bool }
 
-func (*admission) admissionFlags(*cobra.Command) {}
+func (d *admission) admissionFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&d.allowFailed, "allow-failed", false, "take a run although its program, or one of its tests or ranks, failed")
+}
 
-// accept refuses a run whose counts would be too low or too high. Its warnings have said why.
+// refuseFailed is the error for a run that only --allow-failed lets through.
+func refuseFailed(run *runs.Run, failure string) error {
+	return fmt.Errorf("run %s %s, so its counts would mislead; mend that and run it again in an empty folder, "+
+		"or take it as it is with --allow-failed", run.ID, failure)
+}
+
+// accept refuses a run whose counts would be too low or too high. Its warnings have said more.
 func (g *gate) accept(run *runs.Run) error {
+	if err := run.CheckEnded(); err != nil {
+		return err
+	}
 	switch _, doubled := run.RepeatedRanks(); {
+	case run.Failure() != "" && !g.allowFailed:
+		return refuseFailed(run, run.Failure())
 	case run.MissingRanks() != "":
 		return errors.New("a run that lacks ranks cannot be compared")
 	case doubled && !g.All:
 		return fmt.Errorf("run %s would count ranks twice; give each execution its own OMPTEL_RUN_ID or folder, "+
 			"put one omptel run around jobs that belong together, or add them up with --all", run.ID)
-	case run.Signal != 0:
-		return fmt.Errorf("run %s was ended by signal %d, so its counts would mislead", run.ID, run.Signal)
 	}
 	return nil
 }
@@ -47,25 +60,41 @@ func (g *gate) admitBefore(inputs []input) error {
 }
 
 // admitAfter takes the result of each input, and describes the runs for a verdict.
-func (a *app) admitAfter(_ *gate, inputs []input, results []*model.Result, path string) ([]compare.Run, error) {
-	unclean := 0
-	for _, p := range results {
-		if !p.Complete() {
-			unclean++
-		}
-	}
-	if unclean > 0 {
-		a.say("%s had no clean exit, with nothing in flight; that is normal for workers that end by _exit", text.Plural(unclean, "process"))
-	}
-	var judged []compare.Run
+func (a *app) admitAfter(g *gate, inputs []input, results []*model.Result, path string) (judged []compare.Run, err error) {
+	first := 0
 	for i, in := range inputs {
-		age := secondsSince(in.Start.Add(time.Duration(results[i].End)))
-		if i == 0 || in.run != inputs[i-1].run {
-			judged = append(judged, compare.Run{Path: path, ID: in.run.ID, Program: in.run.Program, Start: in.run.Start, Age: age})
+		if i+1 < len(inputs) && inputs[i+1].run == in.run {
+			continue
 		}
-		judged[len(judged)-1].Age = min(judged[len(judged)-1].Age, age)
+		run, processes := in.run, results[first:i+1]
+		first = i + 1
+		failure, err := a.admitEnds(g, run, processes)
+		if err != nil {
+			return nil, err
+		}
+		judged = append(judged, compare.Run{
+			Path: path, ID: run.ID, Program: run.Programs(), Start: run.Start, Age: secondsSince(run.Ended(processes)), Failure: failure,
+		})
 	}
 	return judged, nil
+}
+
+// admitEnds judges how a run's processes ended, since a script may hide that from omptel run.
+// It returns the failure that --allow-failed lets pass, if any.
+func (a *app) admitEnds(g *gate, run *runs.Run, processes []*model.Result) (failure string, err error) {
+	unclean := len(slices.DeleteFunc(slices.Clone(processes), func(p *model.Result) bool { return p.Closed }))
+	switch failure = cmp.Or(run.Failure(), runs.Unclean(processes)); {
+	case unclean == len(processes) && run.Failure() == "":
+		return "", fmt.Errorf("no process of run %s ended cleanly, so its counts would mislead: it is still running, was killed, "+
+			"or left by _exit or MPI_Abort; wait for it, or run it again so that it returns from main or calls exit", run.ID)
+	case failure != "" && !g.allowFailed:
+		return "", refuseFailed(run, failure)
+	case failure != "":
+		a.say("warning: run %s %s, so its counts may be too low", run.ID, failure)
+	case unclean > 0:
+		a.say("%s had no clean exit, with nothing in flight; that is normal for workers that end by _exit", text.Plural(unclean, "process"))
+	}
+	return failure, nil
 }
 
 // judgedFile describes a baseline file that is judged in the place of a run.

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -23,11 +22,11 @@ import (
 
 // tracing is how to trace a command.
 type tracing struct {
-	command      []string
-	folder       string
-	variables    []string
-	quiet, names bool
-	ranges       bool
+	command        []string
+	folder         string
+	variables      []string
+	quiet, names   bool
+	ranges, strict bool
 }
 
 // switches are the flags of run that stand for a variable.
@@ -53,6 +52,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().BoolVarP(&t.quiet, "quiet", "q", false, "print no report")
 	cmd.Flags().BoolVar(&t.names, "names", false, "show the names of mapped variables, by preloading a small library; needs -g")
 	cmd.Flags().BoolVar(&t.ranges, "ranges", false, "record the ranges that the program names with NVTX or ROCTx")
+	cmd.Flags().BoolVar(&t.strict, "strict", false, "exit with status 2 if the trace cannot be written, and do not run the program if that is known beforehand; for CI")
 	repeat := cmd.Flags().Uint16("repeat", 1, "run it `N` times, for the timings of baseline and diff; stops at a failure")
 	cmd.Flags().Bool("stacks", true, "record the host call stack of each region and memory routine (OMPTEL_STACKS=1)")
 	cmd.Flags().Bool("no-stacks", false, "record no call stacks (OMPTEL_STACKS=0)")
@@ -119,38 +119,46 @@ func (a *app) runSeries(ctx context.Context, t tracing, repeat int) error {
 	return nil
 }
 
-// runWhole traces a command whose processes form a run. It fails only if the
-// program could not be started. Later trouble is told, and leaves the program's status as it is.
+// runWhole traces a command whose processes form a run. Without --strict it fails only if the
+// program could not be started: other trouble is told, and leaves the program's status as it is.
 func (a *app) runWhole(ctx context.Context, t *tracing, record runs.Record) error {
-	if err := record.Save(t.folder); err != nil {
-		a.say("not tracing: %v; choose another folder with -o", err)
-		return a.execute(t, nil)
+	outcome := runs.NewOutcome(record.ID, record.Program)
+	if err := outcome.Begin(t.folder); err != nil {
+		return a.untraced(t, err)
 	}
-	variables := slices.Concat(t.variables, []string{"OMPTEL_RUN_ID=" + record.ID, "OMPTEL_LOG=" + cmp.Or(os.Getenv("OMPTEL_LOG"), "warn")})
+	if err := record.Save(t.folder); err != nil {
+		outcome.End, outcome.Untraced = time.Now(), err.Error()
+		_ = outcome.Finish(t.folder) // it marks the run as not whole even if it fails
+		return a.untraced(t, err)
+	}
+	variables := slices.Concat(t.variables, []string{"OMPTEL_RUN_ID=" + record.ID, outcome.Variable(), "OMPTEL_LOG=" + cmp.Or(os.Getenv("OMPTEL_LOG"), "warn")})
 	earlier := journalsIn(t.folder)
 	if err := a.execute(t, launch.ForOpenMPI(t.command, variables)); err != nil {
+		_ = a.finish(t, outcome, nil) // the error says more
 		return err
 	}
 	found, err := runs.Find(t.folder)
 	if err != nil {
-		a.say("%v", err)
-		return nil
+		return a.tracingFailed(t, cmp.Or(a.finish(t, outcome, nil), err))
 	}
 	record.Signal = int(a.exit.Signal)
 	if err := found.Ended(record, earlier).Save(t.folder); err != nil {
 		a.say("warning: cannot record how run %s ended: %v", record.ID, err)
 	}
-	run := found.Run(record.ID)
-	if run == nil { // the program has cleared the folder
-		return nil
-	}
+	run := cmp.Or(found.Run(record.ID), &runs.Run{Record: record}) // the program may have cleared the folder
 	all := len(run.Journals)
 	if run.Journals = slices.DeleteFunc(run.Journals, func(j runs.Journal) bool { return earlier[j.Path] }); len(run.Journals) < all {
 		a.say("warning: OMPTEL_RUN_ID=%s was used before, so other commands will count %s with this run", run.ID, text.Plural(all-len(run.Journals), "older journal"))
 	}
+	run.Journals, run.Outcomes = slices.DeleteFunc(run.Journals, outcome.StartedOther), nil
+	problem := a.finish(t, outcome, run.Journals)
 	if len(run.Journals) == 0 {
+		// A run whose id is given may have other programs, and not each of them need use OpenMP.
+		if t.strict && problem == nil && strings.TrimSpace(os.Getenv("OMPTEL_RUN_ID")) == "" {
+			return found.NoTrace(run)
+		}
 		a.say("%v", found.NoTrace(run))
-		return nil
+		return a.tracingFailed(t, problem)
 	}
 	for _, err := range found.ErrorsOf(run) {
 		a.say("skipping %v", err)
@@ -160,27 +168,40 @@ func (a *app) runWhole(ctx context.Context, t *tracing, record runs.Record) erro
 		a.reportRun(ctx, t, inputs)
 	}
 	a.exportRest(ctx, t, inputs)
-	return nil
+	return a.tracingFailed(t, problem)
 }
 
 // runRank traces one rank of a job. It leaves the run's id and the closing line to the library.
 func (a *app) runRank(ctx context.Context, t *tracing) error {
-	token := rand.Text()
-	isOthers := func(in input) bool { return in.Facts.Text("OMPTEL_STARTED_BY") != token }
-	if err := a.execute(t, append(slices.Clip(t.variables), "OMPTEL_STARTED_BY="+token)); err != nil {
+	outcome := runs.NewRankOutcome(t.command[0])
+	if err := outcome.Begin(t.folder); err != nil {
+		return a.untraced(t, err)
+	}
+	if err := a.execute(t, append(slices.Clip(t.variables), outcome.Variable())); err != nil {
+		_ = a.finish(t, outcome, nil) // the error says more
 		return err
 	}
 	found, err := runs.Find(t.folder)
 	if err != nil {
-		a.say("%v", err)
-		return nil
+		return a.tracingFailed(t, cmp.Or(a.finish(t, outcome, nil), err))
 	}
+	var own []runs.Journal
+	var toExport [][]input
 	for _, run := range found.Runs {
-		if len(run.Journals) > 0 {
-			a.exportRest(ctx, t, slices.DeleteFunc(new(selection).inputsOf(run), isOthers))
+		if !slices.ContainsFunc(run.Journals, outcome.Started) {
+			continue
 		}
+		inputs := slices.DeleteFunc(new(selection).inputsOf(run), func(in input) bool { return !outcome.Started(in.Journal) })
+		for _, in := range inputs {
+			own = append(own, in.Journal)
+		}
+		toExport = append(toExport, inputs)
 	}
-	return nil
+	problem := a.finish(t, outcome, own)
+	for _, inputs := range toExport {
+		a.exportRest(ctx, t, inputs)
+	}
+	return a.tracingFailed(t, problem)
 }
 
 func (a *app) execute(t *tracing, variables []string) (err error) {

@@ -101,11 +101,11 @@ func TestRanksThatRightlyAppearTwice(t *testing.T) {
 	}
 }
 
-func TestFullDiskLeavesNoRunFile(t *testing.T) {
+func TestFullDiskLeavesOnlyAnEmptyMark(t *testing.T) {
 	t.Parallel()
 	r := h.Must(t, t.TempDir(), append(unshared(t, "--mount"), "sh", "-c",
-		`mkdir full && mount -t tmpfs -o size=4k none full && head -c 4096 /dev/zero >full/filler && $0 run -o full true && ls -A full`, h.Omptel)...)
-	if h.Contains(t, r.Stderr, "not tracing", "no space left"); r.Stdout != "filler\n" {
+		`mkdir full && mount -t tmpfs -o size=4k none full && head -c 4096 /dev/zero >full/filler && $0 run -o full true && find full -type f ! -empty`, h.Omptel)...)
+	if h.Contains(t, r.Stderr, "not tracing", "no space left"); r.Stdout != "full/filler\n" {
 		t.Errorf("the folder has %q", r.Stdout)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"omptel/internal/text"
 )
 
-// brokenFile has the name of a journal or of a record, and cannot be read as one.
+// brokenFile has the name of a journal, a record or an outcome, and cannot be read as one.
 type brokenFile struct {
 	path     string
 	err      error
@@ -99,7 +99,7 @@ func (f *Found) isOfSeries(r *Run, choice Choice, b brokenFile) bool {
 		return false
 	}
 	for i := range len(f.Runs) + len(f.broken) {
-		if b.name() == recordName(fmt.Sprintf("%s.%d", r.Series, i+1)) {
+		if strings.HasPrefix(b.name(), hashOf(fmt.Sprintf("%s.%d", r.Series, i+1))) {
 			return true
 		}
 	}
@@ -111,6 +111,8 @@ func (f *Found) isOfSeries(r *Run, choice Choice, b brokenFile) bool {
 func (f *Found) mayHold(r *Run, b brokenFile) bool {
 	names := func(r *Run) bool { return slices.Contains(r.Files, b.name()) }
 	switch {
+	case filepath.Ext(b.path) == outcomeExtension:
+		return b.isOurs() && strings.HasPrefix(b.name(), hashOf(r.ID))
 	case !b.isJournal():
 		return b.isOurs() && b.name() == recordName(r.ID)
 	case names(r):

@@ -62,6 +62,13 @@ func (f *Found) NoTrace(r *Run) error {
 	if errs := f.ErrorsOf(r); len(errs) > 0 {
 		return fmt.Errorf("run %s left no trace that can be read: %w", r.ID, errs[0])
 	}
+	if err := r.CheckEnded(); err != nil {
+		return fmt.Errorf("%w; it has left no trace; see omptel doctor -- %s", err, text.ShellWord(r.Program))
+	}
+	if failure := r.Failure(); failure != "" {
+		return fmt.Errorf("run %s left no trace, because no process loaded the tool; it %s; to learn why: omptel doctor -- %s",
+			r.ID, failure, text.ShellWord(r.Program))
+	}
 	return fmt.Errorf("run %s left no trace, because no process loaded the tool; to learn why: omptel doctor -- %s",
 		r.ID, text.ShellWord(r.Program))
 }

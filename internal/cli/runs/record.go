@@ -49,21 +49,23 @@ func NewRecord(program string) Record {
 // generatedID matches the ids that NewRecord makes up, with a repetition's number.
 var generatedID = regexp.MustCompile(`^\d{8}-\d{6}-.*-\d+(-[0-9a-f]{6})?(\.\d+)?$`)
 
-// recordName hashes the id, which is the user's text and may not do as a file name.
-func recordName(id string) string {
-	return fmt.Sprintf("%x%s", sha256.Sum256([]byte(id)), recordExtension)[48:]
-}
+// hashOf stands for an id in a file's name. The id is the user's text, and may not do as one.
+func hashOf(id string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(id)))[48:] }
+
+func recordName(id string) string { return hashOf(id) + recordExtension }
 
 // Save writes the record into a folder, whole or not at all.
-func (r Record) Save(folder string) error {
-	data, err := json.Marshal(r)
+func (r Record) Save(folder string) error { return save(folder, recordName(r.ID), r) }
+
+func save(folder, name string, value any) error {
+	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
 	}
-	return renameio.WriteFile(filepath.Join(folder, recordName(r.ID)), append(data, '\n'), 0o666, renameio.WithTempDir(folder))
+	return renameio.WriteFile(filepath.Join(folder, name), append(data, '\n'), 0o666, renameio.WithTempDir(folder))
 }
 
 func readRecord(path string) (record Record, err error) {

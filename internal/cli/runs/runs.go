@@ -17,13 +17,15 @@ import (
 type Journal struct {
 	*model.Process
 	ExportTried bool
+	Lost        uint64 // events, after recording stopped
 }
 
 // Run is the processes that share an id, in the order of rank and start.
 type Run struct {
 	Record
 	Journals []Journal
-	recorded bool // omptel run left the record; otherwise it is made from the journals
+	Outcomes []*Outcome // in the order of their ends; none without omptel run, or from an older one
+	recorded bool       // omptel run left the record; otherwise it is made from the journals
 }
 
 // Found is what some paths hold.
@@ -33,8 +35,9 @@ type Found struct {
 	named  bool         // every path was a file
 	paths  string
 
-	byID map[string]*Run
-	seen map[identity]bool
+	byID     map[string]*Run
+	seen     map[identity]bool
+	outcomes map[string]*Outcome // by token
 }
 
 // identity is the same for a journal that is named twice, by a link, or as a copy.
@@ -45,9 +48,9 @@ type identity struct {
 
 // Find reads the headers of journals, and of those in folders.
 func Find(paths ...string) (*Found, error) {
-	f := &Found{named: true, paths: strings.Join(paths, ", "), byID: map[string]*Run{}, seen: map[identity]bool{}}
+	f := &Found{named: true, paths: strings.Join(paths, ", "), byID: map[string]*Run{}, seen: map[identity]bool{}, outcomes: map[string]*Outcome{}}
 	for _, path := range paths {
-		add := f.addJournal
+		add := func(path string) error { return f.addJournal(path, true) }
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			add, f.named = f.addFolder, false
 		}
@@ -55,6 +58,7 @@ func Find(paths ...string) (*Found, error) {
 			return nil, err
 		}
 	}
+	f.assignOutcomes()
 	f.sort()
 	return f, nil
 }
@@ -67,7 +71,9 @@ func (f *Found) addFolder(folder string) error {
 	for _, entry := range entries {
 		switch path := filepath.Join(folder, entry.Name()); filepath.Ext(path) {
 		case journal.Extension:
-			f.noteBroken(path, f.addJournal(path))
+			f.noteBroken(path, f.addJournal(path, false))
+		case outcomeExtension:
+			f.noteBroken(path, f.addOutcome(path))
 		case recordExtension:
 			f.noteBroken(path, f.addRecord(path))
 		}
@@ -75,12 +81,15 @@ func (f *Found) addFolder(folder string) error {
 	return err
 }
 
-func (f *Found) addJournal(path string) error {
+func (f *Found) addJournal(path string, named bool) error {
 	file, err := journal.Open(path)
 	if err != nil {
 		return err
 	}
-	j := Journal{model.NewProcess(path, file.Facts), file.Status().ExportTried}
+	j := Journal{model.NewProcess(path, file.Facts), file.Status().ExportTried, file.Status().Lost}
+	if named {
+		f.addOutcomesBeside(j)
+	}
 	if key := (identity{j.Family(), j.PID, j.Start.UnixNano()}); !f.seen[key] || j.PID == 0 {
 		f.seen[key] = true
 		r := f.runOf(Record{ID: j.Run, Start: j.Start, Program: j.Program})
@@ -117,6 +126,7 @@ func (f *Found) runOf(record Record) *Run {
 
 func (f *Found) sort() {
 	for _, r := range f.Runs {
+		slices.SortFunc(r.Outcomes, func(a, b *Outcome) int { return cmp.Or(a.End.Compare(b.End), a.Start.Compare(b.Start)) })
 		slices.SortFunc(r.Journals, func(a, b Journal) int {
 			return cmp.Or(cmp.Compare(a.Rank, b.Rank), a.Start.Compare(b.Start), cmp.Compare(a.Path, b.Path))
 		})

@@ -1,0 +1,124 @@
+package runs
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"omptel/internal/model"
+)
+
+// CheckEnded fails if omptel run is still tracing a part of the run, or could not trace one.
+func (r *Run) CheckEnded() error {
+	for _, o := range r.Outcomes {
+		switch {
+		case o.running:
+			return fmt.Errorf("run %s is still running: omptel run has not seen %s end; wait for it", r.ID, o.subject())
+		case o.Untraced != "":
+			return fmt.Errorf("run %s was not traced whole: %s; mend that, and run it again in an empty folder", r.ID, o.Untraced)
+		}
+	}
+	return nil
+}
+
+// Failure says what omptel run saw go wrong, in words that follow the run's name; or is "".
+func (r *Run) Failure() string {
+	var failed, unseen []string
+	for _, o := range r.Outcomes {
+		how := fmt.Sprint("exited with status ", o.Status)
+		if o.Signal != 0 {
+			how = fmt.Sprint("was ended by signal ", o.Signal)
+		}
+		switch {
+		case o.End.IsZero():
+			unseen = append(unseen, "had its omptel run killed before the end of "+o.subject())
+		case o.Status == 0:
+		case len(r.Outcomes) == 1:
+			failed = append(failed, how)
+		default:
+			failed = append(failed, "had "+o.subject()+", which "+how)
+		}
+	}
+	// A launcher kills the other ranks when one fails, so that one comes first.
+	if failed = append(failed, unseen...); len(failed) == 0 && r.Signal != 0 {
+		return fmt.Sprint("was ended by signal ", r.Signal) // an older omptel recorded no more
+	}
+	return firstOf(failed)
+}
+
+func firstOf(failures []string) string {
+	switch len(failures) {
+	case 0:
+		return ""
+	case 1:
+		return failures[0]
+	}
+	return fmt.Sprintf("%s (the first of %d failures)", failures[0], len(failures))
+}
+
+// Programs names what was run. Several omptel run may have started a program each.
+func (r *Run) Programs() string {
+	var names []string
+	for _, o := range r.Outcomes {
+		names = append(names, o.Program)
+	}
+	slices.Sort(names)
+	if names = slices.Compact(names); len(names) > 1 {
+		return fmt.Sprintf("%d programs", len(names))
+	}
+	return r.Program
+}
+
+// Ended is when the last of the run's programs and processes did.
+func (r *Run) Ended(results []*model.Result) time.Time {
+	times := []time.Time{r.Start}
+	for _, o := range r.Outcomes {
+		times = append(times, o.End)
+	}
+	for _, p := range results {
+		times = append(times, p.Start.Add(time.Duration(p.End)))
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
+}
+
+// Unclean describes, as Failure does, the processes of a run that had no clean exit and are no workers; or is "".
+// A journal cannot tell _exit from a kill. So a process is excused only by a clean one that answers
+// for it: an ancestor, or the program that it became by exec. Another test or rank does not.
+func Unclean(results []*model.Result) string {
+	type key struct{ host, pid string }
+	byPID := map[key][]*model.Result{}
+	for _, p := range results {
+		k := key{p.Host, p.Facts.Text("pid")}
+		byPID[k] = append(byPID[k], p)
+	}
+	excused := map[*model.Result]bool{}
+	var isExcused func(*model.Result) bool
+	isExcused = func(p *model.Result) bool {
+		if known, seen := excused[p]; seen || p.Closed {
+			return known || p.Closed
+		}
+		excused[p] = false // pids are used again, so the search may come back here
+		by := func(fact string, related func(*model.Result) bool) bool {
+			return slices.ContainsFunc(byPID[key{p.Host, p.Facts.Text(fact)}], func(q *model.Result) bool { return related(q) && isExcused(q) })
+		}
+		excused[p] = by("origin_pid", func(q *model.Result) bool { return q.Family() == p.Family() }) ||
+			by("parent_pid", func(q *model.Result) bool { return sameFacts(p, q, "OMPTEL_TEST") && q.Rank == p.Rank }) ||
+			by("pid", func(q *model.Result) bool {
+				return q.Start.After(p.Start) && q.Rank == p.Rank && sameFacts(p, q, "parent_pid", "OMPTEL_TEST", "OMPTEL_STARTED_BY")
+			})
+		return excused[p]
+	}
+	var failures []string
+	for _, p := range results {
+		if !isExcused(p) {
+			who := subject(p.Program, strings.TrimSpace(p.Facts.Text("OMPTEL_TEST")), p.Rank)
+			failures = append(failures, fmt.Sprintf("had no clean exit of %s (pid %d)", who, p.PID))
+		}
+	}
+	return firstOf(failures)
+}
+
+func sameFacts(p, q *model.Result, names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return p.Facts.Text(name) != q.Facts.Text(name) })
+}
