@@ -65,7 +65,7 @@ func TestGateJudgesHowRanksEnded(t *testing.T) {
 	})
 	checkEndings(t, h.Build(t, endingSource, append(flags, "-DWITH_MPI")...), map[string]ending{
 		"abort":              {"$0 run -q $MPI $1 abort", "exited with status", true},
-		"abort in a rank":    {"$MPI $0 run $1 abort", " had ", true},
+		"abort in a rank":    {"$MPI $0 run $1 abort", "rank ", true},
 		"one rank fails":     {"$MPI $0 run $1 fail", "which exited with status 1", true},
 		"one rank killed":    {`$0 run -q $MPI sh -c "$1 kill; true"`, "no clean exit of rank 1 of ending", true},
 		"no rank is traced":  {"$MPI $0 run $1; $MPI $0 run true", "holds 2 runs", false},

@@ -37,7 +37,7 @@ func (r *Run) Failure() string {
 		case len(r.Outcomes) == 1:
 			failed = append(failed, how)
 		default:
-			failed = append(failed, "had "+o.subject()+", which "+how)
+			failed = append(failed, "includes "+o.subject()+", which "+how)
 		}
 	}
 	// A launcher kills the other ranks when one fails, so that one comes first.
