@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +17,8 @@ const mostSizes = 32
 
 // Analysis gathers what a baseline needs of one process. The zero value is ready for Add.
 type Analysis struct {
+	Program Program // is set by the caller
+
 	result *model.Result
 	totals totals.Table
 	memory ledger.Memory
@@ -23,6 +26,7 @@ type Analysis struct {
 	serial             ledger.Memory
 	schedule           schedule
 	sizes              []map[Metric][]uint64 // by the key's index
+	singleTeam         []uint64              // launches that asked for one team, by the key's index
 	concurrentMemory   bool                  // memory was allocated while other regions may have run
 	concurrentRoutines bool                  // and that by a memory routine, whose order among them is unknown
 }
@@ -33,6 +37,10 @@ func (a *Analysis) Add(s *model.Span) {
 		return
 	}
 	a.schedule.add(s)
+	// What was asked for is the same on every device, and what was granted is not.
+	if s.Kind == model.Kernel && s.Teams == 1 {
+		*model.Entry(&a.singleTeam, s.Key.Index)++
+	}
 	if a.memory.Add(s) != nil {
 		if s.Block.Flags&model.Concurrent == 0 {
 			a.serial.Add(s)
@@ -51,6 +59,11 @@ func (a *Analysis) Add(s *model.Span) {
 		}
 		(*sizes)[metric] = withSize((*sizes)[metric], s.Bytes)
 	}
+}
+
+// test names the test that the process belongs to.
+func (a *Analysis) test() string {
+	return cmp.Or(text.Valid(strings.TrimSpace(a.result.Facts.Text("OMPTEL_TEST"))), a.result.Program)
 }
 
 // withSize keeps the largest sizes, in order.

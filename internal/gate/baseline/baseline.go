@@ -7,7 +7,7 @@ import (
 )
 
 // Schema is the newest version of the file. docs/ci.md describes it.
-const Schema = 1
+const Schema = 2
 
 // Metric names something that is counted, in baselines, configs and flags alike.
 type Metric string
@@ -46,27 +46,43 @@ func (c Counts) add(other Counts) {
 	}
 }
 
-// Baseline is a run without its addresses, ids, times and absolute paths.
+// Baseline is a run, or one test of it, without its addresses, ids, times and absolute paths.
 type Baseline struct {
-	Schema    int  `json:"omptel_baseline"`
-	Processes int  `json:"processes"`
-	Paused    bool `json:"paused,omitempty"` // it covers only windows of the run
+	Schema    int      `json:"omptel_baseline,omitempty"` // 0 in one of Tests
+	Test      string   `json:"test,omitempty"`            // its name, if it has just one
+	Wrappers  []string `json:"wrappers,omitempty"`        // whose work is kept by caller
+	Processes int      `json:"processes"`
+	Paused    bool     `json:"paused,omitempty"` // it covers only windows of the run
 	// Peaks has each program's highest use of one device's memory, without the
 	// memory of regions that may overlap. Overlapping says that there is such memory.
 	Peaks       map[string]uint64 `json:"peak_bytes"`
 	Overlapping bool              `json:"peak_is_partial,omitempty"`
 	// CopySizes has the largest sizes copied in each direction, where regions may overlap.
 	CopySizes map[Metric][]uint64 `json:"copy_sizes,omitempty"`
-	Sites     []*Site             `json:"sites"`
-	// Unlaunched has the kernels that the programs hold and no test launched. KernelsKnown says that the
-	// list is whole, so that a kernel which is neither here nor in Sites is not in the programs.
-	Unlaunched   []*Site `json:"unlaunched_kernels,omitempty"`
-	KernelsKnown bool    `json:"kernels_known,omitempty"`
-	Times        []int64 `json:"times_ns,omitempty"` // of each repetition's longest process
+	// KernelsKnown says that the kernels of the executables and of Libraries could be listed.
+	KernelsKnown bool     `json:"kernels_known,omitempty"`
+	Libraries    []string `json:"libraries,omitempty"`
+	Sites        []*Site  `json:"sites"`
+	Unlaunched   []Kernel `json:"unlaunched_kernels,omitempty"` // by any test
+	Times        []int64  `json:"times_ns,omitempty"`           // of each repetition's longest process
+	// Tests divides the run by test, if it has several.
+	Tests []*Baseline `json:"tests,omitempty"`
 
 	// Observed says that this comes from a trace, so that the Seen fields are set.
 	Observed bool   `json:"-"`
 	SeenPeak uint64 `json:"-"`
 	// SeenOnlyGPUs says that no device was the host plugin's.
-	SeenOnlyGPUs bool `json:"-"`
+	SeenOnlyGPUs bool    `json:"-"`
+	seenKernels  []*Site // all that the programs hold, as sites that never ran
+}
+
+// ByTest returns the tests by their names. A file of format 1 has none.
+func (b *Baseline) ByTest() map[string]*Baseline {
+	tests := map[string]*Baseline{}
+	for _, test := range append([]*Baseline{b}, b.Tests...) {
+		if test.Test != "" {
+			tests[test.Test] = test
+		}
+	}
+	return tests
 }

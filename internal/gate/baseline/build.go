@@ -10,42 +10,66 @@ import (
 	"omptel/internal/source"
 )
 
-func countsOf(w *totals.Work) Counts {
-	counts := Counts{}
-	counts.add(Counts{
-		Kernels: w.Kernels.Count, Memsets: w.Memsets.Count,
-		Allocs: w.Allocs.Count + w.PinnedAllocs.Count, AllocBytes: w.Allocs.Bytes + w.PinnedAllocs.Bytes,
-		H2DCopies: w.H2D.Count, H2DBytes: w.H2D.Bytes, D2HCopies: w.D2H.Count, D2HBytes: w.D2H.Bytes,
-		D2DCopies: w.D2D.Count, D2DBytes: w.D2D.Bytes,
-	})
-	return counts
+// Options say how a run becomes a baseline.
+type Options struct {
+	Root     string   // if given, files are named relative to it
+	Timings  bool     // keep the times
+	Wrappers []string // the patterns with which the journals were read
 }
 
 // Build makes a baseline from repetitions of a run, each a list of processes.
-// The order of the processes does not matter. Paths become relative to root, if given.
-func Build(repetitions [][]*Analysis, root string, timings bool) *Baseline {
-	names := newNames(slices.Concat(repetitions...), root)
-	b := &Baseline{Schema: Schema, Processes: len(repetitions[0]), Peaks: map[string]uint64{}, Sites: []*Site{}, Observed: true, SeenOnlyGPUs: true}
-	all, sizes, concurrent := map[siteKey]*Site{}, map[Metric][]uint64{}, false
+// The order of the processes does not matter.
+func Build(repetitions [][]*Analysis, options Options) *Baseline {
+	names := newNames(slices.Concat(repetitions...), options.Root)
+	b := build(repetitions, names, options.Timings)
+	b.Schema, b.Wrappers = Schema, options.Wrappers
+	b.listUnlaunched()
+
+	byTest := map[string][][]*Analysis{}
 	for i, processes := range repetitions {
+		for _, a := range processes {
+			name := a.test()
+			if byTest[name] == nil {
+				byTest[name] = make([][]*Analysis, len(repetitions))
+			}
+			byTest[name][i] = append(byTest[name][i], a)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(byTest)) {
+		if len(byTest) == 1 {
+			b.Test = name
+			break
+		}
+		test := build(byTest[name], names, options.Timings)
+		test.Test, b.Tests = name, append(b.Tests, test)
+	}
+	return b
+}
+
+// build adds up the processes of one test, or of all.
+func build(repetitions [][]*Analysis, names *names, timings bool) *Baseline {
+	b := &Baseline{Peaks: map[string]uint64{}, Sites: []*Site{}, Observed: true, SeenOnlyGPUs: true}
+	all, sizes, concurrent := map[Key]*Site{}, map[Metric][]uint64{}, false
+	for _, processes := range repetitions {
 		var longest int64
 		for _, a := range processes {
 			b.Paused = b.Paused || a.result.Paused
 			b.SeenOnlyGPUs = b.SeenOnlyGPUs && !slices.Contains(slices.Collect(maps.Values(a.result.Devices)), model.HostPlugin)
 			longest, concurrent = max(longest, a.result.End), concurrent || len(a.schedule.concurrent) > 0
 		}
-		b.Times = append(b.Times, longest)
+		b.Processes, b.Times = max(b.Processes, len(processes)), append(b.Times, longest)
 		for key, s := range b.addRepetition(processes, names) {
 			mergeSizes(sizes, s.SeenSizes)
 			if all[key] == nil {
-				all[key] = s
+				all[key], s.Seen = s, maps.Clone(s.Work)
+			} else {
+				all[key].repeat(s)
 			}
-			all[key].repeat(s, i)
 		}
 	}
 	b.Sites = append(b.Sites, slices.SortedFunc(maps.Values(all), CompareSites)...)
 	for _, s := range b.Sites {
-		if s.Scheduled {
+		if missedARepetition := len(s.Times) < len(repetitions); s.Scheduled || missedARepetition {
 			s.markScheduled()
 		}
 		if !timings {
@@ -58,37 +82,37 @@ func Build(repetitions [][]*Analysis, root string, timings bool) *Baseline {
 	if !timings {
 		b.Times = nil
 	}
+	b.addPrograms(slices.Concat(repetitions...), names)
 	return b
 }
 
-// repeat takes a site's counts in repetition i. What differs between
+// repeat takes a site's counts in a further repetition. What differs between
 // repetitions depends on the schedule, whatever the reason.
-func (s *Site) repeat(again *Site, i int) {
+func (s *Site) repeat(again *Site) {
 	s.Scheduled = s.Scheduled || again.Scheduled
 	for _, metric := range SiteMetrics {
 		s.Scheduled = s.Scheduled || metric != Kernels && s.Work[metric] != again.Work[metric]
 		s.Seen[metric] = max(s.Seen[metric], again.Work[metric])
 	}
-	if i > 0 && s != again {
-		s.Times = append(s.Times, again.Times...)
+	if again.Work[Kernels] > s.Work[Kernels] {
+		s.Count, s.Work[Kernels], s.SingleTeam = again.Count, again.Work[Kernels], again.SingleTeam
 	}
+	s.Times = append(s.Times, again.Times...)
 }
 
-func (b *Baseline) addRepetition(processes []*Analysis, names names) map[siteKey]*Site {
-	sites := map[siteKey]*Site{}
+func (b *Baseline) addRepetition(processes []*Analysis, names *names) map[Key]*Site {
+	sites := map[Key]*Site{}
 	for _, a := range processes {
 		held := b.addPeak(a)
 		for _, row := range a.totals.Rows {
-			key := names.siteKey(row.Key)
-			s := sites[key]
-			if s == nil {
-				s = &Site{
-					File: key.file, Function: key.function, Line: key.line, Kind: key.kind,
-					Work: Counts{}, Times: []int64{0}, Seen: Counts{}, SeenSizes: map[Metric][]uint64{},
-				}
-				sites[key] = s
+			s := names.site(row.Key.Site, row.Key.Kind, a.result.Program)
+			if key := s.Key(); sites[key] != nil {
+				s = sites[key]
+			} else {
+				sites[key], s.Times, s.SeenSizes = s, []int64{0}, map[Metric][]uint64{}
 			}
 			s.Count, s.Times[0] = s.Count+row.Own.Count, s.Times[0]+row.Time()
+			s.SingleTeam += *model.Entry(&a.singleTeam, row.Key.Index)
 			s.Scheduled = s.Scheduled || a.schedule.decides(row.Key)
 			s.Work.add(countsOf(&row.Work))
 			if row.Allocs.Count > 0 && held[row.Key.Site] > s.Work[PeakBytes] {
@@ -98,6 +122,17 @@ func (b *Baseline) addRepetition(processes []*Analysis, names names) map[siteKey
 		}
 	}
 	return sites
+}
+
+func countsOf(w *totals.Work) Counts {
+	counts := Counts{}
+	counts.add(Counts{
+		Kernels: w.Kernels.Count, Memsets: w.Memsets.Count,
+		Allocs: w.Allocs.Count + w.PinnedAllocs.Count, AllocBytes: w.Allocs.Bytes + w.PinnedAllocs.Bytes,
+		H2DCopies: w.H2D.Count, H2DBytes: w.H2D.Bytes, D2HCopies: w.D2H.Count, D2HBytes: w.D2H.Bytes,
+		D2DCopies: w.D2D.Count, D2DBytes: w.D2D.Bytes,
+	})
+	return counts
 }
 
 // addPeak returns what each site held at the process's highest peak.

@@ -4,70 +4,102 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"omptel/internal/model"
 	"omptel/internal/source"
 )
 
-// names maps a source file's absolute path to a name that is the same in every checkout.
-type names map[string]string
+// names turns sites into the terms of a baseline, which hold in every checkout.
+type names struct {
+	roots     []string
+	shared    string            // the folder above the pragmas that have no other root
+	files     map[string]string // by absolute path
+	checkouts map[string]string // by folder
+	sites     map[*source.Site]Site
+}
 
 // newNames names a file relative to root, else to the working folder's Git
 // checkout, else to its own. Outside any, it keeps the relative name that the
-// compiler was given, or else drops the folder that all such files share.
-func newNames(processes []*Analysis, root string) names {
+// compiler was given, or else drops the folder that all such files with pragmas share.
+func newNames(processes []*Analysis, root string) *names {
 	here, _ := os.Getwd()
 	if root != "" {
 		root, _ = filepath.Abs(root)
 	}
-	n, roots := names{}, []string{root, checkoutOf(here)}
-	var homeless []string
+	n := &names{roots: []string{root, checkoutOf(here)}, files: map[string]string{}, checkouts: map[string]string{}, sites: map[*source.Site]Site{}}
 	for _, a := range processes {
 		for _, row := range a.totals.Rows {
-			path := filepath.Clean(row.Key.Site.Path())
-			if _, done := n[path]; done || !filepath.IsAbs(path) {
+			site := cmp.Or(row.Key.Site.Wrapped, row.Key.Site)
+			path := filepath.Clean(site.Path())
+			if !filepath.IsAbs(path) || n.rooted(path, site.File) != "" {
 				continue
 			}
-			n[path] = relative(path, append(roots, checkoutOf(filepath.Dir(path)))...)
-			if n[path] == "" && filepath.IsLocal(row.Key.Site.File) {
-				n[path] = filepath.Clean(row.Key.Site.File)
-			} else if n[path] == "" {
-				homeless = append(homeless, path)
+			for n.shared = cmp.Or(n.shared, filepath.Dir(path)); n.shared != "/" && !strings.HasPrefix(path, n.shared+"/"); {
+				n.shared = filepath.Dir(n.shared)
 			}
 		}
 	}
-	for _, path := range homeless {
-		shared := filepath.Dir(path)
-		for shared != "/" && slices.ContainsFunc(homeless, func(other string) bool { return !strings.HasPrefix(other, shared+"/") }) {
-			shared = filepath.Dir(shared)
-		}
-		if n[path] = filepath.Base(path); shared != "/" {
-			n[path] = relative(path, shared)
-		}
+	if n.shared == "/" {
+		n.shared = ""
 	}
 	return n
 }
 
-// siteKey is a model.Key in the terms of a baseline, which hold in every checkout.
-type siteKey struct {
-	file, function string
-	line           int
-	kind           string
-}
-
-func (n names) siteKey(key *model.Key) siteKey {
-	// Baselines go by the compiler's name, which for a data construct has no template arguments.
-	function := source.Spell(key.Site.File, cmp.Or(key.Site.Alias, key.Site.Function))
-	return siteKey{n.file(key.Site), function, key.Site.Line, key.Kind.String()}
-}
-
-func (n names) file(site *source.Site) string {
-	if name, ok := n[filepath.Clean(site.Path())]; ok {
+// rooted returns a file's name, or "" if only the shared folder can give it one.
+func (n *names) rooted(path, given string) string {
+	if name, done := n.files[path]; done {
 		return name
 	}
-	return site.File
+	dir := filepath.Dir(path)
+	if _, done := n.checkouts[dir]; !done {
+		n.checkouts[dir] = checkoutOf(dir)
+	}
+	name := cmp.Or(relative(path, n.roots...), relative(path, n.checkouts[dir]))
+	if name == "" && filepath.IsLocal(given) {
+		name = filepath.Clean(given)
+	}
+	n.files[path] = name
+	return name
+}
+
+func (n *names) place(frame source.Frame, dir string) Place {
+	place := Place{frame.File, frame.Function, frame.Line}
+	if path := filepath.Clean((&source.Site{Frame: frame, Dir: dir}).Path()); filepath.IsAbs(path) {
+		place.File = cmp.Or(n.rooted(path, frame.File), relative(path, n.shared), filepath.Base(path))
+	}
+	return place
+}
+
+// site returns a site that has done no work yet.
+func (n *names) site(at *source.Site, kind model.Kind, program string) *Site {
+	s, done := n.sites[at]
+	if !done {
+		pragma := cmp.Or(at.Wrapped, at)
+		// Baselines go by the compiler's name, which for a data construct has no template arguments.
+		s.Function = source.Spell(pragma.File, cmp.Or(pragma.Alias, pragma.Function))
+		s.File, s.Line, s.Library = n.place(pragma.Frame, pragma.Dir).File, pragma.Line, libraryName(pragma.Module, program)
+		if pragma.Lambda != nil {
+			s.Lambda = &Lambda{n.place(*pragma.Lambda, pragma.Dir), source.LambdaText(pragma)}
+		}
+		if at != pragma {
+			s.Caller = new(n.place(at.Frame, at.Dir))
+		}
+		n.sites[at] = s
+	}
+	if s.Kind, s.Work = kind.String(), (Counts{}); kind != model.Target {
+		s.Library = ""
+	}
+	return &s
+}
+
+// libraryName is a module's name without its version, or "" for the executable.
+func libraryName(module, program string) string {
+	if module == program {
+		return ""
+	}
+	name, _, _ := strings.Cut(module, ".so")
+	return name
 }
 
 func relative(path string, roots ...string) string {

@@ -30,8 +30,11 @@ type Site struct {
 	Line     int     `json:"line"`
 	Kind     string  `json:"kind"`
 	Lambda   *Lambda `json:"lambda,omitempty"`
-	Caller   *Place  `json:"caller,omitempty"` // the first frame outside the wrappers
+	Caller   *Place  `json:"caller,omitempty"`  // the first frame outside the wrappers
+	Library  string  `json:"library,omitempty"` // that holds its kernel, if the executable does not
 	Count    uint64  `json:"count"`
+	// SingleTeam is how many of its launches asked for one team.
+	SingleTeam uint64 `json:"single_team,omitempty"`
 	// Scheduled says that its copies and allocations depend on the schedule. Work leaves them out.
 	Scheduled bool    `json:"depends_on_schedule,omitempty"`
 	Work      Counts  `json:"work"`
@@ -39,6 +42,7 @@ type Site struct {
 
 	Seen      Counts              `json:"-"` // all that it did, the most in any repetition
 	SeenSizes map[Metric][]uint64 `json:"-"`
+	Origin    *Site               `json:"-"` // the one site that this is, with less detail
 }
 
 // Own is the place of the pragma, or of the call of a memory routine.
@@ -64,7 +68,11 @@ func (s *Site) Label() string {
 	} else if p.Line > 0 {
 		place = fmt.Sprintf("line %d", p.Line)
 	}
-	return cmp.Or(strings.TrimSpace(source.ShortName(p.Function)+" "+place), "an unknown site")
+	name := source.ShortName(p.Function)
+	if s.Caller == nil && p != s.Own() {
+		name = (&source.Site{Lambda: &source.Frame{Function: p.Function}}).Name()
+	}
+	return cmp.Or(strings.TrimSpace(name+" "+place), "an unknown site")
 }
 
 func comparePlaces(a, b Place) int {
@@ -73,7 +81,10 @@ func comparePlaces(a, b Place) int {
 
 // CompareSites is the order of the file.
 func CompareSites(a, b *Site) int {
-	return cmp.Or(comparePlaces(a.Blamed(), b.Blamed()), comparePlaces(a.Own(), b.Own()), cmp.Compare(a.Kind, b.Kind))
+	if order := comparePlaces(a.Blamed(), b.Blamed()); order != 0 {
+		return order
+	}
+	return cmp.Or(comparePlaces(a.Own(), b.Own()), cmp.Compare(a.Kind, b.Kind), comparePlaces(a.Key().lambda, b.Key().lambda))
 }
 
 func (s *Site) markScheduled() {

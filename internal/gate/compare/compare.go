@@ -1,241 +1,111 @@
 // Package compare judges one baseline against another. It imports baseline,
-// model and text.
+// model, source and text.
 package compare
 
 import (
-	"cmp"
-	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"omptel/internal/gate/baseline"
 	"omptel/internal/text"
 )
 
-// Result is the verdict. docs/ci.md describes its JSON form.
-type Result struct {
-	Schema       int       `json:"schema"`
-	Regressions  []*Change `json:"regressions"`
-	Improvements []*Change `json:"improvements"`
-	Moved        []*Change `json:"moved"`
-	Notes        []string  `json:"notes"`
-	Update       string    `json:"update_command,omitempty"`
-	Sites        int       `json:"sites_compared"`
-	Judged       []Run     `json:"judged"` // what NEW stood for
-}
-
-// Change is what happened at one site, or to the whole run.
-type Change struct {
-	File     string  `json:"file"`
-	Line     int     `json:"line"`
-	Function string  `json:"function"`
-	Kind     string  `json:"kind"`
-	Reason   string  `json:"reason"`
-	Message  string  `json:"message"`
-	Metrics  []Delta `json:"metrics"`
-
-	Label   string   `json:"-"` // the site and its kind, for people
-	Details []string `json:"-"` // the parts of Message
-
-	weight float64 // roughly the bytes that it is worth
-}
-
-// Delta is one metric in both runs. For a budget, Base is the budget.
-type Delta struct {
-	Metric baseline.Metric `json:"metric"`
-	Base   uint64          `json:"base"`
-	New    uint64          `json:"new"`
-}
-
-// The reasons.
-const (
-	reasonGrew     = "grew"
-	reasonShrank   = "shrank"
-	reasonMoved    = "moved"
-	reasonVanished = "vanished"
-	reasonPeak     = "peak"
-	reasonBudget   = "budget"
-	reasonTime     = "time"
-)
-
+// comparison is that of one test, or of two whole runs that share no test.
 type comparison struct {
-	*Result
+	*verdict
 	config     *Config
 	base, next *baseline.Baseline
-	pairs      []pair
-	changes    map[changeKey]*Change
+	pairs      []pair // without the ignored ones
+	ignored    []pair
+	fates      map[*baseline.Site]fate // of the base's sites that have a kernel
+	tookOver   map[*baseline.Site]bool // the new run's sites to which allocations have moved
 }
 
-type changeKey struct {
-	site   *baseline.Site
-	reason string
+// runs are the two sides, each with all its tests.
+type runs struct {
+	base, next *baseline.Baseline
+	lacking    baseline.Detail // what one side does not have as the other does
 }
 
 // Compare judges next against base.
 func Compare(base, next *baseline.Baseline, config *Config) *Result {
-	c := &comparison{
-		Result: &Result{Schema: 1, Regressions: []*Change{}, Improvements: []*Change{}, Moved: []*Change{}, Notes: []string{}},
-		config: config, base: base, next: next, changes: map[changeKey]*Change{},
+	v, whole := newVerdict(), runs{base: base, next: next}
+	if !slices.Equal(base.Wrappers, next.Wrappers) {
+		whole.lacking, v.Outdated = baseline.Callers, true
+		v.note("Work is compared by pragma, and not by caller, since the baseline has %s and the run has %s.", wrapperNames(base), wrapperNames(next))
 	}
-	all := slices.DeleteFunc(match(base.Sites, next.Sites), func(p pair) bool { return isLoad(p, base, next) })
-	alignDeviceCopies(all, next)
-	c.pairs = slices.DeleteFunc(slices.Clone(all), func(p pair) bool { return config.ignores(p.base) || config.ignores(p.next) })
-	c.Sites = len(c.pairs)
+	if base.Schema == 1 || next.Schema == 1 {
+		whole.lacking |= baseline.Callers | baseline.Lambdas
+	}
 
-	c.checkOffloading()
+	before, now := base.ByTest(), next.ByTest()
+	shared := slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(name string) bool { return before[name] == nil })
+	if len(shared) == 0 {
+		v.compare(whole, base, next, config)
+	} else {
+		v.NewTests, v.RemovedTests = append(v.NewTests, onlyIn(now, before)...), append(v.RemovedTests, onlyIn(before, now)...)
+	}
+	for _, name := range shared {
+		if len(before) > 1 || len(now) > 1 {
+			v.test = name
+		}
+		v.compare(whole, before[name], now[name], config)
+	}
+	v.test = ""
+	v.checkBudgets(next, config)
+	return v.finish()
+}
+
+func wrapperNames(b *baseline.Baseline) string {
+	if len(b.Wrappers) == 0 {
+		return "no wrappers"
+	}
+	return "the wrappers " + strings.Join(b.Wrappers, ", ")
+}
+
+func onlyIn(these, others map[string]*baseline.Baseline) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(these)), func(name string) bool { return others[name] != nil })
+}
+
+// compare judges a test of the runs, or the runs themselves.
+func (v *verdict) compare(whole runs, base, next *baseline.Baseline, config *Config) {
+	c := &comparison{
+		verdict: v, config: config, base: base.Without(whole.lacking), next: next.Without(whole.lacking),
+		tookOver: map[*baseline.Site]bool{},
+	}
+	c.pairSites(c.checkKernels(whole, base, next))
 	for _, metric := range baseline.SiteMetrics {
 		c.judge(metric)
 	}
 	for _, p := range c.pairs {
-		if p.base != nil && p.next != nil && (p.base.File != p.next.File || p.base.Function != p.next.Function) {
+		if v.compared[p.key()] = true; p.base != nil && p.next != nil && !samePlace(p.base, p.next) {
 			c.change(&c.Moved, p.next, reasonMoved).Message = "was " + p.base.Label()
 		}
 	}
-	c.checkPeaks(all)
+	c.checkPeaks()
 	c.checkScheduled()
-	c.checkBudgets()
 	if config.Timing {
 		c.checkTimes()
 	}
 	if base.Processes != next.Processes {
 		c.note("The run has %s, and the baseline has %d.", text.Plural(next.Processes, "process"), base.Processes)
 	}
-	for _, list := range [][]*Change{c.Regressions, c.Improvements, c.Moved} {
-		for _, change := range list {
-			change.describe()
-		}
-		slices.SortStableFunc(list, func(a, b *Change) int { return cmp.Compare(b.weight, a.weight) })
-	}
-	return c.Result
 }
 
-func (c *comparison) note(format string, args ...any) {
-	c.Notes = append(c.Notes, fmt.Sprintf(format, args...))
-}
-
-// change returns the entry of a list for a site and a reason. A nil site is the whole run.
-func (c *comparison) change(list *[]*Change, site *baseline.Site, reason string) *Change {
-	key := changeKey{site, reason}
-	if existing := c.changes[key]; existing != nil && slices.Contains(*list, existing) {
-		return existing
+// pairSites leaves the sites whose kernel fell back to the host alone, so that no other is taken for them.
+func (c *comparison) pairSites(fellBack []*baseline.Site) {
+	rest := slices.DeleteFunc(slices.Clone(c.base.Sites), func(s *baseline.Site) bool { return c.fates[s] == onHost })
+	all := withoutLoads(match(rest, c.next.Sites), c.base, c.next)
+	alignDeviceCopies(all, c.next)
+	for _, s := range fellBack {
+		all = append(all, pair{base: s})
 	}
-	change := &Change{Reason: reason, Metrics: []Delta{}, Label: "the whole run"}
-	if site != nil {
-		change.File, change.Line, change.Function, change.Kind = site.File, site.Line, site.Function, site.Kind
-		change.Label = site.Label() + " (" + site.Kind + ")"
-	}
-	c.changes[key], *list = change, append(*list, change)
-	return change
-}
-
-// add weighs an operation as 64 KiB, about what a link moves in one's latency.
-func (c *Change) add(d Delta) {
-	weight := float64(max(d.Base, d.New) - min(d.Base, d.New))
-	if !d.Metric.IsBytes() && d.Metric != metricTime {
-		weight *= 64 << 10
-	}
-	c.Metrics, c.weight = append(c.Metrics, d), c.weight+weight
-}
-
-const vanishedWeight = 1e30
-
-func (c *comparison) total(m baseline.Metric) (d Delta) {
-	d.Metric = m
-	for _, p := range c.pairs {
-		d.Base, d.New = d.Base+value(p.base, m), d.New+value(p.next, m)
-	}
-	return d
-}
-
-func (c *comparison) checkOffloading() {
-	if d := c.total(baseline.Kernels); d.Base > 0 && d.New == 0 {
-		change := c.change(&c.Regressions, nil, reasonVanished)
-		change.add(d)
-		change.Message, change.weight = "offloading vanished: no kernel ran on any device (omptel doctor says why)", 2*vanishedWeight
-	}
-}
-
-// shift is how much of a metric a site gained or lost that no move explains yet.
-type shift struct {
-	pair
-	Delta
-	left uint64
-}
-
-// judge sorts one metric's changes into moves, regressions and improvements.
-// An improvement at one site excuses growth at another only if the work can
-// have moved there, so it hides no regression.
-func (c *comparison) judge(m baseline.Metric) {
-	var gains, losses []*shift
-	var balance int64
-	for _, p := range c.pairs {
-		d, exact := c.exactCounts(p, m)
-		if !exact {
-			continue
-		}
-		switch {
-		case d.New > d.Base:
-			gains = append(gains, &shift{p, d, d.New - d.Base})
-		case d.New < d.Base:
-			losses = append(losses, &shift{p, d, d.Base - d.New})
-		}
-		balance += int64(d.New - d.Base)
-	}
-	for _, gain := range gains {
-		// A kernel that has left the device is not excused by more launches of an old one.
-		donors := slices.DeleteFunc(slices.Clone(losses), func(loss *shift) bool {
-			return m == baseline.Kernels && loss.New == 0 && gain.Base > 0
-		})
-		if i := slices.IndexFunc(donors, func(loss *shift) bool { return loss.left == gain.left }); i >= 0 {
-			donors = donors[i : i+1]
-		} else if balance != 0 {
-			donors = slices.DeleteFunc(donors, func(loss *shift) bool { return !mayHaveMoved(loss, gain) })
-		}
-		// A new site has no past, so its tolerance is a share of the total.
-		reference := cmp.Or(gain.Base, c.total(m).Base)
-		switch {
-		case cover(gain, donors):
-			c.change(&c.Moved, gain.site(), reasonMoved).add(gain.Delta)
-		case gain.left > c.config.allowance(m, reference):
-			change := c.change(&c.Regressions, gain.site(), reasonGrew)
-			if change.add(gain.Delta); gain.base == nil {
-				change.Message = "a new site"
-			}
+	for _, p := range all {
+		if c.config.ignores(p.base) || c.config.ignores(p.next) {
+			c.ignored = append(c.ignored, p)
+		} else {
+			c.pairs = append(c.pairs, p)
 		}
 	}
-	for _, loss := range losses {
-		switch {
-		case loss.left == 0:
-			c.change(&c.Moved, loss.site(), reasonMoved).add(loss.Delta)
-		case m == baseline.Kernels && loss.New == 0 && loss.left == loss.Base:
-			change := c.change(&c.Regressions, loss.site(), reasonVanished)
-			change.add(loss.Delta)
-			change.Message, change.weight = "this kernel no longer runs on a device", vanishedWeight
-		case c.changes[changeKey{loss.site(), reasonVanished}] == nil && c.changes[changeKey{nil, reasonVanished}] == nil:
-			c.change(&c.Improvements, loss.site(), reasonShrank).add(loss.Delta)
-		}
-	}
-}
-
-// mayHaveMoved is true for a construct that replaces another, and for a mapping
-// hoisted to a construct that runs less often.
-func mayHaveMoved(loss, gain *shift) bool {
-	replaces := gain.base == nil && (loss.next == nil || loss.base.Function == gain.next.Function)
-	runsNoMore := gain.base == nil || gain.next.Count <= gain.base.Count
-	return replaces || gain.Metric != baseline.Kernels && runsNoMore && gain.next.Count < loss.base.Count
-}
-
-// cover takes a gain from the donors' losses, if those are enough.
-func cover(gain *shift, donors []*shift) bool {
-	var available uint64
-	for _, donor := range donors {
-		available += donor.left
-	}
-	if available < gain.left {
-		return false
-	}
-	for _, donor := range donors {
-		taken := min(donor.left, gain.left)
-		donor.left, gain.left = donor.left-taken, gain.left-taken
-	}
-	return true
 }

@@ -1,8 +1,12 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"omptel/internal/gate/baseline"
 	"omptel/internal/text"
@@ -13,35 +17,46 @@ var metricWords = map[baseline.Metric]string{
 	baseline.H2DCopies: "copies to device", baseline.H2DBytes: "bytes to device",
 	baseline.D2HCopies: "copies from device", baseline.D2HBytes: "bytes from device",
 	baseline.D2DCopies: "copies between devices", baseline.D2DBytes: "bytes between devices",
-	baseline.PeakBytes: "peak device memory", metricTime: "time",
+	baseline.PeakBytes: "peak device memory", metricTime: "time", metricSingleTeam: "launches with one team",
 	"distinct_" + baseline.H2DBytes: "distinct sizes to device", "distinct_" + baseline.D2HBytes: "distinct sizes from device",
+}
+
+const metricSingleTeam baseline.Metric = "single_team_kernels"
+
+func (d Delta) words() string { return cmp.Or(metricWords[d.Metric], string(d.Metric)) }
+
+// amounts writes the two values and their difference. Where rounding would make the two look alike, they are exact.
+func (d Delta) amounts() (base, next, difference string) {
+	format, unit := text.Count, ""
+	if d.Metric.IsBytes() {
+		format, unit = text.Bytes, " B"
+	} else if d.Metric == metricTime {
+		format, unit = func(ns uint64) string { return text.Duration(int64(ns)) }, " ns"
+	}
+	if base, next = format(d.Base), format(d.New); base == next {
+		base, next = text.Count(d.Base)+unit, text.Count(d.New)+unit
+	}
+	if d.New < d.Base {
+		return base, next, "-" + format(d.distance())
+	}
+	return base, next, "+" + format(d.distance())
 }
 
 // String reads like "copies to device 200 → 300 (+100, +50%)".
 func (d Delta) String() string {
-	format := text.Count
-	if d.Metric.IsBytes() {
-		format = text.Bytes
-	} else if d.Metric == metricTime {
-		format = func(ns uint64) string { return text.Duration(int64(ns)) }
-	}
-	difference := "+" + format(d.New-d.Base)
-	if d.New < d.Base {
-		difference = "-" + format(d.Base-d.New)
-	}
+	base, next, difference := d.amounts()
 	if d.Base > 0 {
 		percent := (float64(d.New)/float64(d.Base) - 1) * 100
-		if percent > -10 && percent < 10 {
-			difference += fmt.Sprintf(", %+.2g%%", percent)
-		} else {
+		switch size := math.Abs(percent); {
+		case size < 0.01:
+			difference += ", under 0.01%"
+		case size < 10, percent < -99 && d.New > 0:
+			difference += fmt.Sprintf(", %+.3g%%", math.Trunc(percent*100)/100)
+		default:
 			difference += fmt.Sprintf(", %+.0f%%", percent)
 		}
 	}
-	words, ok := metricWords[d.Metric]
-	if !ok {
-		words = string(d.Metric)
-	}
-	return fmt.Sprintf("%s %s → %s (%s)", words, format(d.Base), format(d.New), difference)
+	return fmt.Sprintf("%s %s → %s (%s)", d.words(), base, next, difference)
 }
 
 // describe makes Message the whole story, once all metrics are in.
@@ -50,7 +65,29 @@ func (c *Change) describe() {
 		c.Details = append(c.Details, c.Message)
 	}
 	for _, d := range c.Metrics {
-		c.Details = append(c.Details, d.String())
+		switch base, next, difference := d.amounts(); {
+		case c.Reason == reasonBudget:
+			c.Details = append(c.Details, fmt.Sprintf("%s %s, and the budget is %s (%s)", d.words(), next, base, difference))
+		case c.Reason != reasonMoved:
+			c.Details = append(c.Details, d.String())
+		case d.Base != d.New: // one test's gain may be another's loss
+			c.Details = append(c.Details, fmt.Sprintf("%s %s → %s (%s)", d.words(), base, next, difference))
+		}
+	}
+	if len(c.Tests) > 0 {
+		c.Details = append(c.Details, "in "+TestNames(c.Tests))
 	}
 	c.Message = strings.Join(c.Details, "; ")
+}
+
+// TestNames reads like "the tests a and b", and names only the first few of many.
+func TestNames(names []string) string {
+	const most = 5
+	if len(names) == 1 {
+		return "the test " + names[0]
+	}
+	if len(names) > most {
+		names = append(names[:most-1:most-1], fmt.Sprintf("%d more", len(names)-most+1))
+	}
+	return "the tests " + english.WordSeries(names, "and")
 }

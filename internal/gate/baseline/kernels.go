@@ -1,0 +1,90 @@
+package baseline
+
+import (
+	"maps"
+	"slices"
+
+	"omptel/internal/model"
+	"omptel/internal/source"
+)
+
+// Program is what a process's binaries say of their kernels.
+type Program struct {
+	Kernels []*source.Site
+	Modules []string // whose tables were read
+	Known   bool     // no module's table is missing
+}
+
+// Kernel is one that a program holds, whether or not it was launched.
+type Kernel struct {
+	Place
+	Lambda *Lambda `json:"lambda,omitempty"`
+}
+
+// Site is the kernel as a site that never ran.
+func (k Kernel) Site() *Site {
+	return &Site{File: k.File, Function: k.Function, Line: k.Line, Lambda: k.Lambda, Kind: model.Target.String(), Work: Counts{}}
+}
+
+// Kernel is the one that a site launches, if it launches any.
+func (s *Site) Kernel() Kernel { return Kernel{s.Own(), s.Lambda} }
+
+// addPrograms notes which kernels the processes could have launched.
+func (b *Baseline) addPrograms(processes []*Analysis, names *names) {
+	b.KernelsKnown = true
+	kernels, libraries, done := map[Key]*Site{}, map[string]bool{}, map[*source.Site]bool{}
+	for _, a := range processes {
+		b.KernelsKnown = b.KernelsKnown && a.Program.Known
+		for _, module := range a.Program.Modules {
+			if name := libraryName(module, a.result.Program); name != "" {
+				libraries[name] = true
+			}
+		}
+		for _, kernel := range a.Program.Kernels {
+			if !done[kernel] {
+				s := names.site(kernel, model.Target, a.result.Program)
+				done[kernel], kernels[s.Key()] = true, s
+			}
+		}
+	}
+	b.Libraries, b.seenKernels = slices.Sorted(maps.Keys(libraries)), slices.SortedFunc(maps.Values(kernels), CompareSites)
+}
+
+func (b *Baseline) listUnlaunched() {
+	for _, s := range notLaunched(b.seenKernels, b.Sites) {
+		b.Unlaunched = append(b.Unlaunched, s.Kernel())
+	}
+}
+
+// UnlaunchedIn returns, as sites in order, the kernels that one of the baseline's
+// tests holds and did not launch. A file does not say which test holds which
+// kernel, so there each test is taken to hold them all.
+func (b *Baseline) UnlaunchedIn(test *Baseline) []*Site {
+	if test.Observed {
+		return notLaunched(test.seenKernels, test.Sites)
+	}
+	if b.seenKernels == nil {
+		for _, s := range b.Without(Callers).Sites {
+			if s.Work[Kernels] > 0 {
+				b.seenKernels = append(b.seenKernels, s.Kernel().Site())
+			}
+		}
+		for _, kernel := range b.Unlaunched {
+			b.seenKernels = append(b.seenKernels, kernel.Site())
+		}
+		slices.SortFunc(b.seenKernels, CompareSites)
+	}
+	return notLaunched(b.seenKernels, test.Sites)
+}
+
+func notLaunched(kernels, sites []*Site) []*Site {
+	launched := map[Key]bool{}
+	for _, s := range sites {
+		if s.Work[Kernels] > 0 {
+			key := s.KeyWithout(Callers)
+			// A table without debug information names no file.
+			launched[key], launched[Key{own: Place{Function: s.Function, Line: s.Line}, kind: s.Kind}] = true, true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(kernels), func(s *Site) bool { return launched[s.Key()] })
+}

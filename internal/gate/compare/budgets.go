@@ -1,0 +1,76 @@
+package compare
+
+import (
+	"maps"
+	"slices"
+
+	"omptel/internal/gate/baseline"
+	"omptel/internal/model"
+)
+
+// matches reports whether a pattern names a site's pragma, its lambda or its caller.
+func matches(pattern string, s *baseline.Site) bool {
+	names := func(p baseline.Place) bool { return model.MatchSite(pattern, p.File, p.Function, p.Line) }
+	return names(s.Own()) || s.Lambda != nil && names(s.Lambda.Place) || s.Caller != nil && names(*s.Caller) ||
+		s.Origin != nil && matches(pattern, s.Origin)
+}
+
+func (c *Config) ignores(s *baseline.Site) bool {
+	return s != nil && slices.ContainsFunc(c.Ignore, func(pattern string) bool { return matches(pattern, s) })
+}
+
+// checkBudgets holds the whole run against each budget, with all its tests.
+func (v *verdict) checkBudgets(run *baseline.Baseline, config *Config) {
+	sites := slices.DeleteFunc(slices.Clone(run.Sites), config.ignores)
+	for _, b := range config.Budgets {
+		used, largest, unknown := spent(b, run, sites)
+		switch {
+		case used > b.Limit:
+			v.Regressions = append(v.Regressions, overBudget(b, used, largest))
+		case unknown:
+			v.note("The %s budget needs a trace: a baseline file leaves out what depends on the schedule.", b.Metric)
+		case b.Site != "" && largest == nil:
+			v.note("No site matches %s, which has a budget.", b.Site)
+		}
+	}
+}
+
+// spent returns how much of a budget is used, and by which site most. unknown says that it may be more.
+func spent(b Budget, run *baseline.Baseline, sites []*baseline.Site) (used uint64, largest *baseline.Site, unknown bool) {
+	if b.Metric == baseline.PeakBytes {
+		return slices.Max(append(slices.Collect(maps.Values(run.Peaks)), run.SeenPeak)), nil, !run.Observed && run.Overlapping
+	}
+	var most uint64
+	for _, s := range sites {
+		if b.Site != "" && !matches(b.Site, s) {
+			continue
+		}
+		counts := s.Work
+		if run.Observed {
+			counts = s.Seen
+		}
+		unknown = unknown || !run.Observed && s.Scheduled && b.Metric != baseline.Kernels
+		var own uint64
+		for _, m := range expand(b.Metric) {
+			own += counts[m]
+		}
+		if used += own; largest == nil || own > most {
+			largest, most = s, own
+		}
+	}
+	return used, largest, unknown
+}
+
+// overBudget has a line only for the budget of a site: no one line is at fault for the whole run's.
+func overBudget(b Budget, used uint64, largest *baseline.Site) *Change {
+	change := newChange(nil, reasonBudget)
+	if change.Message = "over the budget for the whole run"; b.Site != "" {
+		change = newChange(largest, reasonBudget)
+		change.Label, change.Message = b.Site, "over the budget for "+b.Site
+	}
+	if largest != nil {
+		change.Message += ", of which " + largest.Label() + " uses the most"
+	}
+	change.add(Delta{b.Metric, b.Limit, used})
+	return change
+}

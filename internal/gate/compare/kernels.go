@@ -1,0 +1,141 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"omptel/internal/gate/baseline"
+	"omptel/internal/source"
+)
+
+// fate is what has become of a kernel of the base.
+type fate int
+
+const (
+	stillRuns fate = iota
+	onHost         // it is in the program, and no device ran it
+	removed        // it is not in the program
+	untold         // no device ran it, and the program's kernels are not known
+)
+
+const vanishedWeight = 1e30
+
+// checkKernels follows each kernel by itself, whoever calls it, and returns the base's sites whose kernel fell back.
+func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fellBack []*baseline.Site) {
+	detail := whole.lacking | baseline.Callers
+	before, now := kernelsOf(base.Sites, detail), kernelsOf(next.Sites, detail)
+	idleBefore, idleNow := baseline.SitesWithout(whole.base.UnlaunchedIn(base), detail), baseline.SitesWithout(whole.next.UnlaunchedIn(next), detail)
+	noneRan := c.checkOffloading(before, now)
+	filesNow := sets(slices.Concat(now, idleNow), ownFile)
+	idleBefore, idleNow = nearby(idleBefore, idleNow, before, now)
+
+	fates := map[baseline.Key]fate{}
+	for _, p := range match(sorted(before, idleBefore), sorted(now, idleNow)) {
+		var f fate
+		switch {
+		case value(p.base, baseline.Kernels) == 0:
+			continue
+		case value(p.next, baseline.Kernels) > 0:
+			if whole.base.Schema != 1 && whole.next.Schema != 1 {
+				c.checkTeams(p)
+			}
+		case noneRan:
+			f = onHost
+		case p.next != nil:
+			f = onHost
+			c.reportFallBack(p)
+		case !next.KernelsKnown, p.base.Library != "" && !slices.Contains(next.Libraries, p.base.Library):
+			f = untold
+		case whole.base.Schema == 1 && filesNow[p.base.File] == nil: // it may be in a library that was not read
+			f = untold
+		default:
+			f = removed
+		}
+		fates[p.base.Key()] = f
+	}
+	c.fates = map[*baseline.Site]fate{}
+	for _, s := range c.base.Sites {
+		if c.fates[s] = fates[s.KeyWithout(detail)]; c.fates[s] == onHost {
+			fellBack = append(fellBack, s)
+		}
+	}
+	return fellBack
+}
+
+func ownFile(s *baseline.Site) string { return s.File }
+
+func kernelsOf(sites []*baseline.Site, without baseline.Detail) []*baseline.Site {
+	return slices.DeleteFunc(slices.Clone(baseline.SitesWithout(sites, without)), func(s *baseline.Site) bool { return s.Work[baseline.Kernels] == 0 })
+}
+
+func sorted(lists ...[]*baseline.Site) []*baseline.Site {
+	all := slices.Concat(lists...)
+	slices.SortStableFunc(all, baseline.CompareSites)
+	return all
+}
+
+// nearby leaves out the unlaunched kernels of the files that both sides have and
+// in which nothing ran. Each test of a large library would match them all again.
+func nearby(idleBefore, idleNow, before, now []*baseline.Site) (base, next []*baseline.Site) {
+	file := func(s *baseline.Site) string { return s.Blamed().File }
+	inBase, inNext, used := sets(idleBefore, file), sets(idleNow, file), sets(slices.Concat(before, now), file)
+	unrelated := func(s *baseline.Site) bool {
+		return file(s) != "" && used[file(s)] == nil && inBase[file(s)] != nil && inNext[file(s)] != nil
+	}
+	return slices.DeleteFunc(slices.Clone(idleBefore), unrelated), slices.DeleteFunc(slices.Clone(idleNow), unrelated)
+}
+
+// checkOffloading reports whether all kernels have left the device. That is one regression, whatever the reason.
+func (c *comparison) checkOffloading(before, now []*baseline.Site) bool {
+	launches := func(sites []*baseline.Site) (n uint64) {
+		for _, s := range sites {
+			if !c.config.ignores(s) {
+				n += s.Work[baseline.Kernels]
+			}
+		}
+		return n
+	}
+	d := Delta{baseline.Kernels, launches(before), launches(now)}
+	if d.Base == 0 || d.New > 0 {
+		return false
+	}
+	change := c.change(&c.Regressions, nil, reasonVanished)
+	change.add(d)
+	change.Message, change.weight = "offloading vanished: no kernel ran on any device (omptel doctor says why)", 2*vanishedWeight
+	return true
+}
+
+func (c *comparison) reportFallBack(p pair) {
+	if c.config.ignores(p.base) || c.config.ignores(p.next) {
+		return
+	}
+	if p.next.File == "" {
+		p.next = nil
+	}
+	change := c.changeOf(&c.Regressions, p, reasonVanished)
+	change.add(Delta{baseline.Kernels, p.base.Work[baseline.Kernels], 0})
+	change.Message, change.weight = "this kernel is still in the program, but no longer runs on a device", vanishedWeight
+}
+
+// checkTeams blames the pragma, which has the teams, and none of its lambdas.
+func (c *comparison) checkTeams(p pair) {
+	if c.config.ignores(p.base) || c.config.ignores(p.next) {
+		return
+	}
+	d := Delta{metricSingleTeam, p.base.SingleTeam, p.next.SingleTeam}
+	spread := Delta{Base: p.base.Work[baseline.Kernels] - d.Base, New: p.next.Work[baseline.Kernels] - d.New}
+	pragma := &baseline.Site{File: p.next.File, Function: p.next.Function, Line: p.next.Line, Kind: p.next.Kind}
+	if cmp.Or(p.next.Origin, p.next).Lambda != nil {
+		pragma.Function = source.WithoutArguments(pragma.Function)
+	}
+	switch {
+	case d.New > d.Base && spread.New < spread.Base:
+		change := c.change(&c.Regressions, pragma, reasonSingleTeam)
+		change.add(d)
+		change.Message, change.weight = "this kernel has lost its teams, so on a GPU one team does all its work", vanishedWeight/2
+	case d.New < d.Base && spread.New > spread.Base:
+		change := c.change(&c.Improvements, pragma, reasonSingleTeam)
+		change.add(d)
+		change.Message = "this kernel now has teams"
+	}
+}

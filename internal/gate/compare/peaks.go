@@ -1,0 +1,79 @@
+package compare
+
+import (
+	"maps"
+	"slices"
+
+	"omptel/internal/gate/baseline"
+	"omptel/internal/text"
+)
+
+// checkPeaks compares each program's peak, or the highest where a program has
+// a new name, and blames the site whose share of it changed most.
+func (c *comparison) checkPeaks() {
+	const m = baseline.PeakBytes
+	var excused uint64 // the growth at ignored sites
+	for _, p := range c.ignored {
+		if before, now := value(p.base, m), value(p.next, m); now > before {
+			excused += now - before
+		}
+	}
+	highest, hoisted := slices.Max(append(slices.Collect(maps.Values(c.base.Peaks)), 0)), c.hoistedBytes()
+	for _, program := range slices.Sorted(maps.Keys(c.next.Peaks)) {
+		before, known := c.base.Peaks[program]
+		if !known {
+			before = highest
+		}
+		d := Delta{m, before, c.next.Peaks[program]}
+		var change *Change
+		switch {
+		case d.New > d.Base && d.New <= d.Base+excused+hoisted && hoisted > 0:
+			c.note("The peak of %s rose by %s, to %s, because mappings that were there in turn are now there at once. A peak_bytes budget limits it.",
+				program, text.Bytes(d.New-d.Base), text.Bytes(d.New))
+			continue
+		case d.New > d.Base+excused+c.config.allowance(m, d.Base) && (!c.base.Overlapping || c.next.Overlapping):
+			change = c.changeOf(&c.Regressions, c.peakSite(1), reasonPeak)
+		case d.New < d.Base && d.New > 0 && (known || len(c.next.Peaks) == 1) && c.base.Overlapping == c.next.Overlapping && !c.anyFellBack():
+			change = c.changeOf(&c.Improvements, c.peakSite(-1), reasonPeak)
+		default:
+			continue
+		}
+		if change.add(d); c.test == "" {
+			change.Message = "in " + program
+		}
+	}
+	if c.base.Overlapping || c.next.Overlapping {
+		c.note("The peak leaves out the memory of regions that may overlap, which depends on the schedule. A peak_bytes budget covers all of it.")
+	}
+}
+
+func (c *comparison) anyFellBack() bool {
+	return slices.ContainsFunc(c.pairs, func(p pair) bool { return c.fates[p.base] == onHost })
+}
+
+// hoistedBytes is how much sites hold at the peak in place of what others no longer allocate, after
+// a hoist out of a loop or the fusing of kernels. One time's worth of each of those is all that either can need.
+func (c *comparison) hoistedBytes() uint64 {
+	var held, spared uint64
+	for _, p := range c.pairs {
+		before, now := value(p.base, baseline.AllocBytes), value(p.next, baseline.AllocBytes)
+		switch {
+		case p.base == nil, c.tookOver[p.next]:
+			held += value(p.next, baseline.PeakBytes)
+		case now >= before, p.scheduled(), c.fates[p.base] == onHost:
+		case p.next == nil && c.fates[p.base] == removed, p.next != nil && p.base.Count > 1:
+			spared += (before - now) / max(p.base.Count, 1)
+		}
+	}
+	return min(held, spared)
+}
+
+func (c *comparison) peakSite(sign int64) (site pair) {
+	var most int64
+	for _, p := range c.pairs {
+		if growth := sign * int64(value(p.next, baseline.PeakBytes)-value(p.base, baseline.PeakBytes)); growth > most {
+			most, site = growth, p
+		}
+	}
+	return site
+}
