@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,7 +20,8 @@ const defaultConfig = "omptel.yaml"
 type gate struct {
 	selection
 	admission
-	root string
+	root       string
+	configFile string
 }
 
 func (g *gate) flags(cmd *cobra.Command) {
@@ -26,6 +29,24 @@ func (g *gate) flags(cmd *cobra.Command) {
 	g.runFlags(cmd)
 	g.admissionFlags(cmd)
 	cmd.Flags().StringVar(&g.root, "root", "", "name source files relative to `DIR` (default: their Git checkout)")
+	cmd.Flags().StringVar(&g.configFile, "config", "", "read the gate's settings from `FILE` (default: "+defaultConfig+", if there)")
+	g.wrapperFlag(cmd)
+}
+
+// loadConfig reads the config file, if there is one, and adds its wrappers to those of the flags.
+func (g *gate) loadConfig() (*compare.Config, error) {
+	var c compare.Config
+	file := g.configFile
+	if _, err := os.Stat(defaultConfig); err == nil && file == "" {
+		file = defaultConfig
+	}
+	if file != "" {
+		if err := c.Load(file); err != nil {
+			return nil, err
+		}
+	}
+	g.wrappers = slices.Compact(slices.Sorted(slices.Values(append(g.wrappers, c.Wrappers...))))
+	return &c, nil
 }
 
 // reduce makes a baseline of traces, and refuses any that is not whole.
@@ -37,6 +58,9 @@ func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string)
 	if err := g.admitBefore(inputs); err != nil {
 		return nil, nil, err
 	}
+	if wrappers := inputs[0].wrappers; wrappers != nil {
+		wrappers.KeepApart = true
+	}
 	var results []*model.Result
 	var repetitions [][]*baseline.Analysis
 	var last string
@@ -46,6 +70,8 @@ func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string)
 		if err != nil {
 			return outcome{}, err
 		}
+		analysis.Program.Kernels, analysis.Program.Known = j.Sites.Kernels()
+		analysis.Program.Modules = j.Sites.KernelModules()
 		return outcome{p.Warnings(), func() {
 			results = append(results, p)
 			if len(repetitions) == 0 || !g.All && in.run.Series != "" && in.run.ID != last {
@@ -61,7 +87,7 @@ func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string)
 	if err != nil {
 		return nil, nil, err
 	}
-	return baseline.Build(repetitions, g.root, timings), judged, nil
+	return baseline.Build(repetitions, baseline.Options{Root: g.root, Timings: timings, Wrappers: g.wrappers}), judged, nil
 }
 
 func (a *app) baselineCommand() *cobra.Command {
@@ -77,6 +103,9 @@ func (a *app) baselineCommand() *cobra.Command {
 	output := outputFlag(cmd)
 	timings := cmd.Flags().Bool("timings", false, "include the times of each repetition (see run --repeat)")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if _, err := g.loadConfig(); err != nil {
+			return err
+		}
 		b, _, err := a.reduce(cmd.Context(), g, *timings, paths...)
 		if err != nil {
 			return err

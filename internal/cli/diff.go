@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,45 +34,35 @@ func (a *app) side(ctx context.Context, g gate, path string) (*baseline.Baseline
 		return a.reduce(ctx, g, true, path)
 	}
 	b, err := baseline.Load(path)
-	return b, nil, err
+	return b, judgedFile(path), err
 }
 
 // rules are the flags that say what diff tolerates.
 type rules struct {
-	file                        string
 	tolerances, budgets, ignore []string
 	timing                      bool
 }
 
-// config lets the flags add to the file, and override its tolerances.
-func (r rules) config() (*compare.Config, error) {
-	var c compare.Config
-	if _, err := os.Stat(defaultConfig); err == nil && r.file == "" {
-		r.file = defaultConfig
-	}
-	if r.file != "" {
-		if err := c.Load(r.file); err != nil {
-			return nil, err
-		}
-	}
+// apply lets the flags add to a config, and override its tolerances.
+func (r rules) apply(c *compare.Config) error {
 	for _, flag := range r.tolerances {
 		metric, value, ok := strings.Cut(flag, "=")
 		if !ok {
 			metric, value = "", flag
 		}
 		if err := c.SetTolerance(metric, value); err != nil {
-			return nil, fmt.Errorf("--tolerance %s: %w", flag, err)
+			return fmt.Errorf("--tolerance %s: %w", flag, err)
 		}
 	}
 	for _, flag := range r.budgets {
 		limit, site, _ := strings.Cut(flag, "@")
 		metric, value, _ := strings.Cut(limit, "=")
 		if err := c.AddBudget(site, metric, value); err != nil {
-			return nil, fmt.Errorf("--budget %s: %w", flag, err)
+			return fmt.Errorf("--budget %s: %w", flag, err)
 		}
 	}
 	c.Ignore, c.Timing = append(c.Ignore, r.ignore...), c.Timing || r.timing
-	return &c, nil
+	return nil
 }
 
 func (a *app) diffCommand() *cobra.Command {
@@ -79,7 +70,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Use:   "diff BASE NEW",
 		Short: "Fail if offloading got worse",
 		Long: "Compare two runs. Each side is a baseline file, a journal or a folder.\n" +
-			"The status is 1 for a regression, and 2 if a trace is missing or not whole.",
+			"The status is 1 for a regression, and 2 if the run failed, or its trace is missing or not whole.",
 		Example: "  omptel diff offload.json omptel-traces --tolerance bytes=1% --budget copies=500@solver.c",
 		Args:    between(2, 2),
 	}
@@ -88,13 +79,15 @@ func (a *app) diffCommand() *cobra.Command {
 	g.flags(cmd)
 	format, output := formatFlag(cmd, verdictFormats), outputFlag(cmd)
 	baseRun := cmd.Flags().String("base-run", "", "as --run, for BASE; --run is for NEW")
-	cmd.Flags().StringVar(&r.file, "config", "", "read tolerances, budgets and ignored sites from `FILE` (default: "+defaultConfig+", if there)")
 	cmd.Flags().StringArrayVar(&r.tolerances, "tolerance", nil, "allow growth by `[METRIC=]AMOUNT`, such as 5% or h2d_bytes=4KiB")
 	cmd.Flags().StringArrayVar(&r.budgets, "budget", nil, "set an absolute limit, as `METRIC=AMOUNT[@SITE]`")
 	cmd.Flags().StringArrayVar(&r.ignore, "ignore", nil, "leave out a `SITE`: FILE, FILE:LINE or FUNCTION, with wildcards")
 	cmd.Flags().BoolVar(&r.timing, "timing", false, "judge times too, over the repetitions of run --repeat")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		config, err := r.config()
+		config, err := g.loadConfig()
+		if err == nil {
+			err = r.apply(config)
+		}
 		if err != nil {
 			return err
 		}
@@ -103,6 +96,9 @@ func (a *app) diffCommand() *cobra.Command {
 		base, _, err := a.side(cmd.Context(), baseGate, paths[0])
 		if err != nil {
 			return err
+		}
+		if len(g.wrappers) == 0 {
+			g.wrappers = base.Wrappers
 		}
 		next, judged, err := a.side(cmd.Context(), g, paths[1])
 		if err != nil {
@@ -113,7 +109,8 @@ func (a *app) diffCommand() *cobra.Command {
 		}
 		result := compare.Compare(base, next, config)
 		result.Judged = judged
-		if len(result.Regressions)+len(result.Improvements)+len(result.Moved) > 0 && !base.Observed {
+		failed := slices.ContainsFunc(judged, func(run compare.Run) bool { return run.Failure != "" })
+		if (result.Changed() || result.Outdated) && !base.Observed && !result.OverBudget() && !failed {
 			result.Update = g.updateCommand(paths[0], paths[1], next.Observed, len(base.Times) > 0)
 		}
 		if err := a.write(*output, func(w io.Writer) error { return format.chosen(w, result, styleOf(a.stdout, *output)) }); err != nil {
@@ -135,10 +132,16 @@ func (g gate) updateCommand(base, next string, isTrace, timings bool) string {
 	for _, flag := range []struct {
 		given bool
 		words string
-	}{{g.ID != "", "--run " + text.ShellWord(g.ID)}, {g.All, "--all"}, {g.root != "", "--root " + text.ShellWord(g.root)}, {timings, "--timings"}} {
+	}{
+		{g.ID != "", "--run " + text.ShellWord(g.ID)}, {g.All, "--all"}, {g.root != "", "--root " + text.ShellWord(g.root)}, {timings, "--timings"},
+		{g.configFile != "", "--config " + text.ShellWord(g.configFile)},
+	} {
 		if flag.given {
 			command += " " + flag.words
 		}
+	}
+	for _, pattern := range g.wrappers {
+		command += " --wrapper " + text.ShellWord(pattern)
 	}
 	return command
 }

@@ -60,7 +60,7 @@ func analyse(t *testing.T, journals ...string) (processes []*Analysis) {
 
 func expect(t *testing.T, want, got any) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Site{}, "Seen", "SeenSizes")); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Site{}, "Seen", "SeenSizes"), cmpopts.IgnoreUnexported(Baseline{})); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }
@@ -68,7 +68,7 @@ func expect(t *testing.T, want, got any) {
 func TestProcessesAddUpInAnyOrder(t *testing.T) {
 	first, second := target(100, 1, "site=4", 0xa, 0)+target(200, 1, "", 0xa, 100), target(100, 1, "", 0xa, 300)
 	for _, journals := range [][]string{{first, second}, {second, first}} {
-		b := Build([][]*Analysis{analyse(t, journals...)}, "", false)
+		b := Build([][]*Analysis{analyse(t, journals...)}, Options{})
 		expect(t, []*Site{
 			{File: "a.c", Function: "f", Line: 10, Kind: "target", Count: 2,
 				Work: Counts{Kernels: 2, Allocs: 2, AllocBytes: 400, H2DCopies: 2, H2DBytes: 400, PeakBytes: 300}},
@@ -82,7 +82,7 @@ func TestProcessesAddUpInAnyOrder(t *testing.T) {
 
 func TestRepetitions(t *testing.T) {
 	same := target(100, 1, "site=4", 0xb, 8)
-	b := Build([][]*Analysis{analyse(t, same+target(200, 1, "", 0xa, 100)), analyse(t, same+target(200, 1, "", 0xa, 300))}, "", true)
+	b := Build([][]*Analysis{analyse(t, same+target(200, 1, "", 0xa, 100)), analyse(t, same+target(200, 1, "", 0xa, 300))}, Options{Timings: true})
 	expect(t, []*Site{
 		{File: "a.c", Function: "f", Line: 10, Kind: "target", Count: 1, Times: []int64{50, 50}, Scheduled: true, Work: Counts{Kernels: 1}},
 		{File: "a.c", Function: "g", Line: 20, Kind: "target", Count: 1, Times: []int64{50, 50},
@@ -108,7 +108,7 @@ func TestScheduleMarks(t *testing.T) {
 		"a taskwait between the two":        {target(100, 1, nowait, 0xa, 8) + "170 thread=1 join barrier=0" + target(200, 1, nowait, 0xa, 8), false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			sites := Build([][]*Analysis{analyse(t, target(10, 1, "site=4", 0xc, 8)+test.journal)}, "", false).Sites
+			sites := Build([][]*Analysis{analyse(t, target(10, 1, "site=4", 0xc, 8)+test.journal)}, Options{}).Sites
 			expect(t, test.want, sites[0].Scheduled)
 			if test.want {
 				expect(t, Counts{Kernels: 2}, sites[0].Work)
@@ -158,7 +158,7 @@ func TestFileNames(t *testing.T) {
 			for _, file := range test.files {
 				journals = append(journals, "source 2 "+file+":10 f"+target(100, 1, "", 0xa, 0))
 			}
-			for _, s := range Build([][]*Analysis{analyse(t, journals...)}, test.root, false).Sites {
+			for _, s := range Build([][]*Analysis{analyse(t, journals...)}, Options{Root: test.root}).Sites {
 				got = append(got, s.File)
 			}
 			if !slices.Equal(got, test.want) {

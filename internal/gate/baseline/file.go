@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"omptel/internal/source"
-
 	"omptel/internal/text"
 )
 
@@ -39,12 +38,21 @@ func Load(path string) (*Baseline, error) {
 		return nil, fmt.Errorf("%s: written by a newer omptel: its format is %d, and this one reads up to %d", path, b.Schema, Schema)
 	case mistyped != nil && mistyped.Field != "":
 		return nil, fmt.Errorf("%s:%d: %s cannot be a %s", path, lineAt(data, mistyped.Offset), mistyped.Field, mistyped.Value)
-	case err != nil, b.Schema < 1, b.Sites == nil, slices.Contains(b.Sites, nil):
+	case err != nil, b.Schema < 1, !b.isWhole():
 		return nil, fmt.Errorf("%s: not a baseline; omptel baseline writes one", path)
 	}
-	for _, site := range b.Sites {
-		site.Function = source.Spell(site.File, site.Function) // the first release kept the compiler's spelling
+	if b.Schema == 1 {
+		for _, site := range b.Sites {
+			site.Function = source.Spell(site.File, site.Function) // it may have the compiler's spelling
+		}
 	}
-	slices.SortStableFunc(b.Sites, CompareSites)
+	for _, part := range append(b.Tests, &b) {
+		slices.SortStableFunc(part.Sites, CompareSites)
+	}
 	return &b, nil
+}
+
+func (b *Baseline) isWhole() bool {
+	return b.Sites != nil && !slices.Contains(b.Sites, nil) &&
+		!slices.ContainsFunc(b.Tests, func(test *Baseline) bool { return test == nil || test.Test == "" || !test.isWhole() })
 }

@@ -96,7 +96,7 @@ func (v *verdict) compare(whole runs, base, next *baseline.Baseline, config *Con
 // pairSites leaves the sites whose kernel fell back to the host alone, so that no other is taken for them.
 func (c *comparison) pairSites(fellBack []*baseline.Site) {
 	rest := slices.DeleteFunc(slices.Clone(c.base.Sites), func(s *baseline.Site) bool { return c.fates[s] == onHost })
-	all := withoutLoads(match(rest, c.next.Sites), c.base, c.next)
+	all := slices.DeleteFunc(match(rest, c.next.Sites), func(p pair) bool { return isLoad(p, c.base, c.next) })
 	alignDeviceCopies(all, c.next)
 	for _, s := range fellBack {
 		all = append(all, pair{base: s})

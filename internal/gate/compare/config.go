@@ -9,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"omptel/internal/gate/baseline"
-	"omptel/internal/model"
 	"omptel/internal/text"
 )
 
@@ -71,14 +70,6 @@ func (c *Config) allowance(m baseline.Metric, base uint64) uint64 {
 		t = c.tolerances[""]
 	}
 	return t.amount + uint64(min(t.share*float64(base), 1<<62))
-}
-
-func matches(pattern string, s *baseline.Site) bool {
-	return model.MatchSite(pattern, s.File, s.Function, s.Line)
-}
-
-func (c *Config) ignores(s *baseline.Site) bool {
-	return s != nil && slices.ContainsFunc(c.Ignore, func(pattern string) bool { return matches(pattern, s) })
 }
 
 func parseAmount(m baseline.Metric, value string) (uint64, error) {

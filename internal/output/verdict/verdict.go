@@ -3,6 +3,7 @@
 package verdict
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -28,8 +29,43 @@ func headline(r *compare.Result) string {
 	return "No regression at " + text.Plural(r.Sites, "site")
 }
 
+// summary is the sentences between the changes and the headline.
+func summary(r *compare.Result) (lines []string) {
+	if len(r.NewTests) > 0 {
+		lines = append(lines, "New, and held only against budgets: "+compare.TestNames(r.NewTests)+".")
+	}
+	if len(r.RemovedTests) > 0 {
+		lines = append(lines, "Removed, or not in this run: "+compare.TestNames(r.RemovedTests)+".")
+	}
+	lines = append(append(lines, r.Notes...), netTotals(r))
+	for _, run := range r.Judged {
+		lines = append(lines, "Judged: "+run.String()+".")
+	}
+	return lines
+}
+
+func netTotals(r *compare.Result) string {
+	var changed []string
+	for _, d := range r.Totals {
+		if d.Base != d.New {
+			changed = append(changed, d.String())
+		}
+	}
+	title := "Net totals"
+	if len(r.NewTests)+len(r.RemovedTests) > 0 {
+		title += " of the tests on both sides"
+	}
+	return title + ": " + cmp.Or(strings.Join(changed, "; "), "unchanged") + "."
+}
+
+// advice comes before the command that updates the baseline, if there is one. It may be "".
 func advice(r *compare.Result) string {
-	if len(r.Regressions) > 0 {
+	switch {
+	case r.OverBudget():
+		return "Bring the work back within the budget, or raise the budget."
+	case r.Update == "":
+		return ""
+	case len(r.Regressions) > 0:
 		return "If this is intended, update the baseline:"
 	}
 	return "To keep this, update the baseline:"
@@ -57,12 +93,15 @@ func plain(r *compare.Result, style text.Style) string {
 		}
 		out.WriteString("\n")
 	}
-	for _, note := range r.Notes {
-		out.WriteString(text.Wrap(note, "", style.Width) + "\n\n")
+	for _, line := range summary(r) {
+		out.WriteString(text.Line(line) + "\n") // wrapping it could put a name first on a line
 	}
-	out.WriteString(style.Paint(text.Bold, headline(r)+".") + "\n")
+	out.WriteString("\n" + style.Paint(text.Bold, headline(r)+".") + "\n")
+	if advice := advice(r); advice != "" {
+		out.WriteString(advice + "\n")
+	}
 	if r.Update != "" {
-		out.WriteString(advice(r) + "\n  " + text.Line(r.Update) + "\n")
+		out.WriteString("  " + text.Line(r.Update) + "\n")
 	}
 	return out.String()
 }
@@ -80,11 +119,14 @@ func Markdown(w io.Writer, r *compare.Result) error {
 			out.WriteString("\n" + table.Markdown())
 		}
 	}
-	for _, note := range r.Notes {
-		out.WriteString("\n" + text.Markdown(note) + "\n")
+	for _, line := range summary(r) {
+		out.WriteString("\n" + text.Markdown(line) + "\n")
+	}
+	if advice := advice(r); advice != "" {
+		out.WriteString("\n" + advice + "\n")
 	}
 	if r.Update != "" {
-		out.WriteString("\n" + advice(r) + "\n\n    " + text.Line(r.Update) + "\n")
+		out.WriteString("\n    " + text.Line(r.Update) + "\n")
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -92,8 +134,8 @@ func Markdown(w io.Writer, r *compare.Result) error {
 
 // GitHub writes the verdict as workflow commands, which GitHub Actions shows at the source lines.
 func GitHub(w io.Writer, r *compare.Result) error {
-	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
-	property := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+	data := func(s string) string { return strings.ReplaceAll(text.Line(s), "%", "%25") }
+	property := func(s string) string { return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data(s)) }
 	var out strings.Builder
 	for i, s := range sections(r) {
 		level := "notice"
@@ -101,18 +143,18 @@ func GitHub(w io.Writer, r *compare.Result) error {
 			level = "error"
 		}
 		for _, c := range s.changes {
-			properties := "title=" + property.Replace("omptel: "+strings.ToLower(strings.TrimSuffix(s.title, "s")))
+			properties := "title=" + property("omptel: "+strings.ToLower(strings.TrimSuffix(s.title, "s")))
 			if c.File != "" && c.Line > 0 {
-				properties = fmt.Sprintf("file=%s,line=%d,%s", property.Replace(c.File), c.Line, properties)
+				properties = fmt.Sprintf("file=%s,line=%d,%s", property(c.File), c.Line, properties)
 			}
-			fmt.Fprintf(&out, "::%s %s::%s\n", level, properties, data.Replace(c.Label+": "+c.Message))
+			fmt.Fprintf(&out, "::%s %s::%s\n", level, properties, data(c.Label+": "+c.Message))
 		}
 	}
-	for _, note := range r.Notes {
-		out.WriteString("::notice title=omptel::" + data.Replace(note) + "\n")
+	for _, line := range summary(r) {
+		out.WriteString("::notice title=omptel::" + data(line) + "\n")
 	}
-	if r.Update != "" {
-		out.WriteString("::notice title=omptel::" + data.Replace(advice(r)+" "+r.Update) + "\n")
+	if advice := advice(r); advice != "" {
+		out.WriteString("::notice title=omptel::" + data(strings.TrimSpace(advice+" "+r.Update)) + "\n")
 	}
 	_, err := io.WriteString(w, out.String()+headline(r)+".\n")
 	return err
