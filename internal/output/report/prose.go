@@ -22,7 +22,7 @@ func (r *Report) Title() string {
 		longest = max(longest, p.Duration)
 	}
 	who := r.Processes[0].Name()
-	if len(r.ranks) > 1 {
+	if r.isOneJob() {
 		who = r.Processes[0].Program + ", " + text.Plural(len(r.ranks), "rank")
 	} else if len(r.Processes) > 1 {
 		who = text.Plural(len(r.Processes), "process")

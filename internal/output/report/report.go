@@ -38,6 +38,8 @@ type Report struct {
 	total        totals.Work
 	sites        map[model.KeyID]*Site
 	ranks        map[int]bool
+	mixed        bool   // a process without a rank has offloaded, or the processes are of several tests
+	test         string // of the last process
 	filtered     bool
 	timingAdvice []string
 	findings     map[findingKey]*Finding
@@ -164,7 +166,9 @@ func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 	for _, open := range p.InFlight {
 		entry.InFlight = append(entry.InFlight, InFlight{open.Kind.String(), sourceOf(open.Site), open.TID})
 	}
-	r.Processes = append(r.Processes, entry)
+	test := p.Facts.Text("OMPTEL_TEST")
+	r.mixed = r.mixed || len(r.Processes) > 0 && test != r.test || !entry.ranked && len(a.Totals.Rows) > 0
+	r.Processes, r.test = append(r.Processes, entry), test
 	if entry.ranked {
 		r.ranks[p.Rank] = true
 	}
@@ -198,11 +202,16 @@ func (r *Report) Finish() {
 		row := &site.row
 		site.Count, site.Time, site.Slowest, site.Nowait, site.Work = row.Own.Count, row.Time(), row.Slowest, row.Nowait, workOf(&row.Work)
 		site.LowerBound = row.IsLowerBound()
-		if len(r.ranks) > 1 {
+		if len(r.ranks) > 1 && !r.mixed {
 			site.Imbalance = imbalance(site.byRank, r.ranks)
 		}
 	}
 	slices.SortStableFunc(r.Sites, func(a, b *Site) int { return cmp.Compare(b.Time, a.Time) })
+}
+
+// isOneJob reports whether the processes are the ranks of one program, and not such as the tests of a suite.
+func (r *Report) isOneJob() bool {
+	return len(r.ranks) > 1 && !r.mixed && !slices.ContainsFunc(r.Processes, func(p *Process) bool { return !p.ranked || p.Program != r.Processes[0].Program })
 }
 
 // imbalance counts a rank that never came to the site as taking no time there.
