@@ -26,7 +26,7 @@ func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fe
 	before, now := kernelsOf(base.Sites, detail), kernelsOf(next.Sites, detail)
 	idleBefore, idleNow := baseline.SitesWithout(whole.base.UnlaunchedIn(base), detail), baseline.SitesWithout(whole.next.UnlaunchedIn(next), detail)
 	noneRan := c.checkOffloading(before, now)
-	filesNow := sets(slices.Concat(now, idleNow), ownFile)
+	filesNow := groupBy(slices.Concat(now, idleNow), ownFile)
 	idleBefore, idleNow = nearby(idleBefore, idleNow, before, now)
 
 	fates := map[baseline.Key]fate{}
@@ -78,7 +78,7 @@ func sorted(lists ...[]*baseline.Site) []*baseline.Site {
 // in which nothing ran. Each test of a large library would match them all again.
 func nearby(idleBefore, idleNow, before, now []*baseline.Site) (base, next []*baseline.Site) {
 	file := func(s *baseline.Site) string { return s.Blamed().File }
-	inBase, inNext, used := sets(idleBefore, file), sets(idleNow, file), sets(slices.Concat(before, now), file)
+	inBase, inNext, used := groupBy(idleBefore, file), groupBy(idleNow, file), groupBy(slices.Concat(before, now), file)
 	unrelated := func(s *baseline.Site) bool {
 		return file(s) != "" && used[file(s)] == nil && inBase[file(s)] != nil && inNext[file(s)] != nil
 	}

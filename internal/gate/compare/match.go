@@ -147,8 +147,8 @@ func (m *matcher) alignGroups(base, next []*entry, groupOf func(*entry) group, m
 	}
 }
 
-func groupBy[K comparable](entries []*entry, key func(*entry) K) map[K][]*entry {
-	groups := map[K][]*entry{}
+func groupBy[T any, K comparable](entries []T, key func(T) K) map[K][]T {
+	groups := map[K][]T{}
 	for _, e := range entries {
 		k := key(e)
 		groups[k] = append(groups[k], e)
