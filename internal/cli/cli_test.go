@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -12,6 +13,8 @@ import (
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
+
+var age = regexp.MustCompile(`\d+ \w+ ago|"age_seconds": \d+`)
 
 // inFixtures works in a copy of format 1's fixtures: examples/heat.c with a side of 8, and 4 steps.
 func inFixtures(t *testing.T) (golden string) {
@@ -36,7 +39,7 @@ func run(command string) (stdout, stderr string, status int) {
 func TestFormat1StillOpens(t *testing.T) {
 	inFixtures(t)
 	stdout, stderr, status := run("diff offload.json heat.omptel --budget kernels=4 --budget h2d_bytes=4096 --budget d2h_copies=7")
-	if status != 1 || stderr != "" || !strings.Contains(stdout, "copies from device 7 → 8") || !strings.Contains(stdout, ": 1 regression.") {
+	if status != 1 || stderr != "" || !strings.Contains(stdout, "copies from device 8, and the budget is 7") || !strings.Contains(stdout, ": 1 regression.") {
 		t.Errorf("status %d\n%s%s", status, stdout, stderr)
 	}
 }
@@ -52,7 +55,7 @@ func TestGolden(t *testing.T) {
 		"empty.omptel": "", "foreign.omptel": "\x7fELF and so on", "newer.omptel": string(newer), "cut.omptel": string(journal[:34000]),
 		"windows.json":  "\ufeff" + strings.ReplaceAll(string(baseline), "\n", "\r\n"),
 		"conflict.json": strings.Replace(string(baseline), "\n", "\n<<<<<<< HEAD\n", 1),
-		"newer.json":    `{"omptel_baseline": 2}`,
+		"newer.json":    `{"omptel_baseline": 99}`,
 		"better.json":   strings.Replace(string(baseline), `"h2d_copies": 8`, `"h2d_copies": 4`, 1),
 	} {
 		if err := os.WriteFile("bad/"+name, []byte(content), 0o666); err != nil {
@@ -78,7 +81,7 @@ func TestGolden(t *testing.T) {
 		var got strings.Builder
 		for _, command := range commands {
 			stdout, stderr, status := run(command)
-			fmt.Fprintf(&got, "$ omptel %s\n%s-- stderr\n%s-- status %d\n\n", command, stdout, stderr, status)
+			fmt.Fprintf(&got, "$ omptel %s\n%s-- stderr\n%s-- status %d\n\n", command, age.ReplaceAllString(stdout, "AGE"), stderr, status)
 		}
 		path := filepath.Join(golden, name+".txt")
 		if *update {

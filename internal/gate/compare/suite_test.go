@@ -84,7 +84,7 @@ func TestWhatBecameOfAKernel(t *testing.T) {
 		"fell back":         {program(true, []int{21, 31}, kernel(10, 100, 0)), []string{"vanished:21"}, nil},
 		"no table":          {program(false, nil, kernel(10, 100, 0)), []string{"vanished:20"}, nil},
 		"fused":             {program(true, []int{30}, kernel(10, 120, 0)), nil, []string{"removed:20"}},
-		"fused, and larger": {program(true, []int{30}, kernel(10, 900, 0)), []string{"grew:10"}, []string{"removed:20"}},
+		"fused, and larger": {program(true, []int{30}, kernel(20, 900, 0)), []string{"grew:20"}, []string{"removed:10"}},
 		"lost its teams":    {program(true, []int{30}, kernel(10, 100, 0), kernel(20, 700, 10)), []string{"single_team:20"}, nil},
 	} {
 		r := Compare(program(true, []int{30}, kernel(10, 100, 0), kernel(20, 700, 0)), c.next, &Config{})
