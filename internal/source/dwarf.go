@@ -32,7 +32,7 @@ type unit struct {
 
 	instances     []instance
 	instanceNames map[string]string // by the function, made on first use
-	kernels       []declaredKernel
+	declared      []declaration     // only from allUnits
 }
 
 type row struct {
@@ -210,7 +210,7 @@ func (d *debugInfo) allUnits() iter.Seq[*unit] {
 		}
 		reader := d.data.Reader()
 		for entry, _ := reader.Next(); entry != nil; entry, _ = reader.Next() {
-			if !yield(d.readUnit(entry, reader)) {
+			if !yield(d.readUnit(entry, reader, true)) {
 				return
 			}
 		}
@@ -218,13 +218,13 @@ func (d *debugInfo) allUnits() iter.Seq[*unit] {
 }
 
 // readUnit takes the entry that the reader gave last, and leaves the reader at the unit's end.
-func (d *debugInfo) readUnit(entry *dwarf.Entry, reader *dwarf.Reader) *unit {
+func (d *debugInfo) readUnit(entry *dwarf.Entry, reader *dwarf.Reader, withDeclarations bool) *unit {
 	u := &unit{offset: entry.Offset}
 	u.dir, _ = entry.Val(dwarf.AttrCompDir).(string)
 	u.mainFile, _ = entry.Val(dwarf.AttrName).(string)
 	d.readLines(u, entry)
 	if entry.Children {
-		d.readScopes(u, reader)
+		d.readScopes(u, reader, withDeclarations)
 	}
 	return u
 }
@@ -244,7 +244,7 @@ func (d *debugInfo) unitAt(address uint64) *unit {
 		u = d.units[i]
 		d.units = slices.Delete(d.units, i, i+1)
 	} else {
-		u = d.readUnit(entry, reader)
+		u = d.readUnit(entry, reader, false)
 	}
 	d.units = slices.Insert(d.units[:min(len(d.units), mostUnits-1)], 0, u)
 	return u
@@ -264,7 +264,7 @@ func (d *debugInfo) readLines(u *unit, entry *dwarf.Entry) {
 	u.files = lines.Files()
 }
 
-func (d *debugInfo) readScopes(u *unit, reader *dwarf.Reader) {
+func (d *debugInfo) readScopes(u *unit, reader *dwarf.Reader, withDeclarations bool) {
 	for around := []string{""}; len(around) > 0; {
 		entry, _ := reader.Next()
 		if entry == nil {
@@ -275,7 +275,9 @@ func (d *debugInfo) readScopes(u *unit, reader *dwarf.Reader) {
 		} else if entry.Children {
 			around = append(around, names)
 		}
-		u.noteKernel(entry)
+		if withDeclarations && entry.Tag == dwarf.TagSubprogram {
+			u.noteDeclaration(entry)
+		}
 		if entry.Tag == dwarf.TagSubprogram || entry.Tag == dwarf.TagInlinedSubroutine {
 			if ranges, _ := d.data.Ranges(entry); len(ranges) > 0 {
 				u.scopes = append(u.scopes, scope{ranges, entry})

@@ -16,7 +16,8 @@ import (
 // the function and the line, as without -g, the file is empty. The sites are shared: do not change them.
 //
 // A construct that can only run on the host, because of if(0) or a missing -fopenmp-targets, is in
-// no table. It is listed if the debug information or the symbols name it, which with -g they do.
+// no table. It is listed if the debug information or the symbols name it, which with -g they do
+// unless the optimizer has left no instruction of its own.
 //
 // known is false if a module is missing or is not the one that ran, or if none has a table of kernels.
 // Even if it is true, only for the modules in KernelModules does a kernel's absence mean that it was removed.

@@ -56,7 +56,7 @@ func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
 	if isTaskBody(symbol) && !ofKernel && (len(frames) == 0 || frames[0].Function == "") {
 		site.Function = cmp.Or(m.creatorOfTask(at, dwarfUse), site.Function)
 	}
-	site.respell(given, byFlang || site.File == "" && strings.HasSuffix(given, "_") && m.hasFortranKernel(given))
+	site.respell(given, byFlang || m.isFortranProcedure(site.File, given))
 	if at.role == journal.RolePragma && site.Routine == "" {
 		site.Lambda, site.LambdaColumn = lambdaOf(site.Frame, u)
 	}

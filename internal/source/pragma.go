@@ -105,6 +105,11 @@ func readable(symbol string) string {
 	return demangle.Filter(name, demangle.NoParams, demangle.MaxLength(longest))
 }
 
+// isFortranProcedure tells an external procedure from a C function that ends in an underscore, where there is no file to go by.
+func (m *image) isFortranProcedure(file, function string) bool {
+	return file == "" && strings.HasSuffix(function, "_") && m.hasFortranKernel(function)
+}
+
 // hasFortranKernel reports whether flang compiled a kernel of a function. That needs no -g:
 // the kernel's code for the host is a local symbol, and flang gives every file one name.
 func (m *image) hasFortranKernel(function string) bool {

@@ -68,6 +68,8 @@ func (s *Site) Identity() Frame {
 	key := Frame{File: s.Path(), Line: s.Line, Function: s.Function + " " + s.Routine}
 	if s.Line == 0 {
 		key.File = s.Address()
+	} else if key.File != "" {
+		key.File = path.Clean(key.File) // two files may include one header as a/../h and b/../h
 	}
 	// The lambdas of two files may have one name, and a long name is cut.
 	if s.Lambda != nil {
