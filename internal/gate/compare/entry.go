@@ -41,7 +41,7 @@ type launches struct {
 }
 
 // idle is true for a kernel that is in the program and did not run.
-func idle(s *baseline.Site) bool { return s.Count == 0 }
+func idle(s *baseline.Site) bool { return s.Count == 0 && s.Kind == kernelKind }
 
 func (e *entry) sameWork(other *entry) bool {
 	return e.work.launches == other.work.launches && (e.site.Scheduled || other.site.Scheduled || e.work.amounts == other.work.amounts)
