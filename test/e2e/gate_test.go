@@ -243,6 +243,6 @@ func TestCTestRecipe(t *testing.T) {
 	h.Must(t, dir, path, "cmake", "-DCMAKE_C_COMPILER=clang-22", h.Path("examples/ci"))
 	h.Must(t, dir, "cmake", "--build", ".")
 	for range 2 {
-		h.Contains(t, h.Must(t, dir, "ctest", "--output-on-failure").Stdout, "0 tests failed out of 3")
+		h.Contains(t, h.Must(t, dir, "ctest", "-j4", "--output-on-failure").Stdout, "0 tests failed out of 4")
 	}
 }

@@ -1,0 +1,4 @@
+wrappers: [port/*]
+budgets:
+  - site: relax
+    kernels: 150
