@@ -27,6 +27,7 @@ const char *program_name(void);
 
 // journal_file.c
 bool file_create(void);
+void file_abandon(void);
 const char *file_path(void);
 int file_append(const struct block_header *block, size_t size); // returns 0 or an errno
 struct slot *file_new_slot(uint64_t *offset, int *error);

@@ -197,6 +197,11 @@ static bool write_head(void) {
   return written;
 }
 
+// The empty file that is left tells readers that a process is missing from the run.
+void file_abandon(void) {
+  if (truncate(path, 0)) unlink(path);
+}
+
 bool file_create(void) {
   struct guard g;
   guard_enter(&g, &lock);
@@ -209,7 +214,7 @@ bool file_create(void) {
     if (shared) header = shared;
   } else if (descriptor >= 0) {
     close(descriptor);
-    unlink(path);
+    file_abandon();
   }
   guard_leave(&g);
   if (!created)

@@ -149,7 +149,7 @@ static bool open_locked(void) {
   process.slot = file_new_slot(&process.slot_offset, &error);
   if (process.slot) return true;
   message(LOG_ERROR, "not tracing: cannot extend %s: %s", file_path(), describe(error));
-  unlink(file_path());
+  file_abandon();
   return false;
 }
 
