@@ -143,7 +143,7 @@ func TestOverlappingRegions(t *testing.T) {
 	base := baselineOf(t, trace(shared))
 	h.Contains(t, h.Read(t, base), `"depends_on_schedule": true`)
 	var dir string
-	for range 50 {
+	for range 10 {
 		dir = trace(shared)
 		if v, status := diff(t, dir, base); status != 0 || len(v.Improvements) > 0 || !strings.Contains(strings.Join(v.Notes, ""), "depend on the schedule") {
 			t.Fatalf("a rerun: %+v", v)

@@ -13,7 +13,8 @@ import (
 	"omptel/internal/text"
 )
 
-const mostSizes = 32
+// MostSizes is how many sizes a baseline lists of each kind.
+const MostSizes = 32
 
 // Analysis gathers what a baseline needs of one process. The zero value is ready for Add.
 type Analysis struct {
@@ -48,17 +49,22 @@ func (a *Analysis) Add(s *model.Span) {
 			a.concurrentMemory, a.concurrentRoutines = true, a.concurrentRoutines || s.Region == nil
 		}
 	}
-	if s.Direction == model.HostToDevice || s.Direction == model.DeviceToHost {
-		metric := H2DBytes
-		if s.Direction == model.DeviceToHost {
-			metric = D2HBytes
-		}
-		sizes := model.Entry(&a.sizes, s.Key.Index)
-		if *sizes == nil {
-			*sizes = map[Metric][]uint64{}
-		}
-		(*sizes)[metric] = withSize((*sizes)[metric], s.Bytes)
+	switch {
+	case s.Direction == model.HostToDevice:
+		a.addSize(H2DBytes, s)
+	case s.Direction == model.DeviceToHost:
+		a.addSize(D2HBytes, s)
+	case s.Kind == model.Alloc:
+		a.addSize(AllocBytes, s)
 	}
+}
+
+func (a *Analysis) addSize(metric Metric, s *model.Span) {
+	sizes := model.Entry(&a.sizes, s.Key.Index)
+	if *sizes == nil {
+		*sizes = map[Metric][]uint64{}
+	}
+	(*sizes)[metric] = withSize((*sizes)[metric], s.Bytes)
 }
 
 // test names the test that the process belongs to.
@@ -71,7 +77,7 @@ func withSize(sizes []uint64, size uint64) []uint64 {
 	if i, found := slices.BinarySearch(sizes, size); !found {
 		sizes = slices.Insert(sizes, i, size)
 	}
-	return sizes[max(0, len(sizes)-mostSizes):]
+	return sizes[max(0, len(sizes)-MostSizes):]
 }
 
 func mergeSizes(into, from map[Metric][]uint64) {
@@ -86,6 +92,7 @@ func mergeSizes(into, from map[Metric][]uint64) {
 // be relied on, if they cannot. A process that left by _exit with nothing open has nothing missing.
 func (a *Analysis) Finish(p *model.Result) error {
 	a.result = p
+	a.schedule.sharing.findSections()
 	problems := p.Losses()
 	if p.FinalizedEarly {
 		problems = append(problems, "the runtime shut the tool down before the exit")

@@ -57,7 +57,7 @@ type Baseline struct {
 	// memory of regions that may overlap. Overlapping says that there is such memory.
 	Peaks       map[string]uint64 `json:"peak_bytes"`
 	Overlapping bool              `json:"peak_is_partial,omitempty"`
-	// CopySizes has the largest sizes copied in each direction, where regions may overlap.
+	// CopySizes has the largest sizes allocated, and copied in each direction, where regions may overlap.
 	CopySizes map[Metric][]uint64 `json:"copy_sizes,omitempty"`
 	// KernelsKnown says that the kernels of the executables and of Libraries could be listed.
 	KernelsKnown bool     `json:"kernels_known,omitempty"`

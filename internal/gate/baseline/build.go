@@ -50,15 +50,17 @@ func Build(repetitions [][]*Analysis, options Options) *Baseline {
 func build(repetitions [][]*Analysis, names *names, timings bool) *Baseline {
 	b := &Baseline{Peaks: map[string]uint64{}, Sites: []*Site{}, Observed: true, SeenOnlyGPUs: true}
 	all, sizes, concurrent := map[Key]*Site{}, map[Metric][]uint64{}, false
+	overlapping := overlappingPrograms(slices.Concat(repetitions...))
 	for _, processes := range repetitions {
 		var longest int64
 		for _, a := range processes {
+			mergeSizes(sizes, map[Metric][]uint64{SectionBytes: a.schedule.sharing.parts})
 			b.Paused = b.Paused || a.result.Paused
 			b.SeenOnlyGPUs = b.SeenOnlyGPUs && !slices.Contains(slices.Collect(maps.Values(a.result.Devices)), model.HostPlugin)
 			longest, concurrent = max(longest, a.result.End), concurrent || len(a.schedule.concurrent) > 0
 		}
 		b.Processes, b.Times = max(b.Processes, len(processes)), append(b.Times, longest)
-		for key, s := range b.addRepetition(processes, names) {
+		for key, s := range b.addRepetition(processes, names, overlapping) {
 			mergeSizes(sizes, s.SeenSizes)
 			if all[key] == nil {
 				all[key], s.Seen = s, maps.Clone(s.Work)
@@ -89,7 +91,7 @@ func build(repetitions [][]*Analysis, names *names, timings bool) *Baseline {
 // repeat takes a site's counts in a further repetition. What differs between
 // repetitions depends on the schedule, whatever the reason.
 func (s *Site) repeat(again *Site) {
-	s.Scheduled = s.Scheduled || again.Scheduled
+	s.Scheduled, s.MayHideSharing = s.Scheduled || again.Scheduled, s.MayHideSharing || again.MayHideSharing
 	for _, metric := range SiteMetrics {
 		s.Scheduled = s.Scheduled || metric != Kernels && s.Work[metric] != again.Work[metric]
 		s.Seen[metric] = max(s.Seen[metric], again.Work[metric])
@@ -100,10 +102,10 @@ func (s *Site) repeat(again *Site) {
 	s.Times = append(s.Times, again.Times...)
 }
 
-func (b *Baseline) addRepetition(processes []*Analysis, names *names) map[Key]*Site {
+func (b *Baseline) addRepetition(processes []*Analysis, names *names, overlapping map[string]bool) map[Key]*Site {
 	sites := map[Key]*Site{}
 	for _, a := range processes {
-		held := b.addPeak(a)
+		held := b.addPeak(a, overlapping[a.result.Program])
 		for _, row := range a.totals.Rows {
 			s := names.site(row.Key.Site, row.Key.Kind, a.result.Program)
 			if key := s.Key(); sites[key] != nil {
@@ -114,6 +116,7 @@ func (b *Baseline) addRepetition(processes []*Analysis, names *names) map[Key]*S
 			s.Count, s.Times[0] = s.Count+row.Own.Count, s.Times[0]+row.Time()
 			s.SingleTeam += *model.Entry(&a.singleTeam, row.Key.Index)
 			s.Scheduled = s.Scheduled || a.schedule.decides(row.Key)
+			s.MayHideSharing = s.MayHideSharing || a.schedule.mayHide(row.Key)
 			s.Work.add(countsOf(&row.Work))
 			if row.Allocs.Count > 0 && held[row.Key.Site] > s.Work[PeakBytes] {
 				s.Work[PeakBytes] = held[row.Key.Site]
@@ -135,11 +138,26 @@ func countsOf(w *totals.Work) Counts {
 	return counts
 }
 
+// overlappingPrograms names those whose peak depends on the schedule. One process decides
+// for all, because in another a single thread may happen to have taken all the work.
+func overlappingPrograms(processes []*Analysis) map[string]bool {
+	programs := map[string]bool{}
+	for _, a := range processes {
+		if a.concurrentRoutines || a.concurrentMemory && (a.schedule.mayOverlapAtAll || len(a.schedule.exposed) > 0) {
+			programs[a.result.Program] = true
+		}
+	}
+	return programs
+}
+
 // addPeak returns what each site held at the process's highest peak.
-func (b *Baseline) addPeak(a *Analysis) map[*source.Site]uint64 {
+func (b *Baseline) addPeak(a *Analysis, overlapping bool) map[*source.Site]uint64 {
 	repeatable := &a.memory
-	if a.concurrentRoutines || a.concurrentMemory && a.schedule.mayOverlapAtAll {
+	if overlapping {
 		repeatable, b.Overlapping = &a.serial, true
+	}
+	if len(a.schedule.exposed) > 0 { // not even the first thread's memory repeats
+		repeatable = &ledger.Memory{}
 	}
 	for _, d := range a.memory.Devices() {
 		b.SeenPeak = max(b.SeenPeak, d.Peak)

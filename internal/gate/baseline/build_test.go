@@ -60,7 +60,7 @@ func analyse(t *testing.T, journals ...string) (processes []*Analysis) {
 
 func expect(t *testing.T, want, got any) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Site{}, "Seen", "SeenSizes"), cmpopts.IgnoreUnexported(Baseline{})); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(Site{}, "Seen", "SeenSizes", "MayHideSharing"), cmpopts.IgnoreUnexported(Baseline{})); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }

@@ -72,6 +72,7 @@ func SitesWithout(sites []*Site, detail Detail) []*Site {
 
 func (s *Site) add(other *Site) {
 	s.Count, s.SingleTeam, s.Origin = s.Count+other.Count, s.SingleTeam+other.SingleTeam, nil
+	s.MayHideSharing = s.MayHideSharing || other.MayHideSharing
 	s.Work.add(other.Work)
 	s.Seen.add(other.Seen)
 	mergeSizes(s.SeenSizes, other.SeenSizes)

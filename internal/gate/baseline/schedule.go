@@ -2,84 +2,126 @@ package baseline
 
 import "omptel/internal/model"
 
+// SectionBytes stands, among the sizes, for those of sections of a mapping that other regions may hold.
+const SectionBytes Metric = "section_bytes"
+
 // schedule decides whether a process's copies depend on the schedule. A region
 // copies a mapping only when no other holds it, and OMPT shows nothing of a
-// mapping that is held. So the evidence is chosen to appear under any schedule:
-// regions that did overlap differ in what they allocate, and regions that
-// happened not to overlap allocate the same host address.
+// mapping that is held. So without the shim's map items the evidence is
+// indirect: regions that happened not to overlap allocate the same host memory,
+// and regions that overlapped in part differ in what they allocate, or free
+// each other's memory. Where one region covered all the others there is none,
+// and the comparison has to allow for that.
 type schedule struct {
 	concurrent map[*model.Key]int // allocations and frees in the first of its regions that may overlap others
-	open       map[uint64]int     // allocations and frees so far, by region
-	mappers    map[uint64]region  // who last allocated a host address
-	last       region
-	mayOverlap bool // two regions were in no known order
-	// The same, not counting on depend clauses, which need not order them.
-	mayOverlapAtAll bool
+	open       map[uint64]*operations
+	live       map[uint64]region // who allocated a block, by its id, if other regions may overlap that one
+	lastHolder region            // who allocated the newest of those
+	// exposed has the sites of the first thread that ran while a thread that is not OpenMP's held memory.
+	exposed map[*model.Key]bool
+	phases  phases
+	sharing sharing
+	last    region
+
+	mayOverlap      bool // two regions were in no known order
+	mayOverlapAtAll bool // the same, not counting on depend clauses, which need not order them
 	uneven          bool // a site's regions differ in their allocations
-	remapped        bool // regions in no known order allocated the same host address
+	handedOver      bool // a region freed what one in no known order had allocated
+	blind           bool // map items are missing, so a region may have used a mapping unseen
 }
 
-type region struct {
-	model.Order
-	id     uint64
-	nowait bool
-}
-
-func unordered(a, b region) bool {
-	switch {
-	case a.id == 0, a.id == b.id, a.Barriers != b.Barriers:
-		return false
-	case a.Thread != b.Thread:
-		return true
-	}
-	return (a.nowait || b.nowait) && a.Waits == b.Waits && (!a.Depends || !b.Depends)
-}
+// operations are the allocations and frees of a region that has not ended.
+type operations struct{ allocated, freed []*model.Block }
 
 func (s *schedule) add(span *model.Span) {
-	const mostAddresses = 1 << 16
 	// An update copies whoever holds the mapping, and so does a memory routine.
 	if !span.Key.Kind.IsRegion() || span.Key.Kind == model.Update {
 		return
 	}
 	if s.open == nil {
-		s.concurrent, s.open, s.mappers = map[*model.Key]int{}, map[uint64]int{}, map[uint64]region{}
+		s.concurrent, s.exposed = map[*model.Key]int{}, map[*model.Key]bool{}
+		s.open, s.live = map[uint64]*operations{}, map[uint64]region{}
 	}
-	if span.Kind == model.Alloc {
-		this := region{span.Region.Order, span.Parent, span.Region.Nowait}
-		s.remapped = s.remapped || unordered(s.mappers[span.Host], this)
-		if len(s.mappers) >= mostAddresses {
-			clear(s.mappers)
+	switch {
+	case span.Kind == span.Key.Kind:
+		s.endRegion(span)
+	case span.Block != nil && span.Region != nil:
+		s.addOperation(span)
+	}
+}
+
+func (s *schedule) addOperation(span *model.Span) {
+	ops := s.open[span.Parent]
+	if ops == nil {
+		ops = &operations{}
+		s.open[span.Parent] = ops
+	}
+	if span.Kind == model.Free {
+		ops.freed = append(ops.freed, span.Block)
+		return
+	}
+	ops.allocated = append(ops.allocated, span.Block)
+	if span.Has(model.Concurrent) {
+		s.lastHolder = region{Order: span.Region.Order, id: span.Parent}
+		s.live[span.Block.ID] = s.lastHolder
+		s.blind = s.blind || span.MapType == 0 // no item explains it
+	}
+}
+
+func (s *schedule) endRegion(span *model.Span) {
+	this := region{span.Order, span.ID, s.phases.of(span.Order), span.Has(model.Nowait), span.Order.Depends && len(span.Links) > 0}
+	var ops operations
+	if open := s.open[span.ID]; open != nil {
+		ops = *open
+		delete(s.open, span.ID)
+	}
+	for _, block := range ops.allocated {
+		s.sharing.add(extent{block.Host, block.Bytes}, this, true)
+		if _, live := s.live[block.ID]; live {
+			s.live[block.ID] = this
 		}
-		s.mappers[span.Host] = this
+	}
+	// Had the holder been of a team, a barrier would lie between it and a region of the first thread.
+	if !span.Has(model.Concurrent) && len(s.live) > 0 && s.lastHolder.Thread != this.Thread && s.lastHolder.Barriers == this.Barriers {
+		s.exposed[span.Key] = true
+	}
+	for _, block := range ops.freed {
+		// A target region frees its own memory, unless another held it last.
+		allocator := s.live[block.ID]
+		s.handedOver = s.handedOver || span.Kind == model.Target && block.Region != span.ID ||
+			unordered(allocator, this) && (!allocator.Depends || !this.follows)
+		delete(s.live, block.ID)
 	}
 	if !span.Has(model.Concurrent) {
 		return
 	}
-	switch span.Kind {
-	case model.Alloc:
-		s.open[span.Parent]++
-	case model.Free:
-		s.open[span.Parent]++
-		// A target region frees its own memory, unless another held it last.
-		s.uneven = s.uneven || span.Key.Kind == model.Target && span.Block != nil && span.Block.Region != span.Parent
-	case span.Key.Kind:
-		if first, seen := s.concurrent[span.Key]; !seen {
-			s.concurrent[span.Key] = s.open[span.ID]
-		} else if first != s.open[span.ID] {
-			s.uneven = true
+	s.blind = s.blind || span.Items == nil
+	for _, item := range span.Items {
+		if item.Bytes > 0 && !item.Type.Has(model.MapPrivate|model.MapStrided) {
+			s.sharing.add(extent{item.Host, item.Bytes}, this, false)
 		}
-		delete(s.open, span.ID)
-		this := region{span.Order, span.ID, span.Has(model.Nowait)}
-		ignoringDepend := this
-		ignoringDepend.Depends = false
-		s.mayOverlap, s.mayOverlapAtAll = s.mayOverlap || unordered(s.last, this), s.mayOverlapAtAll || unordered(s.last, ignoringDepend)
-		s.last = this
 	}
+	count := len(ops.allocated) + len(ops.freed)
+	if first, seen := s.concurrent[span.Key]; !seen {
+		s.concurrent[span.Key] = count
+	} else if first != count {
+		s.uneven = true
+	}
+	ignoringDepend := this
+	ignoringDepend.follows = false
+	s.mayOverlap, s.mayOverlapAtAll = s.mayOverlap || unordered(s.last, this), s.mayOverlapAtAll || unordered(s.last, ignoringDepend)
+	s.last = this
 }
 
 // decides reports whether the schedule decides a key's copies and allocations.
 // Any region that may overlap may be the one that holds the shared mapping.
 func (s *schedule) decides(key *model.Key) bool {
 	_, concurrent := s.concurrent[key]
-	return (s.remapped || s.uneven && s.mayOverlap) && concurrent
+	return s.exposed[key] || concurrent && (s.sharing.found || s.handedOver || s.blind && s.uneven && s.mayOverlap)
+}
+
+// mayHide reports whether a key's regions may have used a mapping that another held, with nothing to show it.
+func (s *schedule) mayHide(key *model.Key) bool {
+	_, concurrent := s.concurrent[key]
+	return concurrent && (s.blind || len(s.exposed) > 0)
 }

@@ -42,7 +42,9 @@ type Site struct {
 
 	Seen      Counts              `json:"-"` // all that it did, the most in any repetition
 	SeenSizes map[Metric][]uint64 `json:"-"`
-	Origin    *Site               `json:"-"` // the one site that this is, with less detail
+	// MayHideSharing says that its regions may have used a mapping that another held, with nothing to show it.
+	MayHideSharing bool  `json:"-"`
+	Origin         *Site `json:"-"` // the one site that this is, with less detail
 }
 
 // Own is the place of the pragma, or of the call of a memory routine.

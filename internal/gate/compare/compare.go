@@ -16,7 +16,8 @@ type comparison struct {
 	*verdict
 	config     *Config
 	base, next *baseline.Baseline
-	pairs      []pair // without the ignored ones
+	pairs      []pair                  // without the ignored ones
+	swapped    map[*baseline.Site]bool // see findSwapped
 	ignored    []pair
 	fates      map[*baseline.Site]fate // of the base's sites that have a kernel
 	tookOver   map[*baseline.Site]bool // the new run's sites to which allocations have moved

@@ -19,6 +19,7 @@ func (c *comparison) checkPeaks() {
 		}
 	}
 	highest, hoisted := slices.Max(append(slices.Collect(maps.Values(c.base.Peaks)), 0)), c.hoistedBytes()
+	exact := c.peakIsExact()
 	for _, program := range slices.Sorted(maps.Keys(c.next.Peaks)) {
 		before, known := c.base.Peaks[program]
 		if !known {
@@ -27,6 +28,8 @@ func (c *comparison) checkPeaks() {
 		d := Delta{m, before, c.next.Peaks[program]}
 		var change *Change
 		switch {
+		case !exact:
+			continue
 		case d.New > d.Base && d.New <= d.Base+excused+hoisted && hoisted > 0:
 			c.note("The peak of %s rose by %s, to %s, because mappings that were there in turn are now there at once. A peak_bytes budget limits it.",
 				program, text.Bytes(d.New-d.Base), text.Bytes(d.New))
@@ -42,7 +45,9 @@ func (c *comparison) checkPeaks() {
 			change.Message = "in " + program
 		}
 	}
-	if c.base.Overlapping || c.next.Overlapping {
+	if !exact {
+		c.note("The peak depends on the schedule, and is compared only with a peak_bytes budget.")
+	} else if c.base.Overlapping || c.next.Overlapping {
 		c.note("The peak leaves out the memory of regions that may overlap, which depends on the schedule. A peak_bytes budget covers all of it.")
 	}
 }
@@ -60,7 +65,7 @@ func (c *comparison) hoistedBytes() uint64 {
 		switch {
 		case p.base == nil, c.tookOver[p.next]:
 			held += value(p.next, baseline.PeakBytes)
-		case now >= before, p.scheduled(), c.fates[p.base] == onHost:
+		case now >= before, c.dependsOnSchedule(p), c.fates[p.base] == onHost:
 		case p.next == nil && c.fates[p.base] == removed, p.next != nil && p.base.Count > 1:
 			spared += (before - now) / max(p.base.Count, 1)
 		}
