@@ -17,20 +17,22 @@ import (
 type commit struct {
 	subject string
 	edits   []replacement
-	rename  [2]string
-	merged  bool // it stays, with the baseline that the verdict advises; any other commit is taken back
+	rename  [2]string // a file's old and new name
+	merged  bool      // it stays, with the baseline that the verdict advises; any other commit is taken back
 
-	status                    int
-	worse, better, moved      []blame // all the lines that the verdict names as such
-	newTests, removedTests    []string
-	totals                    map[string][2]int // net totals, before and after
-	says, doesNotSay          []string
-	testsPass, advisesNothing bool // testsPass matters only with status 2
+	status                 int
+	worse, better, moved   []blame // all the lines that the verdict names as such
+	newTests, removedTests []string
+	totals                 map[string][2]int // net totals, before and after
+	says, doesNotSay       []string
+	advisesNothing         bool // there is no command that updates the baseline
+	testsPass              bool // with status 2: ctest itself notices no failure
 }
 
 type replacement struct{ file, old, new string }
 
-// A blame is a line that a verdict names. The marker is text on that line, or for deleted code on the line that it had.
+// A blame is a line that a verdict names, and the tests in which it changed.
+// The marker is text on that line, or for deleted code on the line that it had.
 type blame struct {
 	file, marker, reason string
 	tests                []string
@@ -59,6 +61,7 @@ func inEachStep(statement string) replacement {
 var (
 	solverTests = []string{"converge", "restart"}
 	killResumed = inEachStep("if (argc > 2 && t == 2) raise(9);")
+	fluxLambda  = "  forall(n, [=](int i) { flux[i] = u[i] / 2; });\n"
 	clampLambda = "  forall(n, [=](int i) { u[i] = u[i] < 0 ? 0 : u[i]; }); // clamp\n"
 )
 
@@ -85,7 +88,7 @@ var history = []commit{
 	{
 		subject: "Be killed behind a script that hides it", status: 2, testsPass: true,
 		edits: []replacement{killResumed, {restartScript, "\"$1\" 10\n\"$1\" 10 resume", "\"$1\" 10 resume | tee restart.log"}},
-		says:  []string{"restart"},
+		says:  []string{"no clean exit of solver in test restart"},
 	},
 	{
 		subject: "Abort on a bad halo", status: 2,
@@ -105,7 +108,7 @@ var history = []commit{
 		subject: "Simplify a pragma, and lose its teams", status: 1,
 		edits: []replacement{{solverSource, teamsLoop + " map(to: weights)", "#pragma omp target parallel for map(to: weights)"}},
 		worse: []blame{{solverSource, "// relax", "single_team", solverTests}},
-		says:  []string{"team"},
+		says:  []string{"lost its teams"},
 	},
 	{
 		subject: "Offload only large plates", status: 1,
@@ -116,6 +119,10 @@ var history = []commit{
 	},
 
 	// Work behind the portability layer.
+	{
+		subject: "Swap two lambdas", advisesNothing: true,
+		edits: []replacement{{solverSource, fluxLambda, ""}, appendTo(solverSource, "u[i] -= flux[i]; });\n", fluxLambda)},
+	},
 	{
 		subject: "Clamp before each step", status: 1, merged: true,
 		edits:  []replacement{appendTo(solverSource, "static void step(double *u, double *flux) {\n", clampLambda)},
@@ -149,7 +156,7 @@ var history = []commit{
 		edits:    []replacement{newTest("soak COMMAND solver 50")},
 		worse:    []blame{{solverSource, "// relax", "budget", nil}},
 		newTests: []string{"soak"},
-		says:     []string{"budget", "relax", "172", "150"},
+		says:     []string{"over the budget for relax", "kernel launches 172", "budget is 150"},
 	},
 	{
 		subject: "Remove the smoke test", merged: true,
@@ -172,8 +179,8 @@ var history = []commit{
 		totals: map[string][2]int{"kernels": {730, 610}},
 	},
 	{
-		subject: "Stop clamping", merged: true,
-		edits:  []replacement{{solverSource, clampLambda, ""}},
+		subject: "Fuse the clamp into the next lambda", merged: true,
+		edits:  []replacement{{solverSource, clampLambda, ""}, {solverSource, "flux[i] = u[i] / 2;", "flux[i] = u[i] < 0 ? 0 : u[i] / 2;"}},
 		better: []blame{{solverSource, "// clamp", "removed", solverTests}},
 		totals: map[string][2]int{"kernels": {610, 490}},
 	},
@@ -183,7 +190,7 @@ var history = []commit{
 		subject: "Add an entry to the table", status: 1,
 		edits: []replacement{{solverSource, "table[19200]", "table[19201]"}},
 		worse: []blame{{solverSource, "// table", "grew", solverTests}},
-		says:  []string{"+24 B"},
+		says:  []string{"460,800 B → 460,824 B (+24 B"}, // three processes
 	},
 	{
 		subject: "Move the diagnostics into a function", merged: true,
@@ -205,7 +212,7 @@ var history = []commit{
 		edits:  []replacement{{projectFile, solverSource, renamedSource}, {solverSource, "rescale(", "normalize("}, {solverSource, "step(", "advance("}},
 		rename: [2]string{solverSource, renamedSource},
 		moved: []blame{
-			{renamedSource, "flux[i] = u[i] / 2", "moved", solverTests}, {renamedSource, "u[i] -= flux[i]", "moved", solverTests},
+			{renamedSource, "u[i] / 2", "moved", solverTests}, {renamedSource, "u[i] -= flux[i]", "moved", solverTests},
 			{renamedSource, "// relax", "moved", solverTests}, {renamedSource, "// scale", "moved", solverTests},
 			{renamedSource, "// diagnostics", "moved", solverTests}, {renamedSource, "// table", "moved", solverTests},
 			{renamedSource, "// fields", "moved", solverTests}, {renamedSource, "// result", "moved", solverTests}},
@@ -266,6 +273,7 @@ func (c commit) checkRefusal(t *testing.T, p *project, recipe h.Result) {
 			t.Errorf("status %d, want 2 and no output", r.Status)
 		}
 	}
+	h.Must(t, p.source, h.Omptel, "baseline", p.traces, "--allow-failed")
 }
 
 type blamedChange struct {
@@ -295,7 +303,7 @@ func (c commit) checkVerdict(t *testing.T, p *project, recipe h.Result, before m
 		t.Errorf("status %d, want %d", text.Status, c.status)
 	}
 	c.checkWording(t, text.Stdout)
-	h.Contains(t, recipe.Stdout, c.says...)
+	h.Contains(t, recipe.Stdout, append([]string{"Judged: run ", "ctest in " + p.traces}, c.says...)...)
 
 	v := h.Decode[historyVerdict](t, p.diff(t, "json").Stdout)
 	checkBlame(t, "regressions", v.Regressions, c.worse, p.files, before)
@@ -313,6 +321,11 @@ func (c commit) checkVerdict(t *testing.T, p *project, recipe h.Result, before m
 			t.Errorf("the total of %s is %v, want %v", metric, totals[metric], want)
 		}
 		h.Contains(t, text.Stdout, fmt.Sprintf("%d → %d", want[0], want[1]))
+	}
+	for _, b := range c.better {
+		if b.reason == "removed" {
+			h.Contains(t, text.Stdout, "removed from the program")
+		}
 	}
 	for _, b := range c.worse {
 		line := h.LineOf(t, p.files[b.file], b.marker)
