@@ -141,6 +141,9 @@ func (c *comparison) isNewSize(m baseline.Metric, size uint64, sites []*baseline
 	if before[baseline.AllocBytes] == nil { // format 1 does not list what was only allocated
 		known = known || slices.ContainsFunc(sites, func(s *baseline.Site) bool {
 			return has(s.SeenSizes[baseline.AllocBytes], size) && !has(s.SeenSizes[baseline.H2DBytes], size) && !has(s.SeenSizes[baseline.D2HBytes], size)
+		}) || slices.ContainsFunc(c.pairs, func(p pair) bool {
+			return p.base != nil && c.dependsOnSchedule(p) &&
+				value(p.base, baseline.AllocBytes) >= max(value(p.base, baseline.H2DBytes), value(p.base, baseline.D2HBytes))+size*max(p.base.Count, 1)
 		})
 	}
 	// So a new direction is certain only if no site that may hold the array does without it.
