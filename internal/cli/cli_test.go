@@ -14,7 +14,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-var age = regexp.MustCompile(`\d+ \w+ ago|"age_seconds": \d+`)
+var age = regexp.MustCompile(`\d+ \w+ ago|just now|"age_seconds": \d+`)
 
 // inFixtures works in a copy of format 1's fixtures: examples/heat.c with a side of 8, and 4 steps.
 func inFixtures(t *testing.T) (golden string) {

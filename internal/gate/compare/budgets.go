@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -45,15 +46,8 @@ func spent(b Budget, run *baseline.Baseline, sites []*baseline.Site) (used uint6
 		if b.Site != "" && !matches(b.Site, s) {
 			continue
 		}
-		counts := s.Work
-		if run.Observed {
-			counts = s.Seen
-		}
 		unknown = unknown || !run.Observed && s.Scheduled && b.Metric != baseline.Kernels
-		var own uint64
-		for _, m := range expand(b.Metric) {
-			own += counts[m]
-		}
+		own := amount(b.Metric, s)
 		if used += own; largest == nil || own > most {
 			largest, most = s, own
 		}
@@ -61,15 +55,24 @@ func spent(b Budget, run *baseline.Baseline, sites []*baseline.Site) (used uint6
 	return used, largest, unknown
 }
 
+// amount is all that a site did, as far as that is known.
+func amount(metric baseline.Metric, s *baseline.Site) (n uint64) {
+	for _, m := range expand(metric) {
+		n += max(s.Work[m], s.Seen[m])
+	}
+	return n
+}
+
 // overBudget has a line only for the budget of a site: no one line is at fault for the whole run's.
 func overBudget(b Budget, used uint64, largest *baseline.Site) *Change {
 	change := newChange(nil, reasonBudget)
 	if change.Message = "over the budget for the whole run"; b.Site != "" {
 		change = newChange(largest, reasonBudget)
-		change.Label, change.Message = b.Site, "over the budget for "+b.Site
+		change.Message = "over the budget for " + b.Site
 	}
-	if largest != nil {
+	if largest != nil && amount(b.Metric, largest) < used {
 		change.Message += ", of which " + largest.Label() + " uses the most"
+		change.Label = cmp.Or(b.Site, change.Label)
 	}
 	change.add(Delta{b.Metric, b.Limit, used})
 	return change

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -19,6 +20,7 @@ var metricWords = map[baseline.Metric]string{
 	baseline.D2DCopies: "copies between devices", baseline.D2DBytes: "bytes between devices",
 	baseline.PeakBytes: "peak device memory", metricTime: "time", metricSingleTeam: "launches with one team",
 	"distinct_" + baseline.H2DBytes: "distinct sizes to device", "distinct_" + baseline.D2HBytes: "distinct sizes from device",
+	"distinct_" + baseline.AllocBytes: "distinct sizes allocated",
 }
 
 const metricSingleTeam baseline.Metric = "single_team_kernels"
@@ -50,8 +52,10 @@ func (d Delta) String() string {
 		switch size := math.Abs(percent); {
 		case size < 0.01:
 			difference += ", under 0.01%"
-		case size < 10, percent < -99 && d.New > 0:
-			difference += fmt.Sprintf(", %+.3g%%", math.Trunc(percent*100)/100)
+		case size < 10:
+			difference += fmt.Sprintf(", %+.2g%%", percent)
+		case percent < -99 && d.New > 0:
+			difference += fmt.Sprintf(", %+.1f%%", math.Trunc(percent*10)/10)
 		default:
 			difference += fmt.Sprintf(", %+.0f%%", percent)
 		}
@@ -90,4 +94,23 @@ func TestNames(names []string) string {
 		names = append(names[:most-1:most-1], fmt.Sprintf("%d more", len(names)-most+1))
 	}
 	return "the tests " + english.WordSeries(names, "and")
+}
+
+// WithPeaksJoined returns changes as people count them: the peak goes with the site's other growth or loss, if it has any.
+func WithPeaksJoined(changes []*Change) []*Change {
+	joined, at := slices.Clone(changes), map[string]int{}
+	for i, c := range changes {
+		if c.Reason == reasonGrew || c.Reason == reasonShrank || c.Reason == reasonRemoved {
+			at[c.Label] = i
+		}
+	}
+	for i, c := range changes {
+		if site, ok := at[c.Label]; ok && c.Reason == reasonPeak {
+			both := *joined[site]
+			both.Details = slices.Insert(slices.Clone(both.Details), len(both.Details)-min(1, len(both.Tests)), c.Metrics[0].String())
+			both.Message = strings.Join(both.Details, "; ")
+			joined[site], joined[i] = &both, nil
+		}
+	}
+	return slices.DeleteFunc(joined, func(c *Change) bool { return c == nil })
 }

@@ -11,7 +11,8 @@ import (
 type shift struct {
 	pair
 	Delta
-	left uint64
+	left  uint64
+	donor *shift // of a gain: the first loss that it has taken from
 }
 
 // judge sorts one metric's changes into moves, regressions and improvements.
@@ -29,9 +30,9 @@ func (c *comparison) judge(m baseline.Metric) {
 		switch {
 		case c.fates[p.base] == onHost: // that has been reported, and is no improvement
 		case d.New > d.Base:
-			gains = append(gains, &shift{p, d, d.distance()})
+			gains = append(gains, &shift{pair: p, Delta: d, left: d.distance()})
 		case d.New < d.Base:
-			losses = append(losses, &shift{p, d, d.distance()})
+			losses = append(losses, &shift{pair: p, Delta: d, left: d.distance()})
 		}
 	}
 	if total.Base+total.New > 0 {
@@ -41,7 +42,9 @@ func (c *comparison) judge(m baseline.Metric) {
 	for _, gain := range gains {
 		switch {
 		case gain.left == 0:
-			c.changeOf(&c.Moved, gain.pair, reasonMoved).add(gain.Delta)
+			change := c.changeOf(&c.Moved, gain.pair, reasonMoved)
+			change.add(gain.Delta)
+			change.Message = cmp.Or(change.Message, "takes work over from "+gain.donor.site().Label())
 			c.tookOver[gain.next] = c.tookOver[gain.next] || m == baseline.AllocBytes
 		// A new site has no past, so its tolerance is a share of the total.
 		case gain.left > c.config.allowance(m, cmp.Or(gain.Base, total.Base)):
@@ -73,7 +76,7 @@ func (c *comparison) judgeLoss(loss *shift) {
 	default:
 		change := c.changeOf(&c.Improvements, loss.pair, reasonShrank)
 		if change.add(loss.Delta); loss.next == nil {
-			change.Message = "this site is gone; its line is the baseline's"
+			change.Message = "this site is gone"
 		}
 	}
 }
@@ -98,6 +101,9 @@ func (d *donors) give(gain *shift, may func(loss *shift) bool) (loans []loan) {
 		loss := (*d)[0]
 		amount := min(loss.left, gain.left)
 		loss.left, gain.left, loans = loss.left-amount, gain.left-amount, append(loans, loan{loss, amount})
+		if amount > 0 {
+			gain.donor = cmp.Or(gain.donor, loss)
+		}
 		if loss.left == 0 {
 			*d = (*d)[1:]
 		}

@@ -30,7 +30,7 @@ func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fe
 	idleBefore, idleNow = nearby(idleBefore, idleNow, before, now)
 
 	fates := map[baseline.Key]fate{}
-	for _, p := range match(sorted(before, idleBefore), sorted(now, idleNow)) {
+	for _, p := range c.weighNewcomers(match(sorted(before, idleBefore), sorted(now, idleNow))) {
 		var f fate
 		switch {
 		case value(p.base, baseline.Kernels) == 0:
@@ -60,6 +60,34 @@ func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fe
 		}
 	}
 	return fellBack
+}
+
+// weighNewcomers looks at the kernels that seem new and never ran. Where one stands on the
+// line of a kernel that seems to have changed, that one has fallen back, and the new one runs.
+func (c *comparison) weighNewcomers(pairs []pair) []pair {
+	changed := map[baseline.Place]int{}
+	for i, p := range pairs {
+		if value(p.base, baseline.Kernels) > 0 && value(p.next, baseline.Kernels) > 0 && p.base.Line != p.next.Line &&
+			value(p.base, baseline.AllocBytes) != value(p.next, baseline.AllocBytes) {
+			changed[p.base.Blamed()] = i
+		}
+	}
+	var unexplained []*baseline.Site
+	for j, p := range pairs {
+		if p.base != nil || p.next.Count > 0 || c.config.ignores(p.next) {
+			continue
+		}
+		if i, ok := changed[p.next.Blamed()]; ok {
+			pairs[i].next, pairs[j].next = pairs[j].next, pairs[i].next
+		} else {
+			unexplained = append(unexplained, p.next)
+		}
+	}
+	// In a suite, another test may have launched it.
+	if len(unexplained) > 0 && c.base.KernelsKnown && c.test == "" {
+		c.note("New in the program, and never launched on a device: %s.", firstLabels(unexplained))
+	}
+	return pairs
 }
 
 func ownFile(s *baseline.Site) string { return s.File }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"omptel/internal/gate/baseline"
 	"omptel/internal/source"
@@ -138,7 +139,9 @@ func (v *verdict) changeOf(list *[]*Change, p pair, reason string) *Change {
 	key := changeKey{list, p.key(), reason}
 	change := v.changes[key]
 	if change == nil {
-		change = newChange(p.site(), reason)
+		if change = newChange(p.site(), reason); p.site() != nil && p.next == nil {
+			change.Label += " in the baseline"
+		}
 		v.changes[key], *list = change, append(*list, change)
 	}
 	change.Tests = v.withTest(change.Tests)
@@ -195,7 +198,7 @@ func (v *verdict) finish() *Result {
 	}
 	for i, note := range v.Notes {
 		if tests := v.noteTests[note]; len(tests) > 0 {
-			v.Notes[i] = "In " + TestNames(tests) + ": " + note
+			v.Notes[i] = "In " + TestNames(tests) + ": " + strings.ToLower(note[:1]) + note[1:]
 		}
 	}
 	return v.Result

@@ -20,13 +20,13 @@ type Run struct {
 // It is one line of plain text, which a format with markup must escape.
 func (r Run) String() string {
 	if r.ID == "" {
-		return text.Line("the baseline file " + r.Path + ", which was written " + r.age() + " ago")
+		return text.Line("the baseline file " + r.Path + ", which was written " + r.age())
 	}
 	words := "run " + r.ID
 	if r.Program != "" {
 		words += " of " + r.Program
 	}
-	words += " in " + r.Path + ", which ended " + r.age() + " ago"
+	words += " in " + r.Path + ", which ended " + r.age()
 	if r.Failure != "" {
 		words += " and failed: it " + r.Failure
 	}
@@ -36,13 +36,15 @@ func (r Run) String() string {
 func (r Run) age() string {
 	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
 	switch age := uint64(max(r.Age, 0)); {
+	case age < 2:
+		return "just now"
 	case age < 2*minute:
-		return text.Count(age) + " s"
+		return text.Count(age) + " s ago"
 	case age < 2*hour:
-		return text.Count(age/minute) + " min"
+		return text.Count(age/minute) + " min ago"
 	case age < 2*day:
-		return text.Plural(age/hour, "hour")
+		return text.Plural(age/hour, "hour") + " ago"
 	default:
-		return text.Plural(age/day, "day")
+		return text.Plural(age/day, "day") + " ago"
 	}
 }

@@ -58,7 +58,7 @@ func TestTestsAreComparedByThemselves(t *testing.T) {
 func TestEachBudgetIsItsOwnRegression(t *testing.T) {
 	config := &Config{Budgets: []Budget{{"a.c", baseline.H2DCopies, 34}, {"f", baseline.H2DCopies, 30}, {"", baseline.H2DCopies, 35}}}
 	r := Compare(suite(map[string]uint64{"a": 30}), suite(map[string]uint64{"a": 30, "new": 5}), config)
-	if len(r.Regressions) != 2 || r.Regressions[0].Label != "f" || r.Regressions[1].Label != "a.c" || !r.OverBudget() ||
+	if len(r.Regressions) != 2 || !strings.HasPrefix(r.Regressions[1].Message, "over the budget for a.c;") || !r.OverBudget() ||
 		!strings.Contains(r.Regressions[0].Message, "copies to device 35, and the budget is 30 (+5)") {
 		t.Errorf("%q", reasons(r.Regressions))
 	}
@@ -66,7 +66,7 @@ func TestEachBudgetIsItsOwnRegression(t *testing.T) {
 
 func TestWhatBecameOfAKernel(t *testing.T) {
 	kernel := func(line int, bytes, singleTeam uint64) *baseline.Site {
-		work := baseline.Counts{baseline.Kernels: 10, baseline.H2DBytes: bytes}
+		work := baseline.Counts{baseline.Kernels: 10, baseline.AllocBytes: bytes}
 		return &baseline.Site{File: "a.c", Function: "f", Line: line, Kind: "target", Count: 10, SingleTeam: singleTeam, Work: work}
 	}
 	program := func(known bool, unlaunched []int, sites ...*baseline.Site) *baseline.Baseline {
@@ -80,12 +80,13 @@ func TestWhatBecameOfAKernel(t *testing.T) {
 		next          *baseline.Baseline
 		worse, better []string
 	}{
-		"deleted":           {program(true, []int{30}, kernel(10, 100, 0)), nil, []string{"removed:20"}},
-		"fell back":         {program(true, []int{21, 31}, kernel(10, 100, 0)), []string{"vanished:21"}, nil},
-		"no table":          {program(false, nil, kernel(10, 100, 0)), []string{"vanished:20"}, nil},
-		"fused":             {program(true, []int{30}, kernel(10, 120, 0)), nil, []string{"removed:20"}},
-		"fused, and larger": {program(true, []int{30}, kernel(20, 900, 0)), []string{"grew:20"}, []string{"removed:10"}},
-		"lost its teams":    {program(true, []int{30}, kernel(10, 100, 0), kernel(20, 700, 10)), []string{"single_team:20"}, nil},
+		"deleted":                     {program(true, []int{30}, kernel(10, 100, 0)), nil, []string{"removed:20"}},
+		"fell back":                   {program(true, []int{21, 31}, kernel(10, 100, 0)), []string{"vanished:21"}, nil},
+		"fell back, beside a new one": {program(true, []int{20, 31}, kernel(10, 100, 0), kernel(25, 0, 0)), []string{"vanished:20", "grew:25"}, nil},
+		"no table":                    {program(false, nil, kernel(10, 100, 0)), []string{"vanished:20"}, nil},
+		"fused":                       {program(true, []int{30}, kernel(10, 120, 0)), nil, []string{"removed:20"}},
+		"fused, and larger":           {program(true, []int{30}, kernel(20, 900, 0)), []string{"grew:20"}, []string{"removed:10"}},
+		"lost its teams":              {program(true, []int{30}, kernel(10, 100, 0), kernel(20, 700, 10)), []string{"single_team:20"}, nil},
 	} {
 		r := Compare(program(true, []int{30}, kernel(10, 100, 0), kernel(20, 700, 0)), c.next, &Config{})
 		if worse, better := reasons(r.Regressions), reasons(r.Improvements); !slices.Equal(worse, c.worse) || !slices.Equal(better, c.better) {

@@ -19,12 +19,16 @@ type section struct {
 }
 
 func sections(r *compare.Result) []section {
-	return []section{{"Regressions", text.Red, r.Regressions}, {"Improvements", text.Green, r.Improvements}, {"Moved", text.Bold, r.Moved}}
+	return []section{
+		{"Regressions", text.Red, regressions(r)}, {"Improvements", text.Green, compare.WithPeaksJoined(r.Improvements)}, {"Moved", text.Bold, r.Moved},
+	}
 }
+
+func regressions(r *compare.Result) []*compare.Change { return compare.WithPeaksJoined(r.Regressions) }
 
 func headline(r *compare.Result) string {
 	if len(r.Regressions) > 0 {
-		return "Offloading got worse: " + text.Plural(len(r.Regressions), "regression")
+		return "Offloading got worse: " + text.Plural(len(regressions(r)), "regression")
 	}
 	return "No regression at " + text.Plural(r.Sites, "site")
 }
@@ -180,8 +184,8 @@ func JUnit(w io.Writer, r *compare.Result) error {
 		Failures int        `xml:"failures,attr"`
 		Cases    []testCase `xml:"testcase"`
 		Output   string     `xml:"system-out"`
-	}{Name: "omptel", Failures: len(r.Regressions), Output: plain(r, text.Style{Width: 100})}
-	for _, c := range r.Regressions {
+	}{Name: "omptel", Failures: len(regressions(r)), Output: plain(r, text.Style{Width: 100})}
+	for _, c := range regressions(r) {
 		suite.Cases = append(suite.Cases, testCase{c.Label + ": " + c.Reason, "omptel", c.File, c.Line, &failure{c.Message, strings.Join(c.Details, "\n")}})
 	}
 	if len(suite.Cases) == 0 {
