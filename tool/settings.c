@@ -101,6 +101,7 @@ static const struct variable {
     {.name = "OMPTEL_OUTPUT"},
     {.name = "OMPTEL_RUN_ID"},
     {.name = "OMPTEL_STARTED_BY"},
+    {.name = "OMPTEL_TEST"},
     {.name = "OMPTEL_ROOT"}, // set by the modulefile
 };
 

@@ -25,8 +25,8 @@ func (d *admission) admissionFlags(cmd *cobra.Command) {
 
 // refuseFailed is the error for a run that only --allow-failed lets through.
 func refuseFailed(run *runs.Run, failure string) error {
-	return fmt.Errorf("run %s %s, so its counts would mislead; mend that and run it again in an empty folder, "+
-		"or take it as it is with --allow-failed", run.ID, failure)
+	return fmt.Errorf("run %s of %s %s, so its counts would mislead; mend that and run it again in an empty folder, "+
+		"or take it as it is with --allow-failed", run.ID, run.Programs(), failure)
 }
 
 // accept refuses a run whose counts would be too low or too high. Its warnings have said more.
@@ -82,6 +82,9 @@ func (a *app) admitAfter(g *gate, inputs []input, results []*model.Result, path 
 // admitEnds judges how a run's processes ended, since a script may hide that from omptel run.
 // It returns the failure that --allow-failed lets pass, if any.
 func (a *app) admitEnds(g *gate, run *runs.Run, processes []*model.Result) (failure string, err error) {
+	if i := slices.IndexFunc(processes, func(p *model.Result) bool { return !p.Closed && runs.IsRunning(p.Process) }); i >= 0 {
+		return "", fmt.Errorf("run %s is still running: %s (pid %d) has not ended; wait for it", run.ID, processes[i].Program, processes[i].PID)
+	}
 	unclean := len(slices.DeleteFunc(slices.Clone(processes), func(p *model.Result) bool { return p.Closed }))
 	switch failure = cmp.Or(run.Failure(), runs.Unclean(processes)); {
 	case unclean == len(processes) && run.Failure() == "":

@@ -56,13 +56,12 @@ func TestDocumentedCommandsRun(t *testing.T) {
 
 func TestDocsMatchTheCode(t *testing.T) {
 	settings, reference := h.Path("tool/settings.c"), h.Path("docs/configuration.md")
-	facts := h.Path("tool/journal_facts.c")
 	emitter, _ := filepath.Glob(h.Path("emitter/*.go"))
 	emitter = append(emitter, h.Path("internal/model/attributes.go"), h.Path("internal/model/launch.go"))
 	const attribute = `((?:omp|omptel|code|thread|service|host|process|telemetry|mpi|batch|cicd|vcs)\.[a-z0-9_.]+|ip)`
 	for what, sides := range map[string][2][]string{
-		"variables":  {found(t, `"(OMPTEL_[A-Z_]+)"`, settings, facts), found(t, "(?m)^\\| `(OMPTEL_[A-Z_]+)`", reference)},
-		"mentions":   {found(t, `"(OMPTEL_[A-Z_]+)"`, settings, facts), found(t, `(OMPTEL_[A-Z_]+)`, pages()...)},
+		"variables":  {found(t, `"(OMPTEL_[A-Z_]+)"`, settings), found(t, "(?m)^\\| `(OMPTEL_[A-Z_]+)`", reference)},
+		"mentions":   {found(t, `"(OMPTEL_[A-Z_]+)"`, settings), found(t, `(OMPTEL_[A-Z_]+)`, pages()...)},
 		"attributes": {found(t, `"`+attribute+`"`, emitter...), found(t, "`"+attribute+"`", h.Path("docs/spans.md"))},
 	} {
 		if difference := cmp.Diff(sides[0], sides[1]); difference != "" || len(sides[0]) == 0 {

@@ -86,6 +86,10 @@ func TestGateRefusesARunThatGoesOn(t *testing.T) {
 		t.Fatal(err)
 	}
 	mustRefuse(t, dir, "is still running: omptel run", "--allow-failed")
+	// The process shows it too, as when a script has left it running.
+	h.Must(t, dir, "sh", "-c", "mkdir apart && mv omptel-traces/*.omptel-exit apart")
+	mustRefuse(t, dir, "has not ended; wait for it", "--allow-failed")
+	h.Must(t, dir, "sh", "-c", "mv apart/* omptel-traces")
 	_ = cmd.Process.Kill()
 	_ = cmd.Wait()
 	mustRefuse(t, dir, "had its omptel run killed")

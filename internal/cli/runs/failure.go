@@ -1,7 +1,10 @@
 package runs
 
 import (
+	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -80,6 +83,12 @@ func (r *Run) Ended(results []*model.Result) time.Time {
 		times = append(times, p.Start.Add(time.Duration(p.End)))
 	}
 	return slices.MaxFunc(times, time.Time.Compare)
+}
+
+// IsRunning reports whether a process is alive on this machine. It then has its journal mapped.
+func IsRunning(p *model.Process) bool {
+	maps, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", p.PID))
+	return bytes.Contains(maps, []byte("/"+filepath.Base(p.Path)+"\n"))
 }
 
 // Unclean describes, as Failure does, the processes of a run that had no clean exit and are no workers; or is "".

@@ -48,7 +48,7 @@ func (d Delta) amounts() (base, next, difference string) {
 func (d Delta) String() string {
 	base, next, difference := d.amounts()
 	if d.Base > 0 {
-		percent := (float64(d.New)/float64(d.Base) - 1) * 100
+		percent := (float64(d.New) - float64(d.Base)) * 100 / float64(d.Base)
 		switch size := math.Abs(percent); {
 		case size < 0.01:
 			difference += ", under 0.01%"

@@ -141,6 +141,8 @@ func (v *verdict) changeOf(list *[]*Change, p pair, reason string) *Change {
 	if change == nil {
 		if change = newChange(p.site(), reason); p.site() != nil && p.next == nil {
 			change.Label += " in the baseline"
+		} else if p.site() == nil && v.test != "" {
+			change.Label = "the whole test"
 		}
 		v.changes[key], *list = change, append(*list, change)
 	}
