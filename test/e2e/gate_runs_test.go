@@ -47,7 +47,7 @@ func TestGateJudgesHowARunEnded(t *testing.T) {
 		"behind a script":   {`$0 run -q sh -c "$1 kill; true"`, "no process of run", false},
 		"library alone":     {"OMP_TOOL_LIBRARIES=$LIB $1 kill", "no process of run", false},
 		"one test killed":   {`$0 run -q sh -c "$1; OMPTEL_TEST=b $1 kill; $1"`, "no clean exit of ending in test b", true},
-		"second repetition": {`$0 run -q --repeat 3 sh -c "$1; mkdir once"`, ".2 exited with status 1", true},
+		"second repetition": {`$0 run -q --repeat 3 sh -c "$1; mkdir once"`, ".2 of sh exited with status 1", true},
 		"first of a suite":  {suite + "OMPTEL_TEST=a $0 run -q $1 fail; $0 run -q $1", "in test a, which exited with status 1", true},
 		"parallel suite":    {suite + "for how in a b fail c d; do $0 run -q $1 $how & done; wait", "which exited with status 1", true},
 		"test not traced":   {suite + "$0 run -q $1; $0 run -q env OMP_TOOL=disabled $1", "left no journal", false},
