@@ -2,8 +2,6 @@ package source
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"os"
 	"strings"
 	"sync"
@@ -30,18 +28,16 @@ func LambdaText(site *Site) string {
 	if start >= file.lineStarts[site.Lambda.Line] {
 		return ""
 	}
-	tokens := lambdaTokens(file.text[start:])
-	if tokens == nil {
-		return ""
-	}
-	sum := sha256.Sum256([]byte(strings.Join(tokens, "\x00")))
-	return hex.EncodeToString(sum[:6])
+	return hashWords(lambdaTokens(file.text[start:]))
 }
 
 type sourceFile struct {
 	modified   int64
 	text       []byte
 	lineStarts []int // and the file's end
+
+	split  sync.Once
+	pieces []piece // is set by split
 }
 
 // sourceFiles has a *sourceFile for each path, since one file may hold thousands of lambdas.

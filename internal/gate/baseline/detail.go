@@ -55,14 +55,14 @@ func SitesWithout(sites []*Site, detail Detail) []*Site {
 			continue
 		}
 		pool := &Site{
-			File: s.File, Function: s.Function, Line: s.Line, Kind: s.Kind, Library: s.Library,
+			File: s.File, Function: s.Function, Line: s.Line, Kind: s.Kind, Source: s.Source, Library: s.Library,
 			Work: Counts{}, Seen: Counts{}, SeenSizes: map[Metric][]uint64{},
 		}
 		if detail&Lambdas == 0 {
 			pool.Lambda = s.Lambda
 		}
 		if detail&Callers == 0 {
-			pool.Caller = s.Caller
+			pool.Caller, pool.CallerSource = s.Caller, s.CallerSource
 		}
 		pool.add(s)
 		byKey[key], pool.Origin = pool, s

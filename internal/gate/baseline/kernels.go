@@ -18,16 +18,17 @@ type Program struct {
 // Kernel is one that a program holds, whether or not it was launched.
 type Kernel struct {
 	Place
+	Source string  `json:"source,omitempty"` // a hash of its body
 	Lambda *Lambda `json:"lambda,omitempty"`
 }
 
 // Site is the kernel as a site that never ran.
 func (k Kernel) Site() *Site {
-	return &Site{File: k.File, Function: k.Function, Line: k.Line, Lambda: k.Lambda, Kind: model.Target.String(), Work: Counts{}}
+	return &Site{File: k.File, Function: k.Function, Line: k.Line, Source: k.Source, Lambda: k.Lambda, Kind: model.Target.String(), Work: Counts{}}
 }
 
 // Kernel is the one that a site launches, if it launches any.
-func (s *Site) Kernel() Kernel { return Kernel{s.Own(), s.Lambda} }
+func (s *Site) Kernel() Kernel { return Kernel{s.Own(), s.Source, s.Lambda} }
 
 // addPrograms notes which kernels the processes could have launched.
 func (b *Baseline) addPrograms(processes []*Analysis, names *names) {

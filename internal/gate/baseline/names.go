@@ -16,7 +16,12 @@ type names struct {
 	shared    string            // the folder above the pragmas that have no other root
 	files     map[string]string // by absolute path
 	checkouts map[string]string // by folder
-	sites     map[*source.Site]Site
+	sites     map[siteOfKind]Site
+}
+
+type siteOfKind struct {
+	at   *source.Site
+	kind model.Kind
 }
 
 // newNames names a file relative to root, else to the working folder's Git
@@ -27,7 +32,7 @@ func newNames(processes []*Analysis, root string) *names {
 	if root != "" {
 		root, _ = filepath.Abs(root)
 	}
-	n := &names{roots: []string{root, checkoutOf(here)}, files: map[string]string{}, checkouts: map[string]string{}, sites: map[*source.Site]Site{}}
+	n := &names{roots: []string{root, checkoutOf(here)}, files: map[string]string{}, checkouts: map[string]string{}, sites: map[siteOfKind]Site{}}
 	for _, a := range processes {
 		for _, row := range a.totals.Rows {
 			site := cmp.Or(row.Key.Site.Wrapped, row.Key.Site)
@@ -73,23 +78,28 @@ func (n *names) place(frame source.Frame, dir string) Place {
 
 // site returns a site that has done no work yet.
 func (n *names) site(at *source.Site, kind model.Kind, program string) *Site {
-	s, done := n.sites[at]
+	s, done := n.sites[siteOfKind{at, kind}]
 	if !done {
 		pragma := cmp.Or(at.Wrapped, at)
 		// Baselines go by the compiler's name, which for a data construct has no template arguments.
 		s.Function = source.Spell(pragma.File, cmp.Or(pragma.Alias, pragma.Function))
-		s.File, s.Line, s.Library = n.place(pragma.Frame, pragma.Dir).File, pragma.Line, libraryName(pragma.Module, program)
+		s.File, s.Line, s.Kind = n.place(pragma.Frame, pragma.Dir).File, pragma.Line, kind.String()
+		if kind == model.Target {
+			s.Source, s.Library = source.KernelText(pragma), libraryName(pragma.Module, program)
+		} else {
+			s.Source = source.StatementText(pragma)
+		}
 		if pragma.Lambda != nil {
 			s.Lambda = &Lambda{n.place(*pragma.Lambda, pragma.Dir), source.LambdaText(pragma)}
 		}
 		if at != pragma {
 			s.Caller = new(n.place(at.Frame, at.Dir))
+			// A frame that a wrapper was inlined in has no module of its own.
+			s.CallerSource = source.StatementText(&source.Site{Frame: at.Frame, Dir: at.Dir, Built: cmp.Or(at.Built, pragma.Built)})
 		}
-		n.sites[at] = s
+		n.sites[siteOfKind{at, kind}] = s
 	}
-	if s.Kind, s.Work = kind.String(), (Counts{}); kind != model.Target {
-		s.Library = ""
-	}
+	s.Work = Counts{}
 	return &s
 }
 

@@ -25,14 +25,17 @@ type Lambda struct {
 // Site is a construct, as one lambda and one caller use it.
 type Site struct {
 	// These three are of the pragma, or of the call of a memory routine.
-	File     string  `json:"file"`
-	Function string  `json:"function"`
-	Line     int     `json:"line"`
-	Kind     string  `json:"kind"`
-	Lambda   *Lambda `json:"lambda,omitempty"`
-	Caller   *Place  `json:"caller,omitempty"`  // the first frame outside the wrappers
-	Library  string  `json:"library,omitempty"` // that holds its kernel, if the executable does not
-	Count    uint64  `json:"count"`
+	File     string `json:"file"`
+	Function string `json:"function"`
+	Line     int    `json:"line"`
+	Kind     string `json:"kind"`
+	// Source is a hash of a kernel's body, or else of the directive or the statement, if that could be read.
+	Source       string  `json:"source,omitempty"`
+	Lambda       *Lambda `json:"lambda,omitempty"`
+	Caller       *Place  `json:"caller,omitempty"`        // the first frame outside the wrappers
+	CallerSource string  `json:"caller_source,omitempty"` // a hash of the caller's statement
+	Library      string  `json:"library,omitempty"`       // that holds its kernel, if the executable does not
+	Count        uint64  `json:"count"`
 	// SingleTeam is how many of its launches asked for one team.
 	SingleTeam uint64 `json:"single_team,omitempty"`
 	// Scheduled says that its copies and allocations depend on the schedule. Work leaves them out.

@@ -13,7 +13,7 @@ type entry struct {
 	place   baseline.Place
 	pragma  baseline.Place
 	numbers []int  // of the lambdas in the pragma's function
-	source  string // the hash of its lambda's text, or ""
+	source  string // the hash of the text at its place, or of its lambda's, or ""
 	route   route
 	work    work
 	amounts [metricCount]uint64
@@ -61,8 +61,8 @@ func entriesOf(sites []*baseline.Site) []*entry {
 		if s.Caller != nil {
 			e.route.file, e.route.wrapper = s.File, e.pragma.Function
 		}
-		if s.Lambda != nil {
-			e.source = s.Lambda.Source
+		if e.source = ownSource(s); s.Caller != nil && s.Lambda == nil {
+			e.source = s.CallerSource
 		}
 		if s.Caller != nil && s.Lambda != nil {
 			e.route.holder, _ = unnumbered(s.Lambda.Function)
@@ -76,11 +76,19 @@ func entriesOf(sites []*baseline.Site) []*entry {
 	return inSourceOrder(entries)
 }
 
+// ownSource is the hash of what a site does, whoever calls it. All the lambdas of a template share its body, so theirs counts.
+func ownSource(s *baseline.Site) string {
+	if s.Lambda != nil {
+		return s.Lambda.Source
+	}
+	return s.Source
+}
+
 // kernelsAtPragmas lists the kernels again, at their pragmas, since one that did not run has no caller.
 func kernelsAtPragmas(entries []*entry) (kernels []*entry) {
 	for _, e := range entries {
 		if e.site.Kind == kernelKind {
-			kernels = append(kernels, &entry{site: e.site, place: e.pragma, pragma: e.pragma, numbers: e.numbers, source: e.source})
+			kernels = append(kernels, &entry{site: e.site, place: e.pragma, pragma: e.pragma, numbers: e.numbers, source: ownSource(e.site)})
 		}
 	}
 	return kernels

@@ -36,7 +36,7 @@ func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fe
 		case value(p.base, baseline.Kernels) == 0:
 			continue
 		case value(p.next, baseline.Kernels) > 0:
-			if whole.base.Schema != 1 && whole.next.Schema != 1 {
+			if whole.base.Schema != 1 && whole.next.Schema != 1 && !p.guessed {
 				c.checkTeams(p)
 			}
 		case noneRan:
@@ -64,27 +64,40 @@ func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fe
 
 // weighNewcomers looks at the kernels that seem new and never ran. Where one stands on the
 // line of a kernel that seems to have changed, that one has fallen back, and the new one runs.
+// The others get a note, unless they may have been there all along and are beside no kernel that ran.
 func (c *comparison) weighNewcomers(pairs []pair) []pair {
 	changed := map[baseline.Place]int{}
+	inDoubt := map[baseline.Place]bool{} // the functions with a pair of kernels that their text does not confirm
+	function := func(s *baseline.Site) baseline.Place { return baseline.Place{Function: s.Blamed().Function} }
 	for i, p := range pairs {
-		if value(p.base, baseline.Kernels) > 0 && value(p.next, baseline.Kernels) > 0 && p.base.Line != p.next.Line &&
-			value(p.base, baseline.AllocBytes) != value(p.next, baseline.AllocBytes) {
+		if value(p.base, baseline.Kernels) == 0 || value(p.next, baseline.Kernels) == 0 || ownSource(p.base) != "" && ownSource(p.base) == ownSource(p.next) {
+			continue
+		}
+		inDoubt[function(p.next)] = true
+		if p.base.Line != p.next.Line && value(p.base, baseline.AllocBytes) != value(p.next, baseline.AllocBytes) {
 			changed[p.base.Blamed()] = i
 		}
 	}
-	var unexplained []*baseline.Site
+	var unexplained, suspects []*baseline.Site
 	for j, p := range pairs {
 		if p.base != nil || p.next.Count > 0 || c.config.ignores(p.next) {
 			continue
 		}
-		if i, ok := changed[p.next.Blamed()]; ok {
+		switch i, ok := changed[p.next.Blamed()]; {
+		case ok:
 			pairs[i].next, pairs[j].next = pairs[j].next, pairs[i].next
-		} else {
+		case c.base.KernelsKnown:
 			unexplained = append(unexplained, p.next)
+		case inDoubt[function(p.next)]:
+			suspects = append(suspects, p.next)
 		}
 	}
+	if len(suspects) > 0 && c.test == "" {
+		c.note("Never launched on a device: %s. The baseline cannot tell whether that is new, or a kernel fell back "+
+			"while another was added. Check that, and write the baseline anew.", firstLabels(suspects))
+	}
 	// In a suite, another test may have launched it.
-	if len(unexplained) > 0 && c.base.KernelsKnown && c.test == "" {
+	if len(unexplained) > 0 && c.test == "" {
 		c.note("New in the program, and never launched on a device: %s.", firstLabels(unexplained))
 	}
 	return pairs

@@ -9,7 +9,11 @@ import (
 )
 
 // pair is one site in two commits. One side is nil for a new or a removed site.
-type pair struct{ base, next *baseline.Site }
+type pair struct {
+	base, next *baseline.Site
+	// guessed says that the two have nothing in common but their work.
+	guessed bool
+}
 
 func (p pair) site() *baseline.Site { return cmp.Or(p.next, p.base) }
 
@@ -42,8 +46,8 @@ func samePlace(a, b *baseline.Site) bool {
 }
 
 // match pairs sites by their source, order and work, since lines move with any edit. It tries the
-// text of lambdas, then the order within a function, then renamed files and functions, and last
-// looks anywhere for just the same work. At each step, the sites that ran on both sides come first.
+// text, then the order within a function, then renamed files and functions, and last looks anywhere
+// for a kernel's text or just the same work. At each step, the sites that ran on both sides come first.
 func match(base, next []*baseline.Site) (pairs []pair) {
 	partners := map[*baseline.Site]*baseline.Site{}
 	ran := &matcher{base: entriesOf(base), next: entriesOf(next), partners: partners, ran: true}
@@ -54,14 +58,16 @@ func match(base, next []*baseline.Site) (pairs []pair) {
 		guessFiles(n, b)
 		unlaunched.base, unlaunched.next = inSourceOrder(b), inSourceOrder(n)
 	}
-	for _, step := range []func(*matcher){(*matcher).bySource, (*matcher).byOrder, (*matcher).byRenaming} {
+	for _, step := range []func(*matcher){
+		(*matcher).bySource, (*matcher).byOrder, (*matcher).byRenamedSource, (*matcher).byRenaming, (*matcher).byMovedBody,
+	} {
 		for _, m := range []*matcher{ran, unlaunched} {
 			m.catchUp()
 			step(m)
 		}
 	}
 	ran.catchUp()
-	ran.byWork()
+	guessed := ran.byWork()
 
 	for _, b := range base {
 		if partners[b] == nil {
@@ -69,7 +75,7 @@ func match(base, next []*baseline.Site) (pairs []pair) {
 		}
 	}
 	for _, n := range next {
-		pairs = append(pairs, pair{partners[n], n})
+		pairs = append(pairs, pair{partners[n], n, guessed[n]})
 	}
 	slices.SortStableFunc(pairs, func(a, b pair) int { return baseline.CompareSites(a.site(), b.site()) })
 	return pairs
@@ -156,16 +162,37 @@ func groupBy[T any, K comparable](entries []T, key func(T) K) map[K][]T {
 	return groups
 }
 
-// bySource pairs lambdas of the same text, the nearest first.
+// bySource pairs the sites of one function that have the same text, and such lambdas anywhere, the nearest first.
+// Other text says less than the place does, since one directive or call may stand in many functions.
 func (m *matcher) bySource() {
-	hasSource := func(e *entry) bool { return e.source != "" }
-	for _, groupOf := range []func(*entry) group{inPlace, inFunction, inFile, anywhere} {
-		m.alignGroups(m.open(m.base, hasSource), m.open(m.next, hasSource), func(e *entry) group {
-			g := groupOf(e)
-			g.source = e.source
-			return g
-		}, anyPair)
+	// One call may reach several constructs, which their own text tells apart.
+	isCall := func(e *entry) bool { return e.site.Caller != nil }
+	m.alignSources(m.open(m.base, isCall), m.open(m.next, isCall), func(e *entry) group {
+		g := inPlace(e)
+		g.source = e.site.Source
+		return g
+	})
+	m.alignSources(m.base, m.next, inPlace)
+	isLambda := func(e *entry) bool { return e.site.Lambda != nil }
+	for _, groupOf := range []func(*entry) group{inFunction, inFile, anywhere} {
+		m.alignSources(m.open(m.base, isLambda), m.open(m.next, isLambda), groupOf)
 	}
+}
+
+// alignSources aligns the open entries of each group that have the same text.
+func (m *matcher) alignSources(base, next []*entry, groupOf func(*entry) group) {
+	hasSource := func(e *entry) bool { return e.source != "" }
+	m.alignGroups(m.open(base, hasSource), m.open(next, hasSource), func(e *entry) group {
+		g := groupOf(e)
+		g.source += e.source
+		return g
+	}, anyPair)
+}
+
+// byMovedBody pairs the kernels that have moved to another function with their bodies unchanged.
+func (m *matcher) byMovedBody() {
+	atPragma := func(e *entry) bool { return e.site.Kind == kernelKind && e.place == e.pragma }
+	m.alignSources(m.open(m.base, atPragma), m.open(m.next, atPragma), anywhere)
 }
 
 // byOrder pairs the sites of each function.
@@ -194,19 +221,29 @@ func (m *matcher) keepsOrder(groupOf func(*entry) group) func(b, n *entry) bool 
 	return func(b, n *entry) bool { return b.follows == n.follows || b.precedes == n.precedes }
 }
 
-// byRenaming pairs the sites of files and functions whose names are on one side only.
-func (m *matcher) byRenaming() {
+// renaming says what was renamed, and which entries are then aligned with each other.
+type renaming struct {
+	groupOf        func(*entry) group
+	file, function bool
+}
+
+// eachRenaming calls pairUp for each kind of renaming, with the open entries whose names are on one side only.
+func (m *matcher) eachRenaming(pairUp func(level renaming, base, next []*entry)) {
 	baseNames, nextNames := namesIn(m.base), namesIn(m.next)
-	for _, level := range []struct {
-		groupOf        func(*entry) group
-		file, function bool // what was renamed
-	}{{inFunction, true, false}, {inFile, false, true}, {anywhere, true, true}} {
+	for _, level := range []renaming{{inFunction, true, false}, {inFile, false, true}, {anywhere, true, true}} {
 		missingFrom := func(names map[group]bool) func(*entry) bool {
 			return func(e *entry) bool {
 				return (!level.file || !names[inFile(e)]) && (!level.function || !names[inFunction(e)])
 			}
 		}
-		base, next, may := m.open(m.base, missingFrom(nextNames)), m.open(m.next, missingFrom(baseNames)), anyPair
+		pairUp(level, m.open(m.base, missingFrom(nextNames)), m.open(m.next, missingFrom(baseNames)))
+	}
+}
+
+// byRenaming pairs the sites of renamed files and functions by their order and work.
+func (m *matcher) byRenaming() {
+	m.eachRenaming(func(level renaming, base, next []*entry) {
+		may := anyPair
 		switch {
 		case m.ran:
 			// New names sort in a new order, which work that only one site has can see through.
@@ -223,7 +260,22 @@ func (m *matcher) byRenaming() {
 			may = m.keepsOrder(level.groupOf)
 		}
 		m.alignGroups(m.open(base, anyEntry), m.open(next, anyEntry), level.groupOf, may)
-	}
+	})
+}
+
+// byRenamedSource pairs the sites of renamed files and functions whose text occurs once on each side.
+func (m *matcher) byRenamedSource() {
+	m.eachRenaming(func(level renaming, base, next []*entry) {
+		for _, at := range uniqueOnBothSides(base, next, func(list []*entry, i int) group {
+			g := level.groupOf(list[i])
+			g.source = list[i].source + list[i].site.Kind
+			return g
+		}) {
+			if b, n := base[at.base], next[at.next]; b.source != "" && (m.ran || idleLikeness(b, n) > 0) {
+				m.join(b, n)
+			}
+		}
+	})
 }
 
 // namesIn is the set of the entries' files and functions.
@@ -236,7 +288,9 @@ func namesIn(entries []*entry) map[group]bool {
 }
 
 // byWork pairs sites that did just the same: in one function if it can, and else anywhere.
-func (m *matcher) byWork() {
+// It returns the new run's sites that it paired, for each of which the work is the only evidence.
+func (m *matcher) byWork() (guessed map[*baseline.Site]bool) {
+	guessed = map[*baseline.Site]bool{}
 	type key struct {
 		group
 		route
@@ -244,12 +298,14 @@ func (m *matcher) byWork() {
 	}
 	scheduled := func(e *entry) bool { return e.site.Scheduled }
 	exact := func(e *entry) bool { return !e.site.Scheduled }
+	hasSource := func(e *entry) bool { return exact(e) && e.source != "" }
 	onlyLaunches := func(e *entry) key { return key{work: work{launches: e.work.launches}} }
 	for _, level := range []struct {
 		base, next func(*entry) bool
 		keyOf      func(*entry) key
 	}{
 		{exact, exact, func(e *entry) key { return key{inPlace(e), e.route, e.work} }},
+		{hasSource, hasSource, func(e *entry) key { return key{group: group{source: e.source}, work: e.work} }},
 		{exact, exact, func(e *entry) key { return key{work: e.work} }},
 		{scheduled, anyEntry, onlyLaunches},
 		{anyEntry, scheduled, onlyLaunches},
@@ -258,10 +314,11 @@ func (m *matcher) byWork() {
 		for _, b := range m.open(m.base, level.base) {
 			if k := level.keyOf(b); len(waiting[k]) > 0 {
 				m.join(b, waiting[k][0])
-				waiting[k] = waiting[k][1:]
+				guessed[waiting[k][0].site], waiting[k] = true, waiting[k][1:]
 			}
 		}
 	}
+	return guessed
 }
 
 // likeness is above 0 for two sites of one kind, and higher the more they agree.
