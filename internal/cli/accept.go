@@ -93,7 +93,7 @@ func (a *app) admitEnds(g *gate, run *runs.Run, processes []*model.Result) (fail
 	case failure != "" && !g.allowFailed:
 		return "", refuseFailed(run, failure)
 	case failure != "":
-		a.say("warning: run %s %s, so its counts may be too low", run.ID, failure)
+		a.say("warning: run %s of %s %s, so its counts may be too low", run.ID, run.Programs(), failure)
 	case unclean > 0:
 		a.say("%s had no clean exit, with nothing in flight; that is normal for workers that end by _exit", text.Plural(unclean, "process"))
 	}
