@@ -15,6 +15,7 @@ type Stack struct {
 	Cut bool // its outer calls are missing
 
 	numbers []uint32 // of the return addresses' sites, innermost first
+	resolve func(uint32) *source.Site
 	frames  func() []*source.Site
 	trace   func() string
 }
@@ -23,7 +24,7 @@ type Stack struct {
 var LostStack = newStack(nil, true, nil)
 
 func newStack(numbers []uint32, cut bool, resolve func(uint32) *source.Site) *Stack {
-	s := &Stack{Cut: cut, numbers: numbers, frames: sync.OnceValue(func() []*source.Site { return expand(numbers, resolve) })}
+	s := &Stack{Cut: cut, numbers: numbers, resolve: resolve, frames: sync.OnceValue(func() []*source.Site { return expand(numbers, resolve) })}
 	s.trace = sync.OnceValue(s.describe)
 	return s
 }
@@ -59,7 +60,7 @@ func (s *Stack) Innermost() (number uint32, ok bool) {
 	return s.numbers[0], true
 }
 
-// Frames lists the calls, innermost first, with those that were inlined and
+// Frames lists the calls, innermost first, with those that were inlined or were tail calls, and
 // without the C library's start-up. They are resolved on first use.
 func (s *Stack) Frames() []*source.Site {
 	if s == nil {
@@ -70,8 +71,7 @@ func (s *Stack) Frames() []*source.Site {
 
 func expand(numbers []uint32, resolve func(uint32) *source.Site) (frames []*source.Site) {
 	inBody := false
-	for _, number := range numbers {
-		site := resolve(number)
+	for _, site := range withTailCalls(numbers, resolve) {
 		if site.Lambda != nil { // the lambda's place is further out
 			site = new(*site)
 			site.Lambda = nil
@@ -93,6 +93,31 @@ func expand(numbers []uint32, resolve func(uint32) *source.Site) (frames []*sour
 		frames = frames[:len(frames)-1]
 	}
 	return frames
+}
+
+// withTailCalls resolves return addresses, and puts the tail calls between them that are known to have been made.
+func withTailCalls(numbers []uint32, resolve func(uint32) *source.Site) (sites []*source.Site) {
+	for _, number := range numbers {
+		site := resolve(number)
+		if len(sites) > 0 {
+			for _, call := range site.TailCalls[sites[len(sites)-1].Symbol] {
+				if call != nil { // the stored sites may be damaged
+					call = new(*call)
+					call.Module, call.Built = site.Module, site.Built
+					sites = append(sites, call)
+				}
+			}
+		}
+		sites = append(sites, site)
+	}
+	return sites
+}
+
+// endsWithoutUnwindTable reports whether the stack is cut at a function that the walk could not get past.
+// The other causes of a cut are the body of a deferred task, and the recorder's limit.
+func (s *Stack) endsWithoutUnwindTable() bool {
+	const deep = 256 // half of that limit, which also counts the runtime's frames
+	return s != nil && s.Cut && len(s.numbers) > 0 && len(s.numbers) < deep && !s.resolve(s.numbers[len(s.numbers)-1]).Outlined
 }
 
 func isStartUp(s *source.Site) bool {

@@ -15,7 +15,7 @@ type Wrappers struct {
 	// KeepApart gives a call one site for each pragma that it reaches, which is that site's Wrapped.
 	KeepApart bool
 
-	matched, lackedStack, lackedCaller atomic.Bool
+	matched, lackedStack, lackedUnwindTable, lackedCaller atomic.Bool
 }
 
 func (w *Wrappers) match(site *source.Site) bool { return matchAny(w.Patterns, site, false) }
@@ -35,10 +35,14 @@ func (w *Wrappers) caller(site *source.Site, stack *Stack) *source.Site {
 	// The innermost frame of a nowait region is its task's, whose line may be unknown.
 	i := slices.IndexFunc(frames, func(f *source.Site) bool { return f.Function != site.Function && !w.match(f) })
 	if i < 0 {
-		if stack == nil {
+		switch {
+		case stack == nil:
 			w.lackedStack.Store(true)
+		case stack.endsWithoutUnwindTable():
+			w.lackedUnwindTable.Store(true)
+		default:
+			w.lackedCaller.Store(true)
 		}
-		w.lackedCaller.Store(true)
 		return site
 	}
 	outside := *frames[i]
@@ -58,6 +62,9 @@ func (w *Wrappers) Warnings() []string {
 			"; report --by caller shows the functions, of which the innermost must match"}
 	case w.lackedStack.Load():
 		return []string{"some work stays at its wrapper, since no caller outside is known; omptel run and OMPTEL_STACKS=1 record the callers"}
+	case w.lackedUnwindTable.Load():
+		return []string{"some work stays at its wrapper, since its stack ends in a function without an unwind table; " +
+			"compile the wrappers with -Xflang -mllvm -Xflang -disable-nounwind-inference for flang, or -fasynchronous-unwind-tables for clang"}
 	case w.lackedCaller.Load():
 		return []string{"some work stays at its wrapper, since all the calls on its stack match; that of a deferred task ends at the task"}
 	}

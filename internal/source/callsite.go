@@ -12,10 +12,11 @@ import (
 // call is what the machine code says about a call. What it cannot prove stays
 // zero; on processors other than x86-64 that is everything.
 type call struct {
-	callee       string // an imported function
-	target       uint64 // of a direct call
-	first, fifth uint64 // the arguments that are constant addresses
-	onCycle      bool   // it is in a loop
+	to           operand // what is called
+	callee       string  // an imported function
+	target       uint64  // of a direct call
+	first, fifth uint64  // the arguments that are constant addresses
+	onCycle      bool    // it is in a loop
 }
 
 // function is decoded code, and who jumps where.
@@ -50,11 +51,13 @@ const (
 	constant
 )
 
+// largestFunction is how many bytes of code are decoded at most.
+const largestFunction = 4 << 20
+
 // functionAt decodes the function around an address. It returns nil if it cannot.
 func (m *image) functionAt(address uint64) *function {
-	const largest = 4 << 20
 	start, end, ok := m.bounds(address)
-	if m.Machine != elf.EM_X86_64 || !ok || end-start > largest {
+	if m.Machine != elf.EM_X86_64 || !ok || end-start > largestFunction {
 		return nil
 	}
 	f := m.functions[start]
@@ -74,7 +77,7 @@ func (m *image) callAt(returnAddress uint64) call {
 	if i < 0 || f.code[i].op != x86asm.CALL || f.code[i].address+uint64(f.code[i].size) != returnAddress {
 		return call{}
 	}
-	c := call{callee: m.callee(f.code[i].to), first: m.valueBefore(f, i, x86asm.RDI), fifth: m.valueBefore(f, i, x86asm.R8)}
+	c := call{to: f.code[i].to, callee: m.callee(f.code[i].to), first: m.valueBefore(f, i, x86asm.RDI), fifth: m.valueBefore(f, i, x86asm.R8)}
 	c.onCycle = m.onCycle(f, i)
 	if f.code[i].to.kind == constant {
 		c.target = uint64(f.code[i].to.value)

@@ -19,6 +19,8 @@ type debugInfo struct {
 	separate bool
 	data     *dwarf.Data
 	units    []*unit // those used last, the latest first: a stack goes through several
+
+	tailPaths map[operand]map[string][]*Site // by the function that is called, made on first use
 }
 
 // unit is the part of a compilation unit that places addresses.

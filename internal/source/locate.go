@@ -25,8 +25,9 @@ func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
 	if toRuntime := strings.HasPrefix(call.callee, "__tgt_") || strings.HasPrefix(call.callee, "__kmpc_"); toRuntime || at.role == journal.RolePragma {
 		site.Frame, ofKernel, byFlang = m.pragma(call)
 	}
-	symbol := cmp.Or(m.functionName(at.offset-1), m.debug.functionName(at.offset-1))
-	site.Outlined = strings.Contains(symbol, ".omp_")
+	symbol := m.symbolAt(at.offset - 1)
+	site.Symbol = symbol
+	site.Outlined = isOutlined(symbol)
 	site.StartUp = symbol == "main" && m.functionName(call.target) == flangsMain
 	// Only the debug information has a lambda's place, and the callers and template arguments of an inlined function.
 	needed := site.File == "" || closurePattern.MatchString(site.Function) || site.Function != readable(symbol)
@@ -41,6 +42,7 @@ func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
 	var frames []Frame
 	if u != nil {
 		frames, site.Dir = m.debug.frames(u, at.offset-1), u.dir
+		site.TailCalls = m.tailCallsBehind(call)
 		if holder, _ := holderOf(frames[0].Function); ofKernel && holder != "" && holder != site.Function && frames[0].Function != site.Function {
 			m.findCallers(site, u, frames)
 		} else {
@@ -62,6 +64,11 @@ func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
 	}
 }
 
+// symbolAt is the linker's name of the function that holds an address.
+func (m *module) symbolAt(address uint64) string {
+	return cmp.Or(m.functionName(address), m.debug.functionName(address))
+}
+
 // findCallers is for a kernel whose call the debug information places in another function.
 // clang 19 gives that call no place, so after inlining it has that of some code before it.
 func (m *module) findCallers(site *Site, u *unit, misplaced []Frame) {
@@ -74,6 +81,8 @@ func (m *module) findCallers(site *Site, u *unit, misplaced []Frame) {
 		site.Callers = []Frame{{Function: outermost.Function}}
 	}
 }
+
+func isOutlined(symbol string) bool { return strings.Contains(symbol, ".omp_") }
 
 func isTaskBody(symbol string) bool { return strings.HasPrefix(symbol, ".omp_task_entry.") }
 

@@ -40,6 +40,11 @@ type Site struct {
 	Variable     string `json:"variable,omitempty"` // where the address is of data
 	Module       string `json:"module,omitempty"`
 	Offset       uint64 `json:"offset,omitempty"`
+	// Symbol is the linker's name of the function whose machine code holds the address.
+	Symbol string `json:"symbol,omitempty"`
+	// TailCalls has, for a return address, the calls that a stack lacks if its next inner frame is not in the function
+	// that is called here. The key is that frame's Symbol. The calls are innermost first, and in this site's module.
+	TailCalls map[string][]*Site `json:"tail_calls,omitempty"`
 	// Outlined says that the address is in the body of a task or a parallel region, which the compiler made a function.
 	Outlined bool `json:"outlined,omitempty"`
 	// StartUp says that this is the call of a Fortran main program, in a function that the compiler made up.
@@ -134,8 +139,7 @@ func (s *Site) respell(given string, byFlang bool) {
 
 // clean makes the strings fit for JSON and OTLP, so that they survive being stored.
 func (s *Site) clean() {
-	const longest = 1024
-	fields := []*string{&s.File, &s.Function, &s.Alias, &s.Dir, &s.Routine, &s.Variable, &s.Module}
+	fields := []*string{&s.File, &s.Function, &s.Alias, &s.Dir, &s.Routine, &s.Variable, &s.Module, &s.Symbol}
 	if s.Lambda != nil {
 		fields = append(fields, &s.Lambda.File, &s.Lambda.Function)
 	}
@@ -143,6 +147,11 @@ func (s *Site) clean() {
 		fields = append(fields, &s.Callers[i].File, &s.Callers[i].Function)
 	}
 	for _, field := range fields {
-		*field = text.Shorten(text.Valid(*field), longest)
+		*field = cleaned(*field)
 	}
+}
+
+func cleaned(s string) string {
+	const longest = 1024
+	return text.Shorten(text.Valid(s), longest)
 }
