@@ -79,6 +79,7 @@ type Span struct {
 	Range         *Range   // the innermost that the span lies in; of a NamedRange, that range
 	Gap           Gap      // of a region, or of an operation outside any
 	Order         Order    // of a region
+	Repeat        *Repeat  // nil unless the reader was asked to fold loops
 	Outlook       *Outlook // never nil
 	*Detail                // never nil
 }

@@ -18,6 +18,8 @@ type Journal struct {
 	File     *journal.File
 	Sites    *source.Resolver
 	Wrappers *model.Wrappers // if set, their work is charged to their callers
+	// FoldLoops lets Read give one span for many turns of a loop; see model.Repeat.
+	FoldLoops bool
 	// Progress, if set, is told now and then how many more bytes have been read.
 	Progress func(int64)
 }
@@ -42,12 +44,13 @@ type pass struct {
 	*Journal
 	reader     *journal.Reader
 	correlator *correlate.Correlator
+	folder     *correlate.Folder // nil unless loops are folded
 }
 
 func (j *Journal) newPass(reader *journal.Reader, sink model.Sink) pass {
 	catalog := model.NewCatalog(j.Sites.Site)
 	catalog.Unwrap(j.Wrappers)
-	return pass{j, reader, correlate.New(j.File.Facts.Text("runtime"), catalog, sink)}
+	return pass{j, reader, correlate.New(j.File.Facts.Text("runtime"), catalog, sink), nil}
 }
 
 // readAhead gives the correlator a second reading, which begins only if that needs it. When
@@ -82,13 +85,20 @@ func (p pass) drain(ctx context.Context) error {
 		if record == nil {
 			break
 		}
-		p.correlator.Add(record)
+		if p.folder != nil {
+			p.folder.Add(record)
+		} else {
+			p.correlator.Add(record)
+		}
 	}
 	return nil
 }
 
 // finish hands on the spans that never ended.
 func (p pass) finish() *model.Result {
+	if p.folder != nil {
+		p.folder.Flush()
+	}
 	p.correlator.Finish()
 	result := &model.Result{Process: p.Process, Summary: p.correlator.Summary, Status: p.File.Status()}
 	// A thread may finish a record while another closes the journal.

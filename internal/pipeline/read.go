@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 
+	"omptel/correlate"
 	"omptel/internal/journal"
 	"omptel/internal/model"
 )
@@ -26,6 +27,9 @@ func (j *Journal) Read(ctx context.Context, sink model.Sink) (result *model.Resu
 				batch = nil
 			}
 		})
+		if j.FoldLoops {
+			p.folder = correlate.NewFolder(p.correlator)
+		}
 		begun := false
 		p.readAhead(ctx, func(reader *journal.Reader) bool {
 			if begun {

@@ -17,7 +17,7 @@ func (d *Detector) kernel(s *model.Span, selected bool) {
 		return
 	}
 	at := d.site(s.Key)
-	at.kernels++
+	at.kernels += s.Count()
 	teams := s.Teams
 	if s.Launch != nil && s.Launch.GrantedTeams > 0 {
 		teams = s.Launch.GrantedTeams
@@ -25,7 +25,7 @@ func (d *Detector) kernel(s *model.Span, selected bool) {
 	switch {
 	case teams != 1:
 	case s.OnDevice():
-		at.oneTeam.Count, at.oneTeam.Time = at.oneTeam.Count+1, at.oneTeam.Time+s.Duration()
+		at.oneTeam.Count, at.oneTeam.Time = at.oneTeam.Count+s.Count(), at.oneTeam.Time+s.Duration()
 	case s.Has(model.Enqueued) && s.Region != nil && len(v.oneTeam) < maxKeys:
 		v.oneTeam[s.Parent] = s.Duration()
 	}
@@ -39,7 +39,7 @@ func (d *Detector) region(s *model.Span, selected bool) {
 	if launch, ok := v.oneTeam[s.ID]; ok && selected {
 		delete(v.oneTeam, s.ID)
 		f := &d.site(s.Key).oneTeam
-		f.Count, f.Time, f.Estimated = f.Count+1, f.Time+launch+s.Waited, true
+		f.Count, f.Time, f.Estimated = f.Count+s.Count(), f.Time+launch+s.Waited, true
 	}
 }
 
@@ -54,7 +54,7 @@ func (d *Detector) countTiny(w work) {
 		return
 	}
 	at := d.site(w.key)
-	if at.copies++; w.bytes <= tinyBytes {
+	if at.copies += w.count; w.bytes <= tinyBytes*w.count {
 		w.stack, w.cost.Copied = nil, 0 // gathered, the bytes are still copied
 		at.tiny.add(w)
 	}

@@ -9,8 +9,8 @@ import (
 
 // unread is a copy to the device that nothing can have read yet.
 type unread struct {
-	address uint64
-	seen    bool // by the shim
+	address, size uint64
+	seen          bool // by the shim
 	work
 }
 
@@ -45,7 +45,7 @@ func (d *Detector) followUse(s *model.Span, w work) {
 	}
 	if s.Address != 0 && s.Bytes > 0 {
 		if i := d.discard(v, s.Address, s.Bytes); len(v.unread) < mostUnread {
-			v.unread = slices.Insert(v.unread, i, unread{s.Address, s.Region != nil && s.Region.Items != nil, w})
+			v.unread = slices.Insert(v.unread, i, unread{s.Address, s.Bytes, s.Region != nil && s.Region.Items != nil, w})
 		}
 	}
 }
@@ -58,7 +58,7 @@ func (v *device) read(s *model.Span, address uint64) {
 	if b := v.blockAt(address); b != nil {
 		b.read = true
 	}
-	v.unread = slices.DeleteFunc(v.unread, func(u unread) bool { return u.address < address+s.Bytes && address < u.address+u.bytes })
+	v.unread = slices.DeleteFunc(v.unread, func(u unread) bool { return u.address < address+s.Bytes && address < u.address+u.size })
 }
 
 // discard reports the unread copies that lie wholly in a range which is being
@@ -69,7 +69,7 @@ func (d *Detector) discard(v *device, address, bytes uint64) int {
 	}
 	first, _ := slices.BinarySearchFunc(v.unread, address, func(u unread, a uint64) int { return cmp.Compare(u.address, a) })
 	for i := first; i < len(v.unread) && v.unread[i].address-address < bytes; {
-		if u := v.unread[i]; u.address-address+u.bytes <= bytes {
+		if u := v.unread[i]; u.address-address+u.size <= bytes {
 			d.reportUnused(UnusedTransfer, u.work, u.seen && (u.block == nil || u.block.seen))
 			v.unread = slices.Delete(v.unread, i, i+1)
 		} else {

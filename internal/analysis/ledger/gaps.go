@@ -106,7 +106,11 @@ func (g *Gaps) addGap(s *model.Span, start int64, filter *model.Filter) {
 		gap = &Gap{GapPlace: place}
 		g.byPlace[place], g.All = gap, append(g.All, gap)
 	}
-	gap.Count, gap.Time, gap.Longest = gap.Count+1, gap.Time+length, max(gap.Longest, length)
+	longest := length
+	if s.Repeat != nil {
+		longest = s.Repeat.LongestGap
+	}
+	gap.Count, gap.Time, gap.Longest = gap.Count+s.Count(), gap.Time+length, max(gap.Longest, longest)
 }
 
 // rangeOf is the innermost range that was open for most of a gap, or else the innermost that stayed open from end to end.

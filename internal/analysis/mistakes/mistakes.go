@@ -68,12 +68,12 @@ func (d *Detector) Add(s *model.Span) {
 		}
 		d.step(s)
 	case s.Kind.IsRegion() && s.Items == nil:
-		d.unseen++
+		d.unseen += s.Count()
 	case s.Kind.IsOperation() && s.Has(model.Untimed):
 		d.withoutEMI = true
 	case d.mappings == nil:
 	case s.Kind == model.Kernel:
-		d.kernels[s.Device]++
+		d.kernels[s.Device] += s.Count()
 	case s.Kind == model.Control && pauses(s):
 		// Anything may be put right, or filled, unseen.
 		for _, m := range d.mappings {

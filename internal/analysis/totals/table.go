@@ -59,8 +59,12 @@ func (r *Row) count(s *model.Span) {
 		r.Own.add(s)
 		r.Nowait = r.Nowait || s.Has(model.Nowait)
 		r.First, r.Last = min(r.First, s.Start), max(r.Last, s.End)
-		if s.Duration() > r.Slowest || r.SlowestID == 0 {
-			r.Slowest, r.SlowestID = s.Duration(), s.ID
+		slowest, id := s.Duration(), s.ID
+		if s.Repeat != nil {
+			slowest, id = s.Repeat.Slowest, s.Repeat.SlowestID
+		}
+		if slowest > r.Slowest || slowest == r.Slowest && id < r.SlowestID || r.SlowestID == 0 {
+			r.Slowest, r.SlowestID = slowest, id
 		}
 	}
 }

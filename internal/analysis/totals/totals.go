@@ -19,16 +19,17 @@ type Tally struct {
 }
 
 func (t *Tally) add(s *model.Span) {
-	t.Count++
-	t.Bytes += s.Bytes
+	n := s.Count()
+	t.Count += n
+	t.Bytes += n * s.Bytes
 	switch {
 	case s.Has(model.Unfinished | model.Untimed):
 	case s.Has(model.Enqueued):
-		t.LaunchOnly++
+		t.LaunchOnly += n
 		t.LaunchTime += s.Duration()
 	default:
 		t.Time += s.Duration()
-		t.timedBytes += s.Bytes
+		t.timedBytes += n * s.Bytes
 	}
 }
 
