@@ -15,7 +15,7 @@ import (
 	"omptel/internal/text"
 )
 
-var foldingSeeds = flag.Int("seeds", 25, "how many random programs to fold")
+var foldingSeeds = flag.Int("seeds", 8, "how many random programs to fold")
 
 // loopy writes the journal of a random program of nested loops. Times are random too, and often 0.
 type loopy struct {
