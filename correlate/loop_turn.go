@@ -38,12 +38,7 @@ type turnSpan struct {
 var layouts = func() (table [journal.Item + 1]struct{ count, atEnd, region int }) {
 	for _, t := range []journal.Type{journal.Target, journal.Submit, journal.DataOp, journal.Item} {
 		record := schema.Lookup(int(t))
-		table[t].count, table[t].atEnd = len(record.Fields), record.AtEnd
-		for i, field := range record.Fields {
-			if field.Name == "region" {
-				table[t].region = i
-			}
-		}
+		table[t].count, table[t].atEnd, table[t].region = len(record.Fields), record.AtEnd, journal.RegionField(t)
 	}
 	return table
 }()
@@ -124,14 +119,18 @@ func (s *step) isRepeatedBy(r *journal.Record, shift uint64) bool {
 	if isItem(r) {
 		shift = 0
 	}
-	differences := r.Fields[0] - shift - s.Fields[0]
-	for i, want := range s.Fields[1:s.count] {
-		if i+1 == s.region {
-			want += shift
-		}
-		differences |= r.Fields[(i+1)%journal.MaxFields] ^ want
+	if r.Fields[0]-shift != s.Fields[0] {
+		return false
 	}
-	return differences == 0
+	// The ids are among the first few fields. The others are compared as one block of memory.
+	const few = 4
+	for i := 1; i < min(few, s.count); i++ {
+		if want := s.Fields[i]; r.Fields[i] != want && i != s.region || i == s.region && r.Fields[i] != want+shift {
+			return false
+		}
+	}
+	type rest = [journal.MaxFields - few]uint64
+	return s.count <= few || *(*rest)(r.Fields[few:]) == *(*rest)(s.Fields[few:])
 }
 
 func (s *step) restore(r *journal.Record, time int64, shift uint64) {

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #define JOURNAL_MAGIC "\x89OMPTEL\n"
-#define JOURNAL_VERSION 1u
+#define JOURNAL_VERSION 2u
 #define CHUNK_MAGIC 0x6b63544fu // "OTck"
 #define SLOT_MAGIC 0x6c73544fu  // "OTsl"
 #define SUM_SEED 2166136261u    // FNV-1a
@@ -40,7 +40,11 @@ struct slot {
 };
 
 // Limits of the encoding. journal_records.h has the types and their fields.
-enum { RECORD_TYPES = 32, MAX_FIELDS = 16, RECORD_HAS_TEXT = 0x80 };
+enum { RECORD_TYPES = 64, MAX_FIELDS = 16 };
+
+// The flags below a record's time, the parts of a pattern's tag, and the number that announces one.
+enum { HEAD_JUMPS = 1, HEAD_CHANGED = 2, HEAD_BITS = 2 };
+enum { TAG_HAS_TEXT = 4, TAG_TYPE_SHIFT = 3, NEW_PATTERN = 0 };
 
 // The endpoint of a record that marks a moment. The others are OMPT's.
 enum { INSTANT = 0 };

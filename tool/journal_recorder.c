@@ -37,7 +37,7 @@ void thread_begin_chunk(struct thread *t, uint64_t now) {
   chunk->tid = t->tid;
   chunk->base = t->last = now;
   t->sum = checksum(chunk, offsetof(struct block_header, commit));
-  memset(t->previous, 0, sizeof t->previous);
+  patterns_reset(&t->patterns);
 }
 
 // Copies a slot's chunk to the end of the file and empties the slot. A kill in
@@ -51,6 +51,7 @@ static int seal(struct thread *t) {
   // Pairs with the live reader's load of commit: when it sees an empty slot, the chunk is in the file.
   __atomic_store_n(&chunk->commit, (uint64_t)SUM_SEED << 32, __ATOMIC_RELEASE);
   t->length = 0;
+  t->capacity = SLOT_CAPACITY;
   t->sequence++;
   return 0;
 }
@@ -132,6 +133,7 @@ static struct thread *thread_allocate(void) {
   int error = ENOMEM;
   if ((t = calloc(1, sizeof *t)) && (t->slot = file_new_slot(&t->slot_offset, &error))) {
     t->last = 1;
+    t->capacity = SLOT_CAPACITY;
     t->next = threads;
     return threads = t;
   }
@@ -145,7 +147,10 @@ static bool open_locked(void) {
   clock_set_origin();
   if (!file_create()) return false;
   int error;
-  process = (struct thread){.last = 1, .tid = (uint32_t)getpid()};
+  memset(&process, 0, offsetof(struct thread, patterns));
+  process.last = 1;
+  process.capacity = SLOT_CAPACITY;
+  process.tid = (uint32_t)getpid();
   process.slot = file_new_slot(&process.slot_offset, &error);
   if (process.slot) return true;
   message(LOG_ERROR, "not tracing: cannot extend %s: %s", file_path(), describe(error));

@@ -12,11 +12,12 @@ struct record {
   int type;
   size_t count;
   const uint64_t *fields; // lives as long as the block that made the record
+  int variant;            // is added to the type
 };
 
 #define MAKE_RECORD(type, layout, ...)                              \
   ((struct record){type, sizeof(union layout) / sizeof(uint64_t), \
-                   (const union layout){.named = {__VA_ARGS__}}.all})
+                   (const union layout){.named = {__VA_ARGS__}}.all, 0})
 
 enum {
   RECORD_TARGET = 1,

@@ -11,7 +11,7 @@
 
 #define ADDRESS(pointer) ((uint64_t)(uintptr_t)(pointer))
 
-enum { RECORD_MAX = 16 + 10 * MAX_FIELDS, TEXT_MAX = 8192, SITE_CACHE = 256 };
+enum { RECORD_MAX = 24 + 10 * MAX_FIELDS, TEXT_MAX = 8192, SITE_CACHE = 256 };
 
 struct clock {
   uint64_t ticks, time; // the last reading of both clocks
@@ -20,10 +20,34 @@ struct clock {
   uint64_t anchor_ticks, anchor_time; // the earlier reading from which scale is measured
 };
 
+// A record of the open chunk, which predicts a later one.
+struct pattern {
+  struct pattern *next; // the one that followed it last time
+  uint64_t context;
+  uint32_t tag, number;
+  uint64_t fields[];
+};
+
+// A record gets the pattern of the last one with its tag and its context. That is
+// any number that tells it from others, such as its site. The parts of a region have FOLLOWS, for
+// which the pattern before them stands.
+#define FOLLOWS UINT64_MAX
+
+enum { KEY_BITS = 12, PATTERN_WORDS = 32 << 10 };
+
+struct patterns {
+  struct pattern *last;
+  uint64_t latest_id; // to which the ids of regions and operations are relative
+  uint32_t used, count;
+  uint16_t by_key[1 << KEY_BITS], by_tag[RECORD_TYPES << TAG_TYPE_SHIFT]; // places in words
+  uint64_t words[PATTERN_WORDS]; // only those that are used take memory
+};
+
 // What one thread records with. The callbacks keep their own few fields here too.
 struct thread {
   struct slot *slot;
   uint32_t length, sum;
+  uint32_t capacity; // of the slot, or 0 if the chunk has no room for more patterns
   uint64_t last; // time of the previous record; never 0
   uint64_t last_id;
   struct clock clock;
@@ -44,11 +68,11 @@ struct thread {
   uint32_t stacks_epoch; // the site_epoch in which those were seen
   uint64_t slot_offset;
   struct thread *next, *next_free;
-  uint64_t previous[RECORD_TYPES][MAX_FIELDS]; // a field is stored as its difference from these
   struct {
     const void *address;
     uint64_t site;
   } sites[SITE_CACHE];
+  struct patterns patterns;
 };
 
 enum { RECORDER_UNOPENED, RECORDER_ON, RECORDER_STOPPED, RECORDER_CLOSED, RECORDER_FAILED };
@@ -59,6 +83,9 @@ extern THREAD_LOCAL struct thread *this_thread;
 struct thread *thread_attach(bool offload);
 bool thread_make_room(struct thread *t, size_t size);
 void thread_begin_chunk(struct thread *t, uint64_t now);
+void patterns_reset(struct patterns *table);
+void encode_changes(struct thread *t, uint64_t elapsed, uint32_t tag, uint64_t context, const uint64_t *fields,
+                    size_t count, const void *text, size_t length);
 uint64_t clock_read(struct clock *c);
 uint64_t site_find(const void *address, int role);
 bool site_in_runtime(uint64_t site);
@@ -121,41 +148,8 @@ INLINE void put_varint(struct cursor *c, uint64_t value) {
   put_byte(c, (uint8_t)value);
 }
 
-INLINE void record_text(struct thread *t, int endpoint, struct record r, const void *text,
-                        size_t length) {
-  // Emptying a full slot takes a write to the file. A begin asks for extra room,
-  // so that this seldom happens before its end and is timed as part of the operation.
-  size_t room = length + (endpoint == OMPT_END ? RECORD_MAX : 4 * RECORD_MAX);
-  if (UNLIKELY(t->length + room > SLOT_CAPACITY) && !thread_make_room(t, room)) return;
-
-  // Set before the clock is read: the live reader loads busy before it loads commit.
+INLINE void commit(struct thread *t, struct cursor c) {
   struct slot *slot = t->slot;
-  __atomic_store_n(&slot->busy, t->last, __ATOMIC_RELAXED);
-  __atomic_signal_fence(__ATOMIC_SEQ_CST);
-  uint64_t now = clock_now(&t->clock);
-  if (UNLIKELY(now < t->last)) now = t->last;
-  if (UNLIKELY(t->length == 0)) thread_begin_chunk(t, now);
-
-  uint64_t *previous = t->previous[r.type];
-  uint32_t changed = 0;
-#pragma GCC unroll 16
-  for (size_t i = 0; i < r.count; i++) changed |= (uint32_t)(r.fields[i] != previous[i]) << i;
-
-  struct cursor c = {slot->payload + t->length, t->sum};
-  put_byte(&c, (uint8_t)(r.type << 2 | (endpoint & 3) | (text ? RECORD_HAS_TEXT : 0)));
-  put_varint(&c, changed);
-  put_varint(&c, now - t->last);
-  for (; changed; changed &= changed - 1) {
-    int i = __builtin_ctz(changed);
-    uint64_t delta = r.fields[i] - previous[i];
-    put_varint(&c, delta << 1 ^ (uint64_t)((int64_t)delta >> 63));
-    previous[i] = r.fields[i];
-  }
-  if (text) {
-    put_varint(&c, length);
-    for (size_t i = 0; i < length; i++) put_byte(&c, ((const uint8_t *)text)[i]);
-  }
-  t->last = now;
   t->sum = c.sum;
   t->length = (uint32_t)(c.at - slot->payload);
   // Both pair with the reader's reads of the slot in internal/journal.
@@ -163,10 +157,65 @@ INLINE void record_text(struct thread *t, int endpoint, struct record r, const v
   __atomic_store_n(&slot->busy, 0, __ATOMIC_RELEASE);
 }
 
+INLINE bool is_predicted(const struct pattern *p, uint32_t tag, uint64_t context) {
+  return p->tag == tag && (context == FOLLOWS || p->context == context);
+}
+
+#define FIELD_INDEX(layout, field) (offsetof(union layout, named.field) / sizeof(uint64_t))
+
+INLINE bool has_relative_id(int type) { return type == RECORD_TARGET || type == RECORD_SUBMIT || type == RECORD_DATA_OP; }
+
+// A field as it is stored. Ids that are relative to the latest one repeat from one region to the next.
+INLINE uint64_t stored_field(struct record r, size_t i, uint64_t latest_id) {
+  bool is_region = (r.type == RECORD_SUBMIT && i == FIELD_INDEX(submit_fields, region)) ||
+                   (r.type == RECORD_DATA_OP && i == FIELD_INDEX(data_op_fields, region));
+  return is_region || (i == 0 && has_relative_id(r.type)) ? r.fields[i] - latest_id : r.fields[i];
+}
+
 // Appends a record of journal_records.h to the thread's slot. A negative int in
 // a field is sign-extended, as readers expect.
-INLINE void record(struct thread *t, int endpoint, struct record r) {
-  record_text(t, endpoint, r, NULL, 0);
+INLINE void append(struct thread *t, int endpoint, struct record r, uint64_t context, const void *text,
+                   size_t length) {
+  // Emptying a full slot takes a write to the file. A begin asks for extra room,
+  // so that this seldom happens before its end and is timed as part of the operation.
+  size_t room = length + (endpoint == OMPT_END ? RECORD_MAX : 4 * RECORD_MAX);
+  if (UNLIKELY(t->length + room > t->capacity) && !thread_make_room(t, room)) return;
+
+  // Set before the clock is read: the live reader loads busy before it loads commit.
+  __atomic_store_n(&t->slot->busy, t->last, __ATOMIC_RELAXED);
+  __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  uint64_t now = clock_now(&t->clock);
+  if (UNLIKELY(now < t->last)) now = t->last;
+  if (UNLIKELY(t->length == 0)) thread_begin_chunk(t, now);
+  uint64_t elapsed = now - t->last, latest_id = t->patterns.latest_id, differences = 0;
+  t->last = now;
+  if (has_relative_id(r.type) && endpoint != OMPT_END) t->patterns.latest_id = r.fields[0];
+
+  uint32_t tag = (uint32_t)((r.type + r.variant) << TAG_TYPE_SHIFT | (text ? TAG_HAS_TEXT : 0) | (endpoint & 3));
+  struct pattern *p = t->patterns.last->next;
+#pragma GCC unroll 16
+  for (size_t i = 0; i < r.count; i++) differences |= stored_field(r, i, latest_id) ^ p->fields[i];
+  if (differences || text || !is_predicted(p, tag, context)) {
+    uint64_t fields[MAX_FIELDS];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < r.count; i++) fields[i] = stored_field(r, i, latest_id);
+    encode_changes(t, elapsed, tag, context, fields, r.count, text, length);
+    return;
+  }
+  t->patterns.last = p;
+  struct cursor c = {t->slot->payload + t->length, t->sum};
+  put_varint(&c, elapsed << HEAD_BITS);
+  commit(t, c);
+}
+
+INLINE void record_text(struct thread *t, int endpoint, struct record r, const void *text, size_t length) {
+  append(t, endpoint, r, 0, text, length);
+}
+
+INLINE void record(struct thread *t, int endpoint, struct record r) { append(t, endpoint, r, 0, NULL, 0); }
+
+INLINE void record_in(struct thread *t, uint64_t context, int endpoint, struct record r) {
+  append(t, endpoint, r, context, NULL, 0);
 }
 
 INLINE uint32_t checksum(const void *data, size_t length) {

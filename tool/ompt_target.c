@@ -38,15 +38,15 @@ INLINE void begin_region(struct thread *t, int endpoint, uint64_t id, int kind, 
   // A nowait region's stack was recorded when its task was created.
   uint64_t stack = settings.stacks && !deferred ? stack_number(t, code, ROLE_PRAGMA) : 0;
   if (UNLIKELY(settings.hash)) hash_region_begins(t, !deferred && kind < OMPT_TARGET_NOWAIT);
-  record(t, endpoint,
-         TARGET_RECORD(.id = id, .kind = kind, .site = site, .device = device, .task = task,
-                       .target_task = target_task, .stack = stack));
+  record_in(t, stack << 32 | site, endpoint,
+            TARGET_RECORD(.id = id, .kind = kind, .site = site, .device = device, .task = task,
+                          .target_task = target_task, .stack = stack));
   if (UNLIKELY(omptel_items)) items_record(t);
 }
 
 INLINE void end_region(struct thread *t, uint64_t id, int kind) {
   end_launch(t);
-  record(t, OMPT_END, TARGET_END_RECORD(.id = id, .kind = kind));
+  record_in(t, FOLLOWS, OMPT_END, TARGET_END_RECORD(.id = id, .kind = kind));
   if (UNLIKELY(settings.hash)) hash_region_ended(t);
   if (UNLIKELY(omptel_construct_ends)) omptel_construct_ends();
   t->in_outer_region = t->in_kernel > 0; // LLVM has then lost that one's id
@@ -61,11 +61,10 @@ INLINE uint64_t variable_of(struct thread *t, const void *host, const struct map
   return 0;
 }
 
-// Data operations have four record types. Each type has its own previous values,
-// so operations of one kind are stored as small differences from each other.
-INLINE void record_data_op(struct thread *t, int endpoint, int optype, struct record r) {
-  r.type += optype & 3;
-  record(t, endpoint, r);
+// Data operations have four record types, so that a new pattern starts from one of its own kind.
+INLINE void record_data_op(struct thread *t, uint64_t context, int endpoint, int optype, struct record r) {
+  r.variant = optype & 3;
+  record_in(t, context, endpoint, r);
 }
 
 INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t region, int optype,
@@ -88,7 +87,7 @@ INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t 
                                  endpoint == OMPT_BEGIN && is_host_plugin(src_device), region);
   const struct map_item *item = UNLIKELY(omptel_item_of) && bytes && (region || t->in_outer_region) ? omptel_item_of(host, bytes) : NULL;
   uint64_t variable = bytes ? variable_of(t, host, item) : 0;
-  record_data_op(t, endpoint, optype,
+  record_data_op(t, region ? FOLLOWS : stack << 32 | site, endpoint, optype,
                  DATA_OP_RECORD(.id = id, .dest = ADDRESS(dest), .optype = optype, .region = region,
                                 .src = ADDRESS(src), .bytes = bytes, .site = site,
                                 .src_device = src_device, .dest_device = dest_device, .task = task,
@@ -149,7 +148,7 @@ void on_data_op_emi(int endpoint, tool_data *target_task UNUSED, tool_data *targ
   if (check_first) check_data_op(t, endpoint, true, optype, src, src_device, dest, dest_device, bytes);
   if (t && endpoint == OMPT_END) {
     end_launch(t);
-    record_data_op(t, OMPT_END, optype,
+    record_data_op(t, FOLLOWS, OMPT_END, optype,
                    DATA_OP_END_RECORD(.id = id ? *id : 0, .dest = ADDRESS(dest), .optype = optype));
     if (UNLIKELY(settings.hash)) hash_copy_ended(t);
   } else if (t) {
@@ -168,11 +167,11 @@ void on_submit_emi(int endpoint, tool_data *target, uint64_t *id, unsigned teams
   if (endpoint == OMPT_END) {
     t->in_kernel -= t->in_kernel > 0;
     end_launch(t);
-    record(t, OMPT_END, SUBMIT_END_RECORD(.id = id ? *id : 0));
+    record_in(t, FOLLOWS, OMPT_END, SUBMIT_END_RECORD(.id = id ? *id : 0));
   } else {
     t->in_kernel += endpoint == OMPT_BEGIN;
     uint64_t submit = stamp(t, id);
-    record(t, endpoint, SUBMIT_RECORD(.id = submit, .region = value_of(target), .teams = teams));
+    record_in(t, FOLLOWS, endpoint, SUBMIT_RECORD(.id = submit, .region = value_of(target), .teams = teams));
     begin_launch(t, endpoint, submit, 0);
   }
 }
@@ -203,6 +202,6 @@ void on_submit(uint64_t region, uint64_t id, unsigned teams) {
   hold_if_exiting();
   struct thread *t = thread_for(true);
   if (!t || t->skipping) return;
-  record(t, INSTANT, SUBMIT_RECORD(.id = id, .region = region, .teams = teams));
+  record_in(t, FOLLOWS, INSTANT, SUBMIT_RECORD(.id = id, .region = region, .teams = teams));
   begin_launch(t, INSTANT, id, 0);
 }

@@ -1,24 +1,17 @@
 package journal
 
 // Version is the newest format that this package reads.
-const Version = 1
+const Version = 2
 
 // Extension ends the name of every journal.
 const Extension = ".omptel"
 
-// format is what differs between the versions of the journal.
-type format struct {
-	// intact reports whether a chunk's payload agrees with its checksum.
-	intact func(chunk block, payload []byte) bool
-	// newDecoder prepares to decode one chunk. Decoders share nothing, so
-	// several chunks may be decoded at once.
-	newDecoder func(chunk block) decoder
-}
+// format prepares to decode one chunk, and may use the memory of a decoder that is
+// spent. Decoders share nothing, so several chunks may be decoded at once.
+type format func(chunk block, spent decoder) decoder
 
 // formats has an entry for each version, whose code is in a file of its own.
-var formats = map[uint32]format{
-	1: {intactV1, newDecoderV1},
-}
+var formats = map[uint32]format{1: newDecoderV1, 2: newDecoderV2}
 
 // decoder turns one chunk's payload into records.
 type decoder interface {

@@ -1,10 +1,7 @@
 package journal
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
-	"math/bits"
 
 	"omptel/internal/journal/ompt"
 )
@@ -13,23 +10,19 @@ import (
 // previous record of its type, a time, those differences, and perhaps a text.
 
 const (
-	tagEndpoint  = 0x03
+	typesV1      = 32
 	tagTypeShift = 2
 	tagHasText   = 0x80
 )
-
-func intactV1(chunk block, payload []byte) bool {
-	return checksum(chunk.identitySum, payload) == chunk.payloadSum
-}
 
 type decoderV1 struct {
 	thread, tid uint32
 	at          int   // where the next record begins
 	time        int64 // of the previous record
-	previous    [typeCount]Fields
+	previous    [typesV1]Fields
 }
 
-func newDecoderV1(chunk block) decoder {
+func newDecoderV1(chunk block, _ decoder) decoder {
 	return &decoderV1{thread: chunk.thread, tid: chunk.tid, time: chunk.firstTime}
 }
 
@@ -46,26 +39,11 @@ func (d *decoderV1) decode(payload []byte, records []Record) (n int, malformed b
 func (d *decoderV1) decodeRecord(data []byte, r *Record) (ok bool) {
 	tag := data[d.at]
 	changed, elapsed, at := twoVarints(data, d.at+1)
-	storedType := Type(tag >> tagTypeShift % typeCount)
+	storedType := Type(tag >> tagTypeShift % typesV1)
 	fields := &d.previous[storedType]
-	for ; changed != 0; changed &= changed - 1 {
-		var zigzag uint64
-		if uint(at) < uint(len(data)) && data[at] < 0x80 {
-			zigzag, at = uint64(data[at]), at+1
-		} else {
-			zigzag, at = varint(data, at)
-		}
-		if i := bits.TrailingZeros64(changed); i < MaxFields {
-			fields[i] += zigzag>>1 ^ -(zigzag & 1)
-		}
-	}
-	r.Text = nil
+	at, r.Text = addDifferences(data, at, changed, fields), nil
 	if tag&tagHasText != 0 {
-		var length uint64
-		if length, at = varint(data, at); at > len(data) || length > uint64(len(data)-at) {
-			return false
-		}
-		r.Text, at = bytes.Clone(data[at:at+int(length)]), at+int(length)
+		r.Text, at = textAt(data, at)
 	}
 	time := d.time + int64(elapsed)
 	if at > len(data) || time < d.time {
@@ -90,14 +68,4 @@ func twoVarints(data []byte, at int) (first, second uint64, next int) {
 	first, next = varint(data, at)
 	second, next = varint(data, next)
 	return first, second, next
-}
-
-// varint returns a position past the end of data if no whole number begins at at.
-func varint(data []byte, at int) (value uint64, next int) {
-	if at < len(data) {
-		if value, n := binary.Uvarint(data[at:]); n > 0 {
-			return value, at + n
-		}
-	}
-	return 0, len(data) + 1
 }

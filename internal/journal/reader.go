@@ -3,6 +3,7 @@ package journal
 import (
 	"container/heap"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -17,8 +18,9 @@ type Reader struct {
 	snapshots   []block // of slots, taken during a refresh
 	streams     map[uint32]*stream
 	heap        streamHeap
-	taken       bool  // the top stream's record has been delivered
-	limit       int64 // events from this time on are held back
+	taken       bool     // the top stream's records have been delivered
+	run         []Record // those of them that Next has not returned yet
+	limit       int64    // events from this time on are held back
 	consumed    int64
 
 	missing       int64 // bytes that are cut off the end
@@ -75,6 +77,7 @@ func (r *Reader) ReadUntil(now int64) int64 {
 }
 
 func (r *Reader) refresh(readSlot func(*slot)) {
+	r.run = slices.Clone(r.run) // its stream may decode more
 	r.settle()
 	for _, s := range r.streams {
 		s.inSlot = false
@@ -118,28 +121,42 @@ func (r *Reader) add(b block) {
 // Next returns the next available record, or nil. The next call may overwrite
 // it; a copy stays valid.
 func (r *Reader) Next() *Record {
-	// Mostly a thread's next record is also the next of all.
-	if r.taken && len(r.heap) <= 2 {
-		if s := r.heap[0]; len(s.decoded) > 0 && s.decoded[0].Time < r.limit &&
-			(len(r.heap) == 1 || s.decoded[0].Time < r.heap[1].nextTime) {
-			return s.take()
+	if len(r.run) == 0 {
+		if r.run = r.NextRun(); len(r.run) == 0 {
+			return nil
 		}
+	}
+	record := &r.run[0]
+	r.run = r.run[1:]
+	return record
+}
+
+// NextRun is Next for as many records of one thread as follow each other.
+func (r *Reader) NextRun() (run []Record) {
+	if len(r.run) > 0 {
+		run, r.run = r.run, nil
+		return run
 	}
 	for {
 		r.settle()
 		if len(r.heap) == 0 || r.heap[0].nextTime >= r.limit {
 			return nil
 		}
-		s := r.heap[0]
-		r.taken = true
-		if len(s.decoded) > 0 {
-			return s.take()
+		s, until := r.heap[0], r.limit
+		if r.taken = true; len(s.decoded) > 0 {
+			for _, other := range r.heap[1:min(3, len(r.heap))] {
+				until = min(until, other.nextTime)
+			}
+			return s.take(until)
 		}
 		if !r.load(s) {
-			return &Record{Time: s.nextTime, Thread: s.thread, Type: Gap}
+			return []Record{{Time: s.nextTime, Thread: s.thread, Type: Gap}}
 		}
 	}
 }
+
+// Unread gives back the end of the last run, so that it comes next.
+func (r *Reader) Unread(rest []Record) { r.run = rest }
 
 // Consumed returns how many bytes of records have been loaded since the last call.
 func (r *Reader) Consumed() int64 {

@@ -8,6 +8,7 @@ package journal
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strings"
 
 	"omptel/internal/journal/ompt"
@@ -17,11 +18,8 @@ import (
 // Type says what a record is about. Its values are in records.go.
 type Type uint8
 
-// typeCount is how many types a record's tag can tell apart.
-const typeCount = 32
-
 // Gap is not in the file: the reader reports it where a thread's records are missing.
-const Gap Type = typeCount
+const Gap Type = 255
 
 // MaxFields is how many fields of a record the reader keeps.
 const MaxFields = 16
@@ -48,6 +46,14 @@ const (
 	InheritsBit   = 1 << 39 // set in the place of a parallel region's id, with that of the range that it lies in
 	RangeBit      = 1 << 38 // set in the id of a range
 )
+
+// RegionField is the index of the field that has the id of a record's region, or 0 if its type has none.
+func RegionField(t Type) int {
+	if layout := schema.Lookup(int(t)); layout != nil {
+		return max(0, slices.IndexFunc(layout.Fields, func(f schema.Field) bool { return f.Name == "region" }))
+	}
+	return 0
+}
 
 // SiteInRuntime reports whether a site lies in the OpenMP runtime and not in the user's code.
 func SiteInRuntime(site uint32) bool { return site&1 != 0 }

@@ -36,7 +36,7 @@ const (
 )
 
 // variantOf gives the type that a stored number means, where that is another.
-var variantOf = [typeCount]Type{5: DataOp, 6: DataOp, 7: DataOp}
+var variantOf = [Gap]Type{5: DataOp, 6: DataOp, 7: DataOp}
 
 // Role is what a site's address points to.
 type Role uint64

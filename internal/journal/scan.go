@@ -97,5 +97,5 @@ func (r *Reader) intact(b block, payload []byte) bool {
 	if len(payload) < b.length {
 		return r.missing > 0
 	}
-	return r.file.format.intact(b, payload)
+	return checksum(b.identitySum, payload) == b.payloadSum
 }

@@ -45,7 +45,7 @@ func (s *stream) add(b block) {
 // begin starts on a chunk, or continues a longer copy of the current one.
 func (s *stream) begin(b block, payload []byte, f format) {
 	if !s.begun || b.sequence != s.chunk.sequence {
-		s.decoder = f.newDecoder(b)
+		s.decoder = f(b, s.decoder)
 	}
 	if s.batch == nil {
 		s.batch = new([decodeBatch]Record)
@@ -72,10 +72,16 @@ func (s *stream) advance() (more, malformed bool) {
 	return true, malformed
 }
 
-func (s *stream) take() *Record {
-	r := &s.decoded[0]
-	s.decoded = s.decoded[1:]
-	return r
+// take returns the first decoded record, and those after it that precede a time.
+func (s *stream) take(until int64) (run []Record) {
+	n := len(s.decoded)
+	if s.decoded[n-1].Time >= until {
+		for n = 1; n < len(s.decoded) && s.decoded[n].Time < until; {
+			n++
+		}
+	}
+	run, s.decoded = s.decoded[:n], s.decoded[n:]
+	return run
 }
 
 // unsealed reports whether the stream's chunk may still grow.

@@ -72,24 +72,27 @@ func (p pass) readAhead(ctx context.Context, more func(*journal.Reader) bool) {
 // drain correlates the records that are available, up to the journal's close.
 func (p pass) drain(ctx context.Context) error {
 	const checkEvery = 4096
-	for n := 0; !p.correlator.Closed; n++ {
-		if n%checkEvery == 0 {
-			if ctx.Err() != nil {
+	for n := checkEvery; !p.correlator.Closed; {
+		if n >= checkEvery {
+			if n = 0; ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
 			if p.Progress != nil {
 				p.Progress(p.reader.Consumed())
 			}
 		}
-		record := p.reader.Next()
-		if record == nil {
+		run := p.reader.NextRun()
+		if len(run) == 0 {
 			break
 		}
-		if p.folder != nil {
-			p.folder.Add(record)
-		} else {
-			p.correlator.Add(record)
+		for n += len(run); len(run) > 0 && !p.correlator.Closed; run = run[1:] {
+			if p.folder != nil {
+				p.folder.Add(&run[0])
+			} else {
+				p.correlator.Add(&run[0])
+			}
 		}
+		p.reader.Unread(run)
 	}
 	return nil
 }

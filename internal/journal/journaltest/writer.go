@@ -28,7 +28,7 @@ type chunk struct {
 	sequence   uint32
 	base, last int64
 	payload    []byte
-	previous   [32][20]uint64
+	encoder    encoder
 }
 
 // header is a block's header without its own checksum.
@@ -46,6 +46,7 @@ func (c *chunk) block(magic string, thread uint32) []byte {
 // Writer builds a journal of sealed chunks.
 type Writer struct {
 	ChunkSize int
+	version   uint32
 	data      []byte
 	chunks    map[uint32]*chunk
 	threads   []uint32
@@ -64,12 +65,15 @@ func sum(parts ...[]byte) uint32 {
 func pad(data []byte) []byte { return append(data, make([]byte, -len(data)&7)...) }
 
 // New begins a journal with these key=value facts.
-func New(facts ...string) *Writer {
+func New(facts ...string) *Writer { return NewOfVersion(journal.Version, facts...) }
+
+// NewOfVersion is New for any version of the format.
+func NewOfVersion(version uint32, facts ...string) *Writer {
 	text := []byte(strings.Join(facts, "\x00") + "\x00")
-	data := le.AppendUint32([]byte("\x89OMPTEL\n"), journal.Version)
+	data := le.AppendUint32([]byte("\x89OMPTEL\n"), version)
 	data = le.AppendUint32(le.AppendUint32(data, uint32(len(text))), sum(text))
 	data = append(append(data, make([]byte, 36)...), text...)
-	return &Writer{ChunkSize: 32 << 10, data: pad(data), chunks: map[uint32]*chunk{}}
+	return &Writer{ChunkSize: 32 << 10, version: version, data: pad(data), chunks: map[uint32]*chunk{}}
 }
 
 // Add appends a record to its thread.
@@ -80,23 +84,9 @@ func (w *Writer) Add(r Record) {
 		w.chunks[r.Thread], w.threads = c, append(w.threads, r.Thread)
 	}
 	if len(c.payload) == 0 {
-		c.base, c.last = r.Time, r.Time
+		c.base, c.last, c.encoder = r.Time, r.Time, newEncoder(w.version)
 	}
-	var changed uint64
-	var deltas []byte
-	for i, field := range r.Fields {
-		if previous := &c.previous[r.Type][i]; field != *previous {
-			changed |= 1 << i
-			deltas, *previous = binary.AppendVarint(deltas, int64(field-*previous)), field
-		}
-	}
-	tag := byte(r.Type)<<2 | byte(r.Endpoint)
-	if r.Text != nil {
-		tag |= 0x80
-		deltas = append(binary.AppendUvarint(deltas, uint64(len(r.Text))), r.Text...)
-	}
-	c.payload = binary.AppendUvarint(binary.AppendUvarint(append(c.payload, tag), changed), uint64(r.Time-c.last))
-	c.payload, c.last = append(c.payload, deltas...), r.Time
+	c.payload, c.last = c.encoder.append(c.payload, r, uint64(r.Time-c.last)), r.Time
 	if len(c.payload) >= w.ChunkSize {
 		w.seal(r.Thread)
 	}

@@ -8,8 +8,8 @@ func TestRecordsFitTheFormat(t *testing.T) {
 		if r.Type < free || names[r.Name] || Lookup(r.Type) != &Records[i] {
 			t.Errorf("%s: its name or its type %d is taken, or out of order", r.Name, r.Type)
 		}
-		if free, names[r.Name] = r.Type+max(r.Variants, 1), true; free > 32 {
-			t.Errorf("%s: a tag holds only types below 32", r.Name)
+		if free, names[r.Name] = r.Type+max(r.Variants, 1), true; free > 64 {
+			t.Errorf("%s: RECORD_TYPES in tool/journal_format.h must grow", r.Name)
 		}
 		if len(r.Fields) > 16 || r.AtEnd < 0 || r.AtEnd > len(r.Fields) {
 			t.Errorf("%s has %d fields of at most 16, and %d at its end", r.Name, len(r.Fields), r.AtEnd)

@@ -1,0 +1,46 @@
+package journal
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
+
+// What the formats have in common.
+
+const tagEndpoint = 0x03
+
+// varint returns a position past the end of data if no whole number begins at at.
+func varint(data []byte, at int) (value uint64, next int) {
+	if at < len(data) {
+		if value, n := binary.Uvarint(data[at:]); n > 0 {
+			return value, at + n
+		}
+	}
+	return 0, len(data) + 1
+}
+
+// addDifferences reads a zigzag varint for each bit of changed, and adds it to that field.
+func addDifferences(data []byte, at int, changed uint64, fields *Fields) (next int) {
+	for ; changed != 0; changed &= changed - 1 {
+		var zigzag uint64
+		if uint(at) < uint(len(data)) && data[at] < 0x80 {
+			zigzag, at = uint64(data[at]), at+1
+		} else {
+			zigzag, at = varint(data, at)
+		}
+		if i := bits.TrailingZeros64(changed); i < MaxFields {
+			fields[i] += zigzag>>1 ^ -(zigzag & 1)
+		}
+	}
+	return at
+}
+
+// textAt returns a position past the end of data if no whole text begins at at.
+func textAt(data []byte, at int) (text []byte, next int) {
+	length, at := varint(data, at)
+	if at > len(data) || length > uint64(len(data)-at) {
+		return nil, len(data) + 1
+	}
+	return bytes.Clone(data[at : at+int(length)]), at + int(length)
+}

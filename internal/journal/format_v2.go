@@ -1,0 +1,122 @@
+package journal
+
+import (
+	"cmp"
+
+	"omptel/internal/journal/ompt"
+)
+
+// In format 2 a chunk remembers patterns: records, each with the one that followed
+// it last time. A record that is the predicted pattern is only its time. Any other
+// also names its pattern, or says which of the pattern's fields have changed.
+
+const (
+	headJumps   = 1
+	headChanged = 2
+	headBits    = 2
+	newPattern  = 0
+
+	tagHasTextV2   = 0x04
+	tagTypeShiftV2 = 3
+
+	maxPatterns = 1 << 13
+)
+
+type pattern struct {
+	fields   Fields // with ids as they are stored
+	next     int32  // 0 before anything has followed it
+	tag      uint16
+	kind     Type
+	endpoint ompt.Endpoint
+	// These say which fields are stored relative to the latest id, and whether its own id becomes that.
+	hasID, hasRegion, begins bool
+	region                   uint8
+}
+
+type decoderV2 struct {
+	thread, tid uint32
+	at          int   // where the next record begins
+	time        int64 // of the previous record
+	latestID    uint64
+	patterns    []pattern // the first stands for none
+	last        int32
+	byTag       map[uint16]int32 // the newest pattern
+}
+
+func newDecoderV2(chunk block, spent decoder) decoder {
+	d, _ := spent.(*decoderV2)
+	if d == nil {
+		d = &decoderV2{byTag: map[uint16]int32{}}
+	}
+	clear(d.byTag)
+	*d = decoderV2{thread: chunk.thread, tid: chunk.tid, time: chunk.firstTime, patterns: append(d.patterns[:0], pattern{}), byTag: d.byTag}
+	return d
+}
+
+func (d *decoderV2) decode(payload []byte, records []Record) (n int, malformed bool) {
+	for ; n < len(records) && d.at < len(payload); n++ {
+		var head uint64
+		if rest := payload[d.at:]; len(rest) >= 2 && rest[0] >= 0x80 && rest[1] < 0x80 { // as nearly always
+			head, d.at = uint64(rest[0]&0x7f)|uint64(rest[1])<<7, d.at+2
+		} else {
+			head, d.at = varint(payload, d.at)
+		}
+		if head&headJumps != 0 {
+			d.jump(payload)
+		}
+		d.last = d.patterns[d.last].next
+		p, r := &d.patterns[d.last], &records[n]
+		if head&headChanged != 0 {
+			d.at = changeFields(payload, d.at, &p.fields)
+		}
+		if r.Text != nil {
+			r.Text = nil
+		}
+		if p.tag&tagHasTextV2 != 0 {
+			r.Text, d.at = textAt(payload, d.at)
+		}
+		if d.time += int64(head >> headBits); d.at > len(payload) || d.last == 0 || d.time < 0 {
+			d.at = len(payload)
+			return n, true
+		}
+		r.Time, r.Thread, r.TID, r.Type, r.Endpoint, r.Fields = d.time, d.thread, d.tid, p.kind, p.endpoint, p.fields
+		if p.hasRegion {
+			r.Fields[p.region%MaxFields] = p.fields[p.region%MaxFields] + d.latestID
+		}
+		if id := p.fields[0] + d.latestID; p.hasID {
+			if r.Fields[0] = id; p.begins {
+				d.latestID = id
+			}
+		}
+	}
+	return n, false
+}
+
+// jump reads which pattern follows the last one from now on. It leaves none there if that is malformed.
+func (d *decoderV2) jump(payload []byte) {
+	var number, tag uint64
+	if number, d.at = varint(payload, d.at); number == newPattern {
+		if tag, d.at = varint(payload, d.at); tag>>tagTypeShiftV2 < uint64(Gap) && len(d.patterns) <= maxPatterns {
+			number = uint64(len(d.patterns))
+			d.addPattern(uint16(tag))
+		}
+	} else if number >= uint64(len(d.patterns)) {
+		number = 0
+	}
+	d.patterns[d.last].next = int32(number)
+}
+
+func (d *decoderV2) addPattern(tag uint16) {
+	stored := Type(tag >> tagTypeShiftV2)
+	p := pattern{fields: d.patterns[d.byTag[tag]].fields, tag: tag, kind: cmp.Or(variantOf[stored], stored), endpoint: ompt.Endpoint(tag & tagEndpoint)}
+	p.hasID = p.kind == Target || p.kind == Submit || p.kind == DataOp
+	p.begins, p.region = p.hasID && p.endpoint != ompt.End, uint8(RegionField(p.kind))
+	p.hasRegion = p.begins && p.region != 0
+	d.byTag[tag], d.patterns = int32(len(d.patterns)), append(d.patterns, p)
+}
+
+// changeFields reads a mask, and a difference for each of its bits.
+func changeFields(data []byte, at int, fields *Fields) (next int) {
+	changed, at := varint(data, at)
+	return addDifferences(data, at, changed, fields)
+}
