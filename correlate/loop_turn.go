@@ -1,6 +1,8 @@
 package correlate
 
 import (
+	"math"
+
 	"omptel/internal/journal"
 	"omptel/internal/journal/ompt"
 	"omptel/internal/journal/schema"
@@ -21,9 +23,13 @@ type turn struct {
 // step is a record of the turn.
 type step struct {
 	journal.Record
-	count  int // of its fields
-	region int // the field that has its region's id; 0 if there is none
+	// For each of the first fields, all bits are set if the record has it, and if it is an id.
+	has, isID [firstFields]uint64
+	isLong    bool // it has more fields
 }
+
+// firstFields is how many are compared one by one, since the ids are among them.
+const firstFields = 4
 
 // turnSpan says where a span lies in the turn.
 type turnSpan struct {
@@ -45,7 +51,7 @@ var layouts = func() (table [journal.Item + 1]struct{ count, atEnd, region int }
 
 // fieldsOf returns a count of 0 for a record that no folded loop holds.
 func fieldsOf(r *journal.Record) (count, region int) {
-	if int(r.Type) >= len(layouts) || r.Text != nil {
+	if int(r.Type) >= len(layouts) {
 		return 0, 0
 	}
 	layout := &layouts[r.Type]
@@ -60,9 +66,13 @@ func isItem(r *journal.Record) bool { return r.Type == journal.Item }
 // addRecord comes after the spans that the record has ended.
 func (t *turn) addRecord(r *journal.Record, beganSpan bool) {
 	s := step{Record: *r}
-	if s.count, s.region = fieldsOf(r); r.Fields[s.region] == 0 {
-		s.region = 0
+	count, region := fieldsOf(r)
+	for i := range min(count, firstFields) {
+		if s.has[i] = math.MaxUint64; i == 0 && !isItem(r) || i > 0 && i == region && r.Fields[i] != 0 {
+			s.isID[i] = math.MaxUint64
+		}
 	}
+	s.isLong = count > firstFields
 	if beganSpan {
 		t.begins = append(t.begins, len(t.steps))
 	}
@@ -113,32 +123,16 @@ func (t *turn) canBeFolded() bool {
 
 // isRepeatedBy reports whether a record is the step's, in a turn whose ids are higher by shift.
 func (s *step) isRepeatedBy(r *journal.Record, shift uint64) bool {
-	if r.Type != s.Type || r.Endpoint != s.Endpoint || r.Thread != s.Thread || r.Text != nil {
-		return false
-	}
-	if isItem(r) {
-		shift = 0
-	}
-	if r.Fields[0]-shift != s.Fields[0] {
-		return false
-	}
-	// The ids are among the first few fields. The others are compared as one block of memory.
-	const few = 4
-	for i := 1; i < min(few, s.count); i++ {
-		if want := s.Fields[i]; r.Fields[i] != want && i != s.region || i == s.region && r.Fields[i] != want+shift {
-			return false
-		}
-	}
-	type rest = [journal.MaxFields - few]uint64
-	return s.count <= few || *(*rest)(r.Fields[few:]) == *(*rest)(s.Fields[few:])
+	differs := func(i int) uint64 { return (r.Fields[i] - shift&s.isID[i] - s.Fields[i]) & s.has[i] }
+	type rest = [journal.MaxFields - firstFields]uint64
+	return differs(0)|differs(1)|differs(2)|differs(3)|uint64(r.Type^s.Type)|uint64(r.Endpoint^s.Endpoint)|uint64(r.Thread^s.Thread) == 0 &&
+		(!s.isLong || *(*rest)(r.Fields[firstFields:]) == *(*rest)(s.Fields[firstFields:]))
 }
 
 func (s *step) restore(r *journal.Record, time int64, shift uint64) {
 	*r = s.Record
-	if r.Time = time; !isItem(r) {
-		r.Fields[0] += shift
-	}
-	if s.region != 0 {
-		r.Fields[s.region] += shift
+	r.Time = time
+	for i, mask := range s.isID {
+		r.Fields[i] += shift & mask
 	}
 }

@@ -92,6 +92,11 @@ func (w *Writer) Add(r Record) {
 	}
 }
 
+// AddPayload appends a chunk of any bytes, as a thread's only one.
+func (w *Writer) AddPayload(thread uint32, payload []byte) {
+	w.data = append(w.data, (&chunk{payload: payload}).block("OTck", thread)...)
+}
+
 func (w *Writer) seal(thread uint32) {
 	c := w.chunks[thread]
 	if len(c.payload) == 0 {
