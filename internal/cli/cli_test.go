@@ -17,10 +17,12 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 var age = regexp.MustCompile(`\d+ \w+ ago|just now|"age_seconds": \d+`)
 
 // inFixtures works in a copy of format 1's fixtures: examples/heat.c with a side of 8, and 4 steps.
-func inFixtures(t *testing.T) (golden string) {
+func inFixtures(t *testing.T) (golden string) { return inFixturesOf(t, "v1") }
+
+func inFixturesOf(t *testing.T, version string) (golden string) {
 	golden, _ = filepath.Abs("testdata")
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS("../../testdata/v1")); err != nil {
+	if err := os.CopyFS(dir, os.DirFS("../../testdata/"+version)); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(dir)
@@ -48,7 +50,7 @@ func TestGolden(t *testing.T) {
 	golden := inFixtures(t)
 	journal, _ := os.ReadFile("heat.omptel")
 	newer := append([]byte(nil), journal...)
-	newer[8]++
+	newer[8] = 99
 	baseline, _ := os.ReadFile("offload.json")
 	_ = os.Mkdir("bad", 0o777)
 	for name, content := range map[string]string{

@@ -9,10 +9,27 @@ import (
 	"testing"
 )
 
-// A later release may add fields and attributes, and must keep those that format 1's release gave.
+// A later release may add fields and attributes, and must keep those that each format's release gave.
 func TestStoredTracesOpenWhole(t *testing.T) {
-	inFixtures(t)
-	for _, name := range []string{"detailed", "killed", "ranks", "device"} {
+	for version, names := range map[string][]string{"v1": {"detailed", "killed", "ranks", "device"}, "v2": {"detailed", "killed", "suite"}} {
+		t.Run(version, func(t *testing.T) {
+			inFixturesOf(t, version)
+			checkReportsKept(t, names)
+			checkSpansKept(t, slices.DeleteFunc(names, func(name string) bool { return name == "ranks" || name == "suite" }))
+		})
+	}
+}
+
+func TestStoredBaselineOfASuite(t *testing.T) {
+	inFixturesOf(t, "v2")
+	// Each of the two calls of step is a site.
+	if stdout, stderr, status := run("diff suite.baseline.json suite"); status != 0 || !strings.HasSuffix(stdout, "No regression at 2 sites.\n") {
+		t.Errorf("status %d: %s%s", status, stdout, stderr)
+	}
+}
+
+func checkReportsKept(t *testing.T, names []string) {
+	for _, name := range names {
 		stdout, stderr, status := run("report -f json " + name)
 		if status != 0 || stderr != "" {
 			t.Fatalf("%s: status %d: %s", name, status, stderr)
@@ -25,7 +42,10 @@ func TestStoredTracesOpenWhole(t *testing.T) {
 		checkFindingsKept(t, name, then.(map[string]any), now.(map[string]any))
 		checkKept(t, name, then, now)
 	}
-	for _, name := range []string{"detailed", "killed", "device"} {
+}
+
+func checkSpansKept(t *testing.T, names []string) {
+	for _, name := range names {
 		released, _ := os.ReadFile(name + ".spans")
 		stdout, _, _ := run("dump -v " + name)
 		then, now := strings.Split(string(released), "\n"), strings.Split(stdout, "\n")

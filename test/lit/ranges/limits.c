@@ -7,7 +7,8 @@
 //
 // RUN: rm -rf %t.trace && not --crash env OMP_TOOL_LIBRARIES=%library NVTX_INJECTION64_PATH=%library OMPTEL_OUTPUT=%t.trace %t crash
 // RUN: %dump 2>&1 | FileCheck %s --check-prefix=CRASH
-// RUN: omptel baseline %t.trace -o %t.json
+// The open range is not what the gate holds against it.
+// RUN: not omptel baseline %t.trace 2>&1 | grep "no process of run .* ended cleanly"
 #include <assert.h>
 #include <nvtx3/nvToolsExt.h>
 #include <signal.h>
