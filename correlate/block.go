@@ -10,35 +10,64 @@ type block struct {
 	variable uint32 // the journal's number, for the free
 }
 
-// blockKey has no padding, so that it is hashed as plain memory.
-type blockKey struct {
-	device  int64
-	address uint64
-}
-
 // addBlock takes an allocation that has ended with an address.
 func (c *Correlator) addBlock(alloc *pending) {
-	if len(c.blocks) >= maxBlocks {
+	if c.blocks.count >= maxBlocks {
 		c.Forgotten++
 		return
 	}
 	alloc.block = &block{variable: alloc.variable, Block: model.Block{
 		ID: alloc.ID, SiteNumber: alloc.site, Host: alloc.Host, Bytes: alloc.Bytes, Took: alloc.Duration(),
-		Flags: alloc.Flags, Device: alloc.Device, Start: alloc.Start, RegionStart: alloc.Start,
+		Flags: alloc.Flags, Device: alloc.Device, Start: alloc.Start, RegionStart: alloc.Start, Slot: c.slots.take(),
 	}}
 	if alloc.region != nil {
 		alloc.block.Region, alloc.block.RegionStart = alloc.region.ID, alloc.region.Start
 	}
-	c.blocks[blockKey{int64(alloc.Device), alloc.Address}] = alloc.block
+	c.blocks.put(side{alloc.Device, alloc.Address}, alloc.block)
 }
 
 // takeBlock gives a free what its allocation knew. It does so at the begin,
 // because another thread may get the address before the end.
 func (c *Correlator) takeBlock(free *pending) {
-	key := blockKey{int64(free.Device), free.Address}
-	if b := c.blocks[key]; b != nil {
-		delete(c.blocks, key)
+	if b := c.blocks.take(side{free.Device, free.Address}); b != nil {
 		free.block, free.Bytes, free.Host, free.variable = b, b.Bytes, b.Host, b.variable
 		free.Flags |= b.Flags & model.Pinned
 	}
+}
+
+// noteBlocks takes an operation that has ended. Operations are handed on in that order.
+func (c *Correlator) noteBlocks(s *pending) {
+	switch {
+	case s.Kind == model.Alloc && s.Address != 0 && !s.Has(model.Unfinished|model.PartOfLoad):
+		c.addBlock(s)
+	case s.Kind == model.Free && s.block != nil:
+		c.slots.unused = append(c.slots.unused, s.block.Slot)
+	case s.Kind == model.Copy || s.Kind == model.Memset:
+		s.InBlock = c.blockAt(side{s.Device, s.Address})
+		if s.Direction == model.DeviceToDevice {
+			s.detail().SourceBlock = c.blockAt(side{s.SourceDevice, s.SourceAddress})
+		}
+	}
+}
+
+func (c *Correlator) blockAt(at side) *model.Block {
+	if b := c.blocks.holder(at); b != nil && b.Flags&model.Pinned == 0 {
+		return &b.Block
+	}
+	return nil
+}
+
+// slots gives out the numbers for Block.Slot.
+type slots struct {
+	count  int
+	unused []int
+}
+
+func (s *slots) take() (slot int) {
+	if n := len(s.unused); n > 0 {
+		slot, s.unused = s.unused[n-1], s.unused[:n-1]
+		return slot
+	}
+	s.count++
+	return s.count - 1
 }

@@ -35,7 +35,8 @@ type Correlator struct {
 
 	devices  deviceTable
 	quirks   quirks
-	blocks   map[blockKey]*block
+	blocks   blockIndex
+	slots    slots
 	hashed   recent[uint64] // the spans of copies whose hash is still to come
 	entries  map[entryKey][]model.Opening
 	timing   deviceTiming
@@ -59,8 +60,8 @@ func New(runtime string, catalog *model.Catalog, sink model.Sink) *Correlator {
 		Summary: model.Summary{Devices: map[int32]string{}, Traced: map[int32]bool{}},
 		quirks:  quirks{reportsFallbacks: reportsFallbacks(runtime)},
 		catalog: catalog, sink: sink, threads: map[uint32]*thread{}, current: &thread{number: math.MaxUint32},
-		blocks: map[blockKey]*block{}, entries: map[entryKey][]model.Opening{},
-		scopes: map[uint64]*scope{}, hostSpans: map[hostKey]*pending{},
+		entries: map[entryKey][]model.Opening{},
+		scopes:  map[uint64]*scope{}, hostSpans: map[hostKey]*pending{},
 	}
 }
 
@@ -172,8 +173,10 @@ func (c *Correlator) Finish() {
 	c.abandonHostSpans(len(c.hostSpans))
 	c.Ranges.Unended += c.abandonRanges(len(c.ranges.open))
 	c.release(true)
-	for _, b := range c.blocks {
-		c.Blocks = append(c.Blocks, &b.Block)
+	for _, page := range c.blocks.pages {
+		for _, entry := range page {
+			c.Blocks = append(c.Blocks, &entry.block.Block)
+		}
 	}
 	slices.SortFunc(c.Blocks, func(a, b *model.Block) int { return cmp.Compare(a.ID, b.ID) })
 }

@@ -63,7 +63,7 @@ func (c *Correlator) leftOutWithItsRegion(free *pending, task uint64) bool {
 		return in.result.span == 0
 	}
 	// The task was made in a pause, and its region may have begun after it.
-	return c.blocks[blockKey{int64(free.Device), free.Address}] == nil
+	return c.blocks.get(side{free.Device, free.Address}) == nil
 }
 
 // taskCompleted gives a draining region its true end.

@@ -66,7 +66,7 @@ func (w *watcher) add(r *journal.Record, c *Correlator) bool {
 		return false
 	}
 	if w.aligned {
-		w.units = append(w.units, unit{w.hash, len(c.blocks)})
+		w.units = append(w.units, unit{w.hash, c.blocks.count})
 	}
 	if w.aligned, w.hash = true, 0; w.records < w.window {
 		return false
@@ -105,7 +105,7 @@ func (w *watcher) follow(r *journal.Record, c *Correlator) (follows, whole bool)
 	if !c.isAtRest() {
 		return true, false
 	}
-	follows = w.expected[0] == unit{w.hash, len(c.blocks)}
+	follows = w.expected[0] == unit{w.hash, c.blocks.count}
 	w.hash, w.expected = 0, w.expected[1:]
 	return follows, len(w.expected) == 0
 }

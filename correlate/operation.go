@@ -167,9 +167,7 @@ func (c *Correlator) endOperation(s *pending) {
 	} else if s.region == nil && !s.hidden {
 		c.idle.end(s)
 	}
-	if s.Kind == model.Alloc && s.Address != 0 && !s.Has(model.Unfinished|model.PartOfLoad) {
-		c.addBlock(s)
-	}
+	c.noteBlocks(s)
 	if s.Kind == model.Kernel && s.region != nil && c.mayBeOnHost() && len(c.quirks.unjudged) < maxOpen {
 		c.quirks.unjudged = append(c.quirks.unjudged, s)
 		return

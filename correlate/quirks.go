@@ -138,7 +138,7 @@ func (c *Correlator) setsUpImage(l *loading, s *pending) bool {
 	switch {
 	case s.Kind == model.Alloc && l.table == nil && l.reads > 0 && s.Bytes == l.reads*entryBytes && !l.hasEnvironment:
 		l.table, s.referenced = s, true
-	case s.Kind != model.Copy || s.Direction == model.DeviceToDevice || s.variable != 0 || c.blocks[blockKey{int64(s.Device), s.Address}] != nil:
+	case s.Kind != model.Copy || s.Direction == model.DeviceToDevice || s.variable != 0 || c.blocks.get(side{s.Device, s.Address}) != nil:
 		return false
 	case s.Direction == model.HostToDevice && !c.devices.asynchronous(s.Device):
 		return false

@@ -75,6 +75,7 @@ type Span struct {
 	SourceAddress uint64   // on the device that a copy between devices reads
 	Region        *Region  // of an operation that has one; its id is Parent
 	Block         *Block   // of an alloc, and of a free whose alloc was seen
+	InBlock       *Block   // the live one in which the Address of a copy or a memset lies, unless that is Pinned
 	Stack         *Stack   // of a region, or of an operation outside any
 	Range         *Range   // the innermost that the span lies in; of a NamedRange, that range
 	Gap           Gap      // of a region, or of an operation outside any
@@ -114,17 +115,18 @@ type Region struct {
 
 // Detail holds what few spans have.
 type Detail struct {
-	Type    string       // of a device, or of a wait; of a range, its domain
-	Items   []Item       // of a region; nil if they were not seen
-	Links   []uint64     // the spans that this one waited for by depend
-	Creator *Creator     // of a nowait region, an asynchronous routine or a host task
-	TaskID  uint64       // of a host task
-	Threads uint32       // of a parallel region
-	Hash    uint64       // of a Content
-	Check   *Check       // of a Checked
-	Launch  *Launch      // of a DeviceTimed span
-	Command ompt.Command // of a Control
-	Opening *Opening     // of the exit of a target data construct
+	Type        string       // of a device, or of a wait; of a range, its domain
+	Items       []Item       // of a region; nil if they were not seen
+	Links       []uint64     // the spans that this one waited for by depend
+	Creator     *Creator     // of a nowait region, an asynchronous routine or a host task
+	TaskID      uint64       // of a host task
+	Threads     uint32       // of a parallel region
+	Hash        uint64       // of a Content
+	Check       *Check       // of a Checked
+	Launch      *Launch      // of a DeviceTimed span
+	Command     ompt.Command // of a Control
+	SourceBlock *Block       // is to SourceAddress what InBlock is to Address
+	Opening     *Opening     // of the exit of a target data construct
 }
 
 // Opening is the entry that belongs to the exit of a target data construct.
@@ -156,6 +158,9 @@ type Block struct {
 	Mapping     *Mapping
 	Took        int64 // how long the allocation took
 	Flags       Flags // of its alloc span
+	// Slot is a small number from 0, for keeping notes on live blocks in a slice. Another
+	// block gets it only after this one's free has been handed on.
+	Slot int
 }
 
 // Order says which regions are known not to overlap a region.
