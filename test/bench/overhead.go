@@ -54,13 +54,11 @@ func (b *bench) stacks() {
 		check(os.WriteFile(library, must(os.ReadFile("dist/lib/libomptel.so")), 0o666))
 		words = append(words, "OMPTEL_OUTPUT="+folder, "OMPTEL_STACKS="+on, library)
 	}
-	var added []float64
-	for line := range strings.Lines(b.run(tool{}, words...).stdout) {
-		var without, with float64
-		must(fmt.Sscan(line, &without, &with))
-		added = append(added, with-without)
-	}
-	b.atMost("Tiny regions: added by stacks, in one process", "%.3f ×", spreadOf(added), 0.05)
+	var without, with float64
+	lines := strings.Split(b.run(tool{}, words...).stdout, "\n")
+	must(fmt.Sscan(lines[0], &without))
+	must(fmt.Sscan(lines[1], &with))
+	b.atMost("Tiny regions: added by stacks, in one process", "%.3f ×", single(with-without), 0.05)
 }
 
 func (b *bench) threads() {

@@ -1,10 +1,11 @@
-// Compares OMPT tools on a loop of tiny regions, inside one process. It switches between
-// them every 30 regions, in shuffled order, so a change in the machine's speed hits all alike.
+// Compares OMPT tools on a workload, inside one process. It switches between them every
+// 30 regions, in shuffled order, so a change in the machine's speed hits all alike.
 //
-//   paired [NAME=VALUE | TOOL.so]...
+//   paired [-w loop|global|heap|nowait] [-t THREADS] [-n BLOCKS] [NAME=VALUE | TOOL.so]...
 //
-// A NAME=VALUE is in the environment of the tools after it. For each block of
-// rounds it prints a line with each tool's time, against that of empty callbacks.
+// Build it with -rdynamic. A NAME=VALUE is in the environment of the tools after it. It prints a line
+// for each tool: its time against that of empty callbacks, the quartiles of that ratio over the blocks,
+// the nanoseconds of a region with empty callbacks, and the percentage of batches that were interrupted.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <omp-tools.h>
@@ -14,16 +15,22 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { WARM_UP = 5, BATCH = 25, ROUNDS = 400, BLOCKS = 20, MAX_TOOLS = 32, EVENTS = 40 };
-// A batch that takes this much longer than the fastest of its round was interrupted.
-enum { INTERRUPTED_NS = 200000 };
+#include "workloads.h"
+
+enum { WARM_UP = 5, BATCH = 25, ROUNDS = 400, MAX_BLOCKS = 200, MAX_TOOLS = 32, EVENTS = 40 };
+// A batch that takes this many times as long as the fastest of its round was interrupted.
+enum { INTERRUPTED = 3 };
 
 static struct tool {
   const char *name;
   ompt_start_tool_result_t *start;
   ompt_callback_t callback[EVENTS];
+  // For each block, the time of the batches that count, and that of the empty callbacks in the same rounds.
+  double time[MAX_BLOCKS], empty_time[MAX_BLOCKS];
+  int batches;
 } tools[MAX_TOOLS] = {{"(empty callbacks)"}}, *registering;
-static int tool_count = 1;
+static int tool_count = 1, threads = 1, blocks = 20;
+static workload *run = loop;
 static ompt_function_lookup_t runtime_lookup;
 
 static void fail(const char *what, const char *why) {
@@ -31,17 +38,18 @@ static void fail(const char *what, const char *why) {
   exit(2);
 }
 
-// libomptarget copies its callbacks once, so it gets jumps through these pointers.
+// Only the selected tool hears of these. libomptarget copies its callbacks once, so it gets jumps through pointers.
+#define SWITCHED(each) \
+  each(target_emi) each(target_data_op_emi) each(target_submit_emi) each(task_create) each(dependences) each(task_schedule)
 static void nothing(void) {}
-__attribute__((used)) static ompt_callback_t volatile target = nothing, data_op = nothing, submit = nothing;
-__attribute__((naked)) static void to_target(void) { __asm__("jmp *target(%rip)"); }
-__attribute__((naked)) static void to_data_op(void) { __asm__("jmp *data_op(%rip)"); }
-__attribute__((naked)) static void to_submit(void) { __asm__("jmp *submit(%rip)"); }
+#define JUMP(event)                                                                   \
+  __attribute__((used)) static ompt_callback_t volatile selected_##event = nothing; \
+  __attribute__((naked)) static void to_##event(void) { __asm__("jmp *selected_" #event "(%rip)"); }
+SWITCHED(JUMP)
 
 static void select_tool(const struct tool *t) {
-  target = t->callback[ompt_callback_target_emi] ?: nothing;
-  data_op = t->callback[ompt_callback_target_data_op_emi] ?: nothing;
-  submit = t->callback[ompt_callback_target_submit_emi] ?: nothing;
+#define SELECT(event) selected_##event = t->callback[ompt_callback_##event] ?: nothing;
+  SWITCHED(SELECT)
 }
 
 // Every tool hears of devices. These callbacks have at most 8 arguments, all integers or pointers.
@@ -76,12 +84,8 @@ static int initialize(ompt_function_lookup_t real, int host, ompt_data_t *data) 
       fail(registering->name, "it has no EMI callbacks");
   }
   ompt_set_callback_t set = (ompt_set_callback_t)real("ompt_set_callback");
-  set(ompt_callback_target_emi, to_target);
-  set(ompt_callback_target_data_op_emi, to_data_op);
-  set(ompt_callback_target_submit_emi, to_submit);
-  set(ompt_callback_device_initialize, (ompt_callback_t)to_device_initialize);
-  set(ompt_callback_device_load, (ompt_callback_t)to_device_load);
-  set(ompt_callback_device_finalize, (ompt_callback_t)to_device_finalize);
+#define SET(event) set(ompt_callback_##event, (ompt_callback_t)to_##event);
+  SWITCHED(SET) SET(device_initialize) SET(device_load) SET(device_finalize)
   return 1;
 }
 
@@ -111,57 +115,84 @@ ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime)
   return &result;
 }
 
-// Not inlined, so that the warm-up and the batch have the same site and addresses.
-__attribute__((noinline)) static void regions(int n) {
-  double a[16] = {0};
-  for (int i = 0; i < n; i++) {
-#pragma omp target map(tofrom : a)
-    a[0]++;
-  }
-}
-
-static double now(void) {
+static double now(clockid_t clock) {
   struct timespec t;
-  clock_gettime(CLOCK_MONOTONIC, &t);
+  clock_gettime(clock, &t);
   return t.tv_sec * 1e9 + t.tv_nsec;
 }
 
-// Times one batch of each tool, and adds the times to the sums unless one was interrupted.
-static void run_round(double sums[MAX_TOOLS]) {
+static double time_batch(clockid_t clock) {
+  run(WARM_UP);
+  double start = now(clock);
+  run(BATCH);
+  return now(clock) - start;
+}
+
+// There may be more threads than cores, so several are timed by the CPU time that they use.
+static double time_threads(void) {
+  if (threads == 1) return time_batch(CLOCK_MONOTONIC);
+  double sum = 0;
+#pragma omp parallel num_threads(threads) reduction(+: sum)
+  sum += time_batch(CLOCK_THREAD_CPUTIME_ID);
+  return sum / threads;
+}
+
+// Times one batch of each tool.
+static void run_round(int block) {
   int order[MAX_TOOLS] = {0};
   for (int i = 1; i < tool_count; i++) {
     int j = rand() % (i + 1);
     order[i] = order[j];
     order[j] = i;
   }
-  double times[MAX_TOOLS], least = 0, most = 0;
+  double times[MAX_TOOLS], least = 0;
   for (int i = 0; i < tool_count; i++) {
     select_tool(&tools[order[i]]);
-    regions(WARM_UP);
-    double start = now();
-    regions(BATCH);
-    double time = times[order[i]] = now() - start;
+    double time = times[order[i]] = time_threads();
     if (!i || time < least) least = time;
-    if (time > most) most = time;
   }
-  for (int i = 0; i < tool_count && most <= least + INTERRUPTED_NS; i++) sums[i] += times[i];
+  for (int i = 1; i < tool_count; i++) {
+    if (times[i] > INTERRUPTED * least || times[0] > INTERRUPTED * least) continue;
+    tools[i].time[block] += times[i];
+    tools[i].empty_time[block] += times[0];
+    tools[i].batches++;
+  }
+}
+
+static int ascending(const void *a, const void *b) { return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b); }
+
+// The ratio is of sums. A median of batches would hide what a tool does now and then, such as writing a full buffer.
+static void print_result(const struct tool *t) {
+  double ratios[MAX_BLOCKS], time = 0, empty_time = 0;
+  for (int block = 0; block < blocks; block++) {
+    if (!t->time[block]) fail(t->name, "it is too slow for this method");
+    ratios[block] = t->time[block] / t->empty_time[block];
+    time += t->time[block];
+    empty_time += t->empty_time[block];
+  }
+  qsort(ratios, blocks, sizeof *ratios, ascending);
+  printf("%.4f  %.4f %.4f  %5.0f  %4.1f  %s\n", time / empty_time, ratios[blocks / 4], ratios[blocks - 1 - blocks / 4],
+         empty_time / t->batches / BATCH, 100 - 100.0 * t->batches / blocks / ROUNDS, t->name);
 }
 
 int main(int argc, char **argv) {
+  for (int option; (option = getopt(argc, argv, "w:t:n:")) != -1;) {
+    if (option == '?') return 2;
+    if (option == 'w' && !(run = workload_named(optarg))) fail(optarg, "there is no such workload");
+    if (option == 't' && ((threads = atoi(optarg)) < 1 || threads > MOST_THREADS)) fail(optarg, "too few or too many threads");
+    if (option == 'n' && ((blocks = atoi(optarg)) < 1 || blocks > MAX_BLOCKS)) fail(optarg, "too few or too many blocks");
+  }
   if (!getenv("PAIRED_WORDS")) {
     char *words = "";
-    for (int i = 1; i < argc; i++)
+    for (int i = optind; i < argc; i++)
       if (asprintf(&words, "%s%s\n", words, argv[i]) < 0) fail("arguments", "out of memory");
     setenv("PAIRED_WORDS", words, 1);
     execv("/proc/self/exe", argv);
     fail(argv[0], "cannot start again");
   }
-  regions(1);
+  run(1); // loads the image
   if (!runtime_lookup) fail("OMPT", "the runtime did not start the tool");
-  for (int block = 0; block < BLOCKS; block++) {
-    double sums[MAX_TOOLS] = {0};
-    for (int round = 0; round < ROUNDS; round++) run_round(sums);
-    if (!sums[0]) fail("a tool", "it is too slow for this method");
-    for (int i = 1; i < tool_count; i++) printf("%f%c", sums[i] / sums[0], i + 1 < tool_count ? ' ' : '\n');
-  }
+  for (int block = 0; block < blocks; block++)
+    for (int round = 0; round < ROUNDS; round++) run_round(block);
+  for (int i = 1; i < tool_count; i++) print_result(&tools[i]);
 }

@@ -1,11 +1,13 @@
-// work loop N THREADS | kernels N | tasks N: prints the nanoseconds that the work took.
+// work loop|global|heap|nowait N [THREADS]: runs N regions of a workload, shared among the threads.
+// work kernels N: runs N kernels of 100 µs.
+// work tasks N: runs N tasks on the host.
+// Those print the nanoseconds that the work took.
 // work clock N: prints the wall clock before, inside and after each of N regions, 50 ms apart.
-#include <omp.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "workloads.h"
 
 static long now(clockid_t clock) {
   struct timespec t;
@@ -13,15 +15,18 @@ static long now(clockid_t clock) {
   return t.tv_sec * 1000000000 + t.tv_nsec;
 }
 
-static void regions(long n, long nanoseconds) {
+static void kernels(long n) {
   double a[16] = {0};
   for (long i = 0; i < n; i++) {
 #pragma omp target map(tofrom: a)
-    {
-      a[0]++;
-      if (nanoseconds)
-        for (long end = now(CLOCK_MONOTONIC) + nanoseconds; now(CLOCK_MONOTONIC) < end;) continue;
-    }
+    for (long end = now(CLOCK_MONOTONIC) + 100000; now(CLOCK_MONOTONIC) < end;) a[0]++;
+  }
+}
+
+static void tasks(long n) {
+  for (long i = 0; i < n; i++) {
+#pragma omp task
+    omp_get_thread_num();
   }
 }
 
@@ -35,19 +40,17 @@ static void read_clocks(long n) {
 }
 
 int main(int argc, char **argv) {
-  long n = atol(argv[2]), threads = argc > 3 ? atol(argv[3]) : 1;
-  if (!strcmp(argv[1], "clock")) return read_clocks(n), 0;
-  if (strcmp(argv[1], "tasks")) regions(1, 0); // loads the image
-  long start = now(CLOCK_MONOTONIC);
-  if (!strcmp(argv[1], "kernels")) regions(n, 100000);
-#pragma omp parallel num_threads(threads)
-  if (!strcmp(argv[1], "loop")) {
-    regions(n / threads, 0);
-  } else if (!strcmp(argv[1], "tasks")) {
-    for (long i = 0; i < n; i++) {
-#pragma omp task
-      omp_get_thread_num();
-    }
+  const char *name = argc > 2 ? argv[1] : "";
+  long n = argc > 2 ? atol(argv[2]) : 0, threads = argc > 3 ? atol(argv[3]) : 1;
+  if (!strcmp(name, "clock")) return read_clocks(n), 0;
+  workload *run = !strcmp(name, "kernels") ? kernels : !strcmp(name, "tasks") ? tasks : workload_named(name);
+  if (!run || threads < 1 || threads > MOST_THREADS) {
+    fprintf(stderr, "usage: work loop|global|heap|nowait|kernels|tasks|clock N [THREADS, at most %d]\n", MOST_THREADS);
+    return 2;
   }
+  if (run != tasks) run(1); // loads the image
+  long start = now(CLOCK_MONOTONIC);
+#pragma omp parallel num_threads(threads)
+  run(n / threads);
   printf("%ld\n", now(CLOCK_MONOTONIC) - start);
 }
