@@ -66,7 +66,7 @@ func (b *Baseline) UnlaunchedIn(test *Baseline) []*Site {
 	}
 	if b.seenKernels == nil {
 		for _, s := range b.Without(Callers).Sites {
-			if s.Work[Kernels] > 0 {
+			if s.Work[Kernels] > 0 && len(b.Tests) > 0 { // another test may be the one that launched it
 				b.seenKernels = append(b.seenKernels, s.Kernel().Site())
 			}
 		}
@@ -79,7 +79,10 @@ func (b *Baseline) UnlaunchedIn(test *Baseline) []*Site {
 }
 
 func notLaunched(kernels, sites []*Site) []*Site {
-	launched := map[Key]bool{}
+	if len(kernels) == 0 {
+		return nil
+	}
+	launched := make(map[Key]bool, 2*len(sites))
 	for _, s := range sites {
 		if s.Work[Kernels] > 0 {
 			key := s.KeyWithout(Callers)

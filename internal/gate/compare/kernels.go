@@ -29,7 +29,7 @@ func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fe
 	filesNow := groupBy(slices.Concat(now, idleNow), ownFile)
 	idleBefore, idleNow = nearby(idleBefore, idleNow, before, now)
 
-	fates := map[baseline.Key]fate{}
+	fates := map[baseline.Key]fate{} // without those that still run
 	for _, p := range c.weighNewcomers(match(sorted(before, idleBefore), sorted(now, idleNow))) {
 		var f fate
 		switch {
@@ -51,11 +51,16 @@ func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fe
 		default:
 			f = removed
 		}
-		fates[p.base.Key()] = f
+		if f != stillRuns {
+			fates[p.base.Key()] = f
+		}
 	}
 	c.fates = map[*baseline.Site]fate{}
 	for _, s := range c.base.Sites {
-		if c.fates[s] = fates[s.KeyWithout(detail)]; c.fates[s] == onHost {
+		if f, ok := fates[s.KeyWithout(detail)]; ok {
+			c.fates[s] = f
+		}
+		if c.fates[s] == onHost {
 			fellBack = append(fellBack, s)
 		}
 	}

@@ -49,7 +49,7 @@ func samePlace(a, b *baseline.Site) bool {
 // text, then the order within a function, then renamed files and functions, and last looks anywhere
 // for a kernel's text or just the same work. At each step, the sites that ran on both sides come first.
 func match(base, next []*baseline.Site) (pairs []pair) {
-	partners := map[*baseline.Site]*baseline.Site{}
+	partners := make(map[*baseline.Site]*baseline.Site, len(base))
 	ran := &matcher{base: entriesOf(base), next: entriesOf(next), partners: partners, ran: true}
 	unlaunched := &matcher{partners: partners}
 	if slices.ContainsFunc(base, idle) || slices.ContainsFunc(next, idle) {
