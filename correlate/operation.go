@@ -47,7 +47,7 @@ func (c *Correlator) dataOp(t *thread, r *journal.Record) {
 	}
 	s := c.begin(model.Unknown, r)
 	s.pairID, s.optype, s.Bytes, s.site, s.variable = op.ID(), op.Optype().Plain(), op.Bytes(), op.Site(), op.Variable()
-	s.MapType = model.MapType(op.MapType())
+	s.MapType, s.source = model.MapType(op.MapType()), op.Src()
 	c.describe(s, side{op.SrcDevice(), op.Src()}, side{op.DestDevice(), op.Dest()})
 	if op.Hashed() {
 		s.Flags |= model.Hashed

@@ -1,6 +1,8 @@
 package correlate
 
 import (
+	"cmp"
+
 	"omptel/internal/journal"
 	"omptel/internal/journal/ompt"
 	"omptel/internal/model"
@@ -22,6 +24,7 @@ type pending struct {
 	region  *pending
 	load    *pending // that it is a part of
 	block   *block
+	source  uint64 // the address that names its variable, if it has no Host
 	optype  ompt.Optype
 	awaited *awaitedTimes // while a record from the device may still come
 
@@ -93,7 +96,7 @@ func (c *Correlator) handOn(s *pending) {
 
 // complete fills in what needs the span's source site.
 func (c *Correlator) complete(s *pending) {
-	s.Seen, s.Outlook, s.Variable = c.End, c.outlook(), c.catalog.Variable(s.variable)
+	s.Seen, s.Outlook, s.Variable = c.End, c.outlook(), c.catalog.Variable(s.variable, cmp.Or(s.Host, s.source))
 	if region := s.region; region != nil {
 		if region.forOperations == nil {
 			region.forOperations = &model.Region{Start: region.Start, Nowait: region.Has(model.Nowait), Order: region.Order, Stack: region.Stack, Items: region.Items}

@@ -54,7 +54,7 @@ func (c *Correlator) item(t *thread, r *journal.ItemFields) {
 		s.detail().Items = []model.Item{}
 	}
 	if r.MapType() != 0 {
-		s.Items = append(s.Items, model.Item{Host: r.Host(), Bytes: r.Bytes(), Type: model.MapType(r.MapType()), Variable: c.catalog.Variable(r.Variable())})
+		s.Items = append(s.Items, model.Item{Host: r.Host(), Bytes: r.Bytes(), Type: model.MapType(r.MapType()), Variable: c.catalog.Variable(r.Variable(), r.Host())})
 	}
 }
 

@@ -20,6 +20,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define ADDRESS(pointer) ((uint64_t)(uintptr_t)(pointer))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define INLINE static inline __attribute__((always_inline))
 #define UNLIKELY(x) __builtin_expect(!!(x), 0)

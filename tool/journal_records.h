@@ -50,7 +50,7 @@ enum {
 };
 
 // The role: what a site's address points to.
-enum { ROLE_CALL = 0, ROLE_PRAGMA = 1, ROLE_GLOBAL = 2, ROLE_NAME = 3 };
+enum { ROLE_CALL = 0, ROLE_PRAGMA = 1, ROLE_GLOBAL = 2, ROLE_NAME = 3, ROLE_DATA = 4 };
 
 // The registrar: the language that registered a callback.
 enum { REGISTRAR_GO = 1, REGISTRAR_C = 2 };
@@ -171,8 +171,8 @@ union module_fields {
 
 // Type 15: the address that a site's number stands for.
 union site_fields {
-  struct { uint64_t number, module, offset, role; } named;
-  uint64_t all[4];
+  struct { uint64_t number, module, offset, role, address, bytes; } named;
+  uint64_t all[6];
 };
 #define SITE_RECORD(...) MAKE_RECORD(RECORD_SITE, site_fields, __VA_ARGS__)
 

@@ -13,49 +13,49 @@
 #include "journal_writer.h"
 #include "ompt_quirks.h"
 
-enum { BUILD_ID_MAX = 64, MAX_GLOBALS = 4096 };
+enum { BUILD_ID_MAX = 64 };
 
-// Written under process_lock. The release of the count pairs with variable_of in
-// ompt_target.c, which loads it and then reads the entries.
+// Written under process_lock. The release of the count pairs with piece_of,
+// which loads it and then reads the entries.
 struct extent extents[MAX_EXTENTS];
 size_t extent_count;
 
-// Read without a lock by site_of, which empties its thread's cache when this changes.
+// Read without a lock by stack_number, which empties its thread's cache when this changes.
 uint32_t site_epoch;
 
-// A hash table from addresses to numbers, under process_lock.
-struct table {
-  struct entry {
-    uintptr_t address;
-    uint64_t number;
-  } *entries;
-  size_t size, used;
-};
-
-static struct table sites, modules;
-static uint64_t last_site, last_module, globals;
+static struct entry no_entry;
+static struct table empty = {.entries = &no_entry}, *modules = &empty;
+struct table *known_sites = &empty;
+static uint64_t last_site, last_module;
 static unsigned long long unloads_seen;
 
-static struct entry *probe(const struct table *table, uintptr_t address) {
-  size_t i = address * UINT64_C(0x9e3779b97f4a7c15) >> 32;
-  while (table->entries[i %= table->size].address && table->entries[i].address != address) i++;
-  return &table->entries[i];
+// A table is at most a quarter full, so that most keys are in the first entry that is tried.
+static bool make_room(struct table **table) {
+  const struct table *old = *table;
+  if (old->used < old->mask / 4) return true;
+  size_t size = old->mask ? 2 * (old->mask + 1) : 64;
+  struct table *larger = calloc(1, sizeof *larger + size * sizeof *larger->entries);
+  if (!larger) return false;
+  *larger = (struct table){size - 1, old->used, (struct entry *)(larger + 1), old};
+  bool found;
+  for (const struct entry *e = old->entries; e <= old->entries + old->mask; e++)
+    if (e->key) *table_probe(larger, e->key, &found) = *e;
+  __atomic_store_n(table, larger, __ATOMIC_RELEASE);
+  return true;
 }
 
-// The entry of a nonzero address, whose number is 0 if it is new; NULL without memory.
-static struct entry *table_entry(struct table *table, uintptr_t address) {
-  if (table->used * 2 >= table->size) {
-    struct table larger = {.size = table->size ? 2 * table->size : 64, .used = table->used};
-    if (!(larger.entries = calloc(larger.size, sizeof *larger.entries))) return NULL;
-    for (struct entry *e = table->entries; e < table->entries + table->size; e++)
-      if (e->address) *probe(&larger, e->address) = *e;
-    free(table->entries);
-    *table = larger;
-  }
-  struct entry *e = probe(table, address);
-  table->used += !e->address;
-  e->address = address;
+// The entry of a nonzero key, whose number is 0 if it is new; NULL without memory.
+static struct entry *table_entry(struct table **table, uint64_t key) {
+  if (!make_room(table)) return NULL;
+  bool found;
+  struct entry *e = table_probe(*table, key, &found);
+  (*table)->used += !found;
+  __atomic_store_n(&e->key, key, __ATOMIC_RELAXED);
   return e;
+}
+
+static void forget_numbers(struct table *table) {
+  for (size_t i = 0; i <= table->mask; i++) __atomic_store_n(&table->entries[i].number, 0, __ATOMIC_RELAXED);
 }
 
 struct module {
@@ -81,9 +81,14 @@ static void read_build_id(const char *note, size_t size, size_t align, char *hex
 static int match_module(struct dl_phdr_info *info, size_t size UNUSED, void *data) {
   struct module *m = data;
   const Elf64_Phdr *p, *end = info->dlpi_phdr + info->dlpi_phnum;
-  for (p = info->dlpi_phdr; p < end; p++)
-    if (p->p_type == PT_LOAD && m->wanted - (info->dlpi_addr + p->p_vaddr) < p->p_memsz) break;
-  if (p == end) return 0;
+  // A piece of data may start between two segments, and the loader keeps that room for the module.
+  bool starts_before = false, ends_after = false;
+  for (p = info->dlpi_phdr; p < end; p++) {
+    if (p->p_type != PT_LOAD) continue;
+    starts_before |= info->dlpi_addr + p->p_vaddr <= m->wanted;
+    ends_after |= m->wanted < info->dlpi_addr + p->p_vaddr + p->p_memsz;
+  }
+  if (!starts_before || !ends_after) return 0;
   m->bias = info->dlpi_addr;
   m->name = info->dlpi_name;
   for (p = info->dlpi_phdr; p < end; p++) {
@@ -152,28 +157,25 @@ static uint64_t module_number(const struct module *m) {
   return e->number;
 }
 
-// The low bit of a site's number says that it lies in the OpenMP runtime or in this library.
-bool site_in_runtime(uint64_t site) { return site & 1; }
+static uint64_t record_site(const void *address, int role) {
+  struct module m = {.wanted = (uintptr_t)address, .name = ""};
+  uint64_t module = dl_iterate_phdr(match_module, &m) ? module_number(&m) : 0;
+  bool in_runtime = is_runtime_library(m.name) || is_host_plugin_image(m.name);
+  uint64_t number = __atomic_add_fetch(&last_site, 1, __ATOMIC_RELAXED) << 1 | in_runtime;
+  const char *name = role == ROLE_NAME ? address : NULL;
+  process_record_locked(INSTANT,
+                        SITE_RECORD(.number = number, .module = module, .offset = m.wanted - m.bias, .role = role,
+                                    .address = role == ROLE_DATA ? m.wanted : 0, .bytes = role == ROLE_DATA ? PIECE_BYTES : 0),
+                        name, name ? strnlen(name, TEXT_MAX) : 0);
+  return number;
+}
 
-uint64_t site_find(const void *address, int role) {
-  // A loop over the elements of a global array would fill the table.
-  if (!address || (role == ROLE_GLOBAL && __atomic_load_n(&globals, __ATOMIC_RELAXED) >= MAX_GLOBALS))
-    return 0;
+uint64_t site_add(const void *address, int role) {
+  if (!address) return 0;
   struct guard g;
   guard_enter(&g, &process_lock);
-  struct entry *e = table_entry(&sites, (uintptr_t)address);
-  if (e && !e->number) {
-    struct module m = {.wanted = (uintptr_t)address, .name = ""};
-    uint64_t module = dl_iterate_phdr(match_module, &m) ? module_number(&m) : 0;
-    bool in_runtime = is_runtime_library(m.name) || is_host_plugin_image(m.name);
-    e->number = __atomic_add_fetch(&last_site, 1, __ATOMIC_RELAXED) << 1 | in_runtime;
-    if (role == ROLE_GLOBAL) __atomic_add_fetch(&globals, 1, __ATOMIC_RELAXED);
-    const char *name = role == ROLE_NAME ? address : NULL;
-    process_record_locked(
-        INSTANT,
-        SITE_RECORD(.number = e->number, .module = module, .offset = m.wanted - m.bias, .role = role),
-        name, name ? strnlen(name, TEXT_MAX) : 0);
-  }
+  struct entry *e = table_entry(&known_sites, site_key(address, role));
+  if (e && !e->number) __atomic_store_n(&e->number, record_site(address, role), __ATOMIC_RELEASE);
   uint64_t number = e ? e->number : 0;
   guard_leave(&g);
   return number;
@@ -196,18 +198,16 @@ void sites_check_modules(void) {
   guard_enter(&g, &process_lock);
   dl_iterate_phdr(count_unloads, &unloads);
   if (unloads != unloads_seen) {
-    free(sites.entries);
-    free(modules.entries);
-    sites = modules = (struct table){0};
-    __atomic_store_n(&globals, 0, __ATOMIC_RELAXED);
+    forget_numbers(known_sites);
+    forget_numbers(modules);
     __atomic_store_n(&extent_count, 0, __ATOMIC_RELAXED);
-    __atomic_store_n(&site_epoch, site_epoch + 1, __ATOMIC_RELAXED);
+    __atomic_store_n(&site_epoch, site_epoch + 1, __ATOMIC_RELEASE);
     __atomic_store_n(&unloads_seen, unloads, __ATOMIC_RELEASE);
   }
   guard_leave(&g);
 }
 
 void sites_after_fork(void) {
-  sites = modules = (struct table){0};
-  last_site = last_module = globals = extent_count = 0;
+  known_sites = modules = &empty;
+  last_site = last_module = extent_count = 0;
 }

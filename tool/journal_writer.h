@@ -6,12 +6,11 @@
 #include <string.h>
 
 #include "journal.h"
+#include "journal_sites.h"
 
 #pragma GCC visibility push(hidden)
 
-#define ADDRESS(pointer) ((uint64_t)(uintptr_t)(pointer))
-
-enum { RECORD_MAX = 24 + 10 * MAX_FIELDS, TEXT_MAX = 8192, SITE_CACHE = 256 };
+enum { RECORD_MAX = 24 + 10 * MAX_FIELDS, TEXT_MAX = 8192 };
 
 struct clock {
   uint64_t ticks, time; // the last reading of both clocks
@@ -51,7 +50,7 @@ struct thread {
   uint64_t last; // time of the previous record; never 0
   uint64_t last_id;
   struct clock clock;
-  uint32_t number, tid, sequence, site_epoch;
+  uint32_t number, tid, sequence;
   uint32_t in_kernel;      // kernel launches begun and not ended
   bool in_outer_region;    // a region inside another has ended, and the outer one has not
   bool skipping;           // the open non-EMI region began during a pause
@@ -68,16 +67,11 @@ struct thread {
   uint32_t stacks_epoch; // the site_epoch in which those were seen
   uint64_t slot_offset;
   struct thread *next, *next_free;
-  struct {
-    const void *address;
-    uint64_t site;
-  } sites[SITE_CACHE];
   struct patterns patterns;
 };
 
 enum { RECORDER_UNOPENED, RECORDER_ON, RECORDER_STOPPED, RECORDER_CLOSED, RECORDER_FAILED };
 extern int recorder_state;
-extern uint32_t site_epoch;
 extern THREAD_LOCAL struct thread *this_thread;
 
 struct thread *thread_attach(bool offload);
@@ -87,15 +81,6 @@ void patterns_reset(struct patterns *table);
 void encode_changes(struct thread *t, uint64_t elapsed, uint32_t tag, uint64_t context, const uint64_t *fields,
                     size_t count, const void *text, size_t length);
 uint64_t clock_read(struct clock *c);
-uint64_t site_find(const void *address, int role);
-bool site_in_runtime(uint64_t site);
-
-// The address ranges of the user's modules. Mapped data inside one is a global variable.
-enum { MAX_EXTENTS = 32 };
-extern struct extent {
-  uintptr_t start, size;
-} extents[MAX_EXTENTS];
-extern size_t extent_count;
 
 // The calling thread's state, or NULL if nothing is being recorded, in which
 // case the event has been counted as lost. In a forked child only an offload
@@ -110,20 +95,6 @@ INLINE struct thread *thread_for(bool offload) {
 INLINE bool is_paused(void) { return __atomic_load_n(&paused, __ATOMIC_RELAXED); }
 
 INLINE uint64_t new_id(struct thread *t) { return ++t->last_id; }
-
-// The site number of an address, through the thread's cache.
-INLINE uint64_t site_of(struct thread *t, const void *address, int role) {
-  size_t i = ADDRESS(address) * UINT64_C(0x9e3779b97f4a7c15) >> 56;
-  if (UNLIKELY(t->site_epoch != __atomic_load_n(&site_epoch, __ATOMIC_RELAXED))) {
-    memset(t->sites, 0, sizeof t->sites);
-    t->site_epoch = __atomic_load_n(&site_epoch, __ATOMIC_RELAXED);
-  }
-  if (UNLIKELY(t->sites[i].address != address)) {
-    t->sites[i].site = site_find(address, role);
-    t->sites[i].address = address;
-  }
-  return t->sites[i].site;
-}
 
 INLINE uint64_t clock_now(struct clock *c) {
 #ifdef __x86_64__

@@ -40,7 +40,7 @@ struct step {
 static void note(struct thread *t, const struct shadow *s, struct step step) {
   if (!t) return;
   if (step.changed.error) step.check = step.changed.error == EFAULT ? CHECK_GONE : CHECK_REFUSED;
-  uint64_t variable = step.item && step.item->name ? site_of(t, step.item->name, ROLE_NAME) : 0;
+  uint64_t variable = step.item && step.item->name ? site_of(step.item->name, ROLE_NAME) : 0;
   record(t, INSTANT,
          CONTENT_RECORD(.check = step.check, .device = s->device, .mapping = s->host.start, .host = step.part.start,
                         .bytes = step.part.size, .changed = step.changed.count, .first = step.changed.first,

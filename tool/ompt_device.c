@@ -81,6 +81,6 @@ void on_device_load(int device, const char *file UNUSED, int64_t offset UNUSED, 
   sites_check_modules();
   struct thread *t = thread_for(true);
   if (!t) return;
-  site_of(t, host_address, ROLE_GLOBAL); // notes the module, which may have globals and no region
+  site_of(host_address, ROLE_GLOBAL); // notes the module, which may have globals and no region
   record(t, INSTANT, LOAD_RECORD(.device = device, .bytes = bytes));
 }

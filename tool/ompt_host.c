@@ -30,7 +30,7 @@ __attribute__((noinline)) static void record_task(tool_data *parent, tool_data *
   if (parent && !task_id(parent)) give_id(t, parent);
   mark_depend_wait(parent, flags);
   task->value = new_id(t) | (target ? TASK_NOWAIT : 0);
-  uint64_t site = site_of(t, code, ROLE_PRAGMA), stack = 0;
+  uint64_t site = site_of(code, ROLE_PRAGMA), stack = 0;
   if (target) {
     t->offloaded_in_phase = t->deferred_in_phase = true;
     // The task of an asynchronous memory routine is made inside the runtime.
@@ -119,7 +119,7 @@ void on_parallel_begin(tool_data *task, const task_frame *frame UNUSED, tool_dat
   if (!t) return;
   note_range(t, task);
   parallel->value = new_id(t);
-  uint64_t site = site_of(t, code, ROLE_PRAGMA);
+  uint64_t site = site_of(code, ROLE_PRAGMA);
   record(t, OMPT_BEGIN,
          PARALLEL_RECORD(.id = parallel->value, .task = task_id(task), .flags = (unsigned)flags,
                          .site = site));
@@ -137,6 +137,6 @@ void on_sync_region_wait(int kind, int endpoint, tool_data *parallel UNUSED, too
   struct thread *t = thread_for(false);
   if (!t) return;
   if (endpoint != OMPT_END) note_range(t, task);
-  uint64_t site = site_of(t, code, ROLE_PRAGMA);
+  uint64_t site = site_of(code, ROLE_PRAGMA);
   record(t, endpoint, WAIT_RECORD(.task = task_id(task), .kind = kind, .site = site));
 }

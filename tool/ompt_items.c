@@ -15,7 +15,7 @@ void items_record(struct thread *t) {
   const struct map_item *items = omptel_items(&count);
   if (!count) record_in(t, FOLLOWS, INSTANT, ITEM_RECORD());
   for (const struct map_item *item = items; item < items + count; item++) {
-    uint64_t variable = item->name ? site_of(t, item->name, ROLE_NAME) : 0;
+    uint64_t variable = item->name ? site_of(item->name, ROLE_NAME) : 0;
     record_in(t, FOLLOWS, INSTANT, ITEM_RECORD(.host = item->start, .bytes = item->size, .map_type = item_map_type(item), .variable = variable));
   }
 }

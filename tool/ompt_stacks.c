@@ -68,11 +68,11 @@ struct sites {
 };
 
 // Appends the program's frames among some calls, and those of their origin. Returns whether that is all.
-static bool append_sites(struct thread *t, struct sites *sites, const struct calls *calls) {
-  bool runtime_is_known = calls->count && site_in_runtime(site_of(t, (const void *)calls->code[0], ROLE_CALL));
+static bool append_sites(struct sites *sites, const struct calls *calls) {
+  bool runtime_is_known = calls->count && site_in_runtime(site_of((const void *)calls->code[0], ROLE_CALL));
   size_t start = sites->count, above_runtime = start;
   for (size_t i = runtime_is_known ? 0 : calls->in_runtime; i < calls->count; i++) {
-    uint64_t site = site_of(t, (const void *)calls->code[i], ROLE_CALL);
+    uint64_t site = site_of((const void *)calls->code[i], ROLE_CALL);
     if (site_in_runtime(site)) {
       above_runtime = sites->count;
       // What is further out only happened to wait for the task, and did not make it.
@@ -88,7 +88,7 @@ static bool append_sites(struct thread *t, struct sites *sites, const struct cal
   if (!calls->origin) return true;
   if (!runtime_is_known) return false;
   sites->count = above_runtime; // drops the start of the worker thread
-  return origins[calls->origin] && append_sites(t, sites, origins[calls->origin]);
+  return origins[calls->origin] && append_sites(sites, origins[calls->origin]);
 }
 
 INLINE uint64_t present_period(const struct thread *t) {
@@ -99,7 +99,7 @@ __attribute__((cold, noinline)) static void record_stack(struct thread *t, struc
   int saved_errno = errno;
   struct sites sites;
   sites.count = sites.may_unload = 0;
-  bool whole = append_sites(t, &sites, stack->calls);
+  bool whole = append_sites(&sites, stack->calls);
   record_text(t, INSTANT, STACK_RECORD(.number = stack->number, .cut = !whole), sites.numbers,
               sites.count * sizeof *sites.numbers);
   stack->may_unload = sites.may_unload;
@@ -114,11 +114,11 @@ uint64_t stack_number(struct thread *t, const void *code, int role) {
     bool written = stack->written == present_period(t);
     // Another library may have taken the addresses of one that has no offloading, which no callback tells.
     if (UNLIKELY(!written || stack->may_unload)) sites_check_modules();
-    uint32_t epoch = __atomic_load_n(&site_epoch, __ATOMIC_RELAXED);
+    uint32_t epoch = __atomic_load_n(&site_epoch, __ATOMIC_ACQUIRE);
     if (UNLIKELY(t->stacks_epoch != epoch)) {
       t->stacks_epoch = epoch;
       stack_cache_empty(t->stacks);
-      site_of(t, code, role); // the first sight of an address gives it its role
+      site_of(code, role); // before the stack's frames get theirs
       continue;
     }
     if (UNLIKELY(!written)) record_stack(t, stack);

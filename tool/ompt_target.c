@@ -31,7 +31,7 @@ INLINE void end_launch(struct thread *t) { t->launch.id = 0; }
 
 INLINE void begin_region(struct thread *t, int endpoint, uint64_t id, int kind, int device,
                          uint64_t task, uint64_t target_task, const void *code) {
-  uint64_t site = site_of(t, code, ROLE_PRAGMA);
+  uint64_t site = site_of(code, ROLE_PRAGMA);
   note_offload(t);
   note_range(t, NULL);
   bool deferred = (task | target_task) & TASK_NOWAIT;
@@ -52,15 +52,6 @@ INLINE void end_region(struct thread *t, uint64_t id, int kind) {
   t->in_outer_region = t->in_kernel > 0; // LLVM has then lost that one's id
 }
 
-// The site that names the mapped variable, or 0.
-INLINE uint64_t variable_of(struct thread *t, const void *host, const struct map_item *item) {
-  if (item && item->name) return site_of(t, item->name, ROLE_NAME);
-  // Pairs with the store in module_number, in journal_sites.c.
-  for (size_t i = __atomic_load_n(&extent_count, __ATOMIC_ACQUIRE); i--;)
-    if (ADDRESS(host) - extents[i].start < extents[i].size) return site_of(t, host, ROLE_GLOBAL);
-  return 0;
-}
-
 // Data operations have four record types, so that a new pattern starts from one of its own kind.
 INLINE void record_data_op(struct thread *t, uint64_t context, int endpoint, int optype, struct record r) {
   r.variant = optype & 3;
@@ -70,7 +61,7 @@ INLINE void record_data_op(struct thread *t, uint64_t context, int endpoint, int
 INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t region, int optype,
                           void *src, int src_device, void *dest, int dest_device, size_t bytes,
                           const void *code) {
-  uint64_t site = site_of(t, code, ROLE_CALL), task = 0, stack = 0;
+  uint64_t site = site_of(code, ROLE_CALL), task = 0, stack = 0;
   bool pinned = false;
   if (UNLIKELY(!region)) {
     pinned = optype == OMPT_OP_ALLOC && !src && allocates_pinned_memory(code);
@@ -86,7 +77,7 @@ INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t 
                 hash_copy_begins(t, id, !inbound, host, bytes,
                                  endpoint == OMPT_BEGIN && is_host_plugin(src_device), region);
   const struct map_item *item = UNLIKELY(omptel_item_of) && bytes && (region || t->in_outer_region) ? omptel_item_of(host, bytes) : NULL;
-  uint64_t variable = bytes ? variable_of(t, host, item) : 0;
+  uint64_t variable = item && item->name ? site_of(item->name, ROLE_NAME) : bytes ? piece_of(host) : 0;
   record_data_op(t, region ? FOLLOWS : stack << 32 | site, endpoint, optype,
                  DATA_OP_RECORD(.id = id, .dest = ADDRESS(dest), .optype = optype, .region = region,
                                 .src = ADDRESS(src), .bytes = bytes, .site = site,

@@ -47,6 +47,7 @@ const (
 	RolePragma Role = 1
 	RoleGlobal Role = 2
 	RoleName   Role = 3
+	RoleData   Role = 4
 )
 
 // Registrar is the language that registered a callback.
@@ -177,7 +178,7 @@ func (f *DataOpFields) Site() uint32        { return uint32(f[6]) }
 func (f *DataOpFields) SrcDevice() int32    { return int32(f[7]) }
 func (f *DataOpFields) DestDevice() int32   { return int32(f[8]) }
 func (f *DataOpFields) Task() uint64        { return f[9] }          // only outside a region
-func (f *DataOpFields) Variable() uint32    { return uint32(f[10]) } // the site that names it
+func (f *DataOpFields) Variable() uint32    { return uint32(f[10]) } // the site that names it, or of the piece of data that holds it
 func (f *DataOpFields) Hashed() bool        { return f[11] != 0 }    // a content record may follow
 func (f *DataOpFields) Pinned() bool        { return f[12] != 0 }    // it allocates pinned host memory
 func (f *DataOpFields) Stack() uint32       { return uint32(f[13]) } // only outside a region
@@ -262,10 +263,12 @@ type SiteFields Fields
 // Site returns the fields of a record whose type is Site.
 func (r *Record) Site() *SiteFields { return (*SiteFields)(&r.Fields) }
 
-func (f *SiteFields) Number() uint32 { return uint32(f[0]) }
-func (f *SiteFields) Module() uint64 { return f[1] }
-func (f *SiteFields) Offset() uint64 { return f[2] }
-func (f *SiteFields) Role() Role     { return Role(f[3]) }
+func (f *SiteFields) Number() uint32  { return uint32(f[0]) }
+func (f *SiteFields) Module() uint64  { return f[1] }
+func (f *SiteFields) Offset() uint64  { return f[2] }
+func (f *SiteFields) Role() Role      { return Role(f[3]) }
+func (f *SiteFields) Address() uint64 { return f[4] } // at which a piece of data starts in the process
+func (f *SiteFields) Bytes() uint64   { return f[5] } // of that piece
 
 // DeviceFields names the fields of a device's initialize and finalize.
 type DeviceFields Fields

@@ -7,8 +7,9 @@ import (
 
 const (
 	// maxIndexed bounds the table of site numbers, which a damaged journal may make huge.
-	maxIndexed = 1 << 20
-	maxStacks  = 1 << 14
+	maxIndexed   = 1 << 20
+	maxStacks    = 1 << 14
+	variableBits = 10
 )
 
 // Catalog turns one journal's site numbers into keys, variables' names and
@@ -18,7 +19,7 @@ type Catalog struct {
 	byNumber   []*siteKeys
 	byIdentity map[source.Frame]*siteKeys
 	keyCount   int
-	variables  map[uint32]string
+	variables  [1 << variableBits]namedAddress // the latest with each hash
 	stacks     map[stackRecord]*Stack
 
 	wrappers    *Wrappers // nil without any
@@ -30,6 +31,12 @@ type Catalog struct {
 type call struct {
 	site  uint32
 	stack *Stack
+}
+
+type namedAddress struct {
+	number uint32
+	host   uint64
+	name   string
 }
 
 type stackRecord struct {
@@ -46,7 +53,7 @@ type siteKeys struct {
 // NewCatalog returns a catalog over a function that is safe for concurrent use.
 func NewCatalog(resolve func(number uint32) *source.Site) *Catalog {
 	return &Catalog{
-		resolve: resolve, byIdentity: map[source.Frame]*siteKeys{}, variables: map[uint32]string{}, stacks: map[stackRecord]*Stack{},
+		resolve: resolve, byIdentity: map[source.Frame]*siteKeys{}, stacks: map[stackRecord]*Stack{},
 		mappings: map[Mapping]*Mapping{},
 	}
 }
@@ -119,18 +126,16 @@ func (c *Catalog) Mapping(key *Key, variable string) *Mapping {
 	return *last
 }
 
-// Variable returns the name of a mapped variable, or "".
-func (c *Catalog) Variable(number uint32) string {
+// Variable returns the name of the mapped variable at a host address, or "".
+func (c *Catalog) Variable(number uint32, host uint64) string {
 	if number == 0 {
 		return ""
 	}
-	name, known := c.variables[number]
-	if !known {
-		if name = c.resolve(number).Variable; number < maxIndexed {
-			c.variables[number] = name
-		}
+	recent := &c.variables[(host+uint64(number))*0x9e3779b97f4a7c15>>(64-variableBits)]
+	if recent.number != number || recent.host != host {
+		*recent = namedAddress{number, host, c.resolve(number).VariableAt(host)}
 	}
-	return name
+	return recent.name
 }
 
 // Stack returns the stack that a Stack record's text holds.

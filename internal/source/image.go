@@ -146,8 +146,8 @@ func (m *image) readUnwindIndex() []uint64 {
 	return starts
 }
 
-// symbol finds the function or variable that holds an address.
-func (m *image) symbol(address uint64, kind elf.SymType) (elf.Symbol, bool) {
+// sizedSymbols lists the functions and variables that the file defines.
+func (m *image) sizedSymbols() []elf.Symbol {
 	if m.symbols == nil {
 		all, _ := m.Symbols()
 		if len(all) == 0 {
@@ -157,7 +157,12 @@ func (m *image) symbol(address uint64, kind elf.SymType) (elf.Symbol, bool) {
 			return s.Size == 0 || s.Section == elf.SHN_UNDEF
 		})
 	}
-	for _, s := range m.symbols {
+	return m.symbols
+}
+
+// symbol finds the function or variable that holds an address.
+func (m *image) symbol(address uint64, kind elf.SymType) (elf.Symbol, bool) {
+	for _, s := range m.sizedSymbols() {
 		if address-s.Value < s.Size && elf.ST_TYPE(s.Info) == kind {
 			return s, true
 		}

@@ -2,8 +2,6 @@ package source
 
 import (
 	"cmp"
-	"debug/elf"
-	"fmt"
 	"strings"
 
 	"omptel/internal/journal"
@@ -12,8 +10,12 @@ import (
 // locate asks the call site first, because the compiler's line table is often
 // wrong about a pragma, and then the debug information and the symbols.
 func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
-	if at.role == journal.RoleGlobal {
-		site.Variable = m.global(at.offset)
+	switch at.role {
+	case journal.RoleGlobal:
+		site.Variable = nameAt(m.globalsIn(at.offset, 1), 0)
+		return
+	case journal.RoleData:
+		site.Globals = m.globalsIn(at.offset, at.bytes)
 		return
 	}
 	call := m.callAt(at.offset)
@@ -121,23 +123,6 @@ func sameTemplate(a, b string) bool { return a != "" && lastName(a) == lastName(
 func lastName(function string) string {
 	list := scopes(function)
 	name, _, _ := strings.Cut(list[len(list)-1].name, "[abi:")
-	return name
-}
-
-// global names the variable at an address, with the offset into it if there is one.
-func (m *module) global(address uint64) string {
-	symbol, found := m.symbol(address, elf.STT_OBJECT)
-	if !found && m.debug != nil {
-		symbol, found = m.debug.symbol(address, elf.STT_OBJECT)
-	}
-	name := readable(symbol.Name)
-	// clang calls a function's static variable function.variable.
-	if function, variable, ok := strings.Cut(symbol.Name, "."); ok && function != "" && strings.Trim(variable, ".0123456789") != "" {
-		name = symbol.Name
-	}
-	if found && name != "" && address > symbol.Value {
-		return fmt.Sprintf("%s+%d", name, address-symbol.Value)
-	}
 	return name
 }
 

@@ -73,7 +73,7 @@ func (m *Modules) describe(site *Site, id identity, at address, dwarfUse DWARFUs
 	if mod.err != nil {
 		return mod.err
 	}
-	at.module = 0 // journals number the same module differently
+	at.module, at.start = 0, 0 // processes number and place the same module differently
 	if known, ok := mod.sites[at]; ok {
 		*site = known
 		return nil

@@ -32,6 +32,7 @@ type address struct {
 	module, offset uint64
 	role           journal.Role
 	name           string // for RoleName: ;variable;file;line;column;;
+	start, bytes   uint64 // for RoleData: where the piece lies in the process
 }
 
 // Resolver turns one journal's site numbers into sites. It reads the journal's
@@ -77,7 +78,7 @@ func (r *Resolver) readNewRecords() {
 			r.identities[module.Number()] = identity{path: path, buildID: buildID, size: module.Size(), modified: module.Modified()}
 		case journal.Site:
 			site := record.Site()
-			r.addresses[site.Number()] = address{site.Module(), site.Offset(), site.Role(), string(record.Text)}
+			r.addresses[site.Number()] = address{site.Module(), site.Offset(), site.Role(), string(record.Text), site.Address(), site.Bytes()}
 			r.numbers = append(r.numbers, site.Number())
 		}
 	}
@@ -148,7 +149,7 @@ func (r *Resolver) describe(number uint32, module identity, at address) (site *S
 		site.Module = filepath.Base(module.path)
 		if !journal.SiteInRuntime(number) && filepath.IsAbs(module.path) {
 			err = r.modules.describe(site, module, at, r.dwarfUse)
-			site.Built = module.modified
+			site.Built, site.Start = module.modified, at.start
 		}
 	}
 	site.clean()

@@ -40,6 +40,9 @@ type Site struct {
 	Variable     string `json:"variable,omitempty"` // where the address is of data
 	Module       string `json:"module,omitempty"`
 	Offset       uint64 `json:"offset,omitempty"`
+	// Globals are the variables that overlap a piece of a module's data, which lay at Start in the process.
+	Globals []Global `json:"globals,omitempty"`
+	Start   uint64   `json:"start,omitempty"`
 	// Symbol is the linker's name of the function whose machine code holds the address.
 	Symbol string `json:"symbol,omitempty"`
 	// TailCalls has, for a return address, the calls that a stack lacks if its next inner frame is not in the function

@@ -92,7 +92,7 @@ var Records = []Record{
 	{Type: 4, Variants: 4, Name: "data_op", Doc: "an allocation, a copy, or another data operation", AtEnd: 3, Fields: []Field{
 		id("id", ""), id("dest", ""), number("optype", "ompt.Optype", ""), id("region", ""), id("src", ""),
 		number("bytes", "uint64", ""), site, number("src_device", "int32", ""), number("dest_device", "int32", ""),
-		id("task", "only outside a region"), number("variable", "uint32", "the site that names it"),
+		id("task", "only outside a region"), number("variable", "uint32", "the site that names it, or of the piece of data that holds it"),
 		number("hashed", "bool", "a content record may follow"), number("pinned", "bool", "it allocates pinned host memory"),
 		number("stack", "uint32", "only outside a region"),
 		{Name: "map_type", GoType: "uint64", Hex: true, Doc: "of its item; 0 if it has none"},
@@ -121,6 +121,7 @@ var Records = []Record{
 	}},
 	{Type: 15, Name: "site", Doc: "the address that a site's number stands for", Text: "for a name, the compiler's string", Fields: []Field{
 		number("number", "uint32", ""), number("module", "uint64", ""), id("offset", ""), number("role", "Role", ""),
+		id("address", "at which a piece of data starts in the process"), number("bytes", "uint64", "of that piece"),
 	}},
 	{Type: 16, Name: "device", Doc: "a device's initialize and finalize", AtEnd: 1, Text: "its type", Fields: []Field{device}},
 	{Type: 17, Name: "load", Doc: "the loading of an image", Fields: []Field{device, number("bytes", "uint64", "")}},
@@ -182,7 +183,7 @@ var Records = []Record{
 
 // Enums lists the values that are omptel's own. The others are OMPT's.
 var Enums = []Enum{
-	{Name: "role", Doc: "what a site's address points to", First: 0, Values: []string{"call", "pragma", "global", "name"}},
+	{Name: "role", Doc: "what a site's address points to", First: 0, Values: []string{"call", "pragma", "global", "name", "data"}},
 	{Name: "registrar", Doc: "the language that registered a callback", First: 1, Values: []string{"go", "c"}},
 	{Name: "stage", Doc: "how far a recording's end has come", First: 1, Values: []string{"finalized", "stopped", "closed"}},
 	{Name: "cupti", Doc: "what came of the attempt to use CUPTI", First: 1, Values: cuptiOutcomes},

@@ -1,0 +1,63 @@
+package source
+
+import (
+	"debug/elf"
+	"strconv"
+	"strings"
+
+	"omptel/internal/text"
+)
+
+// Global is a variable in a module's data.
+type Global struct {
+	Symbol string `json:"symbol"` // the linker's name
+	Offset int64  `json:"offset"` // from the site's address; negative if it starts before that
+	Bytes  uint64 `json:"bytes"`
+}
+
+// VariableAt names the data at an address of the process, for which the recorder gave this site.
+func (s *Site) VariableAt(address uint64) string {
+	if s.Globals == nil {
+		return s.Variable
+	}
+	return nameAt(s.Globals, int64(address-s.Start))
+}
+
+// nameAt names the first variable that holds an offset, with the offset into it if there is one.
+func nameAt(globals []Global, offset int64) string {
+	for _, g := range globals {
+		switch into := uint64(offset - g.Offset); {
+		case into >= g.Bytes:
+		case into == 0 || g.Symbol == "":
+			return g.name()
+		default:
+			return g.name() + "+" + strconv.FormatUint(into, 10)
+		}
+	}
+	return ""
+}
+
+func (g Global) name() string {
+	// clang calls a function's static variable function.variable.
+	if function, variable, ok := strings.Cut(g.Symbol, "."); ok && function != "" && strings.Trim(variable, ".0123456789") != "" {
+		return cleaned(g.Symbol)
+	}
+	return cleaned(readable(g.Symbol))
+}
+
+// globalsIn lists the variables that overlap a stretch of the module, by its own symbols and then those of its debug file.
+func (m *module) globalsIn(start, bytes uint64) []Global {
+	images := []*image{m.image}
+	if m.debug != nil && m.debug.image != m.image {
+		images = append(images, m.debug.image)
+	}
+	var globals []Global
+	for _, file := range images {
+		for _, s := range file.sizedSymbols() {
+			if elf.ST_TYPE(s.Info) == elf.STT_OBJECT && (s.Value-start < bytes || start-s.Value < s.Size) {
+				globals = append(globals, Global{text.Valid(s.Name), int64(s.Value - start), s.Size})
+			}
+		}
+	}
+	return globals
+}
