@@ -16,14 +16,24 @@ func (c *Correlator) addBlock(alloc *pending) {
 		c.Forgotten++
 		return
 	}
-	alloc.block = &block{variable: alloc.variable, Block: model.Block{
-		ID: alloc.ID, SiteNumber: alloc.site, Host: alloc.Host, Bytes: alloc.Bytes, Took: alloc.Duration(),
-		Flags: alloc.Flags, Device: alloc.Device, Start: alloc.Start, RegionStart: alloc.Start, Slot: c.slots.take(),
-	}}
+	b := c.newBlock()
+	b.ID, b.Slot, b.Flags, b.SiteNumber, b.variable = alloc.ID, c.slots.take(), alloc.Flags, alloc.site, alloc.variable
+	b.Device, b.Host, b.Bytes = alloc.Device, alloc.Host, alloc.Bytes
+	b.Start, b.RegionStart, b.Took = alloc.Start, alloc.Start, alloc.Duration()
 	if alloc.region != nil {
-		alloc.block.Region, alloc.block.RegionStart = alloc.region.ID, alloc.region.Start
+		b.Region, b.RegionStart = alloc.region.ID, alloc.region.Start
 	}
-	c.blocks.put(side{alloc.Device, alloc.Address}, alloc.block)
+	alloc.block = b
+	c.blocks.put(side{alloc.Device, alloc.Address}, b)
+}
+
+// newBlock uses the slab only while few blocks are live, since each of them may keep a whole batch.
+func (c *Correlator) newBlock() *block {
+	const few = 256
+	if c.blocks.count < few {
+		return c.memory.blocks.new()
+	}
+	return new(block)
 }
 
 // takeBlock gives a free what its allocation knew. It does so at the begin,
@@ -45,7 +55,7 @@ func (c *Correlator) noteBlocks(s *pending) {
 	case s.Kind == model.Copy || s.Kind == model.Memset:
 		s.InBlock = c.blockAt(side{s.Device, s.Address})
 		if s.Direction == model.DeviceToDevice {
-			s.detail().SourceBlock = c.blockAt(side{s.SourceDevice, s.SourceAddress})
+			c.detail(s).SourceBlock = c.blockAt(side{s.SourceDevice, s.SourceAddress})
 		}
 	}
 }

@@ -11,7 +11,7 @@ func (c *Correlator) check(t *thread, r *journal.Record) {
 	s := c.begin(model.Checked, r)
 	s.Device, s.Host, s.Bytes = step.Device(), step.Host(), step.Bytes()
 	s.variable, s.MapType = step.Variable(), model.MapType(step.MapType())
-	s.detail().Check = &model.Check{
+	c.detail(s).Check = &model.Check{
 		Step: step.Check(), Mapping: step.Mapping(), Changed: step.Changed(), First: step.First(), Last: step.Last(),
 		Unfilled: step.Unfilled(), Readable: step.Readable(), Written: step.Written(),
 	}

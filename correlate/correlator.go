@@ -24,7 +24,7 @@ type Correlator struct {
 	catalog *model.Catalog
 	sink    model.Sink
 	lastID  uint64
-	unused  []*pending
+	memory  memory
 	threads map[uint32]*thread
 	current *thread // that of the last record
 
@@ -51,6 +51,18 @@ type Correlator struct {
 	teams     recent[team]
 	hostSpans map[hostKey]*pending
 	ranges    ranges
+}
+
+// memory is where the values come from that each region needs.
+type memory struct {
+	spans    spares[pending]
+	tasks    spares[task]
+	blocks   slab[block]
+	regions  slab[model.Region]
+	details  slab[model.Detail]
+	creators slab[model.Creator]
+	results  slab[result]
+	links    slab[uint64]
 }
 
 // New returns a correlator that calls sink for each span. The runtime is the
@@ -139,7 +151,7 @@ func (c *Correlator) processRecord(r *journal.Record) {
 			c.idle.interrupt()
 		}
 		s := c.begin(model.Control, r)
-		s.detail().Command = command
+		c.detail(s).Command = command
 		c.emit(s)
 	case journal.State:
 		switch state := r.State(); state.State() {

@@ -23,10 +23,23 @@ type result struct {
 	ofTarget bool
 }
 
+// predecessor is a task that later ones may wait for. Of a target task only the result is kept.
+type predecessor struct {
+	result *result
+	host   *task // nil for a target task
+}
+
+func (t *task) asPredecessor() predecessor {
+	if t.isTarget() {
+		return predecessor{result: t.result}
+	}
+	return predecessor{t.result, t}
+}
+
 // scope holds the dependences among the children of one task.
 type scope struct {
 	variables map[uint64]*variable
-	allMemory []*task
+	allMemory []predecessor
 	lastWait  *task
 	offloads  bool
 }
@@ -35,7 +48,7 @@ type scope struct {
 // of a group do not wait for each other.
 type variable struct {
 	kind           ompt.DependenceType
-	last, previous []*task
+	last, previous []predecessor
 }
 
 func (c *Correlator) scope(parent uint64) *scope {
@@ -78,20 +91,20 @@ func (c *Correlator) depend(item *journal.DependFields) {
 			t.follow(s.variables[address].last)
 		}
 		c.variables -= len(s.variables)
-		s.variables, s.allMemory = map[uint64]*variable{}, []*task{t}
+		s.variables, s.allMemory = map[uint64]*variable{}, []predecessor{t.asPredecessor()}
 		return
 	}
 	v := s.variables[address]
 	if v == nil {
-		v = &variable{last: s.allMemory}
+		v = &variable{last: slices.Clone(s.allMemory)}
 		s.variables[address] = v
 		c.variables++
 	}
 	if kind != v.kind || kind != ompt.DependIn && kind != ompt.DependMutexInOutSet && kind != ompt.DependInOutSet {
-		v.kind, v.previous, v.last = kind, v.last, nil
+		v.kind, v.previous, v.last = kind, v.last, v.previous[:0]
 	}
 	t.follow(v.previous)
-	v.last = trim(append(v.last, t), func(t *task) bool { return !t.isTarget() && !t.precedesTask })
+	v.last = trim(append(v.last, t.asPredecessor()), func(p predecessor) bool { return p.host != nil && !p.host.precedesTask })
 }
 
 // trim drops the oldest entry of a list that is too long, one of the host's if there is one.
@@ -104,15 +117,15 @@ func trim[T any](list []T, ofHost func(T) bool) []T {
 }
 
 // follow makes t wait for tasks, and through the host's tasks for what they wait for.
-func (t *task) follow(predecessors []*task) {
+func (t *task) follow(predecessors []predecessor) {
 	add := func(r *result) {
 		if r != t.result && !slices.Contains(t.waitsFor, r) {
 			t.waitsFor = trim(append(t.waitsFor, r), func(r *result) bool { return !r.ofTarget && r.span == 0 })
 		}
 	}
 	for _, p := range predecessors {
-		if !p.isTarget() && (!p.precedesTask || p.result.span == 0) {
-			for _, r := range p.waitsFor {
+		if p.host != nil && (!p.host.precedesTask || p.result.span == 0) {
+			for _, r := range p.host.waitsFor {
 				if r.ofTarget || r.span != 0 {
 					add(r)
 				}
@@ -123,13 +136,16 @@ func (t *task) follow(predecessors []*task) {
 }
 
 // links returns the spans that the task waited for, once.
-func (t *task) links() []uint64 {
-	var links []uint64
+func (t *task) links(memory *slab[uint64]) []uint64 {
+	if t.linked {
+		return nil
+	}
+	t.linked = true
+	links := memory.make(len(t.waitsFor))[:0]
 	for _, r := range t.waitsFor {
-		if r.span != 0 && !t.linked {
+		if r.span != 0 {
 			links = append(links, r.span)
 		}
 	}
-	t.linked = true
 	return links
 }

@@ -44,7 +44,7 @@ func (c *Correlator) device(r *journal.Record) {
 	c.devices.initialized[number], c.devices.synchronous[number] = true, isSynchronous(string(r.Text))
 	c.seeDevice()
 	s := c.begin(model.Device, r)
-	s.Device, s.detail().Type = number, string(r.Text)
+	s.Device, c.detail(s).Type = number, string(r.Text)
 	c.Devices[number] = s.Type
 	c.emit(s)
 }

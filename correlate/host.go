@@ -93,7 +93,7 @@ func (c *Correlator) implicitTask(r *journal.Record) {
 	in, _ := c.teams.get(implicit.Parallel())
 	c.remember(implicit.Task(), &task{flags: implicit.Flags() &^ ompt.TaskTarget, parentSpan: in.holder, invisible: in.invisible})
 	if s := c.hostSpans[hostKey{model.Parallel, implicit.Parallel()}]; s != nil {
-		s.detail().Threads = implicit.Threads()
+		c.detail(s).Threads = implicit.Threads()
 	}
 }
 
@@ -109,7 +109,7 @@ func (c *Correlator) switchTask(r *journal.Record) {
 		return
 	}
 	s := c.beginHost(hostKey{model.Task, move.Next()}, r, next.site, next.parentSpan, next.within)
-	s.detail().Creator = new(next.creator)
+	c.detail(s).Creator = new(next.creator)
 	s.TaskID, next.span = move.Next(), s.ID
 }
 
@@ -130,7 +130,7 @@ func (c *Correlator) wait(t *thread, r *journal.Record) {
 		return
 	}
 	if r.Endpoint != ompt.End {
-		c.beginHost(key, r, r.Wait().Site(), holder, t.within).detail().Type = name
+		c.detail(c.beginHost(key, r, r.Wait().Site(), holder, t.within)).Type = name
 	}
 	if r.Endpoint != ompt.Begin {
 		c.endHost(key, r.Time, 0)

@@ -181,7 +181,7 @@ func (c *Correlator) content(r *journal.Record) {
 	if copySpan, ok := c.hashed.get(content.ID()); ok {
 		c.hashed.remove(content.ID())
 		s := c.begin(model.Content, r)
-		s.Parent, s.detail().Hash = copySpan, content.Hash()
+		s.Parent, c.detail(s).Hash = copySpan, content.Hash()
 		c.emit(s)
 	}
 }

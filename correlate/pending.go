@@ -42,21 +42,16 @@ type pending struct {
 var noDetail model.Detail
 
 // detail returns the span's own Detail, for changing.
-func (s *pending) detail() *model.Detail {
+func (c *Correlator) detail(s *pending) *model.Detail {
 	if s.Detail == &noDetail {
-		s.Detail = new(model.Detail)
+		s.Detail = c.memory.details.new()
 	}
 	return s.Detail
 }
 
 func (c *Correlator) begin(kind model.Kind, r *journal.Record) *pending {
-	var s *pending
-	if n := len(c.unused); n > 0 {
-		s, c.unused = c.unused[n-1], c.unused[:n-1]
-		*s = pending{}
-	} else {
-		s = new(pending)
-	}
+	s := c.memory.spans.take()
+	*s = pending{}
 	c.lastID++
 	s.ID, s.Kind, s.Start, s.End, s.TID = c.lastID, kind, r.Time, r.Time, r.TID
 	s.Device, s.SourceDevice, s.Detail = model.NoDevice, model.NoDevice, &noDetail
@@ -77,7 +72,7 @@ func (c *Correlator) emit(s *pending) {
 }
 
 func (c *Correlator) handOn(s *pending) {
-	const mostInFlight, mostUnused = 64, 256
+	const mostInFlight = 64
 	inFlight := s.Has(model.Unfinished) && s.Kind != model.NamedRange // an open range hides no offloading
 	if inFlight {
 		c.Unfinished++
@@ -89,8 +84,8 @@ func (c *Correlator) handOn(s *pending) {
 		}
 		c.sink(&s.Span)
 	}
-	if !s.referenced && len(c.unused) < mostUnused {
-		c.unused = append(c.unused, s)
+	if !s.referenced {
+		c.memory.spans.put(s)
 	}
 }
 
@@ -99,7 +94,9 @@ func (c *Correlator) complete(s *pending) {
 	s.Seen, s.Outlook, s.Variable = c.End, c.outlook(), c.catalog.Variable(s.variable, cmp.Or(s.Host, s.source))
 	if region := s.region; region != nil {
 		if region.forOperations == nil {
-			region.forOperations = &model.Region{Start: region.Start, Nowait: region.Has(model.Nowait), Order: region.Order, Stack: region.Stack, Items: region.Items}
+			r := c.memory.regions.new()
+			r.Start, r.Nowait, r.Order, r.Stack, r.Items = region.Start, region.Has(model.Nowait), region.Order, region.Stack, region.Items
+			region.forOperations = r
 		}
 		s.Key, s.Region, s.Range = c.catalog.Key(s.site, region.Kind, region.Stack), region.forOperations, region.Range
 	} else {

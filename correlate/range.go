@@ -109,7 +109,7 @@ func (c *Correlator) beginRange(t *thread, r *journal.Record) {
 		s.Start -= int64(fields.Age())
 	}
 	if domain != "" {
-		s.detail().Type = domain
+		c.detail(s).Type = domain
 	}
 	if in, ok := c.tasks.get(fields.Task()); ok {
 		s.Parent = in.holder()

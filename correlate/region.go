@@ -51,7 +51,7 @@ func (c *Correlator) item(t *thread, r *journal.ItemFields) {
 		return
 	}
 	if s.Items == nil {
-		s.detail().Items = []model.Item{}
+		c.detail(s).Items = []model.Item{}
 	}
 	if r.MapType() != 0 {
 		s.Items = append(s.Items, model.Item{Host: r.Host(), Bytes: r.Bytes(), Type: model.MapType(r.MapType()), Variable: c.catalog.Variable(r.Variable(), r.Host())})
@@ -135,6 +135,6 @@ func (c *Correlator) pairTargetData(s *pending) {
 		}
 		c.entries[key] = append(open[max(0, len(open)-deepest):], model.Opening{ID: s.ID, Start: s.Start})
 	} else if len(open) > 0 {
-		s.detail().Opening, c.entries[key] = new(open[len(open)-1]), open[:len(open)-1]
+		c.detail(s).Opening, c.entries[key] = new(open[len(open)-1]), open[:len(open)-1]
 	}
 }

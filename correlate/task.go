@@ -45,14 +45,17 @@ func (t *task) holder() uint64 {
 func (c *Correlator) createTask(t *thread, r *journal.Record) {
 	fields := r.Task()
 	parentID := fields.Parent()
-	made := &task{
-		parentID: parentID, flags: fields.Flags(), site: fields.Site(), stack: t.stacks.find(fields.Stack()), order: c.order(t),
-		creator: model.Creator{TID: r.TID, Task: parentID &^ journal.TargetTaskBit, Time: r.Time},
-	}
-	made.result = &result{ofTarget: made.isTarget()}
+	made := c.memory.tasks.take()
+	*made = task{waitsFor: made.waitsFor[:0]}
+	made.parentID, made.flags, made.site, made.stack, made.order = parentID, fields.Flags(), fields.Site(), t.stacks.find(fields.Stack()), c.order(t)
+	made.creator = model.Creator{TID: r.TID, Task: parentID &^ journal.TargetTaskBit, Time: r.Time}
+	made.result = c.memory.results.new()
+	made.result.ofTarget = made.isTarget()
 	made.parentSpan, made.invisible = c.enclosing(t, parentID)
-	parent, _ := c.tasks.get(parentID)
-	made.serial = made.isUndeferred() && (parentID == journal.InitialTask || parent != nil && parent.serial)
+	if made.isUndeferred() {
+		parent, _ := c.tasks.get(parentID)
+		made.serial = parentID == journal.InitialTask || parent != nil && parent.serial
+	}
 	t.hasDeferred = t.hasDeferred || made.isTarget()
 	if made.within = t.within; made.isTarget() {
 		made.holdsRange = made.within != nil
@@ -79,6 +82,9 @@ func (c *Correlator) forget(id uint64) {
 	if t, ok := c.tasks.get(id); ok {
 		c.tasks.remove(id)
 		c.releaseRange(t)
+		if t.isTarget() && t.flags&ompt.TaskTaskwait == 0 { // a scope may point to any other
+			c.memory.tasks.put(t)
+		}
 	}
 }
 
@@ -113,13 +119,14 @@ func (c *Correlator) takeFromTask(s *pending, t *thread) *task {
 		s.Flags &^= model.Concurrent
 	}
 	made.result.span = s.ID
-	if links := made.links(); links != nil {
-		s.detail().Links = links
+	if links := made.links(&c.memory.links); len(links) > 0 {
+		c.detail(s).Links = links
 	}
 	s.Order.Depends = made.order.Depends
 	if made.isTarget() {
 		s.Order = made.order
-		s.detail().Creator = new(made.creator)
+		c.detail(s).Creator = c.memory.creators.new()
+		*s.Creator = made.creator
 		s.Stack = made.stack
 	}
 	return made

@@ -174,8 +174,8 @@ func (c *Correlator) placeWork(w deviceWork, s *pending) (start, end int64) {
 }
 
 // endWait gives an operation the device's times, if those of all its work have come.
-func (d *deviceTiming) endWait(s *pending) {
-	a := s.awaited
+func (c *Correlator) endWait(s *pending) {
+	d, a := &c.timing, s.awaited
 	s.awaited = nil
 	forget := func(key uint64) {
 		if d.waiting[key] == s {
@@ -196,5 +196,5 @@ func (d *deviceTiming) endWait(s *pending) {
 	}
 	launch := a.launch
 	launch.Start, launch.End, s.Start, s.End = s.Start, s.End, a.start, a.end
-	s.detail().Launch, s.Flags = &launch, s.Flags&^(model.Enqueued|model.Untimed)|model.DeviceTimed|a.flags
+	c.detail(s).Launch, s.Flags = &launch, s.Flags&^(model.Enqueued|model.Untimed)|model.DeviceTimed|a.flags
 }

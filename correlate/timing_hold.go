@@ -105,7 +105,7 @@ func (c *Correlator) release(all bool) {
 				}
 				c.fetchRecords(s)
 			}
-			d.endWait(s)
+			c.endWait(s)
 		}
 		d.held[0], d.held = nil, d.held[1:]
 		c.handOn(s)

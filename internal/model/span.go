@@ -147,8 +147,8 @@ type Block struct {
 	ID          uint64 // of its alloc span
 	Region      uint64 // the region that made it, or 0
 	Key         *Key   // of its alloc span
-	SiteNumber  uint32 // tells apart the calls that share a key
 	Variable    string
+	SiteNumber  uint32 // tells apart the calls that share a key
 	Device      int32
 	Host        uint64
 	Bytes       uint64
