@@ -48,15 +48,15 @@ func (a *Analysis) Add(s *model.Span) {
 	a.Findings.Add(s, selected)
 	a.Mistakes.Add(s)
 	a.Gaps.Add(s, &a.Filter)
-	if !a.Brief {
-		if a.Variables.Add(s, selected); selected {
-			a.Callers.Add(s)
-		}
+	if !selected {
+		return
 	}
-	if selected {
-		a.Ranges.Add(s)
-		a.Totals.Add(s)
-		a.Activity.Add(s)
+	a.Ranges.Add(s)
+	a.Totals.Add(s)
+	a.Activity.Add(s)
+	if !a.Brief {
+		a.Variables.Add(s)
+		a.Callers.Add(s)
 	}
 }
 

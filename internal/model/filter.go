@@ -10,10 +10,14 @@ import (
 )
 
 // Filter selects spans by time, site and range. The zero value selects all.
+// It remembers its answers, so each goroutine needs a copy that was made before the first match.
 type Filter struct {
 	From, To int64    // in the journal's time; To is 0 for no end
 	Sites    []string // patterns for MatchSite
 	Ranges   []string // patterns for a range's name or path
+
+	bySite  map[*source.Site]bool
+	byRange map[*Range]bool
 }
 
 // Everything reports whether the filter selects all spans.
@@ -37,17 +41,33 @@ func (f *Filter) Match(s *Span) bool {
 
 // MatchAt reports whether the filter selects what began at a time, at a site and in a range.
 func (f *Filter) MatchAt(start int64, site *source.Site, in *Range) bool {
-	return start >= f.From && (f.To == 0 || start < f.To) && f.matchRange(in) && (len(f.Sites) == 0 || matchAny(f.Sites, site, true))
+	return start >= f.From && (f.To == 0 || start < f.To) && f.matchRange(in) && (len(f.Sites) == 0 || f.matchSite(site))
 }
 
-// matchRange selects the ranges inside a selected one too.
-func (f *Filter) matchRange(in *Range) bool {
-	for ; in != nil && len(f.Ranges) > 0; in = in.Parent {
-		if slices.ContainsFunc(f.Ranges, func(pattern string) bool { return glob(pattern, in.Name) || globEnd(pattern, in.Path) }) {
-			return true
+func (f *Filter) matchSite(site *source.Site) bool {
+	return remember(&f.bySite, site, func() bool { return matchAny(f.Sites, site, true) })
+}
+
+func (f *Filter) matchRange(in *Range) bool { return len(f.Ranges) == 0 || f.liesInSelected(in) }
+
+// liesInSelected reports whether a pattern names a range, or one around it.
+func (f *Filter) liesInSelected(in *Range) bool {
+	return in != nil && remember(&f.byRange, in, func() bool {
+		return slices.ContainsFunc(f.Ranges, func(pattern string) bool { return glob(pattern, in.Name) || globEnd(pattern, in.Path) }) ||
+			f.liesInSelected(in.Parent)
+	})
+}
+
+// remember decides only once for each key.
+func remember[K comparable](answers *map[K]bool, key K, decide func() bool) bool {
+	answer, known := (*answers)[key]
+	if !known {
+		if answer = decide(); *answers == nil {
+			*answers = map[K]bool{}
 		}
+		(*answers)[key] = answer
 	}
-	return len(f.Ranges) == 0
+	return answer
 }
 
 // matchAny reports whether a pattern names a site, or with orLambda the place that people are shown for it.

@@ -3,20 +3,17 @@ package model
 // MapType says how a construct maps something. Only libomptel-names.so sees that; without it, it is 0.
 type MapType uint32
 
-// The bits are libomptarget's, but for the last three.
+// The bits are libomptarget's, but for the last two.
 const (
 	MapTo          MapType = 0x1
 	MapFrom        MapType = 0x2
 	MapAlways      MapType = 0x4
-	MapDelete      MapType = 0x8
 	MapPointee     MapType = 0x10 // it is reached through a pointer that is mapped too
 	MapArgument    MapType = 0x20 // the kernel is given it
 	MapReturnParam MapType = 0x40 // the program gets its address on the device, as by use_device_ptr
 	MapPrivate     MapType = 0x80 // firstprivate
 	MapImplicit    MapType = 0x200
-	MapPresent     MapType = 0x1000
 	MapKnown       MapType = 1 << 16 // set in every known type, since alloc has no bit
-	MapMember      MapType = 1 << 17 // of a structure
 	MapStrided     MapType = 1 << 18 // the item has no true size
 )
 

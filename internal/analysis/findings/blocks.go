@@ -1,22 +1,17 @@
 package findings
 
 import (
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/btree"
 
 	"omptel/internal/model"
-	"omptel/internal/source"
 )
 
 // device is the memory of one device, and what has happened there since its last kernel.
 type device struct {
-	byAddress btree.Map[uint64, *block]
-	byHost    btree.Map[uint64, *block] // only those whose construct the shim saw
-	byID      map[uint64]*block
-	timed     bool // it gives its own times
+	byHost btree.Map[uint64, *block] // only those whose construct the shim saw
+	timed  bool                      // it gives its own times
 
 	// These are ids of spans, which count in the order of beginning.
 	lastKernel       uint64
@@ -29,7 +24,7 @@ type device struct {
 	fetched []fetch
 }
 
-// block is an allocation that has not been freed, and what has been seen to use it.
+// block is an allocation, and what has been seen to use it.
 type block struct {
 	*model.Block
 	address uint64
@@ -47,12 +42,15 @@ type block struct {
 	given    bool // to a kernel, or reachable by one through a pointer
 	exposed  bool // the program has its address on the device, and may pass that to a library
 	ignored  []work
+
+	freed bool
+	kept  bool // some work may point to it after its free, so it cannot serve for the next block
 }
 
 func (d *Detector) device(number int32) *device {
 	entry := model.Entry(&d.devices, int(number))
 	if *entry == nil {
-		*entry = &device{byID: map[uint64]*block{}, attaching: map[uint64]bool{}, oneTeam: map[uint64]int64{}}
+		*entry = &device{attaching: map[uint64]bool{}, oneTeam: map[uint64]int64{}}
 	}
 	return *entry
 }
@@ -63,7 +61,12 @@ func (d *Detector) alloc(s *model.Span) {
 		return
 	}
 	v := d.device(s.Device)
-	b := &block{Block: s.Block, address: s.Address, count: s.Count(), stack: s.CallStack(), mapType: s.MapType, ordinal: d.repeats.ordinal(s.Parent)}
+	slot := model.Entry(&d.blocks, s.Block.Slot)
+	if *slot == nil || (*slot).kept || !(*slot).freed {
+		*slot = new(block)
+	}
+	b := *slot
+	*b = block{Block: s.Block, address: s.Address, count: s.Count(), stack: s.CallStack(), mapType: s.MapType, ordinal: d.repeats.ordinal(s.Parent)}
 	b.descriptor = s.Region != nil && d.site(s.Key).fortran && hasDescriptorsSize(s.Bytes)
 	if s.Region != nil && s.Region.Items != nil {
 		items := s.Region.Items
@@ -76,12 +79,6 @@ func (d *Detector) alloc(s *model.Span) {
 			v.byHost.Set(s.Host, b)
 		}
 	}
-	v.byAddress.Set(s.Address, b)
-	v.byID[b.ID] = b
-}
-
-func isFortran(site *source.Site) bool {
-	return strings.HasPrefix(strings.ToLower(path.Ext(site.File)), ".f")
 }
 
 // hasDescriptorsSize goes by the layout of ISO_Fortran_binding.h: 24 bytes, 24 for each dimension, and perhaps 16 for the type.
@@ -90,42 +87,37 @@ func hasDescriptorsSize(bytes uint64) bool {
 	return bytes > 24 && bytes <= 24+24*mostDimensions+16 && (bytes%24 == 0 || bytes%24 == 16)
 }
 
-// remove returns the block that a free ends, if its allocation was seen.
-func (v *device) remove(free *model.Span) *block {
-	if free.Block == nil {
+// find returns nil unless a block's allocation was seen, and its free was not.
+func (d *Detector) find(of *model.Block) *block {
+	if of == nil || of.Slot >= len(d.blocks) {
 		return nil
 	}
-	b := v.byID[free.Block.ID]
-	delete(v.byID, free.Block.ID)
-	// Another thread may have either address already.
-	if there, _ := v.byAddress.Get(free.Address); there == b {
-		v.byAddress.Delete(free.Address)
+	if b := d.blocks[of.Slot]; b != nil && !b.freed && b.ID == of.ID {
+		return b
 	}
-	if there, _ := v.byHost.Get(free.Host); there == b {
-		v.byHost.Delete(free.Host)
-	}
-	return b
+	return nil
 }
 
-func (d *Detector) find(of *model.Block) (*device, *block) {
-	if of.Device < 0 || of.Device >= maxDevices {
-		return nil, nil
+// remove ends a block that has been judged.
+func (v *device) remove(b *block) {
+	if b.seen {
+		if there, _ := v.byHost.Get(b.Host); there == b { // else another thread has the address already
+			v.byHost.Delete(b.Host)
+		}
 	}
-	v := d.device(of.Device)
-	return v, v.byID[of.ID]
+	b.freed = true
 }
 
-func holder(blocks *btree.Map[uint64, *block], address uint64) (found *block) {
-	blocks.Descend(address, func(start uint64, b *block) bool {
-		if address-start < b.Bytes {
+// holder returns the block that stands for an address on the host, or nil.
+func (v *device) holder(host uint64) (found *block) {
+	v.byHost.Descend(host, func(start uint64, b *block) bool {
+		if host-start < b.Bytes {
 			found = b
 		}
 		return false
 	})
 	return found
 }
-
-func (v *device) blockAt(address uint64) *block { return holder(&v.byAddress, address) }
 
 // copied notes a copy to or from the block. Those of its mapping would go with the mapping.
 func (b *block) copied(s *model.Span, cost Cost) {
@@ -148,14 +140,16 @@ func (v *device) noteAttachment(s *model.Span) {
 // noteItems takes a region that has ended, so that its blocks are there.
 func (d *Detector) noteItems(v *device, region *model.Span) {
 	attached := v.attaching[region.ID]
-	delete(v.attaching, region.ID)
+	if attached {
+		delete(v.attaching, region.ID)
+	}
 	d.noteTakenPointers(region.Items)
 	for _, item := range region.Items {
 		exposes := item.Type.Has(model.MapReturnParam) && region.Kind == model.EnterData
 		if !attached && !exposes {
 			continue
 		}
-		if b := holder(&v.byHost, item.Host); b != nil {
+		if b := v.holder(item.Host); b != nil {
 			b.given, b.exposed = true, b.exposed || exposes
 		} else if exposes { // a global, or a pointer beside its section
 			d.pointersTaken = true
@@ -180,7 +174,7 @@ func (v *device) give(kernel *model.Span) (known bool) {
 		if item.Host == 0 || item.Type.Has(model.MapPrivate) || item.Bytes > 0 && !item.Type.Has(model.MapArgument) && !attached {
 			continue
 		}
-		if b := holder(&v.byHost, item.Host); b != nil {
+		if b := v.holder(item.Host); b != nil {
 			b.given = true
 		} else if item.Bytes == 0 { // it may point beside a section
 			known = false

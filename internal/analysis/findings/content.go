@@ -3,6 +3,7 @@ package findings
 import (
 	"slices"
 
+	"omptel/internal/analysis/hoist"
 	"omptel/internal/model"
 )
 
@@ -37,7 +38,7 @@ type history struct {
 // fetch is a copy from the device since which nothing there has changed, as far as omptel sees.
 type fetch struct {
 	host, bytes uint64
-	block       *block
+	block       uint64 // its id, or 0
 }
 
 func newContents() contents {
@@ -53,17 +54,20 @@ func placeOf(s *model.Span) place {
 }
 
 func (c *contents) hostChanged(b *block) bool {
+	if len(c.last) == 0 {
+		return false
+	}
 	h := c.last[place{device: b.Device, host: b.Host, size: b.Bytes}]
 	return h != nil && h.hostChanged
 }
 
-func (d *Detector) followContent(s *model.Span, w work) {
-	c, v := &d.contents, d.device(s.Device)
+func (d *Detector) followContent(v *device, s *model.Span, w *work) {
+	c := &d.contents
 	if s.Has(model.Hashed) {
 		if len(c.awaited) >= maxKeys {
 			clear(c.awaited)
 		}
-		c.awaited[s.ID] = hashedCopy{w, placeOf(s), s.Direction}
+		c.awaited[s.ID] = hashedCopy{w.keep(), placeOf(s), s.Direction}
 	} else if len(c.last) > 0 {
 		delete(c.last, placeOf(s))
 	}
@@ -75,18 +79,25 @@ func (d *Detector) followContent(s *model.Span, w work) {
 }
 
 // fetchAgain needs no hash: without a kernel, a second copy from the device brings the same bytes.
-func (d *Detector) fetchAgain(v *device, s *model.Span, w work) {
+func (d *Detector) fetchAgain(v *device, s *model.Span, w *work) {
 	const most = 256
-	covers := func(f fetch) bool { return f.block == w.block && s.Host >= f.host && s.Host+s.Bytes <= f.host+f.bytes }
+	this := fetch{host: s.Host, bytes: s.Bytes}
+	if w.block != nil {
+		this.block = w.block.ID
+	}
+	covers := func(f fetch) bool {
+		return f.block == this.block && s.Host >= f.host && s.Host+s.Bytes <= f.host+f.bytes
+	}
 	switch {
 	case w.block != nil && w.block.exposed:
 	case slices.ContainsFunc(v.fetched, covers):
-		if w.cause = NoKernelBetween; s.Region.Items == nil || d.pointersTaken {
-			w.cause = Unseen
+		cause := NoKernelBetween
+		if s.Region.Items == nil || d.pointersTaken {
+			cause = Unseen
 		}
-		d.report(DuplicateTransfer, w)
+		d.report(DuplicateTransfer, w, cause)
 	case len(v.fetched) < most:
-		v.fetched = append(v.fetched, fetch{s.Host, s.Bytes, w.block})
+		v.fetched = append(v.fetched, this)
 	}
 }
 
@@ -109,10 +120,10 @@ func (d *Detector) content(s *model.Span) {
 		*h = history{hostChanged: h.hostChanged || copied.direction == model.HostToDevice}
 	default:
 		if h.ways[copied.direction] {
-			d.report(DuplicateTransfer, copied.work)
+			d.report(DuplicateTransfer, &copied.work, Plain)
 		}
 		if h.last.direction != copied.direction {
-			d.report(RoundTrip, copied.work)
+			d.report(RoundTrip, &copied.work, Plain)
 		}
 	}
 	h.hash, h.last, h.ways[copied.direction] = s.Hash, copied, true
@@ -124,7 +135,7 @@ func sameArray(a, b hashedCopy) bool {
 	if a.block == nil || b.block == nil || a.block.Key.SiteIndex == b.block.Key.SiteIndex {
 		return true
 	}
-	sameFunction, sameName := a.key.Site.Function == b.key.Site.Function, baseName(a.variable) == baseName(b.variable)
+	sameFunction, sameName := a.key.Site.Function == b.key.Site.Function, hoist.BaseName(a.variable) == hoist.BaseName(b.variable)
 	if a.direction == model.DeviceToHost && b.direction == model.HostToDevice {
 		return sameName
 	}

@@ -67,16 +67,16 @@ const (
 	Arguments // a kernel's small firstprivate data
 )
 
-func (f *Finding) add(w work) *Part {
+func (f *Finding) add(w *work, cause Cause) *Part {
 	f.Count, f.Bytes = f.Count+w.count, f.Bytes+w.bytes
 	f.Add(w.cost)
 	if w.block != nil && w.key.Kind != model.Update && f.MappedAt == nil {
 		f.MappedAt = w.block.Key.Site
 	}
-	key := partKey{w.stack, w.variable, w.cause}
+	key := partKey{w.stack, w.variable, cause}
 	if f.last == nil || key != (partKey{f.last.Stack, f.last.Name, f.last.Cause}) {
 		if f.last = f.byKey[key]; f.last == nil {
-			f.last = &Part{Array: hoist.Array{Name: w.variable}, Stack: w.stack, Cause: w.cause}
+			f.last = &Part{Array: hoist.Array{Name: w.variable}, Stack: w.stack, Cause: cause}
 			f.addPart(key, f.last)
 		}
 	}
@@ -125,7 +125,7 @@ func (f *Finding) Merge(other *Finding) {
 }
 
 // minorCause recognises what the user cannot change, or would gain little by.
-func minorCause(w work) (cause Cause, minor bool) {
+func minorCause(w *work) (cause Cause, minor bool) {
 	const fewBytes = 64 // a reduction's scalar, or an attached pointer
 	switch {
 	case w.block != nil && w.block.descriptor:

@@ -5,6 +5,7 @@ package findings
 import (
 	"omptel/internal/journal/ompt"
 	"omptel/internal/model"
+	"omptel/internal/source"
 )
 
 const (
@@ -19,15 +20,22 @@ type work struct {
 	variable string
 	block    *block // that it concerns, if its allocation was seen
 	selected bool
-	cause    Cause
 	count    uint64
 	bytes    uint64
 	cost     Cost
 }
 
-func (w *work) add(other work) {
+func (w *work) add(other *work) {
 	w.count, w.bytes = w.count+other.count, w.bytes+other.bytes
 	w.cost.Add(other.cost)
+}
+
+// keep returns a copy that stays valid after the block's free.
+func (w *work) keep() work {
+	if w.block != nil {
+		w.block.kept = true
+	}
+	return *w
 }
 
 // Detector finds the waste of one process.
@@ -36,6 +44,7 @@ type Detector struct {
 	sites   []*site // by the key's SiteIndex
 	found   []*Finding
 	devices []*device
+	blocks  []*block // by their Slot
 
 	// pointersTaken says that the program has device addresses of which the shim does not know the arrays.
 	pointersTaken bool
@@ -96,7 +105,7 @@ func (d *Detector) site(key *model.Key) *site {
 	entry := model.Entry(&d.sites, key.SiteIndex)
 	if *entry == nil {
 		*entry = &site{
-			fortran: isFortran(key.Site),
+			fortran: source.IsFortran(key.Site.File),
 			tiny:    Finding{Kind: SmallTransfers, Site: key.Site}, oneTeam: Finding{Kind: SingleTeam, Site: key.Site},
 		}
 	}
@@ -106,8 +115,8 @@ func (d *Detector) site(key *model.Key) *site {
 func (d *Detector) copy(s *model.Span, selected bool) {
 	v := d.device(s.Device)
 	v.timed = v.timed || s.Has(model.DeviceTimed)
-	b := v.blockAt(s.Address)
-	w := work{key: s.Key, stack: s.CallStack(), variable: s.Variable, block: b, selected: selected, count: s.Count(), bytes: s.Count() * s.Bytes, cost: costOfCopy(s)}
+	b := d.find(s.InBlock)
+	w := &work{key: s.Key, stack: s.CallStack(), variable: s.Variable, block: b, selected: selected, count: s.Count(), bytes: s.Count() * s.Bytes, cost: costOfCopy(s)}
 	if b != nil {
 		b.copied(s, w.cost)
 	}
@@ -115,8 +124,8 @@ func (d *Detector) copy(s *model.Span, selected bool) {
 		v.noteAttachment(s)
 	}
 	d.countTiny(w)
-	d.followContent(s, w)
-	d.followUse(s, w)
+	d.followContent(v, s, w)
+	d.followUse(v, s, w)
 }
 
 func (d *Detector) free(s *model.Span) {
@@ -125,10 +134,11 @@ func (d *Detector) free(s *model.Span) {
 		d.noteTakenPointers(s.Region.Items)
 	}
 	d.discard(v, s.Address, s.Bytes)
-	if b := v.remove(s); b != nil {
+	if b := d.find(s.Block); b != nil {
 		life := d.lifeOf(b, Cost{Time: b.Took + s.Duration(), Operations: 2 * b.count, Estimated: !v.timed})
-		d.judgeUse(v, b, life)
-		d.judgeRepeat(s, b, life)
+		d.judgeUse(v, b, &life)
+		d.judgeRepeat(s, b, &life)
+		v.remove(b)
 	}
 }
 
@@ -141,20 +151,20 @@ func (d *Detector) lifeOf(b *block, cost Cost) work {
 }
 
 // report returns the part of the finding that the work went to, or nil.
-func (d *Detector) report(kind Kind, w work) *Part {
+func (d *Detector) report(kind Kind, w *work, cause Cause) *Part {
 	if !w.selected {
 		return nil
 	}
 	slot := &d.site(w.key).findings[kind][0]
-	cause, minor := minorCause(w)
+	why, minor := minorCause(w)
 	if minor = minor && kind != Leak; minor {
-		w.cause, slot = cause, &d.site(w.key).findings[kind][1]
+		cause, slot = why, &d.site(w.key).findings[kind][1]
 	}
 	if *slot == nil {
 		*slot = &Finding{Kind: kind, Site: w.key.Site, Minor: minor}
 		d.found = append(d.found, *slot)
 	}
-	return (*slot).add(w)
+	return (*slot).add(w, cause)
 }
 
 // Finish returns the findings, once the process has been read.
@@ -162,9 +172,11 @@ func (d *Detector) Finish(p *model.Result) []*Finding {
 	// Only a whole trace shows that something never happened.
 	if p.Complete() && !p.Paused && !p.FinalizedEarly && len(p.Losses()) == 0 {
 		for _, left := range p.Blocks {
-			if v, b := d.find(left); b != nil {
-				d.report(Leak, d.lifeOf(b, Cost{}))
-				d.judgeUse(v, b, d.lifeOf(b, Cost{Time: b.Took, Operations: 1, Estimated: !v.timed}))
+			if b := d.find(left); b != nil {
+				v, life := d.device(b.Device), d.lifeOf(b, Cost{})
+				d.report(Leak, &life, Plain)
+				life.cost = Cost{Time: b.Took, Operations: 1, Estimated: !v.timed}
+				d.judgeUse(v, b, &life)
 			}
 		}
 	}

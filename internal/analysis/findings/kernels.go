@@ -36,6 +36,9 @@ func (d *Detector) region(s *model.Span, selected bool) {
 	if s.Items != nil {
 		d.noteItems(v, s)
 	}
+	if len(v.oneTeam) == 0 {
+		return
+	}
 	if launch, ok := v.oneTeam[s.ID]; ok && selected {
 		delete(v.oneTeam, s.ID)
 		f := &d.site(s.Key).oneTeam
@@ -48,15 +51,16 @@ func (s *site) slowedByOneTeam(run int64) bool {
 }
 
 // countTiny leaves out the compiler's own copies, which the user cannot gather.
-func (d *Detector) countTiny(w work) {
+func (d *Detector) countTiny(w *work) {
 	const tinyBytes = 1024
 	if !w.selected || w.block != nil && (w.block.descriptor || w.block.arguments) {
 		return
 	}
 	at := d.site(w.key)
 	if at.copies += w.count; w.bytes <= tinyBytes*w.count {
-		w.stack, w.cost.Copied = nil, 0 // gathered, the bytes are still copied
-		at.tiny.add(w)
+		tiny := *w
+		tiny.stack, tiny.cost.Copied = nil, 0 // gathered, the bytes are still copied
+		at.tiny.add(&tiny, Plain)
 	}
 }
 

@@ -1,8 +1,7 @@
 package findings
 
 import (
-	"strings"
-
+	"omptel/internal/analysis/hoist"
 	"omptel/internal/model"
 )
 
@@ -14,6 +13,7 @@ type repeats struct {
 	extents map[spelling]*extent
 
 	series     map[seriesKey]*series
+	lastSeries []*series // by a mapping's Index; it spares a look-up
 	varying    []*series
 	lastRegion uint64
 	allocs     int // of that region so far
@@ -22,8 +22,8 @@ type repeats struct {
 // array is what must be the same for an allocation to be a repetition. Arrays
 // come and go at one address, so it is also the site, or the function and the name.
 type array struct {
-	device, host, bytes uint64
-	site, name          uint64
+	host, bytes, name uint64
+	device, site      uint32
 }
 
 // spelling is a name as one stack reaches it, and extent what it has stood for.
@@ -40,6 +40,7 @@ type extent struct {
 
 // series is the blocks that one item of a construct, or one call, allocates one after the other.
 type series struct {
+	seriesKey
 	bytes    uint64
 	freed    int64
 	byStack  map[*model.Stack]int
@@ -48,9 +49,7 @@ type series struct {
 }
 
 type seriesKey struct {
-	mapping *model.Mapping
-	device  int32
-	ordinal int
+	mapping, device, ordinal int
 }
 
 func newRepeats() repeats {
@@ -67,21 +66,13 @@ func (r *repeats) ordinal(region uint64) int {
 func (r *repeats) nameNumber(m *model.Mapping) uint64 {
 	number := model.Entry(&r.nameOf, m.Index)
 	if *number == 0 {
-		key := [2]string{m.Site.Function, baseName(m.Variable)}
+		key := [2]string{m.Site.Function, hoist.BaseName(m.Variable)}
 		if r.names[key] == 0 {
 			r.names[key] = uint64(len(r.names) + 1)
 		}
 		*number = r.names[key]
 	}
 	return *number
-}
-
-// baseName leaves a section's bounds out.
-func baseName(variable string) string {
-	if i := strings.IndexAny(variable, "[("); i > 0 {
-		return variable[:i]
-	}
-	return variable
 }
 
 // wasFreed reports whether the block's array had been freed before, and notes that it now has.
@@ -96,7 +87,7 @@ func (r *repeats) wasFreed(b *block, now int64) bool {
 		}
 		return seen && (b.Host != 0 || first <= b.Start)
 	}
-	key := array{device: uint64(b.Device), host: b.Host, bytes: b.Bytes, site: uint64(b.Key.SiteIndex + 1)}
+	key := array{device: uint32(b.Device), host: b.Host, bytes: b.Bytes, site: uint32(b.Key.SiteIndex + 1)}
 	if b.Host == 0 {
 		key.name = uint64(b.SiteNumber) // tells apart the calls of one line
 	}
@@ -108,26 +99,26 @@ func (r *repeats) wasFreed(b *block, now int64) bool {
 	return again
 }
 
-func (d *Detector) judgeRepeat(free *model.Span, b *block, life work) {
+func (d *Detector) judgeRepeat(free *model.Span, b *block, life *work) {
 	r := &d.repeats
 	again := r.wasFreed(b, free.Start)
 	r.followSeries(free, b, life, again)
 	var part *Part
 	if again {
-		changed := d.contents.hostChanged(b)
+		cause, changed := Plain, d.contents.hostChanged(b)
 		switch {
 		case b.Host == 0:
-			life.cause = ByRoutine
+			cause = ByRoutine
 		case b.mapType.Has(model.MapPrivate):
-			life.cause = Private
+			cause = Private
 		case free.Key.SiteIndex != b.Key.SiteIndex && free.Key.Kind == model.ExitData && b.Key.Site.Line > 0:
-			life.cause = Unstructured
+			cause = Unstructured
 		}
 		// Keeping the block would spare its copies too, but for those that bring the host's changes.
 		if b.Host != 0 && !changed {
 			life.cost.Add(b.mapping)
 		}
-		if part = d.report(RepeatedAlloc, life); part != nil {
+		if part = d.report(RepeatedAlloc, life, cause); part != nil {
 			part.To, part.From, part.HostChanged = part.To || b.to, part.From || b.from, part.HostChanged || changed
 			part.Known = b.mapType != 0 && !b.mapType.Has(model.MapStrided)
 		}
@@ -155,19 +146,22 @@ func (r *repeats) followExtent(b *block, part *Part) {
 	}
 }
 
-func (r *repeats) followSeries(free *model.Span, b *block, life work, again bool) {
+func (r *repeats) followSeries(free *model.Span, b *block, life *work, again bool) {
 	const mostStacks = 64
-	key := seriesKey{b.Mapping, b.Device, b.ordinal}
-	s := r.series[key]
+	key, last := seriesKey{b.Mapping.Index, int(b.Device), b.ordinal}, model.Entry(&r.lastSeries, b.Mapping.Index)
+	if *last == nil || (*last).seriesKey != key {
+		*last = r.series[key]
+	}
+	s := *last
 	if s == nil {
 		if len(r.series) < maxKeys {
-			r.series[key] = &series{bytes: b.Bytes, freed: free.Start}
+			r.series[key] = &series{seriesKey: key, bytes: b.Bytes, freed: free.Start}
 		}
 		return
 	}
 	if !again && s.bytes != b.Bytes && s.freed <= b.Start && life.selected {
 		if s.byStack == nil {
-			s.byStack, s.waste, r.varying = map[*model.Stack]int{}, life, append(r.varying, s)
+			s.byStack, s.waste, r.varying = map[*model.Stack]int{}, life.keep(), append(r.varying, s)
 		} else {
 			s.waste.add(life)
 		}
@@ -185,8 +179,7 @@ func (d *Detector) reportVaryingSizes() {
 	const least = 8
 	for _, s := range d.repeats.varying {
 		if s.mostSeen >= least {
-			s.waste.cause = SizeVaries
-			d.report(RepeatedAlloc, s.waste)
+			d.report(RepeatedAlloc, &s.waste, SizeVaries)
 		}
 	}
 }

@@ -18,13 +18,14 @@ type unread struct {
 // no kernel turns out to be given a block, the copies to it were in vain even so.
 func (v *device) kernelRan(id uint64) {
 	const mostSites = 8
-	for _, u := range v.unread {
+	for i := range v.unread {
+		u := &v.unread[i]
 		b := u.block
 		if b == nil || !b.seen || b.given {
 			continue
 		}
 		if i := slices.IndexFunc(b.ignored, func(w work) bool { return w.key == u.key && w.selected == u.selected }); i >= 0 {
-			b.ignored[i].add(u.work)
+			b.ignored[i].add(&u.work)
 		} else if len(b.ignored) < mostSites {
 			b.ignored = append(b.ignored, u.work)
 		}
@@ -33,29 +34,33 @@ func (v *device) kernelRan(id uint64) {
 }
 
 // followUse takes a copy as a reading of its source, and a writing of its destination.
-func (d *Detector) followUse(s *model.Span, w work) {
+func (d *Detector) followUse(v *device, s *model.Span, w *work) {
 	const mostUnread = 1 << 14
-	v := d.device(s.Device)
 	switch {
 	case s.Direction == model.DeviceToHost:
-		v.read(s, s.Address)
+		v.read(s, s.Address, w.block)
 		return
 	case s.Direction == model.DeviceToDevice && s.SourceDevice >= 0 && s.SourceDevice < maxDevices:
-		d.device(s.SourceDevice).read(s, s.SourceAddress)
+		d.device(s.SourceDevice).read(s, s.SourceAddress, d.find(s.SourceBlock))
 	}
 	if s.Address != 0 && s.Bytes > 0 {
 		if i := d.discard(v, s.Address, s.Bytes); len(v.unread) < mostUnread {
-			v.unread = slices.Insert(v.unread, i, unread{s.Address, s.Bytes, s.Region != nil && s.Region.Items != nil, w})
+			v.unread = append(v.unread, unread{})
+			copy(v.unread[i+1:], v.unread[i:])
+			v.unread[i] = unread{s.Address, s.Bytes, s.Region != nil && s.Region.Items != nil, *w}
+			if b := w.block; b != nil && s.Bytes > b.Bytes-(s.Address-b.address) {
+				b.kept = true // the copy reaches beyond it, so its free will not discard that
+			}
 		}
 	}
 }
 
-func (v *device) read(s *model.Span, address uint64) {
+func (v *device) read(s *model.Span, address uint64, b *block) {
 	if address == 0 { // the runtime gave a shape, so it may have read anything
 		v.unread, v.lastKernel, v.lastUnseenKernel = v.unread[:0], max(v.lastKernel, s.ID), max(v.lastUnseenKernel, s.ID)
 		return
 	}
-	if b := v.blockAt(address); b != nil {
+	if b != nil {
 		b.read = true
 	}
 	v.unread = slices.DeleteFunc(v.unread, func(u unread) bool { return u.address < address+s.Bytes && address < u.address+u.size })
@@ -69,8 +74,8 @@ func (d *Detector) discard(v *device, address, bytes uint64) int {
 	}
 	first, _ := slices.BinarySearchFunc(v.unread, address, func(u unread, a uint64) int { return cmp.Compare(u.address, a) })
 	for i := first; i < len(v.unread) && v.unread[i].address-address < bytes; {
-		if u := v.unread[i]; u.address-address+u.size <= bytes {
-			d.reportUnused(UnusedTransfer, u.work, u.seen && (u.block == nil || u.block.seen))
+		if u := &v.unread[i]; u.address-address+u.size <= bytes {
+			d.reportUnused(UnusedTransfer, &u.work, u.seen && (u.block == nil || u.block.seen))
 			v.unread = slices.Delete(v.unread, i, i+1)
 		} else {
 			i++
@@ -79,25 +84,25 @@ func (d *Detector) discard(v *device, address, bytes uint64) int {
 	return first
 }
 
-func (d *Detector) reportUnused(kind Kind, w work, seen bool) {
+func (d *Detector) reportUnused(kind Kind, w *work, seen bool) {
+	cause := Plain
 	if !seen || d.pointersTaken {
-		w.cause = Unseen
+		cause = Unseen
 	}
 	if w.block == nil || !w.block.exposed {
-		d.report(kind, w)
+		d.report(kind, w, cause)
 	}
 }
 
 // judgeUse takes a block at the end of its life.
-func (d *Detector) judgeUse(v *device, b *block, life work) {
+func (d *Detector) judgeUse(v *device, b *block, life *work) {
 	switch {
 	case b.read:
 	case v.lastKernel < b.ID:
 		d.reportUnused(UnusedAlloc, life, b.seen)
 	case !b.given && !d.pointersTaken && v.lastUnseenKernel < b.ID:
-		for _, w := range b.ignored {
-			w.cause = NotGiven
-			d.report(UnusedTransfer, w)
+		for i := range b.ignored {
+			d.report(UnusedTransfer, &b.ignored[i], NotGiven)
 		}
 	}
 }

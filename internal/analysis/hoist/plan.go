@@ -27,9 +27,9 @@ type wanted struct {
 	fromLoop []frame // the frame with the loop, and its callers
 }
 
-// baseName returns u for u[0:n].
-func baseName(name string) string {
-	if end := strings.IndexAny(name, "[("); end >= 0 {
+// BaseName returns u for u[0:n].
+func BaseName(name string) string {
+	if end := strings.IndexAny(name, "[("); end > 0 {
 		return name[:end]
 	}
 	return name
@@ -50,7 +50,7 @@ func planFor(sources []*file, f *file, loop *statement, arrays []wanted) (*plan,
 	for _, array := range arrays {
 		found := false
 		for _, m := range k.mappings {
-			if m.construct != array.at.statement || m.variable.name != baseName(array.Name) {
+			if m.construct != array.at.statement || m.variable.name != BaseName(array.Name) {
 				continue
 			}
 			// The run must agree with the source as it was understood.

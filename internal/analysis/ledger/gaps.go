@@ -32,6 +32,7 @@ type Gaps struct {
 
 	sawNowait  bool
 	byPlace    map[GapPlace]*Gap
+	recent     []*Gap                 // by a mix of the two sites' indexes; it spares most look-ups
 	routineEnd int64                  // by the device's own times, if the last work was such a routine; else 0
 	inRange    map[*model.Range]int64 // for how long each was open since Last, of those that have closed
 }
@@ -94,9 +95,23 @@ func (g *Gaps) addGap(s *model.Span, start int64, filter *model.Filter) {
 	if !filter.MatchAt(start, place.Before, place.Range) && !filter.MatchAt(start, place.After, place.Range) {
 		return
 	}
+	const spread, mostRecent = 67, 1 << 12
+	recent := model.Entry(&g.recent, (s.Gap.After.SiteIndex*spread+s.Key.SiteIndex)%mostRecent)
+	if *recent == nil || (*recent).GapPlace != place {
+		*recent = g.gapAt(place)
+	}
+	gap := *recent
+	longest := length
+	if s.Repeat != nil {
+		longest = s.Repeat.LongestGap
+	}
+	gap.Count, gap.Time, gap.Longest = gap.Count+s.Count(), gap.Time+length, max(gap.Longest, longest)
+}
+
+func (g *Gaps) gapAt(place GapPlace) *Gap {
 	gap := g.byPlace[place]
 	if gap == nil && len(g.All) >= maxGapPlaces {
-		place = GapPlace{After: place.After, Before: place.Before, Unsure: unsure}
+		place = GapPlace{After: place.After, Before: place.Before, Unsure: place.Unsure}
 		gap = g.byPlace[place]
 	}
 	if gap == nil {
@@ -106,15 +121,14 @@ func (g *Gaps) addGap(s *model.Span, start int64, filter *model.Filter) {
 		gap = &Gap{GapPlace: place}
 		g.byPlace[place], g.All = gap, append(g.All, gap)
 	}
-	longest := length
-	if s.Repeat != nil {
-		longest = s.Repeat.LongestGap
-	}
-	gap.Count, gap.Time, gap.Longest = gap.Count+s.Count(), gap.Time+length, max(gap.Longest, longest)
+	return gap
 }
 
 // rangeOf is the innermost range that was open for most of a gap, or else the innermost that stayed open from end to end.
 func (g *Gaps) rangeOf(s *model.Span, length int64) *model.Range {
+	if s.Range == nil && len(g.inRange) == 0 {
+		return nil
+	}
 	around, other := s.Range, s.Gap.Range
 	for around != other && around != nil && other != nil {
 		if around.Index > other.Index {

@@ -1,8 +1,6 @@
 package ledger
 
 import (
-	"github.com/tidwall/btree"
-
 	"omptel/internal/analysis/totals"
 	"omptel/internal/model"
 )
@@ -20,43 +18,17 @@ type Variables struct {
 
 	byMapping []*Variable
 	unmapped  map[model.Mapping]*Variable
-	live      map[int32]*btree.Map[uint64, *model.Block] // by device and address
 }
 
-// Add takes any span. One that is not selected only says where memory lies.
-func (v *Variables) Add(s *model.Span, selected bool) {
-	if !s.Kind.IsOperation() || !s.Counts() || s.Has(model.Pinned) || s.Block == nil && s.Kind != model.Copy {
-		return
+// Add takes any span.
+func (v *Variables) Add(s *model.Span) {
+	switch {
+	case !s.Kind.IsOperation() || !s.Counts() || s.Has(model.Pinned):
+	case s.Kind == model.Copy:
+		v.variable(s, s.InBlock).Count(s)
+	case s.Block != nil:
+		v.variable(s, s.Block).Count(s)
 	}
-	blocks, block := v.blocksOf(s.Device), s.Block
-	switch s.Kind {
-	case model.Alloc:
-		blocks.Set(s.Address, block)
-	case model.Free:
-		if there, _ := blocks.Get(s.Address); there == block { // else another thread has the address already
-			blocks.Delete(s.Address)
-		}
-	default:
-		blocks.Descend(s.Address, func(start uint64, candidate *model.Block) bool {
-			if s.Address-start < candidate.Bytes {
-				block = candidate
-			}
-			return false
-		})
-	}
-	if selected {
-		v.variable(s, block).Count(s)
-	}
-}
-
-func (v *Variables) blocksOf(device int32) *btree.Map[uint64, *model.Block] {
-	if v.live == nil {
-		v.live, v.unmapped = map[int32]*btree.Map[uint64, *model.Block]{}, map[model.Mapping]*Variable{}
-	}
-	if v.live[device] == nil {
-		v.live[device] = new(btree.Map[uint64, *model.Block])
-	}
-	return v.live[device]
 }
 
 // variable goes by the copy itself where nothing was seen to allocate the memory,
@@ -74,6 +46,9 @@ func (v *Variables) variable(s *model.Span, block *model.Block) *Variable {
 		key.Site = s.Site()
 	}
 	if v.unmapped[key] == nil {
+		if v.unmapped == nil {
+			v.unmapped = map[model.Mapping]*Variable{}
+		}
 		v.unmapped[key] = v.add(model.Mapping{Site: s.Site(), Variable: key.Variable})
 	}
 	return v.unmapped[key]

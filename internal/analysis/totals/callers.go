@@ -22,7 +22,7 @@ type Callers struct {
 	Overflow bool         // some rows have lost their stack
 
 	byCaller map[caller]*CallerRow
-	last     *CallerRow
+	last     []*CallerRow // by the key's Index; it spares a look-up
 }
 
 // Add takes any span.
@@ -30,10 +30,11 @@ func (c *Callers) Add(s *model.Span) {
 	if !s.Counts() {
 		return
 	}
-	if stack := s.CallStack(); c.last == nil || c.last.Key != s.Key || c.last.Stack != stack {
-		c.last = c.row(caller{s.Key, stack})
+	last := model.Entry(&c.last, s.Key.Index)
+	if stack := s.CallStack(); *last == nil || (*last).Stack != stack {
+		*last = c.row(caller{s.Key, stack})
 	}
-	c.last.count(s)
+	(*last).count(s)
 }
 
 func (c *Callers) row(by caller) *CallerRow {

@@ -95,5 +95,5 @@ func shareOfPeak(bytes uint64, d *Device) string {
 	if bytes == d.PeakBytes {
 		return ""
 	}
-	return fmt.Sprintf(" (%.0f%%)", 100*float64(bytes)/float64(d.PeakBytes))
+	return " (" + percent(bytes, d.PeakBytes) + ")"
 }

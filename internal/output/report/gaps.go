@@ -173,7 +173,7 @@ func (r *Report) shareOfRun(time int64) string {
 	return percent(time, r.runTime()) + " of the run"
 }
 
-func percent(part, whole int64) string {
+func percent[N int64 | uint64](part, whole N) string {
 	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(whole))
 }
 
