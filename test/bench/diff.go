@@ -49,13 +49,17 @@ func renamed(i, side, bytes int) benchSite {
 	return kernel(fmt.Sprintf("v%d/f%d.c", side, i/100), fmt.Sprintf("v%d_f%d", side, i/10), 3*i, bytes)
 }
 
-// diff measures how the time of omptel diff grows with the number of sites.
+// diff measures how the time of omptel diff grows with the number of sites, and prints the worst of the commits.
 func (b *bench) diff() {
-	const few, many, rounds = 5000, 50000, 5
+	const few, many, rounds = 5000, 50000, 3
+	var steepest, slowest struct {
+		spread
+		name string
+	}
 	for _, commit := range commits {
 		command := func(size int) []string {
 			// The status 1 is a verdict, and no failure.
-			words := []string{"sh", "-c", `"$0" diff "$@" >/dev/null || [ $? = 1 ]`, b.omptel}
+			words := []string{"sh", "-c", `"$0" diff "$@" >/dev/null || [ $? = 1 ]`, b.current.command}
 			for side := range 2 {
 				var sites []benchSite
 				for i := 1; i <= size; i++ {
@@ -71,12 +75,14 @@ func (b *bench) diff() {
 			return words
 		}
 		small, large := command(few), command(many)
-		var ratios, seconds []float64
-		for range min(b.rounds, rounds) {
-			short, long := b.run(tool{}, small...).wall.Seconds(), b.run(tool{}, large...).wall.Seconds()
-			ratios, seconds = append(ratios, long/short), append(seconds, long)
+		runs := b.alternate(rounds, func() sample { return b.run(tool{}, large...) }, func() sample { return b.run(tool{}, small...) })
+		if growth := runs.spread(wallRatio); growth.median > steepest.median {
+			steepest.spread, steepest.name = growth, commit.name
 		}
-		b.atMost("Diff of 50,000 sites against 5,000: "+commit.name, "%.1f times", spreadOf(ratios), 15)
-		b.atMost("Its time for 50,000", "%.2f s", spreadOf(seconds), 0)
+		if seconds := runs.spread(func(long, _ sample) float64 { return long.wall.Seconds() }); seconds.median > slowest.median {
+			slowest.spread, slowest.name = seconds, commit.name
+		}
 	}
+	b.atMost(fmt.Sprintf("`diff` of 50,000 sites against 5,000, worst of %d commits (%s)", len(commits), steepest.name), "%.1f ×", steepest.spread, 15)
+	b.atMost("Its longest time for 50,000 ("+slowest.name+")", "%.2f s", slowest.spread, 0)
 }

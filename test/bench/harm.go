@@ -6,7 +6,7 @@ import (
 )
 
 func (b *bench) idle() {
-	share := workTime(b.fresh(b.live, b.build("idle", "test/bench/testdata/idle.c"), "128"))
+	share := printed(b.traced(b.live, b.build("idle", "test/bench/testdata/idle.c"), "128"))
 	b.atMost("Live export of 128 sleeping threads, of a core", "%.2f %%", single(share), 0.5)
 }
 
@@ -14,10 +14,8 @@ func (b *bench) idle() {
 func (b *bench) reload() {
 	library := b.build("plugin.so", "-shared", "-fPIC", "-DNAME=bump", "test/lit/Inputs/plugin.c")
 	program, relative := b.build("reload", "test/bench/testdata/reload.c"), must(filepath.Rel(must(os.Getwd()), library))
-	brief := *b
-	brief.rounds = min(b.rounds, 5)
 	for _, loads := range []string{"200", "2000"} {
-		ratio := brief.interleave(b.empty, []tool{b.standard}, timeRatio, program, relative, loads)[0]
+		ratio := b.compare(fewRounds, b.standard, b.empty, program, relative, loads).spread(workRatio)
 		b.atMost(loads+" loads of a library: omptel", "%.2f ×", ratio, 1.5)
 	}
 }

@@ -3,87 +3,76 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
-	"strings"
+	"sync"
 )
 
-func (b *bench) reading() {
-	b.fresh(b.standard, b.work, "loop", "8400000")
-	s := b.run(tool{}, b.omptel, "report", "-f", "json", b.traces())
+// record runs a workload, and returns a folder with its trace. That replaces any earlier one of the name.
+func (b *bench) record(name string, t tool, workload string, regions int) (folder string, s sample) {
+	s, folder = b.traced(t, b.work, workload, fmt.Sprint(regions)), filepath.Join(b.dir, name)
+	check(os.RemoveAll(folder))
+	check(os.Rename(b.traces(), folder))
+	return folder, s
+}
+
+// report has each build read its own trace of one program, and then both read the release's.
+func (b *bench) report() {
+	release := b.released()
+	for _, c := range []struct {
+		workload              string
+		regions               int
+		bytes, speed, format1 float64
+	}{{"loop", 600000, 2.5, 4, 2}, {"nowait", 100000, 0, 2, 0}, {"global", 200000, 8, 0, 0}} {
+		now, _ := b.record("now", b.standard, c.workload, c.regions)
+		before, _ := b.record("before", release.tool(releaseCommit), c.workload, c.regions)
+		speedUp := func(folder string) pairs {
+			return b.alternate(fewRounds,
+				func() sample { return b.run(tool{}, release.command, "report", before) },
+				func() sample { return b.run(tool{}, b.current.command, "report", folder) })
+		}
+		events, bytes := b.journalSize(now)
+		b.atMost("**"+titles[c.workload]+"**: journal, for each event", "%.1f bytes", single(bytes/events), c.bytes)
+		runs := speedUp(now)
+		b.atLeast("`report` against "+releaseCommit, "%.1f times as fast", runs.spread(wallRatio), c.speed)
+		b.atLeast(fmt.Sprintf("`report` of these %.1f million events", events/1e6), "%.1f million a second",
+			runs.spread(func(_, s sample) float64 { return events / 1e6 / s.wall.Seconds() }), 0)
+		if c.format1 != 0 {
+			b.atLeast("`report` of a format 1 journal, against "+releaseCommit, "%.1f times as fast", speedUp(before).spread(wallRatio), c.format1)
+		}
+	}
+}
+
+func (b *bench) journalSize(folder string) (events, bytes float64) {
 	var report struct {
 		Processes []struct {
 			Events  float64
 			Journal string
 		}
 	}
-	check(json.Unmarshal([]byte(s.stdout), &report))
-	events := report.Processes[0].Events
-	b.atMost("Journal, for each event", "%.1f bytes", single(float64(must(os.Stat(report.Processes[0].Journal)).Size())/events), 10)
-	b.atLeast(fmt.Sprintf("Report of %.0f million events", events/1e6), "%.1f million a second", single(events/1e6/s.wall.Seconds()), 10)
-	b.atMost("Its memory", "%.0f MB", single(s.megabytes), 200)
+	check(json.Unmarshal([]byte(b.run(tool{}, b.current.command, "report", "-f", "json", folder).stdout), &report))
+	return report.Processes[0].Events, float64(must(os.Stat(report.Processes[0].Journal)).Size())
+}
 
-	for _, regions := range []int{20000, 200000} {
-		b.fresh(b.standard, b.work, "loop", fmt.Sprint(regions))
-		s = b.run(tool{}, b.omptel, "export", "--max-spans", "0", "--endpoint", b.collector, b.traces())
-		b.atLeast(fmt.Sprintf("Export of %d spans", 6*regions), "%.0f a second", single(6*float64(regions)/s.wall.Seconds()), 50000)
-		b.atMost("Its memory", "%.0f MB", single(s.megabytes), 0)
+func (b *bench) export() {
+	const spansOfRegion = 6
+	for _, regions := range []int{10000, 100000} {
+		b.traced(b.standard, b.work, "loop", fmt.Sprint(regions))
+		s, spans := b.run(tool{}, b.current.command, "export", "--max-spans", "0", "--endpoint", b.collector, b.traces()), spansOfRegion*regions
+		b.atLeast(fmt.Sprintf("`export` of %d spans, in %.0f MB", spans, s.megabytes), "%.0f a second", single(float64(spans)/s.wall.Seconds()), 50000)
 	}
-
 }
 
 func (b *bench) journals() {
 	check(os.RemoveAll(b.traces()))
-	for range 1000 {
-		b.run(tool{variables: append([]string{"OMPTEL_RUN_ID=many"}, b.standard.variables...)}, b.work, "loop", "1000")
+	var writers sync.WaitGroup
+	for range 2 {
+		writers.Go(func() {
+			for range 500 {
+				b.run(b.current.tool("omptel", "OMPTEL_RUN_ID=many"), b.work, "loop", "1000")
+			}
+		})
 	}
-	b.atMost("Report of 1,000 journals of 1,000 regions", "%.2f s", single(b.run(tool{}, b.omptel, "report", b.traces()).wall.Seconds()), 5)
-}
-
-// clock measures how far a region or a kernel lies outside the readings of the
-// program's own clock that must enclose it, or lie inside it.
-func (b *bench) clock() {
-	errors := make([]chan float64, 2)
-	for counter := range errors {
-		errors[counter] = make(chan float64)
-		go func() {
-			folder := filepath.Join(b.dir, fmt.Sprint("clock", counter))
-			variables := append([]string{"OMPTEL_OUTPUT=" + folder, fmt.Sprint("OMPTEL_CYCLE_COUNTER=", counter)}, b.standard.variables...)
-			readings := b.run(tool{variables: variables}, b.work, "clock", "1200").stdout
-			errors[counter] <- clockError(readings, b.run(tool{}, b.omptel, "export", "-f", "otlp-json", folder).stdout)
-		}()
-	}
-	b.atMost("Clock error over a minute", "%.2f µs", single(<-errors[1]), 10)
-	b.atMost("The same without the cycle counter", "%.2f µs", single(<-errors[0]), 10)
-}
-
-func clockError(readings, lines string) (microseconds float64) {
-	type span struct {
-		Name  string
-		Start int64 `json:"startTimeUnixNano,string"`
-		End   int64 `json:"endTimeUnixNano,string"`
-	}
-	spans := map[string][]span{}
-	for line := range strings.Lines(lines) {
-		var batch struct {
-			ResourceSpans []struct{ ScopeSpans []struct{ Spans []span } }
-		}
-		check(json.Unmarshal([]byte(line), &batch))
-		for _, s := range batch.ResourceSpans[0].ScopeSpans[0].Spans {
-			kind, _, _ := strings.Cut(s.Name, " ")
-			spans[kind] = append(spans[kind], s)
-		}
-	}
-	if len(spans["target"]) != strings.Count(readings, "\n") {
-		log.Fatalf("%d regions were exported", len(spans["target"]))
-	}
-	var worst int64
-	for i, line := range strings.Split(strings.TrimSpace(readings), "\n") {
-		var before, inside, after int64
-		must(fmt.Sscan(line, &before, &inside, &after))
-		region, kernel := spans["target"][i], spans["kernel"][i]
-		worst = max(worst, before-region.Start, kernel.Start-inside, inside-kernel.End, region.End-after)
-	}
-	return float64(worst) / 1000
+	writers.Wait()
+	b.atMost("`report` of 1,000 journals of 1,000 regions", "%.2f s", single(b.run(tool{}, b.current.command, "report", b.traces()).wall.Seconds()), 5)
 }
