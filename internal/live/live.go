@@ -112,7 +112,9 @@ func (s *Session) StoreSites() {
 
 // storeSites reads only the process's own stream, so it costs nothing for each event.
 func (s *Session) storeSites(sites *source.Resolver) {
-	const shortest, longest, restPerWork = 100 * time.Millisecond, time.Second, 20
+	// The pauses begin short, so that a short program's exit finds the work done.
+	const shortest, longest, restPerWork = 25 * time.Millisecond, time.Second, 20
+	var opened time.Time // when the modules were, or zero while they are closed
 	for pause, last := shortest, false; !last; {
 		var asker chan struct{}
 		select {
@@ -124,11 +126,16 @@ func (s *Session) storeSites(sites *source.Resolver) {
 		found := sites.ResolveNew()
 		began := time.Now()
 		_ = sites.Store() // the command resolves what is not stored
+		if found && opened.IsZero() {
+			opened = began
+		}
+		// Sites come in bursts, and the modules stay open for the rest of one.
 		if asker != nil {
 			close(asker)
-		} else if found && !last {
+		} else if !last && !opened.IsZero() && time.Since(opened) > longest {
 			s.modules.Close()
 			debug.FreeOSMemory()
+			opened = time.Time{}
 		}
 		// The file is written whole each time, so a program that keeps loading
 		// libraries must have it written less and less often.

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"sort"
+	"strings"
 
 	"golang.org/x/arch/x86/x86asm"
 )
@@ -24,6 +25,7 @@ type function struct {
 	code     []instruction
 	jumpsTo  map[uint64][]int
 	indirect []int // jumps through a table
+	before   []int // room for predecessors
 }
 
 type instruction struct {
@@ -101,25 +103,42 @@ func (m *image) callee(target operand) string {
 }
 
 func decode(code []byte, address uint64) *function {
-	f := &function{jumpsTo: map[uint64][]int{}}
+	const usualSize = 4
+	f := &function{code: make([]instruction, 0, len(code)/usualSize), jumpsTo: map[uint64][]int{}}
 	for len(code) > 0 {
-		inst, err := x86asm.Decode(code, 64)
-		if n := misreadLength(code); n > 0 {
-			inst = x86asm.Inst{Op: x86asm.NOP, Len: n}
-		} else if err != nil || inst.Op == 0 {
-			inst = x86asm.Inst{Len: 1}
+		in, common := decodeCommon(code, address)
+		if !common {
+			in = decodeAny(code, address)
 		}
-		next := address + uint64(inst.Len)
-		in := instruction{address, inst.Op, uint8(inst.Len), parseOperand(inst.Args[0], next), parseOperand(inst.Args[1], next)}
-		if _, relative := inst.Args[0].(x86asm.Rel); relative && in.op != x86asm.CALL {
+		if in.isDirectJump() {
 			f.jumpsTo[uint64(in.to.value)] = append(f.jumpsTo[uint64(in.to.value)], len(f.code))
 		} else if in.op == x86asm.JMP && in.to.kind != inGlobal {
 			f.indirect = append(f.indirect, len(f.code))
 		}
 		f.code = append(f.code, in)
-		code, address = code[inst.Len:], next
+		code, address = code[in.size:], address+uint64(in.size)
 	}
 	return f
+}
+
+func decodeAny(code []byte, address uint64) instruction {
+	if n := misreadLength(code); n > 0 {
+		return instruction{address: address, op: x86asm.NOP, size: uint8(n)}
+	}
+	inst, err := x86asm.Decode(code, 64)
+	if err != nil || inst.Op == 0 {
+		return instruction{address: address, size: 1}
+	}
+	next := address + uint64(inst.Len)
+	return instruction{address, inst.Op, uint8(inst.Len), parseOperand(inst.Args[0], next), parseOperand(inst.Args[1], next)}
+}
+
+func (in instruction) isDirectJump() bool {
+	if in.to.kind != constant {
+		return false
+	}
+	name := in.op.String()
+	return strings.HasPrefix(name, "J") || strings.HasPrefix(name, "LOOP") || in.op == x86asm.XBEGIN
 }
 
 // misreadLength is the length of an instruction that x86asm gets wrong or does
@@ -177,23 +196,26 @@ func parseOperand(arg x86asm.Arg, next uint64) operand {
 		case a.Index != 0 || a.Segment != 0:
 		case a.Base == x86asm.RIP:
 			return operand{kind: inGlobal, value: int64(next) + displacement}
-		case a.Base == x86asm.RSP || a.Base == x86asm.RBP || a.Base == x86asm.RBX:
+		case isFrameRegister(a.Base):
 			return operand{kind: inSlot, register: a.Base, value: displacement}
 		}
 	}
 	return operand{}
 }
 
-// predecessors lists the instructions that can run just before one.
+// isFrameRegister reports whether compilers find stack slots through a register.
+func isFrameRegister(r x86asm.Reg) bool { return r == x86asm.RSP || r == x86asm.RBP || r == x86asm.RBX }
+
+// predecessors lists the instructions that can run just before one. The list lasts until the next call.
 func (f *function) predecessors(i int) []int {
-	before := f.jumpsTo[f.code[i].address]
+	f.before = append(f.before[:0], f.jumpsTo[f.code[i].address]...)
 	if op := f.code[max(i-1, 0)].op; i > 0 && op != x86asm.JMP && op != x86asm.RET && op != x86asm.UD2 {
-		return append(slices.Clip(before), i-1)
+		f.before = append(f.before, i-1)
 	}
-	if len(before) == 0 && i > 0 {
+	if len(f.before) == 0 && i > 0 {
 		return f.indirect
 	}
-	return before
+	return f.before
 }
 
 // onCycle reports whether an instruction can lead to itself. Only direct jumps count,
@@ -217,15 +239,15 @@ func (m *image) neverReturns(in instruction) bool {
 	if in.op != x86asm.CALL {
 		return false
 	}
-	name, known := m.callees[in.to]
+	final, known := m.finalCallees[in.to]
 	if !known {
-		if m.callees == nil {
-			m.callees = map[operand]string{}
+		if m.finalCallees == nil {
+			m.finalCallees = map[operand]bool{}
 		}
-		name = m.callee(in.to)
-		m.callees[in.to] = name
+		final = finalCalls.MatchString(m.callee(in.to))
+		m.finalCallees[in.to] = final
 	}
-	return finalCalls.MatchString(name)
+	return final
 }
 
 var finalCalls = regexp.MustCompile(`^(_?exit|abort|__assert_fail|__stack_chk_fail|_Unwind_Resume|__cxa_(re)?throw|_ZSt9terminatev|_FortranA(Stop|ReportFatal).*|_ZSt\d+__throw_.*)$`)

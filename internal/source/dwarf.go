@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"debug/dwarf"
 	"debug/elf"
 	"hash/crc32"
@@ -11,16 +12,27 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // debugInfo is a module's DWARF, in the module or in a file of its own. A nil one knows nothing.
 type debugInfo struct {
 	*image
-	separate bool
-	data     *dwarf.Data
-	units    []*unit // those used last, the latest first: a stack goes through several
+	separate            bool
+	data                *dwarf.Data
+	reader              *dwarf.Reader // for entryAt
+	info, abbreviations []byte        // those two sections, for skimScopes
+	heads               []unitHead
+	units               []*unit // those used last, the latest first: a stack goes through several
 
 	tailPaths map[operand]map[string][]*Site // by the function that is called, made on first use
+}
+
+// unitHead is what is read of every compilation unit.
+type unitHead struct {
+	unitHeader
+	entry  *dwarf.Entry
+	ranges ranges
 }
 
 // unit is the part of a compilation unit that places addresses.
@@ -32,7 +44,7 @@ type unit struct {
 	rows     []row
 	scopes   []scope // outer before inner
 
-	instances     []instance
+	instances     func() []instance // which reads them on first use
 	instanceNames map[string]string // by the function, made on first use
 	declared      []declaration     // only from allUnits
 }
@@ -45,12 +57,20 @@ type row struct {
 
 // scope is a function, or one inlined copy of it.
 type scope struct {
-	ranges [][2]uint64
-	entry  *dwarf.Entry
+	offset  dwarf.Offset
+	inlined bool
+	parent  int // the scope that it was inlined in, or noScope
+
+	entry  *dwarf.Entry // this and the ranges are read on first use, by debugInfo.scope
+	ranges ranges
 }
 
-func (s scope) holds(address uint64) bool {
-	return slices.ContainsFunc(s.ranges, func(r [2]uint64) bool { return r[0] <= address && address < r[1] })
+const noScope = -1
+
+type ranges [][2]uint64
+
+func (list ranges) hold(address uint64) bool {
+	return slices.ContainsFunc(list, func(r [2]uint64) bool { return r[0] <= address && address < r[1] })
 }
 
 func hasDWARF(f *elf.File) bool {
@@ -133,12 +153,10 @@ func (d *debugInfo) frames(u *unit, address uint64) (frames []Frame) {
 	if i := slices.IndexFunc(u.rows, func(r row) bool { return r.from <= address && address < r.to }); i >= 0 {
 		frame = Frame{File: u.name(u.rows[i].file), Line: u.rows[i].line}
 	}
-	for _, s := range slices.Backward(u.scopes) {
-		if !s.holds(address) {
-			continue
-		}
+	for _, i := range slices.Backward(d.scopesAt(u, address)) {
+		s := d.scope(u, i)
 		frame.Function = readable(d.name(s.entry))
-		if s.entry.Tag == dwarf.TagSubprogram {
+		if !s.inlined {
 			break
 		}
 		frames = append(frames, frame)
@@ -149,6 +167,34 @@ func (d *debugInfo) frames(u *unit, address uint64) (frames []Frame) {
 		}
 	}
 	return append(frames, frame)
+}
+
+// scopesAt lists the scopes that hold an address, outer before inner. It looks into no others.
+func (d *debugInfo) scopesAt(u *unit, address uint64) (holders []int) {
+	for i := range u.scopes {
+		if parent := u.scopes[i].parent; (parent == noScope || slices.Contains(holders, parent)) && d.scope(u, i).ranges.hold(address) {
+			holders = append(holders, i)
+		}
+	}
+	return holders
+}
+
+func (d *debugInfo) scope(u *unit, i int) *scope {
+	s := &u.scopes[i]
+	if s.entry == nil {
+		s.entry = d.entryAt(s.offset)
+		s.ranges, _ = d.data.Ranges(s.entry)
+	}
+	return s
+}
+
+// entryAt returns an empty entry if it cannot read one.
+func (d *debugInfo) entryAt(offset dwarf.Offset) *dwarf.Entry {
+	d.reader.Seek(offset)
+	if entry, _ := d.reader.Next(); entry != nil {
+		return entry
+	}
+	return &dwarf.Entry{}
 }
 
 func (u *unit) name(file *dwarf.LineFile) string {
@@ -178,21 +224,39 @@ func (d *debugInfo) name(entry *dwarf.Entry) string {
 				break
 			}
 		}
-		reader := d.data.Reader()
-		reader.Seek(offset)
-		if entry, _ = reader.Next(); entry == nil {
-			break
-		}
+		entry = d.entryAt(offset)
 	}
 	return plain
 }
 
-// load reads the DWARF on first use, and reports whether there is any.
+// load reads the DWARF on first use, and reports whether there is any. It leaves out the
+// sections that place no code, such as those of the variables' locations.
 func (d *debugInfo) load() bool {
-	if d != nil && d.data == nil {
-		d.data, _ = d.DWARF()
+	if d == nil || d.data != nil {
+		return d != nil
 	}
-	return d != nil && d.data != nil
+	d.info, d.abbreviations = d.section("info"), d.section("abbrev")
+	data, err := dwarf.New(d.abbreviations, nil, nil, d.info, d.section("line"), nil, d.section("ranges"), d.section("str"))
+	if err != nil {
+		return false
+	}
+	for _, name := range []string{"addr", "line_str", "str_offsets", "rnglists"} {
+		_ = data.AddSection(".debug_"+name, d.section(name)) // which never fails
+	}
+	d.data, d.reader = data, data.Reader()
+	for _, header := range unitHeaders(d.info) {
+		head := unitHead{unitHeader: header, entry: d.entryAt(dwarf.Offset(header.first))}
+		head.ranges, _ = data.Ranges(head.entry)
+		d.heads = append(d.heads, head)
+	}
+	return true
+}
+
+func (d *debugInfo) section(name string) (data []byte) {
+	if section := cmp.Or(d.Section(".debug_"+name), d.Section(".zdebug_"+name)); section != nil {
+		data, _ = section.Data()
+	}
+	return data
 }
 
 // mentions reports whether any name has a text in it. That is much cheaper than reading the units.
@@ -210,24 +274,22 @@ func (d *debugInfo) allUnits() iter.Seq[*unit] {
 		if !d.load() {
 			return
 		}
-		reader := d.data.Reader()
-		for entry, _ := reader.Next(); entry != nil; entry, _ = reader.Next() {
-			if !yield(d.readUnit(entry, reader, true)) {
+		for _, head := range d.heads {
+			u := d.readUnit(head)
+			instances := d.readNames(head, u.noteDeclaration)
+			u.instances = func() []instance { return instances }
+			if !yield(u) {
 				return
 			}
 		}
 	}
 }
 
-// readUnit takes the entry that the reader gave last, and leaves the reader at the unit's end.
-func (d *debugInfo) readUnit(entry *dwarf.Entry, reader *dwarf.Reader, withDeclarations bool) *unit {
-	u := &unit{offset: entry.Offset}
-	u.dir, _ = entry.Val(dwarf.AttrCompDir).(string)
-	u.mainFile, _ = entry.Val(dwarf.AttrName).(string)
-	d.readLines(u, entry)
-	if entry.Children {
-		d.readScopes(u, reader, withDeclarations)
-	}
+func (d *debugInfo) readUnit(head unitHead) *unit {
+	u := &unit{offset: head.entry.Offset}
+	u.dir, _ = head.entry.Val(dwarf.AttrCompDir).(string)
+	u.mainFile, _ = head.entry.Val(dwarf.AttrName).(string)
+	d.readLines(u, head.entry)
 	return u
 }
 
@@ -235,18 +297,20 @@ func (d *debugInfo) unitAt(address uint64) *unit {
 	if !d.load() {
 		return nil
 	}
-	reader := d.data.Reader()
-	entry, err := reader.SeekPC(address)
-	if err != nil {
+	at := slices.IndexFunc(d.heads, func(head unitHead) bool { return head.ranges.hold(address) })
+	if at < 0 {
 		return nil
 	}
 	const mostUnits = 16
 	var u *unit
-	if i := slices.IndexFunc(d.units, func(known *unit) bool { return known.offset == entry.Offset }); i >= 0 {
+	head := d.heads[at]
+	if i := slices.IndexFunc(d.units, func(known *unit) bool { return known.offset == head.entry.Offset }); i >= 0 {
 		u = d.units[i]
 		d.units = slices.Delete(d.units, i, i+1)
 	} else {
-		u = d.readUnit(entry, reader, false)
+		u = d.readUnit(head)
+		u.scopes = skimScopes(head.unitHeader, d.info, d.abbreviations)
+		u.instances = sync.OnceValue(func() []instance { return d.readNames(head, func(*dwarf.Entry) {}) })
 	}
 	d.units = slices.Insert(d.units[:min(len(d.units), mostUnits-1)], 0, u)
 	return u
@@ -266,36 +330,47 @@ func (d *debugInfo) readLines(u *unit, entry *dwarf.Entry) {
 	u.files = lines.Files()
 }
 
-func (d *debugInfo) readScopes(u *unit, reader *dwarf.Reader, withDeclarations bool) {
+// readNames decodes all of a unit's entries, which is slow. It passes on each function, and returns the instances.
+func (d *debugInfo) readNames(head unitHead, function func(*dwarf.Entry)) (instances []instance) {
+	reader := d.data.Reader()
+	reader.Seek(dwarf.Offset(head.first))
+	if entry, _ := reader.Next(); entry == nil || !entry.Children {
+		return nil
+	}
 	for around := []string{""}; len(around) > 0; {
 		entry, _ := reader.Next()
 		if entry == nil {
-			return
+			break
 		}
-		if names := u.noteInstance(entry, around[len(around)-1]); entry.Tag == 0 {
+		in := instanceOf(entry, around[len(around)-1])
+		if in.symbol != "" {
+			instances = append(instances, in)
+		}
+		if entry.Tag == 0 {
 			around = around[:len(around)-1]
 		} else if entry.Children {
-			around = append(around, names)
+			around = append(around, in.names)
 		}
-		if withDeclarations && entry.Tag == dwarf.TagSubprogram {
-			u.noteDeclaration(entry)
-		}
-		if entry.Tag == dwarf.TagSubprogram || entry.Tag == dwarf.TagInlinedSubroutine {
-			if ranges, _ := d.data.Ranges(entry); len(ranges) > 0 {
-				u.scopes = append(u.scopes, scope{ranges, entry})
-			}
+		if entry.Tag == dwarf.TagSubprogram {
+			function(entry)
 		}
 	}
+	return instances
 }
 
 // inlinedCopy returns the frames of a function, if it was inlined just once in the one that holds an address.
 func (d *debugInfo) inlinedCopy(u *unit, function string, address uint64) (frames []Frame) {
-	outer := slices.IndexFunc(u.scopes, func(s scope) bool { return s.entry.Tag == dwarf.TagSubprogram && s.holds(address) })
-	if outer < 0 {
+	holders := d.scopesAt(u, address)
+	if len(holders) == 0 {
 		return nil
 	}
-	for _, s := range u.scopes[outer+1:] {
-		if s.entry.Tag != dwarf.TagInlinedSubroutine || !u.scopes[outer].holds(s.ranges[0][0]) {
+	outer := holders[0]
+	for i := outer + 1; i < len(u.scopes); i++ {
+		if u.outermost(i) != outer {
+			continue
+		}
+		s := d.scope(u, i)
+		if len(s.ranges) == 0 || !u.scopes[outer].ranges.hold(s.ranges[0][0]) {
 			continue
 		}
 		if symbol := d.name(s.entry); kernelPattern.MatchString(symbol) || strings.Contains(symbol, ".") || readable(symbol) != function {
@@ -308,4 +383,12 @@ func (d *debugInfo) inlinedCopy(u *unit, function string, address uint64) (frame
 		frames = frames[max(0, slices.IndexFunc(frames, func(f Frame) bool { return f.Function == function })):]
 	}
 	return frames
+}
+
+// outermost is the function that a scope's code is in.
+func (u *unit) outermost(i int) int {
+	for u.scopes[i].parent != noScope {
+		i = u.scopes[i].parent
+	}
+	return i
 }

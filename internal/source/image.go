@@ -16,13 +16,13 @@ var le = binary.LittleEndian
 // image reads an ELF file as the loader would lay it out. Tables are read on first use.
 type image struct {
 	*elf.File
-	relocations []relocation
-	starts      []uint64 // of functions
-	symbols     []elf.Symbol
-	kernels     map[uint64]string
-	fortran     map[string]bool // the functions whose kernels flang compiled
-	functions   map[uint64]*function
-	callees     map[operand]string
+	relocations  []relocation
+	starts       []uint64 // of functions
+	symbols      []elf.Symbol
+	kernels      map[uint64]string
+	fortran      map[string]bool // the functions whose kernels flang compiled
+	functions    map[uint64]*function
+	finalCallees map[operand]bool // whether a call never returns
 }
 
 type relocation struct {
@@ -34,17 +34,20 @@ type relocation struct {
 func (m *image) read(address uint64, n int) []byte {
 	for _, p := range m.Progs {
 		if at := address - p.Vaddr; p.Type == elf.PT_LOAD && at < p.Filesz {
-			data, _ := io.ReadAll(io.NewSectionReader(p, int64(at), int64(n)))
-			return data
+			data := make([]byte, min(uint64(n), p.Filesz-at))
+			n, _ = p.ReadAt(data, int64(at))
+			return data[:n]
 		}
 	}
 	return nil
 }
 
 func (m *image) text(address uint64) string {
-	const longest = 16 << 10
-	if s, _, ended := bytes.Cut(m.read(address, longest), []byte{0}); ended {
-		return string(s)
+	const usual, longest = 256, 16 << 10
+	for _, n := range [2]int{usual, longest} {
+		if s, _, ended := bytes.Cut(m.read(address, n), []byte{0}); ended {
+			return string(s)
+		}
 	}
 	return ""
 }

@@ -20,31 +20,30 @@ type instance struct {
 	names  string // of its classes and itself, as clang writes them
 }
 
-// noteInstance takes an entry of the unit, and the names with lambdas of the entries around it.
-// It returns those names for the entry's children.
-func (u *unit) noteInstance(entry *dwarf.Entry, around string) string {
+// instanceOf takes an entry of a unit, and the names with lambdas of the entries around it.
+// The result has those names for the entry's children, and a symbol only if the entry is an instance.
+func instanceOf(entry *dwarf.Entry, around string) instance {
+	in := instance{names: around}
 	switch entry.Tag {
 	case dwarf.TagSubprogram, dwarf.TagClassType, dwarf.TagStructType:
-	default:
-		return around
+		if name, _ := entry.Val(dwarf.AttrName).(string); strings.Contains(name, lambdaMark) {
+			in.names += name
+		}
+		if in.names != "" {
+			in.symbol, _ = entry.Val(dwarf.AttrLinkageName).(string)
+		}
 	}
-	if name, _ := entry.Val(dwarf.AttrName).(string); strings.Contains(name, lambdaMark) {
-		around += name
-	}
-	if symbol, ok := entry.Val(dwarf.AttrLinkageName).(string); ok && around != "" {
-		u.instances = append(u.instances, instance{symbol: symbol, names: around})
-	}
-	return around
+	return in
 }
 
 // namesOf returns a function's name as clang writes it, if that has a lambda.
 func (u *unit) namesOf(function string) string {
-	if u == nil {
+	if u == nil || u.instances == nil {
 		return ""
 	}
 	if u.instanceNames == nil {
 		u.instanceNames = map[string]string{}
-		for _, in := range slices.Backward(u.instances) { // so that the first of a name stays
+		for _, in := range slices.Backward(u.instances()) { // so that the first of a name stays
 			u.instanceNames[Spell("", readable(in.symbol))] = in.names
 		}
 	}

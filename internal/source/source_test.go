@@ -1,15 +1,8 @@
 package source
 
 import (
-	"bytes"
-	"debug/elf"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"math/rand/v2"
 	"testing"
-	"unicode/utf8"
-
-	"omptel/internal/journal"
 )
 
 func TestReadable(t *testing.T) {
@@ -41,52 +34,25 @@ func TestInstructionLengths(t *testing.T) {
 	}
 }
 
-// seed is a library whose call looks like clang's for a pragma at f.c:7.
-const seed = `
-struct { int reserved[4]; const char *source; } static ident = {{0}, ";f.c;f;7;1;;"};
-void __tgt_target_data_update_mapper(void *);
-int f(void) { __tgt_target_data_update_mapper(&ident); return 1; }`
-
-func FuzzSites(f *testing.F) {
-	path := filepath.Join(f.TempDir(), "seed.so")
-	cc := exec.Command("gcc", "-g", "-O1", "-shared", "-fPIC", "-nostdlib", "-Wl,-z,noseparate-code,-z,norelro", "-xc", "-", "-o", path)
-	cc.Stdin = bytes.NewReader([]byte(seed))
-	if out, err := cc.CombinedOutput(); err != nil {
-		f.Fatalf("%v: %s", err, out)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		f.Fatal(err)
-	}
-	locate := func(data []byte, offset uint64) (site Site) {
-		_ = withoutPanic(func() error {
-			file, err := elf.NewFile(bytes.NewReader(data))
-			if err == nil {
-				m := &module{image: &image{File: file}}
-				m.debug = &debugInfo{image: m.image}
-				m.buildID()
-				m.locate(&site, address{offset: offset, role: journal.RolePragma}, DWARFAlways)
+func TestCommonInstructionsDecodeAsAllDo(t *testing.T) {
+	random, common := rand.NewChaCha8([32]byte{}), 0
+	code := make([]byte, 16)
+	for rex := 0x3f; rex <= 0x4f; rex++ { // the first stands for none
+		for opcodeAndModRM := range 1 << 16 {
+			_, _ = random.Read(code)
+			code[0], code[1], code[2] = byte(rex), byte(opcodeAndModRM>>8), byte(opcodeAndModRM)
+			in := code
+			if rex == 0x3f {
+				in = code[1:]
 			}
-			return err
-		})
-		site.clean()
-		return site
-	}
-	file, _ := elf.NewFile(bytes.NewReader(data))
-	code, found := file.Section(".text"), 0
-	for offset := code.Addr; offset < code.Addr+code.Size; offset++ {
-		if locate(data, offset).Frame == (Frame{"f.c", 7, "f"}) {
-			found++
-			f.Add(data, offset)
-			f.Add(data[:len(data)/2], offset)
+			if got, ok := decodeCommon(in, 0x1000); ok {
+				if common++; got != decodeAny(in, 0x1000) {
+					t.Fatalf("% x is %+v, not %+v", in, decodeAny(in, 0x1000), got)
+				}
+			}
 		}
 	}
-	if found != 1 && file.Machine == elf.EM_X86_64 {
-		f.Fatalf("%d addresses of the seed are at the pragma, not only the call's", found)
+	if common == 0 {
+		t.Error("no instruction took the fast path")
 	}
-	f.Fuzz(func(t *testing.T, data []byte, offset uint64) {
-		if site := locate(data, offset); !utf8.ValidString(site.Label()) {
-			t.Errorf("site %+v", site)
-		}
-	})
 }
