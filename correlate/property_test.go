@@ -164,7 +164,7 @@ func TestMemoryIsBounded(t *testing.T) {
 			c.Add(&e)
 		}
 	}
-	if len(c.threads) > maxThreads || len(c.threads[1].open) > maxOpen || len(c.tasks.newer)+len(c.tasks.older) > 2*recentLimit ||
+	if len(c.threads) > maxThreads || len(c.threads[1].open) > maxOpen || c.tasks.newer.count+c.tasks.older.count > 2*recentLimit ||
 		len(c.scopes) > maxVariables || len(c.hostSpans) > maxHostSpans || c.Forgotten == 0 || c.Unfinished == 0 {
 		t.Errorf("%d threads, %d scopes, %d host spans, %+v", len(c.threads), len(c.scopes), len(c.hostSpans), c.Summary)
 	}

@@ -70,8 +70,9 @@ func (c *Correlator) createTask(t *thread, r *journal.Record) {
 
 // remember keeps a task. Host tasks end unseen, so it is normal to drop those.
 func (c *Correlator) remember(id uint64, t *task) {
-	for _, dropped := range c.tasks.put(id, t) { // a range that they hold is handed on by stopHolding
-		if dropped.isTarget() && dropped.result.span == 0 {
+	dropped := c.tasks.put(id, t)
+	for old := range dropped.values() { // a range that they hold is handed on by stopHolding
+		if old.isTarget() && old.result.span == 0 {
 			c.Forgotten++
 		}
 	}
@@ -104,7 +105,7 @@ func (c *Correlator) takeFromTask(s *pending, t *thread) *task {
 	if isDeferred(s.task) {
 		s.Flags |= model.Nowait
 	}
-	if s.task == 0 || c.tasks.newer == nil {
+	if s.task == 0 {
 		return nil
 	}
 	made, ok := c.tasks.get(s.task)

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 )
 
@@ -10,11 +9,15 @@ import (
 
 const tagEndpoint = 0x03
 
-// varint returns a position past the end of data if no whole number begins at at.
+// varint is binary.Uvarint in a form that is inlined. It returns a position past the end of data if no whole number begins at at.
 func varint(data []byte, at int) (value uint64, next int) {
-	if at < len(data) {
-		if value, n := binary.Uvarint(data[at:]); n > 0 {
-			return value, at + n
+	for shift := uint(0); uint(at) < uint(len(data)); shift += 7 {
+		b := data[at]
+		if at++; shift == 63 && b > 1 { // it has more than 64 bits
+			break
+		}
+		if value |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
+			return value, at
 		}
 	}
 	return 0, len(data) + 1
@@ -24,11 +27,7 @@ func varint(data []byte, at int) (value uint64, next int) {
 func addDifferences(data []byte, at int, changed uint64, fields *Fields) (next int) {
 	for ; changed != 0; changed &= changed - 1 {
 		var zigzag uint64
-		if uint(at) < uint(len(data)) && data[at] < 0x80 {
-			zigzag, at = uint64(data[at]), at+1
-		} else {
-			zigzag, at = varint(data, at)
-		}
+		zigzag, at = varint(data, at)
 		if i := bits.TrailingZeros64(changed); i < MaxFields {
 			fields[i] += zigzag>>1 ^ -(zigzag & 1)
 		}
