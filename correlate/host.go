@@ -109,8 +109,8 @@ func (c *Correlator) switchTask(r *journal.Record) {
 		return
 	}
 	s := c.beginHost(hostKey{model.Task, move.Next()}, r, next.site, next.parentSpan, next.within)
-	c.detail(s).Creator = new(next.creator)
-	s.TaskID, next.span = move.Next(), s.ID
+	s.Creator = new(next.creator)
+	c.detail(s).TaskID, next.span = move.Next(), s.ID
 }
 
 // waitNames leaves out the wait at the end of a parallel region, which for most

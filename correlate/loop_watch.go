@@ -43,7 +43,7 @@ func (w *watcher) lookFurther() {
 		return
 	}
 	w.restart(leastWindow)
-	w.resting = 8 * mostWindow
+	w.resting = 16 * mostWindow
 }
 
 // add takes a record that the correlator has had, and reports whether a turn to learn begins with the next.

@@ -10,10 +10,14 @@ import (
 // outlook says where the device work that has not been handed on can lie. Finding
 // out visits every thread and held span, so one answer serves at least as many spans.
 func (c *Correlator) outlook() *model.Outlook {
-	const leastUses, slack = 1024, int64(time.Millisecond) // threads' clocks differ a little
-	if c.outlookUses--; c.outlookUses > 0 {
-		return c.lastOutlook
+	if c.outlookUses--; c.outlookUses <= 0 {
+		c.renewOutlook()
 	}
+	return c.lastOutlook
+}
+
+func (c *Correlator) renewOutlook() {
+	const leastUses, slack = 1024, int64(time.Millisecond) // threads' clocks differ a little
 	o := &model.Outlook{Settled: c.End - slack}
 	for _, t := range c.threads {
 		for _, s := range t.open {
@@ -31,5 +35,4 @@ func (c *Correlator) outlook() *model.Outlook {
 	}
 	slices.Sort(o.Running)
 	c.lastOutlook, c.outlookUses = o, leastUses+len(c.threads)+len(c.timing.held)
-	return o
 }

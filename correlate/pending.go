@@ -91,14 +91,17 @@ func (c *Correlator) handOn(s *pending) {
 
 // complete fills in what needs the span's source site.
 func (c *Correlator) complete(s *pending) {
-	s.Seen, s.Outlook, s.Variable = c.End, c.outlook(), c.catalog.Variable(s.variable, cmp.Or(s.Host, s.source))
+	s.Seen, s.Outlook = c.End, c.outlook()
+	if s.variable != 0 {
+		s.Variable = c.catalog.Variable(s.variable, cmp.Or(s.Host, s.source))
+	}
 	if region := s.region; region != nil {
 		if region.forOperations == nil {
 			r := c.memory.regions.new()
 			r.Start, r.Nowait, r.Order, r.Stack, r.Items = region.Start, region.Has(model.Nowait), region.Order, region.Stack, region.Items
-			region.forOperations = r
+			region.forOperations, region.Key = r, c.catalog.Key(region.site, region.Kind, region.Stack)
 		}
-		s.Key, s.Region, s.Range = c.catalog.Key(s.site, region.Kind, region.Stack), region.forOperations, region.Range
+		s.Key, s.Region, s.Range = region.Key, region.forOperations, region.Range
 	} else {
 		recogniseMemset(s, c.catalog.Site(s.site))
 		s.Key = c.catalog.Key(s.site, s.Kind, s.Stack)

@@ -1,7 +1,6 @@
 package correlate
 
 import (
-	"cmp"
 	"strings"
 
 	"omptel/internal/journal"
@@ -234,7 +233,10 @@ func (c *Correlator) inferEndAtExit(t *thread) {
 // regionTask finds the task that runs a region. With LLVM's PR 156020 task_data
 // is the generating task. Before it, task_data is the target task, and target_task_data belongs to none.
 func regionTask(target *journal.TargetFields) uint64 {
-	return cmp.Or(target.TargetTask(), target.Task())
+	if id := target.TargetTask(); id != 0 {
+		return id
+	}
+	return target.Task()
 }
 
 // isDeferred goes by the task, since LLVM never sends a nowait kind.

@@ -121,12 +121,12 @@ func (c *Correlator) takeFromTask(s *pending, t *thread) *task {
 	}
 	made.result.span = s.ID
 	if links := made.links(&c.memory.links); len(links) > 0 {
-		c.detail(s).Links = links
+		s.Links = links
 	}
 	s.Order.Depends = made.order.Depends
 	if made.isTarget() {
 		s.Order = made.order
-		c.detail(s).Creator = c.memory.creators.new()
+		s.Creator = c.memory.creators.new()
 		*s.Creator = made.creator
 		s.Stack = made.stack
 	}

@@ -3,6 +3,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 
 	"omptel/internal/cli"
 	"omptel/internal/cli/launch"
@@ -10,7 +11,11 @@ import (
 
 func main() {
 	launch.BecomeProgram(os.Args)
+	// The ballast makes the collector run about half as often while the heap is small, as it is for
+	// most journals. It is never touched. A higher GOGC would also enlarge a large heap.
+	ballast := make([]byte, 2<<20)
 	exit := cli.Main(os.Args[1:], os.Stdout, os.Stderr)
+	runtime.KeepAlive(ballast)
 	if exit.Signal != 0 {
 		launch.Die(exit.Signal)
 	}

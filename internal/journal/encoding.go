@@ -9,6 +9,14 @@ import (
 
 const tagEndpoint = 0x03
 
+// plainType gives the type that a stored one is a variant of, or else that type itself.
+func plainType(stored Type) Type {
+	if plain := variantOf[stored]; plain != 0 {
+		return plain
+	}
+	return stored
+}
+
 // varint is binary.Uvarint in a form that is inlined. It returns a position past the end of data if no whole number begins at at.
 func varint(data []byte, at int) (value uint64, next int) {
 	for shift := uint(0); uint(at) < uint(len(data)); shift += 7 {

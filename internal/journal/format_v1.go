@@ -1,8 +1,6 @@
 package journal
 
 import (
-	"cmp"
-
 	"omptel/internal/journal/ompt"
 )
 
@@ -51,7 +49,8 @@ func (d *decoderV1) decodeRecord(data []byte, r *Record) (ok bool) {
 	}
 	d.at, d.time = at, time
 	r.Time, r.Thread, r.TID = time, d.thread, d.tid
-	r.Type, r.Endpoint, r.Fields = cmp.Or(variantOf[storedType], storedType), ompt.Endpoint(tag&tagEndpoint), *fields
+	r.Type, r.Endpoint = plainType(storedType), ompt.Endpoint(tag&tagEndpoint)
+	r.Fields = *fields // on its own, or it is copied twice
 	return true
 }
 

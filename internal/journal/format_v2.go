@@ -1,8 +1,6 @@
 package journal
 
 import (
-	"cmp"
-
 	"omptel/internal/journal/ompt"
 )
 
@@ -79,7 +77,8 @@ func (d *decoderV2) decode(payload []byte, records []Record) (n int, malformed b
 			d.at = len(payload)
 			return n, true
 		}
-		r.Time, r.Thread, r.TID, r.Type, r.Endpoint, r.Fields = d.time, d.thread, d.tid, p.kind, p.endpoint, p.fields
+		r.Time, r.Thread, r.TID, r.Type, r.Endpoint = d.time, d.thread, d.tid, p.kind, p.endpoint
+		r.Fields = p.fields // on its own, or it is copied twice
 		if p.hasRegion {
 			r.Fields[p.region%MaxFields] = p.fields[p.region%MaxFields] + d.latestID
 		}
@@ -108,7 +107,7 @@ func (d *decoderV2) jump(payload []byte) {
 
 func (d *decoderV2) addPattern(tag uint16) {
 	stored := Type(tag >> tagTypeShiftV2)
-	p := pattern{fields: d.patterns[d.byTag[tag]].fields, tag: tag, kind: cmp.Or(variantOf[stored], stored), endpoint: ompt.Endpoint(tag & tagEndpoint)}
+	p := pattern{fields: d.patterns[d.byTag[tag]].fields, tag: tag, kind: plainType(stored), endpoint: ompt.Endpoint(tag & tagEndpoint)}
 	p.hasID = p.kind == Target || p.kind == Submit || p.kind == DataOp
 	p.begins, p.region = p.hasID && p.endpoint != ompt.End, uint8(RegionField(p.kind))
 	p.hasRegion = p.begins && p.region != 0

@@ -80,6 +80,8 @@ type Span struct {
 	Range         *Range   // the innermost that the span lies in; of a NamedRange, that range
 	Gap           Gap      // of a region, or of an operation outside any
 	Order         Order    // of a region
+	Links         []uint64 // the spans that this one waited for by depend
+	Creator       *Creator // of a nowait region, an asynchronous routine or a host task
 	Repeat        *Repeat  // nil unless the reader was asked to fold loops
 	Outlook       *Outlook // never nil
 	*Detail                // never nil
@@ -117,8 +119,6 @@ type Region struct {
 type Detail struct {
 	Type        string       // of a device, or of a wait; of a range, its domain
 	Items       []Item       // of a region; nil if they were not seen
-	Links       []uint64     // the spans that this one waited for by depend
-	Creator     *Creator     // of a nowait region, an asynchronous routine or a host task
 	TaskID      uint64       // of a host task
 	Threads     uint32       // of a parallel region
 	Hash        uint64       // of a Content

@@ -42,7 +42,7 @@ func TestSpanAttributes(t *testing.T) {
 		span       Span
 		has, lacks string
 	}{
-		{Span{Kind: Target, Start: 5, End: 9, TID: 7, Flags: Nowait, Detail: &Detail{Creator: &Creator{Time: 2}}},
+		{Span{Kind: Target, Start: 5, End: 9, TID: 7, Flags: Nowait, Creator: &Creator{Time: 2}, Detail: &Detail{}},
 			"omp.kind=target omp.device=0 omp.nowait=true omp.start_delay_ns=3 omp.duration_ns=4 thread.id=7 " +
 				"code.file.path=src/heat.c code.line.number=10 code.function.name=step", "omp.bytes omp.unfinished"},
 		{Span{Kind: Target, Device: NoDevice, Flags: Unfinished}, "omp.unfinished=true", "omp.device omp.duration_ns"},

@@ -85,14 +85,18 @@ func (p pass) drain(ctx context.Context) error {
 		if len(run) == 0 {
 			break
 		}
-		for n += len(run); len(run) > 0 && !p.correlator.Closed; run = run[1:] {
+		n += len(run)
+		for i := range run {
 			if p.folder != nil {
-				p.folder.Add(&run[0])
+				p.folder.Add(&run[i])
 			} else {
-				p.correlator.Add(&run[0])
+				p.correlator.Add(&run[i])
+			}
+			if p.correlator.Closed {
+				p.reader.Unread(run[i+1:])
+				break
 			}
 		}
-		p.reader.Unread(run)
 	}
 	return nil
 }

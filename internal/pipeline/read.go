@@ -11,20 +11,22 @@ import (
 // Read passes all of the journal's spans to sink, unless ctx ends first. Reading
 // and correlating take about as long as a sink does, so they run beside it.
 func (j *Journal) Read(ctx context.Context, sink model.Sink) (result *model.Result, err error) {
-	const batchSpans, depth = 256, 8
+	const batchSpans, depth = 256, 4
 	full, empty := make(chan []model.Span, depth), make(chan []model.Span, depth+2)
 	go func() {
 		defer close(full)
-		var batch []model.Span
+		batch, filled := make([]model.Span, batchSpans), 0
 		p := j.newPass(j.File.Records(), func(s *model.Span) {
-			if batch = append(batch, *s); len(batch) < batchSpans {
+			batch[filled] = *s // append would copy it twice
+			if filled++; filled < batchSpans {
 				return
 			}
 			full <- batch
+			filled = 0
 			select {
 			case batch = <-empty:
 			default:
-				batch = nil
+				batch = make([]model.Span, batchSpans)
 			}
 		})
 		if j.FoldLoops {
@@ -41,7 +43,7 @@ func (j *Journal) Read(ctx context.Context, sink model.Sink) (result *model.Resu
 		})
 		if err = p.drain(ctx); err == nil {
 			result = p.finish()
-			full <- batch
+			full <- batch[:filled]
 		}
 	}()
 	for batch := range full {
@@ -49,7 +51,7 @@ func (j *Journal) Read(ctx context.Context, sink model.Sink) (result *model.Resu
 			sink(&batch[i])
 		}
 		select {
-		case empty <- batch[:0]:
+		case empty <- batch:
 		default:
 		}
 	}
