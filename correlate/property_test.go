@@ -169,3 +169,22 @@ func TestMemoryIsBounded(t *testing.T) {
 		t.Errorf("%d threads, %d scopes, %d host spans, %+v", len(c.threads), len(c.scopes), len(c.hostSpans), c.Summary)
 	}
 }
+
+func TestACopyLiesInTheBlockThatHasItsSlot(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		events, _ := interleaved(t)
+		var live [6]*model.Block // each thread has one at a time
+		latest := map[uint32]*model.Block{}
+		play(events, func(s *model.Span) {
+			switch {
+			case s.Kind == model.Alloc && live[s.Block.Slot] == nil:
+				live[s.Block.Slot], latest[s.TID] = s.Block, s.Block
+			case s.Kind == model.Free && live[s.Block.Slot] == s.Block:
+				live[s.Block.Slot] = nil
+			case s.Kind == model.Copy && s.InBlock == latest[s.TID] && live[s.InBlock.Slot] == s.InBlock:
+			case s.Block != nil || s.InBlock != nil || s.Kind == model.Copy:
+				t.Fatalf("%v %d has block %+v and lies in %+v", s.Kind, s.ID, s.Block, s.InBlock)
+			}
+		})
+	})
+}
