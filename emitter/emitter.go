@@ -74,6 +74,7 @@ type Emitter struct {
 	totals  totals.Table
 	slowest map[*totals.Row]ref
 	groups  []group
+	root    [1]item          // the span that is being added, unless it lies in a region
 	spare   [][]item         // for the next groups
 	scratch model.Attributes // for the next span
 	// The segment of each recent span that another may link to.
@@ -134,7 +135,9 @@ func (e *Emitter) Add(s *model.Span) {
 	}
 	if s.Region != nil {
 		g := e.group(s.Parent)
-		g.items = append(g.items, item{Span: *s, selected: selected})
+		g.items = slices.Grow(g.items, 1)[:len(g.items)+1] // a literal would be copied twice
+		it := &g.items[len(g.items)-1]
+		it.Span, it.links, it.selected = *s, nil, selected
 		if len(g.items) >= unitSpans {
 			g.split = true
 			e.place(g.items)
@@ -143,7 +146,8 @@ func (e *Emitter) Add(s *model.Span) {
 		return
 	}
 
-	root := []item{{Span: *s, links: e.links(s), selected: selected}}
+	root := e.root[:]
+	root[0].Span, root[0].links, root[0].selected = *s, e.links(s), selected
 	if e.setAside(root) {
 		return
 	}
@@ -264,6 +268,8 @@ func (e *Emitter) offer(full *segment) *segment {
 	e.postponeVacant(full)
 	if done := e.budget.offer(full, e.sendSegment); done != nil {
 		next.items, done.items = done.items[:0], nil
+	} else if full.number < firstAside {
+		next.items = make([]item, 0, full.size+full.size/32) // it will be about as large
 	}
 	return next
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -154,6 +155,12 @@ func (s *Session) export(ctx context.Context, j *pipeline.Journal) {
 		s.notSent(0, err)
 		return
 	}
+	// On one processor, the garbage collector and the encoding cannot take a second core from the program.
+	processors := runtime.GOMAXPROCS(1)
+	s.spawn(make(chan struct{}), func() {
+		<-s.exiting
+		runtime.GOMAXPROCS(processors)
+	})
 	e := emitter.New(j.Process, emitter.Options{MaxSpans: s.MaxSpans, Exiting: s.exiting}, sender)
 	if e.Sampled() {
 		var result *model.Result

@@ -73,14 +73,24 @@ func (f *Finding) add(w *work, cause Cause) *Part {
 	if w.block != nil && w.key.Kind != model.Update && f.MappedAt == nil {
 		f.MappedAt = w.block.Key.Site
 	}
-	key := partKey{w.stack, w.variable, cause}
-	if f.last == nil || key != (partKey{f.last.Stack, f.last.Name, f.last.Cause}) {
-		if f.last = f.byKey[key]; f.last == nil {
-			f.last = &Part{Array: hoist.Array{Name: w.variable}, Stack: w.stack, Cause: cause}
-			f.addPart(key, f.last)
-		}
+	part := f.part(partKey{w.stack, w.variable, cause})
+	part.Cost.Add(w.cost)
+	return part
+}
+
+// part adds one if need be.
+func (f *Finding) part(key partKey) *Part {
+	const few = 8 // which are faster to compare than a key is to hash
+	is := func(p *Part) bool { return p.Stack == key.stack && p.Cause == key.cause && p.Name == key.variable }
+	if f.last != nil && is(f.last) {
+		return f.last
 	}
-	f.last.Cost.Add(w.cost)
+	if i := slices.IndexFunc(f.Parts[:min(len(f.Parts), few)], is); i >= 0 {
+		f.last = f.Parts[i]
+	} else if f.last = f.byKey[key]; f.last == nil {
+		f.last = &Part{Array: hoist.Array{Name: key.variable}, Stack: key.stack, Cause: key.cause}
+		f.addPart(key, f.last)
+	}
 	return f.last
 }
 
