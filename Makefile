@@ -101,7 +101,7 @@ test-opensearch:
 	@$(MAKE) --no-print-directory all
 	$(GO) test -count=1 -timeout 30m -v -tags jaeger,opensearch -run OpenSearch ./test/jaeger
 
-# BENCH takes flags, such as BENCH='-only loop -tool /path/to/other.so'.
+# BENCH takes flags, such as BENCH='-only paired -tool /path/to/other.so'.
 bench:
 	@scripts/setup demo
 	@$(MAKE) --no-print-directory all
