@@ -29,6 +29,20 @@ func NewFolder(c *Correlator) *Folder {
 	return f
 }
 
+// AddRun is Correlator.AddRun by way of Add.
+func (f *Folder) AddRun(run []journal.Record) (late []journal.Record) {
+	if f.watch.resting >= len(run) {
+		f.watch.resting -= len(run)
+		return f.c.AddRun(run)
+	}
+	for i := range run {
+		if f.Add(&run[i]); f.c.Closed {
+			return run[i+1:]
+		}
+	}
+	return nil
+}
+
 // Add consumes a record. The correlator may get it only at a later call, or at Flush.
 func (f *Folder) Add(r *journal.Record) {
 	if f.sums != nil {

@@ -103,7 +103,9 @@ func (c *Correlator) complete(s *pending) {
 		}
 		s.Key, s.Region, s.Range = region.Key, region.forOperations, region.Range
 	} else {
-		recogniseMemset(s, c.catalog.Site(s.site))
+		if s.Kind == model.Copy {
+			recogniseMemset(s, c.catalog.Site(s.site))
+		}
 		s.Key = c.catalog.Key(s.site, s.Kind, s.Stack)
 		if s.after.known {
 			s.Gap.After = c.catalog.Key(s.after.site, s.after.kind, s.Gap.Stack)

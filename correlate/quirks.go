@@ -116,9 +116,9 @@ func learnDevice(region, operation *pending) {
 // requestedTeams is 0 where the program left the number open, for which LLVM passes 0 or -1.
 func requestedTeams(reported uint32) uint32 { return uint32(max(0, int32(reported))) }
 
-// recogniseMemset goes by the routine that is called. Up to LLVM 22 a memset is reported as a copy to the device.
+// recogniseMemset takes a copy, and goes by the routine that is called. Up to LLVM 22 a memset is reported as a copy to the device.
 func recogniseMemset(s *pending, site *source.Site) {
-	if s.Kind == model.Copy && strings.HasPrefix(site.Routine, "omp_target_memset") {
+	if strings.HasPrefix(site.Routine, "omp_target_memset") {
 		s.Kind, s.Direction, s.Host = model.Memset, model.NoDirection, 0
 	}
 }

@@ -86,16 +86,13 @@ func (p pass) drain(ctx context.Context) error {
 			break
 		}
 		n += len(run)
-		for i := range run {
-			if p.folder != nil {
-				p.folder.Add(&run[i])
-			} else {
-				p.correlator.Add(&run[i])
-			}
-			if p.correlator.Closed {
-				p.reader.Unread(run[i+1:])
-				break
-			}
+		if p.folder != nil {
+			run = p.folder.AddRun(run)
+		} else {
+			run = p.correlator.AddRun(run)
+		}
+		if len(run) > 0 {
+			p.reader.Unread(run)
 		}
 	}
 	return nil
