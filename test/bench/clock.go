@@ -16,8 +16,8 @@ func (b *bench) clock() {
 		errors[counter] = make(chan float64)
 		go func() {
 			folder := filepath.Join(b.dir, fmt.Sprint("clock", counter))
-			variables := append([]string{"OMPTEL_OUTPUT=" + folder, fmt.Sprint("OMPTEL_CYCLE_COUNTER=", counter)}, b.standard.variables...)
-			readings := b.run(tool{variables: variables}, b.work, "clock", "1200").stdout
+			omptel := b.current.tool("omptel", "OMPTEL_OUTPUT="+folder, fmt.Sprint("OMPTEL_CYCLE_COUNTER=", counter))
+			readings := b.run(omptel, b.work, "clock", "1200").stdout
 			errors[counter] <- clockError(readings, b.run(tool{}, b.current.command, "export", "-f", "otlp-json", folder).stdout)
 		}()
 	}
