@@ -67,12 +67,16 @@ const (
 	Arguments // a kernel's small firstprivate data
 )
 
-func (f *Finding) add(w *work, cause Cause) *Part {
+func (f *Finding) count(w *work) {
 	f.Count, f.Bytes = f.Count+w.count, f.Bytes+w.bytes
 	f.Add(w.cost)
 	if w.block != nil && w.key.Kind != model.Update && f.MappedAt == nil {
 		f.MappedAt = w.block.Key.Site
 	}
+}
+
+func (f *Finding) add(w *work, cause Cause) *Part {
+	f.count(w)
 	part := f.part(partKey{w.stack, w.variable, cause})
 	part.Cost.Add(w.cost)
 	return part

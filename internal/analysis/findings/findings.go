@@ -59,6 +59,7 @@ type site struct {
 
 	copies, kernels uint64
 	tiny            Finding
+	lastTiny        string // the variable of the last tiny copy
 	oneTeam         Finding
 }
 

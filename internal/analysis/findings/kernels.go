@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"omptel/internal/model"
+	"omptel/internal/source"
 )
 
 func (d *Detector) kernel(s *model.Span, selected bool) {
@@ -58,9 +59,14 @@ func (d *Detector) countTiny(w *work) {
 	}
 	at := d.site(w.key)
 	if at.copies += w.count; w.bytes <= tinyBytes*w.count {
-		tiny := *w
-		tiny.stack, tiny.cost.Copied = nil, 0 // gathered, the bytes are still copied
-		at.tiny.add(&tiny, Plain)
+		// Every site has such a finding in waiting, so it gets no parts, which its remedy does not need.
+		f := &at.tiny
+		f.count(w)
+		f.Copied = 0 // gathered, the bytes are still copied
+		if w.variable != at.lastTiny && !f.MoreVariables && !f.named[w.variable] {
+			f.addVariables(source.Variables(w.variable))
+		}
+		at.lastTiny = w.variable
 	}
 }
 
