@@ -61,8 +61,7 @@ func newSender(ctx context.Context, to destination, live bool) *Sender {
 // Context ends when the sender has given up.
 func (s *Sender) Context() context.Context { return s.ctx }
 
-// Send queues a batch of spans that share their resource and their scope.
-// It does not wait for the destination; WaitForRoom does.
+// Send queues a batch. It does not wait for the destination; WaitForRoom does.
 func (s *Sender) Send(spans []sdk.ReadOnlySpan) { s.enqueue(batch{spans, false}) }
 
 // SendFirst queues a batch ahead of those that Send has queued.
@@ -127,9 +126,8 @@ func (s *Sender) spawn(err *error, work func() error) {
 
 func (s *Sender) encode() error {
 	defer s.queue.close()
-	var e encoder
 	for b := range s.batches {
-		data, err := e.encode(b.spans)
+		data, err := encodeSpans(b.spans)
 		if err != nil {
 			return err
 		}

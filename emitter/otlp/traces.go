@@ -2,11 +2,15 @@ package otlp
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
 
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
+	sdk "go.opentelemetry.io/otel/sdk/trace"
 	service "go.opentelemetry.io/proto/otlp/collector/trace/v1"
+	pb "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 )
@@ -14,6 +18,24 @@ import (
 var traces = signal{path: "/v1/traces", method: "/opentelemetry.proto.collector.trace.v1.TraceService/Export", toJSON: tracesToJSON}
 
 type traceResponse = service.ExportTraceServiceResponse
+
+// encodeSpans makes a request of a batch, by the SDK's conversion.
+func encodeSpans(batch []sdk.ReadOnlySpan) ([]byte, error) {
+	var e spanEncoder
+	err := otlptrace.NewUnstarted(&e).ExportSpans(context.Background(), batch)
+	return e.request, err
+}
+
+// spanEncoder is an otlptrace.Client that keeps the request.
+type spanEncoder struct{ request []byte }
+
+func (*spanEncoder) Start(context.Context) error { return nil }
+func (*spanEncoder) Stop(context.Context) error  { return nil }
+
+func (e *spanEncoder) UploadTraces(_ context.Context, batch []*pb.ResourceSpans) (err error) {
+	e.request, err = proto.Marshal(&service.ExportTraceServiceRequest{ResourceSpans: batch})
+	return err
+}
 
 // tracesToJSON gives OTLP's JSON, which differs from protobuf's: ids are hex, and enumerations are numbers.
 func tracesToJSON(encoded []byte) ([]byte, error) {
