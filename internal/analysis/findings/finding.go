@@ -8,7 +8,7 @@ import (
 	"omptel/internal/source"
 )
 
-// maxParts bounds memory, as when each element of a global array has a name of its own.
+// maxParts bounds memory, as under recursion.
 const maxParts = 1 << 12
 
 // Finding is one kind of waste, or of mistake, at one site.
@@ -91,7 +91,12 @@ func (f *Finding) part(key partKey) *Part {
 	}
 	if i := slices.IndexFunc(f.Parts[:min(len(f.Parts), few)], is); i >= 0 {
 		f.last = f.Parts[i]
-	} else if f.last = f.byKey[key]; f.last == nil {
+		return f.last
+	}
+	if len(f.Parts) >= few { // a loop over the slices of a global array would have a part for each
+		key.variable = model.WholeVariable(key.variable)
+	}
+	if f.last = f.byKey[key]; f.last == nil {
 		f.last = &Part{Array: hoist.Array{Name: key.variable}, Stack: key.stack, Cause: key.cause}
 		f.addPart(key, f.last)
 	}

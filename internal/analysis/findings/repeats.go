@@ -1,13 +1,16 @@
 package findings
 
 import (
+	"hash/maphash"
+
 	"omptel/internal/analysis/hoist"
 	"omptel/internal/model"
 )
 
 // repeats finds the memory that is allocated and freed again and again.
 type repeats struct {
-	freed   map[array]int64 // when it was first freed
+	freed   map[uint64]int64 // when an array was first freed, by its hash, which takes a third of the memory
+	seed    maphash.Seed
 	names   map[[2]string]uint64
 	nameOf  []uint64 // by a mapping's Index: the number of its function and name; 0 if not looked up
 	extents map[spelling]*extent
@@ -53,7 +56,7 @@ type seriesKey struct {
 }
 
 func newRepeats() repeats {
-	return repeats{freed: map[array]int64{}, names: map[[2]string]uint64{}, extents: map[spelling]*extent{}, series: map[seriesKey]*series{}}
+	return repeats{freed: map[uint64]int64{}, seed: maphash.MakeSeed(), names: map[[2]string]uint64{}, extents: map[spelling]*extent{}, series: map[seriesKey]*series{}}
 }
 
 func (r *repeats) ordinal(region uint64) int {
@@ -80,23 +83,19 @@ func (r *repeats) wasFreed(b *block, now int64) bool {
 	if len(r.freed) >= maxKeys {
 		clear(r.freed)
 	}
-	note := func(key array) bool {
-		first, seen := r.freed[key]
-		if !seen {
-			r.freed[key] = now
-		}
-		return seen && (b.Host != 0 || first <= b.Start)
-	}
 	key := array{device: uint32(b.Device), host: b.Host, bytes: b.Bytes, site: uint32(b.Key.SiteIndex + 1)}
-	if b.Host == 0 {
+	switch {
+	case b.Host == 0:
 		key.name = uint64(b.SiteNumber) // tells apart the calls of one line
-	}
-	again := note(key)
-	if b.Variable != "" && !b.mapType.Has(model.MapPrivate) {
+	case b.Variable != "" && !b.mapType.Has(model.MapPrivate):
 		key.site, key.name = 0, r.nameNumber(b.Mapping)
-		again = note(key) || again
 	}
-	return again
+	hash := maphash.Comparable(r.seed, key)
+	first, seen := r.freed[hash]
+	if !seen {
+		r.freed[hash] = now
+	}
+	return seen && (b.Host != 0 || first <= b.Start)
 }
 
 func (d *Detector) judgeRepeat(free *model.Span, b *block, life *work) {
