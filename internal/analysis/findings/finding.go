@@ -91,12 +91,7 @@ func (f *Finding) part(key partKey) *Part {
 	}
 	if i := slices.IndexFunc(f.Parts[:min(len(f.Parts), few)], is); i >= 0 {
 		f.last = f.Parts[i]
-		return f.last
-	}
-	if len(f.Parts) >= few { // a loop over the slices of a global array would have a part for each
-		key.variable = model.WholeVariable(key.variable)
-	}
-	if f.last = f.byKey[key]; f.last == nil {
+	} else if f.last = f.byKey[key]; f.last == nil {
 		f.last = &Part{Array: hoist.Array{Name: key.variable}, Stack: key.stack, Cause: key.cause}
 		f.addPart(key, f.last)
 	}

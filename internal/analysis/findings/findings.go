@@ -117,7 +117,7 @@ func (d *Detector) copy(s *model.Span, selected bool) {
 	v := d.device(s.Device)
 	v.timed = v.timed || s.Has(model.DeviceTimed)
 	b := d.find(s.InBlock)
-	w := &work{key: s.Key, stack: s.CallStack(), variable: s.Variable, block: b, selected: selected, count: s.Count(), bytes: s.Count() * s.Bytes, cost: costOfCopy(s)}
+	w := &work{key: s.Key, stack: s.CallStack(), variable: model.WholeVariable(s.Variable), block: b, selected: selected, count: s.Count(), bytes: s.Count() * s.Bytes, cost: costOfCopy(s)}
 	if b != nil {
 		b.copied(s, w.cost)
 	}
@@ -146,7 +146,7 @@ func (d *Detector) free(s *model.Span) {
 // lifeOf is reported at the block's alloc, and selected as that is.
 func (d *Detector) lifeOf(b *block, cost Cost) work {
 	return work{
-		key: b.Key, stack: b.stack, variable: b.Variable, block: b, count: b.count, bytes: b.count * b.Bytes, cost: cost,
+		key: b.Key, stack: b.stack, variable: b.Mapping.Variable, block: b, count: b.count, bytes: b.count * b.Bytes, cost: cost,
 		selected: d.filter.MatchAt(b.RegionStart, b.Key.Site, b.Range),
 	}
 }

@@ -113,7 +113,15 @@ func describe(constructs []Construct) string {
 		}
 		ownersOf[list] = append(ownersOf[list], owner)
 	}
-	for _, list := range distinct {
+	const mostLists, mostOwners = 4, 3
+	for i, list := range distinct {
+		if i == mostLists {
+			sentences = append(sentences, "omptel report --by variable lists the other sites' arrays.")
+			break
+		}
+		if n := len(ownersOf[list]); n > mostOwners {
+			ownersOf[list] = append(ownersOf[list][:mostOwners-1], fmt.Sprintf("%d more sites", n-mostOwners+1))
+		}
 		form := "In its own names, %s maps %s."
 		if len(ownersOf[list]) > 1 {
 			form = "In their own names, %s each map %s."
