@@ -23,8 +23,12 @@
 #define ADDRESS(pointer) ((uint64_t)(uintptr_t)(pointer))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define INLINE static inline __attribute__((always_inline))
+#define COLD __attribute__((cold, noinline))
+#define NOINLINE __attribute__((noinline))
 #define UNLIKELY(x) __builtin_expect(!!(x), 0)
 #define UNUSED __attribute__((unused))
+// For what each event reads and nothing often writes. Together, these take one page and few cache lines.
+#define READ_MOSTLY __attribute__((section(".data.read_mostly")))
 // The initial-exec model keeps the loader, and its allocations, off the event path.
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 

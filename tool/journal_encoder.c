@@ -29,44 +29,38 @@ static uint16_t add_pattern(struct thread *t, uint32_t tag, uint64_t context, si
   memcpy(p->fields, pattern_at(table, table->by_tag[tag])->fields, count * WORD);
   table->by_tag[tag] = place;
   table->used += (uint32_t)(sizeof *p / WORD + count);
-  // The event path reads as many fields as its record has, also from a shorter pattern.
-  if (table->used + 2 * PATTERN_MAX > PATTERN_WORDS) t->capacity = 0;
+  if (table->used + PATTERN_MAX > PATTERN_WORDS) t->capacity = 0;
   return place;
 }
 
-// Finds or makes the pattern for a record, and gives the number by which the chunk names it.
-static struct pattern *choose_pattern(struct thread *t, uint32_t tag, uint64_t context, size_t count, uint32_t *number) {
+// Finds or makes the pattern of a record that was not predicted.
+struct pattern *patterns_jump(struct thread *t, uint32_t tag, uint64_t context, size_t count) {
   struct patterns *table = &t->patterns;
   if (context == FOLLOWS) context = FOLLOWS - table->last->number;
   uint16_t *place = &table->by_key[(context * 512 + tag) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - KEY_BITS)];
   struct pattern *p = pattern_at(table, *place);
-  *number = p->number;
-  if (p->tag != tag || p->context != context) {
-    *number = NEW_PATTERN;
-    p = pattern_at(table, *place = add_pattern(t, tag, context, count));
-  }
+  table->jumped = true;
+  table->is_new = p->tag != tag || p->context != context;
+  if (table->is_new) p = pattern_at(table, *place = add_pattern(t, tag, context, count));
   return table->last->next = p;
 }
 
-void encode_changes(struct thread *t, uint64_t elapsed, uint32_t tag, uint64_t context, const uint64_t *fields,
-                    size_t count, const void *text, size_t length) {
-  struct pattern *p = t->patterns.last->next;
-  uint32_t number = 0, changed = 0;
-  bool jumps = !is_predicted(p, tag, context);
-  if (jumps) p = choose_pattern(t, tag, context, count, &number);
-  t->patterns.last = p;
-  for (size_t i = count; i--;) changed = 2 * changed + (fields[i] != p->fields[i]);
-
-  struct cursor c = {t->slot->payload + t->length, t->sum};
-  put_varint(&c, elapsed << HEAD_BITS | (changed ? HEAD_CHANGED : 0) | (jumps ? HEAD_JUMPS : 0));
-  if (jumps) put_varint(&c, number);
-  if (jumps && number == NEW_PATTERN) put_varint(&c, tag);
+// changed has a bit for each field that has a difference.
+void encode_changes(struct thread *t, uint64_t elapsed, uint32_t changed, const uint64_t *differences, const void *text,
+                    size_t length) {
+  struct patterns *table = &t->patterns;
+  struct cursor c = cursor_of(t);
+  bool jumped = table->jumped;
+  put_head(&c, elapsed << HEAD_BITS | (changed ? HEAD_CHANGED : 0) | (jumped ? HEAD_JUMPS : 0));
+  if (jumped) {
+    table->jumped = false;
+    put_varint(&c, table->is_new ? NEW_PATTERN : table->last->number);
+    if (table->is_new) put_varint(&c, table->last->tag);
+  }
   if (changed) put_varint(&c, changed);
   for (; changed; changed &= changed - 1) {
-    int i = __builtin_ctz(changed);
-    uint64_t delta = fields[i] - p->fields[i];
-    put_varint(&c, delta << 1 ^ (uint64_t)((int64_t)delta >> 63));
-    p->fields[i] = fields[i];
+    uint64_t difference = differences[__builtin_ctz(changed)];
+    put_varint(&c, difference << 1 ^ (uint64_t)((int64_t)difference >> 63));
   }
   if (text) {
     put_varint(&c, length);

@@ -11,8 +11,8 @@
 // Room kept in the process's slot for the records that say how it ended.
 enum { ENDING_RESERVE = 8 * RECORD_MAX };
 
-int recorder_state;
-bool paused;
+READ_MOSTLY int recorder_state;
+READ_MOSTLY bool paused;
 THREAD_LOCAL struct thread *this_thread;
 // Guards the process's stream, the lists of threads, and the tables in journal_sites.c.
 pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;

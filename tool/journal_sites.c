@@ -17,15 +17,15 @@ enum { BUILD_ID_MAX = 64 };
 
 // Written under process_lock. The release of the count pairs with piece_of,
 // which loads it and then reads the entries.
-struct extent extents[MAX_EXTENTS];
-size_t extent_count;
+READ_MOSTLY struct extent extents[MAX_EXTENTS];
+READ_MOSTLY size_t extent_count;
 
 // Read without a lock by stack_number, which empties its thread's cache when this changes.
-uint32_t site_epoch;
+READ_MOSTLY uint32_t site_epoch;
 
 static struct entry no_entry;
 static struct table empty = {.entries = &no_entry}, *modules = &empty;
-struct table *known_sites = &empty;
+READ_MOSTLY struct table *known_sites = &empty;
 static uint64_t last_site, last_module;
 static unsigned long long unloads_seen;
 

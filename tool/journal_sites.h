@@ -31,7 +31,7 @@ INLINE struct entry *table_probe(const struct table *table, uint64_t key, bool *
 // A piece of data has another number than the code or the name at which it starts.
 INLINE uint64_t site_key(const void *address, int role) { return ADDRESS(address) | (uint64_t)(role == ROLE_DATA) << 63; }
 
-uint64_t site_add(const void *address, int role);
+COLD uint64_t site_add(const void *address, int role);
 
 // The site number of an address, whose first sight gives it its role.
 INLINE uint64_t site_of(const void *address, int role) {

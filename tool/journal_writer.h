@@ -38,6 +38,8 @@ struct patterns {
   struct pattern *last;
   uint64_t latest_id; // to which the ids of regions and operations are relative
   uint32_t used, count;
+  bool jumped; // the record that is being made did not get the pattern that was predicted
+  bool is_new; // and its pattern has been made for it
   uint16_t by_key[1 << KEY_BITS], by_tag[RECORD_TYPES << TAG_TYPE_SHIFT]; // places in words
   uint64_t words[PATTERN_WORDS]; // only those that are used take memory
 };
@@ -74,13 +76,14 @@ enum { RECORDER_UNOPENED, RECORDER_ON, RECORDER_STOPPED, RECORDER_CLOSED, RECORD
 extern int recorder_state;
 extern THREAD_LOCAL struct thread *this_thread;
 
-struct thread *thread_attach(bool offload);
-bool thread_make_room(struct thread *t, size_t size);
-void thread_begin_chunk(struct thread *t, uint64_t now);
+COLD struct thread *thread_attach(bool offload);
+COLD bool thread_make_room(struct thread *t, size_t size);
+COLD void thread_begin_chunk(struct thread *t, uint64_t now);
+COLD uint64_t clock_read(struct clock *c);
 void patterns_reset(struct patterns *table);
-void encode_changes(struct thread *t, uint64_t elapsed, uint32_t tag, uint64_t context, const uint64_t *fields,
-                    size_t count, const void *text, size_t length);
-uint64_t clock_read(struct clock *c);
+struct pattern *patterns_jump(struct thread *t, uint32_t tag, uint64_t context, size_t count);
+void encode_changes(struct thread *t, uint64_t elapsed, uint32_t changed, const uint64_t *differences, const void *text,
+                    size_t length);
 
 // The calling thread's state, or NULL if nothing is being recorded, in which
 // case the event has been counted as lost. In a forked child only an offload
@@ -105,12 +108,15 @@ INLINE uint64_t clock_now(struct clock *c) {
 }
 
 struct cursor {
-  uint8_t *at;
+  struct slot *slot;
+  size_t length;
   uint32_t sum;
 };
 
+INLINE struct cursor cursor_of(const struct thread *t) { return (struct cursor){t->slot, t->length, t->sum}; }
+
 INLINE void put_byte(struct cursor *c, uint8_t byte) {
-  *c->at++ = byte;
+  c->slot->payload[c->length++] = byte;
   c->sum = (c->sum ^ byte) * SUM_PRIME;
 }
 
@@ -119,13 +125,19 @@ INLINE void put_varint(struct cursor *c, uint64_t value) {
   put_byte(c, (uint8_t)value);
 }
 
+// Most heads need two bytes. Giving a shorter one two as well spares a branch that the processor often guesses wrong.
+INLINE void put_head(struct cursor *c, uint64_t head) {
+  put_byte(c, (uint8_t)head | 0x80);
+  for (head >>= 7; UNLIKELY(head >= 0x80); head >>= 7) put_byte(c, (uint8_t)head | 0x80);
+  put_byte(c, (uint8_t)head);
+}
+
 INLINE void commit(struct thread *t, struct cursor c) {
-  struct slot *slot = t->slot;
   t->sum = c.sum;
-  t->length = (uint32_t)(c.at - slot->payload);
+  t->length = (uint32_t)c.length;
   // Both pair with the reader's reads of the slot in internal/journal.
-  __atomic_store_n(&slot->chunk.commit, (uint64_t)c.sum << 32 | t->length, __ATOMIC_RELEASE);
-  __atomic_store_n(&slot->busy, 0, __ATOMIC_RELEASE);
+  __atomic_store_n(&c.slot->chunk.commit, (uint64_t)c.sum << 32 | c.length, __ATOMIC_RELEASE);
+  __atomic_store_n(&c.slot->busy, 0, __ATOMIC_RELEASE);
 }
 
 INLINE bool is_predicted(const struct pattern *p, uint32_t tag, uint64_t context) {
@@ -158,24 +170,32 @@ INLINE void append(struct thread *t, int endpoint, struct record r, uint64_t con
   uint64_t now = clock_now(&t->clock);
   if (UNLIKELY(now < t->last)) now = t->last;
   if (UNLIKELY(t->length == 0)) thread_begin_chunk(t, now);
-  uint64_t elapsed = now - t->last, latest_id = t->patterns.latest_id, differences = 0;
+  uint64_t elapsed = now - t->last, latest_id = t->patterns.latest_id;
   t->last = now;
   if (has_relative_id(r.type) && endpoint != OMPT_END) t->patterns.latest_id = r.fields[0];
 
   uint32_t tag = (uint32_t)((r.type + r.variant) << TAG_TYPE_SHIFT | (text ? TAG_HAS_TEXT : 0) | (endpoint & 3));
   struct pattern *p = t->patterns.last->next;
+  if (UNLIKELY(!is_predicted(p, tag, context))) p = patterns_jump(t, tag, context, r.count);
+  t->patterns.last = p;
+
+  uint32_t changed = 0;
+  uint64_t differences[MAX_FIELDS];
 #pragma GCC unroll 16
-  for (size_t i = 0; i < r.count; i++) differences |= stored_field(r, i, latest_id) ^ p->fields[i];
-  if (differences || text || !is_predicted(p, tag, context)) {
-    uint64_t fields[MAX_FIELDS];
-#pragma GCC unroll 16
-    for (size_t i = 0; i < r.count; i++) fields[i] = stored_field(r, i, latest_id);
-    encode_changes(t, elapsed, tag, context, fields, r.count, text, length);
+  for (size_t i = 0; i < r.count; i++) {
+    uint64_t value = stored_field(r, i, latest_id);
+    if (UNLIKELY(value != p->fields[i])) {
+      changed |= 1u << i;
+      differences[i] = value - p->fields[i];
+      p->fields[i] = value;
+    }
+  }
+  if (UNLIKELY(changed || t->patterns.jumped) || text) {
+    encode_changes(t, elapsed, changed, differences, text, length);
     return;
   }
-  t->patterns.last = p;
-  struct cursor c = {t->slot->payload + t->length, t->sum};
-  put_varint(&c, elapsed << HEAD_BITS);
+  struct cursor c = cursor_of(t);
+  put_head(&c, elapsed << HEAD_BITS);
   commit(t, c);
 }
 

@@ -53,12 +53,15 @@ void items_record(struct thread *t);
 extern uint64_t latecomers_held_until;
 void latecomer_wait(void);
 
+INLINE bool is_exiting(void) { return UNLIKELY(__atomic_load_n(&latecomers_held_until, __ATOMIC_RELAXED)); }
+
 // Call this before a thread begins a region, a target task or a memory routine, and around a launch.
 INLINE void hold_if_exiting(void) {
-  if (UNLIKELY(__atomic_load_n(&latecomers_held_until, __ATOMIC_RELAXED))) latecomer_wait();
+  if (is_exiting()) latecomer_wait();
 }
 
 // ompt_target.c
+extern bool plain_settings; // nothing hashes, checks or names data; written only while the tool starts
 void on_target_emi(int kind, int endpoint, int device, tool_data *task, tool_data *target_task,
                    tool_data *target, const void *code);
 void on_data_op_emi(int endpoint, tool_data *target_task, tool_data *target, uint64_t *id,

@@ -13,7 +13,7 @@
 #define LONGEST_EXIT (2 * SECOND)
 
 // A time of the journal, or 0 before the exit. It orders no other memory.
-uint64_t latecomers_held_until;
+READ_MOSTLY uint64_t latecomers_held_until;
 static THREAD_LOCAL bool is_exiting_thread;
 
 struct images {

@@ -1,6 +1,7 @@
 // The table of callbacks. Go registers from it (register.go); C does where Go
 // is not running.
 #include "message.h"
+#include "names_shim.h"
 #include "ompt_callbacks.h"
 #include "settings.h"
 
@@ -30,6 +31,7 @@ struct callback callbacks[] = {
 const int callback_count = COUNT(callbacks);
 
 void callbacks_choose(const char *runtime) {
+  plain_settings = !settings.hash && !settings.check && !omptel_item_of;
   for (struct callback *c = callbacks; c < callbacks + callback_count; c++) {
     switch (c->event) {
     case OMPT_TARGET_EMI:

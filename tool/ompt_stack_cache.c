@@ -100,8 +100,8 @@ static struct stack *stack_of_walk(struct stack_cache *c, const void *code, uint
 }
 
 // Walks the stack, and keeps its route under the key at which the search ended.
-__attribute__((cold, noinline)) static struct stack *learn(struct stack_cache *c, struct key first, struct key last,
-                                                           const uintptr_t *anchor, uint16_t origin) {
+COLD static struct stack *learn(struct stack_cache *c, struct key first, struct key last,
+                                const uintptr_t *anchor, uint16_t origin) {
   unwind(&c->walk, anchor);
   if (is_full(c)) {
     grow_and_empty(c);
@@ -118,7 +118,7 @@ __attribute__((cold, noinline)) static struct stack *learn(struct stack_cache *c
   return stack;
 }
 
-__attribute__((cold, noinline)) static struct stack_cache *new_cache(void) {
+COLD static struct stack_cache *new_cache(void) {
   int saved_errno = errno;
   struct stack_cache *c = calloc(1, sizeof *c);
   if (c) grow_and_empty(c);
@@ -127,7 +127,7 @@ __attribute__((cold, noinline)) static struct stack_cache *new_cache(void) {
   return c;
 }
 
-__attribute__((noinline)) struct stack *stack_cache_find(struct stack_cache **cache, const void *code, uint16_t origin) {
+NOINLINE struct stack *stack_cache_find(struct stack_cache **cache, const void *code, uint16_t origin) {
   if (UNLIKELY(!*cache) && !(*cache = new_cache())) return NULL;
   const uintptr_t *anchor = __builtin_frame_address(0);
   struct key first = {ADDRESS(code), ADDRESS(anchor) ^ (uint64_t)origin << 48}, key = first;

@@ -95,7 +95,7 @@ INLINE uint64_t present_period(const struct thread *t) {
   return (uint64_t)t->number << 32 | t->sequence / CHUNKS_BETWEEN_REPEATS;
 }
 
-__attribute__((cold, noinline)) static void record_stack(struct thread *t, struct stack *stack) {
+COLD static void record_stack(struct thread *t, struct stack *stack) {
   int saved_errno = errno;
   struct sites sites;
   sites.count = sites.may_unload = 0;

@@ -1,15 +1,20 @@
 // The callbacks for target regions, data operations and kernel launches.
 // They stamp ids and record what they were given; correlate/ interprets it.
+//
+// Most events are plain: no pause leaves them out, and nothing hashes, checks or names their data.
+// The EMI callbacks find that out first, and then run the same inline functions as for any other
+// event, with a constant for plain. The compiler leaves out of that copy what cannot happen.
+// test/lit/findings/names.c holds the two equal.
 #include <errno.h>
 
 #include "names_shim.h"
 #include "ompt_callbacks.h"
 #include "settings.h"
 
-bool offload_seen;
+READ_MOSTLY bool offload_seen, plain_settings;
 void (*on_first_offload)(void);
 
-__attribute__((cold, noinline)) static void first_offload(void) {
+COLD static void first_offload(void) {
   int saved_errno = errno;
   if (!__atomic_exchange_n(&offload_seen, true, __ATOMIC_RELAXED)) on_first_offload();
   errno = saved_errno;
@@ -29,7 +34,7 @@ INLINE void begin_launch(struct thread *t, int endpoint, uint64_t id, int optype
 
 INLINE void end_launch(struct thread *t) { t->launch.id = 0; }
 
-INLINE void begin_region(struct thread *t, int endpoint, uint64_t id, int kind, int device,
+INLINE void begin_region(struct thread *t, bool plain, int endpoint, uint64_t id, int kind, int device,
                          uint64_t task, uint64_t target_task, const void *code) {
   uint64_t site = site_of(code, ROLE_PRAGMA);
   note_offload(t);
@@ -37,18 +42,18 @@ INLINE void begin_region(struct thread *t, int endpoint, uint64_t id, int kind, 
   bool deferred = (task | target_task) & TASK_NOWAIT;
   // A nowait region's stack was recorded when its task was created.
   uint64_t stack = settings.stacks && !deferred ? stack_number(t, code, ROLE_PRAGMA) : 0;
-  if (UNLIKELY(settings.hash)) hash_region_begins(t, !deferred && kind < OMPT_TARGET_NOWAIT);
+  if (!plain && settings.hash) hash_region_begins(t, !deferred && kind < OMPT_TARGET_NOWAIT);
   record_in(t, stack << 32 | site, endpoint,
             TARGET_RECORD(.id = id, .kind = kind, .site = site, .device = device, .task = task,
                           .target_task = target_task, .stack = stack));
-  if (UNLIKELY(omptel_items)) items_record(t);
+  if (!plain && omptel_items) items_record(t);
 }
 
-INLINE void end_region(struct thread *t, uint64_t id, int kind) {
+INLINE void end_region(struct thread *t, bool plain, uint64_t id, int kind) {
   end_launch(t);
   record_in(t, FOLLOWS, OMPT_END, TARGET_END_RECORD(.id = id, .kind = kind));
-  if (UNLIKELY(settings.hash)) hash_region_ended(t);
-  if (UNLIKELY(omptel_construct_ends)) omptel_construct_ends();
+  if (!plain && settings.hash) hash_region_ended(t);
+  if (!plain && omptel_construct_ends) omptel_construct_ends();
   t->in_outer_region = t->in_kernel > 0; // LLVM has then lost that one's id
 }
 
@@ -58,7 +63,7 @@ INLINE void record_data_op(struct thread *t, uint64_t context, int endpoint, int
   record_in(t, context, endpoint, r);
 }
 
-INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t region, int optype,
+INLINE void begin_data_op(struct thread *t, bool plain, int endpoint, uint64_t id, uint64_t region, int optype,
                           void *src, int src_device, void *dest, int dest_device, size_t bytes,
                           const void *code) {
   uint64_t site = site_of(code, ROLE_CALL), task = 0, stack = 0;
@@ -72,11 +77,11 @@ INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t 
   }
   bool inbound = is_copy_from_device(optype, src_device, is_device);
   const void *host = inbound ? dest : src;
-  bool hashed = UNLIKELY(settings.hash) && is_copy(optype) &&
+  bool hashed = !plain && settings.hash && is_copy(optype) &&
                 !is_device(inbound ? dest_device : src_device) &&
                 hash_copy_begins(t, id, !inbound, host, bytes,
                                  endpoint == OMPT_BEGIN && is_host_plugin(src_device), region);
-  const struct map_item *item = UNLIKELY(omptel_item_of) && bytes && (region || t->in_outer_region) ? omptel_item_of(host, bytes) : NULL;
+  const struct map_item *item = !plain && omptel_item_of && bytes && (region || t->in_outer_region) ? omptel_item_of(host, bytes) : NULL;
   uint64_t variable = item && item->name ? site_of(item->name, ROLE_NAME) : bytes ? piece_of(host) : 0;
   record_data_op(t, region ? FOLLOWS : stack << 32 | site, endpoint, optype,
                  DATA_OP_RECORD(.id = id, .dest = ADDRESS(dest), .optype = optype, .region = region,
@@ -86,6 +91,23 @@ INLINE void begin_data_op(struct thread *t, int endpoint, uint64_t id, uint64_t 
                                 .map_type = item ? item_map_type(item) : 0));
   begin_launch(t, endpoint, bytes && moves_data(optype) ? id : 0, optype);
   if (hashed && endpoint != OMPT_BEGIN) hash_copy_ended(t);
+}
+
+INLINE void end_data_op(struct thread *t, uint64_t id, int optype, void *dest) {
+  end_launch(t);
+  record_data_op(t, FOLLOWS, OMPT_END, optype, DATA_OP_END_RECORD(.id = id, .dest = ADDRESS(dest), .optype = optype));
+}
+
+INLINE void begin_submit(struct thread *t, int endpoint, uint64_t id, uint64_t region, unsigned teams) {
+  t->in_kernel += endpoint == OMPT_BEGIN;
+  record_in(t, FOLLOWS, endpoint, SUBMIT_RECORD(.id = id, .region = region, .teams = teams));
+  begin_launch(t, endpoint, id, 0);
+}
+
+INLINE void end_submit(struct thread *t, uint64_t id) {
+  t->in_kernel -= t->in_kernel > 0;
+  end_launch(t);
+  record_in(t, FOLLOWS, OMPT_END, SUBMIT_END_RECORD(.id = id));
 }
 
 // Whether a pause leaves an operation out. One inside a region is left out if its
@@ -110,8 +132,8 @@ INLINE uint64_t stamp(struct thread *t, uint64_t *slot) {
   return id;
 }
 
-void on_target_emi(int kind, int endpoint, int device, tool_data *task, tool_data *target_task,
-                   tool_data *target, const void *code) {
+NOINLINE static void any_target(int kind, int endpoint, int device, tool_data *task, tool_data *target_task,
+                                tool_data *target, const void *code) {
   if (endpoint != OMPT_END) hold_if_exiting();
   if (endpoint == OMPT_END ? value_of(target) == SKIPPED : is_paused()) {
     if (target) target->value = SKIPPED;
@@ -122,49 +144,72 @@ void on_target_emi(int kind, int endpoint, int device, tool_data *task, tool_dat
   if (!t) return;
   if (UNLIKELY(settings.check)) check_region(t, endpoint, kind, device);
   if (endpoint == OMPT_END)
-    end_region(t, value_of(target), kind);
+    end_region(t, false, value_of(target), kind);
   else
-    begin_region(t, endpoint, stamp(t, target ? &target->value : NULL), kind, device, task_id(task),
+    begin_region(t, false, endpoint, stamp(t, target ? &target->value : NULL), kind, device, task_id(task),
                  task_id(target_task), code);
 }
 
-void on_data_op_emi(int endpoint, tool_data *target_task UNUSED, tool_data *target, uint64_t *id,
-                    int optype, void *src, int src_device, void *dest, int dest_device,
-                    size_t bytes, const void *code) {
-  if (UNLIKELY(!value_of(target)) && endpoint != OMPT_END) hold_if_exiting();
-  bool late = UNLIKELY(!value_of(target)) && endpoint != OMPT_END && is_late_free(optype);
+NOINLINE static void any_data_op(int endpoint, tool_data *target, uint64_t *id, int optype, void *src, int src_device,
+                                 void *dest, int dest_device, size_t bytes, const void *code) {
+  bool begins_alone = !value_of(target) && endpoint != OMPT_END;
+  if (begins_alone) hold_if_exiting();
+  bool late = begins_alone && is_late_free(optype);
   struct thread *t = late || !skip_operation(endpoint, value_of(target), id) ? thread_for(true) : NULL;
   // Comparing is kept out of the operation's time, unless only its record names the site.
   bool check_first = UNLIKELY(settings.check) && endpoint != OMPT_END && value_of(target);
   if (check_first) check_data_op(t, endpoint, true, optype, src, src_device, dest, dest_device, bytes);
   if (t && endpoint == OMPT_END) {
-    end_launch(t);
-    record_data_op(t, FOLLOWS, OMPT_END, optype,
-                   DATA_OP_END_RECORD(.id = id ? *id : 0, .dest = ADDRESS(dest), .optype = optype));
+    end_data_op(t, id ? *id : 0, optype, dest);
     if (UNLIKELY(settings.hash)) hash_copy_ended(t);
   } else if (t) {
-    begin_data_op(t, endpoint, stamp(t, id), value_of(target), optype, src, src_device, dest,
+    begin_data_op(t, false, endpoint, stamp(t, id), value_of(target), optype, src, src_device, dest,
                   dest_device, bytes, code);
   }
   if (UNLIKELY(settings.check) && !check_first)
     check_data_op(t, endpoint, value_of(target), optype, src, src_device, dest, dest_device, bytes);
 }
 
+// The calling thread, if it records and the settings allow plain events; or NULL.
+INLINE struct thread *plain_thread(void) {
+  return UNLIKELY(!plain_settings || __atomic_load_n(&recorder_state, __ATOMIC_RELAXED) != RECORDER_ON) ? NULL : this_thread;
+}
+
+INLINE bool is_recorded(uint64_t region) { return region && region != SKIPPED; }
+
+void on_target_emi(int kind, int endpoint, int device, tool_data *task, tool_data *target_task,
+                   tool_data *target, const void *code) {
+  struct thread *t = target ? plain_thread() : NULL;
+  if (t && endpoint == OMPT_END && is_recorded(target->value)) {
+    end_region(t, true, target->value, kind);
+  } else if (t && endpoint == OMPT_BEGIN && !is_paused() && !is_exiting()) {
+    begin_region(t, true, OMPT_BEGIN, stamp(t, &target->value), kind, device, task_id(task), task_id(target_task), code);
+  } else {
+    any_target(kind, endpoint, device, task, target_task, target, code);
+  }
+}
+
+void on_data_op_emi(int endpoint, tool_data *target_task UNUSED, tool_data *target, uint64_t *id,
+                    int optype, void *src, int src_device, void *dest, int dest_device,
+                    size_t bytes, const void *code) {
+  uint64_t region = value_of(target);
+  struct thread *t = is_recorded(region) && id ? plain_thread() : NULL;
+  if (t && endpoint == OMPT_END && *id != SKIPPED)
+    end_data_op(t, *id, optype, dest);
+  else if (t && endpoint == OMPT_BEGIN)
+    begin_data_op(t, true, OMPT_BEGIN, stamp(t, id), region, optype, src, src_device, dest, dest_device, bytes, code);
+  else
+    any_data_op(endpoint, target, id, optype, src, src_device, dest, dest_device, bytes, code);
+}
+
 void on_submit_emi(int endpoint, tool_data *target, uint64_t *id, unsigned teams) {
   hold_if_exiting();
   struct thread *t = skip_operation(endpoint, value_of(target), id) ? NULL : thread_for(true);
   if (UNLIKELY(settings.check) && endpoint != OMPT_END) check_kernel(t);
-  if (!t) return;
-  if (endpoint == OMPT_END) {
-    t->in_kernel -= t->in_kernel > 0;
-    end_launch(t);
-    record_in(t, FOLLOWS, OMPT_END, SUBMIT_END_RECORD(.id = id ? *id : 0));
-  } else {
-    t->in_kernel += endpoint == OMPT_BEGIN;
-    uint64_t submit = stamp(t, id);
-    record_in(t, FOLLOWS, endpoint, SUBMIT_RECORD(.id = submit, .region = value_of(target), .teams = teams));
-    begin_launch(t, endpoint, submit, 0);
-  }
+  if (t && endpoint == OMPT_END)
+    end_submit(t, id ? *id : 0);
+  else if (t)
+    begin_submit(t, endpoint, stamp(t, id), value_of(target), teams);
 }
 
 // The non-EMI forms have no place to store SKIPPED, so the thread remembers a
@@ -175,10 +220,10 @@ void on_target(int kind, int endpoint, int device, tool_data *task, uint64_t id,
   struct thread *t = thread_for(true);
   if (!t) return;
   if (endpoint == OMPT_END) {
-    if (!t->skipping) end_region(t, id, kind);
+    if (!t->skipping) end_region(t, false, id, kind);
     t->skipping = false;
   } else if (!(t->skipping = is_paused())) {
-    begin_region(t, endpoint, id, kind, device, task_id(task), 0, code);
+    begin_region(t, false, endpoint, id, kind, device, task_id(task), 0, code);
   }
 }
 
@@ -186,13 +231,11 @@ void on_data_op(uint64_t region, uint64_t id, int optype, void *src, int src_dev
                 int dest_device, size_t bytes, const void *code) {
   struct thread *t = thread_for(true);
   if (t && !t->skipping && (region || !is_paused() || is_late_free(optype)))
-    begin_data_op(t, INSTANT, id, region, optype, src, src_device, dest, dest_device, bytes, code);
+    begin_data_op(t, false, INSTANT, id, region, optype, src, src_device, dest, dest_device, bytes, code);
 }
 
 void on_submit(uint64_t region, uint64_t id, unsigned teams) {
   hold_if_exiting();
   struct thread *t = thread_for(true);
-  if (!t || t->skipping) return;
-  record_in(t, FOLLOWS, INSTANT, SUBMIT_RECORD(.id = id, .region = region, .teams = teams));
-  begin_launch(t, INSTANT, id, 0);
+  if (t && !t->skipping) begin_submit(t, INSTANT, id, region, teams);
 }

@@ -35,7 +35,7 @@ struct ranges {
   struct range open[MAX_PUSHED + MAX_LISTED + 1]; // outermost first
 };
 
-bool ranges_seen;
+READ_MOSTLY bool ranges_seen;
 THREAD_LOCAL const tool_data *initial_task;
 static THREAD_LOCAL struct ranges *own;
 static get_task_info_fn get_task_info; // orders no other memory

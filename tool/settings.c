@@ -13,7 +13,7 @@
 #include "message.h"
 #include "settings.h"
 
-struct settings settings;
+READ_MOSTLY struct settings settings;
 
 // A word or unit, and what it stands for. A list ends with a NULL text.
 struct word {
