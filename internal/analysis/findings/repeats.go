@@ -83,19 +83,24 @@ func (r *repeats) wasFreed(b *block, now int64) bool {
 	if len(r.freed) >= maxKeys {
 		clear(r.freed)
 	}
+	note := func(key array) bool {
+		hash := maphash.Comparable(r.seed, key)
+		first, seen := r.freed[hash]
+		if !seen {
+			r.freed[hash] = now
+		}
+		return seen && (b.Host != 0 || first <= b.Start)
+	}
 	key := array{device: uint32(b.Device), host: b.Host, bytes: b.Bytes, site: uint32(b.Key.SiteIndex + 1)}
-	switch {
-	case b.Host == 0:
+	if b.Host == 0 {
 		key.name = uint64(b.SiteNumber) // tells apart the calls of one line
-	case b.Variable != "" && !b.mapType.Has(model.MapPrivate):
+	}
+	again := note(key)
+	if b.Variable != "" && !b.mapType.Has(model.MapPrivate) {
 		key.site, key.name = 0, r.nameNumber(b.Mapping)
+		again = note(key) || again
 	}
-	hash := maphash.Comparable(r.seed, key)
-	first, seen := r.freed[hash]
-	if !seen {
-		r.freed[hash] = now
-	}
-	return seen && (b.Host != 0 || first <= b.Start)
+	return again
 }
 
 func (d *Detector) judgeRepeat(free *model.Span, b *block, life *work) {

@@ -54,7 +54,7 @@ int main(int argc, char **argv) {
     {
       for (int i = 0; i < N; i++) a[i] = i;
       for (int i = 0, n = miss ? N : 2; i < N; i += n) {
-        // SMALL: small_transfers line=[[@LINE+1]] count=256 bytes=4096 a {{.*}}
+        // SMALL: small_transfers line=[[@LINE+1]] count=256 bytes=4096 a{{$}}
 #pragma omp target update to(a[i:n])
       }
       touch();
