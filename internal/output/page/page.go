@@ -6,6 +6,7 @@ import (
 	"embed"
 	"html/template"
 	"io"
+	"io/fs"
 	"slices"
 
 	"omptel/internal/output/page/timeline"
@@ -13,7 +14,7 @@ import (
 	"omptel/internal/text"
 )
 
-//go:embed page.html page.css page.js
+//go:embed page.html *.css *.js
 var pageFiles embed.FS
 
 // Write writes a page that needs no other file and no network. The timelines
@@ -24,8 +25,6 @@ func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline) error 
 	if err != nil {
 		return err
 	}
-	style, _ := pageFiles.ReadFile("page.css")
-	script, _ := pageFiles.ReadFile("page.js")
 
 	if len(timelines) > 0 {
 		origin := slices.MinFunc(timelines, func(a, b *timeline.Timeline) int { return cmp.Compare(a.Start, b.Start) }).Start
@@ -47,8 +46,9 @@ func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline) error 
 	return page.Execute(w, map[string]any{
 		"Title": r.Title(), "Notes": notes, "Findings": findings, "Hidden": hidden, "More": more,
 		"Views": views(r), "Totals": r.TotalsTable().Compact(), "Devices": r.DeviceTable().Compact(),
-		"Data":  map[string]any{"timelines": timelines, "sites": sites, "order": order},
-		"Style": template.CSS(style), "Script": template.JS(script),
+		"Data":    map[string]any{"timelines": timelines, "sites": sites, "order": order},
+		"Style":   template.CSS(joined("page.css") + joined("timeline*.css")),
+		"Scripts": []template.JS{template.JS(joined("timeline?*.js") + joined("timeline.js")), template.JS(joined("page.js"))},
 	})
 }
 
@@ -78,6 +78,16 @@ func views(r *report.Report) (all []view) {
 			row[0] = text.Shorten(row[0], longest)
 		}
 		all = append(all, view{v.title, more, table.Compact()})
+	}
+	return all
+}
+
+// joined returns the embedded files that match a pattern, in the order of their names.
+func joined(pattern string) (all string) {
+	names, _ := fs.Glob(pageFiles, pattern)
+	for _, name := range names {
+		content, _ := pageFiles.ReadFile(name)
+		all += string(content)
 	}
 	return all
 }
