@@ -24,7 +24,9 @@ func (c *Correlator) addBlock(alloc *pending) {
 		b.Region, b.RegionStart = alloc.region.ID, alloc.region.Start
 	}
 	alloc.block = b
-	c.blocks.put(side{alloc.Device, alloc.Address}, b)
+	if replaced := c.blocks.put(side{alloc.Device, alloc.Address}, b); replaced != nil { // its free was not seen
+		c.slots.unused = append(c.slots.unused, replaced.Slot)
+	}
 }
 
 // newBlock uses the slab only while few blocks are live, since each of them may keep a whole batch.

@@ -62,16 +62,16 @@ func (x *blockIndex) holder(at side) *block {
 	return nil
 }
 
-// put replaces a block that begins at the same place.
-func (x *blockIndex) put(at side, b *block) {
+// put returns any block that began at the same place, and is replaced.
+func (x *blockIndex) put(at side, b *block) (replaced *block) {
 	if x.pages == nil {
 		x.pages = [][]indexEntry{nil}
 	}
 	page, i := x.search(at)
 	entries := x.pages[page]
 	if i >= 0 && entries[i].at == at {
-		entries[i].block = b
-		return
+		replaced, entries[i].block = entries[i].block, b
+		return replaced
 	}
 	x.count++
 	entries = append(entries, indexEntry{})
@@ -82,6 +82,7 @@ func (x *blockIndex) put(at side, b *block) {
 		x.pages[page] = slices.Clone(entries[:half])
 		x.pages = slices.Insert(x.pages, page+1, slices.Clone(entries[half:]))
 	}
+	return nil
 }
 
 // take removes the block that begins at a place, and returns it or nil.

@@ -43,6 +43,17 @@ func (f *Folder) AddRun(run []journal.Record) (late []journal.Record) {
 	return nil
 }
 
+// Period is how many records a turn has, once two whole turns of a loop have been held back; else 0.
+func (f *Folder) Period() int {
+	if f.sums == nil || f.sums.turns == 0 {
+		return 0
+	}
+	return len(f.turn.steps)
+}
+
+// AddTimes takes the times of records that are known to go on with that loop.
+func (f *Folder) AddTimes(times []int64) { f.sums.absorbTimes(times) }
+
 // Add consumes a record. The correlator may get it only at a later call, or at Flush.
 func (f *Folder) Add(r *journal.Record) {
 	if f.sums != nil {

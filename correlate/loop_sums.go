@@ -58,12 +58,26 @@ func (s *sums) absorb(r *journal.Record) bool {
 		return false
 	}
 	if now.times = append(now.times, r.Time); len(now.times) == len(s.steps) {
-		if len(s.kept.times) > 0 {
-			s.add(s.kept.times)
-		}
-		s.kept, s.current = s.current, turnTimes{times: s.kept.times[:0]}
+		s.endTurn()
 	}
 	return true
+}
+
+func (s *sums) absorbTimes(times []int64) {
+	for now := &s.current; len(times) > 0; {
+		n := min(len(times), len(s.steps)-len(now.times))
+		if now.times, times = append(now.times, times[:n]...), times[n:]; len(now.times) == len(s.steps) {
+			s.endTurn()
+		}
+	}
+}
+
+// endTurn expects the next turn's ids to rise as this one's did.
+func (s *sums) endTurn() {
+	if len(s.kept.times) > 0 {
+		s.add(s.kept.times)
+	}
+	s.kept, s.current = s.current, turnTimes{s.kept.times[:0], 2*s.current.shift - s.kept.shift}
 }
 
 func (s *sums) add(times []int64) {

@@ -160,12 +160,13 @@ func TestMemoryIsBounded(t *testing.T) {
 			event(1, journal.Task, 0, journal.TargetTaskBit|i, i, uint64(ompt.TaskTarget)),
 			event(1, journal.Depend, 0, journal.TargetTaskBit|i, i, uint64(ompt.DependIn)),
 			event(2, journal.Parallel, ompt.Begin, i, 0, 0, 2),
+			event(3, journal.DataOp, ompt.BeginEnd, i, 0xd000, uint64(ompt.Alloc), 0, 0, 8),
 		} {
 			c.Add(&e)
 		}
 	}
 	if len(c.threads) > maxThreads || len(c.threads[1].open) > maxOpen || c.tasks.newer.count+c.tasks.older.count > 2*recentLimit ||
-		len(c.scopes) > maxVariables || len(c.hostSpans) > maxHostSpans || c.Forgotten == 0 || c.Unfinished == 0 {
+		len(c.scopes) > maxVariables || len(c.hostSpans) > maxHostSpans || c.slots.count > 2 || c.Forgotten == 0 || c.Unfinished == 0 {
 		t.Errorf("%d threads, %d scopes, %d host spans, %+v", len(c.threads), len(c.scopes), len(c.hostSpans), c.Summary)
 	}
 }

@@ -43,8 +43,10 @@ void thread_begin_chunk(struct thread *t, uint64_t now) {
 // Copies a slot's chunk to the end of the file and empties the slot. A kill in
 // between leaves the chunk in both places, and readers take it once.
 static int seal(struct thread *t) {
-  if (!t->length) return 0;
   struct block_header *chunk = &t->slot->chunk;
+  t->length = (uint32_t)chunk->commit; // they differ after a record that was left half made
+  t->capacity = t->length ? t->capacity : SLOT_CAPACITY;
+  if (!t->length) return 0;
   chunk->header_sum = checksum(chunk, offsetof(struct block_header, header_sum));
   int error = file_append(chunk, sizeof *chunk + ((t->length + 7) & ~7u));
   if (error) return error;

@@ -33,13 +33,15 @@ static unsigned long long unloads_seen;
 static bool make_room(struct table **table) {
   const struct table *old = *table;
   if (old->used < old->mask / 4) return true;
-  size_t size = old->mask ? 2 * (old->mask + 1) : 64;
+  size_t size = 64, kept = 0; // the addresses of unloaded libraries are dropped
+  for (size_t i = 0; i <= old->mask; i++) kept += old->entries[i].number != 0;
+  while (size < 8 * kept) size *= 2;
   struct table *larger = calloc(1, sizeof *larger + size * sizeof *larger->entries);
   if (!larger) return false;
-  *larger = (struct table){size - 1, old->used, (struct entry *)(larger + 1), old};
+  *larger = (struct table){size - 1, kept, (struct entry *)(larger + 1), old};
   bool found;
   for (const struct entry *e = old->entries; e <= old->entries + old->mask; e++)
-    if (e->key) *table_probe(larger, e->key, &found) = *e;
+    if (e->number) *table_probe(larger, e->key, &found) = *e;
   __atomic_store_n(table, larger, __ATOMIC_RELEASE);
   return true;
 }

@@ -35,6 +35,7 @@ COLD uint64_t site_add(const void *address, int role);
 
 // The site number of an address, whose first sight gives it its role.
 INLINE uint64_t site_of(const void *address, int role) {
+  if (UNLIKELY(!address)) return 0;
   bool found;
   // Both loads pair with stores in journal_sites.c: the table is filled, and the site is in the journal.
   struct entry *e = table_probe(__atomic_load_n(&known_sites, __ATOMIC_ACQUIRE), site_key(address, role), &found);

@@ -162,7 +162,8 @@ INLINE void append(struct thread *t, int endpoint, struct record r, uint64_t con
   // Emptying a full slot takes a write to the file. A begin asks for extra room,
   // so that this seldom happens before its end and is timed as part of the operation.
   size_t room = length + (endpoint == OMPT_END ? RECORD_MAX : 4 * RECORD_MAX);
-  if (UNLIKELY(t->length + room > t->capacity) && !thread_make_room(t, room)) return;
+  // A signal handler may have left the last record half made, as by exit. The patterns are then ahead of the chunk, which must end.
+  if (UNLIKELY(t->length + room > t->capacity || t->slot->busy) && !thread_make_room(t, room)) return;
 
   // Set before the clock is read: the live reader loads busy before it loads commit.
   __atomic_store_n(&t->slot->busy, t->last, __ATOMIC_RELAXED);

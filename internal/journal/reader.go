@@ -18,9 +18,10 @@ type Reader struct {
 	snapshots   []block // of slots, taken during a refresh
 	streams     map[uint32]*stream
 	heap        streamHeap
-	taken       bool     // the top stream's records have been delivered
-	run         []Record // those of them that Next has not returned yet
-	limit       int64    // events from this time on are held back
+	taken       bool       // the top stream's records have been delivered
+	run         []Record   // those of them that Next has not returned yet
+	limit       int64      // events from this time on are held back
+	times       [256]int64 // for SkipLoop
 	consumed    int64
 
 	missing       int64 // bytes that are cut off the end
@@ -142,16 +143,40 @@ func (r *Reader) NextRun() (run []Record) {
 		if len(r.heap) == 0 || r.heap[0].nextTime >= r.limit {
 			return nil
 		}
-		s, until := r.heap[0], r.limit
+		s := r.heap[0]
 		if r.taken = true; len(s.decoded) > 0 {
-			for _, other := range r.heap[1:min(3, len(r.heap))] {
-				until = min(until, other.nextTime)
-			}
-			return s.take(until)
+			return s.take(r.ownUntil())
 		}
 		if !r.load(s) {
 			return []Record{{Time: s.nextTime, Thread: s.thread, Type: Gap}}
 		}
+	}
+}
+
+// ownUntil is the time before which the top stream's records are the next of all.
+func (r *Reader) ownUntil() int64 {
+	until := r.limit
+	for _, other := range r.heap[1:min(3, len(r.heap))] {
+		until = min(until, other.nextTime)
+	}
+	return until
+}
+
+// SkipLoop is for a caller that has seen the last period records repeat those before them, apart
+// from times and ids, and none with a text. Where the journal itself says that the next records go on
+// like that, with ids that rise as they did, it skips them and passes only their times to take.
+func (r *Reader) SkipLoop(period int, take func(times []int64)) {
+	if !r.taken || len(r.run) > 0 || len(r.heap[0].decoded) > 0 {
+		return
+	}
+	s := r.heap[0]
+	d, predicts := s.decoder.(*decoderV2)
+	if !predicts || len(s.payload) == 0 || !d.isSteady(period) {
+		return
+	}
+	for until, n := r.ownUntil(), len(r.times); n == len(r.times); {
+		n = d.decodeTimes(s.payload, until, r.times[:])
+		take(r.times[:n])
 	}
 }
 

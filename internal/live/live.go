@@ -157,6 +157,7 @@ func (s *Session) export(ctx context.Context, j *pipeline.Journal) {
 	}
 	// On one processor, the garbage collector and the encoding cannot take a second core from the program.
 	processors := runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(70) // the spans that wait for the exit are most of the memory
 	s.spawn(make(chan struct{}), func() {
 		<-s.exiting
 		runtime.GOMAXPROCS(processors)

@@ -159,7 +159,7 @@ type Block struct {
 	Took        int64 // how long the allocation took
 	Flags       Flags // of its alloc span
 	// Slot is a small number from 0, for keeping notes on live blocks in a slice. Another
-	// block gets it only after this one's free has been handed on.
+	// block gets it only after this one's free has been handed on, or an alloc at its address.
 	Slot int
 }
 

@@ -88,6 +88,9 @@ func (p pass) drain(ctx context.Context) error {
 		n += len(run)
 		if p.folder != nil {
 			run = p.folder.AddRun(run)
+			if period := p.folder.Period(); period > 0 {
+				p.reader.SkipLoop(period, p.folder.AddTimes)
+			}
 		} else {
 			run = p.correlator.AddRun(run)
 		}

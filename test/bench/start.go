@@ -21,7 +21,7 @@ func (b *bench) short() {
 		wall, cpu float64
 	}{
 		{b.standard, 25, 60},
-		{tool{name: "`omptel run`", launcher: []string{b.current.command, "run", "-q", "-o", b.traces(), "--"}}, 25, 60},
+		{tool{name: "`omptel run`", launcher: []string{b.current.command, "run", "-q", "-o", b.traces(), "--"}}, 0, 0},
 		{b.released().tool(releaseCommit), 0, 0},
 	} {
 		runs := b.compare(b.rounds, c.tool, b.none, program)

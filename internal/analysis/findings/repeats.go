@@ -80,7 +80,7 @@ func (r *repeats) nameNumber(m *model.Mapping) uint64 {
 
 // wasFreed reports whether the block's array had been freed before, and notes that it now has.
 func (r *repeats) wasFreed(b *block, now int64) bool {
-	if len(r.freed) >= maxKeys {
+	if len(r.freed) >= maxKeys/2 {
 		clear(r.freed)
 	}
 	note := func(key array) bool {

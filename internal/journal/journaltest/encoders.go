@@ -60,7 +60,7 @@ type pattern struct {
 	next        *pattern
 }
 
-// encoderV2 keeps a pattern for each tag after each other tag. The recorder chooses more cleverly, which no reader sees.
+// encoderV2 keeps a pattern for each region's site, for each record after such a pattern, and for each other tag.
 type encoderV2 struct {
 	last     *pattern
 	latestID uint64
@@ -74,7 +74,12 @@ func (e *encoderV2) append(payload []byte, r Record, elapsed uint64) []byte {
 		tag |= 4
 	}
 	var rest []byte
-	sequel := [2]uint64{e.last.tag, tag}
+	sequel := [2]uint64{0, tag}
+	if r.Type == journal.Target && r.Endpoint == ompt.Begin && len(r.Fields) > 2 {
+		sequel[0] = r.Fields[2]
+	} else if (r.Type <= journal.DataOp || r.Type == journal.Item) && len(e.bySequel) < 4000 {
+		sequel[0] = e.last.number
+	}
 	p := e.bySequel[sequel]
 	if p == nil {
 		p = &pattern{tag: tag, number: uint64(len(e.bySequel) + 1)}

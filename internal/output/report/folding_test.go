@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"omptel/internal/analysis"
+	"omptel/internal/journal"
 	"omptel/internal/model"
 	"omptel/internal/pipeline/pipelinetest"
 	"omptel/internal/text"
@@ -48,12 +49,13 @@ func (p *loopy) operation(region, site, optype, device, array int) {
 // construct returns a pragma or a routine, which does what the mappings of the moment call for.
 func (p *loopy) construct(kind, device int, arrays []int) func() {
 	site, to, from, teams := 2+2*p.IntN(6), p.IntN(3) > 0, p.IntN(2) > 0, p.IntN(2)
+	stack := p.IntN(3)
 	return func() {
 		region := 0
 		if kind > 0 {
 			p.id++
 			region = p.id
-			p.record("target begin id=%d kind=%d site=%d device=%d task=1", region, kind, site, device)
+			p.record("target begin id=%d kind=%d site=%d device=%d task=1 stack=%d", region, kind, site, device, stack)
 		}
 		for _, a := range arrays {
 			if p.items && kind > 0 {
@@ -96,6 +98,19 @@ func (p *loopy) construct(kind, device int, arrays []int) func() {
 	}
 }
 
+// inRange opens a range, and returns what closes it.
+func (p *loopy) inRange(name string) func() {
+	p.id++
+	id, thread := journal.RangeBit|p.id, p.thread
+	p.record("range begin id=%d step=push %q", id, name)
+	p.record("range step=enter within=%d", id)
+	return func() {
+		p.thread = thread
+		p.record("range end id=%d step=push", id)
+		p.record("range step=enter")
+	}
+}
+
 // block returns some statements.
 func (p *loopy) block(depth int) func() {
 	var statements []func()
@@ -105,6 +120,9 @@ func (p *loopy) block(depth int) func() {
 		case depth == 0 || choice == 0 && depth == 1:
 			turns, body, thread := 2+p.IntN([]int{400, 20}[depth]), p.block(depth+1), 1+p.IntN(2)
 			statements = append(statements, func() {
+				if depth == 0 {
+					defer p.inRange(fmt.Sprint("phase", turns%2))()
+				}
 				for range turns {
 					if body(); depth == 0 && p.IntN(300) == 0 {
 						p.thread = thread
@@ -129,13 +147,18 @@ func (p *loopy) block(depth int) func() {
 func loopyJournal(seed uint64) string {
 	p := &loopy{Rand: rand.New(rand.NewPCG(seed, 0)), thread: 1, items: seed%2 == 0, references: map[[2]int]int{}}
 	for i := range 6 {
-		fmt.Fprintf(&p.out, "source %d a.c:%d f\nvariable %d array%d\n", 2+2*i, 10*(i+1), 100+2*i, i)
+		fmt.Fprintf(&p.out, "source %d a.c:%d f%d\nvariable %d array%d\n", 2+2*i, 10*(i+1), i, 100+2*i, i)
 	}
 	p.out.WriteString("0 device begin device=0 \"generic-64bit\"\n0 device begin device=1 \"generic-64bit\"\n0 device begin device=2 \"CUDA\"\n")
+	for p.thread = 2; p.thread > 0; p.thread-- {
+		p.record("stack number=1 %q", "\x02\x00\x00\x00\x04\x00\x00\x00")
+		p.record("stack number=2 %q", "\x02\x00\x00\x00\x06\x00\x00\x00")
+	}
+	p.thread = 1
 	p.block(0)()
 	if seed%5 == 0 { // killed in the middle of a turn
-		journal := p.out.String()
-		return journal[:strings.LastIndexByte(journal[:len(journal)*9/10], '\n')]
+		all := p.out.String()
+		return all[:strings.LastIndexByte(all[:len(all)*9/10], '\n')]
 	}
 	return p.out.String() + fmt.Sprintf("%[1]d state state=1\n%[1]d state state=3\n", p.now+1)
 }
@@ -146,8 +169,10 @@ func TestFoldingLoopsChangesNothing(t *testing.T) {
 		j := pipelinetest.Open(t, loopyJournal(seed))
 		var outputs [2]strings.Builder
 		for i := range outputs {
-			a := analysis.New(model.Filter{})
-			j.FoldLoops = i == 1
+			a := analysis.New(model.Filter{Ranges: [][]string{nil, nil, {"phase0"}}[seed%3]})
+			if j.FoldLoops = i == 1; seed%4 == 3 {
+				j.Wrappers = &model.Wrappers{Patterns: []string{"a.c:10"}}
+			}
 			result, err := j.Read(t.Context(), func(s *model.Span) {
 				if a.Add(s); j.FoldLoops {
 					all, folded = all+s.Count(), folded+s.Count()-1
