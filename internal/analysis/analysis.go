@@ -14,14 +14,16 @@ import (
 
 // Analysis is all that a report needs of one process.
 type Analysis struct {
-	Filter   model.Filter
-	Totals   totals.Table
-	Memory   ledger.Memory
-	Activity ledger.Activity
-	Ranges   totals.Ranges
-	Gaps     ledger.Gaps
-	Findings *findings.Detector
-	Mistakes mistakes.Detector
+	Filter    model.Filter
+	Choices   Choices
+	Totals    totals.Table
+	Memory    ledger.Memory
+	Activity  ledger.Activity
+	Ranges    totals.Ranges
+	Gaps      ledger.Gaps
+	Occupancy ledger.Occupancy
+	Findings  *findings.Detector
+	Mistakes  mistakes.Detector
 
 	// Brief leaves out the two below, which only some views show.
 	Brief     bool
@@ -48,6 +50,8 @@ func (a *Analysis) Add(s *model.Span) {
 	a.Findings.Add(s, selected)
 	a.Mistakes.Add(s)
 	a.Gaps.Add(s, &a.Filter)
+	a.Choices.Add(s, &a.Filter, selected)
+	a.Occupancy.Add(s, selected)
 	if !selected {
 		return
 	}

@@ -50,6 +50,14 @@ type input struct {
 	wrappers *model.Wrappers // the same for all inputs
 }
 
+// fate is what the run knows of the process's end.
+func (in input) fate() model.Fate {
+	if in.run == nil {
+		return model.Fate{}
+	}
+	return in.run.FateOf(in.Journal)
+}
+
 // inputs resolves PATH arguments. It also returns the runs' warnings, which it has printed.
 func (a *app) inputs(s *selection, paths ...string) (inputs []input, warnings []string, err error) {
 	if s.to != 0 && s.to <= s.from {
@@ -72,7 +80,7 @@ func (a *app) inputs(s *selection, paths ...string) (inputs []input, warnings []
 		inputs = append(inputs, slices.DeleteFunc(s.inputsOf(run), func(in input) bool { return !wanted(max(in.Rank, 0)) })...)
 	}
 	if len(inputs) == 0 {
-		return nil, nil, fmt.Errorf("no journal of the run has rank %s", strings.Join(s.ranks, ","))
+		return nil, nil, fmt.Errorf("no journal of the run has rank %s; it has %s", strings.Join(s.ranks, ","), chosen[len(chosen)-1].ListRanks())
 	}
 	if len(s.wrappers) > 0 {
 		wrappers := &model.Wrappers{Patterns: s.wrappers}
@@ -89,9 +97,11 @@ func (a *app) inputs(s *selection, paths ...string) (inputs []input, warnings []
 // inputsOf counts the time window from the start of a run's first process.
 func (s *selection) inputsOf(run *runs.Run) (inputs []input) {
 	first := slices.MinFunc(run.Journals, func(a, b runs.Journal) int { return a.Start.Compare(b.Start) }).Start
+	scope := &model.Scope{From: s.from, To: s.to, Sites: s.sites, Ranges: s.ranges, Ranks: s.ranks, Unreadable: run.Unreadable}
+	scope.LacksRanks = len(s.ranks) == 0 && run.MissingRanks() != ""
 	for _, j := range run.Journals {
 		late := j.Start.Sub(first)
-		in := input{Journal: j, run: run, filter: model.Filter{From: int64(max(s.from-late, 0)), Sites: s.sites, Ranges: s.ranges}}
+		in := input{Journal: j, run: run, filter: model.Filter{From: int64(max(s.from-late, 0)), Sites: s.sites, Ranges: s.ranges, Late: int64(late), Scope: scope}}
 		if s.to != 0 {
 			in.filter.To = int64(max(s.to-late, 1))
 		}

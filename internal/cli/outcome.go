@@ -26,6 +26,7 @@ func (a *app) untraced(t *tracing, cause error) error {
 // finish records how the program ended, given the journals that it left. It returns what kept it from being traced whole.
 func (a *app) finish(t *tracing, o *runs.Outcome, journals []runs.Journal) error {
 	o.End, o.Status, o.Signal = time.Now(), a.exit.Status, int(a.exit.Signal)
+	o.Child = runs.NewChild(a.exit.PID)
 	var problem error
 	for _, j := range journals {
 		if o.Files = append(o.Files, filepath.Base(j.Path)); j.Lost > 0 {

@@ -150,9 +150,10 @@ func (a *app) runWhole(ctx context.Context, t *tracing, record runs.Record) erro
 	if run.Journals = slices.DeleteFunc(run.Journals, func(j runs.Journal) bool { return earlier[j.Path] }); len(run.Journals) < all {
 		a.say("warning: OMPTEL_RUN_ID=%s was used before, so other commands will count %s with this run", run.ID, text.Plural(all-len(run.Journals), "older journal"))
 	}
-	run.Journals, run.Outcomes = slices.DeleteFunc(run.Journals, outcome.StartedOther), nil
+	run.Journals, run.Outcomes = slices.DeleteFunc(run.Journals, outcome.StartedOther), []*runs.Outcome{outcome}
 	problem := a.finish(t, outcome, run.Journals)
 	if len(run.Journals) == 0 {
+		run.Outcomes = nil // the user has just seen the program end
 		// A run whose id is given may have other programs, and not each of them need use OpenMP.
 		if t.strict && problem == nil && strings.TrimSpace(os.Getenv("OMPTEL_RUN_ID")) == "" {
 			return found.NoTrace(run)
@@ -191,6 +192,7 @@ func (a *app) runRank(ctx context.Context, t *tracing) error {
 		if !slices.ContainsFunc(run.Journals, outcome.Started) {
 			continue
 		}
+		run.Outcomes = []*runs.Outcome{outcome} // the one that was read has no end yet
 		inputs := slices.DeleteFunc(new(selection).inputsOf(run), func(in input) bool { return !outcome.Started(in.Journal) })
 		for _, in := range inputs {
 			own = append(own, in.Journal)

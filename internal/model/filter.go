@@ -15,6 +15,8 @@ type Filter struct {
 	From, To int64    // in the journal's time; To is 0 for no end
 	Sites    []string // patterns for MatchSite
 	Ranges   []string // patterns for a range's name or path
+	Late     int64    // how long after the run's first process this one started
+	Scope    *Scope   // what the user asked for, of the whole run; may be nil
 
 	bySite  map[*source.Site]bool
 	byRange map[*Range]bool

@@ -29,6 +29,7 @@ type Process struct {
 	Execution  Execution // zero without a rank
 	NodeLocal  bool      // the run's id is known only to the ranks of this node
 	Job        string
+	Fate       Fate // set by the command, which knows the run
 }
 
 // NewProcess interprets the facts at the head of a journal.

@@ -37,6 +37,7 @@ func Library(name string) (string, error) {
 type Exit struct {
 	Status int // as a shell gives it: 128 and up for a signal
 	Signal syscall.Signal
+	PID    int
 }
 
 // Run runs a command with more variables, and passes signals on to it. If the
@@ -63,7 +64,7 @@ func Run(command, variables []string, stdin io.Reader, stdout, stderr io.Writer)
 	if err := signals.serve(cmd.Process, ended); cmd.ProcessState == nil {
 		return Exit{Status: 126}, err
 	}
-	exit := Exit{Status: cmd.ProcessState.ExitCode()}
+	exit := Exit{Status: cmd.ProcessState.ExitCode(), PID: cmd.Process.Pid}
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		exit.Signal, exit.Status = status.Signal(), 128+int(status.Signal())
 	}

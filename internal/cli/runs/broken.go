@@ -57,6 +57,16 @@ func (f *Found) ErrorsOf(r *Run) (errs []error) {
 	return errs
 }
 
+func (f *Found) assignUnreadable() {
+	for _, b := range f.broken {
+		for _, r := range f.Runs {
+			if b.isJournal() && f.mayHold(r, b) {
+				r.Unreadable = append(r.Unreadable, text.Valid(b.err.Error()))
+			}
+		}
+	}
+}
+
 // checkBroken fails if a broken file may be a part of the chosen runs, or all that is left of a newer one.
 func (f *Found) checkBroken(choice Choice, chosen []*Run) error {
 	newest := chosen[len(chosen)-1]

@@ -31,6 +31,7 @@ type Outcome struct {
 	End      time.Time `json:"end,omitzero"`
 	Status   int       `json:"status,omitempty"`
 	Signal   int       `json:"signal,omitempty"`
+	Child    *Child    `json:"child,omitempty"`    // that the status and the signal are of
 	Untraced string    `json:"untraced,omitempty"` // why a journal is missing, or may be
 	Files    []string  `json:"journals,omitempty"`
 

@@ -117,6 +117,18 @@ func firstAt[K comparable](first map[K]Journal, key K, j Journal) Journal {
 	return first[key]
 }
 
+// ListRanks names the ranks that have journals. A process without a rank counts as 0.
+func (r *Run) ListRanks() string {
+	var ranks []int
+	for _, j := range r.Journals {
+		ranks = append(ranks, max(j.Rank, 0))
+	}
+	if ranks = slices.Compact(ranks); len(ranks) > 2 && ranks[len(ranks)-1]-ranks[0] == len(ranks)-1 {
+		return fmt.Sprintf("%d-%d", ranks[0], ranks[len(ranks)-1])
+	}
+	return listRanks(ranks)
+}
+
 func listRanks(ranks []int) string {
 	const most = 8
 	var words []string

@@ -25,7 +25,9 @@ type Run struct {
 	Record
 	Journals []Journal
 	Outcomes []*Outcome // in the order of their ends; none without omptel run, or from an older one
-	recorded bool       // omptel run left the record; otherwise it is made from the journals
+	// Unreadable says why, for each broken file that may be one of its journals.
+	Unreadable []string
+	recorded   bool // omptel run left the record; otherwise it is made from the journals
 }
 
 // Found is what some paths hold.
@@ -60,6 +62,7 @@ func Find(paths ...string) (*Found, error) {
 	}
 	f.assignOutcomes()
 	f.sort()
+	f.assignUnreadable()
 	return f, nil
 }
 

@@ -106,7 +106,7 @@ func (r *Report) causeAdvice(c *cause) Advice {
 	for _, f := range c.leaders {
 		count, bytes = count+f.Count, bytes+f.Bytes
 	}
-	line := first.Kind + " at " + first.site.Label()
+	line := first.Kind + " at " + first.site.Brief()
 	if n := len(c.leaders) - 1; n > 0 {
 		line += " and " + text.Plural(n, "more site")
 	}

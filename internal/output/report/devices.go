@@ -63,24 +63,31 @@ func (r *Report) addDevices(a *analysis.Analysis, result *model.Result, p *Proce
 	}
 }
 
-// DeviceTable shows the devices with the highest peaks.
+// DeviceTable shows all devices.
 func (r *Report) DeviceTable() *text.Table {
-	const most = 8
-	t := &text.Table{Columns: []text.Column{
+	t, _ := r.topDevices(0)
+	return t
+}
+
+// topDevices shows those with the highest peaks, or with 0 all.
+func (r *Report) topDevices(top int) (t *text.Table, more string) {
+	t = &text.Table{Columns: []text.Column{
 		{Title: "device"}, {Title: "busy", Right: true}, {Title: "idle", Right: true, Optional: 1},
 		{Title: "longest gap", Right: true, Optional: 4}, {Title: "overlap", Right: true, Optional: 3},
 		{Title: "peak memory", Right: true}, {Title: "largest part", Optional: 2},
 	}}
 	devices := slices.SortedStableFunc(slices.Values(r.Devices), func(a, b *Device) int { return cmp.Compare(b.PeakBytes, a.PeakBytes) })
-	for _, d := range devices[:min(len(devices), most)] {
+	for _, d := range firstRows(devices, top) {
 		name, holder := fmt.Sprintf("%d %s", d.Device, d.Type), ""
-		if len(r.Processes) > 1 {
+		if r.isOneJob() && len(r.Processes) == len(r.ranks) {
+			name += fmt.Sprint(" in rank ", d.Rank)
+		} else if len(r.Processes) > 1 {
 			name += " in " + d.process.Name()
 		}
 		if m := d.largest.Mapping; m != nil && m.Variable != "" {
 			holder = text.Shorten(m.Variable, 24) + " at " + text.Shorten(m.Site.Where(), 30) + shareOfPeak(d.largest.Bytes, d)
 		} else if len(d.PeakSites) > 0 {
-			holder = text.Shorten(d.PeakSites[0].site.Label(), 40) + shareOfPeak(d.PeakSites[0].Bytes, d)
+			holder = text.Shorten(d.PeakSites[0].site.Brief(), 40) + shareOfPeak(d.PeakSites[0].Bytes, d)
 		}
 		u := cmp.Or(d.Usage, &ledger.Usage{})
 		t.Rows = append(t.Rows, []string{
@@ -88,7 +95,7 @@ func (r *Report) DeviceTable() *text.Table {
 			boundCell(u.Overlap, u.Incomplete), bytesCell(d.PeakBytes), holder,
 		})
 	}
-	return t
+	return t, moreRows(len(devices), top, "more device")
 }
 
 func shareOfPeak(bytes uint64, d *Device) string {

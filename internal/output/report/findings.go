@@ -37,7 +37,6 @@ type findingKey struct {
 }
 
 func (r *Report) addFindings(a *analysis.Analysis, p *model.Result) {
-	r.filtered = r.filtered || !a.Filter.Everything()
 	for _, f := range append(a.Mistakes.Finish(p), a.Findings.Finish(p)...) {
 		key := findingKey{f.Site.Identity(), f.Kind, f.Minor}
 		merged := r.findings[key]
@@ -57,7 +56,9 @@ func (r *Report) rankFindings() {
 	slices.SortStableFunc(r.Findings, func(a, b *Finding) int {
 		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(b.weight(), a.weight()), cmp.Compare(b.Bytes, a.Bytes))
 	})
-	unsure := r.filtered || slices.ContainsFunc(r.Processes, func(p *Process) bool { return p.Paused || p.Damaged || p.LostEvents > 0 || p.Unfinished > 0 })
+	unsure := r.narrowed || len(r.Unreadable) > 0 || slices.ContainsFunc(r.Processes, func(p *Process) bool {
+		return p.Paused || p.Damaged || p.Running || p.LostEvents > 0 || p.Unfinished > 0
+	})
 	if r.total.Kernels.Count == 0 && !unsure {
 		remedy := "To learn why: omptel doctor -- " + text.ShellWord(text.Valid(r.Processes[0].Executable))
 		r.Findings = slices.Insert(r.Findings, 0, &Finding{

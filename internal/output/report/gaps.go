@@ -133,7 +133,7 @@ func (r *Report) edges() (startUp, exit int64) {
 
 func (r *Report) gapAdvice(g *Gap) Advice {
 	headline := fmt.Sprintf("The device waited for the host after %s and before %s: %s, %s, %s",
-		g.After.site.Label(), g.Before.site.Label(), text.Plural(g.Count, "time"), text.Duration(g.Time), r.shareOfRun(g.Time))
+		g.After.site.Brief(), g.Before.site.Brief(), text.Plural(g.Count, "time"), text.Duration(g.Time), r.shareOfRun(g.Time))
 	return Advice{headline, "That is the host's code between the two" + g.where() + ". Speed it up, port it, or run nowait regions beside it."}
 }
 
@@ -145,11 +145,11 @@ func (g *Gap) where() (words string) {
 	}
 	after, before, shared := g.AfterStack, g.BeforeStack, []string(nil)
 	for len(after) > 1 && len(before) > 1 && after[len(after)-1].site.Identity() == before[len(before)-1].site.Identity() {
-		shared = slices.Insert(shared, 0, after[len(after)-1].site.Label())
+		shared = slices.Insert(shared, 0, after[len(after)-1].site.Brief())
 		after, before = after[:len(after)-1], before[:len(before)-1]
 	}
 	if len(after) > 0 && len(before) > 0 && len(after)+len(before) > 2 {
-		words += fmt.Sprintf(", on the way from %s to %s", after[len(after)-1].site.Label(), before[len(before)-1].site.Label())
+		words += fmt.Sprintf(", on the way from %s to %s", after[len(after)-1].site.Brief(), before[len(before)-1].site.Brief())
 	}
 	if len(shared) > mostCallers {
 		shared = append(shared[:mostCallers], "…")

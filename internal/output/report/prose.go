@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -18,66 +19,110 @@ func (p *Process) Name() string {
 // Title says what ran, and for how long.
 func (r *Report) Title() string {
 	var longest int64
+	busiest := r.Processes[0]
 	for _, p := range r.Processes {
-		longest = max(longest, p.Duration)
+		if longest = max(longest, p.Duration); p.InRegions > busiest.InRegions {
+			busiest = p
+		}
 	}
-	who := r.Processes[0].Name()
-	if r.isOneJob() {
-		who = r.Processes[0].Program + ", " + text.Plural(len(r.ranks), "rank")
-	} else if len(r.Processes) > 1 {
-		who = text.Plural(len(r.Processes), "process")
+	who, whole, part := r.Processes[0].Name(), text.Duration(longest), text.Duration(busiest.InRegions)
+	regions, sum := "target regions", text.Duration(r.Totals.RegionTime)
+	if r.narrowed {
+		regions = "the selected target regions"
 	}
-	return fmt.Sprintf("%s: %s, of which %s in target regions", who, text.Duration(longest), r.regionTime(longest))
-}
-
-func (r *Report) regionTime(whole int64) string {
 	if len(r.Processes) > 1 {
-		return text.Duration(r.Totals.RegionTime) + " (summed over all)"
+		if who = text.Plural(len(r.Processes), "process"); r.isOneJob() {
+			who = r.Processes[0].Program + ", " + text.Plural(len(r.ranks), "rank")
+		}
+		if sum == part {
+			return fmt.Sprintf("%s: up to %s each, of which up to %s in %s", who, whole, part, regions)
+		}
+		return fmt.Sprintf("%s: up to %s each, of which up to %s in %s (%s summed over all)", who, whole, part, regions, sum)
 	}
-	if r.Totals.RegionTime > whole {
-		return text.Duration(r.Totals.RegionTime) + " (summed, as they overlap)"
+	if sum != part {
+		regions += " (" + sum + " summed, as they overlap)"
 	}
-	return text.Duration(r.Totals.RegionTime)
+	if busiest.inRegionsAtLeast {
+		part = "at least " + part
+	}
+	return fmt.Sprintf("%s: %s, of which %s in %s", who, whole, part, regions)
 }
 
-// Troubles says which processes ended badly, and what they were doing.
+// Status says what the report is of, where that is not a whole run that is over: its
+// filter, and the processes that are still running. None of it is trouble.
+func (r *Report) Status() (lines []string) {
+	if note := r.FilterNote(); note != "" {
+		lines = append(lines, note)
+	}
+	running := slices.DeleteFunc(slices.Clone(r.Processes), func(p *Process) bool { return !p.Running })
+	if len(running) == 1 {
+		lines = append(lines, running[0].Name()+" is still running; these are its figures so far.")
+	} else if len(running) > 1 {
+		lines = append(lines, text.Plural(len(running), "process")+" are still running; these are their figures so far.")
+	}
+	return lines
+}
+
+func (p *Process) isTroubled() bool {
+	if p.Running {
+		return p.Damaged || p.LostEvents > 0
+	}
+	return !p.Complete || p.Unfinished > 0 || p.Signal != ""
+}
+
+// Troubles says which journals cannot be read, which processes ended badly, and what they were doing.
 func (r *Report) Troubles() (lines []string) {
-	const mostProcesses, mostSpans = 5, 6
-	troubled := 0
+	const most = 5
+	for _, why := range firstRows(r.Unreadable, most) {
+		lines = append(lines, "Left out, as it cannot be read: "+why+".")
+	}
+	if n := len(r.Unreadable) - most; n > 0 {
+		lines = append(lines, text.Plural(n, "more journal")+" cannot be read.")
+	}
+	// A launcher kills the other ranks when one fails, so a fault comes before a kill.
+	var faulted, others []*Process
 	for _, p := range r.Processes {
-		if p.Complete && p.Unfinished == 0 {
-			continue
-		}
-		if troubled++; troubled > mostProcesses {
-			continue
-		}
-		line := p.Name() + " had no clean exit, or is still running."
-		if p.Complete || p.Damaged {
-			line = p.Name() + " has an incomplete trace."
-		}
 		switch {
-		case p.LostEvents > 0:
-			line += " " + text.Plural(p.LostEvents, "event") + " lost."
-		case p.Damaged:
-			line += " Its journal is damaged."
-		case p.Unmapped:
-			line += " Its last events may be missing."
-		default:
-			line += " No events were lost."
-		}
-		if p.Unfinished == 0 {
-			line += " Nothing was in flight."
-		}
-		lines = append(lines, line)
-		for _, open := range p.InFlight[:min(len(p.InFlight), mostSpans)] {
-			lines = append(lines, fmt.Sprintf("In flight: %s at %s, on thread %d", open.Kind, open.site.Label(), open.Thread))
-		}
-		if p.Unfinished > mostSpans {
-			lines = append(lines, fmt.Sprintf("In flight: %d more", p.Unfinished-mostSpans))
+		case p.Signal != "" && p.Signal != "SIGKILL" && p.Signal != "SIGTERM":
+			faulted = append(faulted, p)
+		case p.isTroubled():
+			others = append(others, p)
 		}
 	}
-	if troubled > mostProcesses {
-		lines = append(lines, fmt.Sprintf("%d more processes ended likewise.", troubled-mostProcesses))
+	troubled, hints := append(faulted, others...), []string(nil)
+	for _, p := range firstRows(troubled, most) {
+		if lines = append(lines, p.trouble()...); p.hint != "" && !p.closed && !slices.Contains(hints, p.hint) {
+			hints = append(hints, p.hint)
+		}
+	}
+	if n := len(troubled) - most; n > 0 {
+		lines = append(lines, text.Plural(n, "more process")+" did not end in good order; --format json has all.")
+	}
+	return append(lines, hints...)
+}
+
+func (p *Process) trouble() []string {
+	const mostSpans = 6
+	line := p.Name() + " " + cmp.Or(p.Ending, "has an incomplete trace") + "."
+	switch {
+	case p.LostEvents > 0:
+		line += " " + text.Plural(p.LostEvents, "event") + " lost."
+	case p.Damaged:
+		line += " Its journal is damaged."
+	case p.Unmapped:
+		line += " Its last events may be missing."
+	default:
+		line += " No events were lost."
+	}
+	if p.Unfinished == 0 && !p.Damaged && p.LostEvents == 0 {
+		line += " Nothing was in flight."
+	}
+	lines := []string{line}
+	for _, open := range firstRows(p.InFlight, mostSpans) {
+		lines = append(lines, fmt.Sprintf("In flight: %s at %s, on thread %d", open.Kind, open.site.Brief(), open.Thread))
+	}
+	if p.Unfinished > mostSpans {
+		lines = append(lines, fmt.Sprintf("In flight: %d more", p.Unfinished-mostSpans))
 	}
 	return lines
 }

@@ -18,18 +18,22 @@ const Schema = 1
 
 // Report is what omptel report shows. docs/reports.md describes its JSON form.
 type Report struct {
-	Schema    int         `json:"schema"`
-	Runs      []string    `json:"runs"`
-	Processes []*Process  `json:"processes"`
-	Totals    Work        `json:"totals"`
-	Sites     []*Site     `json:"sites"`
-	Findings  []*Finding  `json:"findings"`
-	Devices   []*Device   `json:"devices"`
-	Callers   []*Caller   `json:"callers"`
-	Ranges    []*Range    `json:"ranges"`
-	Gaps      []*Gap      `json:"gaps"`
-	Variables []*Variable `json:"variables"`
-	Warnings  []string    `json:"warnings"`
+	Schema     int         `json:"schema"`
+	Runs       []string    `json:"runs"`
+	Processes  []*Process  `json:"processes"`
+	Totals     Work        `json:"totals"`
+	Sites      []*Site     `json:"sites"`
+	Findings   []*Finding  `json:"findings"`
+	Devices    []*Device   `json:"devices"`
+	Callers    []*Caller   `json:"callers"`
+	Ranges     []*Range    `json:"ranges"`
+	Gaps       []*Gap      `json:"gaps"`
+	Variables  []*Variable `json:"variables"`
+	Warnings   []string    `json:"warnings"`
+	Ranks      []*Rank     `json:"ranks"` // the slowest first
+	Filter     *Filter     `json:"filter,omitempty"`
+	Unseen     []string    `json:"unseen"` // the parts of the run that the trace lacks
+	Unreadable []string    `json:"unreadable,omitempty"`
 
 	// Link is what savings are estimated for. Set it before Finish.
 	Link findings.Link `json:"-"`
@@ -40,7 +44,9 @@ type Report struct {
 	ranks        map[int]bool
 	mixed        bool   // a process without a rank has offloaded, or the processes are of several tests
 	test         string // of the last process
-	filtered     bool
+	narrowed     bool   // by a filter of time, site or range
+	lacksRanks   bool
+	choices      analysis.Choices
 	timingAdvice []string
 	findings     map[findingKey]*Finding
 	callers      map[callerKey]*Caller
@@ -73,11 +79,20 @@ type Process struct {
 	Unfinished     uint64     `json:"unfinished_spans"`
 	InFlight       []InFlight `json:"in_flight"`
 	Duration       int64      `json:"duration_ns"`
-	StartUp        int64      `json:"startup_ns"` // before the first offload
-	Exit           int64      `json:"exit_ns"`    // after the last
-	UnlinkedLibomp string     `json:"-"`          // see the function
+	StartUp        int64      `json:"startup_ns"`    // before the first offload
+	Exit           int64      `json:"exit_ns"`       // after the last
+	UnlinkedLibomp string     `json:"-"`             // see the function
+	InRegions      int64      `json:"in_regions_ns"` // the wall time in which any was open
+	Running        bool       `json:"running"`
+	Signal         string     `json:"signal,omitempty"`
+	Ending         string     `json:"ending,omitempty"` // see model.Result.Ending
 
-	ranked bool
+	ranked, closed   bool
+	finalizedEarly   bool
+	inRegionsAtLeast bool
+	hint             string
+	start            int64
+	work             totals.Work
 }
 
 // UnlinkedLibomp returns the libomp of a process that was told of no device for want of the link libomp.so, or "".
@@ -143,7 +158,7 @@ type Imbalance struct {
 // New returns an empty report.
 func New() *Report {
 	return &Report{
-		Schema: Schema, Link: findings.DefaultLink, Runs: []string{}, Sites: []*Site{}, Warnings: []string{},
+		Schema: Schema, Link: findings.DefaultLink, Runs: []string{}, Ranks: []*Rank{}, Sites: []*Site{}, Warnings: []string{},
 		Findings: []*Finding{}, Devices: []*Device{}, findings: map[findingKey]*Finding{},
 		sites: map[model.KeyID]*Site{}, ranks: map[int]bool{},
 		Callers: []*Caller{}, Ranges: []*Range{}, Gaps: []*Gap{}, Variables: []*Variable{},
@@ -161,7 +176,13 @@ func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 		Journal: p.Path, Executable: p.Executable, Complete: p.Complete(), LostEvents: p.LostEvents(), Damaged: len(p.Damage) > 0,
 		Paused: p.Paused, Unmapped: p.Unmapped, Events: p.Events, Devices: len(p.Devices), Unmatched: p.Unmatched, Unfinished: p.Unfinished,
 		Unjoined: p.Unjoined, Clamped: p.Clamped, InFlight: []InFlight{}, Duration: p.End, UnlinkedLibomp: UnlinkedLibomp(p),
+		InRegions: a.Occupancy.Time(), inRegionsAtLeast: a.Occupancy.LowerBound, start: p.Start.UnixNano(),
+		Running: p.IsRunning(), Ending: p.Ending(), closed: p.Closed, finalizedEarly: p.FinalizedEarly, hint: p.Fate.Hint,
 	}
+	if p.Fate.Signal != 0 {
+		entry.Signal = model.SignalName(p.Fate.Signal)
+	}
+	r.addScope(a)
 	r.addTiming(a, p, entry)
 	for _, open := range p.InFlight {
 		entry.InFlight = append(entry.InFlight, InFlight{open.Kind.String(), sourceOf(open.Site), open.TID})
@@ -187,12 +208,15 @@ func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 		site.row.Merge(row)
 		site.byRank[p.Rank] += row.Time()
 		r.total.Add(&row.Work)
+		entry.work.Add(&row.Work)
 	}
 }
 
 // Finish computes the totals and ranks the sites by their time.
 func (r *Report) Finish() {
 	r.Totals = workOf(&r.total)
+	r.finishScope()
+	r.rankRanks()
 	r.rankFindings()
 	r.rankCallers()
 	r.rankRanges()

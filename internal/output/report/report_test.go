@@ -65,7 +65,7 @@ func expect(t *testing.T, want, got any) {
 
 func TestRanksMerge(t *testing.T) {
 	r := build(t, model.Filter{}, rank(0)+setup+solve(100)+exit, rank(1)+setup+solve(400)+exit, rank(2)+solve(100)+exit)
-	expect(t, "heat, 3 ranks: 900 ns, of which 720 ns (summed over all) in target regions", r.Title())
+	expect(t, "heat, 3 ranks: up to 900 ns each, of which up to 460 ns in target regions (720 ns summed over all)", r.Title())
 	var sites, findings, devices []string
 	for _, s := range r.Sites {
 		sites = append(sites, fmt.Sprintf("%s %s: %d in %d ns, slowest %d, %d bytes in", s.Function, s.Kind, s.Count, s.Time, s.Slowest, s.H2D.Bytes))
@@ -153,5 +153,6 @@ func TestTextAndMarkdown(t *testing.T) {
 
 func TestWorkWithoutTimesMakesBusyTimeABound(t *testing.T) {
 	r := build(t, model.Filter{}, setup+"170 data_op beginend optype=2 bytes=8 src_device=-1"+solve(100))
-	expect(t, []string{"≥ 120 ns", "≤ 50 ns", "≤ 50 ns"}, r.DeviceTable().Rows[0][1:4])
+	devices, _ := r.topDevices(0)
+	expect(t, []string{"≥ 120 ns", "≤ 50 ns", "≤ 50 ns"}, devices.Rows[0][1:4])
 }

@@ -125,9 +125,9 @@ func (r *Report) TotalsTable() *text.Table {
 func (r *Report) SiteTable(top int) (t *text.Table, more string) {
 	t = &text.Table{Columns: []text.Column{
 		{Title: "site"}, {Title: "kind"}, {Title: "count", Right: true}, {Title: "time", Right: true},
-		{Title: "kernels", Right: true, Optional: 4}, {Title: "waiting", Right: true, Optional: 4},
-		{Title: "to device", Right: true, Optional: 1},
-		{Title: "from device", Right: true, Optional: 1}, {Title: "bandwidth", Right: true, Optional: 3},
+		{Title: "kernels", Right: true, Optional: 5}, {Title: "waiting", Right: true, Optional: 5},
+		{Title: "to device", Right: true, Optional: 1}, {Title: "from device", Right: true, Optional: 1},
+		{Title: "total bytes", Right: true, Optional: 4}, {Title: "bandwidth", Right: true, Optional: 3},
 		{Title: "max/mean", Right: true, Optional: 2},
 	}}
 	for _, s := range firstRows(r.Sites, top) {
@@ -137,7 +137,7 @@ func (r *Report) SiteTable(top int) (t *text.Table, more string) {
 		}
 		t.Rows = append(t.Rows, []string{
 			s.site.Label(), s.Kind, countCell(s.Count), boundCell(s.Time, s.LowerBound), workCell(s.row.Kernels, launchLabel), timeCell(s.Waited),
-			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes), bandwidthCell(s.row.Copies()), imbalance,
+			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes), bytesCell(s.row.Copies().Bytes), bandwidthCell(s.row.Copies()), imbalance,
 		})
 	}
 	return t, moreRows(len(r.Sites), top, "more site")
@@ -151,6 +151,6 @@ func (s *Site) Figures() []float64 {
 	}
 	return []float64{
 		0, 0, float64(s.Count), float64(s.Time), float64(s.KernelTime), float64(s.Waited),
-		float64(s.H2D.Bytes), float64(s.D2H.Bytes), s.row.Copies().Bandwidth(), imbalance,
+		float64(s.H2D.Bytes), float64(s.D2H.Bytes), float64(s.row.Copies().Bytes), s.row.Copies().Bandwidth(), imbalance,
 	}
 }

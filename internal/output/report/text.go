@@ -26,10 +26,17 @@ func (r *Report) WriteText(w io.Writer, style text.Style, view View) error {
 	}
 
 	paragraph(text.Bold, r.Title())
+	for _, line := range r.Status() {
+		paragraph("", line)
+	}
 	for _, line := range r.Troubles() {
 		paragraph(text.Yellow, line)
 	}
 	shown, hidden := r.Advice(view.Findings)
+	if len(shown) == 0 {
+		out.WriteString("\n")
+		paragraph("", r.NoFindings())
+	}
 	for i, finding := range shown {
 		out.WriteString("\n")
 		paragraph(text.Red, fmt.Sprintf("%d. %s", i+1, finding.Headline))
@@ -60,8 +67,12 @@ func (r *Report) WriteMarkdown(w io.Writer, view View) error {
 			parts = append(parts, text.Markdown(line))
 		}
 	}
+	paragraphs(r.Status()...)
 	paragraphs(r.Troubles()...)
 	shown, hidden := r.Advice(view.Findings)
+	if len(shown) == 0 {
+		paragraphs(r.NoFindings())
+	}
 	for i, finding := range shown {
 		parts = append(parts, fmt.Sprintf("%d. **%s** %s", i+1, text.Markdown(finding.Headline), text.MarkdownAroundCode(finding.Remedy)))
 	}

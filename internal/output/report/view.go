@@ -61,7 +61,10 @@ type section struct {
 
 // sections are the tables of a view. That by site has the ranges too, and the gaps that matter.
 func (r *Report) sections(v View) []section {
-	const few = 5
+	const few, fewDevices = 5, 8
+	if r.matchesNothing() {
+		return nil
+	}
 	all := []section{{table: r.TotalsTable()}}
 	add := func(t *text.Table, more string) { all = append(all, section{t, more}) }
 	if v.By != nil {
@@ -75,5 +78,12 @@ func (r *Report) sections(v View) []section {
 			add(r.GapTable(min(n, few)))
 		}
 	}
-	return append(all, section{table: r.DeviceTable()})
+	ranks, more := r.RankTable(v.Top)
+	add(ranks, strings.TrimSpace(r.SlowestRank()+" "+more))
+	if v.Top > 0 && v.Top <= DefaultView.Top {
+		add(r.topDevices(fewDevices))
+	} else {
+		add(r.topDevices(v.Top))
+	}
+	return all
 }
