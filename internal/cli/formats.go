@@ -29,10 +29,12 @@ type reportView struct {
 	timelines []*timeline.Timeline
 	style     text.Style
 	view      report.View
+	command   string // see sameSelection
 }
 
 type reportFormat struct {
 	write func(io.Writer, reportView) error
+	view  *report.View // without --top; nil is the terminal's
 	needs
 }
 
@@ -46,7 +48,9 @@ var reportFormats = []named[reportFormat]{
 	{"text", reportFormat{write: func(w io.Writer, v reportView) error { return v.WriteText(w, v.style, v.view) }}},
 	{"json", reportFormat{needs: needs{everyGrouping: true}, write: func(w io.Writer, v reportView) error { return text.WriteJSON(w, v.Report) }}},
 	{"markdown", reportFormat{write: func(w io.Writer, v reportView) error { return v.WriteMarkdown(w, v.view) }}},
-	{"html", reportFormat{needs: needs{everyGrouping: true, timelines: true}, write: func(w io.Writer, v reportView) error { return page.Write(w, v.Report, v.timelines) }}},
+	{"html", reportFormat{needs: needs{everyGrouping: true, timelines: true}, view: &page.DefaultView, write: func(w io.Writer, v reportView) error {
+		return page.Write(w, v.Report, v.timelines, v.view, v.command)
+	}}},
 }
 
 var groupings = []named[report.Grouping]{

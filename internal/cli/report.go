@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"omptel/internal/analysis"
 	"omptel/internal/analysis/findings"
@@ -15,6 +18,7 @@ import (
 	"omptel/internal/output/page/timeline"
 	"omptel/internal/output/report"
 	"omptel/internal/pipeline"
+	"omptel/internal/text"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -55,10 +59,11 @@ func (a *app) reportCommand() *cobra.Command {
 			return err
 		}
 		view.Warnings, view.style = append(view.Warnings, warnings...), styleOf(a.stdout, *output)
-		view.view = report.View{Top: *top, Findings: report.DefaultView.Findings, By: by.chosen}
+		view.view = *cmp.Or(format.chosen.view, &report.DefaultView)
 		if cmd.Flags().Changed("top") {
-			view.view.Findings = *top
+			view.view.Top, view.view.Findings = *top, *top
 		}
+		view.view.By, view.command = by.chosen, sameSelection(cmd, paths)
 		if err := a.write(*output, func(w io.Writer) error { return format.chosen.write(w, view) }); err != nil {
 			return err
 		}
@@ -66,6 +71,27 @@ func (a *app) reportCommand() *cobra.Command {
 		return nil
 	}
 	return cmd
+}
+
+// sameSelection returns a command that reports on the same run and sites, to which the page adds a format, a rank and times.
+func sameSelection(cmd *cobra.Command, paths []string) string {
+	words := []string{cmd.CommandPath()}
+	for _, path := range paths {
+		words = append(words, text.ShellWord(path))
+	}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if slices.Contains([]string{"format", "output", "rank", "from", "to", "top", "by", "fail-on", "link"}, flag.Name) {
+			return
+		}
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			words = append(words, "--"+flag.Name+"="+text.ShellWord(value))
+		}
+	})
+	return strings.Join(words, " ")
 }
 
 func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (reportView, error) {

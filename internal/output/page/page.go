@@ -1,13 +1,18 @@
 // Package page writes a report as one HTML page with a timeline. It imports report.
+//
+// page.html renders the findings and the tables, and marks each entry with the sites, the variable or the range
+// that it is about. The scripts page*.js connect the entries by those marks, and timeline*.js draw the spans.
 package page
 
 import (
 	"cmp"
 	"embed"
+	"fmt"
 	"html/template"
 	"io"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"omptel/internal/output/page/timeline"
 	"omptel/internal/output/report"
@@ -17,11 +22,19 @@ import (
 //go:embed page.html *.css *.js
 var pageFiles embed.FS
 
-// Write writes a page that needs no other file and no network. The timelines
-// are those of the report's first processes.
-func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline) error {
-	const mostSites, mostFindings, mostWarnings = 1000, 50, 20
-	page, err := template.ParseFS(pageFiles, "page.html")
+// DefaultView is how much a page has unless --top says otherwise.
+var DefaultView = report.View{Top: 500, Findings: 50}
+
+// Write writes a page that needs no other file and no network. The timelines are those of the report's
+// first processes. The command is the one that makes this report, without the flags for its form and its times.
+func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline, view report.View, command string) error {
+	const mostShares = 6
+	known := newPlaces(r.Stacks())
+	page, err := template.New("page.html").Funcs(template.FuncMap{
+		"place": known.of, "ids": known.ids, "lower": strings.ToLower, "line": text.Line,
+		"next":    func(i int) int { return i + 1 },
+		"percent": func(part, whole float64) int { return int(100 * part / whole) },
+	}).ParseFS(pageFiles, "page.html")
 	if err != nil {
 		return err
 	}
@@ -32,62 +45,94 @@ func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline) error 
 			t.Finish(r.Processes[i].Name(), origin)
 		}
 	}
-	notes := slices.Concat(r.Troubles(), r.Notes(), r.Warnings[:min(len(r.Warnings), mostWarnings)])
+	undrawn := ""
 	if len(timelines) < len(r.Processes) {
-		notes = append(notes, "The timeline shows the first "+text.Plural(len(timelines), "process")+"; --rank chooses others.")
+		undrawn = fmt.Sprintf("The timeline shows the first %d of %d processes; --rank chooses others.", len(timelines), len(r.Processes))
 	}
-	findings, hidden := r.Advice(mostFindings)
-	sites, more := r.SiteTable(mostSites)
-	order := make([][]float64, len(sites.Rows)) // what each cell is sorted by; the first two are text
-	for i, s := range r.Sites[:len(order)] {
-		sites.Rows[i][0] = text.Shorten(sites.Rows[i][0], 160)
-		order[i] = s.Figures()
+	advice, hidden := r.LinkedAdvice(view.Findings)
+	var findings []finding
+	for _, a := range advice {
+		findings = append(findings, known.finding(a))
 	}
+	var sheets []sheet
+	for _, s := range r.Sheets(view.Top) {
+		sheets = append(sheets, compact(s))
+	}
+	shares, others := r.Shares(mostShares)
 	return page.Execute(w, map[string]any{
-		"Title": r.Title(), "Notes": notes, "Findings": findings, "Hidden": hidden, "More": more,
-		"Views": views(r), "Totals": r.TotalsTable().Compact(), "Devices": r.DeviceTable().Compact(),
-		"Data":    map[string]any{"timelines": timelines, "sites": sites, "order": order},
-		"Style":   template.CSS(joined("page.css") + joined("timeline*.css")),
-		"Scripts": []template.JS{template.JS(joined("timeline?*.js") + joined("timeline.js")), template.JS(joined("page.js"))},
+		"Title": r.Title(), "Alerts": alerts(r, known), "Notes": r.Notes(), "Undrawn": undrawn,
+		"Findings": findings, "Hidden": hidden, "Verdict": r.NoFindings(),
+		"Shares": shares, "SharesRemark": sharesRemark(r, others), "Slowest": r.SlowestRank(),
+		"Sheets": sheets, "Totals": r.TotalsTable().Compact(),
+		// The template comes to the data last, when known has every place that it has asked for.
+		"Data":    map[string]any{"timelines": timelines, "command": command, "source": known},
+		"Style":   template.CSS(joined("page.css", "timeline*.css")),
+		"Scripts": []template.JS{template.JS(joined("timeline?*.js", "timeline.js")), template.JS(joined("page_*.js", "page.js"))},
 	})
 }
 
-// view is one of the page's further tables.
-type view struct {
-	Title, More string
-	Table       *text.Table
+// alerts are what a reader must know before anything else.
+func alerts(r *report.Report, known *places) (all [][]piece) {
+	const mostWarnings = 10
+	lines := slices.Concat(r.Status(), r.Troubles(), r.Warnings[:min(len(r.Warnings), mostWarnings)])
+	if n := len(r.Warnings) - mostWarnings; n > 0 {
+		lines = append(lines, "--format json has "+text.Plural(n, "more warning")+".")
+	}
+	for _, line := range lines {
+		all = append(all, known.sentence(line))
+	}
+	return all
 }
 
-func views(r *report.Report) (all []view) {
-	const mostRows, longest = 100, 160
-	for _, v := range []struct {
-		title string
-		table report.Grouping
-		empty bool
-	}{
-		{"Callers", (*report.Report).CallerTable, !slices.ContainsFunc(r.Callers, func(c *report.Caller) bool { return len(c.Stack) > 0 })},
-		{"Ranges", (*report.Report).RangeTable, len(r.Ranges) == 0},
-		{"Gaps", (*report.Report).GapTable, len(r.Gaps) == 0},
-		{"Variables", (*report.Report).VariableTable, len(r.Variables) == 0},
-	} {
-		if v.empty {
+func sharesRemark(r *report.Report, others int) (remark string) {
+	if len(r.Processes) > 1 {
+		remark = fmt.Sprintf("Summed over %d processes. ", len(r.Processes))
+	}
+	if others > 0 {
+		remark += "And " + text.Plural(others, "smaller part") + "."
+	}
+	return remark
+}
+
+// sheet is a report.Sheet without its empty columns.
+type sheet struct {
+	Name, More string
+	Columns    []column
+	Rows       []report.Row
+}
+
+type column struct {
+	Title    string
+	IsFigure bool
+}
+
+func compact(s *report.Sheet) sheet {
+	out := sheet{Name: s.Name, More: s.More}
+	for _, row := range s.Rows {
+		out.Rows = append(out.Rows, report.Row{Subject: row.Subject})
+	}
+	for i, title := range s.Columns {
+		filled := slices.IndexFunc(s.Rows, func(row report.Row) bool { return row.Cells[i].Text != "" || len(row.Cells[i].Sites) > 0 })
+		if filled < 0 {
 			continue
 		}
-		table, more := v.table(r, mostRows)
-		for _, row := range table.Rows {
-			row[0] = text.Shorten(row[0], longest)
+		out.Columns = append(out.Columns, column{title, s.Rows[filled].Cells[i].IsFigure})
+		for n, row := range s.Rows {
+			out.Rows[n].Cells = append(out.Rows[n].Cells, row.Cells[i])
 		}
-		all = append(all, view{v.title, more, table.Compact()})
 	}
-	return all
+	return out
 }
 
-// joined returns the embedded files that match a pattern, in the order of their names.
-func joined(pattern string) (all string) {
-	names, _ := fs.Glob(pageFiles, pattern)
-	for _, name := range names {
-		content, _ := pageFiles.ReadFile(name)
-		all += string(content)
+// joined returns the embedded files that match each pattern, in the order of their names.
+func joined(patterns ...string) string {
+	var all strings.Builder
+	for _, pattern := range patterns {
+		names, _ := fs.Glob(pageFiles, pattern)
+		for _, name := range names {
+			content, _ := pageFiles.ReadFile(name)
+			all.Write(content)
+		}
 	}
-	return all
+	return all.String()
 }

@@ -1,31 +1,85 @@
-// Shows the table of sites.
+// Keeps the page's one selection, which leads from a finding, a row or a span to all the others and to the source.
 "use strict";
 
 (() => {
-const byId = (id) => document.getElementById(id);
-function element(parent, tag, text, className = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
-}
+  /** The findings, bars and rows that have a subject. page.html gives it in their data attributes. */
+  const entries = [.../** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-sites]"))];
+  /** @type {HTMLElement | null} What gets the focus back when the panel closes. */
+  let opener = null;
 
-function showSites(column, descending) {
-  const { Columns: columns, Rows: rows } = data.sites;
-  const used = columns.map((_, i) => i).filter((i) => rows?.some((row) => row[i]));
-  const align = (i) => (columns[i].Right ? "number" : "");
-  const head = byId("sites").tHead.rows[0], body = byId("sites").tBodies[0];
-  head.replaceChildren();
-  body.replaceChildren();
-  for (const i of used) {
-    const cell = element(head, "th", "", align(i));
-    if (i === column) cell.ariaSort = descending ? "descending" : "ascending";
-    element(cell, "button", columns[i].Title).onclick = () => showSites(i, i === column ? !descending : columns[i].Right);
-  }
-  const compare = (a, b) =>
-    columns[column].Right ? data.order[a][column] - data.order[b][column] : rows[a][column].localeCompare(rows[b][column]);
-  for (const r of data.order.map((_, i) => i).sort((a, b) => (descending ? compare(b, a) : compare(a, b)))) {
-    const line = element(body, "tr", "");
-    for (const i of used) element(line, "td", rows[r][i], align(i));
-  }
-}
+  /** @param {string} [list] */
+  const ids = (list) => (list ? list.split(" ") : []);
 
-showSites(3, true);
+  /** @type {(entry: HTMLElement) => Choice} */
+  const choiceOf = (entry) => ({ ...entry.dataset, sites: ids(entry.dataset.sites), callers: ids(entry.dataset.callers), entry });
+
+  /** @type {(choice: Choice) => string[]} The calls, the loop and the pragmas of lambdas through which its sites are reached. */
+  const leadingTo = ({ sites, callers, loop }) => [...callers, loop, ...sites.map((id) => data.source.places[id].pragma)];
+
+  /** @type {(entry: HTMLElement, choice: Choice) => boolean} */
+  function concerns(entry, { sites, variable, range }) {
+    const other = choiceOf(entry);
+    if (range) return other.range === range || Boolean(other.range?.startsWith(`${range}/`));
+    if (variable && other.variable) return other.variable === variable;
+    return [...other.sites, ...leadingTo(other)].some((id) => sites.includes(id));
+  }
+
+  /**
+   * Marks what concerns a choice, here and in the timeline, and shows it in the panel.
+   * @param {Choice | null} choice
+   */
+  function select(choice) {
+    const related = new Set(choice ? entries.filter((entry) => concerns(entry, choice)) : []);
+    for (const entry of entries) {
+      entry.classList.toggle("related", related.has(entry));
+      entry.ariaCurrent = entry === choice?.entry ? "true" : null;
+    }
+    if (!choice) {
+      panel.root.hidden = true;
+      timeline.highlight(null);
+      return;
+    }
+    panel.show(choice, [...related]);
+    const { sites, variable, range } = choice;
+    // A call or a loop has no spans of its own, but leads to sites that have.
+    const leadsTo = [...related].map(choiceOf).filter((other) => leadingTo(other).some((id) => sites.includes(id)));
+    const all = [...sites, ...leadsTo.flatMap((other) => other.sites)];
+    timeline.highlight(variable ? { variable } : range ? { range } : { sites: [...new Set(all)] });
+  }
+
+  function close() {
+    const hadFocus = panel.root.contains(document.activeElement);
+    select(null);
+    if (hadFocus) opener?.focus({ preventScroll: true });
+  }
+
+  document.addEventListener("click", (event) => {
+    const target = /** @type {HTMLElement} */ (event.target);
+    const chosen = /** @type {HTMLElement | null} */ (target.closest("[data-place], [data-sites]"));
+    const isCopyingText = !getSelection().isCollapsed && !target.closest("button");
+    if (!chosen || isCopyingText) return;
+    const inPanel = panel.root.contains(chosen);
+    if (!inPanel) opener = target.closest("button") ?? chosen.querySelector("button");
+    select(chosen.dataset.place ? { sites: [chosen.dataset.place] } : choiceOf(panel.originals.get(chosen) ?? chosen));
+    timeline.reveal();
+    panel.root.focus({ preventScroll: true });
+    if (!inPanel) opener.scrollIntoView({ block: "nearest" }); // from under the panel
+  });
+
+  document.addEventListener("spanselect", (event) => {
+    const { site, range } = /** @type {CustomEvent} */ (event).detail;
+    opener = /** @type {HTMLElement} */ (document.activeElement);
+    if (site) select({ sites: [site] });
+    else if (range) select({ sites: [], range, entry: entries.find((entry) => entry.dataset.range === range) });
+  });
+
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && !panel.root.hidden) close();
+  });
+  document.getElementById("panel-close").onclick = close;
+  document.getElementById("panel-spans").onclick = () => {
+    document.getElementById("time").scrollIntoView();
+    timeline.reveal();
+    document.querySelector("canvas").focus({ preventScroll: true });
+  };
 })();

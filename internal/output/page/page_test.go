@@ -41,11 +41,11 @@ func TestPageOfThreeProcessesWithTwoTimelines(t *testing.T) {
 	r.Warnings = append(r.Warnings, "a warning about <img>")
 	r.Finish()
 	var out strings.Builder
-	if err := Write(&out, r, timelines[:2]); err != nil {
+	if err := Write(&out, r, timelines[:2], DefaultView, "omptel report x"); err != nil {
 		t.Fatal(err)
 	}
 	page := out.String()
-	for _, want := range []string{"leak at &lt;/script&gt;&lt;img&gt; a.c:10: 3 times, 300 B", "a warning about &lt;img&gt;", "the first 2 processes"} {
+	for _, want := range []string{"&lt;/script&gt;&lt;img&gt;", ": 3 times, 300 B", `data-value="90">90 ns<`, "a warning about &lt;img&gt;", "the first 2 of 3 processes"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
 		}
@@ -62,19 +62,12 @@ func TestPageOfThreeProcessesWithTwoTimelines(t *testing.T) {
 	}
 	var data struct {
 		Timelines []placed
-		Sites     struct{ Rows [][]string }
-		Order     [][]float64
 	}
 	_, script, _ := strings.Cut(page, "const data = ")
 	if err := json.NewDecoder(strings.NewReader(script)).Decode(&data); err != nil {
 		t.Fatal(err)
 	}
-	row, order := data.Sites.Rows[0], data.Order[0]
-	want := []any{
-		[]placed{{"<img> (pid 1)", 3000}, {"<img> (pid 2)", 0}},
-		[]string{"</script><img> a.c:10", "alloc", "3", "90 ns"}, []float64{0, 0, 3, 90}, len(row),
-	}
-	if diff := cmp.Diff(want, []any{data.Timelines, row[:4], order[:4], len(order)}); diff != "" {
+	if diff := cmp.Diff([]placed{{"<img> (pid 1)", 3000}, {"<img> (pid 2)", 0}}, data.Timelines); diff != "" {
 		t.Errorf("-want +got:\n%s", diff)
 	}
 }

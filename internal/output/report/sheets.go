@@ -1,0 +1,170 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"omptel/internal/analysis/totals"
+	"omptel/internal/source"
+)
+
+// Sheet is a table for the page. Its rows know their subjects and its cells their values, so it can be sorted.
+type Sheet struct {
+	Name    string
+	Columns []string
+	Rows    []Row
+	More    string // on the rows that are left out, or missing
+}
+
+// Row is one row of a Sheet.
+type Row struct {
+	Subject
+	Cells []Cell
+}
+
+// Cell has a figure, words, or places in the program. The zero value is an empty cell.
+type Cell struct {
+	Text     string
+	IsFigure bool
+	Value    float64 // of a figure, before it was rounded
+	Sites    []*source.Site
+}
+
+func figure[N int | int64 | uint64 | float64](words string, value N) Cell {
+	return Cell{Text: words, IsFigure: true, Value: float64(value)}
+}
+
+func count(n uint64) Cell               { return figure(countCell(n), n) }
+func size(n uint64) Cell                { return figure(bytesCell(n), n) }
+func duration(ns int64) Cell            { return figure(timeCell(ns), ns) }
+func bound(ns int64, lower bool) Cell   { return figure(boundCell(ns, lower), ns) }
+func atMost(ns int64, upper bool) Cell  { return figure(atMostCell(ns, upper), ns) }
+func places(sites ...*source.Site) Cell { return Cell{Sites: sites} }
+func kernelTime(t totals.Tally) Cell {
+	return figure(workCell(t, launchLabel), cmp.Or(t.Time, t.LaunchTime))
+}
+
+// copyTitles are the titles of copyCells.
+var copyTitles = []string{"to device", "from device", "between devices", "total bytes"}
+
+func copyCells(w *totals.Work) []Cell {
+	return []Cell{size(w.H2D.Bytes), size(w.D2H.Bytes), size(w.D2D.Bytes), size(w.Copies().Bytes)}
+}
+
+func (s *Sheet) add(subject Subject, cells ...[]Cell) {
+	s.Rows = append(s.Rows, Row{subject, slices.Concat(cells...)})
+}
+
+// Sheets returns those of the page's tables that have rows: the top ones, or with 0 all.
+func (r *Report) Sheets(top int) []*Sheet {
+	if r.matchesNothing() {
+		return nil
+	}
+	all := []*Sheet{r.siteSheet(top), r.rankSheet(top), r.callerSheet(top), r.rangeSheet(top), r.gapSheet(top), r.variableSheet(top), r.deviceSheet()}
+	return slices.DeleteFunc(all, func(s *Sheet) bool { return len(s.Rows) == 0 })
+}
+
+func (r *Report) siteSheet(top int) *Sheet {
+	sheet := &Sheet{Name: "Sites", More: moreRows(len(r.Sites), top, "more site"), Columns: slices.Concat(
+		[]string{"site", "kind", "count", "time", "slowest", "kernel time", "waiting"}, copyTitles, []string{"bandwidth", "max/mean"})}
+	for _, s := range firstRows(r.Sites, top) {
+		var imbalance Cell
+		if m := s.Imbalance; m != nil {
+			imbalance = figure(fmt.Sprintf("%.2f (rank %d)", m.Ratio, m.SlowestRank), m.Ratio)
+		}
+		sheet.add(s.subject(),
+			[]Cell{places(s.site), {Text: s.Kind}, count(s.Count), bound(s.Time, s.LowerBound), duration(s.Slowest), kernelTime(s.row.Kernels), duration(s.Waited)},
+			copyCells(&s.row.Work), []Cell{figure(bandwidthCell(s.row.Copies()), s.row.Copies().Bandwidth()), imbalance})
+	}
+	return sheet
+}
+
+func (r *Report) callerSheet(top int) *Sheet {
+	sheet := &Sheet{Name: "Callers", More: moreRows(len(r.Callers), top, "more path"),
+		Columns: []string{"site", "kind", "called from", "count", "time", "kernel time", "total bytes"}}
+	if !slices.ContainsFunc(r.Callers, func(c *Caller) bool { return len(c.Stack) > 1 }) {
+		return sheet
+	}
+	for _, c := range firstRows(r.Callers, top) {
+		subject := c.subject()
+		callers := places(subject.Callers...)
+		if c.Cut {
+			callers.Text = "…"
+		}
+		sheet.add(subject, []Cell{
+			places(c.site), {Text: c.Kind}, callers, count(c.Count), bound(c.Time, c.row.IsLowerBound()), kernelTime(c.row.Kernels), size(c.row.Copies().Bytes),
+		})
+	}
+	return sheet
+}
+
+func (r *Report) rangeSheet(top int) *Sheet {
+	sheet := &Sheet{Name: "Ranges", More: moreRows(len(r.Ranges), top, "more range"),
+		Columns: append([]string{"range", "count", "time", "in regions", "kernels", "kernel time"}, copyTitles...)}
+	for _, e := range firstRows(r.Ranges, top) {
+		sheet.add(Subject{Range: e.Path}, []Cell{
+			{Text: cmp.Or(e.Path, "(no name)")}, count(e.Count), bound(e.Time, e.Unfinished), bound(e.RegionTime, e.EndedAtEnqueue > 0),
+			count(e.Kernels), kernelTime(e.work.Kernels),
+		}, copyCells(&e.work))
+	}
+	return sheet
+}
+
+func (r *Report) gapSheet(top int) *Sheet {
+	sheet := &Sheet{Name: "Gaps", More: moreRows(len(r.Gaps), top, "shorter gap"),
+		Columns: []string{"nothing offloaded after", "and before", "count", "time", "longest", "range"}}
+	for _, g := range firstRows(r.Gaps, top) {
+		in := cmp.Or(g.GapContext, new(GapContext)).Range
+		sheet.add(g.subject(), []Cell{places(g.After.site), places(g.Before.site), count(g.Count), atMost(g.Time, g.UpperBound), duration(g.Longest), {Text: in}})
+	}
+	return sheet
+}
+
+func (r *Report) variableSheet(top int) *Sheet {
+	sheet := &Sheet{Name: "Variables", More: moreRows(len(r.Variables), top, "more variable"),
+		Columns: slices.Concat([]string{"variable", "mapped at"}, copyTitles, []string{"at the peak", "allocs"})}
+	if !slices.ContainsFunc(r.Variables, func(v *Variable) bool { return v.Name != "" || v.site.Routine != "" }) {
+		sheet.More += " Names need a build with -g, and omptel run --names."
+	}
+	for _, v := range firstRows(r.Variables, top) {
+		sheet.add(Subject{Sites: []*source.Site{v.site}, Variable: v.Name},
+			[]Cell{{Text: cmp.Or(v.Name, "("+cmp.Or(v.site.Routine, "unnamed")+")")}, places(v.site)},
+			copyCells(&v.work), []Cell{size(v.PeakBytes), count(v.Allocs)})
+	}
+	return sheet
+}
+
+func (r *Report) deviceSheet() *Sheet {
+	sheet := &Sheet{Name: "Devices", Columns: []string{"device", "busy", "idle", "longest gap", "overlap", "peak memory", "largest part"}}
+	for _, d := range r.Devices {
+		name, holder, times := fmt.Sprintf("%d %s", d.Device, d.Type), Cell{}, make([]Cell, 4)
+		if len(r.Processes) > 1 {
+			name += " in " + d.process.Name()
+		}
+		if len(d.PeakSites) > 0 {
+			holder = places(d.PeakSites[0].site)
+		}
+		if u := d.Usage; u != nil {
+			times = []Cell{bound(u.Busy, u.Incomplete), atMost(u.Idle, u.Incomplete), atMost(u.LongestGap, u.Incomplete), bound(u.Overlap, u.Incomplete)}
+		}
+		sheet.add(Subject{}, []Cell{{Text: name}}, times, []Cell{size(d.PeakBytes), holder})
+	}
+	return sheet
+}
+
+func (r *Report) rankSheet(top int) *Sheet {
+	sheet := &Sheet{Name: "Ranks", More: strings.TrimSpace(r.SlowestRank() + " " + moreRows(len(r.Ranks), top, "faster rank")),
+		Columns: slices.Concat([]string{"rank", "host", "wall time", "in regions", "kernels", "kernel time"}, copyTitles, []string{"peak memory"})}
+	if len(r.Ranks) < 2 {
+		return sheet
+	}
+	for _, rank := range firstRows(r.Ranks, top) {
+		sheet.add(Subject{}, []Cell{
+			{Text: fmt.Sprint(rank.Rank)}, {Text: rank.Host}, duration(rank.Duration), bound(rank.InRegions, rank.EndedAtEnqueue > 0),
+			count(rank.Kernels), kernelTime(rank.work.Kernels),
+		}, copyCells(&rank.work), []Cell{size(rank.PeakBytes)})
+	}
+	return sheet
+}
