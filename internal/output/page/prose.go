@@ -64,7 +64,8 @@ func (p *places) mentioned(words string) (terms []piece) {
 }
 
 var (
-	toPaste = regexp.MustCompile("`[^`]+`")
+	toPaste   = regexp.MustCompile("`[^`]+`")
+	endOfTerm = regexp.MustCompile(`^[,.:;)]*(?: |$)`)
 	// A variable may be called a, data or loop. These tell it from the word, by what the remedies have around a name.
 	beforeWord = regexp.MustCompile(`(?i)\b(?:the|an?|its|this|that|each|no|any|every|one|target|enter|exit|type|as|use|firstprivate) $`)
 	afterName  = regexp.MustCompile(`^(?:[,.]|$| \(| (?:as|was|is|while|came|before|after|changes|back|mapped|inside|since|and|to the device)\b)`)
@@ -95,7 +96,7 @@ func cut(words string, terms []piece) (pieces []piece) {
 
 func (term piece) standsAt(words string, at int) bool {
 	rest, found := strings.CutPrefix(words[at:], term.Text)
-	if !found || term.Text == "" || rest != "" && !strings.ContainsAny(rest[:1], " ,.:;)") {
+	if !found || term.Text == "" || !endOfTerm.MatchString(rest) {
 		return false
 	}
 	isWord := term.Name && !strings.ContainsFunc(term.Text, func(r rune) bool { return !unicode.IsLetter(r) })
