@@ -12,13 +12,14 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	otel "go.opentelemetry.io/otel/trace"
 
+	"omptel/internal/analysis"
 	"omptel/internal/analysis/totals"
 	"omptel/internal/model"
 )
 
 // These bound every trace to 5,000 spans. The overview, which is the largest,
-// has at most the sum of all but those named largest, and pageEntries. If it has
-// grown to end between ranges, it lists that many fewer segments.
+// has at most the sum of all but those named largest, and pageEntries, and ten spans
+// for its parts and notes. If it has grown to end between ranges, it lists that many fewer segments.
 const (
 	segmentSpans    = 2000 // a trace is cut at the first end of a region after this many, and between ranges
 	unitSpans       = 500  // a region with more operations is placed in parts
@@ -27,6 +28,7 @@ const (
 	maxLateParents  = 400
 	maxDirectIndex  = 1000
 	maxSummaries    = 800
+	maxFindings     = 10 // more would push the summaries off the first screen
 	maxPages        = 200
 	pageEntries     = 4000
 )
@@ -44,6 +46,8 @@ type Options struct {
 	// Exiting is for live export. Once it is closed, the emitter leaves detail for
 	// later sooner than wait for a full queue; see Rest.
 	Exiting <-chan struct{}
+	// Advise words the findings of the whole process. Without it none are looked for.
+	Advise func(*analysis.Analysis, *model.Result) []analysis.Advice
 }
 
 // item is a span that waits to be sent.
@@ -71,7 +75,7 @@ type Emitter struct {
 	writer  *writer
 	off     bool // the sampler declined the process
 
-	totals  totals.Table
+	found   *analysis.Analysis // of all spans, whatever the options select
 	slowest map[*totals.Row]ref
 	groups  []group
 	root    [1]item          // the span that is being added, unless it lies in a region
@@ -100,7 +104,7 @@ type group struct {
 // New returns an emitter that passes batches to a queue.
 func New(p *model.Process, options Options, queue Queue) *Emitter {
 	e := &Emitter{
-		options: options, ids: newIDs(p),
+		options: options, ids: newIDs(p), found: analysis.New(model.Filter{}),
 		slowest: map[*totals.Row]ref{}, linkable: map[uint64]int{},
 		overview: newOverview(), boundary: boundary{open: map[uint64]int{}}, vacant: vacancies{isAside: map[uint64]bool{}},
 		budget: budget{limit: options.MaxSpans, gap: 1},
@@ -113,10 +117,16 @@ func New(p *model.Process, options Options, queue Queue) *Emitter {
 // Sampled reports whether anything will be sent.
 func (e *Emitter) Sampled() bool { return !e.off }
 
+// IsSampled is Sampled for a process that has no emitter.
+func IsSampled(p *model.Process) bool { return newWriter(newIDs(p), p.Start, nil, nil).sampled() }
+
 // Add takes the next span.
 func (e *Emitter) Add(s *model.Span) {
 	if e.off {
 		return
+	}
+	if e.options.Advise != nil {
+		e.found.AddForAdvice(s)
 	}
 	e.cutIfOld(s.Seen)
 	if s.Kind == model.Control {
@@ -125,7 +135,7 @@ func (e *Emitter) Add(s *model.Span) {
 	if s.Kind.IsMarker() {
 		return
 	}
-	row := e.totals.Add(s)
+	row := e.found.Totals.Add(s)
 	selected := e.options.Filter.Match(s)
 	if e.total++; selected {
 		e.selected++
@@ -265,6 +275,9 @@ func (e *Emitter) cut() {
 // offer gives a full segment to the budget, and returns the next one.
 func (e *Emitter) offer(full *segment) *segment {
 	next := &segment{number: full.number + 1}
+	if len(full.items) > 0 {
+		e.index.segments++
+	}
 	e.postponeVacant(full)
 	if done := e.budget.offer(full, e.sendSegment); done != nil {
 		next.items, done.items = done.items[:0], nil
@@ -294,7 +307,9 @@ func (e *Emitter) Rest(p *model.Process) *Emitter {
 	if !out.postponing {
 		return nil
 	}
-	rest := New(p, e.options, out.queue)
+	options := e.options
+	options.Advise = nil // the findings went with the summaries
+	rest := New(p, options, out.queue)
 	rest.writer.out = out.rest()
 	return rest
 }

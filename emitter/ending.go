@@ -2,23 +2,23 @@ package emitter
 
 import (
 	"cmp"
-	"fmt"
-	"path/filepath"
 	"slices"
 
 	otel "go.opentelemetry.io/otel/trace"
 
 	"omptel/internal/analysis/totals"
 	"omptel/internal/model"
-	"omptel/internal/text"
 )
 
-// sendEnding sends the process and its summaries ahead of all detail that
+// sendEnding sends the process, its findings and its summaries ahead of all detail that
 // still waits, since time may be short.
 func (e *Emitter) sendEnding(p *model.Result) {
 	e.writer.out.beginSummaries()
 	e.sendProcess(p)
+	e.sendFindings(p)
 	e.sendSummaries(p)
+	e.sendIndexRoot(p)
+	e.sendDetailRoot()
 	e.writer.flush()
 	e.writer.out.endSummaries()
 	e.budget.release(e.sendSegment)
@@ -27,20 +27,31 @@ func (e *Emitter) sendEnding(p *model.Result) {
 	e.sendNotes(p.Path)
 }
 
+// sendSummaries draws the sites as a bar chart, the longest first.
 func (e *Emitter) sendSummaries(p *model.Result) {
-	rows := slices.SortedStableFunc(slices.Values(e.totals.Rows), func(a, b *totals.Row) int {
+	rows := slices.SortedStableFunc(slices.Values(e.found.Totals.Rows), func(a, b *totals.Row) int {
 		return cmp.Compare(b.Time(), a.Time())
 	})
 	if len(rows) > maxSummaries {
-		rest := &totals.Row{First: p.End}
+		rest := new(totals.Row)
 		for _, row := range rows[maxSummaries-1:] {
 			rest.Merge(row)
 		}
 		rows = append(rows[:maxSummaries-1], rest)
 	}
-	for i, row := range rows {
-		e.sendSummary(idSummary|uint64(i), row)
+	if len(rows) == 0 {
+		return
 	}
+	var a model.Attributes
+	a.Text("omp.kind", "summary")
+	a.Text("omp.hint", "each bar is a site's total time, of all threads; its place on the time axis means nothing")
+	root := draft{name: "where the time went (totals)", id: partSummaries.id(), start: partSummaries.start(), end: p.End, attributes: a}
+	for i, row := range rows {
+		start := root.start + int64(i)*rowStep
+		root.end = max(root.end, start+row.Time())
+		e.sendSummary(idSummary|uint64(i), start, row)
+	}
+	e.writeUnder(idProcess, &root)
 }
 
 func (e *Emitter) sendProcess(p *model.Result) {
@@ -54,9 +65,10 @@ func (e *Emitter) sendProcess(p *model.Result) {
 	a.Positive("omp.device_records.unjoined", p.Unjoined)
 	a.Positive("omp.device_records.clamped", p.Clamped)
 	a.Flag("omp.damaged", len(p.Damage) > 0)
-	d := draft{name: p.Program, trace: e.ids.overview, id: idProcess, end: p.End, attributes: a}
-	if !p.Complete() {
-		d.problem = "the process had no clean exit"
+	a.Text("omp.ending", p.Ending())
+	d := draft{name: p.Program, trace: e.ids.overview, id: idProcess, end: p.End, attributes: a, problem: p.Ending()}
+	if d.problem == "" && !p.Complete() {
+		d.problem = "has an incomplete trace"
 	}
 	if caller := e.ids.caller; !e.ids.linked {
 		d.parent = caller
@@ -66,8 +78,8 @@ func (e *Emitter) sendProcess(p *model.Result) {
 	e.writer.write(&d)
 }
 
-func (e *Emitter) sendSummary(id uint64, row *totals.Row) {
-	d := draft{name: "summary of the other sites", id: id, start: row.First, end: row.Last}
+func (e *Emitter) sendSummary(id uint64, start int64, row *totals.Row) {
+	d := draft{name: "summary of the other sites", id: id, start: start, end: start + row.Time()}
 	var a model.Attributes
 	a.Text("omp.kind", "summary")
 	a.Number("omp.count", int64(row.Own.Count))
@@ -90,25 +102,23 @@ func (e *Emitter) sendSummary(id uint64, row *totals.Row) {
 	a.Positive("omp.d2d.count", row.D2D.Count)
 	a.Positive("omp.d2d.bytes", row.D2D.Bytes)
 	d.attributes = a
-	e.writeInOverview(&d)
+	e.writeUnder(partSummaries.id(), &d)
 }
 
 // sendNotes says what was left out, and leads to the slowest region if that is in a segment.
-// The notes take no time, and stand at the beginning so that Jaeger shows them first.
 func (e *Emitter) sendNotes(journalPath string) {
 	if omitted := e.total - e.budget.spent; omitted > 0 {
 		var a model.Attributes
 		a.Text("omp.kind", "summary")
 		a.Number("omp.spans.sent", int64(e.budget.spent))
 		a.Number("omp.spans.omitted", int64(omitted))
-		a.Text("omp.hint", "for all spans: omptel export --max-spans 0 "+text.ShellWord(text.Valid(filepath.Base(journalPath))))
-		e.writeInOverview(&draft{
-			name: fmt.Sprintf("%s of %s spans left out", text.Count(uint64(omitted)), text.Count(uint64(e.total))),
-			id:   e.selectionID("omitted"), attributes: a,
+		a.Text("omp.hint", "for all spans: omptel export --max-spans 0 "+journalName(journalPath))
+		e.writeUnder(idProcess, &draft{
+			name: "spans left out", id: e.selectionID("omitted"), start: partOmitted.start(), attributes: a,
 		})
 	}
 	var slowest *totals.Row
-	for _, row := range e.totals.Rows {
+	for _, row := range e.found.Totals.Rows {
 		if row.Key.Kind.IsRegion() && (slowest == nil || row.Slowest > slowest.Slowest) {
 			slowest = row
 		}
@@ -118,8 +128,9 @@ func (e *Emitter) sendNotes(journalPath string) {
 		a.Text("omp.kind", "summary")
 		a.Number("omp.slowest_ns", slowest.Slowest)
 		a.Site(slowest.Key.Site)
-		e.writeInOverview(&draft{
-			name: "slowest region: " + slowest.Key.Site.Label() + " took " + text.Duration(slowest.Slowest), id: idSummary | maxSummaries,
+		e.writeUnder(idProcess, &draft{
+			name: "slowest region: " + slowest.Key.Site.Label(), id: partSlowest.id(),
+			start: partSlowest.start(), end: partSlowest.start() + slowest.Slowest,
 			attributes: a, links: []otel.Link{e.link(e.ids.trace(at.segment), at.id, "slowest")},
 		})
 	}

@@ -20,6 +20,8 @@ const (
 	idIndex
 	idSummary
 	idSelection
+	idPart
+	idAdvice
 )
 
 // ids derives every id from the process's identity, so that a second export
@@ -44,6 +46,18 @@ func newIDs(p *model.Process) *ids {
 		g.overview = g.caller.TraceID()
 	}
 	return g
+}
+
+// WayToOverview tells a user the trace id of a process's overview, or given the address of Jaeger's UI, its link.
+func WayToOverview(p *model.Process, ui string) string {
+	overview, id := "the overview", newIDs(p).overview
+	if p.Rank != model.NoRank {
+		overview = fmt.Sprintf("rank %d's overview", p.Rank)
+	}
+	if ui == "" {
+		return fmt.Sprintf("%s is trace %s", overview, id)
+	}
+	return fmt.Sprintf("open %s/trace/%s for %s", ui, id, overview)
 }
 
 func (g *ids) derive(n uint64) otel.TraceID {

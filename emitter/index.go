@@ -12,10 +12,11 @@ import (
 // index lists the segments sent: in the overview, and when they are many, in
 // pages that the overview lists.
 type index struct {
-	sent    []int
-	entries []draft // of the page being filled
-	pages   int
-	crowded int // for how many entries the overview has no room
+	segments int // sent or not
+	sent     []int
+	entries  []draft // of the page being filled
+	pages    int
+	crowded  int // for how many entries the overview has no room
 }
 
 func (e *Emitter) addToIndex(s *segment) {
@@ -24,15 +25,22 @@ func (e *Emitter) addToIndex(s *segment) {
 	d := draft{name: s.name(), id: idIndex | uint64(s.number), start: s.start, end: s.end, attributes: s.attributes()}
 	d.links = append(d.links, e.link(e.ids.trace(s.number), idSegment|uint64(s.number), "segment"))
 	if len(x.sent) <= maxDirectIndex-x.crowded {
-		e.writeInOverview(&d)
+		e.writeUnder(partIndex.id(), &d)
 	} else if x.entries = append(x.entries, d); len(x.entries) == pageEntries {
 		e.sendPage()
 	}
 }
 
-func (e *Emitter) writeInOverview(d *draft) {
-	d.trace, d.parent = e.ids.overview, e.ids.context(e.ids.overview, idProcess)
-	e.writer.write(d)
+// sendIndexRoot sends the parent of the entries. Like them, it is the same whichever segments are sent.
+func (e *Emitter) sendIndexRoot(p *model.Result) {
+	if e.index.segments == 0 {
+		return
+	}
+	var a model.Attributes
+	a.Text("omp.kind", "summary")
+	a.Number("omp.segments", int64(e.index.segments))
+	a.Text("omp.hint", "each segment is a trace of its own: open its row, and then References")
+	e.writeUnder(idProcess, &draft{name: "index of later segments", id: partIndex.id(), start: partIndex.start(), end: p.End, attributes: a})
 }
 
 // selectionID numbers a span that depends on the options. Another export of the
@@ -55,7 +63,7 @@ func (e *Emitter) sendPage() {
 	a.Text("omp.kind", "segment")
 	a.Number("omp.page", int64(x.pages))
 	root := draft{
-		name: fmt.Sprintf("page %d of segments", x.pages), id: e.selectionID("page", x.pages),
+		name: "page of segments", id: e.selectionID("page", x.pages),
 		start: x.entries[0].start, attributes: a,
 	}
 	root.trace = e.ids.derive(root.id)
@@ -69,7 +77,7 @@ func (e *Emitter) sendPage() {
 	e.writer.write(&root)
 	if x.pages <= maxPages {
 		entry.id, entry.links = e.selectionID("page entry", x.pages), []otel.Link{e.link(root.trace, root.id, "page")}
-		e.writeInOverview(&entry)
+		e.writeUnder(partIndex.id(), &entry)
 	}
 	x.entries = nil
 }

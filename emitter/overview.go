@@ -9,6 +9,8 @@ type overview struct {
 	needed  map[uint64]bool  // parents of members that were sent
 	sent    map[uint64]bool  // members that were
 	unsent  map[uint64]*item // ranges that were not, which a late child may yet need
+
+	start, end int64 // of the members
 }
 
 func newOverview() overview {
@@ -29,7 +31,10 @@ func (e *Emitter) addToOverview(unit ...[]item) {
 	for _, items := range unit {
 		for i := range items {
 			it := &items[i]
-			o.members[it.ID] = true
+			if len(o.members) == 0 {
+				o.start = it.Start
+			}
+			o.members[it.ID], o.start, o.end = true, min(o.start, it.Start), max(o.end, it.End)
 			delete(o.awaited, it.ID)
 			// Once segments have begun, a parent not yet seen here may be in one of them.
 			if it.Parent != 0 && !o.members[it.Parent] && !it.Has(model.LateChild) && e.segment == nil && len(o.awaited) < maxLateParents {
@@ -50,6 +55,6 @@ func (e *Emitter) sendInOverview(it *item) {
 		delete(o.unsent, it.ID)
 		o.sent[it.ID], o.needed[it.Parent] = true, true
 		e.budget.spent++
-		e.sendItem(it, e.ids.overview, idProcess, o.holds(it.Parent))
+		e.sendItem(it, e.ids.overview, partDetail.id(), o.holds(it.Parent))
 	}
 }

@@ -1,11 +1,6 @@
 package emitter
 
-import (
-	"fmt"
-
-	"omptel/internal/model"
-	"omptel/internal/text"
-)
+import "omptel/internal/model"
 
 // segment is a later part of a process, sent as a trace of its own or not at all.
 type segment struct {
@@ -42,17 +37,19 @@ func (s *segment) add(items []item) {
 	s.size = len(s.items)
 }
 
+// name is the same for all segments, since Jaeger lists each name as an operation.
 func (s *segment) name() string {
 	if s.number >= firstAside {
-		return fmt.Sprintf("ranges without offloading at %s", text.Duration(s.start))
+		return "ranges without offloading"
 	}
-	return fmt.Sprintf("segment %d at %s", s.number, text.Duration(s.start))
+	return "segment"
 }
 
 func (s *segment) attributes() model.Attributes {
 	var a model.Attributes
 	a.Text("omp.kind", "segment")
 	a.Number("omp.segment", int64(s.number))
+	a.Number("omp.segment.start_ns", s.start)
 	a.Number("omp.spans", int64(s.size))
 	return a
 }

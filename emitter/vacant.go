@@ -162,7 +162,7 @@ func (e *Emitter) sendVacant() {
 
 // sendWaiting reports false if the limit has left out the range's segment.
 func (e *Emitter) sendWaiting(r *waitingRange) bool {
-	traceID, root := e.ids.overview, idProcess
+	traceID, root := e.ids.overview, partDetail.id()
 	if home := r.home; home != nil {
 		if !home.sent && home.selected > 0 {
 			return false

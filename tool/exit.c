@@ -104,9 +104,10 @@ static void print_closing_line(void) {
             shell_word(program_invocation_name, buffer, sizeof buffer));
   else if (go_exporting && !go_running)
     message(LOG_INFO, "a forked process cannot export; to send its trace: omptel export %s", trace);
+  else if (export_outcome == OUTCOME_EXPORTED)
+    message(LOG_INFO, "trace written and exported; %s; next: omptel report %s", go_overview, trace);
   else
-    message(LOG_INFO, "trace written%s; next: omptel report %s",
-            export_outcome == OUTCOME_EXPORTED ? " and exported" : "", trace);
+    message(LOG_INFO, "trace written; next: omptel report %s", trace);
 }
 
 static void finish(void *unused UNUSED) {

@@ -24,8 +24,9 @@ enum {
 };
 enum { OUTCOME_NO_ANSWER, OUTCOME_DONE, OUTCOME_EXPORTED, OUTCOME_WARNED };
 extern lookup_fn runtime_lookup; // set by C before REQUEST_REGISTER
-extern bool go_exporting;        // these two are set by Go before its first answer
+extern bool go_exporting;        // these three are set by Go before its first answer
 extern const char *go_run_id;
+extern const char *go_overview; // words that say where the export can be seen
 
 // C's side. go_request returns an outcome.
 void go_request_init(void);

@@ -8,7 +8,7 @@
 
 lookup_fn runtime_lookup;
 bool go_exporting;
-const char *go_run_id = "";
+const char *go_run_id = "", *go_overview = "";
 
 static sem_t asked, answered;
 static bool expected;

@@ -50,6 +50,7 @@ func Serve() {
 				Warn:         warn,
 			})
 			C.go_exporting, C.go_run_id = C.bool(session.Exporting()), C.CString(session.RunID)
+			C.go_overview = C.CString(session.Overview)
 			C.go_request_answer(C.OUTCOME_DONE)
 		case C.REQUEST_STORE:
 			session.StoreSites()

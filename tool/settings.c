@@ -102,6 +102,7 @@ static const struct variable {
     {.name = "OMPTEL_RUN_ID"},
     {.name = "OMPTEL_STARTED_BY"},
     {.name = "OMPTEL_TEST"},
+    {.name = "OMPTEL_UI"},   // read by Go
     {.name = "OMPTEL_ROOT"}, // set by the modulefile
 };
 

@@ -13,8 +13,10 @@ import (
 
 	"omptel/emitter"
 	"omptel/emitter/otlp"
+	"omptel/internal/cli/runs"
 	"omptel/internal/journal"
 	"omptel/internal/model"
+	"omptel/internal/output/report"
 	"omptel/internal/pipeline"
 	"omptel/internal/settings"
 	"omptel/internal/text"
@@ -46,6 +48,7 @@ func (a *app) exportCommand() *cobra.Command {
 	sel.filterFlags(cmd)
 	format, output := formatFlag(cmd, exportFormats), outputFlag(cmd)
 	endpoint := cmd.Flags().String("endpoint", "", "the collector's `URL`, such as http://localhost:4318")
+	uiFlag := cmd.Flags().String("ui", "", "print links to Jaeger's UI at this `URL`, such as http://localhost:16686 (default: OMPTEL_UI)")
 	maxSpans := cmd.Flags().Uint32("max-spans", 0, "at most `N` detailed spans for each process; 0 is all (default: OMPTEL_MAX_SPANS)")
 	timeout := cmd.Flags().Duration("timeout", defaultBatchTimeout,
 		"give up when a batch has not been accepted for this `TIME`; if given, wait that long for a collector to start too")
@@ -59,6 +62,8 @@ func (a *app) exportCommand() *cobra.Command {
 			return errors.New("-o needs a format that is a file, such as --format otlp-json")
 		case toFile && *endpoint != "":
 			return fmt.Errorf("--format %s writes a file, so --endpoint has no use", format.name)
+		case toFile && *uiFlag != "":
+			return fmt.Errorf("--format %s writes a file, so --ui has no use", format.name)
 		case format.chosen.binary && *output == "" && terminalWidth(a.stdout) > 0:
 			return errors.New("a profile is binary; name a file with -o")
 		}
@@ -68,6 +73,12 @@ func (a *app) exportCommand() *cobra.Command {
 		}
 		if toFile {
 			return a.write(*output, func(w io.Writer) error { return format.chosen.write(cmd.Context(), w, e) })
+		}
+		ui, err := settings.UI(*uiFlag)
+		if err != nil && *uiFlag != "" {
+			return err
+		} else if err != nil {
+			a.say("%v", err)
 		}
 		to, err := otlp.FromEnvironment(*endpoint)
 		if errors.Is(err, otlp.ErrNoEndpoint) {
@@ -82,6 +93,7 @@ func (a *app) exportCommand() *cobra.Command {
 			return otlp.NotSent(accepted, err)
 		}
 		a.say("sent %s to %s", text.Plural(accepted, "span"), to)
+		a.sayOverviews(e.inputs, ui)
 		return nil
 	}
 	return cmd
@@ -114,19 +126,27 @@ func (a *app) exportRest(ctx context.Context, t *tracing, inputs []input) {
 		return
 	}
 	// A process that tried has told the user what it did not send, and why.
-	someTried, allTried := false, true
+	someTried, allTried, all := false, true, slices.Clone(inputs)
+	// The library warns of a bad address, where it exports. A rank's closing line is the library's too.
+	ui, badUI := settings.UI("")
 	inputs = slices.DeleteFunc(inputs, func(in input) bool {
 		status := statusOf(in.Path)
 		someTried, allTried = someTried || status.ExportTried, allTried && status.ExportTried
 		return status.Exported
 	})
 	if len(inputs) == 0 {
+		if !t.quiet && !runs.IsOneOfSeveralRanks() {
+			a.sayOverviews(all, ui)
+		}
 		return
 	}
 	accepted := 0
 	if err == nil {
 		if !someTried {
 			a.warn(to.Warnings)
+		}
+		if !someTried && badUI != nil {
+			a.say("%v", badUI)
 		}
 		// A collector that hangs costs one short wait, and one that works gets its time.
 		flush := settings.FlushTimeout()
@@ -146,6 +166,29 @@ func (a *app) exportRest(ctx context.Context, t *tracing, inputs []input) {
 	default:
 		a.say("%v; %s", otlp.NotSent(accepted, err), advice)
 	}
+	if err == nil && accepted > 0 {
+		a.sayOverviews(all, ui)
+	}
+}
+
+// sayOverviews says where the first few processes can be seen, and how to find the others.
+func (a *app) sayOverviews(inputs []input, ui string) {
+	const most = 4
+	inputs = slices.DeleteFunc(slices.Clone(inputs), func(in input) bool { return !emitter.IsSampled(in.Process) })
+	for _, in := range inputs[:min(len(inputs), most)] {
+		if way := emitter.WayToOverview(in.Process, ui); len(inputs) > 1 && in.Rank == model.NoRank {
+			a.say("%s (pid %d): %s", in.Program, in.PID, way)
+		} else {
+			a.say("%s", way)
+		}
+	}
+	if len(inputs) > most {
+		tags := "omp.kind=process"
+		if run := inputs[0].Run; !slices.ContainsFunc(inputs, func(in input) bool { return in.Run != run }) {
+			tags += fmt.Sprintf(" omptel.run.id=%q", run)
+		}
+		a.say("for the overviews of all %d processes, search for the tags %s", len(inputs), tags)
+	}
 }
 
 // statusOf leaves it to the export to say why a journal cannot be opened.
@@ -162,7 +205,7 @@ func statusOf(path string) journal.Status {
 func (e export) emit(sender *otlp.Sender) (accepted int, err error) {
 	omitted, unsampled := 0, 0
 	_, err = e.readEach(sender.Context(), e.inputs, oneAtATime, func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
-		options := emitter.Options{MaxSpans: e.maxSpans, Filter: in.filter}
+		options := emitter.Options{MaxSpans: e.maxSpans, Filter: in.filter, Advise: report.Advise}
 		if e.maxSpans == asRecorded {
 			recorded, _ := j.Process.Facts.Number("max_spans")
 			options.MaxSpans = int(recorded)

@@ -14,7 +14,9 @@ import (
 	"omptel/emitter"
 	"omptel/emitter/otlp"
 	"omptel/internal/model"
+	"omptel/internal/output/report"
 	"omptel/internal/pipeline"
+	"omptel/internal/settings"
 	"omptel/internal/source"
 	"omptel/internal/text"
 )
@@ -42,6 +44,8 @@ const (
 type Session struct {
 	Config
 	RunID string
+	// Overview is for the closing line: where to find the export. It is "" without one.
+	Overview string
 
 	endpoint *otlp.Endpoint
 	modules  source.Modules
@@ -68,6 +72,13 @@ func Start(config Config) *Session {
 	j, err := pipeline.Open(s.Journal, &s.modules, dwarfUse)
 	if err == nil {
 		s.RunID = j.Process.Run
+	}
+	if err == nil && s.Exporting() {
+		ui, bad := settings.UI("")
+		if bad != nil {
+			s.Warn(bad.Error())
+		}
+		s.Overview = emitter.WayToOverview(j.Process, ui)
 	}
 	s.spawn(s.stored, func() {
 		if err == nil {
@@ -162,7 +173,7 @@ func (s *Session) export(ctx context.Context, j *pipeline.Journal) {
 		<-s.exiting
 		runtime.GOMAXPROCS(processors)
 	})
-	e := emitter.New(j.Process, emitter.Options{MaxSpans: s.MaxSpans, Exiting: s.exiting}, sender)
+	e := emitter.New(j.Process, emitter.Options{MaxSpans: s.MaxSpans, Exiting: s.exiting, Advise: report.Advise}, sender)
 	if e.Sampled() {
 		var result *model.Result
 		if result, err = j.Follow(sender.Context(), pipeline.Live{Now: s.Now, Exiting: s.exiting, CaughtUp: e.CaughtUp}, e.Add); err == nil {

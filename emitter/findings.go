@@ -1,0 +1,98 @@
+package emitter
+
+import (
+	"fmt"
+	"hash/fnv"
+	"path/filepath"
+	"strings"
+
+	"omptel/internal/analysis"
+	"omptel/internal/model"
+	"omptel/internal/text"
+)
+
+// sendFindings sends what to fix: a bad end, and then what the report leads with.
+func (e *Emitter) sendFindings(p *model.Result) {
+	if e.options.Advise == nil {
+		return
+	}
+	var rows []draft
+	if ending := p.Ending(); ending != "" {
+		rows = append(rows, note(ending, "omptel report "+journalName(p.Path)+" lists what was in flight"))
+		rows[0].problem = ending
+	}
+	advice := e.options.Advise(e.found, p)
+	for _, a := range advice[:min(len(advice), maxFindings)] {
+		rows = append(rows, finding(a))
+	}
+	if more := len(advice) - maxFindings; more > 0 {
+		rows = append(rows, note("more findings", fmt.Sprintf("%d more: omptel report --top 0 %s", more, journalName(p.Path))))
+	}
+	if !isWhole(p) {
+		rows = append(rows, note("findings may be missing", "a part of the run is not in the trace; omptel report "+journalName(p.Path)+" says which"))
+	}
+
+	root := note("no waste worth fixing was found", "")
+	root.id = partFindings.id() | 1<<8 // an export with findings must not clash with this one
+	if len(rows) > 0 {
+		root = note("what to fix", "open a row for its remedy; each bar is the total time that it took, and no event")
+		root.id, root.end = partFindings.id(), p.End
+	}
+	e.writeUnder(idProcess, &root)
+	for i := range rows {
+		d := &rows[i]
+		d.start = int64(i) * rowStep
+		d.end += d.start
+		d.id = contentID(d)
+		e.writeUnder(root.id, d)
+	}
+}
+
+// isWhole reports whether the trace has all that the process offloaded.
+func isWhole(p *model.Result) bool {
+	return p.Complete() && !p.Paused && !p.FinalizedEarly && p.Unfinished == 0 && len(p.Losses()) == 0
+}
+
+func note(name, hint string) draft {
+	d := draft{name: name}
+	d.attributes.Text("omp.kind", "summary")
+	d.attributes.Text("omp.hint", hint)
+	return d
+}
+
+func journalName(path string) string { return text.ShellWord(text.Valid(filepath.Base(path))) }
+
+// finding has no figures in its name, since Jaeger lists each name as an operation.
+// Nor does it have the attributes of a summary, which users add up.
+func finding(advice analysis.Advice) draft {
+	const longestList = 1000
+	d := draft{name: advice.Kind, end: advice.Time}
+	a := &d.attributes
+	a.Text("omp.kind", "finding")
+	a.Text("omp.finding", text.Valid(advice.Headline))
+	a.Text("omp.finding.remedy", text.Valid(advice.Remedy))
+	a.Text("omp.finding.kind", advice.Kind)
+	a.Text("omp.finding.variables", text.Shorten(text.Valid(strings.Join(advice.Variables, ", ")), longestList))
+	a.Positive("omp.finding.count", advice.Count)
+	a.Positive("omp.finding.bytes", advice.Bytes)
+	a.Positive("omp.finding.time_ns", uint64(advice.Time))
+	a.Positive("omp.finding.saving_ns", uint64(advice.Saving))
+	a.Text("omp.finding.saving_assumes", advice.SavingAssumes)
+	if advice.Site != nil {
+		where := " at "
+		if advice.Kind == analysis.Gap {
+			where = " after "
+		}
+		d.name += where + advice.Site.Label()
+		a.Site(advice.Site)
+	}
+	return d
+}
+
+// contentID numbers a span by what it says. A remedy depends on the source files that the
+// exporting machine has, so a second export may word it otherwise: it then adds its own span.
+func contentID(d *draft) uint64 {
+	sum := fnv.New64a()
+	_, _ = fmt.Fprint(sum, d.name, d.start, d.end, d.attributes)
+	return idAdvice | sum.Sum64()>>8
+}
