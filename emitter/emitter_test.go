@@ -161,6 +161,7 @@ func TestTheLimitIsSpentAcrossTheRun(t *testing.T) {
 }
 
 func TestAFullQueueAtExitPutsDetailAfterTheSummaries(t *testing.T) {
+	const processAndParts = 4 // the summaries, the index and the first segment
 	r := run{regions: 8000, kernels: 1, sites: 2, step: 1000}
 	exiting := make(chan struct{})
 	close(exiting)
@@ -182,7 +183,7 @@ func TestAFullQueueAtExitPutsDetailAfterTheSummaries(t *testing.T) {
 		live := listQueue{capacity: 3000}
 		e := New(j.Process, Options{MaxSpans: limit, Exiting: exiting}, &live)
 		readInto(t, j, e)
-		if len(live.first) != 1+r.sites || len(live.spans) > live.capacity+largestSegment {
+		if len(live.first) != processAndParts+r.sites || len(live.spans) > live.capacity+largestSegment {
 			t.Fatalf("limit %d: %d spans went first, and %d were queued", limit, len(live.first), len(live.spans))
 		}
 		readInto(t, j, e.Rest(j.Process))

@@ -65,8 +65,8 @@ func (e *Emitter) sendProcess(p *model.Result) {
 	a.Positive("omp.device_records.unjoined", p.Unjoined)
 	a.Positive("omp.device_records.clamped", p.Clamped)
 	a.Flag("omp.damaged", len(p.Damage) > 0)
-	a.Text("omp.ending", p.Ending())
-	d := draft{name: p.Program, trace: e.ids.overview, id: idProcess, end: p.End, attributes: a, problem: p.Ending()}
+	a.Text("omp.ending", ending(p))
+	d := draft{name: p.Program, trace: e.ids.overview, id: idProcess, end: p.End, attributes: a, problem: ending(p)}
 	if d.problem == "" && !p.Complete() {
 		d.problem = "has an incomplete trace"
 	}
@@ -76,6 +76,15 @@ func (e *Emitter) sendProcess(p *model.Result) {
 		d.links = append(d.links, otel.Link{SpanContext: caller})
 	}
 	e.writer.write(&d)
+}
+
+// ending says how a process ended, or is "" after a clean exit. Where that is
+// not known, the words must not depend on which machine exports.
+func ending(p *model.Result) string {
+	if fate := p.Fate; !p.Closed && fate.Signal == 0 && !fate.Exited && !fate.Running {
+		return "has recorded no clean exit"
+	}
+	return p.Ending()
 }
 
 func (e *Emitter) sendSummary(id uint64, start int64, row *totals.Row) {

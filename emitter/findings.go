@@ -17,9 +17,9 @@ func (e *Emitter) sendFindings(p *model.Result) {
 		return
 	}
 	var rows []draft
-	if ending := p.Ending(); ending != "" {
-		rows = append(rows, note(ending, "omptel report "+journalName(p.Path)+" lists what was in flight"))
-		rows[0].problem = ending
+	if how := ending(p); how != "" {
+		rows = append(rows, note(how, "omptel report "+journalName(p.Path)+" lists what was in flight"))
+		rows[0].problem = how
 	}
 	advice := e.options.Advise(e.found, p)
 	for _, a := range advice[:min(len(advice), maxFindings)] {

@@ -86,6 +86,18 @@ func overview(spans []h.Span) string {
 	return ""
 }
 
+func click(b *h.Browser, selector, text string) {
+	b.WaitForText(text)
+	b.Eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].find((e) => e.innerText.includes(%q)).click()`, selector, text))
+}
+
+func (s *server) checkNoWarnings(id string) {
+	s.t.Helper()
+	if _, warnings, found := strings.Cut(s.get("/api/traces/"+id), `"warnings":["`); found {
+		s.t.Errorf("Jaeger warns: %.300s", warnings)
+	}
+}
+
 func TestBothTransports(t *testing.T) {
 	s, heat := start(t, "scripts/jaeger"), h.Build(t, "examples/heat.c")
 	line := h.LineOf(t, h.Read(t, h.Path("examples/heat.c")), "#pragma omp target")
@@ -116,9 +128,7 @@ func TestBothTransports(t *testing.T) {
 		check("live")
 		h.Must(t, dir, append(settings, h.Omptel, "export", "omptel-traces")...)
 		check("after a second export")
-		if body := s.get("/api/traces/" + overview(sent)); strings.Contains(body, `"warnings":["`) {
-			t.Errorf("Jaeger warns: %.300s", body[strings.Index(body, `"warnings":["`):])
-		}
+		s.checkNoWarnings(overview(sent))
 	}
 }
 
@@ -158,7 +168,7 @@ func TestFromAMillionRegionsToTheSlowest(t *testing.T) {
 		case "summary":
 			regions, bytes = regions+a.Number("omp.count"), bytes+a.Number("omp.h2d.bytes")
 			omitted += a.Number("omp.spans.omitted")
-		case "process", "segment":
+		case "process", "segment", "finding":
 		default:
 			if detail++; span.Kind() == "target" && a.Number("omp.duration_ns") > slowest.Attributes.Number("omp.duration_ns") {
 				slowest = span
@@ -176,15 +186,10 @@ func TestFromAMillionRegionsToTheSlowest(t *testing.T) {
 	b := h.NewBrowser(t)
 	b.Open(s.ui + "/trace/" + overview(sent))
 	b.WaitForText("spans left out", "slowest region: main million.c:")
-	click := func(selector, text string) {
-		b.WaitForText(text)
-		b.Eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].find((e) => e.innerText.includes(%q)).click()`, selector, text))
-	}
-	click("a.span-name", "slowest region")
-	click(".AccordianReferences--header, .AccordianText--header, [role=switch]", "References")
-	b.Screenshot("jaeger-overview.png")
+	click(b, "a.span-name", "slowest region")
+	click(b, ".AccordianReferences--header, .AccordianText--header, [role=switch]", "References")
 	b.Open(b.Eval(`document.querySelector('.ReferencesList a[target]').href`))
-	b.WaitForText("segment ", "target main million.c:")
+	b.WaitForText("segment", "target main million.c:")
 	b.Screenshot("jaeger-slowest.png")
 	h.Contains(t, b.Eval("location.href"), slowest.TraceID, slowest.SpanID)
 }
@@ -194,7 +199,7 @@ func TestTraceInTheBrowser(t *testing.T) {
 	h.Must(t, dir, h.Traced("OTEL_EXPORTER_OTLP_ENDPOINT="+s.http, h.Build(t, "examples/heat.c"), "1000", "2")...)
 	b := h.NewBrowser(t)
 	b.Open(s.ui + "/trace/" + overview(h.SpansOf(t, dir)))
-	b.WaitForText("target step heat.c:", "copy to device", "kernel step")
+	b.WaitForText("what to fix", "repeated_alloc at step heat.c:", "target step heat.c:", "copy to device", "kernel step")
 	b.Screenshot("jaeger.png")
 }
 
@@ -205,9 +210,7 @@ func TestRanges(t *testing.T) {
 	stored := s.stored(sent)
 	h.CheckPhases(t, stored)
 	for id := range h.CheckTree(t, stored) {
-		if body := s.get("/api/traces/" + id); strings.Contains(body, `"warnings":["`) {
-			t.Errorf("Jaeger warns: %.300s", body[strings.Index(body, `"warnings":["`):])
-		}
+		s.checkNoWarnings(id)
 	}
 	b := h.NewBrowser(t)
 	b.Open(s.ui + "/trace/" + overview(sent))

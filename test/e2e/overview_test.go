@@ -1,0 +1,97 @@
+package e2e
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	h "omptel/test/harness"
+)
+
+func times(s h.Span) (start, length int) {
+	start, _ = strconv.Atoi(s.StartTimeUnixNano)
+	end, _ := strconv.Atoi(s.EndTimeUnixNano)
+	return start, end - start
+}
+
+// rowsUnder returns the children of the first span whose name has a prefix, in Jaeger's order: by whole microseconds.
+func rowsUnder(t *testing.T, spans []h.Span, prefix string) (rows []h.Span, names []string) {
+	t.Helper()
+	parent := slices.IndexFunc(spans, func(s h.Span) bool { return strings.HasPrefix(s.Name, prefix) })
+	if parent < 0 {
+		t.Fatalf("no span is named %s", prefix)
+	}
+	rows = slices.DeleteFunc(slices.Clone(spans), func(s h.Span) bool { return s.ParentSpanID != spans[parent].SpanID })
+	micros := func(s h.Span) int { start, _ := times(s); return start / 1000 }
+	slices.SortFunc(rows, func(a, b h.Span) int { return cmp.Compare(micros(a), micros(b)) })
+	for i, s := range rows {
+		if names = append(names, s.Name); i > 0 && micros(s) == micros(rows[i-1]) {
+			t.Errorf("%s and %s have no order", s.Name, rows[i-1].Name)
+		}
+	}
+	return rows, names
+}
+
+func TestTheOverviewOpensWithTheReportsFindings(t *testing.T) {
+	t.Parallel()
+	var live collector
+	dir := t.TempDir()
+	source, endpoint := filepath.Join(dir, "heat.c"), live.url(t, "http")
+	h.Write(t, source, h.Read(t, h.Path("examples/heat.c")))
+	h.Must(t, dir, h.Path("scripts/offload-cc"), "-g", "-O2", source, "-o", "heat")
+	said := h.Must(t, dir, h.Traced(endpointIs+endpoint, "OMPTEL_FLUSH_TIMEOUT=2m", "OMPTEL_STACKS=1", "./heat", "64", "500")...).Stderr
+	checkSameAsLater(t, dir, &live)
+	spans := h.SpansOf(t, dir)
+
+	parts, names := rowsUnder(t, spans, "heat")
+	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasPrefix(name, "slowest region") })
+	if want := []string{"what to fix", "where the time went (totals)", "index of later segments", "first segment (events)"}; !slices.Equal(names, want) {
+		t.Errorf("the parts are %q", names)
+	}
+	id := parts[0].TraceID
+	h.Contains(t, said, "the overview is trace "+id)
+	h.Contains(t, h.Must(t, dir, "OMPTEL_UI=ui:1/", h.Omptel, "export", "--endpoint", endpoint, "omptel-traces").Stderr, "open http://ui:1/trace/"+id+" ")
+
+	repeated := func(spans []h.Span) h.Span {
+		rows, names := rowsUnder(t, spans, "what to fix")
+		i := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, "repeated_alloc at step heat.c:") })
+		if i < 0 || rows[i].Kind() != "finding" {
+			t.Fatalf("to fix: %q", names)
+		}
+		return rows[i]
+	}
+	finding := repeated(spans)
+	report := strings.Join(strings.Fields(h.Must(t, dir, h.Omptel, "report", "omptel-traces").Stdout), " ")
+	h.Contains(t, report, finding.Attributes.Text("omp.finding")+" "+finding.Attributes.Text("omp.finding.remedy"))
+	h.Contains(t, finding.Attributes.Text("omp.finding.remedy"), "target data")
+
+	// Without the source the remedy is vaguer. That must add a span, and change none.
+	if err := os.Remove(source); err != nil {
+		t.Fatal(err)
+	}
+	other := repeated(h.SpansOf(t, dir))
+	if same := other.Attributes.Text("omp.finding.remedy") == finding.Attributes.Text("omp.finding.remedy"); same != (other.SpanID == finding.SpanID) {
+		t.Errorf("with the source %+v, and without it %+v", finding, other)
+	}
+}
+
+func TestSummariesAreABarChart(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	h.Must(t, dir, h.Traced(h.Build(t, "examples/heat_tuned.c"), "20", "10")...)
+	spans := h.SpansOf(t, dir)
+	rows, names := rowsUnder(t, spans, "where the time went")
+	if len(rows) != 3 { // the kernel, and the two ends of its target data
+		t.Errorf("the summaries are %q", names)
+	}
+	for i, s := range rows {
+		time := s.Attributes.Number("omp.time_ns")
+		if _, length := times(s); length != time || i > 0 && time > rows[i-1].Attributes.Number("omp.time_ns") {
+			t.Errorf("row %d lasts %d ns: %+v", i, length, s)
+		}
+	}
+}
