@@ -34,6 +34,7 @@ type event struct {
 	Duration float64        `json:"dur,omitempty"`
 	ID       int            `json:"id,omitempty"`
 	Bind     string         `json:"bp,omitempty"`
+	Scope    string         `json:"s,omitempty"`
 	Args     map[string]any `json:"args,omitempty"`
 }
 
@@ -48,6 +49,7 @@ type Writer struct {
 	separator        string
 	processes, flows int
 	origin           int64
+	current          *process
 }
 
 // New returns a writer of at most maxSpans spans for each process; 0 is all.
@@ -59,10 +61,17 @@ func New(out io.Writer, origin time.Time, maxSpans int) *Writer {
 
 // Close ends the file.
 func (w *Writer) Close() error {
+	w.endProcess()
 	if w.err == nil {
 		_, w.err = io.WriteString(w.out, "\n]}\n")
 	}
 	return w.err
+}
+
+func (w *Writer) endProcess() {
+	if w.current != nil {
+		w.current.writeUnfinished()
+	}
 }
 
 func (w *Writer) write(e event) {
@@ -85,10 +94,13 @@ type process struct {
 	named         map[int64]bool
 	lanes         map[int64]*model.Lanes // by the first lane's track
 	sources       map[uint64]event       // where the flows of recent regions begin
+	unfinished    []unfinished
+	latest        int64 // of the ends of the spans written
 }
 
-// Process returns the sink for a process's spans.
+// Process returns the sink for a process's spans. It ends the one before.
 func (w *Writer) Process(p *model.Process) model.Sink {
+	w.endProcess()
 	w.processes++
 	// Pids repeat across nodes, so processes are numbered.
 	c := &process{
@@ -100,6 +112,7 @@ func (w *Writer) Process(p *model.Process) model.Sink {
 		name = fmt.Sprintf("%s rank %d", p.Program, p.Rank)
 	}
 	w.write(event{Phase: "M", Name: "process_name", PID: c.pid, Args: map[string]any{"name": name}})
+	w.current = c
 	return c.add
 }
 
@@ -176,7 +189,11 @@ func (p *process) add(s *model.Span) {
 	} else {
 		p.track(slice.TID, fmt.Sprintf("thread %d", s.TID))
 	}
-	p.write(slice)
+	if p.latest = max(p.latest, s.End); s.Has(model.Unfinished) {
+		p.unfinished = append(p.unfinished, unfinished{slice, s.ID, s.End})
+	} else {
+		p.write(slice)
+	}
 	p.addFlows(s, event{Name: "depend", Category: "depend", PID: p.pid, TID: slice.TID, Time: slice.Time})
 	if m := p.memory.Add(s); m != nil {
 		p.write(event{

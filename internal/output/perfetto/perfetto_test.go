@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
+	"omptel/internal/model"
 	"omptel/internal/pipeline/pipelinetest"
 )
 
@@ -160,9 +162,40 @@ func TestALimitKeepsTheRegionsAndTheirRanges(t *testing.T) {
 	if _, err := j.Read(t.Context(), w.Process(j.Process)); err != nil {
 		t.Fatal(err)
 	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
 	for text, want := range map[string]int{`"cat":"target"`: 4, `"name":"solve"`: 1, `"name":"vacant"`: 1} {
 		if got := bytes.Count(out.Bytes(), []byte(text)); got != want || w.Omitted != 10 {
 			t.Errorf("%s: %d, not %d; %d left out", text, got, want, w.Omitted)
 		}
+	}
+}
+
+func TestACrashLeavesSlicesWithoutAnEnd(t *testing.T) {
+	var out bytes.Buffer
+	w, j := New(&out, time.Unix(0, 0), 0), pipelinetest.Open(t, header+"1000 target begin id=1 kind=1 site=2\n2000 submit begin id=2 region=1")
+	j.Process.Fate.Signal = syscall.SIGSEGV
+	result, err := j.Read(t.Context(), w.Process(j.Process))
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.End(result, &model.Scope{Sites: []string{"a.c:10"}})
+	var file struct{ TraceEvents []event }
+	if err := errors.Join(w.Close(), json.Unmarshal(out.Bytes(), &file)); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, e := range file.TraceEvents {
+		if e.Name == "process_labels" {
+			got = append(got, fmt.Sprint(e.Args["labels"]))
+		} else if e.Phase != "M" && e.Category != "device" {
+			got = append(got, fmt.Sprintf("%s at %g: %s", e.Phase, e.Time, e.Name))
+		}
+	}
+	const crash = "ended by SIGSEGV in the kernel at a.c:10"
+	want := []string{"filtered by --site a.c:10", crash, "i at 2: " + crash, "B at 1: target f a.c:10 (unfinished)", "B at 2: kernel f (unfinished)"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
 	}
 }
