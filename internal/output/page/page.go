@@ -5,7 +5,6 @@
 package page
 
 import (
-	"cmp"
 	"embed"
 	"fmt"
 	"html/template"
@@ -39,12 +38,10 @@ func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline, view r
 		return err
 	}
 
-	if len(timelines) > 0 {
-		origin := slices.MinFunc(timelines, func(a, b *timeline.Timeline) int { return cmp.Compare(a.Start, b.Start) }).Start
-		for i, t := range timelines {
-			t.Finish(r.Processes[i].Name(), origin)
-		}
+	for i, t := range timelines {
+		t.Name = r.Processes[i].Name()
 	}
+	timeline.Pack(timelines)
 	undrawn := ""
 	if len(timelines) < len(r.Processes) {
 		undrawn = fmt.Sprintf("The timeline shows the first %d of %d processes; --rank chooses others.", len(timelines), len(r.Processes))

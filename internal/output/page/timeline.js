@@ -1,173 +1,262 @@
-// Draws the timeline into #timeline from `data.timelines`.
+// Builds the timeline inside #timeline from data.timelines, and connects its plot, controls and tooltip.
 // Names come from the traced program, so they are only ever set as text.
 "use strict";
 
-const COLOURS = {
-  region: ["region", "#64748b"], kernel: ["kernel", "#16a34a"], h2d: ["to device", "#2563eb"],
-  d2h: ["from device", "#ea580c"], d2d: ["between devices", "#9333ea"], other: ["alloc, free", "#b08d1a"],
-  range: ["range", "#be185d"],
-};
-const GUTTER = 190, AXIS = 24, ROW = 24, MEMORY_ROW = 56;
-const [START, LENGTH, BUSY, COUNT, LABEL, BYTES] = [0, 1, 2, 3, 4, 5];
-const byId = (id) => document.getElementById(id);
+const timeline = (() => {
+  /**
+   * @template {keyof HTMLElementTagNameMap} Tag
+   * @param {HTMLElement} parent
+   * @param {Tag} tag
+   * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
+   */
+  const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
+  /** @type {(parent: HTMLElement, id: string, textContent: string, name: string, onclick: () => void) => HTMLElement} */
+  const button = (parent, id, textContent, name, onclick) => add(parent, "button", { id, textContent, ariaLabel: name, title: name, onclick });
 
-function scaled(value, base, units, digits = 3) {
-  let i = 0;
-  for (; Math.abs(value) >= base && i < units.length - 1; i++) value /= base;
-  return `${+value.toPrecision(digits)} ${units[i]}`;
-}
-const time = (ns, digits) => scaled(ns, 1000, ["ns", "µs", "ms", "s"], digits);
-const size = (bytes) => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"], 4);
+  const root = document.getElementById("timeline"), controls = add(root, "div", { className: "timeline-controls" });
+  const legend = add(controls, "span", { id: "timeline-legend" });
+  const matches = add(controls, "span", { id: "timeline-matches", hidden: true }), matchCount = add(matches, "span");
+  button(matches, "timeline-previous", "‹", "Previous highlighted span", () => actions.nextHighlighted(-1));
+  button(matches, "timeline-next", "›", "Next highlighted span", () => actions.nextHighlighted(1));
+  button(matches, "timeline-slowest", "Slowest", "Slowest highlighted span", reveal);
+  const chooser = add(controls, "select", { id: "timeline-process", ariaLabel: "Processes to draw", hidden: true, onchange: chooseProcesses });
+  const zoomer = add(controls, "span");
+  button(zoomer, "zoom-in", "+", "Zoom in", () => actions.zoom(1 / 2));
+  button(zoomer, "zoom-out", "−", "Zoom out", () => actions.zoom(2));
+  button(zoomer, "zoom-all", "All", "Show all", () => actions.zoom(Infinity));
 
-function element(parent, tag, text, className = "") {
-  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text, className }));
-}
+  const frame = add(root, "div", { id: "timeline-plot" });
+  const canvas = add(frame, "canvas", { tabIndex: 0, role: "application", ariaLabel: "Timeline by thread and device" });
+  const status = add(root, "p", { id: "timeline-status", className: "hint", textContent: "Unpacking the timeline…" });
+  const detail = add(root, "p", { id: "timeline-detail", className: "hint", hidden: true, textContent: "This run has too many spans for one page, so short ones are merged into hatched boxes. For the detail of this view: " });
+  const command = add(detail, "code", { className: "paste" });
+  add(root, "p", { className: "hint for-touch", textContent: "Tap a span to read it. Pinch to zoom, and drag sideways to move." });
+  add(root, "p", { className: "hint for-mouse", textContent: "Ctrl + wheel or a pinch zooms, dragging moves, and a double click fits a span." });
+  add(root, "p", {
+    id: "timeline-keys", className: "hint",
+    textContent: "Keys: ← → move, + − zoom, 0 all, ↑ ↓ row, Shift + ← → span to span, F fit, Enter select, N and P next and previous highlighted.",
+  });
+  canvas.setAttribute("aria-describedby", "timeline-keys");
+  const spoken = add(root, "p", { id: "timeline-spoken", role: "status" });
+  const tip = add(root, "div", { id: "tip", hidden: true, ariaHidden: "true" });
 
-byId("timeline").innerHTML = `<div class="controls">
-<span id="legend"></span>
-<span class="hint">Scroll to zoom, drag to move</span>
-<button id="zoom-in" aria-label="Zoom in">+</button><button id="zoom-out" aria-label="Zoom out">−</button><button id="zoom-all">All</button>
-</div>
-<canvas role="img" aria-label="Timeline by thread and device"></canvas>
-<p class="hint" id="window"></p>
-<div id="tip" hidden></div>`;
-const canvas = byId("timeline").querySelector("canvas"), pen = canvas.getContext("2d");
-const lanes = [];
-const whole = { from: Infinity, to: 1 };
-let height = AXIS;
-for (const process of data.timelines ?? []) {
-  if (data.timelines.length > 1) process.tracks.unshift({ name: process.name, boxes: [], heading: true });
-  for (const track of process.tracks) {
-    const lane = { ...track, labels: process.labels, top: height, height: track.memory ? MEMORY_ROW : ROW, peak: 1 };
-    for (const box of track.boxes) {
-      box[START] += process.offset;
-      whole.from = Math.min(whole.from, box[START]);
-      whole.to = Math.max(whole.to, box[START] + box[LENGTH]);
-      lane.peak = Math.max(lane.peak, box[BYTES]);
+  const plot = new TimelinePlot(frame, canvas);
+  /** @type {TimelineProcess[]} */
+  let processes = [];
+  /** @type {TimelineItem | null} What was clicked, tapped or stepped to. */
+  let current = null;
+  /** Whether the tooltip stays at the current item. */
+  let pinned = false;
+  /** @type {{x: number, y: number} | null} */
+  let mouse = null;
+  /** @type {TimelineSubject | null} */
+  let subject = null;
+  /** @type {TimelineHighlight | null} */
+  let highlighted = null;
+  let isDue = false;
+
+  function redraw() {
+    if (!isDue) requestAnimationFrame(draw);
+    isDue = true;
+  }
+
+  function draw() {
+    isDue = false;
+    const hovered = mouse && plot.itemAt(mouse.x, mouse.y, 3), { view } = plot;
+    plot.marked = [current, hovered].filter(Boolean);
+    plot.draw();
+    frame.classList.toggle("on-span", Boolean(hovered));
+    showTip(hovered ?? (pinned && current && plot.isInView(current) ? current : null), hovered ? mouse.x : undefined);
+    if (!processes.length) return;
+
+    const sum = plot.processes.reduce((n, process) => n + process.spans, 0), tick = Math.max(...plot.processes.map((process) => process.tick));
+    const ranks = timelineText.ranks(plot.processes), merged = plot.processes.filter((process) => process.merged);
+    status.textContent = [
+      `Showing ${timelineText.duration(plot.viewLength())} from ${timelineText.moment(view.from, plot.viewLength() / 100)}.`,
+      `${timelineText.count(sum)} ${sum === 1 ? "span" : "spans"} in all${ranks && `, of ${/\D/.test(ranks) ? "ranks" : "rank"} ${ranks}`}.`,
+      tick > 1 ? `Times are rounded down to ${timelineText.duration(tick)}.` : "",
+    ].join(" ");
+    detail.hidden = !merged.length;
+    if (merged.length) command.textContent = `${data.command} ${timelineText.flags(merged, view)} -f html -o detail.html`;
+  }
+
+  /**
+   * Shows the tooltip below an item's lane, or above it if the window ends first.
+   * @param {TimelineItem | null} item
+   * @param {number} [x]
+   */
+  function showTip(item, x) {
+    const origin = frame.getBoundingClientRect(), { clientWidth, clientHeight } = document.documentElement, margin = 6;
+    const above = origin.top + item?.lane.top, below = above + item?.lane.height;
+    tip.hidden = !item || below < 0 || above > clientHeight;
+    if (tip.hidden) return;
+    const { title, facts } = timelineText.describe(item, processes.length > 1);
+    tip.replaceChildren();
+    add(tip, "strong", { textContent: title });
+    const list = add(tip, "dl");
+    for (const [name, value] of facts) {
+      add(list, "dt", { textContent: name });
+      add(list, "dd", { textContent: value });
     }
-    lanes.push(lane);
-    height += lane.height;
+    const box = plot.boxOf(item), { offsetWidth: width, offsetHeight: height } = tip;
+    const left = origin.left + (x ?? box.x + box.width / 2) + margin;
+    const top = below + height + 2 * margin <= clientHeight ? below + margin : above - height - margin;
+    tip.style.translate = `${Math.max(margin, Math.min(left, clientWidth - width - margin))}px ${Math.max(margin, top)}px`;
   }
-}
-whole.from = Math.min(whole.from, whole.to - 1);
-let view = { ...whole };
 
-const plotWidth = () => canvas.clientWidth - GUTTER;
-const xOf = (t) => GUTTER + ((t - view.from) / (view.to - view.from)) * plotWidth();
-const timeAt = (x) => view.from + ((x - GUTTER) / plotWidth()) * (view.to - view.from);
-const cssColour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
-
-function drawAxis() {
-  const rough = (view.to - view.from) / (plotWidth() / 120), power = 10 ** Math.floor(Math.log10(rough));
-  const step = Math.max(1, power * [1, 2, 5, 10].find((n) => n * power >= rough));
-  for (let t = Math.ceil(view.from / step) * step; t <= view.to; t += step) {
-    pen.fillStyle = cssColour("--rule");
-    pen.fillRect(xOf(t), AXIS - 6, 1, height);
-    pen.fillStyle = cssColour("--faint");
-    pen.fillText(time(t, 12), xOf(t) + 4, 10);
+  /** @type {(item: TimelineItem | null, pin: boolean) => void} */
+  function setCurrent(item, pin) {
+    [current, pinned] = [item, pin];
+    const words = item && timelineText.describe(item, processes.length > 1);
+    spoken.textContent = words ? [`${item.lane.track.name}: ${words.title}`, ...words.facts.map((fact) => fact.join(" "))].join(". ") : "";
+    redraw();
   }
-}
 
-function drawSpans(lane) {
-  let covered = -Infinity;
-  for (const box of lane.boxes) {
-    if (box[START] > view.to) break;
-    const left = Math.max(xOf(box[START]), GUTTER), right = Math.min(xOf(box[START] + box[LENGTH]), canvas.clientWidth);
-    if (right < GUTTER || (right - left < 1 && right < covered)) continue;
-    const label = lane.labels[box[LABEL]], width = Math.max(right - left - (right - left > 4 ? 1 : 0), 0.7);
-    covered = left + width;
-    pen.fillStyle = (COLOURS[label.class] ?? COLOURS.other)[1];
-    // A box of several spans is as high as they are busy.
-    const tall = (ROW - 4) * (box[COUNT] > 1 ? Math.min(1, Math.max(0.15, box[BUSY] / box[LENGTH] || 0)) : 1);
-    pen.fillRect(left, lane.top + ROW - 2 - tall, width, tall);
-    if (width > 50 && box[COUNT] === 1) {
-      pen.fillStyle = "#fff";
-      const fits = Math.floor((width - 8) / 6.8);
-      pen.fillText(label.name.length > fits ? `${label.name.slice(0, fits - 1)}…` : label.name, left + 4, lane.top + ROW / 2);
+  /** @type {(item: TimelineItem, length: number) => void} */
+  function centre({ lane, index }, length) {
+    length = plot.allowed(length);
+    plot.show((lane.times[index] + lane.endOf(index) - length) / 2, length);
+    redraw();
+  }
+
+  /** @param {TimelineItem} item */
+  const lengthOf = ({ lane, index }) => Math.max(lane.endOf(index) - lane.times[index], 50);
+
+  /**
+   * Makes an item the current one, and moves and zooms no more than it takes to see it.
+   * @param {TimelineItem} item
+   */
+  function goTo(item) {
+    const { lane, index } = item, pixels = (lengthOf(item) / plot.viewLength()) * plot.width;
+    if (pixels < 3) centre(item, (lengthOf(item) * plot.width) / 12);
+    else if (!plot.isInView(item) || (pixels < plot.width && (lane.times[index] < plot.view.from || lane.endOf(index) > plot.view.to))) centre(item, plot.viewLength());
+    const top = frame.getBoundingClientRect().top + lane.top, room = 40;
+    const bottom = innerHeight - (Number.parseFloat(getComputedStyle(document.documentElement).paddingBottom) || 0); // the page's panel covers that
+    scrollBy(0, Math.min(0, top - room) || Math.max(0, top + lane.height + room - bottom));
+    mouse = null;
+    setCurrent(item, true);
+  }
+
+  /** @type {(lane: SpanLane | MemoryLane, time: number) => TimelineItem} */
+  const nearest = (lane, time) => ({ lane, index: lane instanceof SpanLane ? lane.at(time, Infinity) : Math.max(0, lane.at(time, 1)) });
+  const firstInView = () => plot.lanes[0] && goTo(nearest(plot.lanes[0], plot.view.from));
+
+  /** @type {TimelineActions} */
+  const actions = {
+    pan(pixels) {
+      plot.show(plot.timeAt(plot.left + pixels), plot.viewLength());
+      actions.leave();
+    },
+    zoom(factor, x) {
+      const { from, to } = plot.view, length = plot.allowed((to - from) * factor), box = current && plot.isInView(current) && plot.boxOf(current);
+      const fixed = plot.timeAt(Math.max(plot.left, x ?? (box ? box.x + (box.width > 1 ? box.width / 2 : 0) : plot.left + plot.width / 2)));
+      plot.show(fixed - ((fixed - from) * length) / (to - from), length);
+      redraw();
+    },
+    hover(x, y) {
+      mouse = { x, y };
+      redraw();
+    },
+    leave() {
+      mouse = null;
+      redraw();
+    },
+    pick(x, y, byTouch) {
+      setCurrent(plot.itemAt(x, y, byTouch ? 12 : 3), byTouch);
+      actions.choose();
+    },
+    step(direction) {
+      if (!current) return firstInView();
+      const { lane, index } = current;
+      if (!plot.isInView(current)) goTo(nearest(lane, plot.view.from));
+      else goTo({ lane, index: Math.max(0, Math.min(index + direction, lane.length - 1)) });
+    },
+    changeLane(direction) {
+      if (!current) return firstInView();
+      const lane = plot.lanes[plot.lanes.indexOf(current.lane) + direction];
+      if (lane) goTo(nearest(lane, plot.isInView(current) ? Math.max(current.lane.times[current.index], plot.view.from) : plot.view.from));
+    },
+    nextHighlighted(direction) {
+      if (highlighted?.count) goTo(current ? highlighted.next(current, direction) : highlighted.slowest);
+    },
+    fit() {
+      if (current) centre(current, lengthOf(current) * 1.25);
+    },
+    choose() {
+      if (!current) return;
+      const { process, rows } = current.lane, row = rows[current.index], { site, variable } = process.labelOf(row);
+      document.dispatchEvent(new CustomEvent("spanselect", { detail: { site, variable, range: process.scopes[process.scope[row]] || undefined } }));
+    },
+    clear: () => setCurrent(null, false),
+  };
+
+  function chooseProcesses() {
+    plot.setProcesses(chooser.selectedIndex > 0 ? [processes[chooser.selectedIndex - 1]] : processes);
+    actions.clear();
+    highlight(subject);
+  }
+
+  /**
+   * Dims all spans but a subject's. Null ends that.
+   * @param {TimelineSubject | null} wanted
+   */
+  function highlight(wanted) {
+    subject = wanted;
+    for (const lane of highlighted?.lanes ?? []) lane.light(null);
+    highlighted = subject && new TimelineHighlight(plot.processes, subject);
+    matches.hidden = !highlighted;
+    matchCount.textContent = highlighted?.count ? `${timelineText.count(highlighted.count)} highlighted` : "None of its spans is drawn";
+    for (const control of matches.querySelectorAll("button")) control.disabled = !highlighted?.count;
+    redraw();
+  }
+
+  /** Zooms to the slowest of the highlighted spans. It does not scroll the page. */
+  function reveal() {
+    if (!highlighted?.slowest) return;
+    centre(highlighted.slowest, lengthOf(highlighted.slowest) * 3);
+    setCurrent(highlighted.slowest, false);
+  }
+
+  function fillControls() {
+    const classes = new Set(processes.flatMap((process) => process.labels.slice(1).map((label) => (label.class in TimelinePlot.CLASSES ? label.class : "other"))));
+    for (const [name, textContent] of Object.entries(TimelinePlot.CLASSES)) {
+      if (classes.has(name)) add(legend, "span", { textContent }).style.setProperty("--swatch", `var(--span-${name})`);
     }
+    if (processes.some((process) => process.merged)) add(legend, "span", { textContent: "merged", className: "merged" });
+    if (processes.some((process) => process.labels.some((label) => label.unfinished))) add(legend, "span", { textContent: "unfinished", className: "unfinished" });
+    chooser.hidden = processes.length < 2;
+    for (const textContent of [`${processes.length} processes`, ...processes.map((process) => process.name)]) add(chooser, "option", { textContent });
   }
-}
 
-function drawMemory(lane) {
-  const bottom = lane.top + lane.height - 2, yOf = (bytes) => bottom - (bytes / lane.peak) * (lane.height - 8);
-  const x = (t) => Math.min(Math.max(xOf(t), GUTTER), canvas.clientWidth);
-  let level = 0;
-  pen.beginPath();
-  pen.moveTo(GUTTER, bottom);
-  for (const box of lane.boxes) {
-    if (box[START] > view.to) break;
-    const left = x(box[START]), right = x(box[START] + box[LENGTH]);
-    if (right > GUTTER) {
-      for (const [px, bytes] of [[left, level], [left, box[BYTES]], [right, box[BYTES]]]) pen.lineTo(px, yOf(bytes));
-    }
-    level = box[BUSY];
-    pen.lineTo(right, yOf(level));
+  function layOut() {
+    plot.layOut();
+    redraw();
   }
-  pen.lineTo(canvas.clientWidth, yOf(level));
-  pen.lineTo(canvas.clientWidth, bottom);
-  pen.fillStyle = "#0891b2aa";
-  pen.fill();
-}
 
-function draw() {
-  canvas.style.height = `${height}px`;
-  canvas.width = canvas.clientWidth * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.font = "12px system-ui, sans-serif";
-  pen.textBaseline = "middle";
-  drawAxis();
-  for (const lane of lanes) {
-    pen.fillStyle = cssColour(lane.heading ? "--ink" : "--faint");
-    pen.fillText(lane.name, 0, lane.top + ROW / 2, lane.heading ? undefined : GUTTER - 8);
-    if (lane.memory) pen.fillText(`peak ${size(lane.peak)}`, 0, lane.top + ROW + 4);
-    (lane.memory ? drawMemory : drawSpans)(lane);
+  async function start() {
+    processes = await Promise.all((data.timelines ?? []).map(TimelineProcess.open));
+    if (!processes.some((process) => process.lanes.length)) return root.replaceChildren(Object.assign(status, { textContent: "There are no spans to draw." }));
+    fillControls();
+    chooseProcesses();
+    draw();
+    timelineInput.pointers(frame, actions);
+    timelineInput.keys(canvas, actions);
+    new ResizeObserver(layOut).observe(controls);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", layOut);
+    addEventListener("resize", redraw);
+    addEventListener("scroll", () => (pinned || mouse || canvas.clientHeight < plot.height) && actions.leave());
+    document.addEventListener("pointerdown", (event) => {
+      if (pinned && event.target !== canvas) setCurrent(current, false);
+    });
+    canvas.onblur = () => setCurrent(current, false);
   }
-  byId("window").textContent = `Showing ${time(view.to - view.from)} from ${time(view.from, 6)}`;
-}
 
-function show(from, length) {
-  from = Math.max(whole.from, Math.min(from, whole.to - length));
-  view = { from, to: from + length };
-  draw();
-}
-
-function zoom(factor, centre = (view.from + view.to) / 2) {
-  const before = view.to - view.from, length = Math.min(Math.max(before * factor, 100), whole.to - whole.from);
-  show(centre - ((centre - view.from) * length) / before, length);
-}
-
-function describe(x, y) {
-  const lane = lanes.find((l) => y >= l.top && y < l.top + l.height), t = timeAt(x), slack = timeAt(x + 2) - t;
-  const box = lane?.boxes.findLast((b) => b[START] <= t + slack && (lane.memory || b[START] + b[LENGTH] >= t - slack));
-  if (!box || x < GUTTER) return "";
-  if (lane.memory) return `${size(t <= box[START] + box[LENGTH] ? box[BYTES] : box[BUSY])} in use`;
-  const name = lane.labels[box[LABEL]].name, bytes = box[BYTES] ? `, ${size(box[BYTES])}` : "";
-  if (box[COUNT] === 1) return `${name}\n${time(box[LENGTH])}${bytes}`;
-  return `${box[COUNT].toLocaleString()} spans, such as ${name}\nbusy for ${time(box[BUSY])} of ${time(box[LENGTH])}${bytes}`;
-}
-
-canvas.addEventListener("wheel", (e) => {
-  e.preventDefault();
-  zoom(Math.exp(Math.sign(e.deltaY) / 4), timeAt(e.offsetX));
-}, { passive: false });
-canvas.onpointerdown = (e) => canvas.setPointerCapture(e.pointerId);
-canvas.onpointerleave = () => (byId("tip").hidden = true);
-canvas.onpointermove = (e) => {
-  if (e.buttons) show(timeAt(GUTTER - e.movementX), view.to - view.from);
-  const tip = byId("tip");
-  tip.textContent = describe(e.offsetX, e.offsetY);
-  tip.hidden = !tip.textContent;
-  tip.style.left = `${Math.min(e.clientX + 12, innerWidth - tip.offsetWidth - 20)}px`;
-  tip.style.top = `${e.clientY + 16}px`;
-};
-byId("zoom-in").onclick = () => zoom(1 / 2);
-byId("zoom-out").onclick = () => zoom(2);
-byId("zoom-all").onclick = () => zoom(Infinity);
-addEventListener("resize", draw);
-if (!data.timelines?.some((process) => process.labels.some((label) => label.class === "range"))) delete COLOURS.range;
-for (const [name, colour] of Object.values(COLOURS)) element(byId("legend"), "span", name).style.borderColor = colour;
-draw();
-
-/* exported timeline */
-const timeline = { highlight() {}, reveal() {} };
+  const ready = start().catch((error) => {
+    status.textContent = `This browser cannot unpack the timeline: ${error}`;
+  });
+  return {
+    ready, plot,
+    highlight: (/** @type {TimelineSubject | null} */ wanted) => ready.then(() => highlight(wanted)),
+    reveal: () => ready.then(reveal),
+  };
+})();

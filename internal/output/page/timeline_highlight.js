@@ -1,0 +1,69 @@
+// Finds the spans of some sites, a variable or a range, and steps through them.
+"use strict";
+
+/** @typedef {{sites?: string[], variable?: string, range?: string}} TimelineSubject Its spans match every part that is given. */
+
+class TimelineHighlight {
+  /**
+   * Lights the subject's spans in the processes' lanes.
+   * @param {TimelineProcess[]} processes
+   * @param {TimelineSubject} subject
+   */
+  constructor(processes, { sites, variable, range }) {
+    const wanted = new Set(sites), isEmpty = !wanted.size && !variable && !range;
+    /** @type {SpanLane[]} */
+    this.lanes = [];
+    for (const process of processes) {
+      const labels = process.labels.map((label) => !isEmpty && (!wanted.size || wanted.has(label.site)) && (!variable || label.variable === variable));
+      const scopes = process.scopes.map((path) => !range || path === range || path.startsWith(`${range}/`));
+      for (const lane of process.lanes.filter((lane) => lane instanceof SpanLane)) {
+        lane.light((row) => labels[process.label[row]] && scopes[process.scope[row]]);
+        this.lanes.push(lane);
+      }
+    }
+    this.count = 0;
+    /** @type {TimelineItem | null} */
+    this.slowest = null;
+    let longest = -1;
+    this.each((lane, index) => {
+      const { count, busy } = lane.process, row = lane.rows[index];
+      this.count++;
+      if (busy[row] / count[row] > longest) [longest, this.slowest] = [busy[row] / count[row], { lane, index }];
+    });
+  }
+
+  /**
+   * Visits each lit span once, though it may be drawn on its thread and on its device.
+   * @param {(lane: SpanLane, index: number, order: number) => void} visit
+   */
+  each(visit) {
+    for (const [order, lane] of this.lanes.entries()) {
+      const { places, place } = lane.process;
+      for (let i = 0; i < lane.length && lane.litBefore[lane.length] > 0; i++) {
+        if (lane.isLit(i) && places[place[lane.rows[i]]].track === lane.number) visit(lane, i, order);
+      }
+    }
+  }
+
+  /**
+   * Returns the lit span that begins next after an item, or last before it. After the last comes the first.
+   * @param {TimelineItem} from
+   * @param {number} direction 1 or -1
+   */
+  next(from, direction) {
+    /** @typedef {TimelineItem & {order: number}} Ordered */
+    /** @type {(lane: TimelineLane, index: number, order: number, other: Ordered) => boolean} */
+    const isAfter = (lane, index, order, other) =>
+      direction * (lane.times[index] - other.lane.times[other.index] || order - other.order || index - other.index) > 0;
+    const start = { ...from, order: this.lanes.findIndex((lane) => lane === from.lane) };
+    /** @type {Ordered | null} */
+    let next = null;
+    /** @type {Ordered | null} */
+    let first = null;
+    this.each((lane, index, order) => {
+      if (!first || !isAfter(lane, index, order, first)) first = { lane, index, order };
+      if (isAfter(lane, index, order, start) && (!next || !isAfter(lane, index, order, next))) next = { lane, index, order };
+    });
+    return next ?? first;
+  }
+}
