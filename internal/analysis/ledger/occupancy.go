@@ -25,7 +25,7 @@ type period struct{ start, end, open int64 }
 // Time is in nanoseconds.
 func (o *Occupancy) Time() int64 { return o.total }
 
-// Add takes any span, and counts the selected regions.
+// Add takes any span, and counts the selected regions whose time is known, as the totals do.
 func (o *Occupancy) Add(s *model.Span, selected bool) {
 	if !s.Kind.IsRegion() {
 		return
@@ -33,7 +33,7 @@ func (o *Occupancy) Add(s *model.Span, selected bool) {
 	if s.Gap.After != nil && len(o.periods) > 0 && o.periods[len(o.periods)-1].end <= s.Start {
 		o.periods = o.periods[:0] // nothing was open when it began, so no later region reaches back
 	}
-	if selected && s.Counts() {
+	if selected && s.Counts() && !s.Has(model.Unfinished|model.Untimed) {
 		o.cover(s.Start, s.End)
 	}
 }

@@ -40,7 +40,7 @@ func (r *Run) FateOf(j Journal) model.Fate {
 	if o := r.outcomeOf(j); o != nil && !o.End.IsZero() && !fate.Running {
 		if r.isChild(o, j) {
 			fate.Signal, fate.Exited, fate.Status = syscall.Signal(o.Signal), o.Signal == 0, o.Status
-		} else {
+		} else if !slices.ContainsFunc(r.Journals, func(other Journal) bool { return r.isChild(o, other) }) {
 			fate.Hint = o.hint()
 		}
 	}

@@ -34,6 +34,9 @@ func (r *Report) Title() string {
 		if who = text.Plural(len(r.Processes), "process"); r.isOneJob() {
 			who = r.Processes[0].Program + ", " + text.Plural(len(r.ranks), "rank")
 		}
+		if busiest.InRegions == 0 {
+			return fmt.Sprintf("%s: up to %s each, of which %s in %s", who, whole, part, regions)
+		}
 		if sum == part {
 			return fmt.Sprintf("%s: up to %s each, of which up to %s in %s", who, whole, part, regions)
 		}

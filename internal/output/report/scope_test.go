@@ -75,6 +75,8 @@ func TestOverlappingRegionsCountOnceInTheTitle(t *testing.T) {
 	`
 	expect(t, "heat (pid 7): 900 ns, of which 700 ns in target regions (1.2 µs summed, as they overlap)", build(t, model.Filter{}, threads+exit).Title())
 	expect(t, "heat (pid 7): 900 ns, of which 600 ns in the selected target regions", build(t, model.Filter{From: 150}, threads+exit).Title())
+	const killed = "800 target begin id=6 kind=1 site=4\n850 submit begin id=7 region=6"
+	expect(t, "heat (pid 7): 850 ns, of which 100 ns in target regions", build(t, model.Filter{}, solve(100)+killed).Title())
 }
 
 func TestTwelveRanks(t *testing.T) {
