@@ -64,6 +64,7 @@ lint:
 	$(GO) vet -tags jaeger,opensearch,faults,inherited ./...
 	"$$(scripts/go-tool lint golangci-lint)" run
 	"$$(scripts/go-tool actionlint actionlint)" examples/ci/github.yml
+	scripts/page-lint
 
 unit:
 	$(GO) test -race ./correlate/... ./emitter/... ./internal/...

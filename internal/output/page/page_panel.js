@@ -19,10 +19,8 @@
  * @property {HTMLElement} [entry] the finding or the row that was chosen
  */
 
-/* exported panel */
 const panel = (() => {
-  /** @type {Record<string, Place>} */
-  const places = data.source.places;
+  const { places } = data.source;
   const [root, title, source, facts] = ["panel", "panel-title", "panel-source", "panel-facts"].map((id) => document.getElementById(id));
   /** @type {WeakMap<Element, HTMLElement>} The entry of the page that each copy in the panel stands for. */
   const originals = new WeakMap();
