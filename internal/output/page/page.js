@@ -73,6 +73,12 @@
     else if (range) select({ sites: [], range, entry: entries.find((entry) => entry.dataset.range === range) });
   });
 
+  // The panel must not open over the span that was clicked.
+  document.getElementById("timeline").addEventListener("click", (event) => {
+    const room = 60, covered = event.clientY + room - panel.root.getBoundingClientRect().top;
+    if (!panel.root.hidden && event.target instanceof HTMLCanvasElement && covered > room) scrollBy(0, covered);
+  });
+
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !panel.root.hidden) close();
   });
