@@ -69,6 +69,7 @@ func TestPageInABrowser(t *testing.T) {
 	}
 	step("finding", findingLeadsOn)
 	step("rows", rowsLeadOn)
+	step("spans", spansLeadBack)
 	step("sorting", sortsByTrueValues)
 	step("keyboard", worksByKeyboard)
 	step("top", func(p reportPage) {
@@ -143,6 +144,26 @@ func rowsLeadOn(p reportPage) {
 	p.is(texts("#panel-title"), "<img src=x>")
 	p.has("#panel dl", "kernels8")
 	p.is("document.images.length", "0")
+}
+
+func spansLeadBack(p reportPage) {
+	// Each of 8 regions has an alloc, a copy, a kernel and a free.
+	for row, spans := range map[string]string{"#variables .select": "24", "#ranges .select": "41"} {
+		p.Click(row)
+		p.has("#timeline-matches", spans+" highlighted")
+		p.Press(kb.Escape)
+	}
+	p.choose("#sites .select", "damp")
+	p.has("#timeline-matches", "40 highlighted")
+	p.Press(kb.Escape)
+	p.is(`document.getElementById("timeline-matches").hidden`, "true")
+
+	// The slowest of those regions is still in the middle of the plot.
+	p.Centre(`document.querySelector("canvas")`)
+	p.ClickAt(h.Decode[h.Point](p.t, p.Eval(`((plot, box) => JSON.stringify({
+		X: box.x + plot.left + plot.width / 2, Y: box.y + plot.lanes.find((lane) => lane.track.name.includes("regions")).top + 8,
+	}))(timeline.plot, document.getElementById("timeline-plot").getBoundingClientRect())`)))
+	p.is(texts("#panel-title, #panel mark, #sites .related .select"), "damp page.c:14|#pragma omp target map(to: b[0:16400])|damp page.c:14")
 }
 
 func sortsByTrueValues(p reportPage) {

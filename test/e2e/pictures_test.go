@@ -15,7 +15,7 @@ func openReport(t *testing.T, b *h.Browser, dir string, flags ...string) (size i
 	page := filepath.Join(dir, "report.html")
 	h.Must(t, dir, append([]string{h.Omptel, "report", "-f", "html", "-o", page, "omptel-traces"}, flags...)...)
 	b.Open("file://" + page)
-	b.Settle()
+	b.Await("timeline.ready")
 	info, _ := os.Stat(page)
 	return info.Size()
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
 
@@ -50,6 +51,12 @@ func (b *Browser) Eval(expression string) (value string) {
 	b.t.Helper()
 	b.run(chromedp.Evaluate(fmt.Sprintf("String(%s)", expression), &value))
 	return value
+}
+
+// Await waits for a JavaScript promise.
+func (b *Browser) Await(promise string) {
+	b.t.Helper()
+	b.run(chromedp.Evaluate(promise, nil, func(p *runtime.EvaluateParams) *runtime.EvaluateParams { return p.WithAwaitPromise(true) }))
 }
 
 // WaitForText waits until the page shows all the parts.
