@@ -158,11 +158,10 @@ func spansLeadBack(p reportPage) {
 	p.Press(kb.Escape)
 	p.is(`document.getElementById("timeline-matches").hidden`, "true")
 
-	// The slowest of those regions is still in the middle of the plot.
+	// The slowest of those regions is still marked in the plot.
 	p.Centre(`document.querySelector("canvas")`)
-	p.ClickAt(h.Decode[h.Point](p.t, p.Eval(`((plot, box) => JSON.stringify({
-		X: box.x + plot.left + plot.width / 2, Y: box.y + plot.lanes.find((lane) => lane.track.name.includes("regions")).top + 8,
-	}))(timeline.plot, document.getElementById("timeline-plot").getBoundingClientRect())`)))
+	p.ClickAt(h.Decode[h.Point](p.t, p.Eval(`((span, plot) => JSON.stringify({X: plot.x + span.x + span.width / 2, Y: plot.y + span.y + span.height / 2}))(
+		timeline.plot.boxOf(timeline.plot.marked[0]), document.getElementById("timeline-plot").getBoundingClientRect())`)))
 	p.is(texts("#panel-title, #panel mark, #sites .related .select"), "damp page.c:14|#pragma omp target map(to: b[0:16400])|damp page.c:14")
 }
 
