@@ -75,6 +75,9 @@ func (c *Choices) NoMatch(scope *model.Scope) string {
 		words = append(words, fmt.Sprintf("The regions began between %s and %s into the run.", text.Duration(c.first), text.Duration(c.last)))
 	}
 	if len(scope.Sites) > 0 {
+		if wider := c.widerPattern(scope.Sites[0]); wider != "" {
+			words = append(words, "A pattern must match a whole name; try --site "+text.ShellWord(wider)+".")
+		}
 		words = append(words, "The sites are "+longest(c.sites, func(s *source.Site) string { return s.Brief() })+".")
 	}
 	if len(scope.Ranges) > 0 && len(c.ranges) == 0 {
@@ -83,6 +86,19 @@ func (c *Choices) NoMatch(scope *model.Scope) string {
 		words = append(words, "The ranges are "+longest(c.ranges, func(r *model.Range) string { return text.Shorten(r.Path, 60) })+".")
 	}
 	return strings.Join(words, " ")
+}
+
+// widerPattern is for a pattern that matches no site but is a part of one's name. Otherwise it is "".
+func (c *Choices) widerPattern(pattern string) string {
+	matches := func(pattern string) bool {
+		return slices.ContainsFunc(slices.Collect(maps.Keys(c.sites)), func(s *source.Site) bool {
+			return model.MatchSite(pattern, s.Path(), s.Function, s.Line)
+		})
+	}
+	if wider := "*" + pattern + "*"; !matches(pattern) && matches(wider) {
+		return wider
+	}
+	return ""
 }
 
 // longest lists the names with the most time.

@@ -51,6 +51,7 @@ func TestNoFindings(t *testing.T) {
 		{model.Filter{}, whole, "No waste worth fixing was found."},
 		{model.Filter{Sites: []string{"a.c:20"}}, setup + whole, "The part that the filter selects has no waste worth fixing."},
 		{model.Filter{Sites: []string{"s*x"}}, setup + whole, "Nothing matches --site 's*x'. The sites are solve a.c:20, setup a.c:10."},
+		{model.Filter{Sites: []string{"olv"}}, whole, "Nothing matches --site olv. A pattern must match a whole name; try --site '*olv*'. The sites are solve a.c:20."},
 		{model.Filter{From: 500}, setup + whole, "Nothing matches --from 500ns. The regions began between 100 ns and 200 ns into the run."},
 		{model.Filter{Ranges: []string{"step"}}, whole, "Nothing matches --range step. This trace has no ranges; omptel run --ranges records those of NVTX and ROCTx."},
 		{model.Filter{}, solve(100) + "500 control command=2\n" + exit, partly + "the time in which tracing was paused."},
