@@ -27,11 +27,15 @@ const timeline = (() => {
 
   const frame = add(root, "div", { id: "timeline-plot" });
   const canvas = add(frame, "canvas", { tabIndex: 0, role: "application", ariaLabel: "Timeline by thread and device" });
-  const status = add(root, "p", { id: "timeline-status", className: "hint", textContent: "Unpacking the timeline…" });
-  const detail = add(root, "p", { id: "timeline-detail", className: "hint", hidden: true, textContent: "This run has too many spans for one page, so short ones are merged into hatched boxes. For the detail of this view: " });
+  const footer = add(root, "div", { id: "timeline-footer" });
+  const status = add(footer, "p", { id: "timeline-status", className: "hint", textContent: "Unpacking the timeline…" });
+  const detail = add(footer, "p", {
+    id: "timeline-detail", className: "hint", hidden: true,
+    textContent: "A page holds a million spans, so short ones are merged here into hatched boxes. Zoom in, and this command gives the view's detail: ",
+  });
   const command = add(detail, "code", { className: "paste" });
-  add(root, "p", { className: "hint for-touch", textContent: "Tap a span to read it. Pinch to zoom, and drag sideways to move." });
-  add(root, "p", { className: "hint for-mouse", textContent: "Ctrl + wheel or a pinch zooms, dragging moves, and a double click fits a span." });
+  add(footer, "p", { className: "hint for-touch", textContent: "Tap a span to read it. Pinch to zoom, and drag sideways to move." });
+  add(footer, "p", { className: "hint for-mouse", textContent: "Ctrl + wheel or a pinch zooms, dragging moves, and a double click fits a span." });
   add(root, "p", {
     id: "timeline-keys", className: "hint",
     textContent: "Keys: ← → move, + − zoom, 0 all, ↑ ↓ row, Shift + ← → span to span, F fit, Enter select, N and P next and previous highlighted.",
@@ -65,6 +69,7 @@ const timeline = (() => {
     const hovered = mouse && plot.itemAt(mouse.x, mouse.y, 3), { view } = plot;
     plot.marked = [current, hovered].filter(Boolean);
     plot.draw();
+    footer.classList.toggle("afloat", plot.height > innerHeight);
     frame.classList.toggle("on-span", Boolean(hovered));
     showTip(hovered ?? (pinned && current && plot.isInView(current) ? current : null), hovered ? mouse.x : undefined);
     if (!processes.length) return;
@@ -132,7 +137,7 @@ const timeline = (() => {
     else if (!plot.isInView(item) || (pixels < plot.width && (lane.times[index] < plot.view.from || lane.endOf(index) > plot.view.to))) centre(item, plot.viewLength());
     const top = frame.getBoundingClientRect().top + lane.top, room = 40;
     const bottom = innerHeight - (Number.parseFloat(getComputedStyle(document.documentElement).paddingBottom) || 0); // the page's panel covers that
-    scrollBy(0, Math.min(0, top - room) || Math.max(0, top + lane.height + room - bottom));
+    scrollBy(0, Math.min(0, top - room) || Math.max(0, top + lane.height + footer.offsetHeight - bottom));
     mouse = null;
     setCurrent(item, true);
   }

@@ -138,8 +138,9 @@ class TimelinePlot {
     const height = Math.min(this.height, innerHeight + 2 * OVERSCAN), width = this.left + this.width;
     const top = Math.round(Math.max(0, Math.min(-this.frame.getBoundingClientRect().top - OVERSCAN, this.height - height)));
     Object.assign(canvas.style, { top: `${top}px`, height: `${height}px` });
-    canvas.width = Math.round(width * devicePixelRatio);
-    canvas.height = Math.round(height * devicePixelRatio);
+    const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+    if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
+    pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.translate(0, -top);
     pen.font = "12px system-ui, sans-serif";
@@ -212,27 +213,42 @@ class TimelinePlot {
 
   /** @param {SpanLane} lane */
   drawSpans(lane) {
-    const { pen } = this, { CELL } = TimelinePlot.SIZES, cellTime = (CELL / this.width) * this.viewLength();
-    let i = lane.firstFrom(this.view.from), colour = "";
-    if (i > 0 && lane.endOf(lane.farthest[i - 1]) > this.view.from) this.drawSpan(lane, lane.farthest[i - 1]);
+    const { pen } = this, { CELL } = TimelinePlot.SIZES, cellTime = (CELL / this.width) * this.viewLength(), { count } = lane.process;
+    /** @type {{x: number, width: number, tall: number, colour: string, merged: boolean}[]} */
+    const bars = [];
+    /** @type {number[]} The spans that get a box of their own. */
+    const singles = [];
+    let i = lane.firstFrom(this.view.from);
+    if (i > 0 && lane.endOf(lane.farthest[i - 1]) > this.view.from) singles.push(lane.farthest[i - 1]);
     while (i < lane.length && lane.times[i] <= this.view.to) {
       const x = this.left + Math.floor((this.xOf(lane.times[i]) - this.left) / CELL) * CELL;
       const next = lane.firstFrom(this.timeAt(x + CELL), i + 1), last = Math.max(i, lane.farthest[next - 1]);
       const lastShows = next === i + 1 || lane.lengthOf(last) >= cellTime || lane.process.labelOf(lane.rows[last]).unfinished;
       const end = lastShows && last === next - 1 ? last : next;
+      if (lastShows) singles.push(last);
       if (end > i) {
-        // Spans that share a cell are one bar, as high as they are busy.
-        const typical = lane.typical(i, end), busy = lane.busyBefore[next] - lane.busyBefore[i], wanted = this.colourOf(lane, typical);
-        const tall = Math.round((lane.height - 4) * (lane.litBefore && lane.isLit(typical) ? 1 : Math.min(1, 0.3 + (0.7 * busy) / cellTime)));
-        if (wanted !== colour) pen.fillStyle = colour = wanted;
-        pen.fillRect(x, lane.top + lane.height - 2 - tall, CELL, tall);
-      }
-      if (lastShows) {
-        this.drawSpan(lane, last);
-        colour = "";
+        // Spans that share a cell are one bar, as high as they are busy. Equal neighbours are drawn together.
+        const typical = lane.typical(i, end), busy = lane.busyBefore[next] - lane.busyBefore[i];
+        const tall = lane.litBefore && lane.isLit(typical) ? lane.height - 4 : this.heightFor(lane, busy / cellTime);
+        const colour = this.colourOf(lane, typical), merged = count[lane.rows[typical]] > 1, bar = bars.at(-1);
+        if (bar && bar.x + bar.width === x && bar.tall === tall && bar.colour === colour && bar.merged === merged) bar.width += CELL;
+        else bars.push({ x, width: CELL, tall, colour, merged });
       }
       i = next;
     }
+    const bottom = lane.top + lane.height - 2;
+    for (const colour of new Set(bars.map((bar) => bar.colour))) {
+      pen.fillStyle = colour;
+      for (const bar of bars) if (bar.colour === colour) pen.fillRect(bar.x, bottom - bar.tall, bar.width, bar.tall);
+    }
+    pen.fillStyle = this.hatching;
+    for (const bar of bars) if (bar.merged) pen.fillRect(bar.x, bottom - bar.tall, bar.width, bar.tall);
+    for (const single of singles) this.drawSpan(lane, single);
+  }
+
+  /** @type {(lane: SpanLane, busyShare: number) => number} */
+  heightFor(lane, busyShare) {
+    return 2 * Math.round(((lane.height - 4) / 2) * Math.min(1, 0.3 + 0.7 * busyShare));
   }
 
   /** @type {(lane: SpanLane, i: number) => void} */
@@ -241,7 +257,7 @@ class TimelinePlot {
     const x = this.xInView(lane.times[i]), right = this.xInView(lane.endOf(i)), full = lane.height - 4;
     const width = Math.max(right - x - (right - x > 4 ? 1 : 0), 1), top = lane.top + 2, middle = top + full / 2;
     pen.fillStyle = this.colourOf(lane, i);
-    if (count > 1) return this.drawMerged(x, top + full, width, full * Math.min(1, 0.3 + 0.7 * (process.busy[row] / lane.lengthOf(i) || 0)), count);
+    if (count > 1) return this.drawMerged(x, top + full, width, this.heightFor(lane, process.busy[row] / lane.lengthOf(i) || 0), count);
     pen.fillRect(x, top, width, full);
     if (width > 36) {
       const text = [label.unfinished && "unfinished:", label.name, label.variable].filter(Boolean).join(" ");
@@ -264,7 +280,6 @@ class TimelinePlot {
   drawMerged(x, bottom, width, height, count) {
     const { pen } = this;
     pen.fillRect(x, bottom - height, width, height);
-    if (width < 4) return;
     pen.fillStyle = this.hatching;
     pen.fillRect(x, bottom - height, width, height);
     if (width < 130) return;
