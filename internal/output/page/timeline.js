@@ -15,12 +15,12 @@ const timeline = (() => {
 
   const root = document.getElementById("timeline"), controls = add(root, "div", { className: "timeline-controls" });
   const legend = add(controls, "span", { id: "timeline-legend" });
+  const chooser = add(controls, "select", { id: "timeline-process", ariaLabel: "Processes to draw", hidden: true, onchange: chooseProcesses });
   const matches = add(controls, "span", { id: "timeline-matches", hidden: true }), matchCount = add(matches, "span");
   button(matches, "timeline-previous", "‹", "Previous highlighted span", () => actions.nextHighlighted(-1));
   button(matches, "timeline-next", "›", "Next highlighted span", () => actions.nextHighlighted(1));
   button(matches, "timeline-slowest", "Slowest", "Slowest highlighted span", reveal);
-  const chooser = add(controls, "select", { id: "timeline-process", ariaLabel: "Processes to draw", hidden: true, onchange: chooseProcesses });
-  const zoomer = add(controls, "span");
+  const zoomer = add(controls, "span", { id: "timeline-zoom" });
   button(zoomer, "zoom-in", "+", "Zoom in", () => actions.zoom(1 / 2));
   button(zoomer, "zoom-out", "−", "Zoom out", () => actions.zoom(2));
   button(zoomer, "zoom-all", "All", "Show all", () => actions.zoom(Infinity));
@@ -210,7 +210,7 @@ const timeline = (() => {
     for (const lane of highlighted?.lanes ?? []) lane.light(null);
     highlighted = subject && new TimelineHighlight(plot.processes, subject);
     matches.hidden = !highlighted;
-    matchCount.textContent = highlighted?.count ? `${timelineText.count(highlighted.count)} highlighted` : "None of its spans is drawn";
+    matchCount.textContent = highlighted?.count ? `${timelineText.count(highlighted.count)} highlighted` : "No span is drawn";
     for (const control of matches.querySelectorAll("button")) control.disabled = !highlighted?.count;
     redraw();
   }

@@ -65,7 +65,7 @@ const timelineText = (() => {
       title: label.name + (label.unfinished ? " (unfinished)" : label.failed ? " (failed)" : ""),
       facts: [
         start,
-        ["Duration", label.unfinished ? `at least ${length}; its end never came` : length],
+        ["Duration", label.unfinished ? `${lane.lengthOf(i) ? `at least ${length}` : "unknown"}; its end never came` : length],
         ["Device", place.device >= 0 && label.class !== "range" && String(place.device)],
         ["Thread", place.thread > 0 && String(place.thread)],
         ["Variable", label.variable],
