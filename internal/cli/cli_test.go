@@ -77,6 +77,8 @@ func TestGolden(t *testing.T) {
 			"report absent.omptel", "report bad/empty.omptel", "dump bad/foreign.omptel", "export -f otlp-json bad/newer.omptel",
 			"baseline bad/cut.omptel", "diff bad/conflict.json heat.omptel", "diff bad/newer.json heat.omptel",
 			"report", "report heat.omptel -f xml", "report heat.omptel --rank x", "report heat.omptel --run other",
+			"report heat.omptel --rank 3", "report heat.omptel --site stop", "export heat.omptel -f pprof -o none.pb.gz --site stop",
+			"export heat.omptel -f otlp-json -o none.json --from 1h",
 			"report heat.omptel -o heat.omptel", "diff offload.json heat.omptel --budget kernel=1", "reprot",
 		},
 	} {

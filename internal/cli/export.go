@@ -13,6 +13,7 @@ import (
 
 	"omptel/emitter"
 	"omptel/emitter/otlp"
+	"omptel/internal/analysis"
 	"omptel/internal/cli/runs"
 	"omptel/internal/journal"
 	"omptel/internal/model"
@@ -204,6 +205,7 @@ func statusOf(path string) journal.Status {
 // emit passes journals to a sender, and closes it.
 func (e export) emit(sender *otlp.Sender) (accepted int, err error) {
 	omitted, unsampled := 0, 0
+	var choices analysis.Choices
 	_, err = e.readEach(sender.Context(), e.inputs, oneAtATime, func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
 		options := emitter.Options{MaxSpans: e.maxSpans, Filter: in.filter, Advise: report.Advise}
 		if e.maxSpans == asRecorded {
@@ -215,7 +217,10 @@ func (e export) emit(sender *otlp.Sender) (accepted int, err error) {
 			unsampled++
 			return outcome{}, nil
 		}
-		result, err := j.Read(ctx, traces.Add)
+		result, err := j.Read(ctx, func(s *model.Span) {
+			choices.Add(s, &in.filter, choices.Matched || in.filter.Match(s))
+			traces.Add(s)
+		})
 		if err != nil {
 			return outcome{}, err
 		}
@@ -226,30 +231,47 @@ func (e export) emit(sender *otlp.Sender) (accepted int, err error) {
 	if err = cmp.Or(sendErr, err); err == nil && omitted > 0 {
 		e.say("the span limit left out %s; the summaries are exact, and --max-spans 0 sends all", text.Plural(omitted, "span"))
 	}
+	if err == nil && unsampled == 0 {
+		e.sayIfNoMatch(&choices)
+	}
 	if unsampled > 0 {
 		e.say("TRACEPARENT or OTEL_TRACES_SAMPLER left out %s; OTEL_TRACES_SAMPLER=always_on sends all", text.Plural(unsampled, "process"))
 	}
 	return accepted, err
 }
 
+// sayIfNoMatch tells of a filter that has selected nothing.
+func (e export) sayIfNoMatch(choices *analysis.Choices) {
+	if filter := &e.inputs[0].filter; !choices.Matched && !filter.Everything() {
+		e.say("warning: %s", choices.NoMatch(filter.Asked()))
+	}
+}
+
 // converter writes processes in another tool's format.
 type converter interface {
 	Process(*model.Process) model.Sink
+	End(*model.Result, *model.Scope) // of the latest process
 	Close() error
 }
 
 func (e export) convert(ctx context.Context, to converter) error {
+	var choices analysis.Choices
 	_, err := e.readEach(ctx, e.inputs, oneAtATime, func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
 		sink := to.Process(j.Process)
 		result, err := j.Read(ctx, func(s *model.Span) {
-			if !s.Kind.IsMarker() && in.filter.Match(s) {
+			selected := in.filter.Match(s)
+			if choices.Add(s, &in.filter, selected); selected && !s.Kind.IsMarker() {
 				sink(s)
 			}
 		})
 		if err != nil {
 			return outcome{}, err
 		}
+		to.End(result, in.filter.Asked())
 		return outcome{warnings: result.Warnings()}, nil
 	})
+	if err == nil {
+		e.sayIfNoMatch(&choices)
+	}
 	return cmp.Or(err, to.Close())
 }

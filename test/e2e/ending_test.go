@@ -42,7 +42,7 @@ func TestACrashNamesItsSignalAndPlace(t *testing.T) {
 			if name == "by itself" {
 				h.Contains(t, h.Must(t, dir, h.Omptel, "report", "omptel-traces", "-f", "html").Stdout, "ended by SIGSEGV in the kernel at")
 				h.Contains(t, h.Must(t, dir, h.Omptel, "dump", "omptel-traces").Stdout, crash, "unfinished=true")
-				h.Contains(t, h.Must(t, dir, h.Omptel, "export", "omptel-traces", "-f", "perfetto").Stdout, `"ph":"B","name":"kernel main (unfinished)"`)
+				h.Contains(t, h.Must(t, dir, h.Omptel, "export", "omptel-traces", "-f", "perfetto").Stdout, crash, `"ph":"B","name":"kernel main (unfinished)"`)
 			}
 		})
 	}

@@ -4,6 +4,7 @@ package pprof
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 
 	"github.com/google/pprof/profile"
@@ -29,6 +30,16 @@ func New(out io.Writer) *Writer {
 		DefaultSampleType: "time",
 		Mapping:           []*profile.Mapping{{ID: 1, HasFunctions: true, HasFilenames: true, HasLineNumbers: true}},
 	}}
+}
+
+// End notes in the profile's comments by what it is filtered, and how a process ended unless that was cleanly.
+func (w *Writer) End(result *model.Result, scope *model.Scope) {
+	if flags := scope.Flags(); flags != "" && len(w.profile.Comments) == 0 {
+		w.profile.Comments = append(w.profile.Comments, "Filtered by "+flags)
+	}
+	if ending := result.Ending(); ending != "" {
+		w.profile.Comments = append(w.profile.Comments, fmt.Sprintf("%s (pid %d) %s", result.Program, result.PID, ending))
+	}
 }
 
 // Close writes the profile.
