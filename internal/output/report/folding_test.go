@@ -16,7 +16,7 @@ import (
 	"omptel/internal/text"
 )
 
-var foldingSeeds = flag.Int("seeds", 8, "how many random programs to fold")
+var foldingSeeds = flag.Int("seeds", 12, "how many random programs to fold")
 
 // loopy writes the journal of a random program of nested loops. Times are random too, and often 0.
 type loopy struct {
@@ -118,7 +118,7 @@ func (p *loopy) block(depth int) func() {
 		device, arrays := p.IntN(4)/2*p.IntN(3), p.Perm(3)[:1+p.IntN(2)]
 		switch choice := p.IntN(8); {
 		case depth == 0 || choice == 0 && depth == 1:
-			turns, body, thread := 2+p.IntN([]int{400, 20}[depth]), p.block(depth+1), 1+p.IntN(2)
+			turns, body, thread := 2+p.IntN([]int{300, 8}[depth]), p.block(depth+1), 1+p.IntN(2)
 			statements = append(statements, func() {
 				if depth == 0 {
 					defer p.inRange(fmt.Sprint("phase", turns%2))()
@@ -131,7 +131,7 @@ func (p *loopy) block(depth int) func() {
 			})
 		case choice == 1 && depth < 3:
 			statements = append(statements, p.construct(2, device, arrays), p.block(max(depth+1, 2)), p.construct(3, device, arrays))
-		case choice == 2: // a block may outlive its turn
+		case choice == 2 && p.IntN(4) == 0: // a block may outlive its turn
 			statements = append(statements, p.construct(3, device, arrays), p.construct(2, device, arrays))
 		default:
 			statements = append(statements, p.construct([]int{1, 1, 1, 4, 0}[p.IntN(5)], device, arrays))
