@@ -123,6 +123,7 @@ func findingLeadsOn(p reportPage) {
 
 	p.choose("#panel [data-place]", "main page.c:23")
 	p.is(texts("#panel mark"), "smooth(a);")
+	p.has("#panel dl", "paths in the table1count8")
 	p.is(texts("#callers .related .select"), "smooth page.c:9")
 	p.Click("#panel-close")
 	p.is(`document.querySelectorAll(".related, [aria-current=true], #panel:not([hidden])").length`, "0")

@@ -55,11 +55,11 @@ func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline, view r
 	for _, s := range r.Sheets(view.Top) {
 		sheets = append(sheets, compact(s))
 	}
-	shares, others := r.Shares(mostShares)
+	shares, smaller := r.Shares(mostShares)
 	return page.Execute(w, map[string]any{
 		"Title": r.Title(), "Alerts": alerts(r, known), "Notes": r.Notes(), "Undrawn": undrawn,
 		"Findings": findings, "Hidden": hidden, "Verdict": r.NoFindings(),
-		"Shares": shares, "SharesRemark": sharesRemark(r, others), "Slowest": r.SlowestRank(),
+		"Shares": shares, "SharesRemark": smaller, "Slowest": r.SlowestRank(),
 		"Sheets": sheets, "Totals": r.TotalsTable().Compact(),
 		// The template comes to the data last, when known has every place that it has asked for.
 		"Data":    map[string]any{"timelines": timelines, "command": command, "source": known},
@@ -81,16 +81,6 @@ func alerts(r *report.Report, known *places) (all [][]piece) {
 	return all
 }
 
-func sharesRemark(r *report.Report, others int) (remark string) {
-	if len(r.Processes) > 1 {
-		remark = fmt.Sprintf("Summed over %d processes. ", len(r.Processes))
-	}
-	if others > 0 {
-		remark += "And " + text.Plural(others, "smaller part") + "."
-	}
-	return remark
-}
-
 // sheet is a report.Sheet without its empty columns.
 type sheet struct {
 	Name, More string
@@ -99,8 +89,8 @@ type sheet struct {
 }
 
 type column struct {
-	Title    string
-	IsFigure bool
+	Title              string
+	IsFigure, IsSorted bool
 }
 
 func compact(s *report.Sheet) sheet {
@@ -113,7 +103,7 @@ func compact(s *report.Sheet) sheet {
 		if filled < 0 {
 			continue
 		}
-		out.Columns = append(out.Columns, column{title, s.Rows[filled].Cells[i].IsFigure})
+		out.Columns = append(out.Columns, column{title, s.Rows[filled].Cells[i].IsFigure, title == s.SortedBy})
 		for n, row := range s.Rows {
 			out.Rows[n].Cells = append(out.Rows[n].Cells, row.Cells[i])
 		}

@@ -79,6 +79,12 @@
     if (!panel.root.hidden && event.target instanceof HTMLCanvasElement && covered > room) scrollBy(0, covered);
   });
 
+  // A whole name of C++ is too long to repeat in the markup wherever its short one stands.
+  document.addEventListener("mouseover", (event) => {
+    const name = /** @type {HTMLElement} */ (event.target);
+    if (name.dataset.nameOf) name.title = data.source.places[name.dataset.nameOf].whole;
+  });
+
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !panel.root.hidden) close();
   });

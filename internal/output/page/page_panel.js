@@ -76,11 +76,30 @@ const panel = (() => {
   /** @param {HTMLTableRowElement} row */
   function addFigures(row) {
     const list = add(facts, "dl"), titles = row.closest("table").rows[0].cells;
-    for (const cell of [...row.cells].slice(1).filter((cell) => cell.textContent)) {
-      const pair = add(list, "div");
-      add(pair, "dt", titles[cell.cellIndex].textContent);
-      add(pair, "dd").append(...cell.cloneNode(true).childNodes);
+    for (const cell of [...row.cells].slice(1).filter((cell) => cell.textContent && !cell.querySelector("[data-place]"))) {
+      addFigure(list, titles[cell.cellIndex].textContent, cell.textContent);
     }
+  }
+
+  /** @type {(list: Element, name: string, value: string) => void} */
+  function addFigure(list, name, value) {
+    const pair = add(list, "div");
+    add(pair, "dt", name);
+    add(pair, "dd", value);
+  }
+
+  /**
+   * A call has no figures of its own, so these are the sums of the table's paths through it.
+   * @param {HTMLTableRowElement[]} paths
+   */
+  function addSums(paths) {
+    add(facts, "h3", "Offloaded through this call");
+    const list = add(facts, "dl"), titles = [...paths[0].closest("table").rows[0].cells].map((cell) => cell.textContent);
+    /** @param {string} title */
+    const sum = (title) => paths.reduce((n, row) => n + Number(row.cells[titles.indexOf(title)]?.dataset.value ?? 0), 0);
+    addFigure(list, "paths in the table", timelineText.count(paths.length));
+    addFigure(list, "count", timelineText.count(sum("count")));
+    addFigure(list, "time", (paths.some((row) => row.cells[titles.indexOf("time")]?.textContent.startsWith("≥")) ? "≥ " : "") + timelineText.duration(sum("time")));
   }
 
   /**
@@ -132,6 +151,8 @@ const panel = (() => {
     const own = related.filter((row) => (isOneSite ? row.matches("#sites tr") : row === entry && row.matches("tr")));
     if (own.length) add(facts, "h3", "Figures");
     for (const row of own) addFigures(/** @type {HTMLTableRowElement} */ (row));
+    const paths = related.filter((row) => isOneSite && row.dataset.callers?.split(" ").includes(sites[0]));
+    if (paths.length) addSums(/** @type {HTMLTableRowElement[]} */ (paths));
     if (loop && !sites.includes(loop)) {
       add(facts, "h3", "The loop that repeats it");
       addSource(facts, loop, [1, 3]);

@@ -109,7 +109,7 @@ func (p *places) loop(site *source.Site, remedy string) *place {
 func (p *places) add(at *place) {
 	p.ByID[at.ID] = at
 	if at.Line == 0 || at.Path == "" {
-		at.Missing = "The line is not known. That needs a build with -g."
+		at.Missing = "The line is not known. The build had no -g, or the compiler kept no line for this code."
 		return
 	}
 	if p.bytes > mostSourceBytes {

@@ -12,10 +12,11 @@ import (
 
 // Sheet is a table for the page. Its rows know their subjects and its cells their values, so it can be sorted.
 type Sheet struct {
-	Name    string
-	Columns []string
-	Rows    []Row
-	More    string // on the rows that are left out, or missing
+	Name     string
+	Columns  []string
+	Rows     []Row
+	SortedBy string // the column that has its largest value first, or ""
+	More     string // on the rows that are left out, or missing
 }
 
 // Row is one row of a Sheet.
@@ -67,41 +68,42 @@ func (r *Report) Sheets(top int) []*Sheet {
 }
 
 func (r *Report) siteSheet(top int) *Sheet {
-	sheet := &Sheet{Name: "Sites", More: moreRows(len(r.Sites), top, "more site"), Columns: slices.Concat(
-		[]string{"site", "kind", "count", "time", "slowest", "kernel time", "waiting"}, copyTitles, []string{"bandwidth", "max/mean"})}
+	sheet := &Sheet{Name: "Sites", SortedBy: "time", More: moreRows(len(r.Sites), top, "more site"), Columns: slices.Concat(
+		[]string{"site", "time", "count", "kind", "slowest", "kernel time", "waiting"}, copyTitles, []string{"bandwidth", "max/mean"})}
 	for _, s := range firstRows(r.Sites, top) {
 		var imbalance Cell
 		if m := s.Imbalance; m != nil {
 			imbalance = figure(fmt.Sprintf("%.2f (rank %d)", m.Ratio, m.SlowestRank), m.Ratio)
 		}
 		sheet.add(s.subject(),
-			[]Cell{places(s.site), {Text: s.Kind}, count(s.Count), bound(s.Time, s.LowerBound), duration(s.Slowest), kernelTime(s.row.Kernels), duration(s.Waited)},
+			[]Cell{places(s.site), bound(s.Time, s.LowerBound), count(s.Count), {Text: s.Kind}, duration(s.Slowest), kernelTime(s.row.Kernels), duration(s.Waited)},
 			copyCells(&s.row.Work), []Cell{figure(bandwidthCell(s.row.Copies()), s.row.Copies().Bandwidth()), imbalance})
 	}
 	return sheet
 }
 
 func (r *Report) callerSheet(top int) *Sheet {
-	sheet := &Sheet{Name: "Callers", More: moreRows(len(r.Callers), top, "more path"),
-		Columns: []string{"site", "kind", "called from", "count", "time", "kernel time", "total bytes"}}
+	const mostCallers = 6 // in a cell; the subject has all
+	sheet := &Sheet{Name: "Callers", SortedBy: "time", More: moreRows(len(r.Callers), top, "more path"),
+		Columns: []string{"site", "time", "count", "called from", "kind", "kernel time", "total bytes"}}
 	if !slices.ContainsFunc(r.Callers, func(c *Caller) bool { return len(c.Stack) > 1 }) {
 		return sheet
 	}
 	for _, c := range firstRows(r.Callers, top) {
 		subject := c.subject()
-		callers := places(subject.Callers...)
-		if c.Cut {
+		callers := places(firstRows(subject.Callers, mostCallers)...)
+		if c.Cut || len(subject.Callers) > mostCallers {
 			callers.Text = "…"
 		}
 		sheet.add(subject, []Cell{
-			places(c.site), {Text: c.Kind}, callers, count(c.Count), bound(c.Time, c.row.IsLowerBound()), kernelTime(c.row.Kernels), size(c.row.Copies().Bytes),
+			places(c.site), bound(c.Time, c.row.IsLowerBound()), count(c.Count), callers, {Text: c.Kind}, kernelTime(c.row.Kernels), size(c.row.Copies().Bytes),
 		})
 	}
 	return sheet
 }
 
 func (r *Report) rangeSheet(top int) *Sheet {
-	sheet := &Sheet{Name: "Ranges", More: moreRows(len(r.Ranges), top, "more range"),
+	sheet := &Sheet{Name: "Ranges", SortedBy: "time", More: moreRows(len(r.Ranges), top, "more range"),
 		Columns: append([]string{"range", "count", "time", "in regions", "kernels", "kernel time"}, copyTitles...)}
 	for _, e := range firstRows(r.Ranges, top) {
 		sheet.add(Subject{Range: e.Path}, []Cell{
@@ -113,7 +115,7 @@ func (r *Report) rangeSheet(top int) *Sheet {
 }
 
 func (r *Report) gapSheet(top int) *Sheet {
-	sheet := &Sheet{Name: "Gaps", More: moreRows(len(r.Gaps), top, "shorter gap"),
+	sheet := &Sheet{Name: "Gaps", SortedBy: "time", More: moreRows(len(r.Gaps), top, "shorter gap"),
 		Columns: []string{"nothing offloaded after", "and before", "count", "time", "longest", "range"}}
 	for _, g := range firstRows(r.Gaps, top) {
 		in := cmp.Or(g.GapContext, new(GapContext)).Range
@@ -123,7 +125,7 @@ func (r *Report) gapSheet(top int) *Sheet {
 }
 
 func (r *Report) variableSheet(top int) *Sheet {
-	sheet := &Sheet{Name: "Variables", More: moreRows(len(r.Variables), top, "more variable"),
+	sheet := &Sheet{Name: "Variables", SortedBy: "total bytes", More: moreRows(len(r.Variables), top, "more variable"),
 		Columns: slices.Concat([]string{"variable", "mapped at"}, copyTitles, []string{"at the peak", "allocs"})}
 	if !slices.ContainsFunc(r.Variables, func(v *Variable) bool { return v.Name != "" || v.site.Routine != "" }) {
 		sheet.More += " Names need a build with -g, and omptel run --names."
@@ -155,7 +157,7 @@ func (r *Report) deviceSheet() *Sheet {
 }
 
 func (r *Report) rankSheet(top int) *Sheet {
-	sheet := &Sheet{Name: "Ranks", More: strings.TrimSpace(r.SlowestRank() + " " + moreRows(len(r.Ranks), top, "faster rank")),
+	sheet := &Sheet{Name: "Ranks", SortedBy: "in regions", More: strings.TrimSpace(r.SlowestRank() + " " + moreRows(len(r.Ranks), top, "faster rank")),
 		Columns: slices.Concat([]string{"rank", "host", "wall time", "in regions", "kernels", "kernel time"}, copyTitles, []string{"peak memory"})}
 	if len(r.Ranks) < 2 {
 		return sheet

@@ -2,9 +2,12 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"omptel/internal/source"
+	"omptel/internal/text"
 )
 
 // Subject is what a piece of advice or a row is about. On the page it leads to the others with that subject.
@@ -80,10 +83,10 @@ type Share struct {
 	Percent string
 }
 
-// Shares returns the largest parts of the run's time, and how many smaller ones there are.
-func (r *Report) Shares(most int) (shares []Share, others int) {
+// Shares returns the largest parts of the run's time, and a sentence on the smaller ones.
+func (r *Report) Shares(most int) (shares []Share, more string) {
 	if r.matchesNothing() {
-		return nil, 0
+		return nil, ""
 	}
 	for _, s := range r.Sites {
 		shares = append(shares, Share{Subject: s.subject(), What: s.Kind, Time: bound(s.Time, s.LowerBound)})
@@ -106,5 +109,15 @@ func (r *Report) Shares(most int) (shares []Share, others int) {
 			}
 		}
 	}
-	return firstRows(shares, most), len(shares) - len(firstRows(shares, most))
+	if len(r.Processes) > 1 {
+		more = fmt.Sprintf("Summed over %d processes. ", len(r.Processes))
+	}
+	largest := firstRows(shares, most)
+	for _, s := range largest {
+		sum -= int64(s.Time.Value)
+	}
+	if n := len(shares) - len(largest); n > 0 {
+		more += fmt.Sprintf("And %s in %s.", text.Duration(sum), text.Plural(n, "smaller part"))
+	}
+	return largest, strings.TrimSpace(more)
 }
