@@ -24,8 +24,7 @@ func openReport(t *testing.T, b *h.Browser, dir string, flags ...string) (size i
 func TestReportPage(t *testing.T) {
 	t.Parallel()
 	b, dir := h.NewBrowser(t), t.TempDir()
-	h.Must(t, dir, "ln", "-s", h.Path("examples")) // so that the picture has no path of this machine
-	h.Must(t, dir, h.Omptel, "run", "--names", "--hash", h.Build(t, "examples/heat.c", "-fdebug-compilation-dir=."), "700", "6")
+	h.Must(t, dir, h.Omptel, "run", "--names", "--hash", h.Build(t, "examples/heat.c"), "700", "6")
 	b.Resize(1400, 1000)
 	openReport(t, b, dir)
 	b.WaitForText("repeated_alloc at step heat.c:10", "map(tofrom: u[0:side*side], next[0:side*side])")

@@ -4,8 +4,8 @@
 
 /**
  * A line of the program; places.go says more.
- * @typedef {{name: string, whole: string, where: string, path: string, line: number, first: number, last: number, missing?: string,
- *   pragma?: string}} Place
+ * @typedef {{name: string, whole: string, where: string, file: string, path: string, line: number, first: number, last: number,
+ *   missing?: string, pragma?: string}} Place
  */
 
 /**
@@ -40,7 +40,7 @@ const panel = (() => {
   function addSource(parent, id, [before, after] = [Infinity, Infinity]) {
     const place = places[id];
     if (!place) return void add(parent, "p", "A report with --top 0 has all sites.", "hint");
-    const at = place.path && place.line ? `${place.path}:${place.line}` : place.where;
+    const at = place.file && place.line ? `${place.file}:${place.line}` : place.where;
     if (place.missing) {
       add(parent, "p", place.missing);
     } else {
@@ -49,7 +49,7 @@ const panel = (() => {
         add(listing, n === place.line ? "mark" : "span", data.source.files[place.path][n]).dataset.line = String(n);
       }
     }
-    add(parent, "p", place.whole ? `${at}, in ${place.whole}` : at, "hint");
+    add(parent, "p", place.whole ? `${at}, in ${place.whole}` : at, "hint").title = place.path;
   }
 
   /**

@@ -26,6 +26,7 @@ type place struct {
 	Name  string `json:"name"`  // short
 	Whole string `json:"whole"` // the function's whole name
 	Where string `json:"where"`
+	File  string `json:"file"` // as the compiler was given it
 	Path  string `json:"path"`
 	Line  int    `json:"line"`
 	// First and Last are the lines that the page has of it. Without any, Missing says why.
@@ -81,7 +82,7 @@ func (p *places) of(site *source.Site) *place {
 			at = &source.Site{Frame: *site.Lambda, Dir: site.Dir}
 		}
 		p.add(&place{
-			ID: id, Name: shortName(site.Name()), Whole: at.Function, Where: site.Where(), Path: at.Path(), Line: at.Line,
+			ID: id, Name: shortName(site.Name()), Whole: at.Function, Where: site.Where(), File: at.File, Path: at.Path(), Line: at.Line,
 			built: cmp.Or(site.Built, p.built[site]),
 		})
 		if at != site && site.Line > 0 {
@@ -101,7 +102,7 @@ func (p *places) loop(site *source.Site, remedy string) *place {
 	id := inside.ID + ":" + named[2]
 	if p.ByID[id] == nil {
 		line, _ := strconv.Atoi(named[2])
-		p.add(&place{ID: id, Whole: inside.Whole, Where: named[1], Path: inside.Path, Line: line, built: inside.built})
+		p.add(&place{ID: id, Whole: inside.Whole, Where: named[1], File: inside.File, Path: inside.Path, Line: line, built: inside.built})
 	}
 	return p.ByID[id]
 }
