@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,14 +9,12 @@ import (
 )
 
 // openReport makes the page of the traces in a folder, and loads it.
-func openReport(t *testing.T, b *h.Browser, dir string, flags ...string) (size int64) {
+func openReport(t *testing.T, b *h.Browser, dir string, flags ...string) {
 	t.Helper()
 	page := filepath.Join(dir, "report.html")
 	h.Must(t, dir, append([]string{h.Omptel, "report", "-f", "html", "-o", page, "omptel-traces"}, flags...)...)
 	b.Open("file://" + page)
 	b.Await("timeline.ready")
-	info, _ := os.Stat(page)
-	return info.Size()
 }
 
 // TestReportPage takes the manual's picture.
