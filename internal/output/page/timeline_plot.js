@@ -254,7 +254,8 @@ class TimelinePlot {
   /** @type {(lane: SpanLane, i: number) => void} */
   drawSpan(lane, i) {
     const { pen, colours } = this, { process } = lane, row = lane.rows[i], label = process.labelOf(row), count = process.count[row];
-    const x = this.xInView(lane.times[i]), right = this.xInView(lane.endOf(i)), full = lane.height - 4;
+    // Whole pixels are sharper, and much faster to paint.
+    const x = Math.floor(this.xInView(lane.times[i])), right = Math.floor(this.xInView(lane.endOf(i))), full = lane.height - 4;
     const width = Math.max(right - x - (right - x > 4 ? 1 : 0), 1), top = lane.top + 2, middle = top + full / 2;
     pen.fillStyle = this.colourOf(lane, i);
     if (count > 1) return this.drawMerged(x, top + full, width, this.heightFor(lane, process.busy[row] / lane.lengthOf(i) || 0), count);
@@ -307,7 +308,7 @@ class TimelinePlot {
   drawMemory(lane) {
     const { pen } = this, bottom = this.yOf(lane, 0), right = this.left + this.width;
     const bar = (/** @type {number} */ from, /** @type {number} */ to, level = 0) => {
-      const height = Math.max(bottom - this.yOf(lane, level), 1);
+      const height = Math.max(Math.round(bottom - this.yOf(lane, level)), 1);
       if (level > 0 && to > from) pen.fillRect(from, bottom - height, to - from, height);
     };
     pen.fillStyle = this.colours.rule;

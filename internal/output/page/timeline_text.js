@@ -29,6 +29,15 @@ const timelineText = (() => {
     return `${(ns / 1000 ** unit).toFixed(decimals)} ${TIME_UNITS[unit]}`;
   }
 
+  /**
+   * Writes the time between two moments that were rounded down to a tick.
+   * @type {(ns: number, tick: number) => string}
+   */
+  function measured(ns, tick) {
+    if (tick === 1 || ns >= 1e4 * tick) return duration(ns);
+    return ns ? `${duration(ns)} ± ${duration(tick)}` : `under ${duration(tick)}`;
+  }
+
   /** @typedef {{title: string, facts: [string, string][]}} Description */
 
   /** @type {(lane: MemoryLane, i: number) => {title: string, facts: [string, string | false][]}} */
@@ -39,7 +48,7 @@ const timelineText = (() => {
       title: `${size(levels[i])} in use${i === lane.peak ? ", the highest peak" : isPeak ? ", a peak" : ""}`,
       facts: [
         ["At", moment(times[i], process.tick)],
-        ["For", !process.merged && i + 1 < lane.length && duration(times[i + 1] - times[i])],
+        ["For", !process.merged && i + 1 < lane.length && measured(times[i + 1] - times[i], process.tick)],
         ["Device", String(process.places[process.place[row]].device)],
         ["After", label.sign && `${label.class} of ${size(process.bytes[row])}`],
         ["Variable", label.variable],
@@ -52,7 +61,7 @@ const timelineText = (() => {
   /** @type {(lane: SpanLane, i: number) => {title: string, facts: [string, string | false][]}} */
   function span(lane, i) {
     const { process } = lane, row = lane.rows[i], label = process.labelOf(row), place = process.places[process.place[row]];
-    const spans = process.count[row], bytes = process.bytes[row], length = duration(lane.lengthOf(i));
+    const spans = process.count[row], bytes = process.bytes[row], length = measured(lane.lengthOf(i), process.tick);
     /** @type {[string, string]} */
     const start = ["Start", moment(lane.times[i], process.tick)];
     if (spans > 1) {
