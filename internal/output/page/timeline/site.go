@@ -12,6 +12,6 @@ import (
 // site. It is equal for one line in all processes.
 func SiteID(site *source.Site) string {
 	id, hash := site.Identity(), fnv.New64a()
-	fmt.Fprintf(hash, "%q %d %q", id.File, id.Line, id.Function)
+	_, _ = fmt.Fprintf(hash, "%q %d %q", id.File, id.Line, id.Function)
 	return strconv.FormatUint(hash.Sum64(), 36)
 }
