@@ -3,11 +3,13 @@ package emitter
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	otel "go.opentelemetry.io/otel/trace"
 
 	"omptel/internal/analysis/totals"
 	"omptel/internal/model"
+	"omptel/internal/source"
 )
 
 // sendEnding sends the process, its findings and its summaries ahead of all detail that
@@ -87,6 +89,20 @@ func ending(p *model.Result) string {
 	return p.Ending()
 }
 
+// summaryName has the line first. Jaeger's column shows about 25 letters, in which the sites of one function must differ.
+func summaryName(key *model.Key) string {
+	where := shortLabel(key.Site)
+	return "summary " + where + " " + strings.TrimSuffix(key.Name(), " "+where)
+}
+
+// shortLabel is a site's file and line, or where the file is not known, its whole label.
+func shortLabel(site *source.Site) string {
+	if site.File == "" {
+		return site.Label()
+	}
+	return site.Where()
+}
+
 func (e *Emitter) sendSummary(id uint64, start int64, row *totals.Row) {
 	d := draft{name: "summary of the other sites", id: id, start: start, end: start + row.Time()}
 	var a model.Attributes
@@ -94,7 +110,7 @@ func (e *Emitter) sendSummary(id uint64, start int64, row *totals.Row) {
 	a.Number("omp.count", int64(row.Own.Count))
 	a.Number("omp.time_ns", row.Time())
 	if row.Key != nil {
-		d.name = "summary " + row.Key.Name()
+		d.name = summaryName(row.Key)
 		a.Text("omp.summary.kind", row.Key.Kind.String())
 		a.Number("omp.slowest_ns", row.Slowest)
 		a.Site(row.Key.Site)

@@ -83,7 +83,7 @@ func finding(advice analysis.Advice) draft {
 		if advice.Kind == analysis.Gap {
 			where = " after "
 		}
-		d.name += where + advice.Site.Label()
+		d.name += where + shortLabel(advice.Site)
 		a.Site(advice.Site)
 	}
 	return d

@@ -58,7 +58,7 @@ func TestTheOverviewOpensWithTheReportsFindings(t *testing.T) {
 
 	repeated := func(spans []h.Span) h.Span {
 		rows, names := rowsUnder(t, spans, "what to fix")
-		i := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, "repeated_alloc at step heat.c:") })
+		i := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, "repeated_alloc at heat.c:") })
 		if i < 0 || rows[i].Kind() != "finding" {
 			t.Fatalf("to fix: %q", names)
 		}

@@ -199,7 +199,7 @@ func TestTraceInTheBrowser(t *testing.T) {
 	h.Must(t, dir, h.Traced("OTEL_EXPORTER_OTLP_ENDPOINT="+s.http, h.Build(t, "examples/heat.c"), "1000", "2")...)
 	b := h.NewBrowser(t)
 	b.Open(s.ui + "/trace/" + overview(h.SpansOf(t, dir)))
-	b.WaitForText("what to fix", "repeated_alloc at step heat.c:", "target step heat.c:", "copy to device", "kernel step")
+	b.WaitForText("what to fix", "repeated_alloc at heat.c:", "target step heat.c:", "copy to device", "kernel step")
 	b.Screenshot("jaeger.png")
 }
 

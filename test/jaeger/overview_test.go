@@ -19,6 +19,12 @@ func rows(b *h.Browser) []string {
 	return strings.Split(b.Eval(`[...document.querySelectorAll(".endpoint-name")].map((e) => e.textContent).join("\n")`), "\n")
 }
 
+// widenNames drags the edge of the names' column to the right.
+func widenNames(b *h.Browser) {
+	b.Eval(`["mousedown", "mousemove", "mouseup"].forEach((type) => document.querySelector("[class*='Resizer--dragger']")
+		.dispatchEvent(new MouseEvent(type, {bubbles: true, clientX: 440})))`)
+}
+
 func checkRows(t *testing.T, got []string, prefixes ...string) {
 	t.Helper()
 	if !slices.EqualFunc(got[:min(len(got), len(prefixes))], prefixes, strings.HasPrefix) {
@@ -37,7 +43,7 @@ func (s *server) search(service, tags string) (ids []string) {
 
 func TestTheFirstScreenOfAHundredSites(t *testing.T) {
 	s, dir, program := start(t, "scripts/jaeger"), t.TempDir(), h.Build(t, "test/jaeger/testdata/hundred.c")
-	said := h.Must(t, dir, "OTEL_EXPORTER_OTLP_ENDPOINT="+s.http, "OMPTEL_UI="+s.ui, "OMPTEL_FLUSH_TIMEOUT=5m", h.Omptel, "run", "--names", "--", program).Stderr
+	said := h.Must(t, dir, "OTEL_EXPORTER_OTLP_ENDPOINT="+s.http, "OMPTEL_UI="+s.ui, "OMPTEL_FLUSH_TIMEOUT=5m", h.Omptel, "run", "--names", "--ranges", "--", program).Stderr
 	way, sent := link.FindStringSubmatch(said), h.SpansOf(t, dir)
 	if way == nil {
 		t.Fatalf("no link in %q", said)
@@ -58,16 +64,18 @@ func TestTheFirstScreenOfAHundredSites(t *testing.T) {
 	b := h.NewBrowser(t)
 	b.Open(way[1])
 	b.WaitForText("where the time went")
+	widenNames(b)
+	b.Screenshot("jaeger-overview.png")
 	shown := rows(b)
 	checkRows(t, shown, "hundred", "what to fix")
 	// A busy machine may add gaps to the findings, and change the order of the sites.
 	totals := slices.Index(shown, "where the time went (totals)")
-	h.Contains(t, strings.Join(shown[:totals], "\n"), "repeated_alloc at exchange hundred.c:")
+	h.Contains(t, strings.Join(shown[:totals], "\n"), "repeated_alloc at hundred.c:")
 	checkRows(t, shown[totals+1:], slices.Repeat([]string{"summary "}, 10)...)
-	click(b, "a.span-name", "repeated_alloc at exchange")
+	click(b, "a.span-name", "repeated_alloc at hundred.c:")
 	click(b, ".AccordianKeyValues--header", "Tags")
 	b.WaitForText("omp.finding.remedy", "target data")
-	b.Screenshot("jaeger-overview.png")
+	b.Screenshot("jaeger-finding.png")
 
 	b.Open(way[1])
 	for _, part := range []string{"what to fix", "where the time went", "index of later segments"} {
@@ -77,6 +85,7 @@ func TestTheFirstScreenOfAHundredSites(t *testing.T) {
 	b.WaitForText("first segment", "kernel stage100")
 	shown = slices.DeleteFunc(rows(b), func(name string) bool { return strings.HasPrefix(name, "slowest region") })
 	checkRows(t, shown, "hundred", "what to fix", "where the time went", "index of later segments", "first segment", "device 0 init")
+	h.Contains(t, strings.Join(shown, "\n"), "\nstep\ntarget stage100")
 	b.Screenshot("jaeger-folded.png")
 }
 
@@ -96,6 +105,6 @@ func TestFourRanks(t *testing.T) {
 	b.WaitForText("4 Traces")
 	b.Screenshot("jaeger-search.png")
 	b.Open(ways[2][1])
-	b.WaitForText("repeated_alloc at step heat.c:", "summary target step heat.c:")
+	b.WaitForText("repeated_alloc at heat.c:", "summary heat.c:")
 	b.Screenshot("jaeger-rank.png")
 }

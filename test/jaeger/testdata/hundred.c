@@ -1,4 +1,4 @@
-// 40 steps of 100 kernels, in ranges. Site n of 100 to 199 spins for 2 * (n - 99) µs, and one for 4 ms.
+// 40 steps of 100 kernels, in ranges. Site n of 100 to 199 spins for 40 * (n - 99)² ns, and one for 2 ms.
 // Its array stays on the device, but exchange maps another anew in each step.
 #include <omp.h>
 
@@ -7,7 +7,7 @@ static double field[N], halo[N];
 
 #define STAGE(n)                                                          \
   __attribute__((noinline)) static void stage##n(void) {                  \
-    double spin = n == 142 ? 4e-3 : (n - 99) * 2e-6;                      \
+    double spin = n == 142 ? 2e-3 : (n - 99) * (n - 99) * 4e-8;                      \
     _Pragma("omp target map(tofrom: field)")                              \
     for (double end = omp_get_wtime() + spin; omp_get_wtime() < end;) field[n]++; \
   }
