@@ -63,13 +63,7 @@ func (r *Report) addDevices(a *analysis.Analysis, result *model.Result, p *Proce
 	}
 }
 
-// DeviceTable shows all devices.
-func (r *Report) DeviceTable() *text.Table {
-	t, _ := r.topDevices(0)
-	return t
-}
-
-// topDevices shows those with the highest peaks, or with 0 all.
+// topDevices shows those with the highest peaks.
 func (r *Report) topDevices(top int) (t *text.Table, more string) {
 	t = &text.Table{Columns: []text.Column{
 		{Title: "device"}, {Title: "busy", Right: true}, {Title: "idle", Right: true, Optional: 1},

@@ -142,15 +142,3 @@ func (r *Report) SiteTable(top int) (t *text.Table, more string) {
 	}
 	return t, moreRows(len(r.Sites), top, "more site")
 }
-
-// Figures has the values of SiteTable's columns.
-func (s *Site) Figures() []float64 {
-	imbalance := 0.0
-	if s.Imbalance != nil {
-		imbalance = s.Imbalance.Ratio
-	}
-	return []float64{
-		0, 0, float64(s.Count), float64(s.Time), float64(s.KernelTime), float64(s.Waited),
-		float64(s.H2D.Bytes), float64(s.D2H.Bytes), float64(s.row.Copies().Bytes), s.row.Copies().Bandwidth(), imbalance,
-	}
-}

@@ -23,7 +23,7 @@
 // JSON: "kernels_launch_only": 0,
 // JSON-COUNT-2: "busy_ns": {{(99|100)[0-9]{5},}}
 // RUN: omptel export -f perfetto %t.trace | FileCheck %s --check-prefix=LANES
-// RUN: %report -f html | FileCheck %s --check-prefix=LANES
+// RUN: %report -f html | page-tracks | FileCheck %s --check-prefix=LANES
 // LANES-DAG: device 0 kernels
 // LANES-DAG: device 1 copies
 // RUN: %report | FileCheck %s --check-prefix=TEXT --implicit-check-not=launch

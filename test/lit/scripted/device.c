@@ -6,7 +6,7 @@
 // RUN: %dump -v 2>&1 | FileCheck %s --check-prefix=STEADY --implicit-check-not=warning --implicit-check-not=launch_only
 // RUN: %report -f json | FileCheck %s --check-prefix=USAGE
 // RUN: omptel export -f perfetto %t.trace | FileCheck %s --check-prefix=PERFETTO
-// RUN: %report -f html | grep -c 'device 0 kernels'
+// RUN: %report -f html | page-tracks | grep -c 'device 0 kernels'
 // RUN: for name in only_translate no_clock; do \
 // RUN:   %trace %t $name > %t.script && %{times} --durations && %dump | grep -c timing.estimated=true || exit 1; done
 // RUN: %trace %t faulty && %dump 2>%t.err >%t.out && cat %t.err %t.out | FileCheck %s --check-prefix=FAULTY
