@@ -163,9 +163,11 @@ func (r *Resolver) Warnings() []string {
 	return slices.Clone(r.warnings)
 }
 
-// Store writes what has been resolved beside the journal, if anything is new.
+// Store writes what has been resolved beside the journal, if anything is new. It also reads the
+// records so far, since a stack's sites are resolved on first use, which may be after the journal is closed.
 func (r *Resolver) Store() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.readNewRecords()
 	return r.stored.save()
 }

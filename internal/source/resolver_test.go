@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -73,6 +74,25 @@ func TestSitesFile(t *testing.T) {
 				t.Errorf("the next reading gave %q and %q", label, again.Warnings())
 			}
 		})
+	}
+}
+
+// After a crash, the stored sites may be all that a reading needs until it has closed the journal.
+func TestSiteThatIsNotStoredOutlastsTheJournal(t *testing.T) {
+	path := begin(t, "app").Path
+	if err := os.WriteFile(path+".sites", []byte(`{"version":1,"journal":"7@9","sites":{"4":{}}}`), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	file, err := journal.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := NewResolver(file, new(Modules), DWARFAlways)
+	if err := errors.Join(r.Store(), file.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if got := r.Site(2).Label(); got != "app+0x10" {
+		t.Errorf("the site is %q", got)
 	}
 }
 
