@@ -95,10 +95,10 @@ func summaryName(key *model.Key) string {
 	return "summary " + where + " " + strings.TrimSuffix(key.Name(), " "+where)
 }
 
-// shortLabel is a site's file and line, or where the file is not known, its whole label.
+// shortLabel is a site's file and line, or where the file is not known, its brief label.
 func shortLabel(site *source.Site) string {
 	if site.File == "" {
-		return site.Label()
+		return site.Brief()
 	}
 	return site.Where()
 }

@@ -193,7 +193,7 @@ func (t *topic) words(f *Finding) string {
 	}
 	loop := "the loop that repeats this (its place is not known)"
 	if t.loop.Site != nil {
-		loop = "the loop that holds " + t.loop.Site.Label()
+		loop = "the loop that holds " + t.loop.Site.Brief()
 	}
 	data := strings.Join(slices.Sorted(slices.Values(t.variables)), ", ")
 	if data == "" && strings.HasPrefix(words, "DATA") {

@@ -14,21 +14,46 @@ import (
 // Remedy tells the user how to keep the arrays of all the constructs that one loop repeats on the device. The loop may be nil.
 // It has a directive to paste only where the source shows that this compiles and keeps the result.
 func Remedy(loop *source.Site, constructs []Construct) string {
+	const keep = "Keep the data on the device with a target data region around "
 	if loop == nil {
-		return text.Line("Keep the data on the device with a target data region around the code that repeats this; omptel does not know where that loop is. " +
-			describe(constructs))
+		return join(keep+"the code that repeats this; omptel does not know where that loop is.", describe(constructs), howToLearn(constructs))
 	}
 	place, p, err := search(loop, constructs)
-	if err == nil {
+	switch {
+	case err == nil:
 		return text.Line(p.String())
+	case errors.Is(err, errNoClauses):
+		return join(keep+place+".", describe(constructs), "To get the line to paste, run again with omptel run --names.")
 	}
-	return text.Line(fmt.Sprintf("Keep the data on the device with a target data region around %s. %s There is no clause to paste, because %v.",
-		place, describe(constructs), err))
+	return join(keep+place+".", describe(constructs), fmt.Sprintf("There is no clause to paste, because %v.", err), howToLearn(constructs))
+}
+
+var errNoClauses = errors.New("the map clauses were not recorded")
+
+func join(sentences ...string) string {
+	return text.Line(strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " "))
+}
+
+// lacksClauses reports whether the shim has not seen the clause of some array, or of any.
+func lacksClauses(constructs []Construct) bool {
+	var arrays []Array
+	for _, c := range constructs {
+		arrays = append(arrays, c.Arrays...)
+	}
+	return len(arrays) == 0 || slices.ContainsFunc(arrays, func(a Array) bool { return !a.Known })
+}
+
+// howToLearn is for a remedy that would have no line to paste even with the clauses.
+func howToLearn(constructs []Construct) string {
+	if !lacksClauses(constructs) {
+		return ""
+	}
+	return "To learn which arrays to map, and which way, run again with omptel run --names."
 }
 
 // search tries the loops around a frame, the outermost first. It also words the place of the innermost.
 func search(loop *source.Site, constructs []Construct) (place string, p *plan, err error) {
-	place = "the loop that holds " + loop.Label()
+	place = "the loop that holds " + loop.Brief()
 	var at frame
 	var sources []*file
 	var arrays []wanted
@@ -63,8 +88,10 @@ func search(loop *source.Site, constructs []Construct) (place string, p *plan, e
 	}
 	if i := slices.IndexFunc(arrays, func(a wanted) bool { return a.HostChanged }); i >= 0 {
 		err = fmt.Errorf("the host changes %s inside the loop, and would need a target update there", cmp.Or(arrays[i].Name, "the data"))
-	} else if len(arrays) == 0 || slices.ContainsFunc(arrays, func(a wanted) bool { return !a.Known || a.Name == "" }) {
-		err = errors.New("a name or a direction is not known")
+	} else if len(arrays) == 0 || lacksClauses(constructs) {
+		err = errNoClauses
+	} else if slices.ContainsFunc(arrays, func(a wanted) bool { return a.Name == "" }) {
+		err = errors.New("an array has no name; names need a build with -g")
 	} else if len(loops) == 0 {
 		err = errors.New("the source is missing, newer than the program, or not understood")
 	}
@@ -83,15 +110,14 @@ func search(loop *source.Site, constructs []Construct) (place string, p *plan, e
 func describe(constructs []Construct) string {
 	var owners []string
 	lists := map[string][]string{}
-	unknown := false
 	for _, c := range constructs {
 		owner := "the construct"
 		if len(c.Stack) > 0 {
-			owner = c.Stack[0].Label()
+			owner = c.Stack[0].Brief()
 		}
 		for _, a := range c.Arrays {
 			entry := cmp.Or(a.Name, "an unnamed array")
-			if unknown = unknown || !a.Known; a.Known {
+			if a.Known {
 				entry += " as " + direction{a.To, a.From}.String()
 			} else if a.Name == "" {
 				continue
@@ -127,9 +153,6 @@ func describe(constructs []Construct) string {
 			form = "In their own names, %s each map %s."
 		}
 		sentences = append(sentences, fmt.Sprintf(form, strings.Join(ownersOf[list], " and "), list))
-	}
-	if unknown || len(owners) == 0 {
-		sentences = append(sentences, "Keep each array's direction, which is not known without omptel run --names.")
 	}
 	return strings.Join(sentences, " ")
 }

@@ -148,11 +148,14 @@ func TestRemediesInFortran(t *testing.T) {
 func TestRemedySaysWhatIsNotKnown(t *testing.T) {
 	stack := stackOf(t, "p.c", cProgram)
 	known := Array{Name: "k[0:n]", To: true, Known: true}
+	long := &source.Site{Frame: source.Frame{File: "a.cpp", Line: 3, Function: "fill<" + strings.Repeat("std::vector<double>, ", 9) + "int>"}}
 	changed := known
 	changed.HostChanged = true
 	for want, got := range map[string]string{
 		"does not know where that loop is. In its own names, step p.c:5 maps k[0:n] as to.": Remedy(nil, []Construct{{stack[:1], []Array{known}}}),
-		"the loop at p.c:13. Keep each array's direction, which is not known":               Remedy(stack[1], []Construct{{stack, []Array{{To: true}}}}),
+		"that loop is. To learn which arrays to map, and which way, run again with":         Remedy(nil, []Construct{{stack, []Array{{To: true}}}}),
+		"the loop that holds fill a.cpp:3. In its own names, fill a.cpp:3 maps":             Remedy(long, []Construct{{[]*source.Site{long}, []Array{known}}}),
+		"p.c:13. To get the line to paste, run again with omptel run --names.":              Remedy(stack[1], []Construct{{stack, []Array{{To: true}}}}),
 		"the host changes k[0:n] inside the loop":                                           Remedy(stack[1], []Construct{{stack, []Array{changed}}}),
 	} {
 		if !strings.Contains(got, want) || strings.Contains(got, "map(") {

@@ -39,7 +39,7 @@ func (r *Report) describeCause(c *cause) analysis.Advice {
 		advice.Saving = c.weight()
 	}
 	if advice.Saving > 0 && c.isEstimated() {
-		advice.SavingAssumes = "a link of " + r.Link.Describe()
+		advice.SavingAssumes = "a GPU behind a link of " + r.Link.Describe() + "; it is not a part of this run's time"
 	}
 	return advice
 }

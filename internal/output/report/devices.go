@@ -22,6 +22,8 @@ type Device struct {
 	PeakSites []Holding `json:"peak_sites"`
 	// Only where the work on the device was timed.
 	*ledger.Usage
+	// IdleUpperBound says that a filter hides work, whose time is in Idle and in the gaps. People are not shown those.
+	IdleUpperBound bool `json:"idle_is_upper_bound,omitempty"`
 
 	process *Process
 	largest ledger.Holding // at the peak
@@ -59,7 +61,8 @@ func (r *Report) addDevices(a *analysis.Analysis, result *model.Result, p *Proce
 		slices.SortStableFunc(d.PeakSites, func(a, b Holding) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	}
 	for number, usage := range a.Activity.Devices() {
-		device(number).Usage = usage
+		d := device(number)
+		d.Usage, d.IdleUpperBound = usage, len(a.Filter.Sites)+len(a.Filter.Ranges) > 0
 	}
 }
 
@@ -84,8 +87,12 @@ func (r *Report) topDevices(top int) (t *text.Table, more string) {
 			holder = text.Shorten(d.PeakSites[0].site.Brief(), 40) + shareOfPeak(d.PeakSites[0].Bytes, d)
 		}
 		u := cmp.Or(d.Usage, &ledger.Usage{})
+		idle, gap := atMostCell(u.Idle, u.Incomplete), atMostCell(u.LongestGap, u.Incomplete)
+		if d.IdleUpperBound {
+			idle, gap = "", ""
+		}
 		t.Rows = append(t.Rows, []string{
-			name, boundCell(u.Busy, u.Incomplete), atMostCell(u.Idle, u.Incomplete), atMostCell(u.LongestGap, u.Incomplete),
+			name, boundCell(u.Busy, u.Incomplete), idle, gap,
 			boundCell(u.Overlap, u.Incomplete), bytesCell(d.PeakBytes), holder,
 		})
 	}

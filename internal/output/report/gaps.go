@@ -168,7 +168,7 @@ func (g *Gap) where() (words string) {
 
 func (r *Report) shareOfRun(time int64) string {
 	if n := len(r.Processes); n > 1 {
-		return fmt.Sprintf("%s of the time, summed over %d processes", percent(time, r.runTime()), n)
+		return fmt.Sprintf("%s of the time of all %d processes", percent(time, r.runTime()), n)
 	}
 	return percent(time, r.runTime()) + " of the run"
 }

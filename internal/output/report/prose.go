@@ -30,6 +30,10 @@ func (r *Report) Title() string {
 	if r.narrowed {
 		regions = "the selected target regions"
 	}
+	unknown := busiest.InRegions == 0 && slices.ContainsFunc(r.Processes, func(p *Process) bool { return p.lacksEvents() || p.Unfinished > 0 })
+	if unknown {
+		part = "an unknown time"
+	}
 	if len(r.Processes) > 1 {
 		if who = text.Plural(len(r.Processes), "process"); r.isOneJob() {
 			who = r.Processes[0].Program + ", " + text.Plural(len(r.ranks), "rank")
@@ -42,14 +46,16 @@ func (r *Report) Title() string {
 		}
 		return fmt.Sprintf("%s: up to %s each, of which up to %s in %s (%s summed over all)", who, whole, part, regions, sum)
 	}
-	if sum != part {
+	if r.Totals.RegionTime > busiest.InRegions && sum != part {
 		regions += " (" + sum + " summed, as they overlap)"
 	}
-	if busiest.inRegionsAtLeast {
+	if !unknown && (busiest.inRegionsAtLeast || busiest.lacksEvents()) {
 		part = "at least " + part
 	}
 	return fmt.Sprintf("%s: %s, of which %s in %s", who, whole, part, regions)
 }
+
+func (p *Process) lacksEvents() bool { return p.Damaged || p.LostEvents > 0 }
 
 // Status says what the report is of, where that is not a whole run that is over: its
 // filter, and the processes that are still running. None of it is trouble.
@@ -68,7 +74,7 @@ func (r *Report) Status() (lines []string) {
 
 func (p *Process) isTroubled() bool {
 	if p.Running {
-		return p.Damaged || p.LostEvents > 0
+		return p.lacksEvents()
 	}
 	return !p.Complete || p.Unfinished > 0 || p.Signal != ""
 }

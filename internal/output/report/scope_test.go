@@ -107,3 +107,28 @@ func TestLongNamesDoNotSwampHeadlines(t *testing.T) {
 	shown, _ := build(t, model.Filter{}, name+setup+solve(1)+exit).Advice(1)
 	expect(t, "leak at grid::fill a.cpp:10: 1 time, 2.0 KiB", shown[0].Headline)
 }
+
+func TestTitleDoesNotCallAnUnknownTimeZero(t *testing.T) {
+	expect(t, "heat (pid 7): 850 ns, of which an unknown time in target regions",
+		build(t, model.Filter{}, "800 target begin id=6 kind=1 site=4\n850 submit begin id=7 region=6").Title())
+	for journal, want := range map[string]string{exit: "an unknown time", solve(100) + exit: "at least 100 ns"} {
+		r := build(t, model.Filter{}, journal)
+		r.Processes[0].Damaged = true
+		expect(t, "heat (pid 7): 900 ns, of which "+want+" in target regions", r.Title())
+	}
+}
+
+func TestHiddenWorkIsNotCalledIdle(t *testing.T) {
+	for _, sites := range [][]string{nil, {"a.c:*"}} {
+		r := build(t, model.Filter{Sites: sites}, setup+solve(100)+exit)
+		table, _ := r.topDevices(0)
+		expect(t, sites == nil, strings.Contains(table.Lines(200)[0], "idle"))
+		expect(t, sites != nil, r.Devices[0].IdleUpperBound)
+	}
+}
+
+func TestMarkdownSetsNamesOff(t *testing.T) {
+	a := LinkedAdvice{Variables: []string{"a", "u[0:n + 1]", "t_1"}}
+	a.Remedy = "Put `map(to: t_1, u[0:n + 1])` around a loop in t_12, which maps u[0:n + 1], t_1."
+	expect(t, "Put `map(to: t_1, u[0:n + 1])` around a loop in t_12, which maps `u[0:n + 1]`, `t_1`.", a.withNamesAsCode())
+}

@@ -151,6 +151,9 @@ func (r *Report) deviceSheet() *Sheet {
 		if u := d.Usage; u != nil {
 			times = []Cell{bound(u.Busy, u.Incomplete), atMost(u.Idle, u.Incomplete), atMost(u.LongestGap, u.Incomplete), bound(u.Overlap, u.Incomplete)}
 		}
+		if d.IdleUpperBound {
+			times[1], times[2] = Cell{}, Cell{}
+		}
 		sheet.add(Subject{}, []Cell{{Text: name}}, times, []Cell{size(d.PeakBytes), holder})
 	}
 	return sheet

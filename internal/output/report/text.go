@@ -69,12 +69,12 @@ func (r *Report) WriteMarkdown(w io.Writer, view View) error {
 	}
 	paragraphs(r.Status()...)
 	paragraphs(r.Troubles()...)
-	shown, hidden := r.Advice(view.Findings)
+	shown, hidden := r.LinkedAdvice(view.Findings)
 	if len(shown) == 0 {
 		paragraphs(r.NoFindings())
 	}
 	for i, finding := range shown {
-		parts = append(parts, fmt.Sprintf("%d. **%s** %s", i+1, text.Markdown(finding.Headline), text.MarkdownAroundCode(finding.Remedy)))
+		parts = append(parts, fmt.Sprintf("%d. **%s** %s", i+1, text.Markdown(finding.Headline), text.MarkdownAroundCode(finding.withNamesAsCode())))
 	}
 	paragraphs(hidden)
 	for _, s := range r.sections(view) {

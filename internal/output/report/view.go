@@ -48,7 +48,8 @@ func (r *Report) Advice(most int) (advice []Advice, remark string) {
 		remark = "--format json has " + text.Plural(left, "smaller finding") + "."
 	}
 	if estimated {
-		remark = strings.TrimSpace("Estimates are for a link of " + r.Link.Describe() + "; --link sets another. " + remark)
+		remark = strings.TrimSpace("Estimates are for a GPU behind a link of " + r.Link.Describe() +
+			", and are not a part of this run's time; --link sets another link. " + remark)
 	}
 	return advice, remark
 }
