@@ -16,6 +16,9 @@ func (e *Emitter) sendFindings(p *model.Result) {
 	if e.options.Advise == nil {
 		return
 	}
+	// Events after the close come too late for live export to know of, and a later export must agree with it.
+	p = new(*p)
+	p.Late = 0
 	var rows []draft
 	if how := ending(p); how != "" {
 		rows = append(rows, note(how, "omptel report "+journalName(p.Path)+" lists what was in flight"))

@@ -39,11 +39,11 @@ func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fe
 			if whole.base.Schema != 1 && whole.next.Schema != 1 && !p.guessed {
 				c.checkTeams(p)
 			}
-		case noneRan:
-			f = onHost
 		case p.next != nil:
 			f = onHost
 			c.reportFallBack(p)
+		case noneRan:
+			f = onHost
 		case !next.KernelsKnown, p.base.Library != "" && !slices.Contains(next.Libraries, p.base.Library):
 			f = untold
 		case whole.base.Schema == 1 && filesNow[p.base.File] == nil: // it may be in a library that was not read

@@ -138,7 +138,8 @@ func Markdown(w io.Writer, r *compare.Result) error {
 
 // GitHub writes the verdict as workflow commands, which GitHub Actions shows at the source lines.
 func GitHub(w io.Writer, r *compare.Result) error {
-	data := func(s string) string { return strings.ReplaceAll(text.Line(s), "%", "%25") }
+	escape := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	data := func(s string) string { return text.Line(escape.Replace(s)) }
 	property := func(s string) string { return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data(s)) }
 	var out strings.Builder
 	for i, s := range sections(r) {
