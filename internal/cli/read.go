@@ -49,6 +49,7 @@ func (a *app) readEach(ctx context.Context, inputs []input, workers int, read jo
 				j.Progress, j.Wrappers, j.Process.Fate = progress.add, in.wrappers, in.fate()
 				result, err = read(groupContext, in, j)
 				result.warnings = append(result.warnings, j.Sites.Warnings()...)
+				j.Sites.ResolveNew() // a crash leaves some unresolved, and the program may be gone by the next reading
 				j.Close()
 			}
 			select {

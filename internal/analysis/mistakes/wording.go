@@ -173,7 +173,7 @@ func update(direction string, cases []*mistake) string {
 			return fmt.Sprintf("a target update %s the device (not every name is known: that needs -g, and in Fortran a map clause)", direction)
 		}
 		if at.Path() != site.Path() || at.Function != site.Function {
-			elsewhere = append(elsewhere, fmt.Sprintf("%s is the name in %s", name, at.Label()))
+			elsewhere = append(elsewhere, fmt.Sprintf("%s is the name in %s", name, at.Brief()))
 		}
 	}
 	directive := "#pragma omp"
