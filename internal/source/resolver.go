@@ -112,8 +112,22 @@ func (r *Resolver) Site(number uint32) *Site {
 	if site == nil {
 		return &Site{}
 	}
+	if site.Built == 0 && site.File != "" {
+		site = r.dated(number, *site)
+	}
 	r.answered[number] = site
 	return site
+}
+
+// dated gives a site its module's time, which older versions of omptel did not store.
+func (r *Resolver) dated(number uint32, site Site) *Site {
+	if _, known := r.addresses[number]; !known {
+		r.readNewRecords()
+	}
+	if at, known := r.addresses[number]; known {
+		site.Built = r.identities[at.module].modified
+	}
+	return &site
 }
 
 // resolve keeps to what was stored, if the module cannot be read any more.

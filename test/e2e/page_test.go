@@ -92,6 +92,14 @@ func TestPageInABrowser(t *testing.T) {
 		}
 	}, "--to", "1h")
 
+	stored, _ := filepath.Glob(filepath.Join(dir, "omptel-traces", "*.sites"))
+	h.Contains(t, h.Read(t, stored[0]), `"built"`)
+	h.Write(t, stored[0], strings.ReplaceAll(h.Read(t, stored[0]), `"built"`, `"other"`))
+	step("sites stored without their time", func(p reportPage) {
+		p.choose("#sites .select", "smooth")
+		p.has("#panel mark", "#pragma omp target")
+	})
+
 	later := time.Now().Add(time.Hour)
 	if err := os.Chtimes(source, later, later); err != nil {
 		t.Fatal(err)
@@ -204,6 +212,20 @@ func TestPageOfManyRanks(t *testing.T) {
 	p.has("#slowest", "The slowest is rank "+slowest+",")
 	p.has("#time .hint", "of 20 processes")
 	p.has("#devices .unfold", "Show all 20 rows")
+
+	// Each rank's button leads to its timeline, or says how to get one that is not drawn.
+	p.is(`document.querySelector("#slowest button").dataset.rank`, slowest)
+	p.Click("#ranks .unfold")
+	p.Click(`#ranks [data-rank="9"]`)
+	p.is(`(({frame, axes}) => axes.find((a) => frame.getBoundingClientRect().top + a.top > 0).name.includes("rank 9,"))(timeline.plot)`, "true")
+	p.Click(`#ranks [data-rank="19"]`)
+	p.has("#timeline-notice", "--rank 19")
+	p.Click("#ranks .unfold")
+
+	p.Click("#sites .select")
+	p.Click("#panel-spans")
+	p.is(markedIsInSight, "true")
+	p.Press(kb.Escape)
 
 	const shown = "#ranks tr:not([hidden]) td:first-child"
 	p.choose("#ranks th button", "kernels")

@@ -124,7 +124,7 @@ func TestTimeline(t *testing.T) {
 	for _, part := range []struct {
 		name string
 		test func(plot)
-	}{{"tooltips", timelineTooltips}, {"wheel", timelineWheel}, {"keys", timelineKeys}, {"highlight", timelineHighlight}, {"touch", timelineTouch}} {
+	}{{"tooltips", timelineTooltips}, {"wheel", timelineWheel}, {"keys", timelineKeys}, {"highlight", timelineHighlight}, {"leads", timelineLeads}, {"touch", timelineTouch}} {
 		t.Run(part.name, func(t *testing.T) {
 			p := plot{browser, t}
 			if p.Resize(1200, 500); part.name == "touch" {
@@ -210,6 +210,34 @@ func timelineHighlight(p plot) {
 	h.Contains(p.t, p.text("timeline-matches"), "5 highlighted")
 }
 
+// markedIsInSight is true if the timeline's current span is in the window and above the panel.
+const markedIsInSight = `(({frame, marked: [{lane}]}) => ((top) => top >= 0 && top + lane.height <= panel.root.offsetTop)(
+	frame.getBoundingClientRect().top + lane.top))(timeline.plot)`
+
+func timelineLeads(p plot) {
+	h.Contains(p.t, p.text("spent"), "times are summed")
+	p.Click("#shares .offloaded .select")
+	p.want(markedIsInSight)
+
+	p.ClickAt(p.Centre(`[...document.querySelectorAll("#alerts p")].find((e) => e.textContent.startsWith("In flight: kernel")).firstElementChild`))
+	h.Contains(p.t, p.text("timeline-spoken"), "kernel last (unfinished)")
+	p.want(markedIsInSight)
+
+	// The longest gap is from the free to the last region.
+	p.Click("#gaps .select")
+	p.Click("#panel-spans")
+	p.want("timeline.plot.gap.from == 150003000 && timeline.plot.gap.to == 250e6")
+	p.want("(({view, gap}) => view.from < gap.from && view.to > gap.to)(timeline.plot) && " + markedIsInSight)
+	p.Press(kb.Escape)
+
+	// The first click of two opens the panel where the second one lands.
+	p.Eval(`timeline.plot.show(0, Infinity), scrollBy(0, timeline.plot.frame.getBoundingClientRect().top +
+		timeline.plot.lanes.find((l) => l.track.name == "device 0 kernels").top - 450)`)
+	p.Settle()
+	p.DoubleClickAt(p.at("device 0 kernels", 0, 50))
+	p.want("timeline.plot.viewLength() == 75e6 && " + markedIsInSight)
+}
+
 func timelineTouch(p plot) {
 	p.want("timeline.plot.width > 340 && document.documentElement.scrollWidth <= 390")
 	p.wantReadableAxis()
@@ -225,6 +253,7 @@ func timelineTouch(p plot) {
 	p.Eval(`document.getElementById("zoom-all").click()`)
 	p.Tap(p.at("device 0 kernels", 0, 280))
 	p.wantTip("kernel last (unfinished)", "storm.c:25")
+	p.want("tip.getBoundingClientRect().bottom <= panel.root.offsetTop && " + markedIsInSight)
 	p.Screenshot("timeline-phone.png")
 }
 

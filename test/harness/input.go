@@ -57,6 +57,12 @@ func (b *Browser) Hover(p Point) { b.input(input.DispatchMouseEvent(input.MouseM
 // ClickAt clicks the left button.
 func (b *Browser) ClickAt(p Point) { b.input(chromedp.MouseClickXY(p.X, p.Y)) }
 
+// DoubleClickAt clicks twice at a place in the window.
+func (b *Browser) DoubleClickAt(p Point) {
+	b.ClickAt(p)
+	b.input(chromedp.MouseClickXY(p.X, p.Y, chromedp.ClickCount(2)))
+}
+
 // Click clicks the first element that a CSS selector matches.
 func (b *Browser) Click(selector string) {
 	b.t.Helper()

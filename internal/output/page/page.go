@@ -56,10 +56,13 @@ func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline, view r
 		sheets = append(sheets, compact(s))
 	}
 	shares, smaller := r.Shares(mostShares)
+	if len(r.Processes) == 1 && r.Totals.RegionTime > r.Processes[0].InRegions {
+		smaller = strings.TrimSpace("Regions overlap, so their times are summed and can exceed the run's. " + smaller)
+	}
 	return page.Execute(w, map[string]any{
 		"Title": r.Title(), "Alerts": alerts(r, known), "Notes": r.Notes(), "Undrawn": undrawn,
 		"Findings": findings, "Hidden": hidden, "Verdict": r.NoFindings(),
-		"Shares": shares, "SharesRemark": smaller, "Slowest": r.SlowestRank(),
+		"Shares": shares, "SharesRemark": smaller, "Slowest": r.SlowestRank(), "Ranks": r.Ranks,
 		"Sheets": sheets, "Totals": r.TotalsTable().Compact(),
 		// The template comes to the data last, when known has every place that it has asked for.
 		"Data":    map[string]any{"timelines": timelines, "command": command, "source": known},

@@ -27,8 +27,9 @@
   /**
    * Marks what concerns a choice, here and in the timeline, and shows it in the panel.
    * @param {Choice | null} choice
+   * @param {TimelineSubject["inFlight"]} [inFlight]
    */
-  function select(choice) {
+  function select(choice, inFlight) {
     const related = new Set(choice ? entries.filter((entry) => concerns(entry, choice)) : []);
     for (const entry of entries) {
       entry.classList.toggle("related", related.has(entry));
@@ -44,8 +45,15 @@
     // A call or a loop has no spans of its own, but leads to sites that have.
     const leadsTo = [...related].map(choiceOf).filter((other) => leadingTo(other).some((id) => sites.includes(id)));
     const all = [...sites, ...leadsTo.flatMap((other) => other.sites)];
-    timeline.highlight(variable ? { variable } : range ? { range } : { sites: [...new Set(all)] });
+    const gap = choice.entry?.matches("#gaps tr, [data-gap]") ? { after: sites[0], before: sites.at(-1) } : undefined;
+    timeline.highlight(variable ? { variable } : range ? { range } : { sites: [...new Set(all)], gap, inFlight });
   }
+
+  /** @type {(link: HTMLElement) => TimelineSubject["inFlight"]} What an alert says of the span at one of its places. */
+  const inFlightAt = (link) => ({
+    kind: link.previousSibling?.textContent.match(/(\w+) at $/)?.[1],
+    thread: Number(link.nextSibling?.textContent.match(/on thread (\d+)/)?.[1]),
+  });
 
   function close() {
     const hadFocus = panel.root.contains(document.activeElement);
@@ -55,15 +63,23 @@
 
   document.addEventListener("click", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
-    const chosen = /** @type {HTMLElement | null} */ (target.closest("[data-place], [data-sites]"));
+    const chosen = /** @type {HTMLElement | null} */ (target.closest("[data-place], [data-sites], [data-rank]"));
     const isCopyingText = !getSelection().isCollapsed && !target.closest("button");
     if (!chosen || isCopyingText) return;
+    if (chosen.dataset.rank) {
+      select(null);
+      timeline.showRank(Number(chosen.dataset.rank));
+      return;
+    }
     const inPanel = panel.root.contains(chosen);
     if (!inPanel) opener = target.closest("button") ?? chosen.querySelector("button");
-    select(chosen.dataset.place ? { sites: [chosen.dataset.place] } : choiceOf(panel.originals.get(chosen) ?? chosen));
-    timeline.reveal();
+    // Who reads a table keeps their place in it. What stands above the timeline leads down to the span.
+    const leadsDown = Boolean(chosen.closest("#alerts, #answer"));
+    if (chosen.dataset.place) select({ sites: [chosen.dataset.place] }, chosen.closest("#alerts") ? inFlightAt(chosen) : undefined);
+    else select(choiceOf(panel.originals.get(chosen) ?? chosen));
     panel.root.focus({ preventScroll: true });
     if (!inPanel) opener.scrollIntoView({ block: "nearest" }); // from under the panel
+    timeline.reveal(leadsDown);
   });
 
   document.addEventListener("spanselect", (event) => {
@@ -71,12 +87,6 @@
     opener = /** @type {HTMLElement} */ (document.activeElement);
     if (site) select({ sites: [site] });
     else if (range) select({ sites: [], range, entry: entries.find((entry) => entry.dataset.range === range) });
-  });
-
-  // The panel must not open over the span that was clicked.
-  document.getElementById("timeline").addEventListener("click", (event) => {
-    const room = 60, covered = event.clientY + room - panel.root.getBoundingClientRect().top;
-    if (!panel.root.hidden && event.target instanceof HTMLCanvasElement && covered > room) scrollBy(0, covered);
   });
 
   // A whole name of C++ is too long to repeat in the markup wherever its short one stands.
@@ -91,7 +101,7 @@
   document.getElementById("panel-close").onclick = close;
   document.getElementById("panel-spans").onclick = () => {
     document.getElementById("time").scrollIntoView();
-    timeline.reveal();
+    timeline.reveal(true);
     document.querySelector("canvas").focus({ preventScroll: true });
   };
 })();

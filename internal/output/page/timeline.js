@@ -19,12 +19,13 @@ const timeline = (() => {
   const matches = add(controls, "span", { id: "timeline-matches", hidden: true }), matchCount = add(matches, "span");
   button(matches, "timeline-previous", "‹", "Previous highlighted span", () => actions.nextHighlighted(-1));
   button(matches, "timeline-next", "›", "Next highlighted span", () => actions.nextHighlighted(1));
-  button(matches, "timeline-slowest", "Slowest", "Slowest highlighted span", reveal);
+  button(matches, "timeline-slowest", "Slowest", "Slowest highlighted span", () => zoomTo(highlighted.slowest, true));
   const zoomer = add(controls, "span", { id: "timeline-zoom" });
   button(zoomer, "zoom-in", "+", "Zoom in", () => actions.zoom(1 / 2));
   button(zoomer, "zoom-out", "−", "Zoom out", () => actions.zoom(2));
   button(zoomer, "zoom-all", "All", "Show all", () => actions.zoom(Infinity));
 
+  const notice = add(root, "p", { id: "timeline-notice", role: "status", hidden: true });
   const frame = add(root, "div", { id: "timeline-plot" });
   const canvas = add(frame, "canvas", { tabIndex: 0, role: "application", ariaLabel: "Timeline by thread and device" });
   const footer = add(root, "div", { id: "timeline-footer" });
@@ -59,6 +60,22 @@ const timeline = (() => {
   let highlighted = null;
   let isDue = false;
 
+  /** Where the part of the window ends that the page's panel leaves free. */
+  const freeHeight = () => document.documentElement.clientHeight - (Number.parseFloat(getComputedStyle(document.documentElement).paddingBottom) || 0);
+
+  /**
+   * Scrolls a lane into the free part of the window, with as much of its process as fits.
+   * @param {SpanLane | MemoryLane} lane
+   */
+  function scrollToLane(lane) {
+    const origin = frame.getBoundingClientRect().top, { lanes } = lane.process, room = 60;
+    const bottom = freeHeight() - (plot.height > innerHeight ? footer.offsetHeight : 0) - 8;
+    /** @type {(first: TimelineLane, last: TimelineLane, moved: number) => number} */
+    const move = (first, last, moved) =>
+      Math.min(origin + first.top - room, Math.max(moved, origin + last.top + last.height - bottom));
+    scrollBy(0, move(lane, lane, move(lanes[0], lanes.at(-1), 0)));
+  }
+
   function redraw() {
     if (!isDue) requestAnimationFrame(draw);
     isDue = true;
@@ -86,12 +103,12 @@ const timeline = (() => {
   }
 
   /**
-   * Shows the tooltip below an item's lane, or above it if the window ends first.
+   * Shows the tooltip below an item's lane, or above it if the window ends or the panel begins first.
    * @param {TimelineItem | null} item
    * @param {number} [x]
    */
   function showTip(item, x) {
-    const origin = frame.getBoundingClientRect(), { clientWidth, clientHeight } = document.documentElement, margin = 6;
+    const origin = frame.getBoundingClientRect(), { clientWidth } = document.documentElement, clientHeight = freeHeight(), margin = 6;
     const above = origin.top + item?.lane.top, below = above + item?.lane.height;
     tip.hidden = !item || below < 0 || above > clientHeight;
     if (tip.hidden) return;
@@ -135,9 +152,7 @@ const timeline = (() => {
     const { lane, index } = item, pixels = (lengthOf(item) / plot.viewLength()) * plot.width;
     if (pixels < 3) centre(item, (lengthOf(item) * plot.width) / 12);
     else if (!plot.isInView(item) || (pixels < plot.width && (lane.times[index] < plot.view.from || lane.endOf(index) > plot.view.to))) centre(item, plot.viewLength());
-    const top = frame.getBoundingClientRect().top + lane.top, room = 40;
-    const bottom = innerHeight - (Number.parseFloat(getComputedStyle(document.documentElement).paddingBottom) || 0); // the page's panel covers that
-    scrollBy(0, Math.min(0, top - room) || Math.max(0, top + lane.height + footer.offsetHeight - bottom));
+    scrollToLane(lane);
     mouse = null;
     setCurrent(item, true);
   }
@@ -191,6 +206,8 @@ const timeline = (() => {
       if (!current) return;
       const { process, rows } = current.lane, row = rows[current.index], { site, variable } = process.labelOf(row);
       document.dispatchEvent(new CustomEvent("spanselect", { detail: { site, variable, range: process.scopes[process.scope[row]] || undefined } }));
+      const { lane } = current, isCovered = frame.getBoundingClientRect().top + lane.top + lane.height > freeHeight();
+      if (isCovered || pinned) scrollToLane(lane);
     },
     clear: () => setCurrent(null, false),
   };
@@ -206,7 +223,7 @@ const timeline = (() => {
    * @param {TimelineSubject | null} wanted
    */
   function highlight(wanted) {
-    subject = wanted;
+    [subject, plot.gap, notice.hidden] = [wanted, null, true];
     for (const lane of highlighted?.lanes ?? []) lane.light(null);
     highlighted = subject && new TimelineHighlight(plot.processes, subject);
     matches.hidden = !highlighted;
@@ -215,11 +232,45 @@ const timeline = (() => {
     redraw();
   }
 
-  /** Zooms to the slowest of the highlighted spans. It does not scroll the page. */
-  function reveal() {
+  /** @type {(item: TimelineItem, scroll: boolean) => void} */
+  function zoomTo(item, scroll) {
+    centre(item, lengthOf(item) * 3);
+    setCurrent(item, false);
+    if (scroll) scrollToLane(item.lane);
+  }
+
+  /**
+   * Zooms to the subject's longest gap, to its unfinished span, or else to its slowest.
+   * @param {boolean} scroll whether the page scrolls there too
+   */
+  function reveal(scroll) {
     if (!highlighted?.slowest) return;
-    centre(highlighted.slowest, lengthOf(highlighted.slowest) * 3);
-    setCurrent(highlighted.slowest, false);
+    plot.gap = subject.gap ? highlighted.longestGap(subject.gap) : null;
+    zoomTo(plot.gap?.item || (subject.inFlight && highlighted.unfinished(subject.inFlight)) || highlighted.slowest, scroll);
+    if (!plot.gap) return;
+    const { from, to } = plot.gap;
+    plot.show(from - (to - from) / 4, (to - from) * 1.5);
+  }
+
+  /**
+   * Scrolls to the whole of a rank's timeline, or says how to get it.
+   * @param {number} rank
+   */
+  function showRank(rank) {
+    const indexOfRank = () => plot.processes.findIndex((process) => process.rank === rank);
+    if (indexOfRank() < 0) {
+      chooser.selectedIndex = 0;
+      chooseProcesses();
+    }
+    notice.hidden = indexOfRank() >= 0;
+    if (!notice.hidden) {
+      notice.textContent = `Rank ${rank} is not drawn here. A report with --rank ${rank} has its timeline.`;
+      return root.scrollIntoView();
+    }
+    actions.clear();
+    actions.zoom(Infinity);
+    canvas.focus({ preventScroll: true });
+    scrollBy(0, frame.getBoundingClientRect().top + plot.axes[indexOfRank()].top - 2 * TimelinePlot.SIZES.TITLE);
   }
 
   function fillControls() {
@@ -262,6 +313,7 @@ const timeline = (() => {
   return {
     ready, plot,
     highlight: (/** @type {TimelineSubject | null} */ wanted) => ready.then(() => highlight(wanted)),
-    reveal: () => ready.then(reveal),
+    reveal: (scroll = false) => ready.then(() => reveal(scroll)),
+    showRank: (/** @type {number} */ rank) => ready.then(() => showRank(rank)),
   };
 })();

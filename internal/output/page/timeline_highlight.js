@@ -1,7 +1,17 @@
 // Finds the spans of some sites, a variable or a range, and steps through them.
 "use strict";
 
-/** @typedef {{sites?: string[], variable?: string, range?: string}} TimelineSubject Its spans match every part that is given. */
+/**
+ * Its spans match each of sites, variable and range that is given. The other parts say which one to show first.
+ * @typedef {object} TimelineSubject
+ * @property {string[]} [sites]
+ * @property {string} [variable]
+ * @property {string} [range]
+ * @property {{after: string, before: string}} [gap] the sites around it
+ * @property {{kind?: string, thread: number}} [inFlight]
+ */
+
+/** @typedef {{item: TimelineItem, from: number, to: number}} TimelineGap A time without offloading, and the span that it follows. */
 
 class TimelineHighlight {
   /**
@@ -30,6 +40,49 @@ class TimelineHighlight {
       this.count++;
       if (busy[row] / count[row] > longest) [longest, this.slowest] = [busy[row] / count[row], { lane, index }];
     });
+  }
+
+  /**
+   * Returns the lit span that never ended and fits a description best, or null.
+   * @param {TimelineSubject["inFlight"]} description
+   * @returns {TimelineItem | null}
+   */
+  unfinished({ kind, thread }) {
+    let found = null, best = -1;
+    this.each((lane, index) => {
+      const { process } = lane, row = lane.rows[index], label = process.labelOf(row);
+      if (!label.unfinished) return;
+      const fit = 2 * Number(process.places[process.place[row]].thread === thread) + Number(label.class === kind || label.name.split(" ")[0] === kind);
+      if (fit > best) [best, found] = [fit, { lane, index }];
+    });
+    return found;
+  }
+
+  /**
+   * Returns the longest time in which a process had nothing open between the spans of two sites, or null.
+   * @param {TimelineSubject["gap"]} sites
+   * @returns {TimelineGap | null}
+   */
+  longestGap({ after, before }) {
+    /** @type {(lane: SpanLane, index: number) => string} */
+    const siteOf = (lane, index) => lane.process.labelOf(lane.rows[index]).site;
+    const onHost = this.lanes.filter(({ track }) => track.region || track.name.endsWith("operations"));
+    let found = null, longest = 0;
+    for (const lane of onHost) {
+      const lanes = onHost.filter((other) => other.process === lane.process);
+      for (let index = 0; index < lane.length; index++) {
+        const from = lane.endOf(index);
+        if (lane.times[index + 1] - from <= longest || siteOf(lane, index) !== after) continue;
+        let to = Infinity, fits = false;
+        for (const other of lanes) {
+          const next = other.firstFrom(from);
+          if (next > 0 && other.endOf(other.farthest[next - 1]) > from) to = from;
+          else if (other.times[next] <= to) [fits, to] = [siteOf(other, next) === before || (fits && other.times[next] === to), other.times[next]];
+        }
+        if (fits && to - from > longest) [longest, found] = [to - from, { item: { lane, index }, from, to }];
+      }
+    }
+    return found;
   }
 
   /**

@@ -24,7 +24,7 @@ const timelineInput = (() => {
   function pointers(frame, actions) {
     /** @type {Map<number, number>} Where each pressed pointer last was, from the left. */
     const pressed = new Map();
-    let dragged = false;
+    let dragged = false, firstClickWasHere = false, isSecondClick = false;
     /** @type {(event: MouseEvent) => [number, number]} */
     function placeOf({ clientX, clientY }) {
       const { left, top } = frame.getBoundingClientRect();
@@ -33,6 +33,7 @@ const timelineInput = (() => {
 
     frame.onpointerdown = (event) => {
       if (event.button !== 0) return;
+      isSecondClick = false;
       pressed.set(event.pointerId, placeOf(event)[0]);
       dragged = pressed.size > 1;
       frame.setPointerCapture(event.pointerId);
@@ -49,11 +50,24 @@ const timelineInput = (() => {
       else actions.zoom(Math.max(Math.abs(before - other), closest) / Math.max(Math.abs(x - other), closest), other);
     };
     frame.onpointerup = (event) => {
-      if (pressed.delete(event.pointerId) && !dragged) actions.pick(...placeOf(event), event.pointerType === "touch");
+      if (pressed.delete(event.pointerId) && !dragged && !isSecondClick) actions.pick(...placeOf(event), event.pointerType === "touch");
     };
     frame.onpointercancel = (event) => pressed.delete(event.pointerId);
     frame.onpointerleave = actions.leave;
-    frame.ondblclick = actions.fit;
+
+    // A click or a tap opens the panel and may scroll the page, so what follows it can land on anything.
+    frame.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
+    document.addEventListener("mousedown", (event) => {
+      if (event.detail === 1) firstClickWasHere = frame.contains(/** @type {Node} */ (event.target));
+      isSecondClick = firstClickWasHere && event.detail > 1;
+      if (isSecondClick) event.preventDefault();
+    }, true);
+    document.addEventListener("click", (event) => {
+      if (!isSecondClick || event.detail < 2) return;
+      event.preventDefault();
+      event.stopPropagation();
+      actions.fit();
+    }, true);
 
     // The plain wheel is left to the page. A pinch on a touchpad comes as the wheel with Ctrl.
     frame.addEventListener("wheel", (event) => {

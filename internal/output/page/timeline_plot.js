@@ -26,6 +26,8 @@ class TimelinePlot {
     this.ticks = [];
     /** @type {TimelineItem[]} These get an outline. */
     this.marked = [];
+    /** @type {TimelineGap | null} This is shaded. */
+    this.gap = null;
     /** @type {Record<string, string>} */
     this.colours = {};
     /** @type {CanvasPattern | null} */
@@ -146,6 +148,7 @@ class TimelinePlot {
     pen.font = "12px system-ui, sans-serif";
     pen.textBaseline = "middle";
     this.drawAxes();
+    if (this.gap) this.drawGap(this.gap);
     for (const lane of this.lanes) {
       if (lane.top + lane.height < top || lane.top > top + height) continue;
       if (lane instanceof MemoryLane) this.drawMemory(lane);
@@ -163,6 +166,16 @@ class TimelinePlot {
   /** @param {TimelineItem} item */
   isInView({ lane, index }) {
     return lane.times[index] <= this.view.to && lane.endOf(index) >= this.view.from;
+  }
+
+  /** @param {TimelineGap} gap */
+  drawGap({ item: { lane }, from, to }) {
+    const { pen } = this, { lanes } = lane.process, x = this.xInView(from), width = this.xInView(to) - x;
+    pen.fillStyle = this.colours.alert;
+    pen.globalAlpha = 0.12;
+    pen.fillRect(x, lanes[0].top, width, lanes.at(-1).top + lanes.at(-1).height - lanes[0].top);
+    pen.globalAlpha = 1;
+    if (width > 36) pen.fillText(this.cut(`longest gap: ${timelineText.duration(to - from)}`, width - 12), x + 8, lane.top + lane.height / 2);
   }
 
   drawAxes() {
