@@ -37,7 +37,7 @@ func (b *bench) liveExport() {
 		workload        string
 		regions, rounds int
 		target          float64
-	}{{"loop", 800000, fewRounds, 1.10}, {"global", 500000, 3, 0}, {"loop", 30000, b.rounds, 0}} {
+	}{{"loop", 800000, b.rounds, 1.10}, {"global", 500000, fewRounds, 0}, {"loop", 30000, b.rounds, 0}} {
 		runs := b.compare(c.rounds, b.live, b.empty, b.work, c.workload, fmt.Sprint(c.regions))
 		seconds := runs.spread(func(_, without sample) float64 { return without.wall.Seconds() }).median
 		b.atMost(fmt.Sprintf("Live export, start to exit of a run of %.1f s. %s", seconds, titles[c.workload]), "%.3f ×", runs.spread(wallRatio), c.target)
