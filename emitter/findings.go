@@ -31,7 +31,7 @@ func (e *Emitter) sendFindings(p *model.Result) {
 	if more := len(advice) - maxFindings; more > 0 {
 		rows = append(rows, note("more findings", fmt.Sprintf("%d more: omptel report --top 0 %s", more, journalName(p.Path))))
 	}
-	if !isWhole(p) {
+	if !p.IsWhole() || p.Unfinished > 0 {
 		rows = append(rows, note("findings may be missing", "a part of the run is not in the trace; omptel report "+journalName(p.Path)+" says which"))
 	}
 
@@ -49,11 +49,6 @@ func (e *Emitter) sendFindings(p *model.Result) {
 		d.id = contentID(d)
 		e.writeUnder(root.id, d)
 	}
-}
-
-// isWhole reports whether the trace has all that the process offloaded.
-func isWhole(p *model.Result) bool {
-	return p.Complete() && !p.Paused && !p.FinalizedEarly && p.Unfinished == 0 && len(p.Losses()) == 0
 }
 
 func note(name, hint string) draft {

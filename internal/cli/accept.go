@@ -8,20 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/spf13/cobra"
-
 	"omptel/internal/cli/runs"
 	"omptel/internal/gate/compare"
 	"omptel/internal/model"
 	"omptel/internal/text"
 )
-
-// admission decides which runs baseline and diff may take.
-type admission struct{ allowFailed bool }
-
-func (d *admission) admissionFlags(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&d.allowFailed, "allow-failed", false, "take a run although its program, or one of its tests or ranks, failed")
-}
 
 // refuseFailed is the error for a run that only --allow-failed lets through.
 func refuseFailed(run *runs.Run, failure string) error {

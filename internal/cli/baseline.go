@@ -19,15 +19,15 @@ const defaultConfig = "omptel.yaml"
 // gate is the flags that baseline and diff share.
 type gate struct {
 	selection
-	admission
-	root       string
-	configFile string
+	allowFailed bool
+	root        string
+	configFile  string
 }
 
 func (g *gate) flags(cmd *cobra.Command) {
 	g.Strict = true
 	g.runFlags(cmd)
-	g.admissionFlags(cmd)
+	cmd.Flags().BoolVar(&g.allowFailed, "allow-failed", false, "take a run although its program, or one of its tests or ranks, failed")
 	cmd.Flags().StringVar(&g.root, "root", "", "name source files relative to `DIR` (default: their Git checkout)")
 	cmd.Flags().StringVar(&g.configFile, "config", "", "read the gate's settings from `FILE` (default: "+defaultConfig+", if there)")
 	g.wrapperFlag(cmd)

@@ -46,7 +46,6 @@ func (s *selection) wrapperFlag(cmd *cobra.Command) {
 type input struct {
 	runs.Journal
 	run      *runs.Run
-	late     time.Duration // how long after its run's first process it began
 	filter   model.Filter
 	wrappers *model.Wrappers // the same for all inputs
 }
@@ -102,7 +101,7 @@ func (s *selection) inputsOf(run *runs.Run) (inputs []input) {
 	scope.LacksRanks = len(s.ranks) == 0 && run.MissingRanks() != ""
 	for _, j := range run.Journals {
 		late := j.Start.Sub(first)
-		in := input{Journal: j, run: run, late: late, filter: model.Filter{From: int64(max(s.from-late, 0)), Sites: s.sites, Ranges: s.ranges, Late: int64(late), Scope: scope}}
+		in := input{Journal: j, run: run, filter: model.Filter{From: int64(max(s.from-late, 0)), Sites: s.sites, Ranges: s.ranges, Late: int64(late), Scope: scope}}
 		if s.to != 0 {
 			in.filter.To = int64(max(s.to-late, 1))
 		}

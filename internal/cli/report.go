@@ -101,7 +101,7 @@ func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (re
 		found.Brief = !wanted.everyGrouping
 		sink, timelines := found.Add, []*timeline.Timeline(nil)
 		if wanted.timelines && slices.ContainsFunc(drawn, func(other input) bool { return other.Path == in.Path }) {
-			picture := timeline.New(j.Process, in.late, in.filter, len(drawn))
+			picture := timeline.New(j.Process, in.filter, len(drawn))
 			sink, timelines = func(s *model.Span) { found.Add(s); picture.Add(s) }, append(timelines, picture)
 		}
 		j.FoldLoops = timelines == nil && found.TakesFoldedLoops()

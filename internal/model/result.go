@@ -53,6 +53,11 @@ type Result struct {
 // Complete reports whether the process is known to have ended in good order.
 func (r *Result) Complete() bool { return r.Finalized && r.Closed && len(r.Damage) == 0 }
 
+// IsWhole reports whether the trace has every event of a process that ran to its end.
+func (r *Result) IsWhole() bool {
+	return r.Complete() && !r.Paused && !r.FinalizedEarly && len(r.Losses()) == 0
+}
+
 // LostEvents is how many events the recorder could not keep.
 func (r *Result) LostEvents() uint64 { return r.Lost + r.Late }
 

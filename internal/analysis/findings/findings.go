@@ -171,7 +171,7 @@ func (d *Detector) report(kind Kind, w *work, cause Cause) *Part {
 // Finish returns the findings, once the process has been read.
 func (d *Detector) Finish(p *model.Result) []*Finding {
 	// Only a whole trace shows that something never happened.
-	if p.Complete() && !p.Paused && !p.FinalizedEarly && len(p.Losses()) == 0 {
+	if p.IsWhole() {
 		for _, left := range p.Blocks {
 			if b := d.find(left); b != nil {
 				v, life := d.device(b.Device), d.lifeOf(b, Cost{})

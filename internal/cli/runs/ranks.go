@@ -161,7 +161,6 @@ func inSlurmShell() bool {
 	if task == "" || err != nil {
 		stat, _ = os.ReadFile("/proc/self/stat")
 	}
-	const terminal = 4 // counted from the field after the program's name
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-	return len(fields) > terminal && fields[terminal] != "0"
+	const terminal = 4
+	return statField(stat, terminal) != "0"
 }

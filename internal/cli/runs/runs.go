@@ -89,7 +89,8 @@ func (f *Found) addJournal(path string, named bool) error {
 	if err != nil {
 		return err
 	}
-	j := Journal{model.NewProcess(path, file.Facts), file.Status().ExportTried, file.Status().Lost}
+	status := file.Status()
+	j := Journal{model.NewProcess(path, file.Facts), status.ExportTried, status.Lost}
 	if named {
 		f.addOutcomesBeside(j)
 	}

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"strconv"
@@ -43,9 +44,14 @@ func pidSpace() string {
 
 func startTime(pid int) string {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	const start = 19 // counted from the field after the program's name
-	if fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])); len(fields) > start {
-		return fields[start]
+	const start = 19
+	return statField(stat, start)
+}
+
+// statField returns a field of /proc/PID/stat, counted from the one after the program's name, or "0" if there is none.
+func statField(stat []byte, index int) string {
+	if fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(fields) > index {
+		return fields[index]
 	}
 	return "0"
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -31,7 +30,7 @@ func TestPageOfThreeProcessesWithTwoTimelines(t *testing.T) {
 	var timelines []*timeline.Timeline
 	for pid, start := range []int{5000, 2000, 3000} {
 		spans, result := pipelinetest.Spans(t, fmt.Sprintf("fact \"pid=%d\"\nfact \"start=%d\"", pid+1, start)+program)
-		a, line := analysis.New(model.Filter{}), timeline.New(result.Process, time.Duration(start-2000), model.Filter{}, 2)
+		a, line := analysis.New(model.Filter{}), timeline.New(result.Process, model.Filter{Late: int64(start - 2000)}, 2)
 		for _, s := range spans {
 			a.Add(s)
 			line.Add(s)

@@ -123,7 +123,7 @@ func (p *Process) trouble() []string {
 	default:
 		line += " No events were lost."
 	}
-	if p.Unfinished == 0 && !p.Damaged && p.LostEvents == 0 {
+	if p.Unfinished == 0 && !p.lacksEvents() {
 		line += " Nothing was in flight."
 	}
 	lines := []string{line}

@@ -72,7 +72,7 @@ func (r *Report) unseen() []string {
 	add(some(func(p *Process) bool { return p.Paused }), "the time in which tracing was paused")
 	add(some(func(p *Process) bool { return p.finalizedEarly }), "what came after the runtime shut the tool down")
 	add(some(func(p *Process) bool { return p.Running }), "what is still to run")
-	add(some(func(p *Process) bool { return !p.closed && !p.Running && !p.Damaged && p.LostEvents == 0 }),
+	add(some(func(p *Process) bool { return !p.closed && !p.Running && !p.lacksEvents() }),
 		"what a process without a clean exit had yet to do, or to free")
 	return parts
 }

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	"omptel/internal/analysis/ledger"
 	"omptel/internal/model"
@@ -47,10 +46,10 @@ type row struct {
 }
 
 // New returns one of share timelines that will be on a page. The process began
-// late after the first of its run, from whose start the page counts, as --from does.
-func New(p *model.Process, late time.Duration, filter model.Filter, share int) *Timeline {
+// filter.Late after the first of its run, from whose start the page counts, as --from does.
+func New(p *model.Process, filter model.Filter, share int) *Timeline {
 	return &Timeline{
-		Rank: p.Rank, Offset: int64(late), Tick: 1, filter: filter, earlier: map[int32]uint64{}, layout: newLayout(), labels: newLabels(share),
+		Rank: p.Rank, Offset: filter.Late, Tick: 1, filter: filter, earlier: map[int32]uint64{}, layout: newLayout(), labels: newLabels(share),
 		exact: new(columns), merged: merger{most: maxBoxes / share},
 	}
 }

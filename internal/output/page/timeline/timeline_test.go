@@ -27,7 +27,7 @@ const header = `
 
 func build(t *testing.T, journal string, filter model.Filter, share int) *Timeline {
 	spans, result := pipelinetest.Spans(t, header+journal)
-	timeline := New(result.Process, 0, filter, share)
+	timeline := New(result.Process, filter, share)
 	for _, s := range spans {
 		timeline.Add(s)
 	}
