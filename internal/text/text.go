@@ -63,7 +63,7 @@ func ParseCount(s string) (uint64, error) {
 func Plural[N int | uint64](n N, noun string) string {
 	switch {
 	case n == 1:
-	case strings.HasSuffix(noun, "y"):
+	case strings.HasSuffix(noun, "y") && !endsInVowel(strings.TrimSuffix(noun, "y")):
 		noun = strings.TrimSuffix(noun, "y") + "ies"
 	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "ch"):
 		noun += "es"
@@ -72,6 +72,8 @@ func Plural[N int | uint64](n N, noun string) string {
 	}
 	return Count(uint64(n)) + " " + noun
 }
+
+func endsInVowel(s string) bool { return strings.TrimRight(s, "aeiou") != s }
 
 // Bytes writes a size in binary units.
 func Bytes(n uint64) string { return humanize.IBytes(n) }

@@ -12,6 +12,7 @@ func TestFormatting(t *testing.T) {
 		{text.Count(1234567), "1,234,567"},
 		{text.Plural(1, "copy"), "1 copy"},
 		{text.Plural(0, "copy"), "0 copies"},
+		{text.Plural(2, "day"), "2 days"},
 		{text.Plural(2, "process"), "2 processes"},
 		{text.Plural(2, "launch"), "2 launches"},
 		{text.Plural(uint64(1000), "span"), "1,000 spans"},

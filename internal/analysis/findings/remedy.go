@@ -9,6 +9,7 @@ import (
 	"omptel/internal/analysis/hoist"
 	"omptel/internal/model"
 	"omptel/internal/source"
+	"omptel/internal/text"
 )
 
 type situation struct {
@@ -132,7 +133,7 @@ func (a *Adviser) Remedy(all ...*Finding) string {
 		}
 	}
 	if n := len(topics) - mostTopics; n > 0 {
-		sentences = append(sentences, fmt.Sprintf("The like holds for %d more loops; report --by caller shows their calls.", n))
+		sentences = append(sentences, "The like holds for "+text.Plural(n, "more loop")+"; report --by caller shows the calls.")
 	}
 	return strings.Join(sentences, " ")
 }
