@@ -29,7 +29,8 @@ type Process struct {
 	Execution  Execution // zero without a rank
 	NodeLocal  bool      // the run's id is known only to the ranks of this node
 	Job        string
-	Fate       Fate // set by the command, which knows the run
+	Test       string // of a suite, as OMPTEL_TEST names it, or ""
+	Fate       Fate   // set by the command, which knows the run
 }
 
 // NewProcess interprets the facts at the head of a journal.
@@ -40,6 +41,7 @@ func NewProcess(journalPath string, facts journal.Facts) *Process {
 	start, _ := facts.Number("start")
 	p.Start = time.Unix(0, start)
 	p.Job = text.Valid(facts.Text("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"))
+	p.Test = text.Valid(strings.TrimSpace(facts.Text("OMPTEL_TEST")))
 	p.Rank, p.Ranks = Rank(facts)
 	if p.Rank != NoRank {
 		p.Execution = newExecution(facts)

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"omptel/internal/model"
@@ -112,16 +111,16 @@ func Unclean(results []*model.Result) string {
 			return slices.ContainsFunc(byPID[key{p.Host, p.Facts.Text(fact)}], func(q *model.Result) bool { return related(q) && isExcused(q) })
 		}
 		excused[p] = by("origin_pid", func(q *model.Result) bool { return q.Family() == p.Family() }) ||
-			by("parent_pid", func(q *model.Result) bool { return sameFacts(p, q, "OMPTEL_TEST") && q.Rank == p.Rank }) ||
+			by("parent_pid", func(q *model.Result) bool { return q.Test == p.Test && q.Rank == p.Rank }) ||
 			by("pid", func(q *model.Result) bool {
-				return q.Start.After(p.Start) && q.Rank == p.Rank && sameFacts(p, q, "parent_pid", "OMPTEL_TEST", "OMPTEL_STARTED_BY")
+				return q.Start.After(p.Start) && q.Rank == p.Rank && q.Test == p.Test && sameFacts(p, q, "parent_pid", "OMPTEL_STARTED_BY")
 			})
 		return excused[p]
 	}
 	var failures []string
 	for _, p := range results {
 		if !isExcused(p) {
-			who := subject(p.Program, strings.TrimSpace(p.Facts.Text("OMPTEL_TEST")), p.Rank)
+			who := subject(p.Program, p.Test, p.Rank)
 			failures = append(failures, fmt.Sprintf("had no clean exit of %s (pid %d)", who, p.PID))
 		}
 	}

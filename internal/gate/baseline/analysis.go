@@ -68,9 +68,7 @@ func (a *Analysis) addSize(metric Metric, s *model.Span) {
 }
 
 // test names the test that the process belongs to.
-func (a *Analysis) test() string {
-	return cmp.Or(text.Valid(strings.TrimSpace(a.result.Facts.Text("OMPTEL_TEST"))), a.result.Program)
-}
+func (a *Analysis) test() string { return cmp.Or(a.result.Test, a.result.Program) }
 
 // withSize keeps the largest sizes, in order.
 func withSize(sizes []uint64, size uint64) []uint64 {

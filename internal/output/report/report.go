@@ -187,9 +187,8 @@ func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 	for _, open := range p.InFlight {
 		entry.InFlight = append(entry.InFlight, InFlight{open.Kind.String(), sourceOf(open.Site), open.TID})
 	}
-	test := p.Facts.Text("OMPTEL_TEST")
-	r.mixed = r.mixed || len(r.Processes) > 0 && test != r.test || !entry.ranked && len(a.Totals.Rows) > 0
-	r.Processes, r.test = append(r.Processes, entry), test
+	r.mixed = r.mixed || len(r.Processes) > 0 && p.Test != r.test || !entry.ranked && len(a.Totals.Rows) > 0
+	r.Processes, r.test = append(r.Processes, entry), p.Test
 	if entry.ranked {
 		r.ranks[p.Rank] = true
 	}

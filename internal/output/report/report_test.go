@@ -84,6 +84,13 @@ func TestRanksMerge(t *testing.T) {
 	expect(t, []string{"rank 0: peak 2048, busy 120, idle 50", "rank 1: peak 2048, busy 420, idle 50", "rank 2: peak 0, busy 100, idle 0"}, devices)
 }
 
+func TestRanksOfOneTestAreOneJob(t *testing.T) {
+	for other, want := range map[string]bool{"heat": true, "heat ": true, "wave": false} {
+		r := build(t, model.Filter{}, rank(0)+`fact "OMPTEL_TEST=heat"`+solve(100), rank(1)+`fact "OMPTEL_TEST=`+other+`"`+solve(100))
+		expect(t, want, r.isOneJob())
+	}
+}
+
 func TestNoOffload(t *testing.T) {
 	for name, test := range map[string]struct {
 		filter   model.Filter
