@@ -54,8 +54,11 @@ type Result struct {
 func (r *Result) Complete() bool { return r.Finalized && r.Closed && len(r.Damage) == 0 }
 
 // IsWhole reports whether the trace has every event of a process that ran to its end.
-func (r *Result) IsWhole() bool {
-	return r.Complete() && !r.Paused && !r.FinalizedEarly && len(r.Losses()) == 0
+func (r *Result) IsWhole() bool { return r.IsWholeButForPauses() && !r.Paused }
+
+// IsWholeButForPauses is IsWhole for an analysis that starts afresh at each pause.
+func (r *Result) IsWholeButForPauses() bool {
+	return r.Complete() && !r.FinalizedEarly && len(r.Losses()) == 0
 }
 
 // LostEvents is how many events the recorder could not keep.

@@ -130,8 +130,8 @@ func (d *Detector) step(s *model.Span) {
 
 // Finish returns the findings, once the process has been read.
 func (d *Detector) Finish(p *model.Result) []*findings.Finding {
-	// Only a whole trace shows that a copy never came.
-	whole := p.Complete() && !p.FinalizedEarly && len(p.Losses()) == 0
+	// Only a whole trace shows that a copy never came. Add has dropped the suspicions from before any pause.
+	whole := p.IsWholeButForPauses()
 	for _, at := range slices.SortedFunc(maps.Keys(d.mappings), func(a, b place) int {
 		return cmp.Or(cmp.Compare(a.device, b.device), cmp.Compare(a.start, b.start))
 	}) {
