@@ -99,6 +99,7 @@ func (s *Site) repeat(again *Site) {
 	if again.Work[Kernels] > s.Work[Kernels] {
 		s.Count, s.Work[Kernels], s.SingleTeam = again.Count, again.Work[Kernels], again.SingleTeam
 	}
+	mergeSizes(s.SeenSizes, again.SeenSizes)
 	s.Times = append(s.Times, again.Times...)
 }
 

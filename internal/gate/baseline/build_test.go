@@ -89,6 +89,7 @@ func TestRepetitions(t *testing.T) {
 			Work: Counts{Kernels: 1, Allocs: 1, AllocBytes: 8, H2DCopies: 1, H2DBytes: 8}},
 	}, b.Sites)
 	expect(t, uint64(300), b.Sites[0].Seen[H2DBytes])
+	expect(t, []uint64{100, 300}, b.Sites[0].SeenSizes[H2DBytes])
 	expect(t, []int64{900, 900}, b.Times)
 }
 
