@@ -48,6 +48,11 @@ func Load(path string) (*Baseline, error) {
 	}
 	for _, part := range append(b.Tests, &b) {
 		slices.SortStableFunc(part.Sites, CompareSites)
+		for _, site := range part.Sites {
+			if site.Work == nil { // an edit has removed it
+				site.Work = Counts{}
+			}
+		}
 	}
 	return &b, nil
 }

@@ -35,6 +35,7 @@ func TestLoadTakesEditedFiles(t *testing.T) {
 		"CRLF":              strings.ReplaceAll(written, "\n", "\r\n"),
 		"a byte-order mark": "\ufeff" + written,
 		"UTF-16":            utf16,
+		"no empty work":     strings.Replace(written, `"work": {}`, `"work": null`, 1),
 		"an unknown field":  strings.Replace(written, "{", `{"comment": "=======",`, 1),
 	} {
 		t.Run(name, func(t *testing.T) {
