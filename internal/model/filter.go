@@ -72,15 +72,15 @@ func remember[K comparable](answers *map[K]bool, key K, decide func() bool) bool
 	return answer
 }
 
-// matchAny reports whether a pattern names a site, or with orLambda the place that people are shown for it.
+// matchAny reports whether a pattern names a site, or with orLambda the lambda that is its kernel.
 func matchAny(patterns []string, site *source.Site, orLambda bool) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		if lambda := site.Lambda; orLambda && lambda != nil {
-			if place := (source.Site{Frame: *lambda, Dir: site.Dir}); MatchSite(pattern, place.Path(), place.Function, place.Line) {
-				return true
-			}
+		// A file that the compiler was given as ../src/heat.c is shown so, and that is no part of its path.
+		names := func(f source.Frame) bool {
+			return MatchSite(pattern, f.PathIn(site.Dir), f.Function, f.Line) || MatchSite(pattern, f.File, f.Function, f.Line)
 		}
-		return MatchSite(pattern, site.Path(), site.Function, site.Line) || site.Alias != "" && MatchSite(pattern, site.Path(), site.Alias, site.Line)
+		return names(site.Frame) || orLambda && site.Lambda != nil && names(*site.Lambda) ||
+			site.Alias != "" && names(source.Frame{File: site.File, Line: site.Line, Function: site.Alias})
 	})
 }
 

@@ -1,6 +1,10 @@
 package model
 
-import "testing"
+import (
+	"testing"
+
+	"omptel/internal/source"
+)
 
 func TestMatchSite(t *testing.T) {
 	for pattern, want := range map[string]bool{
@@ -9,6 +13,15 @@ func TestMatchSite(t *testing.T) {
 		"eat.c": false, "src": false, "heat.c:1": false, "other.c:10": false, "heat.c:main": false, "[": false, "": false,
 	} {
 		if got := MatchSite(pattern, "/home/src/heat.c", "ns::operator[]", 10); got != want {
+			t.Errorf("%q matches: %v", pattern, got)
+		}
+	}
+}
+
+func TestAPatternMayNameTheFileAsTheCompilerWasGivenIt(t *testing.T) {
+	site := &source.Site{Frame: source.Frame{File: "../src/heat.c", Line: 10}, Dir: "/home/build"}
+	for pattern, want := range map[string]bool{"../src/heat.c:10": true, "home/src/heat.c": true, "../heat.c": false} {
+		if got := (&Filter{Sites: []string{pattern}}).MatchAt(0, site, nil); got != want {
 			t.Errorf("%q matches: %v", pattern, got)
 		}
 	}

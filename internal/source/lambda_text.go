@@ -20,7 +20,7 @@ func LambdaText(site *Site) string {
 	if site.Lambda == nil || site.Lambda.Line <= 0 || site.LambdaColumn <= 0 {
 		return ""
 	}
-	file := readSource((&Site{Frame: *site.Lambda, Dir: site.Dir}).Path(), site.Built)
+	file := readSource(site.Lambda.PathIn(site.Dir), site.Built)
 	if file == nil || site.Lambda.Line >= len(file.lineStarts) {
 		return ""
 	}

@@ -21,6 +21,14 @@ type Frame struct {
 // ShortName is the function's name for people; see the function ShortName.
 func (f Frame) ShortName() string { return ShortName(f.Function) }
 
+// PathIn is the file's path, given the folder in which the compiler ran.
+func (f Frame) PathIn(dir string) string {
+	if f.File == "" || path.IsAbs(f.File) {
+		return f.File
+	}
+	return path.Join(dir, f.File)
+}
+
 // Site is what is known about a code address.
 type Site struct {
 	Frame
@@ -63,12 +71,7 @@ type Site struct {
 }
 
 // Path is the source file's absolute path, as far as it is known.
-func (s *Site) Path() string {
-	if s.File == "" || path.IsAbs(s.File) {
-		return s.File
-	}
-	return path.Join(s.Dir, s.File)
-}
+func (s *Site) Path() string { return s.PathIn(s.Dir) }
 
 // Identity is equal for all the addresses of one line, in any process: one
 // pragma in an unrolled loop has several.

@@ -70,7 +70,7 @@ func (n *names) rooted(path, given string) string {
 
 func (n *names) place(frame source.Frame, dir string) Place {
 	place := Place{frame.File, frame.Function, frame.Line}
-	if path := filepath.Clean((&source.Site{Frame: frame, Dir: dir}).Path()); filepath.IsAbs(path) {
+	if path := filepath.Clean(frame.PathIn(dir)); filepath.IsAbs(path) {
 		place.File = cmp.Or(n.rooted(path, frame.File), relative(path, n.shared), filepath.Base(path))
 	}
 	return place
