@@ -145,7 +145,7 @@ func parse(name, text string) *file {
 		read = readFortran
 		f.fixedForm = slices.Contains([]string{".f", ".for", ".ftn", ".fpp", ".f77"}, strings.ToLower(path.Ext(name)))
 	}
-	if !read(f, strings.ReplaceAll(text, "\r\n", "\n")) {
+	if !read(f, strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")) {
 		return nil
 	}
 	return f

@@ -27,6 +27,9 @@ func readC(f *file, text string) bool {
 		rest = rest[len(word):]
 		start := line
 		line += strings.Count(word, "\n")
+		if strings.HasPrefix(word, "//") || strings.HasPrefix(word, "/*") {
+			continue
+		}
 		if strings.HasSuffix(word, `"`) || strings.HasSuffix(word, "'") {
 			word = aString
 		}
@@ -35,7 +38,7 @@ func readC(f *file, text string) bool {
 			hash.headEnd, hash.last = start, start
 			f.noteMacro(start, hash.words)
 			hash = nil
-		case strings.TrimSpace(word) == "" || word == "\\\n" || strings.HasPrefix(word, "//") || strings.HasPrefix(word, "/*"):
+		case strings.TrimSpace(word) == "" || word == "\\\n":
 		case hash != nil:
 			hash.words = append(hash.words, word)
 		default:

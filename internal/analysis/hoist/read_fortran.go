@@ -7,8 +7,9 @@ import (
 )
 
 var (
-	fortranToken = regexp.MustCompile(`"[^"]*"|'[^']*'|!.*|\.[a-z]+\.|\d+(?:\.\d+)?(?:[ed][-+]?\d+)?(?:_\w+)?|[a-z_][\w$]*|::|=>|\*\*|[=/<>]=|\S`)
-	fortranEnds  = set("do if select block associate where forall subroutine function program module submodule procedure interface type")
+	fortranToken   = regexp.MustCompile(`"[^"]*"|'[^']*'|!.*|\.[a-z]+\.|\d+(?:\.\d+)?(?:[ed][-+]?\d+)?(?:_\w+)?|[a-z_][\w$]*|::|=>|\*\*|[=/<>]=|\S`)
+	fortranEnds    = set("do if select block associate where forall subroutine function program module submodule procedure interface type")
+	fortranSelects = set("select selectcase selecttype selectrank")
 	// The directives that apply to the next loop or statement, so that their end may be left out.
 	loopDirectives = []string{"do", "loop", "distribute", "simd", "taskloop", "atomic", "tile", "unroll"}
 )
@@ -135,7 +136,7 @@ func fortranKind(w words, parent *statement) (kind statementKind, name string) {
 		return container, w[len(w)-1]
 	case first == "interface", first == "abstract", first == "type" && w.at(1) != "(" && w.at(1) != "is":
 		return container, ""
-	case first == "if" && w.at(afterGroup) == "then", strings.HasPrefix(first, "select"), first == "block", first == "associate",
+	case first == "if" && w.at(afterGroup) == "then", fortranSelects[first], first == "block", first == "associate",
 		(first == "where" || first == "forall") && afterGroup == len(w):
 		return block, ""
 	}
