@@ -59,6 +59,7 @@ func cDeclarations(w words) (list []declaration) {
 		if d.initial = part.from(i); part.at(i) == "=" {
 			d.initial = part.from(i + 1)
 		}
+		d.constant = d.constant && (builtIn || d.rank > 0) // const auto p is a constant pointer, whose elements may be written
 		plain := builtIn && !d.reference && !w[:start].has("extern")
 		d.scalar, d.integer = plain && d.rank == 0, plain && integer && d.rank == 0
 		d.array = !pointer && d.rank > 0 && !d.reference
@@ -94,7 +95,7 @@ func fortranDeclarations(w words) (list []declaration) {
 		entities = w.from(next)
 	}
 	for _, part := range entities.split(",") {
-		d := declaration{variable: &variable{name: part.at(0), constant: attributes.has("parameter", "in")}}
+		d := declaration{variable: &variable{name: part.at(0), constant: attributes.has("parameter", "in") && !attributes.has("out")}}
 		if i := slices.Index(attributes, "dimension"); part.at(1) == "(" {
 			d.bounds, _ = part.group(1)
 		} else if i >= 0 {

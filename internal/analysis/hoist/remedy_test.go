@@ -113,6 +113,22 @@ func TestRemediesInC(t *testing.T) {
 	}
 }
 
+// The const of a type such as auto or a typedef may be the pointer's, and not its elements'.
+func TestOnlyConstantElementsAreNotWritten(t *testing.T) {
+	const program = `#define N 64
+void step() {
+  const auto k = new double[N];
+  for (int t = 0; t < 9; t++)
+#pragma omp target map(to: k[0:N]) // @0 step
+    for (int i = 0; i < N; i++) k[i]++;
+}`
+	stack := stackOf(t, "p.cpp", program)
+	got := Remedy(Loop(stack), []Construct{{stack, []Array{{Name: "k[0:N]", To: true, Known: true}}}})
+	if !strings.Contains(got, "a kernel may write k") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestParametersMustBeDifferentArrays(t *testing.T) {
 	program := strings.Replace(cProgram[:strings.Index(cProgram, "  for (int t")], "int main(void) {", `
 static void solve(double *x, double *y, double *z) {
@@ -142,6 +158,9 @@ func TestRemediesInFortran(t *testing.T) {
 		{"step(a, b", "step(a(t:), b", "u cannot be mapped before the loop"},
 		{"  end subroutine", "call inner; contains; subroutine inner; u(1) = 0; end subroutine; end subroutine", "the host uses a inside the loop, at p.f90:12"},
 		{"integer :: t", "equivalence (a, b)", "cannot follow equivalence"},
+	})
+	checkEdits(t, "p.f90", strings.Replace(fortranProgram, "w(i) = k(i)", "k(i) = 0", 1), []edit{
+		{"real(8) :: u(n)", "real(8), intent(in out) :: u(n)", "a kernel may write k at p.f90:9"},
 	})
 }
 
