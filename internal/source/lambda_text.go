@@ -2,13 +2,9 @@ package source
 
 import (
 	"bytes"
-	"os"
 	"strings"
-	"sync"
 	"text/scanner"
 	"unicode"
-
-	"omptel/internal/journal"
 )
 
 // LambdaText returns a short hash of the source of a site's lambda, in which neither its place nor
@@ -20,7 +16,7 @@ func LambdaText(site *Site) string {
 	if site.Lambda == nil || site.Lambda.Line <= 0 || site.LambdaColumn <= 0 {
 		return ""
 	}
-	file := readSource(site.Lambda.PathIn(site.Dir), site.Built)
+	file := ReadFile(site.Lambda.PathIn(site.Dir), site.Built, anySize)
 	if file == nil || site.Lambda.Line >= len(file.lineStarts) {
 		return ""
 	}
@@ -29,42 +25,6 @@ func LambdaText(site *Site) string {
 		return ""
 	}
 	return hashWords(lambdaTokens(file.text[start:]))
-}
-
-type sourceFile struct {
-	modified   int64
-	text       []byte
-	lineStarts []int // and the file's end
-
-	split  sync.Once
-	pieces []piece // is set by split
-}
-
-// sourceFiles has a *sourceFile for each path, since one file may hold thousands of lambdas.
-var sourceFiles sync.Map
-
-// readSource returns nil for a file that cannot be read, or was written after a time.
-func readSource(path string, built int64) *sourceFile {
-	info, err := os.Stat(path)
-	if err != nil || info.ModTime().UnixNano() > built {
-		return nil
-	}
-	file := &sourceFile{modified: info.ModTime().UnixNano(), lineStarts: []int{0}}
-	if cached, ok := sourceFiles.Load(path); ok {
-		if known := cached.(*sourceFile); known.modified == file.modified && int64(len(known.text)) == info.Size() {
-			return known
-		}
-	}
-	if file.text, err = journal.ReadRegular(path); err != nil {
-		return nil
-	}
-	end := 0
-	for line := range bytes.Lines(file.text) {
-		end += len(line)
-		file.lineStarts = append(file.lineStarts, end)
-	}
-	sourceFiles.Store(path, file)
-	return file
 }
 
 // lambdaTokens reads the lambda or the macro's call that a text begins with. It returns nil if there is neither.

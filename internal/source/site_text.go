@@ -3,7 +3,6 @@ package source
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"path"
 	"sort"
 	"strings"
 )
@@ -55,20 +54,14 @@ func piecesAt(site *Site) (all []piece, first int, fortran bool) {
 	if site.File == "" || site.Line <= 0 {
 		return nil, 0, false
 	}
-	file := readSource(site.Path(), site.Built)
+	file := ReadFile(site.Path(), site.Built, anySize)
 	if file == nil {
 		return nil, 0, false
 	}
-	var fixedForm bool
-	switch strings.ToLower(path.Ext(site.File)) {
-	case ".f", ".for", ".ftn", ".fpp", ".f77":
-		fortran, fixedForm = true, true
-	case ".f90", ".f95", ".f03", ".f08", ".f18":
-		fortran = true
-	}
+	fortran = IsFortran(site.File)
 	file.split.Do(func() {
 		if fortran {
-			file.pieces = fortranPieces(string(file.text), fixedForm)
+			file.pieces = fortranPieces(file.Text(), IsFixedForm(site.File))
 		} else {
 			file.pieces = cPieces(file.text)
 		}

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,11 +25,6 @@ func Spell(file, function string) string {
 		function = strings.ReplaceAll(function, "> >", ">>")
 	}
 	return function
-}
-
-// IsFortran reports whether a file has the name of a Fortran source.
-func IsFortran(file string) bool {
-	return slices.Contains([]string{".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95", ".f03", ".f08", ".f18"}, strings.ToLower(path.Ext(file)))
 }
 
 // fortranProcedure drops the underscore that the linker's name of an external procedure ends in.

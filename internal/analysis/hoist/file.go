@@ -1,13 +1,11 @@
 package hoist
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
-	"omptel/internal/journal"
 	"omptel/internal/source"
 )
 
@@ -103,47 +101,37 @@ func (f *file) at(line int, callee string) (found *statement) {
 	return found
 }
 
-type version struct {
-	path           string
-	size, modified int64
-}
-
-var files = struct {
+// parsed has the files that were read lately, with nil for those that are not understood.
+var parsed = struct {
 	sync.Mutex
-	read map[version]*file
-}{read: map[version]*file{}}
+	files map[*source.File]*file
+}{files: map[*source.File]*file{}}
 
 // open returns a site's source file, or nil if it is missing, too large, not understood, or newer than the program.
 func open(site *source.Site, built int64) *file {
-	info, err := os.Stat(site.Path())
-	if err != nil || !path.IsAbs(site.Path()) || info.Size() > largestFile || info.ModTime().UnixNano() > built {
+	saved := source.ReadFile(site.Path(), built, largestFile)
+	if saved == nil {
 		return nil
 	}
-	files.Lock()
-	defer files.Unlock()
-	key := version{site.Path(), info.Size(), info.ModTime().UnixNano()}
-	f, known := files.read[key]
+	parsed.Lock()
+	defer parsed.Unlock()
+	f, known := parsed.files[saved]
 	if !known {
-		if len(files.read) >= mostFiles {
-			clear(files.read)
+		if len(parsed.files) >= mostFiles {
+			clear(parsed.files)
 		}
-		if info.Size() > 0 { // the files of /proc claim to be empty, and some never end
-			if data, err := journal.ReadRegular(key.path); err == nil {
-				f = parse(path.Base(key.path), string(data))
-			}
-		}
-		files.read[key] = f
+		f = parse(path.Base(site.File), saved.Text())
+		parsed.files[saved] = f
 	}
 	return f
 }
 
 // parse returns nil if the text's blocks do not close.
 func parse(name, text string) *file {
-	f := &file{name: name, fortran: source.IsFortran(name), top: &statement{kind: container}, macros: map[string]macro{}}
+	f := &file{name: name, fortran: source.IsFortran(name), fixedForm: source.IsFixedForm(name), top: &statement{kind: container}, macros: map[string]macro{}}
 	read := readC
 	if f.fortran {
 		read = readFortran
-		f.fixedForm = slices.Contains([]string{".f", ".for", ".ftn", ".fpp", ".f77"}, strings.ToLower(path.Ext(name)))
 	}
 	if !read(f, strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")) {
 		return nil

@@ -1,5 +1,10 @@
 // Package hoist says where a mapping that is repeated should go instead: at which
-// loop, and under which names. It imports journal, source and text.
+// loop, and under which names. It imports source and text.
+//
+// It understands just enough C, C++ and Fortran to prove that an edit is safe, and gives the reason where it cannot.
+// The readers turn a file into a tree of statements, and Loop finds a stack's loop in that. A walk then follows one
+// turn of the loop through its calls, and notes which arrays the host uses and which the kernels map and write.
+// planFor decides from those notes whether the arrays can stay on the device, and Remedy words the answer.
 package hoist
 
 import "omptel/internal/source"

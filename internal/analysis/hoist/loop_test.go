@@ -65,3 +65,15 @@ func TestLoopInTheSource(t *testing.T) {
 		}
 	}
 }
+
+// With -fdebug-compilation-dir=. the path is relative.
+func TestSourceInTheCurrentFolder(t *testing.T) {
+	stack := stackOf(t, "p.c", cProgram)
+	t.Chdir(filepath.Dir(stack[0].File))
+	for _, site := range stack {
+		site.Dir, site.File = ".", "p.c"
+	}
+	if got := Loop(stack); got != stack[1] {
+		t.Errorf("got %v, want the call in main", got)
+	}
+}
