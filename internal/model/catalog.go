@@ -20,6 +20,7 @@ type Catalog struct {
 	byIdentity map[source.Frame]*siteKeys
 	keyCount   int
 	variables  [1 << variableBits]namedAddress // the latest with each hash
+	namer      source.Namer
 	stacks     map[stackRecord]*Stack
 
 	wrappers    *Wrappers // nil without any
@@ -115,10 +116,10 @@ func (c *Catalog) chargedKeys(by call) *siteKeys {
 // Mapping returns the mapping of a variable, or of "", that a key's site allocates.
 func (c *Catalog) Mapping(key *Key, variable string) *Mapping {
 	last := Entry(&c.lastMapping, key.Index)
-	if *last != nil && (*last).Variable == variable {
+	if variable = WholeVariable(variable); *last != nil && (*last).Variable == variable {
 		return *last
 	}
-	wanted := Mapping{Site: key.Site, Variable: WholeVariable(variable)}
+	wanted := Mapping{Site: key.Site, Variable: variable}
 	if c.mappings[wanted] == nil {
 		c.mappings[wanted] = &Mapping{key.Site, wanted.Variable, len(c.mappings)}
 	}
@@ -133,7 +134,7 @@ func (c *Catalog) Variable(number uint32, host uint64) string {
 	}
 	recent := &c.variables[(host+uint64(number))*0x9e3779b97f4a7c15>>(64-variableBits)]
 	if recent.number != number || recent.host != host {
-		*recent = namedAddress{number, host, c.resolve(number).VariableAt(host)}
+		*recent = namedAddress{number, host, c.namer.VariableAt(c.resolve(number), host)}
 	}
 	return recent.name
 }

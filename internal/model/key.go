@@ -45,8 +45,12 @@ type Mapping struct {
 
 // WholeVariable takes the offset off the name of a part of a global variable, such as table+64.
 func WholeVariable(name string) string {
-	if rest := strings.TrimRight(name, "0123456789"); rest != name && strings.HasSuffix(rest, "+") {
-		return rest[:len(rest)-1]
+	end := len(name)
+	for end > 0 && name[end-1] >= '0' && name[end-1] <= '9' { // TrimRight is several times slower, and this runs for each copy
+		end--
+	}
+	if whole, isPart := strings.CutSuffix(name[:end], "+"); isPart && end < len(name) {
+		return whole
 	}
 	return name
 }

@@ -15,26 +15,42 @@ type Global struct {
 	Bytes  uint64 `json:"bytes"`
 }
 
-// VariableAt names the data at an address of the process, for which the recorder gave this site.
-func (s *Site) VariableAt(address uint64) string {
+// Namer names variables by their addresses. It remembers the names of symbols, because a program
+// may map millions of slices of one array, and demangling is slow. The zero value is ready.
+type Namer struct{ bySymbol map[string]string }
+
+// VariableAt names the data at an address of the process, for which the recorder gave a site.
+func (n *Namer) VariableAt(s *Site, address uint64) string {
 	if s.Globals == nil {
 		return s.Variable
 	}
-	return nameAt(s.Globals, int64(address-s.Start))
+	return n.nameAt(s.Globals, int64(address-s.Start))
 }
 
 // nameAt names the first variable that holds an offset, with the offset into it if there is one.
-func nameAt(globals []Global, offset int64) string {
+func (n *Namer) nameAt(globals []Global, offset int64) string {
 	for _, g := range globals {
 		switch into := uint64(offset - g.Offset); {
 		case into >= g.Bytes:
 		case into == 0 || g.Symbol == "":
-			return g.name()
+			return n.nameOf(g)
 		default:
-			return g.name() + "+" + strconv.FormatUint(into, 10)
+			return n.nameOf(g) + "+" + strconv.FormatUint(into, 10)
 		}
 	}
 	return ""
+}
+
+func (n *Namer) nameOf(g Global) string {
+	name, known := n.bySymbol[g.Symbol]
+	if !known {
+		if n.bySymbol == nil {
+			n.bySymbol = map[string]string{}
+		}
+		name = g.name()
+		n.bySymbol[g.Symbol] = name
+	}
+	return name
 }
 
 func (g Global) name() string {

@@ -12,7 +12,7 @@ import (
 func (m *module) locate(site *Site, at address, dwarfUse DWARFUse) {
 	switch at.role {
 	case journal.RoleGlobal:
-		site.Variable = nameAt(m.globalsIn(at.offset, 1), 0)
+		site.Variable = new(Namer).nameAt(m.globalsIn(at.offset, 1), 0)
 		return
 	case journal.RoleData:
 		site.Globals = m.globalsIn(at.offset, at.bytes)
