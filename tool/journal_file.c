@@ -207,6 +207,11 @@ bool file_create(void) {
   guard_enter(&g, &lock);
   make_folders();
   descriptor = move_high(create_exclusively());
+  // This lock tells omptel clean that the process lives. It belongs to the open file, so the header's
+  // mapping keeps it if the program closes the descriptor. It lies past all data, since SMB enforces locks.
+  enum { SET_OPEN_FILE_LOCK = 37 }; // F_OFD_SETLK, which glibc 2.17 does not name
+  struct flock alive = {.l_type = F_WRLCK, .l_start = (off_t)1 << 62, .l_len = 1};
+  if (descriptor >= 0) fcntl(descriptor, SET_OPEN_FILE_LOCK, &alive);
   bool created = descriptor >= 0 && !fstat(descriptor, &identity) && write_head();
   int error = errno;
   if (created) {

@@ -43,7 +43,7 @@ func Main(args []string, stdout, stderr io.Writer) launch.Exit {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	cobra.EnableCommandSorting = false
-	root.AddCommand(a.runCommand(), a.reportCommand(), a.exportCommand(), a.baselineCommand(), a.diffCommand(), a.doctorCommand(), a.dumpCommand())
+	root.AddCommand(a.runCommand(), a.reportCommand(), a.exportCommand(), a.baselineCommand(), a.diffCommand(), a.cleanCommand(), a.doctorCommand(), a.dumpCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -28,6 +28,8 @@ func (b brokenFile) isOurs() bool { return !errors.Is(b.err, journal.ErrNotFile)
 
 func (b brokenFile) isJournal() bool { return b.isOurs() && filepath.Ext(b.path) == journal.Extension }
 
+func (b brokenFile) isMark() bool { return filepath.Ext(b.path) == markExtension }
+
 // noteBroken keeps the error, if any, of reading a file in a folder.
 func (f *Found) noteBroken(path string, err error) {
 	// macOS keeps the attributes of a file x in ._x.
@@ -60,7 +62,7 @@ func (f *Found) ErrorsOf(r *Run) (errs []error) {
 func (f *Found) assignUnreadable() {
 	for _, b := range f.broken {
 		for _, r := range f.Runs {
-			if b.isJournal() && f.mayHold(r, b) {
+			if (b.isJournal() || b.isMark()) && f.mayHold(r, b) {
 				r.Unreadable = append(r.Unreadable, text.Valid(b.err.Error()))
 			}
 		}
@@ -121,7 +123,7 @@ func (f *Found) isOfSeries(r *Run, choice Choice, b brokenFile) bool {
 func (f *Found) mayHold(r *Run, b brokenFile) bool {
 	names := func(r *Run) bool { return slices.Contains(r.Files, b.name()) }
 	switch {
-	case filepath.Ext(b.path) == outcomeExtension:
+	case filepath.Ext(b.path) == outcomeExtension, b.isMark():
 		return b.isOurs() && strings.HasPrefix(b.name(), hashOf(r.ID))
 	case !b.isJournal():
 		return b.isOurs() && b.name() == recordName(r.ID)

@@ -15,7 +15,7 @@ import (
 func (r *Run) CheckEnded() error {
 	for _, o := range r.Outcomes {
 		switch {
-		case o.running:
+		case o.lockError != nil:
 			return fmt.Errorf("run %s is still running: omptel run has not seen %s end; wait for it", r.ID, o.subject())
 		case o.Untraced != "":
 			return fmt.Errorf("run %s was not traced whole: %s; mend that, and run it again in an empty folder", r.ID, o.Untraced)

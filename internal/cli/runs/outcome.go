@@ -28,6 +28,7 @@ type Outcome struct {
 	Test     string    `json:"test,omitempty"`
 	Rank     *int      `json:"rank,omitempty"` // if omptel run was one rank of a job
 	Start    time.Time `json:"start"`
+	By       *Command  `json:"by,omitempty"`
 	End      time.Time `json:"end,omitzero"`
 	Status   int       `json:"status,omitempty"`
 	Signal   int       `json:"signal,omitempty"`
@@ -35,13 +36,14 @@ type Outcome struct {
 	Untraced string    `json:"untraced,omitempty"` // why a journal is missing, or may be
 	Files    []string  `json:"journals,omitempty"`
 
-	lock    *os.File // held by omptel run until the end is saved
-	running bool     // a reader found it held
+	path      string   // that it was read from
+	lock      *os.File // held by omptel run until the end is saved
+	lockError error    // why a reader could not take it; omptel run may then be running
 }
 
 // NewOutcome describes a program of a run that starts now.
 func NewOutcome(run, program string) *Outcome {
-	return &Outcome{Run: run, Token: rand.Text(), Program: program, Test: strings.TrimSpace(os.Getenv("OMPTEL_TEST")), Start: time.Now()}
+	return &Outcome{Run: run, Token: rand.Text(), Program: program, Test: strings.TrimSpace(os.Getenv("OMPTEL_TEST")), Start: time.Now(), By: thisCommand()}
 }
 
 func outcomeName(run, token string) string { return hashOf(run) + "." + token + outcomeExtension }
@@ -92,14 +94,14 @@ func readOutcome(path string) (*Outcome, error) {
 	if err != nil || !o.End.IsZero() {
 		return o, err
 	}
-	if o.running = mayBeLocked(path); o.running {
+	if o.lockError = tryLock(path); o.lockError != nil {
 		return o, nil
 	}
 	return decodeOutcome(path) // it may have ended meanwhile
 }
 
 func decodeOutcome(path string) (*Outcome, error) {
-	o := new(Outcome)
+	o := &Outcome{path: path}
 	data, err := journal.ReadRegular(path)
 	switch {
 	case err != nil:
@@ -112,13 +114,13 @@ func decodeOutcome(path string) (*Outcome, error) {
 	return o, nil
 }
 
-func mayBeLocked(path string) bool {
+func tryLock(path string) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return true
+		return err
 	}
 	defer func() { _ = file.Close() }()
-	return unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB) != nil
+	return unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB)
 }
 
 func (f *Found) addOutcome(path string) error {

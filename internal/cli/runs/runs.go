@@ -1,4 +1,4 @@
-// Package runs finds the journals that a PATH argument means, grouped by run.
+// Package runs finds the journals that a PATH argument means, grouped by run, and removes old runs.
 // It imports the journal, model and text.
 package runs
 
@@ -27,7 +27,8 @@ type Run struct {
 	Outcomes []*Outcome // in the order of their ends; none without omptel run, or from an older one
 	// Unreadable says why, for each broken file that may be one of its journals.
 	Unreadable []string
-	recorded   bool // omptel run left the record; otherwise it is made from the journals
+	recorded   bool     // omptel run left the record; otherwise it is made from the journals
+	paths      []string // of all that was read for it, the copies of a journal too
 }
 
 // Found is what some paths hold.
@@ -79,6 +80,8 @@ func (f *Found) addFolder(folder string) error {
 			f.noteBroken(path, f.addOutcome(path))
 		case recordExtension:
 			f.noteBroken(path, f.addRecord(path))
+		case markExtension:
+			f.addMark(path)
 		}
 	}
 	return err
@@ -94,9 +97,10 @@ func (f *Found) addJournal(path string, named bool) error {
 	if named {
 		f.addOutcomesBeside(j)
 	}
+	r := f.runOf(Record{ID: j.Run, Start: j.Start, Program: j.Program})
+	r.paths = append(r.paths, path)
 	if key := (identity{j.Family(), j.PID, j.Start.UnixNano()}); !f.seen[key] || j.PID == 0 {
 		f.seen[key] = true
-		r := f.runOf(Record{ID: j.Run, Start: j.Start, Program: j.Program})
 		r.Journals = append(r.Journals, j)
 	}
 	return file.Close()
@@ -112,7 +116,7 @@ func (f *Found) addRecord(path string) error {
 		record.Reused = record.Reused || r.Reused || !record.Start.Equal(r.Start)
 		record.Signal, record.Files = max(record.Signal, r.Signal), append(record.Files, r.Files...)
 	}
-	r.Record, r.recorded = record, true
+	r.Record, r.recorded, r.paths = record, true, append(r.paths, path)
 	return nil
 }
 

@@ -1,0 +1,177 @@
+package runs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"omptel/internal/journal"
+)
+
+// Command identifies an omptel run on any machine and in any container.
+type Command struct {
+	Host     string `json:"host"`
+	PIDSpace string `json:"pid_space"`
+	Process  string `json:"process"` // its pid and its start time, as PID-TICKS
+}
+
+func thisCommand() *Command {
+	return &Command{thisHost(), pidSpace(), fmt.Sprintf("%d-%s", os.Getpid(), startTime(os.Getpid()))}
+}
+
+// life is what is known of whether a run's processes have ended.
+type life struct {
+	alive   string    // names a process that is known to live
+	unknown string    // why one may live
+	end     time.Time // the last moment at which any is known to have lived
+}
+
+func (l *life) add(other life) {
+	l.alive, l.unknown = cmp.Or(l.alive, other.alive), cmp.Or(l.unknown, other.unknown)
+	if other.end.After(l.end) {
+		l.end = other.end
+	}
+}
+
+func (r *Run) life() life {
+	l := life{end: r.Start}
+	for _, j := range r.Journals {
+		l.add(r.lifeOf(j))
+	}
+	for _, o := range r.Outcomes {
+		l.add(o.life())
+	}
+	if r.recorded && len(r.Outcomes) == 0 && r.Signal == 0 {
+		l.add(r.lifeOfFirstRelease())
+	}
+	// A rank has no journal until it uses OpenMP, but its launcher waits for it.
+	if r.MissingRanks() != "" && slices.ContainsFunc(r.Journals, func(j Journal) bool {
+		return j.Facts.Text("pid_space") == thisPIDSpace() && isAlive(j.Facts.Text("launcher"))
+	}) {
+		l.add(life{unknown: "it lacks ranks, and their launcher is still running"})
+	}
+	return l
+}
+
+func (r *Run) lifeOf(j Journal) (l life) {
+	file, err := journal.Open(j.Path)
+	if err != nil {
+		return life{unknown: err.Error()}
+	}
+	defer func() { _ = file.Close() }()
+	// The lock is asked first, so that a process that ends meanwhile is seen as one or the other.
+	locked, noLocks := journal.Locked(j.Path)
+	end, closed := file.End()
+	l.end = end
+	who := fmt.Sprintf("%s (pid %d on %s)", subject(j.Program, "", j.Rank), j.PID, cmp.Or(j.Host, "an unknown host"))
+	switch o := r.outcomeOf(j); {
+	case locked || IsRunning(j.Process):
+		l.alive = who
+	case closed, o != nil && o.Child != nil && o.Child.wrote(j):
+	case !isThisMachine(j.Host, j.Facts.Text("pid_space"), j.Start):
+		l.unknown = who + " has recorded no end, and is not of this machine"
+	case noLocks == nil && file.KeepsLock(), hasNoWriter(j.Path):
+	default:
+		l.unknown = who + " has recorded no end, and its journal may still be open"
+	}
+	return l
+}
+
+// life is that of the omptel run, which reads the journals after it has saved the end.
+func (o *Outcome) life() life {
+	l, who := life{end: o.End}, "the omptel run of "+o.subject()
+	by := cmp.Or(o.By, new(Command))
+	switch {
+	case by.PIDSpace == thisPIDSpace() && isAlive(by.Process):
+		l.alive = who
+	case errors.Is(o.lockError, unix.EWOULDBLOCK):
+		l.alive = who
+	case !o.End.IsZero(), by.PIDSpace == thisPIDSpace():
+	case o.lockError != nil:
+		l.unknown = fmt.Sprintf("%s has recorded no end, and its lock cannot be tested: %v", who, o.lockError)
+	case !isThisMachine(by.Host, by.PIDSpace, o.Start):
+		l.unknown = fmt.Sprintf("%s on %s has recorded no end, and is not of this machine", who, cmp.Or(by.Host, "an unknown host"))
+	}
+	return l
+}
+
+// firstReleaseID matches the ids that omptel 0.1 made up, of the time, the host and the pid.
+var firstReleaseID = regexp.MustCompile(`^\d{8}-\d{6}-(.*)-(\d+)(\.\d+)?$`)
+
+// lifeOfFirstRelease is that of the omptel run of 0.1, which left no outcome.
+func (r *Run) lifeOfFirstRelease() life {
+	parts := firstReleaseID.FindStringSubmatch(r.ID)
+	switch here := parts != nil && parts[1] == shortHost(); {
+	case here && existedAt(parts[2], r.Start):
+		return life{alive: "the omptel run of " + r.Program}
+	case !here && len(r.Journals) == 0 && len(r.Files) == 0:
+		return life{unknown: "it has no journal yet, and its omptel run has recorded no end"}
+	}
+	return life{}
+}
+
+var thisPIDSpace = sync.OnceValue(pidSpace)
+
+func shortHost() string {
+	host, _, _ := strings.Cut(thisHost(), ".")
+	return host
+}
+
+// isThisMachine reports whether a process would have its locks in this kernel. Containers share
+// the boot id at the head of a pid space, and machines may share a name.
+func isThisMachine(host, space string, start time.Time) bool {
+	const bootID = 36
+	if len(space) > bootID && !start.Before(bootTime()) {
+		return strings.HasPrefix(thisPIDSpace(), space[:bootID])
+	}
+	return host == thisHost()
+}
+
+func bootTime() time.Time {
+	var up unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &up) // Linux has this clock
+	return time.Now().Add(-time.Duration(up.Nano()))
+}
+
+// startOf returns the clock ticks from the boot to a process's start. A zombie has ended.
+func startOf(pid string) (ticks string, alive bool) {
+	stat, err := os.ReadFile("/proc/" + pid + "/stat")
+	const state, start = 0, 19
+	return statField(stat, start), err == nil && statField(stat, state) != "Z"
+}
+
+// isAlive takes a process of this pid space as PID-TICKS, which a reused pid does not match.
+func isAlive(process string) bool {
+	pid, start, _ := strings.Cut(process, "-")
+	ticks, alive := startOf(pid)
+	return alive && ticks == start
+}
+
+// existedAt reports whether a pid is that of a living process that had started by some time.
+func existedAt(pid string, when time.Time) bool {
+	const tick, slack = 10 * time.Millisecond, time.Second
+	ticks, alive := startOf(pid)
+	n, _ := strconv.ParseInt(ticks, 10, 64)
+	return alive && bootTime().Add(time.Duration(n)*tick).Before(when.Add(slack))
+}
+
+// hasNoWriter reports whether the kernel grants a read lease, which it refuses while a process in
+// any container has the file open or mapped for writing. It also refuses to all but the file's owner.
+func hasNoWriter(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	_, err = unix.FcntlInt(file.Fd(), unix.F_SETLEASE, unix.F_RDLCK)
+	return err == nil
+}

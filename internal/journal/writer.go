@@ -1,0 +1,45 @@
+package journal
+
+import (
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// lockedByte is the offset that file_create of tool/journal_file.c locks for as long as its process lives.
+const lockedByte = 1 << 62
+
+// Locked reports whether the journal at a path has its recorder's lock. It takes no lock itself.
+// A lock of another machine shows only if the file system shares locks.
+func Locked(path string) (bool, error) {
+	file, err := openRegular(path)
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = file.Close() }()
+	lock := unix.Flock_t{Type: unix.F_RDLCK, Start: lockedByte, Len: 1}
+	err = unix.FcntlFlock(file.Fd(), unix.F_OFD_GETLK, &lock)
+	return err == nil && lock.Type != unix.F_UNLCK, err
+}
+
+// KeepsLock reports whether the recorder holds its lock whatever the program does. The recorder of
+// format 1 took none, and without a mapping the lock goes when the program closes its descriptors.
+func (f *File) KeepsLock() bool {
+	return parseFileHeader(f.read(0, fileHeaderSize, nil)).Version > 1 && !f.Status().Unmapped
+}
+
+// End returns when the process closed the journal. If it has not, that is when it is last known to have written.
+func (f *File) End() (end time.Time, closed bool) {
+	start, dated := f.Facts.Number("start")
+	end = time.Unix(0, start)
+	reader := f.FollowProcess()
+	reader.ReadAll()
+	for r := reader.Next(); r != nil && !closed; r = reader.Next() {
+		end, closed = time.Unix(0, start+r.Time), r.Type == State && r.State().State() == StageClosed
+	}
+	if info, err := os.Stat(f.Path); err == nil && (!closed || !dated) && info.ModTime().After(end) {
+		end = info.ModTime()
+	}
+	return end, closed
+}
