@@ -1,7 +1,7 @@
 // Package emitter turns one process's spans into OpenTelemetry traces: an
 // overview, and for a large process segments small enough for Jaeger's UI.
 // What it sends is a function of the journal and the options, so live and later
-// export agree. It and the transport below it are the only users of the
+// export agree. It and the packages below it are the only users of the
 // OpenTelemetry SDK. It imports model and analysis.
 package emitter
 
@@ -109,7 +109,7 @@ func New(p *model.Process, options Options, queue Queue) *Emitter {
 		overview: newOverview(), boundary: boundary{open: map[uint64]int{}}, vacant: vacancies{isAside: map[uint64]bool{}},
 		budget: budget{limit: options.MaxSpans, gap: 1},
 	}
-	e.writer = newWriter(e.ids, p.Start, newResource(p), &outlet{queue: queue, exiting: options.Exiting})
+	e.writer = newWriter(e.ids, p.Start, NewResource(p), &outlet{queue: queue, exiting: options.Exiting})
 	e.off = !e.writer.sampled()
 	return e
 }
@@ -318,7 +318,7 @@ func (e *Emitter) Rest(p *model.Process) *Emitter {
 func (e *Emitter) sendItem(it *item, traceID otel.TraceID, root uint64, parentIsHere bool) {
 	d := draft{
 		name: it.Name(), trace: traceID, id: it.ID, start: it.Start, end: it.End,
-		problem: it.Problem(),
+		problem: it.Problem(), region: regionOf(&it.Span),
 	}
 	a := it.AppendAttributes(e.scratch[:0])
 	parent := it.Parent

@@ -11,9 +11,9 @@ import (
 	"omptel/internal/text"
 )
 
-// newResource describes the traced process from its journal alone, so that an
+// NewResource describes the traced process from its journal alone, so that an
 // export from another machine or environment sends the same.
-func newResource(p *model.Process) *resource.Resource {
+func NewResource(p *model.Process) *resource.Resource {
 	facts := p.Facts
 	fact := func(keys ...string) string { return text.Valid(facts.Text(keys...)) }
 	var a model.Attributes
@@ -55,7 +55,7 @@ func newResource(p *model.Process) *resource.Resource {
 		}
 		list = append(list, attribute.StringSlice("process.command_args", args))
 	}
-	return resource.NewSchemaless(appendKeyValues(list, a)...)
+	return resource.NewSchemaless(AppendKeyValues(list, a)...)
 }
 
 // percentDecoded leaves a text that is not validly encoded as it is.

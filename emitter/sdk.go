@@ -30,6 +30,7 @@ type draft struct {
 	attributes model.Attributes
 	links      []otel.Link
 	problem    string
+	region     Region // zero unless the span is a region whose time is known
 }
 
 // writer makes the SDK's spans from drafts and collects them in batches. It is
@@ -47,14 +48,14 @@ type writer struct {
 	scratch  []attribute.KeyValue // for the next draft: the SDK copies attributes
 }
 
-// silenceSDK keeps the SDK's log, which quotes variables as they are, off stderr.
-var silenceSDK = sync.OnceFunc(func() {
+// SilenceSDK keeps the SDK's log, which quotes variables as they are, off stderr.
+var SilenceSDK = sync.OnceFunc(func() {
 	global.SetLogger(logr.Discard())
 	global.SetErrorHandler(global.ErrorHandlerFunc(func(error) {}))
 })
 
 func newWriter(ids *ids, origin time.Time, res *resource.Resource, out *outlet) *writer {
-	silenceSDK()
+	SilenceSDK()
 	w := &writer{ids: ids, origin: origin, resource: res, out: out}
 	provider := sdk.NewTracerProvider(sdk.WithIDGenerator(w), sdk.WithSpanProcessor(w), sdk.WithSampler(sdk.AlwaysSample()))
 	w.tracer = provider.Tracer("omptel", otel.WithInstrumentationVersion(version.Version))
@@ -78,7 +79,7 @@ func (w *writer) write(d *draft) {
 	w.current = d
 	ctx := otel.ContextWithSpanContext(context.Background(), d.parent)
 	_, span := w.tracer.Start(ctx, d.name, otel.WithTimestamp(w.origin.Add(time.Duration(d.start))))
-	w.scratch = appendKeyValues(w.scratch[:0], d.attributes)
+	w.scratch = AppendKeyValues(w.scratch[:0], d.attributes)
 	span.SetAttributes(w.scratch...)
 	for _, link := range d.links {
 		span.AddLink(link)
@@ -98,7 +99,8 @@ func (w *writer) write(d *draft) {
 	}
 }
 
-func appendKeyValues(list []attribute.KeyValue, attributes model.Attributes) []attribute.KeyValue {
+// AppendKeyValues appends attributes in the SDK's form.
+func AppendKeyValues(list []attribute.KeyValue, attributes model.Attributes) []attribute.KeyValue {
 	for _, a := range attributes {
 		switch a.Type {
 		case model.TextAttribute:
@@ -127,7 +129,9 @@ func (w *writer) NewSpanID(context.Context, otel.TraceID) otel.SpanID {
 	return w.ids.span(w.current.id)
 }
 
-func (w *writer) OnEnd(s sdk.ReadOnlySpan) { w.batch = append(w.batch, storedSpan{s, w.resource}) }
+func (w *writer) OnEnd(s sdk.ReadOnlySpan) {
+	w.batch = append(w.batch, storedSpan{s, w.resource, w.current.region})
+}
 
 func (*writer) OnStart(context.Context, sdk.ReadWriteSpan) {}
 func (*writer) ForceFlush(context.Context) error           { return nil }
@@ -137,6 +141,7 @@ func (*writer) Shutdown(context.Context) error             { return nil }
 type storedSpan struct {
 	sdk.ReadOnlySpan
 	resource *resource.Resource
+	region   Region
 }
 
 func (s storedSpan) Resource() *resource.Resource { return s.resource }

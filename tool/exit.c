@@ -12,6 +12,8 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -30,16 +32,18 @@ extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *) __attribut
 
 bool go_running;
 
-static bool exit_began, devices_flushed, hard_pause_hides_events, forked;
+static bool exit_began, devices_flushed, hard_pause_hides_events, forked, record_mode_hides_metrics;
 static uint64_t stored_site = UINT64_MAX; // the last site that Go has stored
 static int export_outcome = OUTCOME_DONE;
 static bool closed_early; // the journal was closed at before_teardown
 // How many forked descendants have offloaded. They all share this memory.
 static uint64_t *offloading_forks;
 
+static bool exports_live(void) { return go_exporting || go_exporting_metrics; }
+
 static void store_sites(void) {
   uint64_t last = sites_last();
-  if (!go_running || go_exporting || !recorder_is_open() || stored_site == last) return;
+  if (!go_running || exports_live() || !recorder_is_open() || stored_site == last) return;
   go_running = go_request(REQUEST_STORE, settings.flush_timeout) == OUTCOME_DONE;
   stored_site = last;
 }
@@ -72,7 +76,7 @@ static void before_teardown(int device) {
   device_ompt_before_teardown();
   device_tracing_stop_all();
   store_sites();
-  if (go_running && go_exporting) {
+  if (go_running && exports_live()) {
     process_record(INSTANT, STATE_RECORD(.state = STAGE_FINALIZED));
     close_and_export();
     closed_early = true;
@@ -94,6 +98,7 @@ static void print_closing_line(void) {
   uint64_t forks = offloading_forks && !forked ? __atomic_load_n(offloading_forks, __ATOMIC_RELAXED) : 0;
   bool one_of_many = forks || launcher_rank() != NO_RANK;
   const char *trace = shell_word(one_of_many ? settings.output : file_path(), trace_buffer, sizeof trace_buffer);
+  const char *metrics = export_outcome != OUTCOME_NO_ANSWER && go_sent_metrics ? "; metrics sent" : "";
   if (forks && go_exporting)
     message(LOG_INFO, "trace written, but that of %" PRIu64 " forked process%s was not exported; to send all: omptel export --run %s %s",
             forks, forks == 1 ? "" : "es", shell_word(go_run_id, buffer, sizeof buffer), trace);
@@ -105,9 +110,9 @@ static void print_closing_line(void) {
   else if (go_exporting && !go_running)
     message(LOG_INFO, "a forked process cannot export; to send its trace: omptel export %s", trace);
   else if (export_outcome == OUTCOME_EXPORTED)
-    message(LOG_INFO, "trace written and exported; %s; next: omptel report %s", go_overview, trace);
+    message(LOG_INFO, "trace written and exported%s; %s; next: omptel report %s", metrics, go_overview, trace);
   else
-    message(LOG_INFO, "trace written; next: omptel report %s", trace);
+    message(LOG_INFO, "trace written%s; next: omptel report %s", metrics, trace);
 }
 
 static void finish(void *unused UNUSED) {
@@ -120,6 +125,8 @@ static void finish(void *unused UNUSED) {
     message(LOG_WARN, "%" PRIu64 " offload event%s came too late in the exit for the trace and its summaries",
             late, late == 1 ? "" : "s");
   char buffer[PATH_MAX];
+  if (export_outcome == OUTCOME_NO_ANSWER && go_exporting_metrics)
+    message(LOG_WARN, "the last metrics may not have been sent within OMPTEL_FLUSH_TIMEOUT");
   if (export_outcome == OUTCOME_NO_ANSWER && go_exporting)
     message(LOG_WARN, "not all spans were sent within OMPTEL_FLUSH_TIMEOUT; to send them: omptel export %s",
             shell_word(file_path(), buffer, sizeof buffer));
@@ -138,7 +145,11 @@ __attribute__((destructor)) static void at_unload(void) {
 // before those of the runtime and of most static objects.
 static void first_offload(void) {
   __cxa_atexit(begin_exit, NULL, NULL);
-  if (forked && offloading_forks) __atomic_add_fetch(offloading_forks, 1, __ATOMIC_RELAXED);
+  bool first_fork = forked && offloading_forks && __atomic_add_fetch(offloading_forks, 1, __ATOMIC_RELAXED) == 1;
+  if (first_fork && go_exporting_metrics)
+    message(LOG_WARN, "the metrics leave out forked processes, which cannot export; their traces are written");
+  if (record_mode_hides_metrics && !forked && speaks_for_run())
+    message(LOG_WARN, "no metrics are sent with OMPTEL_MODE=record or --record; OTEL_METRICS_EXPORTER=none silences this");
 }
 
 // That fails if the first offload is in a linked library's constructor: handlers
@@ -148,7 +159,20 @@ static void watch_main_thread(void) {
   if (__cxa_thread_atexit_impl && syscall(SYS_gettid) == getpid()) __cxa_thread_atexit_impl(begin_exit, NULL, &exit_began);
 }
 
+static bool variable_has(const char *name, const char *word) {
+  const char *value = getenv(name);
+  return value && strcasestr(value, word);
+}
+
+// The rule of MetricsFromEnvironment in emitter/otlp, for record mode, which has no Go.
+static bool metrics_are_asked_for(void) {
+  const char *endpoint = getenv("OTEL_EXPORTER_OTLP_METRICS_ENDPOINT");
+  if (variable_has("OTEL_SDK_DISABLED", "true") || variable_has("OTEL_METRICS_EXPORTER", "none")) return false;
+  return variable_has("OTEL_METRICS_EXPORTER", "otlp") || (endpoint && endpoint[strspn(endpoint, " \t\r\n")]);
+}
+
 void exit_init(const char *runtime) {
+  record_mode_hides_metrics = settings.mode == MODE_RECORD && metrics_are_asked_for();
   hard_pause_hides_events = goes_silent_after_hard_pause(runtime);
   on_first_offload = first_offload;
   on_device_teardown = before_teardown;
@@ -159,6 +183,6 @@ void exit_init(const char *runtime) {
 
 void exit_after_fork(void) {
   forked = true;
-  go_running = closed_early = false; // Go's threads stayed in the parent
+  go_running = go_sent_metrics = closed_early = false; // Go's threads stayed in the parent
   export_outcome = OUTCOME_DONE;
 }

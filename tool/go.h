@@ -22,11 +22,13 @@ enum {
   REQUEST_STORE,    // resolve the sites so far, and store them beside the journal
   REQUEST_FINISH,   // the journal is closed: export what is left
 };
-enum { OUTCOME_NO_ANSWER, OUTCOME_DONE, OUTCOME_EXPORTED, OUTCOME_WARNED };
+enum { OUTCOME_NO_ANSWER, OUTCOME_DONE, OUTCOME_EXPORTED, OUTCOME_WARNED }; // the last two are of traces
 extern lookup_fn runtime_lookup; // set by C before REQUEST_REGISTER
-extern bool go_exporting;        // these three are set by Go before its first answer
+extern bool go_exporting;        // traces; these four are set by Go before its first answer
+extern bool go_exporting_metrics;
 extern const char *go_run_id;
 extern const char *go_overview; // words that say where the export can be seen
+extern bool go_sent_metrics;    // the last values; set by Go before it answers REQUEST_FINISH
 
 // C's side. go_request returns an outcome.
 void go_request_init(void);

@@ -7,7 +7,7 @@
 #include "journal.h"
 
 lookup_fn runtime_lookup;
-bool go_exporting;
+bool go_exporting, go_exporting_metrics, go_sent_metrics;
 const char *go_run_id = "", *go_overview = "";
 
 static sem_t asked, answered;

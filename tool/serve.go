@@ -50,14 +50,16 @@ func Serve() {
 				Warn:         warn,
 			})
 			C.go_exporting, C.go_run_id = C.bool(session.Exporting()), C.CString(session.RunID)
-			C.go_overview = C.CString(session.Overview)
+			C.go_exporting_metrics, C.go_overview = C.bool(session.ExportingMetrics()), C.CString(session.Overview)
 			C.go_request_answer(C.OUTCOME_DONE)
 		case C.REQUEST_STORE:
 			session.StoreSites()
 			C.go_request_answer(C.OUTCOME_DONE)
 		case C.REQUEST_FINISH:
 			outcomes := map[live.Outcome]C.int{live.Recorded: C.OUTCOME_DONE, live.Exported: C.OUTCOME_EXPORTED, live.Warned: C.OUTCOME_WARNED}
-			C.go_request_answer(outcomes[session.Finish()])
+			outcome := session.Finish()
+			C.go_sent_metrics = C.bool(session.SentMetrics())
+			C.go_request_answer(outcomes[outcome])
 		}
 	}
 }

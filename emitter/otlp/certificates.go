@@ -3,14 +3,13 @@ package otlp
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"errors"
 	"fmt"
 	"os"
 )
 
 // loadCertificates returns nil if the variables name none.
-func loadCertificates() (*tls.Config, error) {
-	authority, certificate, key := setting("CERTIFICATE"), setting("CLIENT_CERTIFICATE"), setting("CLIENT_KEY")
+func (s *signal) loadCertificates() (*tls.Config, error) {
+	authority, certificate, key := s.setting("CERTIFICATE"), s.setting("CLIENT_CERTIFICATE"), s.setting("CLIENT_KEY")
 	if authority == "" && certificate == "" && key == "" {
 		return nil, nil
 	}
@@ -22,16 +21,16 @@ func loadCertificates() (*tls.Config, error) {
 			err = fmt.Errorf("%s holds no PEM certificate", authority)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("OTEL_EXPORTER_OTLP_CERTIFICATE: %w", err)
+			return nil, fmt.Errorf("%s: %w", s.variable("CERTIFICATE"), err)
 		}
 	}
 	if (certificate == "") != (key == "") {
-		return nil, errors.New("OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE and OTEL_EXPORTER_OTLP_CLIENT_KEY must be set together")
+		return nil, fmt.Errorf("%s and %s must be set together", s.variable("CLIENT_CERTIFICATE"), s.variable("CLIENT_KEY"))
 	}
 	if certificate != "" {
 		pair, err := tls.LoadX509KeyPair(certificate, key)
 		if err != nil {
-			return nil, fmt.Errorf("OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE and _CLIENT_KEY: %w", err)
+			return nil, fmt.Errorf("%s and _CLIENT_KEY: %w", s.variable("CLIENT_CERTIFICATE"), err)
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}

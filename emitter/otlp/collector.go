@@ -41,7 +41,7 @@ var ErrRejected = errors.New("rejected")
 
 // Sender returns a sender to the endpoint, which stops when ctx ends.
 func (e *Endpoint) Sender(ctx context.Context, policy RetryPolicy) (*Sender, error) {
-	t, err := e.transport(traces)
+	t, err := e.transport()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", e, e.quote(err.Error()))
 	}

@@ -1,6 +1,6 @@
-// Package otlp delivers batches of spans to a collector or a file. It speaks the
-// protocol itself, because the SDK's exporters take any page for a success and
-// report failures only as text. It imports only text and version.
+// Package otlp delivers spans to a collector or a file, and metrics to a collector.
+// It speaks the protocol itself, because the SDK's exporters take any page for a
+// success and report failures only as text. It imports only text and version.
 package otlp
 
 import (
@@ -29,11 +29,12 @@ const (
 	protocolGRPC     = "grpc"
 )
 
-// Endpoint is a collector, and how to talk to it.
+// Endpoint is a collector of one signal, and how to talk to it.
 type Endpoint struct {
 	// Warnings are about settings that do not stop an export.
 	Warnings []string
 
+	signal   *signal
 	url      *url.URL // without credentials
 	protocol string
 	tls      *tls.Config // nil if no certificate is set
@@ -53,39 +54,73 @@ var (
 func Unwanted(err error) bool { return errors.Is(err, ErrNoEndpoint) || errors.Is(err, ErrDisabled) }
 
 // Local is the specification's default endpoint, for a user who has asked to export.
-func Local() (*Endpoint, error) {
-	if strings.EqualFold(setting("PROTOCOL"), protocolGRPC) {
-		return FromEnvironment("http://localhost:4317")
+func Local() (*Endpoint, error) { return traces.endpoint(traces.localAddress()) }
+
+// FromEnvironment reads the OTEL_ variables of traces.
+// A non-empty address takes the place of OTEL_EXPORTER_OTLP_ENDPOINT. No error
+// quotes the address, which may hold a password.
+func FromEnvironment(address string) (*Endpoint, error) {
+	if address == "" {
+		if traces.setting("ENDPOINT") == "" {
+			return nil, ErrNoEndpoint
+		}
+		if err := traces.checkEnabled(); err != nil {
+			return nil, err
+		}
 	}
-	return FromEnvironment("http://localhost:4318")
+	return traces.endpoint(address)
 }
 
-// setting reads an exporter's variable, in its form for traces first.
-func setting(name string) string {
-	return cmp.Or(getenv("OTEL_EXPORTER_OTLP_TRACES_"+name), getenv("OTEL_EXPORTER_OTLP_"+name))
+// MetricsFromEnvironment reads the OTEL_ variables of metrics. OTEL_EXPORTER_OTLP_ENDPOINT
+// alone does not turn them on, since it is often Jaeger's, which takes none.
+// tool/exit.c has the same rule, for record mode.
+func MetricsFromEnvironment() (*Endpoint, error) {
+	if len(metrics.exporters()) == 0 && !metrics.hasOwn("ENDPOINT") {
+		return nil, ErrNoEndpoint
+	}
+	if err := metrics.checkEnabled(); err != nil {
+		return nil, err
+	}
+	if metrics.setting("ENDPOINT") == "" {
+		return metrics.endpoint(metrics.localAddress())
+	}
+	return metrics.endpoint("")
 }
 
 func getenv(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 
-// FromEnvironment reads the OTEL_ variables.
-// A non-empty address takes the place of OTEL_EXPORTER_OTLP_ENDPOINT. No error
-// quotes the address, which may hold a password.
-func FromEnvironment(address string) (*Endpoint, error) {
-	exact := address == "" && getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") != ""
-	if address == "" {
-		if address = setting("ENDPOINT"); address == "" {
-			return nil, ErrNoEndpoint
-		}
-		if err := checkEnabled(); err != nil {
-			return nil, err
-		}
+const variablePrefix = "OTEL_EXPORTER_OTLP_"
+
+// hasOwn reports whether an exporter's variable is set in its form for this signal.
+func (s *signal) hasOwn(name string) bool { return getenv(variablePrefix+s.name+"_"+name) != "" }
+
+// variable is the form of an exporter's variable that counts: the signal's own, or else the general one.
+func (s *signal) variable(name string) string {
+	if s.hasOwn(name) {
+		return variablePrefix + s.name + "_" + name
 	}
-	e := &Endpoint{protocol: cmp.Or(strings.ToLower(setting("PROTOCOL")), protocolProtobuf)}
+	return variablePrefix + name
+}
+
+func (s *signal) setting(name string) string { return getenv(s.variable(name)) }
+
+func (s *signal) localAddress() string {
+	if strings.EqualFold(s.setting("PROTOCOL"), protocolGRPC) {
+		return "http://localhost:4317"
+	}
+	return "http://localhost:4318"
+}
+
+// endpoint takes the address from the variables if none is given.
+func (s *signal) endpoint(address string) (*Endpoint, error) {
+	exact := address == "" && s.hasOwn("ENDPOINT")
+	address = cmp.Or(address, s.setting("ENDPOINT"))
+	e := &Endpoint{signal: s, protocol: cmp.Or(strings.ToLower(s.setting("PROTOCOL")), protocolProtobuf)}
 	if !slices.Contains([]string{protocolProtobuf, protocolJSON, protocolGRPC}, e.protocol) {
-		return nil, fmt.Errorf("OTEL_EXPORTER_OTLP_PROTOCOL=%s is not http/protobuf, http/json or grpc", text.Line(e.protocol))
+		return nil, fmt.Errorf("%s=%s is not http/protobuf, http/json or grpc", s.variable("PROTOCOL"), text.Line(e.protocol))
 	}
 	var err error
-	if e.tls, err = loadCertificates(); err != nil {
+	if e.tls, err = s.loadCertificates(); err != nil {
 		return nil, err
 	}
 	if err := e.parseAddress(address, exact); err != nil {
@@ -101,15 +136,20 @@ func FromEnvironment(address string) (*Endpoint, error) {
 	return e, nil
 }
 
-func checkEnabled() error {
-	exporters := strings.FieldsFunc(strings.ToLower(getenv("OTEL_TRACES_EXPORTER")), func(r rune) bool { return r == ',' || r == ' ' })
-	switch {
+func (s *signal) exporterVariable() string { return "OTEL_" + s.name + "_EXPORTER" }
+
+func (s *signal) exporters() []string {
+	return strings.FieldsFunc(strings.ToLower(getenv(s.exporterVariable())), func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+func (s *signal) checkEnabled() error {
+	switch exporters := s.exporters(); {
 	case strings.EqualFold(getenv("OTEL_SDK_DISABLED"), "true"):
 		return fmt.Errorf("%w by OTEL_SDK_DISABLED", ErrDisabled)
 	case slices.Contains(exporters, "none"):
-		return fmt.Errorf("%w by OTEL_TRACES_EXPORTER", ErrDisabled)
+		return fmt.Errorf("%w by %s", ErrDisabled, s.exporterVariable())
 	case len(exporters) > 0 && !slices.Contains(exporters, "otlp"):
-		return fmt.Errorf("OTEL_TRACES_EXPORTER=%s is not otlp or none", getenv("OTEL_TRACES_EXPORTER"))
+		return fmt.Errorf("%s=%s is not otlp or none", s.exporterVariable(), getenv(s.exporterVariable()))
 	}
 	return nil
 }
@@ -117,7 +157,7 @@ func checkEnabled() error {
 func (e *Endpoint) parseAddress(address string, exact bool) error {
 	// The SDK would assume https, and a stock Jaeger speaks plain text.
 	if !strings.Contains(address, "://") {
-		if strings.EqualFold(setting("INSECURE"), "false") || e.tls != nil {
+		if strings.EqualFold(e.signal.setting("INSECURE"), "false") || e.tls != nil {
 			address = "https://" + address
 		} else {
 			address = "http://" + address
@@ -133,8 +173,9 @@ func (e *Endpoint) parseAddress(address string, exact bool) error {
 		}
 		u.Scheme = "https" // as the SDK's gRPC exporter does
 	}
-	if !exact && !strings.HasSuffix(u.Path, traces.path) {
-		u = u.JoinPath(traces.path)
+	if !exact && !strings.HasSuffix(u.Path, e.signal.path) {
+		u.Path = strings.TrimSuffix(u.Path, traces.path) // the general endpoint may have been written for traces
+		u = u.JoinPath(e.signal.path)
 	}
 	e.headers = map[string]string{}
 	if u.User != nil {
@@ -149,7 +190,7 @@ func (e *Endpoint) parseAddress(address string, exact bool) error {
 }
 
 func (e *Endpoint) parseHeaders() error {
-	for i, pair := range strings.Split(setting("HEADERS"), ",") {
+	for i, pair := range strings.Split(e.signal.setting("HEADERS"), ",") {
 		if strings.TrimSpace(pair) == "" {
 			continue
 		}
@@ -157,7 +198,7 @@ func (e *Endpoint) parseHeaders() error {
 		key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
 		decoded, err := url.PathUnescape(value)
 		if !ok || err != nil || !httpguts.ValidHeaderFieldName(key) || !httpguts.ValidHeaderFieldValue(decoded) {
-			return fmt.Errorf("entry %d of OTEL_EXPORTER_OTLP_HEADERS is not name=value with a percent-encoded value", i+1)
+			return fmt.Errorf("entry %d of %s is not name=value with a percent-encoded value", i+1, e.signal.variable("HEADERS"))
 		}
 		e.headers[key] = decoded
 		e.secrets = append(append(e.secrets, value, decoded), strings.Fields(decoded)...)
@@ -169,16 +210,16 @@ func (e *Endpoint) parseHeaders() error {
 
 // parseTuning reads the settings for which the specification wants a bad value ignored.
 func (e *Endpoint) parseTuning() {
-	compression := strings.ToLower(setting("COMPRESSION"))
+	compression := strings.ToLower(e.signal.setting("COMPRESSION"))
 	if e.gzip = compression == "gzip"; !e.gzip && compression != "none" && compression != "" {
-		e.warn("OTEL_EXPORTER_OTLP_COMPRESSION=%s is not gzip or none; using none", text.Line(compression))
+		e.warn("%s=%s is not gzip or none; using none", e.signal.variable("COMPRESSION"), text.Line(compression))
 	}
 	const defaultTimeout = 10000
-	timeout := cmp.Or(setting("TIMEOUT"), strconv.Itoa(defaultTimeout))
+	timeout := cmp.Or(e.signal.setting("TIMEOUT"), strconv.Itoa(defaultTimeout))
 	milliseconds, err := strconv.ParseUint(timeout, 10, 32)
 	if err != nil {
 		milliseconds = defaultTimeout
-		e.warn("OTEL_EXPORTER_OTLP_TIMEOUT=%s is not a number of milliseconds; using %d", text.Line(timeout), milliseconds)
+		e.warn("%s=%s is not a number of milliseconds; using %d", e.signal.variable("TIMEOUT"), text.Line(timeout), milliseconds)
 	}
 	e.timeout = time.Duration(milliseconds) * time.Millisecond
 }
@@ -188,7 +229,7 @@ func (e *Endpoint) warnOfClearText() {
 	host := e.url.Hostname()
 	ip := net.ParseIP(host)
 	local := strings.EqualFold(host, "localhost") || host == "" || ip.IsLoopback() || ip.IsUnspecified()
-	if len(e.headers) > 0 && e.url.Scheme == "http" && !local && !strings.EqualFold(setting("INSECURE"), "true") {
+	if len(e.headers) > 0 && e.url.Scheme == "http" && !local && !strings.EqualFold(e.signal.setting("INSECURE"), "true") {
 		e.warn("the OTLP endpoint has no scheme, so its headers or password go to %s in clear text; begin it with https://, or with http:// if that is meant", e.url.Host)
 	}
 }

@@ -31,12 +31,15 @@ const (
 
 // Likely causes that both transports meet.
 const (
-	noAnswer       = "it does not answer"
-	badCredentials = "it refused the credentials; check OTEL_EXPORTER_OTLP_HEADERS"
-	overloaded     = "it is overloaded or unavailable"
-	speaksGRPC     = "it seems to speak gRPC; use port 4318, or set OTEL_EXPORTER_OTLP_PROTOCOL=grpc"
-	speaksHTTP     = "it seems to speak HTTP and not gRPC; use port 4317, or set OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf"
+	noAnswer   = "it does not answer"
+	overloaded = "it is overloaded or unavailable"
+	speaksGRPC = "it seems to speak gRPC; use port 4318, or set OTEL_EXPORTER_OTLP_PROTOCOL=grpc"
+	speaksHTTP = "it seems to speak HTTP and not gRPC; use port 4317, or set OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf"
 )
+
+func (e *Endpoint) badCredentials() string {
+	return "it refused the credentials; check " + e.signal.variable("HEADERS")
+}
 
 // answered is the failure for an answer: its likely cause, then its status and the collector's own words.
 func (e *Endpoint) answered(kind failureKind, cause, status, words string) *failure {

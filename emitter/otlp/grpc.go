@@ -24,13 +24,12 @@ import (
 // grpcTransport speaks OTLP/gRPC.
 type grpcTransport struct {
 	*Endpoint
-	signal signal
-	conn   *grpc.ClientConn
-	watch  connectionWatch
+	conn  *grpc.ClientConn
+	watch connectionWatch
 }
 
-func newGRPCTransport(e *Endpoint, s signal) (*grpcTransport, error) {
-	t := &grpcTransport{Endpoint: e, signal: s}
+func newGRPCTransport(e *Endpoint) (*grpcTransport, error) {
+	t := &grpcTransport{Endpoint: e}
 	security := insecure.NewCredentials()
 	if e.url.Scheme == "https" {
 		security = credentials.NewTLS(e.tls)
@@ -108,9 +107,9 @@ func (t *grpcTransport) judge(s *status.Status) *failure {
 	kind, cause := badBatch, ""
 	switch s.Code() {
 	case codes.Unauthenticated, codes.PermissionDenied:
-		kind, cause = permanent, badCredentials
+		kind, cause = permanent, t.badCredentials()
 	case codes.Unimplemented:
-		kind, cause = permanent, "it speaks gRPC but takes no OTLP; Jaeger does on port 4317"
+		kind, cause = permanent, t.signal.unimplemented
 	case codes.Canceled, codes.DeadlineExceeded, codes.Aborted, codes.OutOfRange, codes.Unavailable, codes.DataLoss:
 		kind, cause = temporary, overloaded
 	case codes.ResourceExhausted:

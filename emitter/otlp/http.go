@@ -33,13 +33,12 @@ const (
 // httpTransport speaks OTLP/HTTP.
 type httpTransport struct {
 	*Endpoint
-	signal signal
 	client *http.Client
 	watch  connectionWatch
 }
 
-func newHTTPTransport(e *Endpoint, s signal) *httpTransport {
-	t := &httpTransport{Endpoint: e, signal: s}
+func newHTTPTransport(e *Endpoint) *httpTransport {
+	t := &httpTransport{Endpoint: e}
 	connections := http.DefaultTransport.(*http.Transport).Clone()
 	connections.TLSClientConfig = e.tls.Clone()
 	if proxy, _ := http.ProxyFromEnvironment(&http.Request{URL: e.url}); proxy == nil && e.url.Scheme == "http" {
@@ -58,7 +57,7 @@ func (t *httpTransport) dialPlain(ctx context.Context, _, address string) (net.C
 	return t.watch.expect(conn, http1Wire), nil
 }
 
-// checkRedirect follows only a redirect that keeps the spans in the request,
+// checkRedirect follows only a redirect that keeps the data in the request,
 // and gives the headers neither to another host nor to plain text.
 func checkRedirect(next *http.Request, earlier []*http.Request) error {
 	last := earlier[len(earlier)-1].URL
@@ -134,15 +133,15 @@ func (t *httpTransport) judge(answer *http.Response, body []byte, response proto
 	case code/100 == 2 && answer.Request.Response != nil:
 		cause = t.redirection(answer.Request.Response)
 	case code/100 == 2 && mediaType == htmlType:
-		cause = "it answers with a web page, not with OTLP; it may be Jaeger's UI, whose collector is on port 4318, or a login"
+		cause = t.signal.webPage
 	case code/100 == 2:
-		cause = "its answer is not OTLP, so it seems to be no collector; Jaeger's is on port 4318"
+		cause = t.signal.notOTLP
 	case code/100 == 3:
 		cause = t.redirection(answer)
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
-		cause = badCredentials
+		cause = t.badCredentials()
 	case code == http.StatusNotFound, code == http.StatusMethodNotAllowed:
-		cause = "it takes no OTLP at that path; Jaeger does on port 4318"
+		cause = t.signal.wrongPath
 	case code == http.StatusTooManyRequests, code == http.StatusBadGateway, code == http.StatusServiceUnavailable, code == http.StatusGatewayTimeout:
 		kind, cause = temporary, overloaded
 	default:
@@ -158,7 +157,7 @@ func (t *httpTransport) redirection(answer *http.Response) string {
 	if u, err := answer.Location(); err == nil {
 		target = "to " + t.quote(u.Scheme+"://"+u.Host+u.Path)
 	}
-	return "it redirects " + target + ", perhaps for a login; check the endpoint and OTEL_EXPORTER_OTLP_HEADERS"
+	return "it redirects " + target + ", perhaps for a login; check the endpoint and " + t.signal.variable("HEADERS")
 }
 
 // decode reports whether a body is such a message. An empty one is: that is how

@@ -7,8 +7,9 @@ import (
 
 // request is some spans in protobuf's encoding.
 type request struct {
-	data  []byte
-	spans int
+	data       []byte
+	spans      int
+	onAccepted []func() // called if the destination accepts all of the spans
 }
 
 // queue holds the requests that wait for their turn. One goroutine pushes, one
@@ -48,7 +49,9 @@ func (q *queue) push(r request, first bool) {
 		q.urgent++
 	case last >= q.urgent && len(q.requests[last].data)+len(r.data) <= q.joinUpTo:
 		// In protobuf, two messages in a row are one with the lists of both.
-		q.requests[last] = request{append(q.requests[last].data, r.data...), q.requests[last].spans + r.spans}
+		joined := &q.requests[last]
+		joined.data, joined.spans = append(joined.data, r.data...), joined.spans+r.spans
+		joined.onAccepted = append(joined.onAccepted, r.onAccepted...)
 	default:
 		q.requests = append(q.requests, r)
 	}

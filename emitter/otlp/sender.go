@@ -34,6 +34,10 @@ type batch struct {
 // Sender encodes batches on one goroutine, and delivers them on another. Its
 // methods belong to a third.
 type Sender struct {
+	// Watch may be set before the first batch. It is shown each batch, and the function
+	// that it returns is called if the destination accepts all of that.
+	Watch func([]sdk.ReadOnlySpan) (onAccepted func())
+
 	to      destination
 	ctx     context.Context
 	stop    context.CancelCauseFunc
@@ -131,7 +135,11 @@ func (s *Sender) encode() error {
 		if err != nil {
 			return err
 		}
-		s.queue.push(request{data, len(b.spans)}, b.first)
+		r := request{data: data, spans: len(b.spans)}
+		if s.Watch != nil {
+			r.onAccepted = []func(){s.Watch(b.spans)}
+		}
+		s.queue.push(r, b.first)
 	}
 	return nil
 }
@@ -141,6 +149,11 @@ func (s *Sender) deliver() error {
 		accepted, err := s.to.deliver(s.ctx, r)
 		if s.accepted += accepted; err != nil {
 			return err
+		}
+		if accepted == r.spans { // a collector does not say which spans it rejected
+			for _, call := range r.onAccepted {
+				call()
+			}
 		}
 	}
 	return nil

@@ -1,21 +1,24 @@
 package otlp
 
 import (
-	"bytes"
 	"context"
-	"encoding/base64"
-	"encoding/hex"
-	"encoding/json"
 
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	service "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	pb "go.opentelemetry.io/proto/otlp/trace/v1"
-	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 )
 
-var traces = signal{path: "/v1/traces", method: "/opentelemetry.proto.collector.trace.v1.TraceService/Export", toJSON: tracesToJSON}
+var traces = &signal{
+	name: "TRACES", path: "/v1/traces", method: "/opentelemetry.proto.collector.trace.v1.TraceService/Export",
+	toJSON: tracesToJSON, newResponse: func() proto.Message { return new(traceResponse) },
+
+	webPage:       "it answers with a web page, not with OTLP; it may be Jaeger's UI, whose collector is on port 4318, or a login",
+	notOTLP:       "its answer is not OTLP, so it seems to be no collector; Jaeger's is on port 4318",
+	wrongPath:     "it takes no OTLP at that path; Jaeger does on port 4318",
+	unimplemented: "it speaks gRPC but takes no OTLP; Jaeger does on port 4317",
+}
 
 type traceResponse = service.ExportTraceServiceResponse
 
@@ -37,7 +40,6 @@ func (e *spanEncoder) UploadTraces(_ context.Context, batch []*pb.ResourceSpans)
 	return err
 }
 
-// tracesToJSON gives OTLP's JSON, which differs from protobuf's: ids are hex, and enumerations are numbers.
 func tracesToJSON(encoded []byte) ([]byte, error) {
 	var request service.ExportTraceServiceRequest
 	if err := proto.Unmarshal(encoded, &request); err != nil {
@@ -53,20 +55,5 @@ func tracesToJSON(encoded []byte) ([]byte, error) {
 			}
 		}
 	}
-	data, err := protojson.MarshalOptions{UseEnumNumbers: true}.Marshal(&request)
-	if err != nil {
-		return nil, err
-	}
-	// protojson varies its spacing on purpose.
-	var line bytes.Buffer
-	err = json.Compact(&line, data)
-	return line.Bytes(), err
-}
-
-// asHex replaces ids by the bytes whose base64, which protojson writes, is the
-// hex that OTLP wants.
-func asHex(ids ...*[]byte) {
-	for _, id := range ids {
-		*id, _ = base64.StdEncoding.DecodeString(hex.EncodeToString(*id))
-	}
+	return marshalJSON(&request)
 }

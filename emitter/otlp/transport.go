@@ -13,9 +13,14 @@ const userAgent = "omptel/" + version.Version
 
 // signal is what differs between OTLP's kinds of data.
 type signal struct {
-	path   string // for HTTP
-	method string // for gRPC
-	toJSON func(request []byte) ([]byte, error)
+	name        string // in the names of variables
+	path        string // for HTTP
+	method      string // for gRPC
+	toJSON      func(request []byte) ([]byte, error)
+	newResponse func() proto.Message
+
+	// The likely causes when a server takes no such data.
+	webPage, notOTLP, wrongPath, unimplemented string
 }
 
 // transport carries requests of one signal. It belongs to one goroutine.
@@ -27,11 +32,11 @@ type transport interface {
 }
 
 // transport opens no connection until it is used.
-func (e *Endpoint) transport(s signal) (transport, error) {
+func (e *Endpoint) transport() (transport, error) {
 	if e.protocol == protocolGRPC {
-		return newGRPCTransport(e, s)
+		return newGRPCTransport(e)
 	}
-	return newHTTPTransport(e, s), nil
+	return newHTTPTransport(e), nil
 }
 
 // withTimeout applies OTEL_EXPORTER_OTLP_TIMEOUT.
@@ -42,14 +47,14 @@ func (e *Endpoint) withTimeout(ctx context.Context) (context.Context, context.Ca
 	return context.WithTimeout(ctx, e.timeout)
 }
 
-// Probe sends a request without spans, and explains a failure.
+// Probe sends a request without data, and explains a failure.
 func (e *Endpoint) Probe(ctx context.Context) error {
-	t, err := e.transport(traces)
+	t, err := e.transport()
 	if err != nil {
 		return err
 	}
 	defer t.close()
-	if f := t.upload(ctx, nil, new(traceResponse)); f != nil {
+	if f := t.upload(ctx, nil, e.signal.newResponse()); f != nil {
 		return errors.New(f.message)
 	}
 	return nil

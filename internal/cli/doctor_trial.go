@@ -68,7 +68,7 @@ func (t trial) trace(variables ...string) (r *report.Report, ending doctor.Endin
 		return nil, ending, err
 	}
 	// The trial must not pass for a real run, nor join a real trace.
-	apart := []string{"OMPTEL_START_PAUSED=0", "OTEL_SERVICE_NAME=" + doctor.TrialService, "TRACEPARENT=", "OMPTEL_RUN_ID="}
+	apart := []string{"OMPTEL_START_PAUSED=0", "OTEL_SERVICE_NAME=" + doctor.TrialService, "TRACEPARENT=", "OMPTEL_RUN_ID=", "OTEL_METRICS_EXPORTER=none"}
 	ending = t.run(slices.Concat(tool.variables, apart, variables))
 
 	var view reportView

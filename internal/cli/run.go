@@ -43,7 +43,8 @@ func (a *app) runCommand() *cobra.Command {
 		Short: "Trace a program, then print its report",
 		Long: "Run a program with the tool loaded, and print the report on stderr.\n" +
 			"PROGRAM may be a launcher or a test driver: all its processes form one run.\n" +
-			"With OTEL_EXPORTER_OTLP_ENDPOINT set, the spans are exported too. omptel ends as PROGRAM did.",
+			"With OTEL_EXPORTER_OTLP_ENDPOINT set, the spans are exported too, and with\n" +
+			"OTEL_EXPORTER_OTLP_METRICS_ENDPOINT, live metrics. omptel ends as PROGRAM did.",
 		Args: oneOrMore,
 	}
 	cmd.Flags().SetInterspersed(false)

@@ -1,6 +1,6 @@
 // Package live is the work that Go does inside the traced program: it stores
-// the sites as they appear and, given an endpoint, exports the journal while it
-// grows. It wires stages together and uses no cgo.
+// the sites as they appear and, given endpoints, exports traces and metrics from the
+// journal while it grows. It wires stages together and uses no cgo.
 package live
 
 import (
@@ -30,7 +30,7 @@ type Config struct {
 	Warn         func(string)
 }
 
-// Outcome is how a session ended.
+// Outcome is how a session's traces ended.
 type Outcome int
 
 // The outcomes.
@@ -47,7 +47,8 @@ type Session struct {
 	// Overview is for the closing line: where to find the export. It is "" without one.
 	Overview string
 
-	endpoint *otlp.Endpoint
+	endpoint *otlp.Endpoint // of traces
+	metrics  *metricsExport // nil without any
 	modules  source.Modules
 	exiting  chan struct{}
 	store    chan chan struct{}
@@ -69,6 +70,10 @@ func Start(config Config) *Session {
 	} else if !otlp.Unwanted(err) {
 		s.Warn("not exporting: " + err.Error())
 	}
+	metricsConfig := s.metricsConfig()
+	if metricsConfig != nil {
+		dwarfUse = source.DWARFIfNeeded
+	}
 	j, err := pipeline.Open(s.Journal, &s.modules, dwarfUse)
 	if err == nil {
 		s.RunID = j.Process.Run
@@ -79,6 +84,14 @@ func Start(config Config) *Session {
 			s.Warn(bad.Error())
 		}
 		s.Overview = emitter.WayToOverview(j.Process, ui)
+	}
+	if metricsConfig != nil && err == nil {
+		s.startMetrics(ctx, metricsConfig, j)
+	} else if metricsConfig != nil {
+		s.noMetrics(err)
+	}
+	if s.Exporting() || s.ExportingMetrics() {
+		s.spawn(make(chan struct{}), s.keepToOneProcessor)
 	}
 	s.spawn(s.stored, func() {
 		if err == nil {
@@ -97,7 +110,7 @@ func Start(config Config) *Session {
 	return s
 }
 
-// Exporting reports whether there is an endpoint.
+// Exporting reports whether there is an endpoint for traces.
 func (s *Session) Exporting() bool { return s.endpoint != nil }
 
 func (s *Session) spawn(done chan struct{}, work func()) {
@@ -110,6 +123,14 @@ func (s *Session) spawn(done chan struct{}, work func()) {
 		}()
 		work()
 	}()
+}
+
+// keepToOneProcessor lasts until the exit. On one processor, the garbage
+// collector and the encoding cannot take a second core from the program.
+func (s *Session) keepToOneProcessor() {
+	processors := runtime.GOMAXPROCS(1)
+	<-s.exiting
+	runtime.GOMAXPROCS(processors)
 }
 
 // StoreSites returns once the sites so far are stored.
@@ -166,13 +187,10 @@ func (s *Session) export(ctx context.Context, j *pipeline.Journal) {
 		s.notSent(0, err)
 		return
 	}
-	// On one processor, the garbage collector and the encoding cannot take a second core from the program.
-	processors := runtime.GOMAXPROCS(1)
+	if s.metrics != nil && s.metrics.config.Exemplars {
+		sender.Watch = s.metrics.meter.WatchBatch
+	}
 	debug.SetGCPercent(70) // the spans that wait for the exit are most of the memory
-	s.spawn(make(chan struct{}), func() {
-		<-s.exiting
-		runtime.GOMAXPROCS(processors)
-	})
 	e := emitter.New(j.Process, emitter.Options{MaxSpans: s.MaxSpans, Exiting: s.exiting, Advise: report.Advise}, sender)
 	if e.Sampled() {
 		var result *model.Result
@@ -216,6 +234,9 @@ func (s *Session) Finish() Outcome {
 	timer := time.AfterFunc(s.FlushTimeout-margin, func() { s.cancel(errors.New("OMPTEL_FLUSH_TIMEOUT ran out")) })
 	defer timer.Stop()
 	<-s.exported
+	if s.metrics != nil {
+		<-s.metrics.done
+	}
 	<-s.stored
 	return s.outcome
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"omptel/emitter/metrics"
 	"omptel/emitter/otlp"
 	"omptel/internal/cli/launch"
 	"omptel/internal/text"
@@ -45,7 +46,7 @@ func (c Checks) Failed() bool {
 	return slices.ContainsFunc(c, func(check Check) bool { return check.Level == Problem })
 }
 
-// Environment checks the variables, and the endpoint if one is set.
+// Environment checks the variables, and the endpoints that are set.
 func Environment(ctx context.Context) (c Checks) {
 	for _, off := range [][2]string{{"OMP_TOOL", "no tool is loaded"}, {"OMP_TARGET_OFFLOAD", "every region runs on the host"}} {
 		if value := os.Getenv(off[0]); strings.EqualFold(strings.TrimSpace(value), "disabled") {
@@ -63,25 +64,36 @@ func Environment(ctx context.Context) (c Checks) {
 		}
 	}
 
-	endpoint, err := otlp.FromEnvironment("")
-	switch {
+	switch endpoint, err := otlp.FromEnvironment(""); {
 	case otlp.Unwanted(err):
 		c.ok(err.Error() + ", so traces go only to the journal")
 	case err != nil:
 		c.problem(err.Error(), "correct that variable")
 	default:
-		for _, warning := range endpoint.Warnings {
-			c.warning(warning, "correct that variable")
-		}
-		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
-		defer cancel()
-		if err := endpoint.Probe(ctx); err != nil {
-			c.problem(fmt.Sprintf("%s takes no spans: %v", endpoint, err), "start Jaeger there, or correct OTEL_EXPORTER_OTLP_ENDPOINT")
-		} else {
-			c.ok(endpoint.String() + " takes spans")
-		}
+		c.probe(ctx, endpoint, "spans", "start Jaeger there, or correct OTEL_EXPORTER_OTLP_ENDPOINT")
+	}
+	if config, err := metrics.FromEnvironment(); err == nil {
+		c.probe(ctx, config.Endpoint, "metrics", "start Prometheus there, or correct OTEL_EXPORTER_OTLP_METRICS_ENDPOINT")
+	} else if !otlp.Unwanted(err) {
+		c.problem("no metrics can be sent: "+err.Error(), "correct that variable")
 	}
 	return c
+}
+
+// probe asks an endpoint whether it takes spans or metrics.
+func (c *Checks) probe(ctx context.Context, endpoint *otlp.Endpoint, what, fix string) {
+	for _, warning := range endpoint.Warnings {
+		if !slices.ContainsFunc(*c, func(check Check) bool { return check.Finding == warning }) { // a variable may serve both
+			c.warning(warning, "correct that variable")
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	if err := endpoint.Probe(ctx); err != nil {
+		c.problem(fmt.Sprintf("%s takes no %s: %v", endpoint, what, err), fix)
+	} else {
+		c.ok(fmt.Sprintf("%s takes %s", endpoint, what))
+	}
 }
 
 const buildAdvice = "clang -g -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu (or --offload-arch= for a GPU)"

@@ -1,0 +1,77 @@
+// Package metrics turns a running process's spans into OpenTelemetry metrics. A Meter
+// adds them up with the report's own analyses, and an Exporter has the SDK send its
+// values at an interval. docs/metrics.md is their reference. The package imports
+// emitter, its transport, model and analysis.
+package metrics
+
+import (
+	"sync"
+	"time"
+
+	"omptel/internal/analysis/ledger"
+	"omptel/internal/analysis/totals"
+	"omptel/internal/model"
+)
+
+// Recording tells a Meter about the journal that its spans come from. Any goroutine may call the functions.
+type Recording struct {
+	Now        func() int64  // the journal's clock
+	LostEvents func() uint64 // that the recorder could not keep
+}
+
+// Meter holds one process's values. Its memory depends on the number of sites and
+// devices, and not on the length of the run. It is safe for concurrent use, and
+// none of its methods waits for the network.
+type Meter struct {
+	process   *model.Process
+	recording Recording
+
+	mu              sync.Mutex
+	kernels, copies table[totals.Work]
+	regions         table[durations]
+	activity        ledger.Activity
+	memory          ledger.Memory
+	busy, inUse     table[uint64] // filled from those two at each collection
+	candidates      map[origin]exemplar
+	counted         int64 // the journal's time up to which it has been read
+	missed          uint64
+	collected       time.Time
+}
+
+// NewMeter returns a meter whose values are all zero.
+func NewMeter(p *model.Process, recording Recording) *Meter {
+	return &Meter{process: p, recording: recording, candidates: map[origin]exemplar{}}
+}
+
+// Add is a model.Sink. It takes no folded loops, since the histogram needs each region's time.
+func (m *Meter) Add(s *model.Span) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.counted = max(m.counted, s.Seen)
+	if m.memory.Add(s); !s.Counts() {
+		return
+	}
+	m.activity.Add(s)
+	switch from := (origin{s.Key, s.Device, s.Direction}); {
+	case s.Direction != model.NoDirection:
+		m.copies.at(from).Count(s)
+	case s.Kind == model.Kernel:
+		m.kernels.at(from).Count(s)
+	case s.Kind.IsRegion():
+		m.regions.at(from).add(s)
+	}
+}
+
+// CaughtUp says that the journal has been read up to a time.
+func (m *Meter) CaughtUp(until int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.counted = max(m.counted, until)
+}
+
+// Missed adds to the lost events some that were recorded, but were gone before they could be read.
+func (m *Meter) Missed(events uint64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.missed += events
+}
