@@ -1,13 +1,12 @@
 package page
 
 import (
-	"regexp"
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
 	"omptel/internal/output/report"
-	"omptel/internal/source"
 	"omptel/internal/text"
 )
 
@@ -30,75 +29,50 @@ func (p *places) finding(a report.LinkedAdvice) finding {
 	if a.Loop != nil {
 		f.Loop = p.loop(a.Loop, a.Remedy)
 	}
-	var terms []piece
+	// The sites of two folders may read alike. Then the advice means its own, and of those the first.
+	own := map[string]*place{}
 	for _, site := range a.Sites {
-		terms = append(terms, piece{Text: site.Label(), Place: p.of(site)}, piece{Text: site.Brief(), Place: p.of(site)})
-	}
-	terms = append(terms, p.mentioned(a.Headline+" "+a.Remedy)...)
-	f.Headline = cut(a.Headline, terms)
-	if f.Loop != nil && f.Loop.Name == "" {
-		terms = append(terms, piece{Text: f.Loop.Where, Place: f.Loop})
-	}
-	for _, line := range toPaste.FindAllString(a.Remedy, -1) {
-		terms = append(terms, piece{Text: line, Paste: true})
-	}
-	for _, variable := range a.Variables {
-		for _, name := range source.Variables(variable) {
-			terms = append(terms, piece{Text: name, Name: true})
+		for _, label := range []string{site.Label(), site.Brief()} {
+			own[label] = cmp.Or(own[label], p.of(site))
 		}
 	}
-	f.Remedy = cut(a.Remedy, terms)
+	links := p.mentioned(a.Headline + " " + a.Remedy)
+	maps.Copy(links, own)
+	f.Headline = cut(a.Headline, links, nil)
+	if f.Loop != nil && f.Loop.Name == "" && links[f.Loop.Where] == nil {
+		links[f.Loop.Where] = f.Loop
+	}
+	f.Remedy = cut(a.Remedy, links, a.Variables)
 	return f
 }
 
 // sentence is for words that may name any of the report's sites.
-func (p *places) sentence(words string) []piece { return cut(words, p.mentioned(words)) }
+func (p *places) sentence(words string) []piece { return cut(words, p.mentioned(words), nil) }
 
-func (p *places) mentioned(words string) (terms []piece) {
+// mentioned returns the places whose labels are in some words, by those labels.
+func (p *places) mentioned(words string) map[string]*place {
+	links := map[string]*place{}
 	for label, site := range p.byLabel {
 		if strings.Contains(words, label) {
-			terms = append(terms, piece{Text: label, Place: p.of(site)})
+			links[label] = p.of(site)
 		}
 	}
-	return terms
+	return links
 }
 
-var (
-	toPaste   = regexp.MustCompile("`[^`]+`")
-	endOfTerm = regexp.MustCompile(`^[,.:;)]*(?: |$)`)
-	// A variable may be called a, data or loop. These tell it from the word, by what the remedies have around a name.
-	beforeWord = regexp.MustCompile(`(?i)\b(?:the|an?|its|this|that|each|no|any|every|one|target|enter|exit|type|as|use|firstprivate) $`)
-	afterName  = regexp.MustCompile(`^(?:[,.]|$| \(| (?:as|was|is|while|came|before|after|changes|back|mapped|inside|since|and|to the device)\b)`)
-)
-
-// cut takes a sentence apart where it has the terms, the longest first.
-func cut(words string, terms []piece) (pieces []piece) {
-	terms = slices.Clone(terms)
-	slices.SortStableFunc(terms, func(a, b piece) int { return len(b.Text) - len(a.Text) })
-	done := 0
-	for at := 0; at < len(words); at++ {
-		if at > 0 && words[at-1] != ' ' && words[at-1] != '(' {
-			continue
+// cut is report.Cut in the form that the template takes.
+func cut(words string, links map[string]*place, variables []string) (pieces []piece) {
+	for _, p := range report.Cut(words, slices.Collect(maps.Keys(links)), variables) {
+		switch p.Kind {
+		case report.Words:
+			pieces = append(pieces, piece{Text: text.Line(p.Text)})
+		case report.Place:
+			pieces = append(pieces, piece{Text: p.Text, Place: links[p.Text]})
+		case report.LineToPaste:
+			pieces = append(pieces, piece{Text: strings.Trim(p.Text, "`"), Paste: true})
+		case report.Name:
+			pieces = append(pieces, piece{Text: p.Text, Name: true})
 		}
-		i := slices.IndexFunc(terms, func(term piece) bool { return term.standsAt(words, at) })
-		if i < 0 {
-			continue
-		}
-		term := terms[i]
-		pieces, done = append(pieces, piece{Text: text.Line(words[done:at])}), at+len(term.Text)
-		if term.Paste {
-			term.Text = strings.Trim(term.Text, "`")
-		}
-		pieces, at = append(pieces, term), done
 	}
-	return append(pieces, piece{Text: text.Line(words[done:])})
-}
-
-func (term piece) standsAt(words string, at int) bool {
-	rest, found := strings.CutPrefix(words[at:], term.Text)
-	if !found || term.Text == "" || !endOfTerm.MatchString(rest) {
-		return false
-	}
-	isWord := term.Name && !strings.ContainsFunc(term.Text, func(r rune) bool { return !unicode.IsLetter(r) })
-	return !isWord || afterName.MatchString(rest) && !beforeWord.MatchString(words[max(0, at-20):at])
+	return pieces
 }
