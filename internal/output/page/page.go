@@ -46,7 +46,7 @@ func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline, view r
 	if len(timelines) < len(r.Processes) {
 		undrawn = fmt.Sprintf("The timeline shows the first %d of %d processes; --rank chooses others.", len(timelines), len(r.Processes))
 	}
-	advice, hidden := r.LinkedAdvice(view.Findings)
+	advice, hidden := r.Advice(view.Findings)
 	var findings []finding
 	for _, a := range advice {
 		findings = append(findings, known.finding(a))

@@ -148,7 +148,7 @@ func TestGapsLeadOnlyIfTheyOutweighTheFindings(t *testing.T) {
 		"The device waited for the host after layer::forall<X> layer.h:5 and before layer::forall<X> layer.h:5: 1 time, 90 ms, 90% of the run",
 		"That is the host's code between the two, on the way from step a.c:30 to step a.c:31, called from main a.c:50. " +
 			"Speed it up, port it, or run nowait regions beside it.",
-	}, advice[0])
+	}, advice[0].Advice)
 	advice, _ = build(t, model.Filter{}, twoCalls+waste(100*ms)).Advice(5)
 	expect(t, true, len(advice) == 1 && strings.HasPrefix(advice[0].Headline, "unused_transfer"))
 }

@@ -18,38 +18,6 @@ type Subject struct {
 	Range    string // a path
 }
 
-// LinkedAdvice is advice with what it is about, and the names that its words may hold.
-type LinkedAdvice struct {
-	Advice
-	Subject
-	Loop      *source.Site // the call or the pragma in the loop that repeats the waste, or nil
-	Variables []string
-}
-
-// LinkedAdvice is Advice for the page.
-func (r *Report) LinkedAdvice(most int) (linked []LinkedAdvice, remark string) {
-	byWords := map[Advice][]LinkedAdvice{} // the sites of two folders may read alike
-	add := func(a LinkedAdvice) { byWords[a.Advice] = append(byWords[a.Advice], a) }
-	for _, c := range firstRows(r.causes, most) {
-		a := LinkedAdvice{Advice: r.causeAdvice(c), Loop: c.leaders[0].loop.Site}
-		for _, f := range slices.Concat(c.leaders, c.others) {
-			if f.site != nil {
-				a.Sites = append(a.Sites, f.site)
-			}
-			a.Variables = append(a.Variables, f.Variables...)
-		}
-		add(a)
-	}
-	for _, g := range r.leadingGaps() {
-		add(LinkedAdvice{Advice: r.gapAdvice(g), Subject: g.subject()})
-	}
-	advice, remark := r.Advice(most)
-	for _, a := range advice {
-		linked, byWords[a] = append(linked, byWords[a][0]), byWords[a][1:]
-	}
-	return linked, remark
-}
-
 func (g *Gap) subject() Subject { return Subject{Sites: []*source.Site{g.After.site, g.Before.site}} }
 
 func (s *Site) subject() Subject { return Subject{Sites: []*source.Site{s.site}} }

@@ -69,7 +69,7 @@ func (r *Report) WriteMarkdown(w io.Writer, view View) error {
 	}
 	paragraphs(r.Status()...)
 	paragraphs(r.Troubles()...)
-	shown, hidden := r.LinkedAdvice(view.Findings)
+	shown, hidden := r.Advice(view.Findings)
 	if len(shown) == 0 {
 		paragraphs(r.NoFindings())
 	}

@@ -19,41 +19,6 @@ var DefaultView = View{Top: 15, Findings: 5}
 // Grouping makes a table of the top rows, and a sentence on the others. Nil is by site.
 type Grouping func(r *Report, top int) (t *text.Table, more string)
 
-// Advice is one entry of what a report leads with.
-type Advice struct{ Headline, Remedy string }
-
-// Advice returns what matters most: mistakes, gaps, and then waste. It has at most so many causes
-// of findings, or with 0 all. The remark says what it left out, and how it estimates.
-func (r *Report) Advice(most int) (advice []Advice, remark string) {
-	shown, gaps := firstRows(r.causes, most), r.leadingGaps()
-	left, estimated := len(r.Findings), false
-	addGaps := func() {
-		for _, g := range gaps {
-			advice = append(advice, r.gapAdvice(g))
-		}
-		gaps = nil
-	}
-	for _, c := range shown {
-		if c.leaders[0].urgency() == 0 {
-			addGaps()
-		}
-		advice = append(advice, r.causeAdvice(c))
-		left, estimated = left-len(c.leaders)-len(c.others), estimated || c.isEstimated()
-	}
-	addGaps()
-	switch {
-	case len(shown) < len(r.causes):
-		remark = text.Plural(len(r.causes)-len(shown), "more finding") + "; --top 0 shows all."
-	case left > 0:
-		remark = "--format json has " + text.Plural(left, "smaller finding") + "."
-	}
-	if estimated {
-		remark = strings.TrimSpace("Estimates are for a GPU behind a link of " + r.Link.Describe() +
-			", and are not a part of this run's time; --link sets another link. " + remark)
-	}
-	return advice, remark
-}
-
 // section is a table, and the sentence below it.
 type section struct {
 	table *text.Table
