@@ -109,8 +109,5 @@ func longest[K comparable](times map[K]int64, name func(K) string) string {
 		byName[name(key)] += time
 	}
 	names := slices.SortedFunc(maps.Keys(byName), func(a, b string) int { return cmp.Or(cmp.Compare(byName[b], byName[a]), cmp.Compare(a, b)) })
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
+	return text.FirstFew(names, most)
 }

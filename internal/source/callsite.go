@@ -62,12 +62,10 @@ func (m *image) functionAt(address uint64) *function {
 	if m.Machine != elf.EM_X86_64 || !ok || end-start > largestFunction {
 		return nil
 	}
-	f := m.functions[start]
-	if f == nil {
-		f = decode(m.read(start, int(end-start)), start)
-		m.functions = map[uint64]*function{start: f} // the next site is often in the same one
+	if m.decoded == nil || m.decodedAt != start {
+		m.decoded, m.decodedAt = decode(m.read(start, int(end-start)), start), start
 	}
-	return f
+	return m.decoded
 }
 
 func (m *image) callAt(returnAddress uint64) call {

@@ -16,13 +16,14 @@ var le = binary.LittleEndian
 // image reads an ELF file as the loader would lay it out. Tables are read on first use.
 type image struct {
 	*elf.File
-	relocations  []relocation
-	starts       []uint64 // of functions
-	symbols      []elf.Symbol
-	kernels      map[uint64]string
-	fortran      map[string]bool // the functions whose kernels flang compiled
-	functions    map[uint64]*function
-	finalCallees map[operand]bool // whether a call never returns
+	relocations    []relocation
+	starts         []uint64 // of functions
+	symbols        []elf.Symbol
+	offloadEntries map[uint64]string // see entries
+	fortran        map[string]bool   // the functions whose kernels flang compiled
+	decoded        *function         // the last one, since the next site is often in it too
+	decodedAt      uint64
+	finalCallees   map[operand]bool // whether a call never returns
 }
 
 type relocation struct {

@@ -67,12 +67,12 @@ func (m *image) kernel(address uint64) string {
 
 // entries has the names of the offload entries, which are kernels and variables, by their addresses.
 func (m *image) entries() map[uint64]string {
-	if m.kernels == nil {
-		m.kernels = map[uint64]string{}
+	if m.offloadEntries == nil {
+		m.offloadEntries = map[uint64]string{}
 		m.readEntries("omp_offloading_entries", 32, 0) // up to LLVM 19
 		m.readEntries("llvm_offload_entries", 56, 16)
 	}
-	return m.kernels
+	return m.offloadEntries
 }
 
 func (m *image) readEntries(name string, size, addressAt uint64) {
@@ -84,7 +84,7 @@ func (m *image) readEntries(name string, size, addressAt uint64) {
 	for at := addressAt; at-addressAt+size <= uint64(len(data)); at += size {
 		address, _ := m.pointer(section.Addr + at)
 		entryName, _ := m.pointer(section.Addr + at + 8)
-		m.kernels[address] = m.text(entryName)
+		m.offloadEntries[address] = m.text(entryName)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -60,7 +59,7 @@ func NewResolver(file *journal.File, modules *Modules, dwarfUse DWARFUse) *Resol
 		identities: map[uint64]identity{}, addresses: map[uint32]address{}, answered: map[uint32]*Site{},
 	}
 	r.executable = file.Facts.Text("executable")
-	r.started, _ = strconv.ParseInt(file.Facts.Text("start"), 10, 64)
+	r.started, _ = file.Facts.Number("start")
 	var err error
 	if r.stored, err = loadSites(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.warnings = append(r.warnings, fmt.Sprintf("ignoring %s: %v", r.stored.path, err))
@@ -119,12 +118,18 @@ func (r *Resolver) Site(number uint32) *Site {
 	return site
 }
 
+// addressOf finds any number that an event has, since the recorder commits a site's record before it uses the number.
+func (r *Resolver) addressOf(number uint32) (at address, known bool) {
+	if at, known = r.addresses[number]; !known {
+		r.readNewRecords()
+		at, known = r.addresses[number]
+	}
+	return at, known
+}
+
 // dated gives a site its module's time, which older versions of omptel did not store.
 func (r *Resolver) dated(number uint32, site Site) *Site {
-	if _, known := r.addresses[number]; !known {
-		r.readNewRecords()
-	}
-	if at, known := r.addresses[number]; known {
+	if at, known := r.addressOf(number); known {
 		site.Built = r.identities[at.module].modified
 	}
 	return &site
@@ -132,11 +137,7 @@ func (r *Resolver) dated(number uint32, site Site) *Site {
 
 // resolve keeps to what was stored, if the module cannot be read any more.
 func (r *Resolver) resolve(number uint32, stored *Site) *Site {
-	// The recorder commits a site's record before it uses the number.
-	if _, known := r.addresses[number]; !known {
-		r.readNewRecords()
-	}
-	at, known := r.addresses[number]
+	at, known := r.addressOf(number)
 	if !known {
 		return stored
 	}

@@ -75,6 +75,14 @@ func Plural[N int | uint64](n N, noun string) string {
 
 func endsInVowel(s string) bool { return strings.TrimRight(s, "aeiou") != s }
 
+// FirstFew lists at most so many names, and counts the others.
+func FirstFew(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
 // Bytes writes a size in binary units.
 func Bytes(n uint64) string { return humanize.IBytes(n) }
 

@@ -16,6 +16,8 @@ func TestFormatting(t *testing.T) {
 		{text.Plural(2, "process"), "2 processes"},
 		{text.Plural(2, "launch"), "2 launches"},
 		{text.Plural(uint64(1000), "span"), "1,000 spans"},
+		{text.FirstFew([]string{"a", "b"}, 2), "a, b"},
+		{text.FirstFew([]string{"a", "b", "c"}, 2), "a, b and 1 more"},
 		{text.Bytes(1023), "1023 B"},
 		{text.Bytes(3 << 19), "1.5 MiB"},
 		{text.Duration(0), "0 ns"},

@@ -80,16 +80,17 @@ func (s *Site) Label() string {
 	return cmp.Or(strings.TrimSpace(name+" "+place), "an unknown site")
 }
 
-func comparePlaces(a, b Place) int {
+// ComparePlaces orders by file and line.
+func ComparePlaces(a, b Place) int {
 	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Function, b.Function))
 }
 
 // CompareSites is the order of the file.
 func CompareSites(a, b *Site) int {
-	if order := comparePlaces(a.Blamed(), b.Blamed()); order != 0 {
+	if order := ComparePlaces(a.Blamed(), b.Blamed()); order != 0 {
 		return order
 	}
-	return cmp.Or(comparePlaces(a.Own(), b.Own()), cmp.Compare(a.Kind, b.Kind), comparePlaces(a.Key().lambda, b.Key().lambda))
+	return cmp.Or(ComparePlaces(a.Own(), b.Own()), cmp.Compare(a.Kind, b.Kind), ComparePlaces(a.Key().lambda, b.Key().lambda))
 }
 
 func (s *Site) markScheduled() {

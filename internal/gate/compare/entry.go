@@ -26,7 +26,7 @@ type entry struct {
 // route is the way from a caller to the work: the wrapper, and the function that holds the lambda.
 type route struct{ file, wrapper, holder string }
 
-const metricCount = 10 // len(baseline.SiteMetrics)
+const metricCount = len(baseline.SiteMetrics)
 
 // work is what a site did, alike on the host plugin and on a GPU.
 type work struct {
@@ -112,15 +112,12 @@ func guessFiles(entries, others []*entry) {
 
 // inSourceOrder sorts entries by line. Lambdas that share a line go by number, so that $_2 comes before $_10.
 func inSourceOrder(entries []*entry) []*entry {
-	order := func(a, b baseline.Place) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Function, b.Function))
-	}
 	sorted := slices.Clone(entries)
 	slices.SortStableFunc(sorted, func(a, b *entry) int {
-		if c := order(a.place, b.place); c != 0 {
+		if c := baseline.ComparePlaces(a.place, b.place); c != 0 {
 			return c
 		}
-		return cmp.Or(order(a.pragma, b.pragma), slices.Compare(a.numbers, b.numbers))
+		return cmp.Or(baseline.ComparePlaces(a.pragma, b.pragma), slices.Compare(a.numbers, b.numbers))
 	})
 	for i := 1; i < len(sorted); i++ {
 		if sorted[i-1].place.File == sorted[i].place.File {

@@ -1,11 +1,10 @@
 package compare
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"omptel/internal/gate/baseline"
+	"omptel/internal/text"
 )
 
 // exactCounts returns a site's metric on both sides, and whether those can be held against each other.
@@ -162,10 +161,7 @@ func firstLabels(sites []*baseline.Site) string {
 			seen[label], labels = true, append(labels, label)
 		}
 	}
-	if len(labels) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(labels[:most], ", "), len(labels)-most)
-	}
-	return strings.Join(labels, ", ")
+	return text.FirstFew(labels, most)
 }
 
 func sum(values []uint64) (total uint64) {

@@ -71,13 +71,9 @@ func (r *Report) siteSheet(top int) *Sheet {
 	sheet := &Sheet{Name: "Sites", SortedBy: "time", More: moreRows(len(r.Sites), top, "more site"), Columns: slices.Concat(
 		[]string{"site", "time", "count", "kind", "slowest", "kernel time", "waiting"}, copyTitles, []string{"bandwidth", "max/mean"})}
 	for _, s := range firstRows(r.Sites, top) {
-		var imbalance Cell
-		if m := s.Imbalance; m != nil {
-			imbalance = figure(fmt.Sprintf("%.2f (rank %d)", m.Ratio, m.SlowestRank), m.Ratio)
-		}
 		sheet.add(s.subject(),
 			[]Cell{places(s.site), bound(s.Time, s.LowerBound), count(s.Count), {Text: s.Kind}, duration(s.Slowest), kernelTime(s.row.Kernels), duration(s.Waited)},
-			copyCells(&s.row.Work), []Cell{figure(bandwidthCell(s.row.Copies()), s.row.Copies().Bandwidth()), imbalance})
+			copyCells(&s.row.Work), []Cell{figure(bandwidthCell(s.row.Copies()), s.row.Copies().Bandwidth()), s.Imbalance.cell()})
 	}
 	return sheet
 }
@@ -132,7 +128,7 @@ func (r *Report) variableSheet(top int) *Sheet {
 	}
 	for _, v := range firstRows(r.Variables, top) {
 		sheet.add(Subject{Sites: []*source.Site{v.site}, Variable: v.Name},
-			[]Cell{{Text: cmp.Or(v.Name, "("+cmp.Or(v.site.Routine, "unnamed")+")")}, places(v.site)},
+			[]Cell{{Text: v.label()}, places(v.site)},
 			copyCells(&v.work), []Cell{size(v.PeakBytes), count(v.Allocs)})
 	}
 	return sheet

@@ -121,6 +121,13 @@ func (r *Report) TotalsTable() *text.Table {
 	return t
 }
 
+func (m *Imbalance) cell() Cell {
+	if m == nil {
+		return Cell{}
+	}
+	return figure(fmt.Sprintf("%.2f (rank %d)", m.Ratio, m.SlowestRank), m.Ratio)
+}
+
 // SiteTable has the top sites, or with 0 all, and a sentence on the others.
 func (r *Report) SiteTable(top int) (t *text.Table, more string) {
 	t = &text.Table{Columns: []text.Column{
@@ -131,13 +138,9 @@ func (r *Report) SiteTable(top int) (t *text.Table, more string) {
 		{Title: "max/mean", Right: true, Optional: 2},
 	}}
 	for _, s := range firstRows(r.Sites, top) {
-		imbalance := ""
-		if m := s.Imbalance; m != nil {
-			imbalance = fmt.Sprintf("%.2f (rank %d)", m.Ratio, m.SlowestRank)
-		}
 		t.Rows = append(t.Rows, []string{
 			s.site.Label(), s.Kind, countCell(s.Count), boundCell(s.Time, s.LowerBound), workCell(s.row.Kernels, launchLabel), timeCell(s.Waited),
-			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes), bytesCell(s.row.Copies().Bytes), bandwidthCell(s.row.Copies()), imbalance,
+			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes), bytesCell(s.row.Copies().Bytes), bandwidthCell(s.row.Copies()), s.Imbalance.cell().Text,
 		})
 	}
 	return t, moreRows(len(r.Sites), top, "more site")

@@ -53,6 +53,9 @@ func (r *Report) addVariables(a *analysis.Analysis) {
 
 func (v *Variable) copied() uint64 { return v.work.Copies().Bytes }
 
+// label stands in for a missing name with the routine that allocated the memory.
+func (v *Variable) label() string { return cmp.Or(v.Name, "("+cmp.Or(v.site.Routine, "unnamed")+")") }
+
 func (r *Report) rankVariables() {
 	for _, v := range r.Variables {
 		w := workOf(&v.work)
@@ -81,7 +84,7 @@ func (r *Report) VariableTable(top int) (t *text.Table, more string) {
 			unnamed += v.copied() + v.PeakBytes
 		}
 		t.Rows = append(t.Rows, []string{
-			cmp.Or(v.Name, "("+cmp.Or(v.site.Routine, "unnamed")+")"), bytesCell(v.H2D.Bytes), bytesCell(v.D2H.Bytes), bytesCell(v.D2D.Bytes),
+			v.label(), bytesCell(v.H2D.Bytes), bytesCell(v.D2H.Bytes), bytesCell(v.D2D.Bytes),
 			bytesCell(v.PeakBytes), countCell(v.Allocs), text.Shorten(v.site.Label(), 48),
 		})
 	}
