@@ -161,3 +161,14 @@ func (a *Attributes) operation(s *Span) {
 	a.address("omp.address.host", s.Host)
 	a.address("omp.address.device", s.Address)
 }
+
+func (a *Attributes) deviceTimed(s *Span) {
+	a.Text("omp.timing", "device")
+	a.Positive("omp.enqueue_ns", uint64(s.Launch.End-s.Launch.Start))
+	a.Number("omp.queue_delay_ns", max(0, s.Start-s.Launch.End))
+	a.Positive("omp.teams.granted", uint64(s.Launch.GrantedTeams))
+	a.Positive("omp.threads.granted", uint64(s.Launch.GrantedThreads))
+	a.Positive("omp.stream", uint64(s.Launch.Stream))
+	a.Flag("omp.timing.clamped", s.Has(Clamped))
+	a.Flag("omp.timing.estimated", s.Has(Estimated))
+}

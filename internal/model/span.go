@@ -129,6 +129,13 @@ type Detail struct {
 	Opening     *Opening     // of the exit of a target data construct
 }
 
+// Launch is the host's part in an operation that the device timed.
+type Launch struct {
+	Start, End int64
+	// These are 0 where the device does not say.
+	GrantedTeams, GrantedThreads, Stream uint32
+}
+
 // Opening is the entry that belongs to the exit of a target data construct.
 type Opening struct {
 	ID    uint64

@@ -128,6 +128,16 @@ func (s *Site) Name() string {
 // Label is the name and the place.
 func (s *Site) Label() string { return strings.TrimSpace(s.Name() + " " + s.Where()) }
 
+// Brief is Label for a sentence. A long name loses its template arguments, and then its middle.
+func (s *Site) Brief() string {
+	const longest = 40
+	name := s.Name()
+	if len(name) > longest {
+		name = text.Shorten(WithoutArguments(name), longest)
+	}
+	return strings.TrimSpace(name + " " + text.Shorten(s.Where(), 2*longest))
+}
+
 // respell gives the functions omptel's spelling, and keeps the one that was given as the alias.
 func (s *Site) respell(given string, byFlang bool) {
 	if byFlang {

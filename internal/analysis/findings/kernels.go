@@ -4,8 +4,9 @@ import (
 	"time"
 
 	"omptel/internal/model"
-	"omptel/internal/source"
 )
+
+// This file follows kernels and their regions: which memory they are given, and whether they run on one team.
 
 func (d *Detector) kernel(s *model.Span, selected bool) {
 	v := d.device(s.Device)
@@ -49,30 +50,4 @@ func (d *Detector) region(s *model.Span, selected bool) {
 
 func (s *site) slowedByOneTeam(run int64) bool {
 	return s.oneTeam.Time >= max(run/10, int64(10*time.Millisecond))
-}
-
-// countTiny leaves out the compiler's own copies, which the user cannot gather.
-func (d *Detector) countTiny(w *work) {
-	const tinyBytes = 1024
-	if !w.selected || w.block != nil && (w.block.descriptor || w.block.arguments) {
-		return
-	}
-	at := d.site(w.key)
-	if at.copies += w.count; w.bytes <= tinyBytes*w.count {
-		// Every site has such a finding in waiting, so it gets no parts, which its remedy does not need.
-		f := &at.tiny
-		f.count(w)
-		f.Copied = 0 // gathered, the bytes are still copied
-		if w.variable != at.lastTiny && !f.MoreVariables && !f.named[w.variable] {
-			f.addVariables(source.Variables(w.variable))
-		}
-		at.lastTiny = w.variable
-	}
-}
-
-// dominatedByTinyCopies spares a kernel's few scalars, such as those of a reduction.
-func (s *site) dominatedByTinyCopies() bool {
-	const least, perKernel = 100, 4
-	n := s.tiny.Count
-	return n >= least && n > perKernel*s.kernels && 10*n >= 9*s.copies
 }

@@ -146,13 +146,6 @@ func (r *cReader) hashLine(parent *statement) {
 	}
 }
 
-var standAlone = set("barrier taskwait taskyield flush cancel cancellation depobj scan interop threadprivate declare requires error nothing")
-
-// standsAlone reports whether a directive applies to no statement.
-func standsAlone(w words) bool {
-	return standAlone[w.at(0)] || w.at(0) == "target" && (w.at(1) == "update" || w.at(1) == "enter" || w.at(1) == "exit")
-}
-
 // plain reads up to a semicolon, or to the end of a definition's braces.
 func (r *cReader) plain(s *statement) {
 	for depth := 0; !r.failed && r.next < len(r.words); {

@@ -163,17 +163,6 @@ func addDirective(parent, s *statement) {
 	parent.add(s)
 }
 
-var directiveWords = set("target data enter exit update teams distribute parallel do for simd loop task taskloop single master masked workshare workdistribute sections")
-
-// directiveName returns the words before the clauses.
-func directiveName(w words) words {
-	n := min(1, len(w))
-	for directiveWords[w.at(n)] {
-		n++
-	}
-	return w[:n]
-}
-
 // attachLoops moves each statement into the directive before it, if that applies to it and had no end.
 func attachLoops(parent *statement) {
 	for i := len(parent.body) - 1; i >= 0; i-- {

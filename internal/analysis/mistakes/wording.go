@@ -6,69 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"omptel/internal/analysis/findings"
 	"omptel/internal/journal"
 	"omptel/internal/model"
 	"omptel/internal/source"
 	"omptel/internal/text"
 )
-
-var kindOf = [...]findings.Kind{
-	ignoredTo: findings.IgnoredMap, ignoredFrom: findings.IgnoredMap, stale: findings.StaleDeviceData, lost: findings.LostHostWrite,
-}
-
-type groupKey struct {
-	site *source.Site
-	kind findings.Kind
-}
-
-// group is the mistakes of one kind at one site.
-type group struct {
-	groupKey
-	count, bytes uint64
-	cases        []*mistake // the first of each form and variable
-}
-
-func (d *Detector) report(x *mistake) {
-	if !x.selected {
-		return
-	}
-	key := groupKey{x.site, kindOf[x.form]}
-	g := d.bySite[key]
-	if g == nil {
-		g = &group{groupKey: key}
-		d.bySite[key], d.groups = g, append(d.groups, g)
-	}
-	g.count, g.bytes = g.count+x.count, g.bytes+x.bytes
-	name, _ := x.name()
-	for _, old := range g.cases {
-		if oldName, _ := old.name(); oldName == name && old.form == x.form {
-			old.mapping.given = old.mapping.given || x.mapping.given
-			old.extend(x)
-			return
-		}
-	}
-	g.cases = append(g.cases, x)
-}
-
-// extend makes the range hold that of another case, as offsets in their mappings.
-func (x *mistake) extend(other *mistake) {
-	shift := x.mapping.start - other.mapping.start
-	x.first, x.last = min(x.first, other.first+shift), max(x.last, other.last+shift)
-}
-
-func (g *group) finding() *findings.Finding {
-	f := &findings.Finding{Kind: g.kind, Site: g.site, Count: g.count, Bytes: g.bytes}
-	var sentences []string
-	for _, form := range []form{ignoredTo, ignoredFrom, stale, lost} {
-		cases := slices.DeleteFunc(slices.Clone(g.cases), func(x *mistake) bool { return x.form != form })
-		if len(cases) > 0 {
-			sentences = append(sentences, explain(cases)...)
-		}
-	}
-	f.Variables, f.Remedy = variables(g.cases), strings.Join(sentences, " ")
-	return f
-}
 
 func variables(cases []*mistake) (names []string) {
 	for _, x := range cases {
