@@ -20,8 +20,8 @@ type Advice struct {
 	SavingAssumes    string // "" unless the saving is an estimate
 }
 
-// AddForAdvice is Add without a filter, and with only the analyses that Advice needs besides
-// Totals, which the caller keeps. It runs in the traced program, where time and memory are dear.
+// AddForAdvice is Add for the export, which may run in the traced program, where time and memory are dear.
+// It selects every span, and feeds only the analyses that Advice needs. The caller fills Totals.
 func (a *Analysis) AddForAdvice(s *model.Span) {
 	a.Findings.Add(s, true)
 	a.Mistakes.Add(s)

@@ -1,6 +1,7 @@
 // Package analysis draws conclusions from one process's spans. The packages
-// below it each draw one kind: totals, which merge, and ledger and findings,
-// which need the spans in order. They import model and text, and write nothing.
+// below it each draw one kind: totals, which merge, and ledger, findings and mistakes,
+// which need the spans in order. hoist says where a remedy's edit goes. They
+// import model and what that does, and write nothing.
 package analysis
 
 import (

@@ -54,7 +54,8 @@ func addTime[K comparable](times *map[K]int64, key K, time int64) {
 
 // Merge adds another process's.
 func (c *Choices) Merge(other *Choices) {
-	if c.Matched = c.Matched || other.Matched; len(other.sites) > 0 {
+	c.Matched = c.Matched || other.Matched
+	if len(other.sites) > 0 {
 		c.widen(other.first, other.last)
 	}
 	for site, time := range other.sites {
@@ -88,7 +89,7 @@ func (c *Choices) NoMatch(scope *model.Scope) string {
 	return strings.Join(words, " ")
 }
 
-// widerPattern is for a pattern that matches no site but is a part of one's name. Otherwise it is "".
+// widerPattern returns *pattern* if only that matches a site, and otherwise "".
 func (c *Choices) widerPattern(pattern string) string {
 	matches := func(pattern string) bool {
 		return slices.ContainsFunc(slices.Collect(maps.Keys(c.sites)), func(s *source.Site) bool {

@@ -9,7 +9,7 @@ const (
 	// maxIndexed bounds the table of site numbers, which a damaged journal may make huge.
 	maxIndexed   = 1 << 20
 	maxStacks    = 1 << 14
-	variableBits = 10
+	variableBits = 10 // of the hash that indexes Catalog.variables
 )
 
 // Catalog turns one journal's site numbers into keys, variables' names and
@@ -132,7 +132,8 @@ func (c *Catalog) Variable(number uint32, host uint64) string {
 	if number == 0 {
 		return ""
 	}
-	recent := &c.variables[(host+uint64(number))*0x9e3779b97f4a7c15>>(64-variableBits)]
+	const goldenRatio = 0x9e3779b97f4a7c15 // multiplying by it spreads nearby addresses over the high bits
+	recent := &c.variables[(host+uint64(number))*goldenRatio>>(64-variableBits)]
 	if recent.number != number || recent.host != host {
 		*recent = namedAddress{number, host, c.namer.VariableAt(c.resolve(number), host)}
 	}

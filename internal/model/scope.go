@@ -40,7 +40,7 @@ func (s *Scope) Flags() string {
 	return strings.Join(words, " ")
 }
 
-// flagValue does not quote for the colon of FILE:LINE.
+// flagValue is text.ShellWord, but leaves FILE:LINE unquoted, since a colon is safe in a shell.
 func flagValue(s string) string {
 	if plain := strings.ReplaceAll(s, ":", ""); text.ShellWord(plain) == plain {
 		return s

@@ -15,7 +15,7 @@ type call struct {
 	to           operand // what is called
 	callee       string  // an imported function
 	target       uint64  // of a direct call
-	first, fifth uint64  // the arguments that are constant addresses
+	first, fifth uint64  // arguments, if they are constant addresses: a launch has its ident_t and its kernel there
 	onCycle      bool    // it is in a loop
 }
 

@@ -1,5 +1,9 @@
 // Package source turns a module and an offset into a place in the source, and
 // keeps the answers in a file beside the journal. It imports the journal and text.
+//
+// A Resolver answers for one journal, from the programs and libraries that Modules keeps open. locate.go
+// combines what their machine code, their symbols and their DWARF say. For baselines, the package also
+// lists a program's kernels (kernels.go) and hashes the text at a site (site_text.go, lambda_text.go).
 package source
 
 import (

@@ -34,14 +34,14 @@ type block struct {
 	ordinal int // among the allocations of its region
 
 	seen                  bool // the shim saw its construct, and would have seen a device pointer being taken
-	descriptor, arguments bool // it is the compiler's
+	descriptor, arguments bool // the compiler made it: for a Fortran array's descriptor, or for small firstprivate data
 
-	to, from bool // its mapping has copied it
-	mapping  Cost // of those copies
-	read     bool // by a copy
-	given    bool // to a kernel, or reachable by one through a pointer
-	exposed  bool // the program has its address on the device, and may pass that to a library
-	ignored  []work
+	to, from bool   // its mapping has copied it
+	mapping  Cost   // of those copies
+	read     bool   // by a copy
+	given    bool   // to a kernel, or reachable by one through a pointer
+	exposed  bool   // the program has its address on the device, and may pass that to a library
+	ignored  []work // copies to it after which only kernels ran that were not given it
 
 	freed bool
 	kept  bool // some work may point to it after its free, so it cannot serve for the next block
@@ -73,7 +73,7 @@ func (d *Detector) alloc(s *model.Span) {
 		b.seen = true
 		b.arguments = s.MapType == 0 && slices.ContainsFunc(items, func(i model.Item) bool { return i.Type.Has(model.MapPrivate) }) ||
 			s.MapType.Has(model.MapPrivate) && s.Bytes <= packedBytes
-		// What is no item of the construct is a mapper's.
+		// A block that is none of the construct's items comes from a declare mapper, and a kernel may reach it.
 		b.given = s.MapType.Has(model.MapPointee|model.MapPrivate) || !slices.ContainsFunc(items, func(i model.Item) bool { return i.Host == s.Host })
 		if !b.arguments && !s.MapType.Has(model.MapPrivate) {
 			v.byHost.Set(s.Host, b)
@@ -119,7 +119,7 @@ func (v *device) holder(host uint64) (found *block) {
 	return found
 }
 
-// copied notes a copy to or from the block. Those of its mapping would go with the mapping.
+// copied notes a copy to or from the block. Those that its map clause makes would be saved by keeping it mapped.
 func (b *block) copied(s *model.Span, cost Cost) {
 	if s.Key.Kind == model.Update || s.Direction == model.DeviceToDevice {
 		return
@@ -130,14 +130,16 @@ func (b *block) copied(s *model.Span, cost Cost) {
 	}
 }
 
-// noteAttachment takes a copy to the device. One that is of no item sets a pointer there.
+// noteAttachment takes a copy to the device. One that belongs to no map item attaches a pointer,
+// through which a kernel can reach the construct's arrays without being given them.
 func (v *device) noteAttachment(s *model.Span) {
 	if s.Region != nil && s.Region.Items != nil && s.MapType == 0 && len(v.attaching) < maxKeys {
 		v.attaching[s.Parent] = true
 	}
 }
 
-// noteItems takes a region that has ended, so that its blocks are there.
+// noteItems marks the blocks that a region has made reachable: by an attached pointer, or by use_device_ptr.
+// It takes the region when that has ended, so that the blocks exist.
 func (d *Detector) noteItems(v *device, region *model.Span) {
 	attached := v.attaching[region.ID]
 	if attached {
@@ -157,6 +159,7 @@ func (d *Detector) noteItems(v *device, region *model.Span) {
 	}
 }
 
+// noteTakenPointers looks for the item that stands for a call of omp_get_mapped_ptr; see model.Item.
 func (d *Detector) noteTakenPointers(items []model.Item) {
 	if n := len(items); n > 0 && items[n-1].Host == 0 && items[n-1].Type.Has(model.MapReturnParam) {
 		d.pointersTaken = true

@@ -61,6 +61,7 @@ func (c *contents) hostChanged(b *block) bool {
 	return h != nil && h.hostChanged
 }
 
+// followContent takes a copy. Its hash, if it has one, comes later, to content.
 func (d *Detector) followContent(v *device, s *model.Span, w *work) {
 	c := &d.contents
 	if s.Has(model.Hashed) {
@@ -101,6 +102,7 @@ func (d *Detector) fetchAgain(v *device, s *model.Span, w *work) {
 	}
 }
 
+// content takes the hash of a copy, and compares it with that of the last copy at the same place.
 func (d *Detector) content(s *model.Span) {
 	c := &d.contents
 	copied, ok := c.awaited[s.Parent]
@@ -129,8 +131,8 @@ func (d *Detector) content(s *model.Span) {
 	h.hash, h.last, h.ways[copied.direction] = s.Hash, copied, true
 }
 
-// sameArray judges two copies at one place, where one array may have followed another.
-// What a kernel has left there is seldom what another array holds.
+// sameArray reports whether two copies at one place are of one array, and not of two that had the address in turn.
+// For data that goes back to the device the name is enough, since a kernel's result is seldom what another array holds.
 func sameArray(a, b hashedCopy) bool {
 	if a.block == nil || b.block == nil || a.block.Key.SiteIndex == b.block.Key.SiteIndex {
 		return true

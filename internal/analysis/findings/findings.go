@@ -1,5 +1,8 @@
 // Package findings detects waste in one process's spans, and words its
 // remedies. docs/findings.md defines each kind. It imports model and hoist.
+//
+// "The shim" is libomptel-names.so, which run --names preloads. Only it sees a construct's map
+// items, so without it omptel cannot tell which arrays a kernel or a library was given.
 package findings
 
 import (
@@ -52,9 +55,9 @@ type Detector struct {
 	contents      contents
 }
 
-// site holds one site's findings, minor and not, and what may yet make one.
+// site holds one site's findings, and the counts from which Finish may make two more.
 type site struct {
-	findings [kindCount][2]*Finding
+	findings [kindCount][2]*Finding // the second of each kind is the minor one
 	fortran  bool
 
 	copies, kernels uint64
@@ -92,7 +95,7 @@ func (d *Detector) Add(s *model.Span, selected bool) {
 	}
 }
 
-// resume assumes that a kernel used everything during the pause.
+// resume takes the end of a pause, during which an unseen kernel may have used any memory.
 func (d *Detector) resume(s *model.Span) {
 	for _, v := range d.devices {
 		if v != nil {
@@ -143,7 +146,7 @@ func (d *Detector) free(s *model.Span) {
 	}
 }
 
-// lifeOf is reported at the block's alloc, and selected as that is.
+// lifeOf returns the life of a block as work. It counts at the block's alloc, and the filter goes by that too.
 func (d *Detector) lifeOf(b *block, cost Cost) work {
 	return work{
 		key: b.Key, stack: b.stack, variable: b.Mapping.Variable, block: b, count: b.count, bytes: b.count * b.Bytes, cost: cost,

@@ -56,7 +56,7 @@ var remedies = map[situation]string{
 		"use target teams distribute parallel for (in Fortran, parallel do), without num_teams(1).",
 }
 
-// minorWords are for what is minor, and stays so.
+// minorWords are for minor findings. One that is repeated often enough to matter has its words in remedies.
 var minorWords = map[Cause]string{
 	FewBytes:   "These are a few bytes at a time, as with a reduction's scalar or an attached pointer, and cost little.",
 	Descriptor: "These are the descriptors of Fortran's arrays, which the compiler maps by itself. They need no change.",
@@ -72,12 +72,13 @@ type Loop struct {
 	Nest string       // equal for the constructs of one nest of loops
 }
 
+// reached is a site as one stack reaches it.
 type reached struct {
 	site  *source.Site
 	stack *model.Stack
 }
 
-// frames begins with the true construct, whose names the parts have, also where a wrapper's caller is charged.
+// frames begins with the construct itself, even where the site is a wrapper's caller, because the parts have its names.
 func (r reached) frames() []*source.Site {
 	if frames := r.stack.Frames(); len(frames) > 0 {
 		return frames

@@ -9,7 +9,7 @@ import (
 
 // repeats finds the memory that is allocated and freed again and again.
 type repeats struct {
-	freed   map[uint64]int64 // when an array was first freed, by its hash, which takes a third of the memory
+	freed   map[uint64]int64 // when an array was first freed, by its hash, which is a third as large as the array
 	seed    maphash.Seed
 	names   map[[2]string]uint64
 	nameOf  []uint64 // by a mapping's Index: the number of its function and name; 0 if not looked up
@@ -29,12 +29,13 @@ type array struct {
 	device, site      uint32
 }
 
-// spelling is a name as one stack reaches it, and extent what it has stood for.
+// spelling is a name as one stack reaches it.
 type spelling struct {
 	mapping *model.Mapping
 	stack   *model.Stack
 }
 
+// extent is the memory that a spelling first stood for, and whether it has stood for other since.
 type extent struct {
 	host, bytes uint64
 	part        *Part
@@ -59,6 +60,7 @@ func newRepeats() repeats {
 	return repeats{freed: map[uint64]int64{}, seed: maphash.MakeSeed(), names: map[[2]string]uint64{}, extents: map[spelling]*extent{}, series: map[seriesKey]*series{}}
 }
 
+// ordinal numbers the allocations of a region from 0.
 func (r *repeats) ordinal(region uint64) int {
 	if r.allocs++; region == 0 || region != r.lastRegion {
 		r.lastRegion, r.allocs = region, 0
@@ -150,6 +152,7 @@ func (r *repeats) followExtent(b *block, part *Part) {
 	}
 }
 
+// followSeries counts a block as waste if it replaces one of another size.
 func (r *repeats) followSeries(free *model.Span, b *block, life *work, again bool) {
 	const mostStacks = 64
 	key, last := seriesKey{b.Mapping.Index, int(b.Device), b.ordinal}, model.Entry(&r.lastSeries, b.Mapping.Index)
@@ -178,7 +181,7 @@ func (r *repeats) followSeries(free *model.Span, b *block, life *work, again boo
 	s.bytes, s.freed = b.Bytes, free.Start
 }
 
-// reportVaryingSizes spares a function that maps a few different arrays, once each.
+// reportVaryingSizes wants many changes under one stack, since a function may map a few different arrays, once each.
 func (d *Detector) reportVaryingSizes() {
 	const least = 8
 	for _, s := range d.repeats.varying {

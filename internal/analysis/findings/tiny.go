@@ -12,7 +12,7 @@ func (d *Detector) countTiny(w *work) {
 	}
 	at := d.site(w.key)
 	if at.copies += w.count; w.bytes <= tinyBytes*w.count {
-		// Every site has such a finding in waiting, so it gets no parts, which its remedy does not need.
+		// Every site gathers such a finding, though few are reported. It gets no parts, which its remedy does not need.
 		f := &at.tiny
 		f.count(w)
 		f.Copied = 0 // gathered, the bytes are still copied
@@ -23,7 +23,7 @@ func (d *Detector) countTiny(w *work) {
 	}
 }
 
-// dominatedByTinyCopies spares a kernel's few scalars, such as those of a reduction.
+// dominatedByTinyCopies is false for a few scalars with each kernel, such as those of a reduction.
 func (s *site) dominatedByTinyCopies() bool {
 	const least, perKernel = 100, 4
 	n := s.tiny.Count

@@ -20,10 +20,9 @@ type variable struct {
 	assumedShape    bool // Fortran's (:), which may have gaps
 	unmappable      bool
 
-	// outer says that it is declared outside the loop. Another has as its value what it was given, if that is simple.
-	outer    bool
-	value    []term
-	assigned bool // in the loop
+	outer    bool   // it is declared outside the loop
+	value    []term // of one that is not: its initializer, or the argument that it was given
+	assigned bool   // in the loop
 }
 
 // term is a word of an expression, with the variable that it names, if any.

@@ -155,7 +155,7 @@ func (k *walk) expression(w words, s *statement, in *scope) {
 	}
 }
 
-// passUnknown assumes that code which cannot be seen sets every scalar after it.
+// passUnknown assumes that a Fortran procedure which cannot be followed sets all the variables that it is given.
 func (k *walk) passUnknown(w words, i int, in *scope) {
 	for _, t := range in.terms(w[i:]) {
 		if t.variable != nil && in.file.fortran {

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// words are tokens: names, numbers and signs. Every string is the one word "".
+// words are tokens: names, numbers and signs. Every string or character literal is the one word aString.
 type words []string
 
 const aString = `""`

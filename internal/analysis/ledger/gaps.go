@@ -33,7 +33,7 @@ type Gaps struct {
 	sawNowait  bool
 	byPlace    map[GapPlace]*Gap
 	recent     []*Gap                 // by a mix of the two sites' indexes; it spares most look-ups
-	routineEnd int64                  // by the device's own times, if the last work was such a routine; else 0
+	routineEnd int64                  // when the last work ended on the device, if it was a memory routine with device times; else 0
 	inRange    map[*model.Range]int64 // for how long each was open since Last, of those that have closed
 }
 

@@ -9,7 +9,7 @@ import (
 	"omptel/internal/source"
 )
 
-// form is a kind of mistake. ignored_map has two.
+// form is a kind of mistake. The kind ignored_map has two: a to and a from that copied nothing.
 type form uint8
 
 const (
@@ -112,7 +112,7 @@ func (d *Detector) confirm(m *mapping, which func(*mistake) bool) {
 	})
 }
 
-// entered takes a map with to. Whatever it copied is no longer different.
+// entered takes the end of a construct that maps with to. Bytes that still differ are ones that it did not copy.
 func (d *Detector) entered(m *mapping, s *model.Span) {
 	x := d.newMistake(ignoredTo, m, s)
 	// A kernel can reach a mapping through a pointer in another, without being given it.
@@ -125,7 +125,8 @@ func (d *Detector) entered(m *mapping, s *model.Span) {
 	}
 }
 
-// exited takes a map with from. A kernel uses a global without being given it.
+// exited takes the end of a construct that maps with from, after which the mapping is still held.
+// A global may have been written by any kernel, since none needs to be given it.
 func (d *Detector) exited(m *mapping, s *model.Span) {
 	x := d.newMistake(ignoredFrom, m, s)
 	c := s.Check
@@ -143,6 +144,7 @@ func (d *Detector) exited(m *mapping, s *model.Span) {
 	d.suspect(m, x)
 }
 
+// given takes a kernel that is given a part of the mapping.
 func (d *Detector) given(m *mapping, s *model.Span) {
 	d.confirm(m, func(x *mistake) bool { return x.form == ignoredTo && x.overlaps(s) && !s.Has(model.Concurrent) })
 	onlyWrites := s.MapType.Has(model.MapFrom) && !s.MapType.Has(model.MapTo)

@@ -29,7 +29,7 @@ type Analysis struct {
 	sizes              []map[Metric][]uint64 // by the key's index
 	singleTeam         []uint64              // launches that asked for one team, by the key's index
 	concurrentMemory   bool                  // memory was allocated while other regions may have run
-	concurrentRoutines bool                  // and that by a memory routine, whose order among them is unknown
+	concurrentRoutines bool                  // some of that memory came from a routine such as omp_target_alloc
 }
 
 // Add takes the next span.

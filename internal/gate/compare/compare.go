@@ -1,5 +1,8 @@
 // Package compare judges one baseline against another. It imports baseline,
 // model, source and text.
+//
+// Lines move with every edit, so match.go first pairs the sites of the two sides. kernels.go then says what
+// became of each kernel, and judge.go sorts each count's changes into moves, regressions and improvements.
 package compare
 
 import (

@@ -16,7 +16,7 @@ func (c *comparison) exactCounts(p pair, m baseline.Metric) (d Delta, exact bool
 	return d, m == baseline.Kernels || !c.dependsOnSchedule(p)
 }
 
-// becameParallel is true for a marked site if no region of the base could overlap another.
+// becameParallel is true for a site that now depends on the schedule, if no region of the base could overlap another.
 // Overlap only saves copies, so no schedule of the same work exceeds the base's counts.
 func (c *comparison) becameParallel(p pair) bool {
 	return c.base.CopySizes == nil && c.next.CopySizes != nil && c.next.Observed &&
@@ -47,7 +47,7 @@ func (c *comparison) findSwapped() map[*baseline.Site]bool {
 			!p.scheduled() && c.next.Observed && !p.next.MayHideSharing {
 			continue
 		}
-		// A marked side has no counts, so all that the other side allocates is in question.
+		// A side that depends on the schedule has no counts, so all that the other side allocates is in question.
 		before, now, regions := value(p.base, baseline.AllocBytes), value(p.next, baseline.AllocBytes), p.base.Count
 		if now > before {
 			gains[p.next] = (now - before) / regions

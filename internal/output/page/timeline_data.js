@@ -64,8 +64,10 @@ class TimelineProcess {
     this.labels = tables.labels;
     this.scopes = tables.scopes;
 
+    // Each call takes the next column's two parts.
     const small = () => TimelineProcess.column(parts[0], parts[1], new Uint32Array(parts.splice(0, 2)[0].length));
     const large = () => TimelineProcess.column(parts[0], parts[1], new Float64Array(parts.splice(0, 2)[0].length));
+    // Until the loop below, start holds the gap since the row before, and end the length.
     this.place = small();
     this.start = large();
     this.end = large();

@@ -55,7 +55,8 @@ func (r *Report) groupByCause(adviser *findings.Adviser) {
 	})
 }
 
-// place puts the copies of a repeated mapping with that, and otherwise what concerns the same data at one site together.
+// place gives a finding its cause. The copies of a repeated mapping join that mapping's,
+// and other findings share one if they concern the same data at one site.
 func (r *Report) place(f *Finding, repeatedAt map[source.Frame]*cause, bySubject map[string]*cause) {
 	subject := ""
 	switch kind := f.found.Kind; kind {
@@ -84,7 +85,8 @@ func (c *cause) covers(f *Finding) bool {
 	})
 }
 
-// weight counts each copy once: the others are about the leaders' copies, unless one side is about the allocations.
+// weight is the time at stake. The others mostly count the leaders' copies again, so they
+// are added only where one side is an unused allocation and the other its copies.
 func (c *cause) weight() (total int64) {
 	for _, f := range c.leaders {
 		total += f.weight()

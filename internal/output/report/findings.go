@@ -76,7 +76,7 @@ func (r *Report) judge(f *Finding, adviser *findings.Adviser) {
 		f.Saving, f.Estimated = found.Over(r.Link), found.Estimated
 	}
 	if found.Kind == findings.RepeatedAlloc && found.Count >= manyTimes && f.Saving >= r.runTime()/10 {
-		found.Minor = false // their number matters
+		found.Minor = false // each costs little, but together they matter
 	}
 	f.Count, f.Bytes, f.Time, f.Minor = found.Count, found.Bytes, found.Time, found.Minor
 	f.Variables, f.MoreVariables = append([]string{}, found.Variables...), found.MoreVariables

@@ -25,7 +25,7 @@ type Gap struct {
 	*GapContext
 
 	unsure   int64
-	contexts map[string]*GapContext
+	contexts map[[3]string]*GapContext // by the two stacks and the range
 }
 
 // GapContext is the callers of a gap's two sites, and its range.
@@ -44,7 +44,7 @@ func (r *Report) addGaps(a *analysis.Analysis, p *Process) {
 	for _, found := range a.Gaps.All {
 		key := [2]source.Frame{found.After.Identity(), found.Before.Identity()}
 		if r.gaps[key] == nil {
-			r.gaps[key] = &Gap{After: sourceOf(found.After), Before: sourceOf(found.Before), contexts: map[string]*GapContext{}}
+			r.gaps[key] = &Gap{After: sourceOf(found.After), Before: sourceOf(found.Before), contexts: map[[3]string]*GapContext{}}
 			r.Gaps = append(r.Gaps, r.gaps[key])
 		}
 		r.gaps[key].add(found, known)
@@ -64,8 +64,8 @@ func (g *Gap) add(found *ledger.Gap, stacks paths) {
 	if found.Range != nil {
 		context.Range = found.Range.Path
 	}
-	key := after + "\x01" + before + "\x01" + context.Range
-	if len(key) == 2 {
+	key := [3]string{after, before, context.Range}
+	if key == [3]string{} {
 		return
 	}
 	if g.contexts[key] == nil {

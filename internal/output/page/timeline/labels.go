@@ -43,6 +43,7 @@ type labels struct {
 	most  int
 }
 
+// newLabels is for one of share timelines on a page.
 func newLabels(share int) labels {
 	l := labels{list: []label{{Class: "other"}}, most: maxLabels / share}
 	l.keys.number(labelKey{kind: model.Control}) // no span that is drawn has this key
