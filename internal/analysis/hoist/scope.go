@@ -106,7 +106,10 @@ func (f *file) ownDeclarations(s *statement) []declaration {
 		return f.declarations(s.words, s.first)
 	}
 	if head, _ := s.words.group(1); !f.fortran && (s.kind == repetition || s.kind == block) {
-		return f.declarations(head.split(";")[0].split(":")[0], s.first)
+		// A condition such as dt * u[0] > 1 only looks like a declaration. A true one has an initializer.
+		if first := head.split(";")[0].split(":")[0]; s.words.at(0) == "for" || len(first.split("=")) > 1 {
+			return f.declarations(first, s.first)
+		}
 	}
 	return nil
 }
