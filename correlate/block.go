@@ -50,7 +50,7 @@ func (c *Correlator) takeBlock(free *pending) {
 // noteBlocks takes an operation that has ended. Operations are handed on in that order.
 func (c *Correlator) noteBlocks(s *pending) {
 	switch {
-	case s.Kind == model.Alloc && s.Address != 0 && !s.Has(model.Unfinished|model.PartOfLoad):
+	case s.Kind == model.Alloc && s.Address != 0 && !s.Has(model.Unfinished|model.PartOfLoad) && !s.isOfLeadIn():
 		c.addBlock(s)
 	case s.Kind == model.Free && s.block != nil:
 		c.slots.unused = append(c.slots.unused, s.block.Slot)

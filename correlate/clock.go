@@ -23,7 +23,7 @@ type reading struct {
 	time  int64
 }
 
-func (c *deviceClock) calibrate(r *journal.ClockFields) {
+func (c *deviceClock) calibrate(r *journal.ClockFields, origin int64) {
 	const spacing, most = int64(50 * time.Millisecond), 1024
 	if r.Time() == 0 {
 		// The translations, in seconds, of 0 and of 2^40 ticks.
@@ -32,7 +32,7 @@ func (c *deviceClock) calibrate(r *journal.ClockFields) {
 		}
 		return
 	}
-	point, n := reading{r.DeviceTime(), r.Time()}, len(c.points)
+	point, n := reading{r.DeviceTime(), r.Time() - origin}, len(c.points)
 	switch {
 	case n > 0 && point.ticks <= c.points[n-1].ticks && point.time-c.points[n-1].time > spacing:
 		c.points = c.points[:0] // CUPTI's is the wall clock, which can be set back

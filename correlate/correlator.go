@@ -28,6 +28,7 @@ type Correlator struct {
 	threads map[uint32]*thread
 	current *thread // that of the last record
 
+	inLeadIn        bool
 	reportsSwitches bool // the runtime has promised to say when a task completes
 
 	lastOutlook *model.Outlook
@@ -89,6 +90,9 @@ func (c *Correlator) AddRun(run []journal.Record) (late []journal.Record) {
 
 // Add consumes a record.
 func (c *Correlator) Add(r *journal.Record) {
+	if c.inLeadIn && r.Time >= 0 {
+		c.endLeadIn()
+	}
 	if r.Type != journal.Gap {
 		c.Events++
 	}

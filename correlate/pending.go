@@ -19,6 +19,7 @@ type pending struct {
 	after    origin   // of its gap
 	within   *opening // the range that it lies in
 	hidden   bool     // it is a part of another operation, and is not handed on
+	early    bool     // it began in the lead-in
 
 	// Of an operation.
 	region  *pending
@@ -54,7 +55,7 @@ func (c *Correlator) begin(kind model.Kind, r *journal.Record) *pending {
 	*s = pending{}
 	c.lastID++
 	s.ID, s.Kind, s.Start, s.End, s.TID = c.lastID, kind, r.Time, r.Time, r.TID
-	s.Device, s.SourceDevice, s.Detail = model.NoDevice, model.NoDevice, &noDetail
+	s.Device, s.SourceDevice, s.Detail, s.early = model.NoDevice, model.NoDevice, &noDetail, c.inLeadIn
 	return s
 }
 
@@ -74,19 +75,24 @@ func (c *Correlator) emit(s *pending) {
 func (c *Correlator) handOn(s *pending) {
 	const mostInFlight = 64
 	inFlight := s.Has(model.Unfinished) && s.Kind != model.NamedRange // an open range hides no offloading
-	if inFlight {
-		c.Unfinished++
-	}
-	if !s.hidden {
-		c.complete(s)
-		if inFlight && len(c.InFlight) < mostInFlight {
-			c.InFlight = append(c.InFlight, model.Open{Kind: s.Kind, Site: s.Site(), TID: s.TID})
+	if inFlight && s.End >= 0 {
+		if c.Unfinished++; !s.hidden && len(c.InFlight) < mostInFlight {
+			c.InFlight = append(c.InFlight, model.Open{Kind: s.Kind, Site: c.keyOf(s).Site, TID: s.TID})
 		}
+	}
+	if !s.hidden && (c.DroppedTime == 0 || !s.isOfLeadIn() || s.outlastsLeadIn()) {
+		c.complete(s)
 		c.sink(&s.Span)
 	}
 	if !s.referenced {
 		c.memory.spans.put(s)
 	}
+}
+
+// keyOf is the key that complete gives a span.
+func (c *Correlator) keyOf(s *pending) *model.Key {
+	s = cmp.Or(s.region, s)
+	return c.catalog.Key(s.site, s.Kind, s.Stack)
 }
 
 // complete fills in what needs the span's source site.
@@ -99,14 +105,14 @@ func (c *Correlator) complete(s *pending) {
 		if region.forOperations == nil {
 			r := c.memory.regions.new()
 			r.Start, r.Nowait, r.Order, r.Stack, r.Items = region.Start, region.Has(model.Nowait), region.Order, region.Stack, region.Items
-			region.forOperations, region.Key = r, c.catalog.Key(region.site, region.Kind, region.Stack)
+			region.forOperations, region.Key = r, c.keyOf(s)
 		}
 		s.Key, s.Region, s.Range = region.Key, region.forOperations, region.Range
 	} else {
 		if s.Kind == model.Copy {
 			recogniseMemset(s, c.catalog.Site(s.site))
 		}
-		s.Key = c.catalog.Key(s.site, s.Kind, s.Stack)
+		s.Key = c.keyOf(s)
 		if s.after.known {
 			s.Gap.After = c.catalog.Key(s.after.site, s.after.kind, s.Gap.Stack)
 		}

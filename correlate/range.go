@@ -66,6 +66,7 @@ func (c *Correlator) refer(id uint64, o *opening) {
 func (c *Correlator) rangeRecord(t *thread, r *journal.Record) {
 	fields := r.Range()
 	switch step := fields.Step(); {
+	case r.Endpoint == ompt.Begin && fields.Again() && c.knowsRange(fields.ID()):
 	case r.Endpoint == ompt.Begin:
 		c.beginRange(t, r)
 	case r.Endpoint == ompt.End:
@@ -87,6 +88,11 @@ func (c *Correlator) rangeRecord(t *thread, r *journal.Record) {
 	}
 }
 
+func (c *Correlator) knowsRange(id uint64) bool {
+	_, ended := c.ranges.references.get(id)
+	return ended || c.ranges.open[id] != nil
+}
+
 func (c *Correlator) beginRange(t *thread, r *journal.Record) {
 	fields, all := r.Range(), &c.ranges
 	if all.open == nil {
@@ -103,8 +109,8 @@ func (c *Correlator) beginRange(t *thread, r *journal.Record) {
 	s := c.begin(model.NamedRange, r)
 	o := &opening{id: s.ID, span: s, started: fields.Step() == journal.StepStart}
 	o.nestIn(c.resolve(fields.Within()), t, name)
-	if s.Flags = model.Vacant; fields.Age() > uint64(max(0, r.Time)) {
-		s.Start, s.Flags = 0, s.Flags|model.BeganEarlier
+	if s.Flags = model.Vacant; fields.Again() && c.DroppedTime > 0 || fields.Age() > uint64(max(0, r.Time)) {
+		s.Start, s.Flags = min(0, r.Time), s.Flags|model.BeganEarlier
 	} else {
 		s.Start -= int64(fields.Age())
 	}

@@ -12,6 +12,7 @@ const cuptiDevices = -1
 type tracedDevices struct {
 	byNumber   map[int32]*tracedDevice
 	cuptiClock *deviceClock
+	origin     int64 // is taken off the times in records' fields, as the reader takes it off the records' own
 }
 
 // tracedDevice lasts from the start of a device's tracing to its stop. dlopen and dlclose can repeat those.
@@ -28,11 +29,11 @@ func (d *tracedDevices) add(r *journal.Record) {
 		d.tracing(r)
 	case journal.Clock:
 		if clock := d.clock(r.Clock().Device()); clock != nil {
-			clock.calibrate(r.Clock())
+			clock.calibrate(r.Clock(), d.origin)
 		}
 	case journal.Delivered:
 		if clock := d.clock(r.Delivered().Device()); clock != nil {
-			clock.deliveredUntil = max(clock.deliveredUntil, r.Delivered().Until())
+			clock.deliveredUntil = max(clock.deliveredUntil, r.Delivered().Until()-d.origin)
 		}
 	}
 }
@@ -46,13 +47,17 @@ func (d *tracedDevices) tracing(r *journal.Record) {
 		return
 	}
 	if d.byNumber == nil {
-		d.byNumber, d.cuptiClock = map[int32]*tracedDevice{}, &deviceClock{rate: 1}
+		d.byNumber, d.cuptiClock = map[int32]*tracedDevice{}, d.newClock()
 	}
 	device := &tracedDevice{clock: d.cuptiClock, byCUPTI: r.Tracing().ByCupti()}
 	if !device.byCUPTI {
-		device.clock = &deviceClock{rate: 1}
+		device.clock = d.newClock()
 	}
 	d.byNumber[number] = device
+}
+
+func (d *tracedDevices) newClock() *deviceClock {
+	return &deviceClock{rate: 1, deliveredUntil: -d.origin}
 }
 
 // clock returns that of a record's device, or nil.

@@ -63,6 +63,7 @@ func (e *Emitter) sendProcess(p *model.Result) {
 	a.Flag("omp.paused", p.Paused)
 	a.Number("omp.spans", int64(e.total))
 	a.Positive("omp.lost_events", p.Lost)
+	a.Positive("omp.dropped_ns", uint64(p.DroppedTime))
 	a.Positive("omp.unmatched_events", p.Unmatched)
 	a.Positive("omp.device_records.unjoined", p.Unjoined)
 	a.Positive("omp.device_records.clamped", p.Clamped)

@@ -37,6 +37,17 @@ uint64_t file_late_events(void);
 void file_set_flag(uint64_t flag);
 void file_after_fork(void);
 
+// journal_ring.c. Positions count cells.
+uint64_t ring_create(uint64_t first_cell); // returns the number of cells, or 0 if the journal is to be no ring
+bool ring_can_pin(void);
+uint64_t ring_advance(struct file_header *header, bool pin); // after a cell has been written; returns the new position
+uint64_t ring_next_offset(void);
+#define NO_READER UINT64_MAX
+void ring_hold_from(uint64_t position); // the oldest that a live reader needs; takes no lock
+// Rises several times in each round of a ring. A thread then records again what its later records refer to.
+extern uint32_t ring_period;
+INLINE uint32_t ring_present_period(void) { return __atomic_load_n(&ring_period, __ATOMIC_RELAXED); }
+
 // journal_recorder.c. A forked child opens a journal of its own at its first
 // offload. on_open writes the first records of each journal, under process_lock.
 bool recorder_start(void (*on_open)(void));

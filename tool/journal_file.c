@@ -19,7 +19,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char path[PATH_MAX];
 static int descriptor = -1;
 static struct stat identity;
-static uint64_t end;
+static uint64_t end; // where the next block goes
+static bool is_ring;
 // The header is the file's own page, or plain memory where shared mappings are refused.
 static struct file_header unmapped_header, *header = &unmapped_header;
 
@@ -68,21 +69,28 @@ static bool write_at(const void *data, size_t size, uint64_t offset) {
   return true;
 }
 
+static size_t header_size(void) { return is_ring ? sizeof *header : offsetof(struct file_header, cells); }
+
 static void write_header(void) {
-  if (!mapped()) write_at(header, sizeof *header, 0);
+  if (!mapped()) write_at(header, header_size(), 0);
 }
 
+// A ring keeps slots and the process's own chunks for good. Both have the thread 0.
+static bool is_pinned(const struct block_header *block) { return block->thread == 0; }
+
 // Writes at the end, unseen by readers until publish. ERANGE means that OMPTEL_MAX_SIZE is reached.
-static bool write_block(const void *data, size_t size) {
-  if (!settings.max_size || end + size <= settings.max_size) return write_at(data, size, end);
+static bool write_block(const struct block_header *block, size_t size) {
+  bool fits = is_ring ? !is_pinned(block) || ring_can_pin() : !settings.max_size || end + size <= settings.max_size;
+  if (fits) return write_at(block, size, end);
   errno = ERANGE;
   return false;
 }
 
-static void publish(size_t size) {
-  end += size;
+static void publish(const struct block_header *block, size_t size) {
+  uint64_t published = is_ring ? ring_advance(header, is_pinned(block)) : end + size;
+  end = is_ring ? ring_next_offset() : published;
   // Pairs with the reader, which scans blocks only up to this word.
-  __atomic_store_n(&header->end, end * WORD_UNIT, __ATOMIC_RELEASE);
+  __atomic_store_n(&header->end, published * WORD_UNIT, __ATOMIC_RELEASE);
   write_header();
 }
 
@@ -100,7 +108,7 @@ int file_append(const struct block_header *block, size_t size) {
   struct guard g;
   guard_enter(&g, &lock);
   int error = write_block(block, size) ? 0 : errno;
-  if (!error) publish(size);
+  if (!error) publish(block, size);
   guard_leave(&g);
   return error;
 }
@@ -117,11 +125,11 @@ struct slot *file_new_slot(uint64_t *offset, int *error) {
   empty.slot.chunk = (struct block_header){.magic = CHUNK_MAGIC, .commit = (uint64_t)SUM_SEED << 32};
   struct slot *slot = NULL;
   *offset = end + sizeof empty.block;
-  if (write_block(&empty, sizeof empty))
+  if (write_block(&empty.block, sizeof empty))
     slot = mapped() ? map_written(*offset, sizeof *slot) : malloc(sizeof *slot);
   *error = errno;
   if (slot && !mapped()) *slot = empty.slot;
-  if (slot) publish(sizeof empty);
+  if (slot) publish(&empty.block, sizeof empty);
   guard_leave(&g);
   return slot;
 }
@@ -183,14 +191,18 @@ static int create_exclusively(void) {
 static bool write_head(void) {
   size_t length = 0;
   char *facts = facts_render(&length);
-  end = (sizeof *header + length + 7) & ~(size_t)7;
+  size_t padded = (length + 7) & ~(size_t)7;
+  uint64_t cells = ring_create(sizeof *header + padded);
+  is_ring = cells;
+  end = header_size() + padded;
   char *head = facts ? calloc(1, end) : NULL;
-  *header = (struct file_header){.version = JOURNAL_VERSION,
+  *header = (struct file_header){.version = is_ring ? RING_VERSION : JOURNAL_VERSION,
                                  .facts_length = (uint32_t)length,
                                  .facts_sum = checksum(facts, length),
-                                 .end = end * WORD_UNIT};
+                                 .end = is_ring ? 0 : end * WORD_UNIT,
+                                 .cells = cells * WORD_UNIT};
   memcpy(header->magic, JOURNAL_MAGIC, sizeof header->magic);
-  if (head) memcpy(mempcpy(head, header, sizeof *header), facts, length);
+  if (head) memcpy(mempcpy(head, header, header_size()), facts, length);
   bool written = head && write_at(head, end, 0);
   free(head);
   free(facts);

@@ -7,6 +7,7 @@
 
 #define JOURNAL_MAGIC "\x89OMPTEL\n"
 #define JOURNAL_VERSION 2u
+#define RING_VERSION 3u // see journal_ring.c
 #define CHUNK_MAGIC 0x6b63544fu // "OTck"
 #define SLOT_MAGIC 0x6c73544fu  // "OTsl"
 #define SUM_SEED 2166136261u    // FNV-1a
@@ -22,6 +23,8 @@ struct file_header {
   char magic[8];
   uint32_t version, facts_length, facts_sum, reserved;
   uint64_t end, lost, late, flags; // multiples of WORD_UNIT
+  // Only a ring has these, which are such multiples too. The times are in microseconds.
+  uint64_t cells, whole_from, kept_from;
 };
 
 struct block_header {
@@ -38,6 +41,8 @@ struct slot {
   struct block_header chunk;
   uint8_t payload[SLOT_CAPACITY];
 };
+
+enum { CELL_SIZE = sizeof(struct block_header) + sizeof(struct slot) }; // in a ring
 
 // Limits of the encoding. journal_records.h has the types and their fields.
 enum { RECORD_TYPES = 64, MAX_FIELDS = 16 };

@@ -38,6 +38,8 @@ void thread_begin_chunk(struct thread *t, uint64_t now) {
   chunk->base = t->last = now;
   t->sum = checksum(chunk, offsetof(struct block_header, commit));
   patterns_reset(&t->patterns);
+  // After days of offloading, a thread's ids start again, before they reach the bits that have a meaning.
+  if (t->last_id & RANGE_ID >> 1) t->last_id &= -RANGE_ID;
 }
 
 // Copies a slot's chunk to the end of the file and empties the slot. A kill in
@@ -109,20 +111,17 @@ void process_record(int endpoint, struct record r) {
   guard_leave(&g);
 }
 
-// An ended thread's slot goes to the next new thread.
+// An ended thread's slot goes to the next new thread, and keeps its records until then. In a ring even
+// a short chunk takes a whole cell, so the threads that end at the exit would push out the newest events.
 static void thread_detach(void *ended) {
   struct thread *t = ended;
   this_thread = NULL;
   if (state() != RECORDER_ON) return;
-  int error = seal(t);
+  file_write_back(t->slot, t->slot_offset);
   struct guard g;
   guard_enter(&g, &process_lock);
-  if (error) {
-    stop_locked(error);
-  } else {
-    t->next_free = free_threads;
-    free_threads = t;
-  }
+  t->next_free = free_threads;
+  free_threads = t;
   guard_leave(&g);
 }
 
@@ -130,7 +129,9 @@ static struct thread *thread_allocate(void) {
   struct thread *t = free_threads;
   if (t) {
     free_threads = t->next_free;
-    return t;
+    int error = seal(t);
+    if (error) stop_locked(error);
+    return error ? NULL : t;
   }
   int error = ENOMEM;
   if ((t = calloc(1, sizeof *t)) && (t->slot = file_new_slot(&t->slot_offset, &error))) {

@@ -274,8 +274,8 @@ union cupti_attempt_fields {
 
 // Type 29: a range that the program has named, or without an endpoint a note on ranges.
 union range_fields {
-  struct { uint64_t id, step, within, task, age, count; } named;
-  uint64_t all[6];
+  struct { uint64_t id, step, within, task, age, count, again; } named;
+  uint64_t all[7];
 };
 #define RANGE_RECORD(...) MAKE_RECORD(RECORD_RANGE, range_fields, __VA_ARGS__)
 union range_end_fields {

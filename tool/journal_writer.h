@@ -65,6 +65,7 @@ struct thread {
   } launch;
   struct hashing *hashing; // with OMPTEL_HASH
   uint64_t range_reference; // the last one that it has recorded
+  uint32_t range_period;    // and in which period of a ring
   struct stack_cache *stacks;
   uint32_t stacks_epoch; // the site_epoch in which those were seen
   uint64_t slot_offset;

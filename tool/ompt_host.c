@@ -68,7 +68,9 @@ void on_implicit_task(int endpoint, tool_data *parallel, tool_data *task, unsign
   if (endpoint != OMPT_END && flags & OMPT_TASK_INITIAL && threads == 1 && index == 1) // and not a team's
     initial_task = task;
   else if (endpoint != OMPT_END && has_ranges())
-    range_hand_on(parallel, task);
+    range_implicit_task_begins(parallel, task);
+  else if (has_ranges())
+    range_implicit_task_ends();
   // The program's first task is marked: no other thread can overlap the regions that it runs itself.
   if (flags & OMPT_TASK_INITIAL && !__atomic_load_n(&initial_seen, __ATOMIC_RELAXED) &&
       !__atomic_exchange_n(&initial_seen, true, __ATOMIC_RELAXED))
@@ -118,7 +120,9 @@ void on_parallel_begin(tool_data *task, const task_frame *frame UNUSED, tool_dat
   struct thread *t = parallel && recording_host() ? thread_for(false) : NULL;
   if (!t) return;
   note_range(t, task);
-  parallel->value = new_id(t);
+  uint64_t id = new_id(t);
+  if (has_ranges()) range_team_has_id(id, parallel->value);
+  parallel->value = id;
   uint64_t site = site_of(code, ROLE_PRAGMA);
   record(t, OMPT_BEGIN,
          PARALLEL_RECORD(.id = parallel->value, .task = task_id(task), .flags = (unsigned)flags,

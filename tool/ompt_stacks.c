@@ -7,7 +7,8 @@
 #include "ompt_stack_cache.h"
 #include "ompt_unwind.h"
 
-// A stack is recorded again after this many of its thread's chunks, in case one is damaged.
+// A stack is recorded again after this many of its thread's chunks, in case one is damaged,
+// and in each period of a ring.
 enum { CHUNKS_BETWEEN_REPEATS = 16, MAX_ORIGINS = 1 << 14 };
 
 // A worker thread's own stack ends at its parallel region. An origin numbers the stack that
@@ -92,7 +93,7 @@ static bool append_sites(struct sites *sites, const struct calls *calls) {
 }
 
 INLINE uint64_t present_period(const struct thread *t) {
-  return (uint64_t)t->number << 32 | t->sequence / CHUNKS_BETWEEN_REPEATS;
+  return (uint64_t)t->number << 32 | (t->sequence / CHUNKS_BETWEEN_REPEATS + ring_present_period());
 }
 
 COLD static void record_stack(struct thread *t, struct stack *stack) {

@@ -49,10 +49,10 @@ void range_record_reference(struct thread *t, const tool_data *task);
 
 INLINE bool has_ranges(void) { return UNLIKELY(__atomic_load_n(&ranges_seen, __ATOMIC_RELAXED)); }
 
-// Gives an implicit task the range of its parallel region.
-INLINE void range_hand_on(const tool_data *parallel, tool_data *task) {
-  task->value = parallel && parallel->value ? parallel->value | TASK_INHERITS : 0;
-}
+// An implicit task lies in the range of its parallel region.
+void range_team_has_id(uint64_t id, uint64_t value_before);
+void range_implicit_task_begins(const tool_data *parallel, tool_data *task);
+void range_implicit_task_ends(void);
 
 // Call this before the record of something that the task does. NULL is the thread's current task.
 INLINE void note_range(struct thread *t, const tool_data *task) {

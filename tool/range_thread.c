@@ -30,6 +30,7 @@ struct range {
 struct ranges {
   unsigned count, started;
   bool some_wait;
+  uint32_t period; // of a ring, in which the open ones were last recorded
   uint64_t last_number, numbers_left;
   unsigned depths[RANGE_DOMAINS];
   struct range open[MAX_PUSHED + MAX_LISTED + 1]; // outermost first
@@ -90,6 +91,12 @@ static void record_begin(struct thread *t, struct range *r) {
     record_end(r->id, STEP_START);
 }
 
+// A ring drops the begins of long ranges.
+static void record_again(struct thread *t, const struct range *r) {
+  int step = r->domain == STARTED ? STEP_START : STEP_PUSH;
+  record_text(t, OMPT_BEGIN, RANGE_RECORD(.id = r->id, .step = step, .within = r->within, .again = true), r->text, r->text_length);
+}
+
 static void remove_range(struct ranges *list, struct range *r) {
   list->started -= r->domain == STARTED;
   list->count--;
@@ -100,19 +107,27 @@ static bool has_ended(const struct range *r) {
   return r->domain == STARTED && (__atomic_load_n(place_of(r->id), __ATOMIC_RELAXED) & ~RECORDED) != r->id;
 }
 
-// Drops the started ranges that have ended, and records the ranges that wait, if that can be done now.
+INLINE bool is_behind(const struct ranges *list) { return list->some_wait || list->period != ring_present_period(); }
+
+// Drops the started ranges that have ended, and records the ranges that the journal lacks, if that can be done now.
 static void catch_up(struct ranges *list) {
   for (unsigned i = list->count; list->started && i--;)
     if (has_ended(&list->open[i])) remove_range(list, &list->open[i]);
-  struct thread *t = list->some_wait && !is_paused() ? thread_for(false) : NULL;
+  struct thread *t = is_behind(list) && !is_paused() ? thread_for(false) : NULL;
   if (!t) return;
+  bool new_period = list->period != ring_present_period();
   list->some_wait = false;
-  for (struct range *r = list->open; r < list->open + list->count; r++)
-    if (!r->recorded) record_begin(t, r);
+  list->period = ring_present_period();
+  for (struct range *r = list->open; r < list->open + list->count; r++) {
+    if (!r->recorded)
+      record_begin(t, r);
+    else if (new_period)
+      record_again(t, r);
+  }
 }
 
 void ranges_catch_up(void) {
-  if (own && own->some_wait) catch_up(own);
+  if (own && is_behind(own)) catch_up(own);
 }
 
 static void on_thread_exit(void *ended) {
@@ -165,10 +180,42 @@ static bool encloses(const struct range *r, const tool_data *task) {
   return r->task == task || task == initial_task || !task || (!r->task && !initial_task);
 }
 
+// A parallel region may last for the whole run, and a ring then drops the record that leads from its id, or
+// from an implicit task's, to their range. So a thread keeps the range of its implicit task, and refers to that.
+static THREAD_LOCAL struct {
+  const tool_data *task;
+  uint64_t reference;
+} implicit;
+
+// The range of the latest parallel region that got an id. By the seal, which mixes both, its threads know it to be theirs.
+static uint64_t team_reference, team_seal;
+static uint64_t seal_of(uint64_t id, uint64_t reference) { return id ^ reference * UINT64_C(0x9e3779b97f4a7c15); }
+
+void range_team_has_id(uint64_t id, uint64_t value_before) {
+  uint64_t reference = value_before & ~TASK_INHERITS;
+  __atomic_store_n(&team_reference, reference, __ATOMIC_RELAXED);
+  __atomic_store_n(&team_seal, seal_of(id, reference), __ATOMIC_RELAXED);
+}
+
+static bool is_in_kernel(void) { return this_thread && this_thread->in_kernel; } // of the host plugin
+
+void range_implicit_task_begins(const tool_data *parallel, tool_data *task) {
+  uint64_t value = parallel ? parallel->value : 0, of_team = __atomic_load_n(&team_reference, __ATOMIC_RELAXED);
+  task->value = value ? value | TASK_INHERITS : 0;
+  if (is_in_kernel()) return;
+  implicit.task = task;
+  implicit.reference = __atomic_load_n(&team_seal, __ATOMIC_RELAXED) == seal_of(value, of_team) ? of_team : value & ~TASK_INHERITS;
+}
+
+void range_implicit_task_ends(void) {
+  if (!is_in_kernel()) implicit.task = NULL;
+}
+
 INLINE uint64_t range_reference(const tool_data *task) {
   struct ranges *list = own;
-  if (list && UNLIKELY(list->started || list->some_wait)) catch_up(list);
+  if (list && UNLIKELY(list->started || is_behind(list))) catch_up(list);
   if (list && list->count && encloses(&list->open[list->count - 1], task)) return list->open[list->count - 1].id;
+  if (task && task == implicit.task) return implicit.reference;
   uint64_t value = task ? task->value & ~TASK_WAITED : 0;
   if (value & TASK_INHERITS) return value & ~(TASK_INHERITS | TASK_NOWAIT);
   // A target task's range is in the record of its creation.
@@ -182,8 +229,9 @@ void range_hand_down(const tool_data *task, tool_data *made) {
 
 void range_record_reference(struct thread *t, const tool_data *task) {
   uint64_t reference = range_reference(task ? task : running_task());
-  if (reference != t->range_reference)
-    record(t, INSTANT, RANGE_RECORD(.step = STEP_ENTER, .within = t->range_reference = reference));
+  if (reference == t->range_reference && t->range_period == ring_present_period()) return;
+  t->range_period = ring_present_period();
+  record(t, INSTANT, RANGE_RECORD(.step = STEP_ENTER, .within = t->range_reference = reference));
 }
 
 static unsigned copy_text(char *to, const char *text, size_t most) {

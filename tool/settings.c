@@ -26,6 +26,8 @@ static const struct word switches_or_auto[] = {{"auto", AUTO}, {"1", 1},   {"tru
                                                {"yes", 1},     {"0", 0},   {"false", 0}, {"off", 0},
                                                {"no", 0},      {NULL, 0}};
 static const struct word modes[] = {{"full", MODE_FULL}, {"record", MODE_RECORD}, {NULL, 0}};
+static const struct word full_journals[] = {
+    {"stop", WHEN_FULL_STOP}, {"drop-oldest", WHEN_FULL_DROP_OLDEST}, {"drop_oldest", WHEN_FULL_DROP_OLDEST}, {NULL, 0}};
 static const struct word levels[] = {{"off", LOG_OFF},   {"error", LOG_ERROR}, {"warn", LOG_WARN},
                                      {"warning", LOG_WARN}, {"info", LOG_INFO}, {"debug", LOG_DEBUG},
                                      {NULL, 0}};
@@ -84,6 +86,7 @@ static const struct variable {
     {"OMPTEL_LOG", "info", &message_level, parse_word, levels, "off, error, warn, info or debug"},
     {"OMPTEL_MODE", "full", &settings.mode, parse_word, modes, "full or record"},
     {"OMPTEL_MAX_SIZE", "8GiB", &settings.max_size, parse_number, sizes, "a size such as 2GiB"},
+    {"OMPTEL_WHEN_FULL", "stop", &settings.when_full, parse_word, full_journals, "stop or drop-oldest"},
     {"OMPTEL_MAX_SPANS", "50000", &settings.max_spans, parse_number, counts, "a count"},
     {"OMPTEL_FLUSH_TIMEOUT", "5s", &settings.flush_timeout, parse_number, durations,
      "a time such as 500ms"},

@@ -22,6 +22,9 @@ func (r *Reader) Damage() []string {
 	} else if r.headerDamaged {
 		notes = append(notes, "its header is damaged: the count of lost events may be missing")
 	}
+	if r.overtaken {
+		notes = append(notes, "the running process dropped some events before they could be read; a larger OMPTEL_MAX_SIZE leaves more time")
+	}
 	for _, note := range r.notes {
 		notes = append(notes, note+", and the events in them are missing")
 	}
@@ -30,3 +33,6 @@ func (r *Reader) Damage() []string {
 	}
 	return notes
 }
+
+// Overtaken reports whether a ring has dropped events before this reader came to them.
+func (r *Reader) Overtaken() bool { return r.overtaken }

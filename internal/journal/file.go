@@ -22,7 +22,11 @@ var (
 type File struct {
 	Path  string
 	Facts Facts
+	// Dropped is how many nanoseconds of the run a ring had dropped when it was opened. The times of
+	// its records count from there, so those of its lead-in, which is kept for context, are negative.
+	Dropped int64
 
+	version      uint32
 	format       format
 	data         io.ReaderAt
 	size         func() int64
@@ -68,7 +72,7 @@ func pathError(path string, err error) error {
 }
 
 func newFile(path string, data io.ReaderAt, size func() int64) (*File, error) {
-	var raw [fileHeaderSize]byte
+	var raw [ringHeaderSize]byte
 	n, err := data.ReadAt(raw[:], 0)
 	header := parseFileHeader(raw[:n])
 	format, known := formats[header.Version]
@@ -79,7 +83,7 @@ func newFile(path string, data io.ReaderAt, size func() int64) (*File, error) {
 		return nil, ErrEmpty
 	case !strings.HasPrefix(fileMagic, string(raw[:min(n, len(fileMagic))])):
 		return nil, ErrForeign
-	case n < fileHeaderSize:
+	case n < headerSize(header.Version):
 		return nil, ErrCut
 	case header.Version > Version:
 		return nil, fmt.Errorf("%w: its format is %d, and this one reads up to %d; upgrade omptel", ErrTooNew, header.Version, Version)
@@ -87,15 +91,26 @@ func newFile(path string, data io.ReaderAt, size func() int64) (*File, error) {
 		return nil, ErrForeign
 	}
 
-	f := &File{Path: path, format: format, data: data, size: size, firstBlock: fileHeaderSize}
-	facts := f.read(fileHeaderSize, int(min(header.FactsLength, maxFacts)), nil)
-	if checksum(checksumSeed, facts) == header.FactsSum {
+	f := &File{Path: path, version: header.Version, format: format, data: data, size: size, firstBlock: int64(headerSize(header.Version))}
+	facts := f.read(f.firstBlock, int(min(header.FactsLength, maxFacts)), nil)
+	if f.factsDamaged = checksum(checksumSeed, facts) != header.FactsSum; !f.factsDamaged {
 		f.Facts = strings.Split(strings.TrimSuffix(string(facts), "\x00"), "\x00")
-		f.firstBlock = align(fileHeaderSize + int64(len(facts)))
-	} else {
-		f.factsDamaged = true
+		f.firstBlock = align(f.firstBlock + int64(len(facts)))
+	}
+	if f.IsRing() {
+		if f.factsDamaged { // the first cell is found by its header
+			f.firstBlock = f.findHeader(f.firstBlock, size())
+		}
+		f.Dropped = f.Status().keptFrom
 	}
 	return f, nil
+}
+
+func headerSize(version uint32) int {
+	if version == ringVersion {
+		return ringHeaderSize
+	}
+	return fileHeaderSize
 }
 
 // Close releases the file. Path and Facts stay valid.
@@ -119,8 +134,10 @@ type Status struct {
 	ExportTried bool   // live export ran to the exit, and has told the user of any failure
 	Exported    bool   // and the collector accepted all of it
 
-	end     int64
+	end     int64 // an offset, or in a ring a position
 	damaged bool
+	// A ring has every event from the time wholeFrom on. Those before keptFrom are its lead-in.
+	cells, wholeFrom, keptFrom int64
 }
 
 // Status reads the header's counters as they are now.
@@ -129,10 +146,10 @@ func (f *File) Status() Status {
 	// A second reading tells a word torn by the writer from a damaged one.
 	for range 3 {
 		s = Status{}
-		raw := f.read(0, fileHeaderSize, nil)
+		raw := f.read(0, headerSize(f.version), nil)
 		header := parseFileHeader(raw)
 		counter := func(stored uint64) uint64 {
-			if len(raw) < fileHeaderSize || stored%counterUnit != 0 {
+			if len(raw) < headerSize(f.version) || stored%counterUnit != 0 {
 				s.damaged = true
 				return 0
 			}
@@ -141,7 +158,10 @@ func (f *File) Status() Status {
 		s.end, s.Lost, s.Late = int64(counter(header.End)), counter(header.Lost), counter(header.Late)
 		flags := counter(header.Flags)
 		s.Unmapped, s.ExportTried, s.Exported = flags&flagUnmapped != 0, flags&flagExportTried != 0, flags&flagExported != 0
-		if s.end < f.firstBlock {
+		if f.IsRing() {
+			s.cells, s.wholeFrom, s.keptFrom = int64(counter(header.Cells)), 1000*int64(counter(header.WholeFrom)), 1000*int64(counter(header.KeptFrom))
+			s.damaged = s.damaged || s.cells == 0
+		} else if s.end < f.firstBlock {
 			s.damaged, s.end = true, f.size()
 		}
 		if !s.damaged {

@@ -1,7 +1,7 @@
 package journal
 
 // Version is the newest format that this package reads.
-const Version = 2
+const Version = ringVersion
 
 // Extension ends the name of every journal.
 const Extension = ".omptel"
@@ -10,8 +10,8 @@ const Extension = ".omptel"
 // spent. Decoders share nothing, so several chunks may be decoded at once.
 type format func(chunk block, spent decoder) decoder
 
-// formats has an entry for each version, whose code is in a file of its own.
-var formats = map[uint32]format{1: newDecoderV1, 2: newDecoderV2}
+// formats has an entry for each version. Each encoding of records is in a file of its own.
+var formats = map[uint32]format{1: newDecoderV1, 2: newDecoderV2, ringVersion: newDecoderV2}
 
 // decoder turns one chunk's payload into records.
 type decoder interface {

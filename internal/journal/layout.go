@@ -14,6 +14,7 @@ const (
 	slotMagic  = 0x6c73544f // "OTsl"
 
 	fileHeaderSize  = 56
+	ringHeaderSize  = 80
 	blockHeaderSize = 40
 	busyWordSize    = 8 // before the chunk in a slot
 	maxFacts        = 1 << 20
@@ -35,11 +36,12 @@ type fileHeader struct {
 	Version, FactsLength, FactsSum uint32
 	_                              uint32
 	End, Lost, Late, Flags         uint64 // counters, which change in place
+	Cells, WholeFrom, KeptFrom     uint64 // counters too, which only a ring has
 }
 
 // parseFileHeader takes the bytes that are missing as zeros.
 func parseFileHeader(data []byte) (header fileHeader) {
-	var whole [fileHeaderSize]byte
+	var whole [ringHeaderSize]byte
 	copy(whole[:], data)
 	_ = binary.Read(bytes.NewReader(whole[:]), le, &header) // it cannot be short
 	return header
@@ -75,15 +77,19 @@ type block struct {
 	length                       int
 	identitySum, payloadSum      uint32
 	offset                       int64
+	position                     int64  // in a ring
 	snapshot                     []byte // a slot's payload, which may change in the file
 }
+
+// neverDropped is the position of a block that the recorder does not write over.
+const neverDropped = math.MaxInt64
 
 // at parses a header that lies at an offset of the file.
 func (h blockHeader) at(offset int64) block {
 	return block{
 		magic: h.magic(), thread: h.thread(), sequence: h.sequence(), tid: h.tid(), firstTime: h.firstTime(),
 		length: int(h.length()), identitySum: checksum(checksumSeed, h.identity()), payloadSum: h.payloadSum(),
-		offset: offset + blockHeaderSize,
+		offset: offset + blockHeaderSize, position: neverDropped,
 	}
 }
 

@@ -13,7 +13,8 @@ import (
 type Reader struct {
 	file        *File
 	processOnly bool
-	scanned     int64 // the offset of the first block that has not been seen
+	scanned     int64          // the offset, or in a ring the position, of the first block that has not been seen
+	pinned      map[int64]bool // the cells of a ring that have been seen, and will not change
 	slots       []*slot
 	snapshots   []block // of slots, taken during a refresh
 	streams     map[uint32]*stream
@@ -26,6 +27,7 @@ type Reader struct {
 
 	missing       int64 // bytes that are cut off the end
 	headerDamaged bool
+	overtaken     bool // a ring dropped chunks before they were read
 	damagedBytes  int64
 	damagedPlaces int
 	notes         []string
@@ -40,7 +42,11 @@ func (f *File) Records() *Reader {
 
 // Follow returns a reader that has no events until ReadUntil or ReadAll is called.
 func (f *File) Follow() *Reader {
-	return &Reader{file: f, scanned: f.firstBlock, streams: map[uint32]*stream{}}
+	r := &Reader{file: f, streams: map[uint32]*stream{}}
+	if !f.IsRing() {
+		r.scanned = f.firstBlock
+	}
+	return r
 }
 
 // FollowProcess is Follow for the process's own stream: modules, sites, devices and state.
@@ -74,7 +80,7 @@ func (r *Reader) ReadUntil(now int64) int64 {
 		}
 	})
 	r.limit = max(r.limit, limit)
-	return r.limit
+	return r.limit - r.file.Dropped
 }
 
 func (r *Reader) refresh(readSlot func(*slot)) {
@@ -145,12 +151,22 @@ func (r *Reader) NextRun() (run []Record) {
 		}
 		s := r.heap[0]
 		if r.taken = true; len(s.decoded) > 0 {
-			return s.take(r.ownUntil())
+			return r.rebase(s.take(r.ownUntil()))
 		}
 		if !r.load(s) {
-			return []Record{{Time: s.nextTime, Thread: s.thread, Type: Gap}}
+			return r.rebase([]Record{{Time: s.nextTime, Thread: s.thread, Type: Gap}})
 		}
 	}
+}
+
+// rebase makes times count from where a ring's kept part begins.
+func (r *Reader) rebase(run []Record) []Record {
+	if dropped := r.file.Dropped; dropped != 0 {
+		for i := range run {
+			run[i].Time -= dropped
+		}
+	}
+	return run
 }
 
 // ownUntil is the time before which the top stream's records are the next of all.
@@ -176,6 +192,9 @@ func (r *Reader) SkipLoop(period int, take func(times []int64)) {
 	}
 	for until, n := r.ownUntil(), len(r.times); n == len(r.times); {
 		n = d.decodeTimes(s.payload, until, r.times[:])
+		for i := 0; i < n && r.file.Dropped != 0; i++ {
+			r.times[i] -= r.file.Dropped
+		}
 		take(r.times[:n])
 	}
 }
@@ -225,8 +244,12 @@ func (r *Reader) load(s *stream) bool {
 	if payload == nil {
 		s.buffer = r.file.read(b.offset, b.length, s.buffer)
 		if payload = s.buffer; !r.intact(b, payload) {
-			r.damaged(int64(b.length), "%d bytes at byte %d, which thread %d began at %v, are damaged",
-				b.length, b.offset, b.tid, time.Duration(b.firstTime))
+			if b.position >= r.file.oldestPosition() {
+				r.damaged(int64(b.length), "%d bytes at byte %d, which thread %d began at %v, are damaged",
+					b.length, b.offset, b.tid, time.Duration(b.firstTime))
+			} else if r.file.Status().wholeFrom > r.file.Dropped { // else it was of the lead-in
+				r.overtaken = true
+			}
 			payload, follows = nil, false
 		}
 	}

@@ -18,7 +18,7 @@ import (
 
 // eachVersion runs a test with each version of the format.
 func eachVersion(t *testing.T, test func(t *testing.T, version uint32)) {
-	for version := uint32(1); version <= journal.Version; version++ {
+	for version := uint32(1); version <= journaltest.NewestLinear; version++ {
 		t.Run(fmt.Sprint("format ", version), func(t *testing.T) { test(t, version) })
 	}
 }
@@ -56,7 +56,7 @@ func load(t testing.TB, version uint32) []byte {
 // Types and fields that this version does not know are among those drawn.
 func TestMergesThreadsInOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		version := rapid.Uint32Range(1, journal.Version).Draw(t, "version")
+		version := rapid.Uint32Range(1, journaltest.NewestLinear).Draw(t, "version")
 		w := journaltest.NewOfVersion(version, "pid=1")
 		types := rapid.OneOf(rapid.IntRange(1, 4), rapid.IntRange(8, map[uint32]int{1: 31, 2: 254}[version]))
 		w.ChunkSize = rapid.IntRange(1, 3000).Draw(t, "chunk")

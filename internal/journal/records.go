@@ -423,6 +423,7 @@ func (f *RangeFields) Within() uint64 { return f[2] } // the enclosing range, or
 func (f *RangeFields) Task() uint64   { return f[3] }
 func (f *RangeFields) Age() uint64    { return f[4] } // nanoseconds since it truly began
 func (f *RangeFields) Count() uint64  { return f[5] }
+func (f *RangeFields) Again() bool    { return f[6] != 0 } // it only repeats the begin of an open range, which a ring may drop
 
 // ItemFields names the fields of one thing that the thread's newest region maps, as the preloaded shim saw it.
 type ItemFields Fields

@@ -6,6 +6,10 @@ import (
 
 // scan indexes the blocks that have been appended since the last call.
 func (r *Reader) scan() {
+	if r.file.IsRing() {
+		r.scanRing()
+		return
+	}
 	status := r.file.Status()
 	end := min(status.end, r.file.size())
 	r.missing = status.end - end
@@ -14,7 +18,7 @@ func (r *Reader) scan() {
 	for r.scanned+blockHeaderSize <= end {
 		header := blockHeader(r.file.read(r.scanned, blockHeaderSize, buffer[:]))
 		if !header.valid() {
-			next := r.findHeader(r.scanned+8, end)
+			next := r.file.findHeader(r.scanned+8, end)
 			r.damaged(next-r.scanned, "bytes %d to %d are unreadable", r.scanned, next)
 			r.scanned = next
 			continue
@@ -31,11 +35,11 @@ func (r *Reader) scan() {
 }
 
 // findHeader looks for the next whole block header after damage.
-func (r *Reader) findHeader(from, end int64) int64 {
+func (f *File) findHeader(from, end int64) int64 {
 	const window = 64 << 10
 	var data []byte
 	for ; from < end; from += window {
-		data = r.file.read(from, window+blockHeaderSize, data)
+		data = f.read(from, window+blockHeaderSize, data)
 		for i := 0; i < min(window, len(data)) && from+int64(i) < end; i += 8 {
 			if blockHeader(data[i:]).valid() {
 				return from + int64(i)

@@ -51,7 +51,7 @@ func (r *Result) Ending() string {
 // lastPlace goes on with a sentence: what was being offloaded at the end. It is "" if that is not
 // known. Where threads were at different places, nothing says which of them was at fault.
 func (r *Result) lastPlace() string {
-	if len(r.Losses()) > 0 || r.Paused {
+	if len(r.lossesInKeptPart()) > 0 || r.Paused {
 		return ""
 	}
 	innermost := map[uint32]Open{}

@@ -18,6 +18,7 @@ type Summary struct {
 	Closed         bool     // the process ran its exit handlers
 	StopReason     int      // the errno that stopped recording, or 0
 	Paused         bool     // a part of the run was left out on purpose
+	DroppedTime    int64    // how much of the run's beginning the journal has dropped; times count from its end
 	Blocks         []*Block // still allocated at the end, oldest first
 	InFlight       []Open   // the first few spans that never ended
 	Devices        map[int32]string
@@ -65,7 +66,15 @@ func (r *Result) IsWholeButForPauses() bool {
 func (r *Result) LostEvents() uint64 { return r.Lost + r.Late }
 
 // Losses describes what a process's trace lacks, apart from spans that never ended.
-func (r *Result) Losses() []string {
+func (r *Result) Losses() (losses []string) {
+	if r.DroppedTime > 0 {
+		losses = append(losses, fmt.Sprintf("the first %s of the run were dropped at OMPTEL_MAX_SIZE; the %s from %s on are kept",
+			text.Duration(r.DroppedTime), text.Duration(r.End), r.Start.UTC().Format("2006-01-02 15:04:05 MST")))
+	}
+	return append(losses, r.lossesInKeptPart()...)
+}
+
+func (r *Result) lossesInKeptPart() []string {
 	losses := append([]string(nil), r.Damage...)
 	if r.StopReason != 0 || r.Lost > 0 {
 		reason := syscall.Errno(r.StopReason).Error()

@@ -5,6 +5,7 @@ package pipeline
 
 import (
 	"context"
+	"time"
 
 	"omptel/correlate"
 	"omptel/internal/journal"
@@ -30,7 +31,10 @@ func Open(path string, modules *source.Modules, dwarfUse source.DWARFUse) (*Jour
 	if err != nil {
 		return nil, err
 	}
-	return &Journal{Process: model.NewProcess(path, file.Facts), File: file, Sites: source.NewResolver(file, modules, dwarfUse)}, nil
+	// What a ring has kept is read as a process of its own, which began later. So its spans have other ids too.
+	process := model.NewProcess(path, file.Facts)
+	process.Start = process.Start.Add(time.Duration(file.Dropped))
+	return &Journal{Process: process, File: file, Sites: source.NewResolver(file, modules, dwarfUse)}, nil
 }
 
 // Close stores the sites, where the folder allows it, and closes the file.
@@ -50,7 +54,9 @@ type pass struct {
 func (j *Journal) newPass(reader *journal.Reader, sink model.Sink) pass {
 	catalog := model.NewCatalog(j.Sites.Site)
 	catalog.Unwrap(j.Wrappers)
-	return pass{j, reader, correlate.New(j.File.Facts.Text("runtime"), catalog, sink), nil}
+	correlator := correlate.New(j.File.Facts.Text("runtime"), catalog, sink)
+	correlator.SetDropped(j.File.Dropped)
+	return pass{Journal: j, reader: reader, correlator: correlator}
 }
 
 // readAhead gives the correlator a second reading, which begins only if that needs it. When
@@ -86,7 +92,7 @@ func (p pass) drain(ctx context.Context) error {
 			break
 		}
 		n += len(run)
-		if p.folder != nil {
+		if p.folder != nil && !p.correlator.InLeadIn() {
 			run = p.folder.AddRun(run)
 			if period := p.folder.Period(); period > 0 {
 				p.reader.SkipLoop(period, p.folder.AddTimes)

@@ -64,10 +64,13 @@ func sum(parts ...[]byte) uint32 {
 
 func pad(data []byte) []byte { return append(data, make([]byte, -len(data)&7)...) }
 
-// New begins a journal with these key=value facts.
-func New(facts ...string) *Writer { return NewOfVersion(journal.Version, facts...) }
+// NewestLinear is the newest version of the format that is not a ring.
+const NewestLinear = 2
 
-// NewOfVersion is New for any version of the format.
+// New begins a journal with these key=value facts.
+func New(facts ...string) *Writer { return NewOfVersion(NewestLinear, facts...) }
+
+// NewOfVersion is New for any version up to NewestLinear.
 func NewOfVersion(version uint32, facts ...string) *Writer {
 	text := []byte(strings.Join(facts, "\x00") + "\x00")
 	data := le.AppendUint32([]byte("\x89OMPTEL\n"), version)

@@ -173,6 +173,7 @@ var Records = []Record{
 			id("id", ""), {Name: "step", GoType: "Step", Words: append([]string{"?"}, rangeSteps...)},
 			id("within", "the enclosing range, or a task or parallel region that lies in it"), id("task", ""),
 			number("age", "uint64", "nanoseconds since it truly began"), number("count", "uint64", ""),
+			number("again", "bool", "it only repeats the begin of an open range, which a ring may drop"),
 		}},
 	{Type: 30, Name: "item", Doc: "one thing that the thread's newest region maps, as the preloaded shim saw it", Fields: []Field{
 		id("host", ""), number("bytes", "uint64", "0 for a pointer"),

@@ -57,7 +57,7 @@ func (r *Report) rankFindings() {
 		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(b.weight(), a.weight()), cmp.Compare(b.Bytes, a.Bytes))
 	})
 	unsure := r.narrowed || len(r.Unreadable) > 0 || slices.ContainsFunc(r.Processes, func(p *Process) bool {
-		return p.Paused || p.lacksEvents() || p.Running || p.Unfinished > 0
+		return p.Paused || p.DroppedTime > 0 || p.lacksEvents() || p.Running || p.Unfinished > 0
 	})
 	if r.total.Kernels.Count == 0 && !unsure {
 		remedy := "To learn why: omptel doctor -- " + text.ShellWord(text.Valid(r.Processes[0].Executable))

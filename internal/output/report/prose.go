@@ -63,6 +63,9 @@ func (r *Report) Status() (lines []string) {
 	if note := r.FilterNote(); note != "" {
 		lines = append(lines, note)
 	}
+	if note := r.droppedNote(); note != "" {
+		lines = append(lines, note)
+	}
 	running := slices.DeleteFunc(slices.Clone(r.Processes), func(p *Process) bool { return !p.Running })
 	if len(running) == 1 {
 		lines = append(lines, running[0].Name()+" is still running; these are its figures so far.")
@@ -70,6 +73,21 @@ func (r *Report) Status() (lines []string) {
 		lines = append(lines, text.Plural(len(running), "process")+" are still running; these are their figures so far.")
 	}
 	return lines
+}
+
+// droppedNote is "" unless a journal has dropped its oldest events.
+func (r *Report) droppedNote() string {
+	cut := slices.DeleteFunc(slices.Clone(r.Processes), func(p *Process) bool { return p.DroppedTime == 0 })
+	if len(cut) == 0 {
+		return ""
+	}
+	most := text.Duration(slices.MaxFunc(cut, func(a, b *Process) int { return cmp.Compare(a.DroppedTime, b.DroppedTime) }).DroppedTime)
+	const rest = "All figures and times are of what came later, and memory that was allocated earlier is not counted."
+	if len(r.Processes) == 1 {
+		return "The first " + most + " of the run were dropped at OMPTEL_MAX_SIZE. " + rest
+	}
+	return fmt.Sprintf("In %d of %d processes, up to the first %s were dropped at OMPTEL_MAX_SIZE. %s "+
+		"The kept parts differ in length, so ranks are not compared.", len(cut), len(r.Processes), most, rest)
 }
 
 func (p *Process) isTroubled() bool {
@@ -120,6 +138,8 @@ func (p *Process) trouble() []string {
 		line += " Its journal is damaged."
 	case p.Unmapped:
 		line += " Its last events may be missing."
+	case p.DroppedTime > 0:
+		line += " Its last events are all there."
 	default:
 		line += " No events were lost."
 	}

@@ -50,9 +50,14 @@ func (r *Report) rankRanks() {
 	})
 }
 
+// comparesRanks reports whether the ranks' times are of the same part of the same job.
+func (r *Report) comparesRanks() bool {
+	return !r.mixed && !slices.ContainsFunc(r.Processes, func(p *Process) bool { return p.DroppedTime > 0 })
+}
+
 // SlowestRank is a sentence that names it, or "" unless several ranks have offloaded in one job.
 func (r *Report) SlowestRank() string {
-	if len(r.Ranks) < 2 || r.mixed || r.Ranks[0].InRegions == 0 {
+	if len(r.Ranks) < 2 || !r.comparesRanks() || r.Ranks[0].InRegions == 0 {
 		return ""
 	}
 	var inRegions, duration float64

@@ -67,6 +67,7 @@ type Process struct {
 	LostEvents     uint64     `json:"lost_events"`
 	Damaged        bool       `json:"damaged"`
 	Paused         bool       `json:"paused"`
+	DroppedTime    int64      `json:"dropped_ns"` // the run's beginning, which the journal no longer has
 	Unmapped       bool       `json:"-"`
 	Events         uint64     `json:"events"`
 	Devices        int        `json:"devices"`
@@ -174,7 +175,7 @@ func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 	entry := &Process{
 		Program: p.Program, PID: p.PID, Rank: max(p.Rank, 0), ranked: p.Rank != model.NoRank, Host: p.Host,
 		Journal: p.Path, Executable: p.Executable, Complete: p.Complete(), LostEvents: p.LostEvents(), Damaged: len(p.Damage) > 0,
-		Paused: p.Paused, Unmapped: p.Unmapped, Events: p.Events, Devices: len(p.Devices), Unmatched: p.Unmatched, Unfinished: p.Unfinished,
+		Paused: p.Paused, DroppedTime: p.DroppedTime, Unmapped: p.Unmapped, Events: p.Events, Devices: len(p.Devices), Unmatched: p.Unmatched, Unfinished: p.Unfinished,
 		Unjoined: p.Unjoined, Clamped: p.Clamped, InFlight: []InFlight{}, Duration: p.End, UnlinkedLibomp: UnlinkedLibomp(p),
 		InRegions: a.Occupancy.Time(), inRegionsAtLeast: a.Occupancy.LowerBound, start: p.Start.UnixNano(),
 		Running: p.IsRunning(), Ending: p.Ending(), closed: p.Closed, finalizedEarly: p.FinalizedEarly, hint: p.Fate.Hint,
@@ -221,11 +222,12 @@ func (r *Report) Finish() {
 	r.rankRanges()
 	r.rankGaps()
 	r.rankVariables()
+	comparesRanks := len(r.ranks) > 1 && r.comparesRanks()
 	for _, site := range r.Sites {
 		row := &site.row
 		site.Count, site.Time, site.Slowest, site.Nowait, site.Work = row.Own.Count, row.Time(), row.Slowest, row.Nowait, workOf(&row.Work)
 		site.LowerBound = row.IsLowerBound()
-		if len(r.ranks) > 1 && !r.mixed {
+		if comparesRanks {
 			site.Imbalance = imbalance(site.byRank, r.ranks)
 		}
 	}

@@ -69,6 +69,7 @@ func (r *Report) unseen() []string {
 	add(r.lacksRanks, "the ranks that left no journal")
 	add(some(func(p *Process) bool { return p.Damaged }), "the damaged or missing part of a journal")
 	add(some(func(p *Process) bool { return p.LostEvents > 0 }), "the events that were lost")
+	add(some(func(p *Process) bool { return p.DroppedTime > 0 }), "the run's beginning, which was dropped at OMPTEL_MAX_SIZE")
 	add(some(func(p *Process) bool { return p.Paused }), "the time in which tracing was paused")
 	add(some(func(p *Process) bool { return p.finalizedEarly }), "what came after the runtime shut the tool down")
 	add(some(func(p *Process) bool { return p.Running }), "what is still to run")
