@@ -42,7 +42,6 @@ uint64_t ring_create(uint64_t first_cell); // returns the number of cells, or 0 
 bool ring_can_pin(void);
 uint64_t ring_advance(struct file_header *header, bool pin); // after a cell has been written; returns the new position
 uint64_t ring_next_offset(void);
-#define NO_READER UINT64_MAX
 void ring_hold_from(uint64_t position); // the oldest that a live reader needs; takes no lock
 // Rises several times in each round of a ring. A thread then records again what its later records refer to.
 extern uint32_t ring_period;

@@ -11,6 +11,7 @@
 
 enum { PERIODS_IN_A_ROUND = 16, MIN_UNPINNED = 3, MIN_CELLS = MIN_UNPINNED + 3 };
 #define PINNED UINT32_MAX
+#define NO_READER UINT64_MAX
 
 READ_MOSTLY uint32_t ring_period;
 

@@ -48,6 +48,7 @@ func Serve() {
 				MaxSpans:     int(C.settings.max_spans),
 				FlushTimeout: time.Duration(C.settings.flush_timeout),
 				Warn:         warn,
+				HoldFrom:     func(position int64) { C.ring_hold_from(C.uint64_t(position)) },
 			})
 			C.go_exporting, C.go_run_id = C.bool(session.Exporting()), C.CString(session.RunID)
 			C.go_exporting_metrics, C.go_overview = C.bool(session.ExportingMetrics()), C.CString(session.Overview)

@@ -157,7 +157,7 @@ func (a *app) exportRest(ctx context.Context, t *tracing, inputs []input) {
 	advice := fmt.Sprintf("to send them all: omptel export --run %s %s", text.ShellWord(inputs[0].run.ID), text.ShellWord(t.folder))
 	switch {
 	case err == nil && accepted == 0: // the sampler left everything out
-	case err == nil && someTried:
+	case err == nil && someTried && !slices.ContainsFunc(inputs, func(in input) bool { return statusOf(in.Path).HasDropped() }):
 		a.say("sent the rest to %s, which now has the whole trace", to)
 	case err == nil:
 		a.say("sent %s to %s", text.Plural(accepted, "span"), to)
@@ -212,6 +212,7 @@ func (e export) emit(sender *otlp.Sender) (accepted int, err error) {
 			recorded, _ := j.Process.Facts.Number("max_spans")
 			options.MaxSpans = int(recorded)
 		}
+		in.Process.Start = j.Process.Start // later in a journal that has dropped events, and the overview's id follows from it
 		traces := emitter.New(j.Process, options, sender)
 		if !traces.Sampled() {
 			unsampled++

@@ -20,6 +20,15 @@ func TestStoredTracesOpenWhole(t *testing.T) {
 	}
 }
 
+func TestStoredRingOpensWhole(t *testing.T) {
+	inFixturesOf(t, "v3")
+	stdout, stderr, status := run("report -f json ring.omptel")
+	if status != 0 || strings.Count(stderr, "\n") != 1 || !strings.Contains(stderr, "were dropped at OMPTEL_MAX_SIZE") {
+		t.Fatalf("status %d: %s", status, stderr)
+	}
+	checkReportKept(t, "ring", stdout)
+}
+
 func TestStoredBaselineOfASuite(t *testing.T) {
 	inFixturesOf(t, "v2")
 	// Each of the two calls of step is a site.
@@ -34,14 +43,18 @@ func checkReportsKept(t *testing.T, names []string) {
 		if status != 0 || stderr != "" {
 			t.Fatalf("%s: status %d: %s", name, status, stderr)
 		}
-		var then, now any
-		released, _ := os.ReadFile(name + ".json")
-		if json.Unmarshal(released, &then) != nil || json.Unmarshal([]byte(stdout), &now) != nil {
-			t.Fatalf("%s: a report is not JSON", name)
-		}
-		checkFindingsKept(t, name, then.(map[string]any), now.(map[string]any))
-		checkKept(t, name, then, now)
+		checkReportKept(t, name, stdout)
 	}
+}
+
+func checkReportKept(t *testing.T, name, report string) {
+	var then, now any
+	released, _ := os.ReadFile(name + ".json")
+	if json.Unmarshal(released, &then) != nil || json.Unmarshal([]byte(report), &now) != nil {
+		t.Fatalf("%s: a report is not JSON", name)
+	}
+	checkFindingsKept(t, name, then.(map[string]any), now.(map[string]any))
+	checkKept(t, name, then, now)
 }
 
 func checkSpansKept(t *testing.T, names []string) {

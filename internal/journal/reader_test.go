@@ -184,6 +184,8 @@ func FuzzReader(f *testing.F) {
 	f.Add(w.Bytes())
 	f.Add(load(f, 1)[:2000])
 	f.Add(load(f, 2)[:2000])
+	ring, _, _ := loadRing(f)
+	f.Add(ring[:2000])
 	f.Add(append(load(f, 2)[:12:12], slices.Repeat([]byte{0xff}, 100)...))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var before, after runtime.MemStats

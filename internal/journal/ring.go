@@ -18,6 +18,9 @@ const (
 // IsRing reports whether the recorder drops the oldest chunks of this journal when it is full.
 func (f *File) IsRing() bool { return f.version == ringVersion }
 
+// HasDropped reports whether it has begun to.
+func (s Status) HasDropped() bool { return s.keptFrom > 0 }
+
 // scanRing is scan for a ring, where Reader.scanned is a position.
 func (r *Reader) scanRing() {
 	status, size := r.file.Status(), r.file.size()

@@ -13,6 +13,7 @@ import (
 
 	"omptel/emitter"
 	"omptel/emitter/otlp"
+	"omptel/internal/journal"
 	"omptel/internal/model"
 	"omptel/internal/output/report"
 	"omptel/internal/pipeline"
@@ -28,6 +29,7 @@ type Config struct {
 	MaxSpans     int
 	FlushTimeout time.Duration
 	Warn         func(string)
+	HoldFrom     func(position int64) // keeps a ring from dropping the chunks from there on
 }
 
 // Outcome is how a session's traces ended.
@@ -49,6 +51,8 @@ type Session struct {
 
 	endpoint *otlp.Endpoint // of traces
 	metrics  *metricsExport // nil without any
+	file     *journal.File  // nil if it cannot be opened
+	holds    *holds
 	modules  source.Modules
 	exiting  chan struct{}
 	store    chan chan struct{}
@@ -61,6 +65,7 @@ type Session struct {
 // Start begins the background work. It touches neither the network nor the loader.
 func Start(config Config) *Session {
 	s := &Session{Config: config, exiting: make(chan struct{}), store: make(chan chan struct{}), stored: make(chan struct{}), exported: make(chan struct{})}
+	s.holds = newHolds(config.HoldFrom)
 	var ctx context.Context
 	ctx, s.cancel = context.WithCancelCause(context.Background())
 	dwarfUse := source.DWARFLater
@@ -76,7 +81,7 @@ func Start(config Config) *Session {
 	}
 	j, err := pipeline.Open(s.Journal, &s.modules, dwarfUse)
 	if err == nil {
-		s.RunID = j.Process.Run
+		s.RunID, s.file = j.Process.Run, j.File
 	}
 	if err == nil && s.Exporting() {
 		ui, bad := settings.UI("")
@@ -84,6 +89,7 @@ func Start(config Config) *Session {
 			s.Warn(bad.Error())
 		}
 		s.Overview = emitter.WayToOverview(j.Process, ui)
+		s.hold(traceReader, j)
 	}
 	if metricsConfig != nil && err == nil {
 		s.startMetrics(ctx, metricsConfig, j)
@@ -112,6 +118,19 @@ func Start(config Config) *Session {
 
 // Exporting reports whether there is an endpoint for traces.
 func (s *Session) Exporting() bool { return s.endpoint != nil }
+
+// hold is called before the program goes on, for a reader that is about to start.
+func (s *Session) hold(reader int, j *pipeline.Journal) {
+	if !j.File.Status().Unmapped { // else nothing is read before the exit
+		s.holds.set(reader, 0)
+	}
+}
+
+// live says how a reader follows the journal.
+func (s *Session) live(reader int, caughtUp func(int64), overtaken func()) pipeline.Live {
+	needs := func(position int64) { s.holds.set(reader, position) }
+	return pipeline.Live{Now: s.Now, Exiting: s.exiting, CaughtUp: caughtUp, Needs: needs, Overtaken: overtaken}
+}
 
 func (s *Session) spawn(done chan struct{}, work func()) {
 	go func() {
@@ -179,6 +198,7 @@ func (s *Session) storeSites(sites *source.Resolver) {
 }
 
 func (s *Session) export(ctx context.Context, j *pipeline.Journal) {
+	defer s.holds.release(traceReader)
 	for _, warning := range s.endpoint.Warnings {
 		s.Warn(warning)
 	}
@@ -191,16 +211,20 @@ func (s *Session) export(ctx context.Context, j *pipeline.Journal) {
 		sender.Watch = s.metrics.meter.WatchBatch
 	}
 	debug.SetGCPercent(70) // the spans that wait for the exit are most of the memory
-	e := emitter.New(j.Process, emitter.Options{MaxSpans: s.MaxSpans, Exiting: s.exiting, Advise: report.Advise}, sender)
+	e := emitter.New(j.Process, emitter.Options{MaxSpans: s.MaxSpans, Exiting: s.exiting, Advise: report.Advise}, unheldQueue{sender, s.holds})
 	if e.Sampled() {
 		var result *model.Result
-		if result, err = j.Follow(sender.Context(), pipeline.Live{Now: s.Now, Exiting: s.exiting, CaughtUp: e.CaughtUp}, e.Add); err == nil {
+		overtaken := false
+		if result, err = j.Follow(sender.Context(), s.live(traceReader, e.CaughtUp, func() { overtaken = true }), e.Add); err == nil {
 			e.Finish(result)
-			if rest := e.Rest(j.Process); rest != nil {
+			if rest := e.Rest(j.Process); overtaken || rest != nil && j.File.Status().HasDropped() {
+				err = errors.New("the journal dropped events before their spans could be sent")
+			} else if rest != nil {
 				err = sendRest(sender.Context(), j, rest)
 			}
 		}
 	}
+	s.holds.release(traceReader)
 	accepted, sendErr := sender.Close()
 	if sendErr != nil {
 		err = sendErr
@@ -223,7 +247,11 @@ func sendRest(ctx context.Context, j *pipeline.Journal, rest *emitter.Emitter) e
 
 func (s *Session) notSent(accepted int, err error) {
 	s.outcome = Warned
-	s.Warn(fmt.Sprintf("%v; to send them all: omptel export %s", otlp.NotSent(accepted, err), text.ShellWord(s.Journal)))
+	what := "them all"
+	if s.file != nil && s.file.Status().HasDropped() {
+		what = "the part that is kept"
+	}
+	s.Warn(fmt.Sprintf("%v; to send %s: omptel export %s", otlp.NotSent(accepted, err), what, text.ShellWord(s.Journal)))
 }
 
 // Finish completes the work after the journal has been closed. It gives up a

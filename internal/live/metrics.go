@@ -43,10 +43,12 @@ func (s *Session) startMetrics(ctx context.Context, config *metrics.Config, j *p
 	s.metrics = &metricsExport{config: config, meter: meter, done: make(chan struct{})}
 	// A Journal is for one goroutine. The copy shares the file and the sites, so no debug information is read twice.
 	own := *j
+	s.hold(metricReader, j)
 	s.spawn(s.metrics.done, func() { s.exportMetrics(ctx, &own) })
 }
 
 func (s *Session) exportMetrics(ctx context.Context, j *pipeline.Journal) {
+	defer s.holds.release(metricReader)
 	m := s.metrics
 	for _, warning := range m.config.Warnings {
 		if s.endpoint == nil || !slices.Contains(s.endpoint.Warnings, warning) { // a variable may serve both
@@ -63,7 +65,9 @@ func (s *Session) exportMetrics(ctx context.Context, j *pipeline.Journal) {
 	}
 	defer exporter.Close()
 	// This fails only when ctx has ended, and Finish then says so.
-	_, _ = j.Follow(ctx, pipeline.Live{Now: s.Now, Exiting: s.exiting, CaughtUp: m.meter.CaughtUp}, m.meter.Add)
+	_, _ = j.Follow(ctx, s.live(metricReader, m.meter.CaughtUp, func() {
+		s.Warn("the metrics are too low from now on: the journal dropped events before they were counted; raise OMPTEL_MAX_SIZE")
+	}), m.meter.Add)
 	m.meter.CaughtUp(s.Now())
 	if m.sent = exporter.Finish(ctx); m.sent {
 		<-s.exported

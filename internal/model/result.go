@@ -117,8 +117,8 @@ func (r *Result) Warnings() []string {
 		warnings = append(warnings, were(r.Unknown, "record")+" of a type that only a newer omptel knows")
 	}
 	if r.Forgotten > 0 {
-		warnings = append(warnings, were(r.Forgotten, "task, dependence or allocation")+
-			" forgotten to bound memory, so some links or sizes of frees are missing")
+		warnings = append(warnings, were(r.Forgotten, "record")+
+			" forgotten to bound memory, so some links between tasks or sizes of frees are missing")
 	}
 	return append(warnings, r.Ranges.warnings()...)
 }

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"omptel/internal/journal"
@@ -14,7 +15,14 @@ type Live struct {
 	Exiting <-chan struct{} // closed once the journal is
 	// CaughtUp is called when no later span can have been seen before the given time.
 	CaughtUp func(int64)
+	// These two, if set, are for a ring. Needs is told from which position on chunks are still to be
+	// read. Overtaken is called once, if the ring drops some all the same.
+	Needs     func(position int64)
+	Overtaken func()
 }
+
+// NothingNeeded is a position after all others.
+const NothingNeeded = math.MaxInt64
 
 // Follow is Read for a journal that is being written. It returns after the
 // journal's close, having passed on just what Read would.
@@ -33,6 +41,10 @@ func (j *Journal) Follow(ctx context.Context, live Live, sink model.Sink) (*mode
 	})
 	// A program that does not offload is looked at less and less often.
 	shortest, longest := 50*time.Millisecond, time.Second
+	if j.File.IsRing() && live.Needs != nil && !unmapped {
+		shortest, longest = 10*time.Millisecond, 50*time.Millisecond // the program waits if the ring fills in between
+		p.onProgress = func() { live.Needs(p.reader.NeededFrom()) }
+	}
 	for pause := shortest; !p.correlator.Closed; {
 		select {
 		case <-time.After(pause):
@@ -49,6 +61,10 @@ func (j *Journal) Follow(ctx context.Context, live Live, sink model.Sink) (*mode
 		limit := p.reader.ReadUntil(live.Now())
 		if err := p.drain(ctx); err != nil {
 			return nil, err
+		}
+		if p.onProgress(); p.reader.Overtaken() && live.Overtaken != nil {
+			live.Overtaken()
+			live.Overtaken = nil
 		}
 		if pause = min(2*pause, longest); p.correlator.Events > before {
 			pause = shortest

@@ -49,6 +49,7 @@ type pass struct {
 	reader     *journal.Reader
 	correlator *correlate.Correlator
 	folder     *correlate.Folder // nil unless loops are folded
+	onProgress func()            // called every few thousand records
 }
 
 func (j *Journal) newPass(reader *journal.Reader, sink model.Sink) pass {
@@ -56,7 +57,7 @@ func (j *Journal) newPass(reader *journal.Reader, sink model.Sink) pass {
 	catalog.Unwrap(j.Wrappers)
 	correlator := correlate.New(j.File.Facts.Text("runtime"), catalog, sink)
 	correlator.SetDropped(j.File.Dropped)
-	return pass{Journal: j, reader: reader, correlator: correlator}
+	return pass{Journal: j, reader: reader, correlator: correlator, onProgress: func() {}}
 }
 
 // readAhead gives the correlator a second reading, which begins only if that needs it. When
@@ -83,7 +84,7 @@ func (p pass) drain(ctx context.Context) error {
 			if n = 0; ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			if p.Progress != nil {
+			if p.onProgress(); p.Progress != nil {
 				p.Progress(p.reader.Consumed())
 			}
 		}

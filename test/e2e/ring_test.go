@@ -78,10 +78,7 @@ func TestFullJournalKeepsItsNewestPart(t *testing.T) {
 	t.Parallel()
 	const steps = 30000
 	program, dir := h.Build(t, longJob), t.TempDir()
-	ran := h.Must(t, dir, slices.Concat(smallRing, []string{"OMPTEL_HOST=1", h.Omptel, "run", "--", program, fmt.Sprint(steps)})...)
-	if strings.Count(ran.Stderr, "its oldest events are dropped") != 1 {
-		t.Errorf("the dropping is not announced once:\n%s", ran.Stderr)
-	}
+	h.Must(t, dir, slices.Concat(smallRing, []string{"OMPTEL_HOST=1", h.Omptel, "run", "--", program, fmt.Sprint(steps)})...)
 	if r := checkKeptPart(t, dir, steps); len(r.Warnings) != 1 {
 		t.Errorf("warnings: %q", r.Warnings)
 	}
@@ -101,7 +98,10 @@ func TestFullJournalKeepsItsNewestPart(t *testing.T) {
 	}
 
 	killed := t.TempDir()
-	h.Run(t, killed, slices.Concat(smallRing, h.Traced("OMPTEL_STACKS=1", program, fmt.Sprint(steps), "kill"))...)
+	ran := h.Run(t, killed, slices.Concat(smallRing, h.Traced("OMPTEL_STACKS=1", program, fmt.Sprint(steps), "kill"))...)
+	if strings.Count(ran.Stderr, "its oldest events are dropped") != 1 {
+		t.Errorf("the dropping is not announced once:\n%s", ran.Stderr)
+	}
 	checkKeptPart(t, killed, steps)
 }
 
