@@ -1,6 +1,7 @@
 package otlp_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -109,6 +110,33 @@ func TestSettingsThatGiveNoEndpoint(t *testing.T) {
 		_, err := otlp.FromEnvironment("")
 		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") || otlp.Unwanted(err) != c.unwanted {
 			t.Errorf("%s: got %v (unwanted: %t); want %q (%t), and no password", c.variable, err, otlp.Unwanted(err), c.want, c.unwanted)
+		}
+	}
+}
+
+// Nothing is sent here, so nothing needs to listen at the default address.
+func TestEndpointOfMetrics(t *testing.T) {
+	for variables, want := range map[string]string{
+		"":                      "no endpoint is set",
+		"_ENDPOINT=localhost:1": "no endpoint is set",
+		"_ENDPOINT=localhost:1 _METRICS_ENDPOINT=localhost:2":                 "http://localhost:2",
+		"_METRICS_ENDPOINT=localhost:2 OTEL_TRACES_EXPORTER=none":             "http://localhost:2",
+		"_ENDPOINT=localhost:1 OTEL_METRICS_EXPORTER=console,OTLP":            "http://localhost:1",
+		"_TRACES_ENDPOINT=localhost:1 OTEL_METRICS_EXPORTER=otlp":             "http://localhost:4318",
+		"OTEL_METRICS_EXPORTER=otlp _METRICS_PROTOCOL=gRPC":                   "http://localhost:4317",
+		"_METRICS_ENDPOINT=localhost:2 _METRICS_INSECURE=false":               "https://localhost:2",
+		"_METRICS_ENDPOINT=localhost:2 _TRACES_HEADERS=bad":                   "http://localhost:2",
+		"_METRICS_ENDPOINT=localhost:2 _METRICS_HEADERS=bad":                  "entry 1 of OTEL_EXPORTER_OTLP_METRICS_HEADERS is not",
+		"_METRICS_ENDPOINT=localhost:2 _METRICS_CERTIFICATE=/absent":          "OTEL_EXPORTER_OTLP_METRICS_CERTIFICATE: open /absent",
+		"_METRICS_ENDPOINT=localhost:2 OTEL_METRICS_EXPORTER=None":            "export is turned off by OTEL_METRICS_EXPORTER",
+		"OTEL_METRICS_EXPORTER=otlp OTEL_SDK_DISABLED=true":                   "export is turned off by OTEL_SDK_DISABLED",
+		"_METRICS_ENDPOINT=localhost:2 OTEL_METRICS_EXPORTER=prometheus":      "OTEL_METRICS_EXPORTER=prometheus is not otlp or none",
+		"_METRICS_ENDPOINT=localhost:2 _PROTOCOL=grpc _METRICS_PROTOCOL=none": "OTEL_EXPORTER_OTLP_METRICS_PROTOCOL=none is not",
+	} {
+		setVariables(t, strings.Fields(variables)...)
+		endpoint, err := otlp.MetricsFromEnvironment()
+		if got := fmt.Sprint(err); err == nil && endpoint.String() != want || err != nil && !strings.HasPrefix(got, want) {
+			t.Errorf("%s: got %v, %v; want %s", variables, endpoint, err, want)
 		}
 	}
 }

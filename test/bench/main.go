@@ -30,6 +30,7 @@ type bench struct {
 	current                     dist
 	releaseDir                  string
 	none, empty, standard, live tool
+	metrics                     tool
 	peers                       []tool
 	missed                      int
 }
@@ -96,6 +97,7 @@ func (b *bench) prepare(collector string) {
 	b.work = b.build("work", "test/bench/testdata/work.c")
 	b.none, b.empty = tool{name: "no tool"}, b.emptyTool("empty callbacks", "empty.so")
 	b.standard, b.live = b.current.tool("omptel"), b.exporting(b.current)
+	b.metrics = b.current.tool("metrics alone", "OTEL_EXPORTER_OTLP_METRICS_ENDPOINT="+b.collector, "OTEL_METRIC_EXPORT_INTERVAL=1000", "OMPTEL_FLUSH_TIMEOUT=5m")
 }
 
 func (b *bench) exporting(d dist) tool {

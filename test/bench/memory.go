@@ -25,5 +25,13 @@ func (b *bench) memory() {
 				b.atMost("At ten times the events", "%.1f MB", single(large[what]), noise*small[what])
 			}
 		}
+		if workload == "loop" {
+			withMetrics := func(regions int) float64 {
+				return b.traced(b.metrics, b.work, workload, fmt.Sprint(regions)).megabytes - plain
+			}
+			added := withMetrics(many / 2)
+			b.atMost(fmt.Sprintf("%s, %d regions: memory added with metrics alone, against live export", titles[workload], many/2), "%.1f MB", single(added), large["added with live export"])
+			b.atMost("At four times the events", "%.1f MB", single(withMetrics(2*many)), noise*added)
+		}
 	}
 }

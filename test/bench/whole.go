@@ -41,5 +41,7 @@ func (b *bench) liveExport() {
 		runs := b.compare(c.rounds, b.live, b.empty, b.work, c.workload, fmt.Sprint(c.regions))
 		seconds := runs.spread(func(_, without sample) float64 { return without.wall.Seconds() }).median
 		b.atMost(fmt.Sprintf("Live export, start to exit of a run of %.1f s. %s", seconds, titles[c.workload]), "%.3f ×", runs.spread(wallRatio), c.target)
+		runs = b.compare(c.rounds, b.metrics, b.live, b.work, c.workload, fmt.Sprint(c.regions))
+		b.atMost("Metrics alone, sent every second, against that live export", "%.3f ×", runs.spread(wallRatio), 1)
 	}
 }
