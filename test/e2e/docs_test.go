@@ -16,7 +16,7 @@ import (
 
 func pages() []string {
 	docs, _ := filepath.Glob(h.Path("docs/*.md"))
-	return append(docs, h.Path("README.md"))
+	return append(docs, h.Path("README.md"), h.Path("CHANGELOG.md"))
 }
 
 // found returns the sorted set of a pattern's first group in some files.
@@ -57,7 +57,8 @@ func TestDocumentedCommandsRun(t *testing.T) {
 func TestDocsMatchTheCode(t *testing.T) {
 	settings, reference := h.Path("tool/settings.c"), h.Path("docs/configuration.md")
 	emitter, _ := filepath.Glob(h.Path("emitter/*.go"))
-	emitter = append(emitter, h.Path("internal/model/attributes.go"), h.Path("internal/model/launch.go"))
+	model, _ := filepath.Glob(h.Path("internal/model/*.go"))
+	emitter = slices.DeleteFunc(append(emitter, model...), func(path string) bool { return strings.HasSuffix(path, "_test.go") })
 	const attribute = `((?:omp|omptel|code|thread|service|host|process|telemetry|mpi|batch|cicd|vcs)\.[a-z0-9_.]+|ip)`
 	for what, sides := range map[string][2][]string{
 		"variables":  {found(t, `"(OMPTEL_[A-Z_]+)"`, settings), found(t, "(?m)^\\| `(OMPTEL_[A-Z_]+)`", reference)},
@@ -76,7 +77,7 @@ func TestDocsMatchTheCode(t *testing.T) {
 	}
 
 	var help string
-	for _, command := range []string{"run", "report", "export", "baseline", "diff", "doctor", "dump"} {
+	for _, command := range []string{"run", "report", "export", "baseline", "diff", "clean", "doctor", "dump"} {
 		help += h.Must(t, "", h.Omptel, command, "--help").Stdout
 	}
 	for _, flag := range found(t, "`(?:omptel [a-z]+ )?(--[a-z-]+)", pages()...) {

@@ -1,5 +1,5 @@
 // Package mistakes finds the mappings that give wrong results, from what --check saw
-// (model.Check). docs/findings.md defines each kind. It imports findings, model and what those do.
+// (model.Check). docs/mistakes.md defines each kind. It imports findings, model and what those do.
 package mistakes
 
 import (

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Schema is the newest version of the file. docs/ci.md describes it.
+// Schema is the newest version of the file. docs/json.md describes it.
 const Schema = 2
 
 // Metric names something that is counted, in baselines, configs and flags alike.

@@ -10,7 +10,7 @@ import (
 	"omptel/internal/source"
 )
 
-// Result is the verdict. docs/ci.md describes its JSON form.
+// Result is the verdict. docs/json.md describes its JSON form.
 type Result struct {
 	Schema       int       `json:"schema"`
 	Regressions  []*Change `json:"regressions"`

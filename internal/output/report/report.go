@@ -16,7 +16,7 @@ import (
 // Schema is the version of the JSON form. Fields are only ever added.
 const Schema = 1
 
-// Report is what omptel report shows. docs/reports.md describes its JSON form.
+// Report is what omptel report shows. docs/json.md describes its JSON form.
 type Report struct {
 	Schema     int         `json:"schema"`
 	Runs       []string    `json:"runs"`
