@@ -35,7 +35,7 @@ func (m *Meter) collect() []metricdata.ScopeMetrics {
 
 	c.add("omptel.events.lost", "{event}", "Events that the other metrics lack, as when recording has stopped", metricdata.Sum[int64]{
 		Temporality: metricdata.CumulativeTemporality, IsMonotonic: true,
-		DataPoints: []metricdata.DataPoint[int64]{{StartTime: c.start, Time: c.now, Value: signed(lost + m.missed)}},
+		DataPoints: []metricdata.DataPoint[int64]{{StartTime: c.start, Time: c.now, Value: signed(lost)}},
 	})
 	c.add("omptel.read.lag", "s", "How far the reading of the journal is behind the program", metricdata.Gauge[float64]{
 		DataPoints: []metricdata.DataPoint[float64]{{StartTime: c.start, Time: c.now, Value: seconds(max(0, m.recording.Now()-m.counted))}},

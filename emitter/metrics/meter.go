@@ -34,7 +34,6 @@ type Meter struct {
 	busy, inUse     table[uint64] // filled from those two at each collection
 	candidates      map[origin]exemplar
 	counted         int64 // the journal's time up to which it has been read
-	missed          uint64
 	collected       time.Time
 }
 
@@ -67,11 +66,4 @@ func (m *Meter) CaughtUp(until int64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.counted = max(m.counted, until)
-}
-
-// Missed adds to the lost events some that were recorded, but were gone before they could be read.
-func (m *Meter) Missed(events uint64) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.missed += events
 }

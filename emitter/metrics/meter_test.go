@@ -149,10 +149,9 @@ func TestBusyTimeRisesToThatOfTheReport(t *testing.T) {
 
 func TestLossesAndLag(t *testing.T) {
 	m := newMeter()
-	m.Missed(4)
 	m.CaughtUp(2e9)
 	lost, lag := collected[metricdata.Sum[int64]](m, "omptel.events.lost").DataPoints[0], collected[metricdata.Gauge[float64]](m, "omptel.read.lag").DataPoints[0]
-	if lost.Value != 7 || lag.Value != 7 || lag.Time.UnixMilli() <= lost.Time.UnixMilli() {
+	if lost.Value != 3 || lag.Value != 7 || lag.Time.UnixMilli() <= lost.Time.UnixMilli() {
 		t.Errorf("got %v and then %v", lost, lag)
 	}
 }

@@ -31,6 +31,7 @@ type collector struct {
 	// How many spans had come before the request with the first process span, and its summaries.
 	beforeProcess, summaries int
 	hasProcess               bool
+	summedKernels            int64 // of all summaries
 }
 
 func (c *collector) Export(_ context.Context, request *collectorpb.ExportTraceServiceRequest) (*collectorpb.ExportTraceServiceResponse, error) {
@@ -47,6 +48,11 @@ func (c *collector) Export(_ context.Context, request *collectorpb.ExportTraceSe
 			c.spans[string(prefix)+string(data)] = true
 			if !c.hasProcess && slices.ContainsFunc(span.Attributes, isProcessKind) {
 				c.hasProcess, c.beforeProcess = true, before
+			}
+			for _, a := range span.Attributes {
+				if a.Key == "omp.kernels" {
+					c.summedKernels += a.Value.GetIntValue()
+				}
 			}
 			if c.beforeProcess == before && strings.HasPrefix(span.Name, "summary ") {
 				c.summaries++

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -115,4 +116,33 @@ func TestNewestPartHasTheDevicesTimes(t *testing.T) {
 	if r := checkKeptPart(t, dir, steps); r.Totals.LaunchOnly != 0 || len(r.Warnings) != 1 {
 		t.Errorf("%d kernels lack their times; warnings: %q", r.Totals.LaunchOnly, r.Warnings)
 	}
+}
+
+func TestExportGoesOnPastAFullJournal(t *testing.T) {
+	t.Parallel()
+	const count = 20000 // steps, which go round the ring several times
+	program := h.Build(t, metered)
+	run := func(t *testing.T, c *collector, settings ...string) (exit func() string) {
+		var r receiver
+		steps, exit := startMetered(t, t.TempDir(), slices.Concat(smallRing, settings,
+			[]string{"LIBOMP_USE_HIDDEN_HELPER_TASK=0", metricsEndpointIs + r.url(t, "http"), "OTEL_EXPORTER_OTLP_ENDPOINT=" + c.url(t, "http"), program})...)
+		steps(count)
+		r.await(t, 2*count, "omp.kernels")
+		r.await(t, 8000, "omp.device.memory.usage") // allocated in the part that is gone
+		return exit
+	}
+	t.Run("a collector that works", func(t *testing.T) {
+		var c collector
+		h.Contains(t, run(t, &c, "OMPTEL_MAX_SPANS=1000")(), "its oldest events are dropped", "trace written and exported")
+		if c.summedKernels != 2*count {
+			t.Errorf("the summaries have %d kernels", c.summedKernels)
+		}
+	})
+	t.Run("one that hangs holds up neither the program nor the metrics", func(t *testing.T) {
+		back := make(chan struct{})
+		c := collector{intercept: func(int, http.ResponseWriter, *http.Request) bool { <-back; return true }}
+		exit := run(t, &c, "OMPTEL_MAX_SPANS=0")
+		close(back)
+		h.Contains(t, exit(), "dropped events before their spans could be sent", "to send the part that is kept")
+	})
 }
