@@ -10,7 +10,7 @@ import (
 )
 
 // Every way in which a runtime's events depart from the specification is handled
-// in this file. docs/runtimes.md lists them, and test/lit plays each one.
+// in this file. docs/runtimes.md lists those that a user can notice, and test/lit plays each one.
 // tool/ompt_quirks.h has the few that must be known while recording.
 
 // quirks is what this process's runtime has been seen to do.

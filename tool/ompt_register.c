@@ -1,5 +1,6 @@
 // The table of callbacks. Go registers from it (register.go); C does where Go
-// is not running.
+// is not running. What the runtime supports is taken from its answers to registration,
+// because LLVM reports an OpenMP version that is older than its callbacks.
 #include "message.h"
 #include "names_shim.h"
 #include "ompt_callbacks.h"
