@@ -1,4 +1,5 @@
-# Gates heat_tuned on offload.json. Configure with -DCMAKE_C_COMPILER=clang, and omptel on the PATH.
+# A CTest project whose test offload_gate fails if heat_tuned offloads more than the baseline, offload.json.
+# Configure it with -DCMAKE_C_COMPILER=clang, and with omptel on the PATH.
 cmake_minimum_required(VERSION 3.13)
 project(heat C)
 

@@ -1,3 +1,5 @@
+# Fails a pull request that offloads more than the committed baseline, offload.json. Put your own build and
+# program in the place of solver. docs/ci.md says how to write the baseline.
 name: offload
 on: [pull_request]
 jobs:

@@ -1,4 +1,6 @@
-# For any runner with a clang that can offload, and omptel on the PATH. It needs no GPU.
+# Fails a pipeline that offloads more than the committed baseline, offload.json. Put your own build and
+# program in the place of solver. docs/ci.md says how to write the baseline.
+# The runner needs a clang that can offload, and omptel on the PATH. It needs no GPU.
 offload:
   script:
     - clang -g -O2 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu solver.c -o solver

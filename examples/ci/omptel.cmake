@@ -1,15 +1,18 @@
-# The CI gate for a CTest project. Copy this file, include() it, and after the last add_test() call
+# omptel's CI gate for a CTest project. Copy this file and include() it. After the last add_test(), add:
 #
 #   omptel_gate(offload.json)
 #
 # Then `ctest -R offload_gate` traces all other tests as one run, and compares that run with the baseline.
-# A plain `ctest` does that too, and also runs each test untraced. CTEST_PARALLEL_LEVEL holds for the traced tests.
-# For the first baseline, run `ctest -R offload_trace`, and then beside CMakeLists.txt
+# A plain `ctest` does that too, and also runs each test untraced. To run the traced tests in parallel, set
+# CTEST_PARALLEL_LEVEL in the environment.
+#
+# To write the first baseline, run `ctest -R offload_trace`. Then, in the folder of CMakeLists.txt, run this with your
+# build folder for BUILD:
 #
 #   omptel baseline BUILD/offload/traces -o offload.json
 find_program(OMPTEL omptel REQUIRED)
 
-# Gives each test of this directory its name in OMPTEL_TEST, by which the gate keeps its work apart.
+# Sets OMPTEL_TEST to the test's name for each test of this directory, so that the gate compares each by itself.
 # Call it at the end of each subdirectory that adds tests.
 function(omptel_name_tests)
   get_property(tests DIRECTORY PROPERTY TESTS)
@@ -34,7 +37,7 @@ function(omptel_gate baseline)
     COMMAND "${OMPTEL}" diff "${baseline}" "${folder}/traces" ${ARGN})
 
   set_tests_properties(offload_clean PROPERTIES FIXTURES_SETUP offload_clean)
-  # RUN_SERIAL keeps `ctest -j` from running a test beside its traced twin, with which it shares its files.
+  # Without RUN_SERIAL, `ctest -j` could run a test traced and untraced at once, and both would write the same files.
   set_tests_properties(offload_trace PROPERTIES FIXTURES_REQUIRED offload_clean FIXTURES_SETUP offload_trace RUN_SERIAL ON)
   set_tests_properties(offload_gate PROPERTIES FIXTURES_REQUIRED offload_trace)
 endfunction()
