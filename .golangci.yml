@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [jaeger, opensearch, faults]
+  build-tags: [jaeger, opensearch, prometheus, faults]
 linters:
   default: standard
   enable: [errorlint, forbidigo, misspell, unconvert, unparam]

@@ -15,8 +15,8 @@ LIBRARY_FLAGS := \"-Wl,-T,$(CURDIR)/build/late-start.ld\" \"-Wl,--version-script
 GNU_LD := -fuse-ld=bfd
 GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 
-.PHONY: all demo test lint unit mock-cuda lit e2e gate jaeger test-jaeger opensearch test-opensearch bench \
-	gpu-bundle test-bundle install package test-install clean
+.PHONY: all demo test lint unit mock-cuda lit e2e gate jaeger test-jaeger opensearch test-opensearch \
+	prometheus test-prometheus bench gpu-bundle test-bundle install package test-install clean
 .DELETE_ON_ERROR:
 
 all: $(DIST)/lib/libomptel.so $(DIST)/lib/libomptel-names.so $(DIST)/lib/libomptel-link.so $(DIST)/lib/libomptel-ranges.so $(DIST)/bin/omptel
@@ -61,7 +61,7 @@ test:
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	$(GO) vet -tags jaeger,opensearch,faults,inherited ./...
+	$(GO) vet -tags jaeger,opensearch,prometheus,faults,inherited ./...
 	"$$(scripts/go-tool lint golangci-lint)" run
 	"$$(scripts/go-tool actionlint actionlint)" examples/ci/github.yml
 	scripts/page-lint
@@ -101,6 +101,15 @@ test-opensearch:
 	@scripts/setup jaeger
 	@$(MAKE) --no-print-directory all
 	$(GO) test -count=1 -timeout 30m -v -tags jaeger,opensearch -run OpenSearch ./test/jaeger
+
+prometheus:
+	@scripts/prometheus
+
+test-prometheus:
+	@scripts/setup prometheus
+	@$(MAKE) --no-print-directory all mock-cuda
+	@scripts/prometheus --install
+	$(GO) test -count=1 -parallel 3 -tags prometheus ./test/prometheus
 
 # BENCH takes flags, such as BENCH='-only paired -tool /path/to/other.so'.
 bench:
