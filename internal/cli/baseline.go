@@ -27,9 +27,9 @@ type gate struct {
 func (g *gate) flags(cmd *cobra.Command) {
 	g.Strict = true
 	g.runFlags(cmd)
-	cmd.Flags().BoolVar(&g.allowFailed, "allow-failed", false, "take a run although its program, or one of its tests or ranks, failed")
+	cmd.Flags().BoolVar(&g.allowFailed, "allow-failed", false, "accept a run even if its program, or one of its tests or ranks, failed")
 	cmd.Flags().StringVar(&g.root, "root", "", "name source files relative to `DIR` (default: their Git checkout)")
-	cmd.Flags().StringVar(&g.configFile, "config", "", "read the gate's settings from `FILE` (default: "+defaultConfig+", if there)")
+	cmd.Flags().StringVar(&g.configFile, "config", "", "read tolerances, budgets, wrappers and other settings from `FILE`\n(default: "+defaultConfig+", if it exists)")
 	g.wrapperFlag(cmd)
 }
 
@@ -92,16 +92,18 @@ func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string)
 
 func (a *app) baselineCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "baseline PATH...",
-		Short:   "Write a run's counts as a file to commit",
-		Long:    "Write what a run offloaded as a small JSON file, the same for each run and in each checkout.",
-		Example: "  omptel baseline omptel-traces -o offload.json",
-		Args:    oneOrMore,
+		Use:   "baseline PATH...",
+		Short: "Save a run's counts as a file to commit, for diff",
+		Long: `Save the kernels, copies, allocations and bytes of a run as a small JSON file. Commit it, and omptel diff
+compares later runs with it. The file is the same whenever and wherever the program does the same work.` + "\n\n" + pathHelp,
+		Example: `  omptel run -- ./app
+  omptel baseline omptel-traces -o offload.json`,
+		Args: oneOrMore,
 	}
 	var g gate
 	g.flags(cmd)
 	output := outputFlag(cmd)
-	timings := cmd.Flags().Bool("timings", false, "include the times of each repetition (see run --repeat)")
+	timings := cmd.Flags().Bool("timings", false, "also save the times of each repetition of run --repeat, for diff --timing")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if _, err := g.loadConfig(); err != nil {
 			return err

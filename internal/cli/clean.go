@@ -15,9 +15,11 @@ import (
 func (a *app) cleanCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "clean DIR [--keep N] [--older-than AGE] [flags]",
-		Short: "Remove old runs",
-		Long: "Remove old runs from a folder of journals. Give --keep, --older-than or both: a run stays if either keeps it.\n" +
-			"Only omptel's own files are removed, and no file of a run that has a live process.",
+		Short: "Remove old runs from a folder of traces",
+		Long: `Remove old runs from a folder of traces, such as omptel-traces. Give --keep, --older-than or both;
+with both, a run is removed only if both would remove it.
+
+Only files that omptel wrote are removed. A run stays while any of its processes is alive.`,
 		Example: `  omptel clean omptel-traces --keep 10
   omptel clean omptel-traces --older-than 30d --dry-run`,
 		Args: between(1, 1),
@@ -27,7 +29,7 @@ func (a *app) cleanCommand() *cobra.Command {
 	age := cmd.Flags().String("older-than", "", "remove only runs that ended more than `AGE` ago, such as 30d, 12h or 2w")
 	dryRun := cmd.Flags().BoolP("dry-run", "n", false, "say what would be removed, and remove nothing")
 	cmd.Flags().BoolVar(&retention.AssumeEnded, "assume-ended", false,
-		"also remove runs that may or may not have ended, such as a killed job of another node")
+		"also remove runs of which omptel cannot tell whether they have ended,\nsuch as a job that was killed on another node")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch byAge := cmd.Flags().Changed("older-than"); {
 		case retention.Newest < 0:

@@ -20,6 +20,9 @@ const (
 	statusError  = 2 // the job could not be done
 )
 
+// pathHelp ends the help of the commands that read traces.
+const pathHelp = "PATH is a folder that omptel run wrote, such as omptel-traces, or one process's journal (*.omptel)."
+
 // app is what the commands share.
 type app struct {
 	stdout, stderr io.Writer
@@ -30,11 +33,18 @@ type app struct {
 func Main(args []string, stdout, stderr io.Writer) launch.Exit {
 	a := &app{stdout: stdout, stderr: stderr}
 	root := &cobra.Command{
-		Use:     "omptel",
-		Short:   "Trace OpenMP target offloading",
+		Use:   "omptel",
+		Short: "Trace OpenMP target offloading",
+		Long: `omptel traces OpenMP target offloading. It shows each region, copy and kernel at its source line,
+says which mapping to fix, and fails CI when a commit moves more data.
+
+Start with omptel run. It leaves a trace in the folder omptel-traces, which the other commands read.
+The trace is one file for each process, called its journal.`,
 		Version: version.Version,
-		Example: `  omptel run -- ./heat                 trace a program and print its report
-  omptel export omptel-traces          send the trace to Jaeger`,
+		Example: `  omptel run --names -- ./app                        trace a program, and print what to fix
+  omptel report omptel-traces -f html -o app.html    make a page with a timeline
+  omptel export omptel-traces                        send the trace to Jaeger on this machine
+  omptel doctor -- ./app                             find out why a trace is empty`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

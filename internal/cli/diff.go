@@ -68,21 +68,25 @@ func (r rules) apply(c *compare.Config) error {
 func (a *app) diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff BASE NEW",
-		Short: "Fail if offloading got worse",
-		Long: "Compare two runs. Each side is a baseline file, a journal or a folder.\n" +
-			"The status is 1 for a regression, and 2 if the run failed, or its trace is missing or not whole.",
-		Example: "  omptel diff offload.json omptel-traces --tolerance bytes=1% --budget copies=500@solver.c",
-		Args:    between(2, 2),
+		Short: "Compare a run with a baseline, and fail if offloading got worse",
+		Long: `Compare the kernels, copies, allocations and bytes of two runs, pragma by pragma. BASE and NEW are each
+a file from omptel baseline, a folder that omptel run wrote, or one process's journal (*.omptel).
+
+The exit status is 0 if nothing got worse, and 1 if something did. It is 2 if the two cannot be
+compared, as when the program failed or its trace is missing or incomplete.`,
+		Example: `  omptel diff offload.json omptel-traces
+  omptel diff offload.json omptel-traces --tolerance bytes=1% --budget copies=500@solver.c`,
+		Args: between(2, 2),
 	}
 	var g gate
 	var r rules
 	g.flags(cmd)
 	format, output := formatFlag(cmd, verdictFormats), outputFlag(cmd)
-	baseRun := cmd.Flags().String("base-run", "", "as --run, for BASE; --run is for NEW")
+	baseRun := cmd.Flags().String("base-run", "", "if BASE holds several runs, use the one with this `ID`; --run is for NEW")
 	cmd.Flags().StringArrayVar(&r.tolerances, "tolerance", nil, "allow growth by `[METRIC=]AMOUNT`, such as 5% or h2d_bytes=4KiB")
-	cmd.Flags().StringArrayVar(&r.budgets, "budget", nil, "set an absolute limit, as `METRIC=AMOUNT[@SITE]`")
-	cmd.Flags().StringArrayVar(&r.ignore, "ignore", nil, "leave out a `SITE`: FILE, FILE:LINE or FUNCTION, with wildcards")
-	cmd.Flags().BoolVar(&r.timing, "timing", false, "judge times too, over the repetitions of run --repeat")
+	cmd.Flags().StringArrayVar(&r.budgets, "budget", nil, "fail above a fixed limit, `METRIC=AMOUNT[@PLACE]`, such as peak_bytes=2GiB")
+	cmd.Flags().StringArrayVar(&r.ignore, "ignore", nil, "leave out the offloading at this `PLACE` in the source: FILE, FILE:LINE,\nFILE:FUNCTION or FUNCTION, with wildcards")
+	cmd.Flags().BoolVar(&r.timing, "timing", false, "compare times too; each side needs run --repeat 4 or more")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		config, err := g.loadConfig()
 		if err == nil {

@@ -14,11 +14,17 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [-- PROGRAM [ARGS...]]",
 		Short: "Find out why a trace is empty",
-		Long: "Check the environment, the endpoint, and how PROGRAM was built. If those are fine,\n" +
-			"run PROGRAM under the tool, with its output discarded; if an endpoint is set, its spans go\n" +
-			"there as the service " + doctor.TrialService + ". If it fails, it is run again without the tool,\n" +
-			"and in record mode. If it finds no device, and a GPU's driver lacks the name that LLVM opens,\n" +
-			"it is run again with a link. The status is 1 if there is a problem.",
+		Long: `Find out why a trace is empty, and print a fix for each problem. The exit status is 1 if there is one.
+
+doctor checks the environment variables, any collector that they name, and how PROGRAM was built.
+If those are fine, it runs PROGRAM with tracing on and its output hidden, to see whether a kernel runs.
+Any spans of that trial go to the collector as the service ` + doctor.TrialService + `.
+
+PROGRAM may be run more than once. If it fails, doctor tries it without tracing, and then as
+omptel run --record would. If it finds no GPU because the driver lacks the file name that LLVM opens,
+doctor tries it with a temporary link of that name.`,
+		Example: `  omptel doctor -- ./app input.dat
+  omptel doctor`,
 	}
 	cmd.Flags().SetInterspersed(false)
 	timeout := cmd.Flags().Duration("timeout", 10*time.Second, "stop PROGRAM after this `TIME`")

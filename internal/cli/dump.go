@@ -13,15 +13,17 @@ import (
 func (a *app) dumpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "dump PATH...",
-		Short: "Print the spans, or the raw events, as text",
-		Long: "Print the spans as a tree, without what differs between two runs of a program.\n" +
-			"This is for tests and bug reports, and holds all of a process's spans in memory.",
+		Short: "Print a trace as text, for tests and bug reports",
+		Long: `Print the spans of a trace as a tree, for tests and bug reports. Times, addresses and whatever else
+differs from run to run are left out. All the spans of a process are held in memory.` + "\n\n" + pathHelp,
+		Example: `  omptel dump omptel-traces
+  omptel dump omptel-traces --events -o events.txt`,
 		Args: oneOrMore,
 	}
 	var sel selection
 	sel.runFlags(cmd)
 	output := outputFlag(cmd)
-	events := cmd.Flags().Bool("events", false, "print the journal's records and not the spans")
+	events := cmd.Flags().Bool("events", false, "print the events as they were recorded, in place of the spans")
 	verbose := cmd.Flags().BoolP("verbose", "v", false, "print every attribute, times and addresses too")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		inputs, _, err := a.inputs(&sel, paths...)

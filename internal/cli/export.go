@@ -40,9 +40,13 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export PATH...",
 		Short: "Send a trace to Jaeger, or write it in another format",
-		Long: "Send a trace by OTLP to --endpoint, OTEL_EXPORTER_OTLP_ENDPOINT, or else localhost.\n" +
-			"The spans are those that live export sends, so sending them again adds no duplicates.\n" +
-			"The status is 2 unless the collector accepted all of them.",
+		Long: `Send a trace to Jaeger or another OTLP collector, or with --format write it as a file.
+
+The collector is at --endpoint, else at OTEL_EXPORTER_OTLP_ENDPOINT, else on localhost. The spans are
+the same as those sent while the program ran, so Jaeger shows no duplicates if you send them again.
+The exit status is 2 unless the collector accepted all of them.` + "\n\n" + pathHelp,
+		Example: `  omptel export omptel-traces --endpoint http://localhost:4318
+  omptel export omptel-traces --format perfetto -o trace.json`,
 		Args: oneOrMore,
 	}
 	var sel selection
@@ -50,9 +54,9 @@ func (a *app) exportCommand() *cobra.Command {
 	format, output := formatFlag(cmd, exportFormats), outputFlag(cmd)
 	endpoint := cmd.Flags().String("endpoint", "", "the collector's `URL`, such as http://localhost:4318")
 	uiFlag := cmd.Flags().String("ui", "", "print links to Jaeger's UI at this `URL`, such as http://localhost:16686 (default: OMPTEL_UI)")
-	maxSpans := cmd.Flags().Uint32("max-spans", 0, "at most `N` detailed spans for each process; 0 is all (default: OMPTEL_MAX_SPANS)")
+	maxSpans := cmd.Flags().Uint32("max-spans", 0, "at most `N` spans for each process, besides its summaries; 0 is all\n(default: OMPTEL_MAX_SPANS, now or as traced; for perfetto, all)")
 	timeout := cmd.Flags().Duration("timeout", defaultBatchTimeout,
-		"give up when a batch has not been accepted for this `TIME`; if given, wait that long for a collector to start too")
+		"give up when the collector has accepted nothing for this `TIME`;\nif given, also wait that long for it to start")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		e, toFile := export{app: a, maxSpans: int(*maxSpans), maxSpansFlag: int(*maxSpans)}, format.chosen.write != nil
 		if !cmd.Flags().Changed("max-spans") {

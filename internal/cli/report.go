@@ -25,17 +25,21 @@ func (a *app) reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report PATH...",
 		Short: "Show what to fix, the totals, and where the time goes",
-		Long:  "Show what a run offloaded. PATH is a journal, or a folder of journals.",
-		Args:  oneOrMore,
+		Long: `Report on a traced run: what to fix, then the time and bytes of each pragma and each device.
+If a folder holds several runs, the newest is taken.` + "\n\n" + pathHelp,
+		Example: `  omptel report omptel-traces
+  omptel report omptel-traces --by caller --rank 0
+  omptel report omptel-traces --format html -o report.html`,
+		Args: oneOrMore,
 	}
 	var sel selection
 	sel.filterFlags(cmd)
 	format, output := formatFlag(cmd, reportFormats), outputFlag(cmd)
-	top := cmd.Flags().Int("top", report.DefaultView.Top, "show the first `N` rows of the main table, and if given as many findings; 0 is all")
+	top := cmd.Flags().Int("top", report.DefaultView.Top, "show `N` rows of the main table, and N findings in place of 5; 0 is all")
 	link := findings.DefaultLink
-	cmd.Flags().Var(&link, "link", "estimate savings for this link, where the devices gave no times")
-	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit with 1 if there is a finding of these `KINDS`, such as stale_device_data,leak")
-	by := choiceFlag(cmd, "by", "", "WHAT", "group the main table by one of ", groupings)
+	cmd.Flags().Var(&link, "link", "the connection between host and GPU that estimated savings assume")
+	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit with 1 if there is a finding of these `KINDS`, such as leak,single_team")
+	by := choiceFlag(cmd, "by", "", "WHAT", "give the main table a row for each: ", groupings)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if cmd.Flags().Changed("fail-on") && len(*failOn) == 0 {
 			return errors.New("--fail-on needs a kind of finding")

@@ -32,30 +32,35 @@ type tracing struct {
 // switches are the flags of run that stand for a variable.
 var switches = []struct{ flag, variable, help string }{
 	{"host", "OMPTEL_HOST=1", "record the host's parallel regions, tasks and waits too"},
-	{"hash", "OMPTEL_HASH=1", "hash what is copied, to find duplicates and round trips"},
-	{"check", "OMPTEL_CHECK=1", "find mapping mistakes, such as stale data on the device; implies --names, --hash and stacks, and may be slow"},
-	{"record", "OMPTEL_MODE=record", "start no thread in the program; export, if any, comes afterwards"},
+	{"hash", "OMPTEL_HASH=1", "hash the copied data, to find copies that changed nothing"},
+	{"check", "OMPTEL_CHECK=1", "find mapping mistakes, such as stale data on the device;\nimplies --names, --hash and --stacks, and may be slow"},
+	{"record", "OMPTEL_MODE=record", "only write the trace, and start no thread in the program;\nspans are sent afterwards, and metrics not at all"},
 }
 
 func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [flags] -- PROGRAM [ARGS...]",
 		Short: "Trace a program, then print its report",
-		Long: "Run a program with the tool loaded, and print the report on stderr.\n" +
-			"PROGRAM may be a launcher or a test driver: all its processes form one run.\n" +
-			"With OTEL_EXPORTER_OTLP_ENDPOINT set, the spans are exported too, and with\n" +
-			"OTEL_EXPORTER_OTLP_METRICS_ENDPOINT, live metrics. omptel ends as PROGRAM did.",
+		Long: `Run PROGRAM with tracing on, then print the report on stderr. The trace stays in a folder, for the
+other commands. PROGRAM may be a launcher or a test driver: all the processes that it starts form
+one run. omptel exits with PROGRAM's status.
+
+Set OTEL_EXPORTER_OTLP_ENDPOINT to send spans to Jaeger while PROGRAM runs, and
+OTEL_EXPORTER_OTLP_METRICS_ENDPOINT to send metrics to Prometheus.`,
+		Example: `  omptel run --names -- ./app input.dat
+  omptel run -o four-ranks -- mpirun -n 4 ./app
+  omptel run --check -- ./app small.dat`,
 		Args: oneOrMore,
 	}
 	cmd.Flags().SetInterspersed(false)
 	var t tracing
-	cmd.Flags().StringVarP(&t.folder, "output", "o", "", "put the journals in `DIR` (default: OMPTEL_OUTPUT, or omptel-traces)")
+	cmd.Flags().StringVarP(&t.folder, "output", "o", "", "write the trace to `DIR` (default: OMPTEL_OUTPUT, or omptel-traces)")
 	cmd.Flags().BoolVarP(&t.quiet, "quiet", "q", false, "print no report")
-	cmd.Flags().BoolVar(&t.names, "names", false, "show the names of mapped variables, by preloading a small library; needs -g")
+	cmd.Flags().BoolVar(&t.names, "names", false, "name variables as the map clauses do, such as u[0:n]; build with -g")
 	cmd.Flags().BoolVar(&t.ranges, "ranges", false, "record the ranges that the program names with NVTX or ROCTx")
-	cmd.Flags().BoolVar(&t.strict, "strict", false, "exit with status 2 if the trace cannot be written, and do not run the program if that is known beforehand; for CI")
-	repeat := cmd.Flags().Uint16("repeat", 1, "run it `N` times, for the timings of baseline and diff; stops at a failure")
-	cmd.Flags().Bool("stacks", true, "record the host call stack of each region and memory routine (OMPTEL_STACKS=1)")
+	cmd.Flags().BoolVar(&t.strict, "strict", false, "for CI: exit with 2 if the trace cannot be written whole, and do not\nstart the program if that is known beforehand")
+	repeat := cmd.Flags().Uint16("repeat", 1, "run the program `N` times, so that diff --timing can compare times;\nstops at the first failure")
+	cmd.Flags().Bool("stacks", true, "record which host calls led to each offload (OMPTEL_STACKS=1)")
 	cmd.Flags().Bool("no-stacks", false, "record no call stacks (OMPTEL_STACKS=0)")
 	cmd.MarkFlagsMutuallyExclusive("stacks", "no-stacks")
 	for _, s := range switches {
