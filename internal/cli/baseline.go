@@ -95,7 +95,7 @@ func (a *app) baselineCommand() *cobra.Command {
 		Use:   "baseline PATH...",
 		Short: "Save a run's counts as a file to commit, for diff",
 		Long: `Save the kernels, copies, allocations and bytes of a run as a small JSON file. Commit it, and omptel diff
-compares later runs with it. The file is the same whenever and wherever the program does the same work.` + "\n\n" + pathHelp,
+compares later runs with it. The same work gives the same file, in each run and each checkout.` + "\n\n" + pathHelp,
 		Example: `  omptel run -- ./app
   omptel baseline omptel-traces -o offload.json`,
 		Args: oneOrMore,

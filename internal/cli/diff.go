@@ -84,8 +84,8 @@ compared, as when the program failed or its trace is missing or incomplete.`,
 	format, output := formatFlag(cmd, verdictFormats), outputFlag(cmd)
 	baseRun := cmd.Flags().String("base-run", "", "if BASE holds several runs, use the one with this `ID`; --run is for NEW")
 	cmd.Flags().StringArrayVar(&r.tolerances, "tolerance", nil, "allow growth by `[METRIC=]AMOUNT`, such as 5% or h2d_bytes=4KiB")
-	cmd.Flags().StringArrayVar(&r.budgets, "budget", nil, "fail above a fixed limit, `METRIC=AMOUNT[@PLACE]`, such as peak_bytes=2GiB")
-	cmd.Flags().StringArrayVar(&r.ignore, "ignore", nil, "leave out the offloading at this `PLACE` in the source: FILE, FILE:LINE,\nFILE:FUNCTION or FUNCTION, with wildcards")
+	cmd.Flags().StringArrayVar(&r.budgets, "budget", nil, "fail above a fixed limit, `METRIC=AMOUNT[@PATTERN]`, such as peak_bytes=2GiB")
+	cmd.Flags().StringArrayVar(&r.ignore, "ignore", nil, "leave out the source lines that match this `PATTERN`: FILE, FILE:LINE,\nFILE:FUNCTION or FUNCTION, with wildcards")
 	cmd.Flags().BoolVar(&r.timing, "timing", false, "compare times too; each side needs run --repeat 4 or more")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		config, err := g.loadConfig()

@@ -54,7 +54,7 @@ The exit status is 2 unless the collector accepted all of them.` + "\n\n" + path
 	format, output := formatFlag(cmd, exportFormats), outputFlag(cmd)
 	endpoint := cmd.Flags().String("endpoint", "", "the collector's `URL`, such as http://localhost:4318")
 	uiFlag := cmd.Flags().String("ui", "", "print links to Jaeger's UI at this `URL`, such as http://localhost:16686 (default: OMPTEL_UI)")
-	maxSpans := cmd.Flags().Uint32("max-spans", 0, "at most `N` spans for each process, besides its summaries; 0 is all\n(default: OMPTEL_MAX_SPANS, now or as traced; for perfetto, all)")
+	maxSpans := cmd.Flags().Uint32("max-spans", 0, "at most `N` spans for each process, besides its summaries; 0 is all\n(default: OMPTEL_MAX_SPANS, else the traced process's limit; for perfetto, all)")
 	timeout := cmd.Flags().Duration("timeout", defaultBatchTimeout,
 		"give up when the collector has accepted nothing for this `TIME`;\nif given, also wait that long for it to start")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {

@@ -33,13 +33,13 @@ func (s *selection) filterFlags(cmd *cobra.Command) {
 	cmd.Flags().StringSliceVar(&s.ranks, "rank", nil, "only these MPI `RANKS`, such as 0,4-7")
 	cmd.Flags().DurationVar(&s.from, "from", 0, "only regions that began this `TIME` or more into the run, such as 1.5s")
 	cmd.Flags().DurationVar(&s.to, "to", 0, "only regions that began less than this `TIME` into the run")
-	cmd.Flags().StringArrayVar(&s.sites, "site", nil, "only the offloading at this `PLACE` in the source: FILE, FILE:LINE,\nFILE:FUNCTION or FUNCTION, with wildcards; may be repeated")
-	cmd.Flags().StringArrayVar(&s.ranges, "range", nil, "only what lies in this `RANGE` that the program named (see run --ranges),\nsuch as step or solve/step, with wildcards; may be repeated")
+	cmd.Flags().StringArrayVar(&s.sites, "site", nil, "only the source lines that match this `PATTERN`: FILE, FILE:LINE,\nFILE:FUNCTION or FUNCTION, with wildcards; may be repeated")
+	cmd.Flags().StringArrayVar(&s.ranges, "range", nil, "only what lies in a range that the program named (see run --ranges);\n`PATTERN` is such as step or solve/step, with wildcards; may be repeated")
 	s.wrapperFlag(cmd)
 }
 
 func (s *selection) wrapperFlag(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&s.wrappers, "wrapper", nil, "count the work of a portability layer at the lines that call it; `PLACE`\nnames the layer, such as 'Kokkos::*' or forall.hpp; may be repeated")
+	cmd.Flags().StringArrayVar(&s.wrappers, "wrapper", nil, "count the work of a portability layer at the lines that call it; `PATTERN`\nnames the layer, such as 'Kokkos::*' or forall.hpp; may be repeated")
 }
 
 // input is a journal to read, and which of its spans are wanted.
