@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"omptel/internal/analysis"
 	"omptel/internal/analysis/findings"
+	"omptel/internal/model"
 	"omptel/internal/output/report"
 	"omptel/internal/text"
 )
@@ -37,12 +39,32 @@ func canBeFound(kinds []findings.Kind, inputs []input) error {
 	return nil
 }
 
-// failOn sets the status. A minor finding fails nothing.
-func (a *app) failOn(kinds []findings.Kind, r *report.Report) {
-	for _, kind := range slices.Compact(slices.Sorted(slices.Values(kinds))) {
-		if slices.ContainsFunc(r.Findings, func(f *report.Finding) bool { return f.Kind == kind.String() && !f.Minor }) {
-			a.say("failing because of --fail-on %s", kind)
-			a.exit.Status = statusFailed
+// blindSpots says, by kind, why a trace that has been read could not show such a finding.
+type blindSpots map[findings.Kind]string
+
+func (b blindSpots) add(found *analysis.Analysis, p *model.Result) {
+	if !p.IsWhole() {
+		b[findings.Leak] = p.Path + " is not the whole trace of a process that ran to its end"
+	}
+	for kind := range findings.Kind(len(findings.KindNames)) {
+		if kind.IsMistake() && found.Mistakes.CheckedNothing() {
+			b[kind] = "no mapping of " + p.Path + " could be checked"
 		}
 	}
+}
+
+// failOn sets the status. A minor finding fails nothing. It is an error if none fails, and one could not have been found.
+func (a *app) failOn(kinds []findings.Kind, view reportView) (err error) {
+	for _, kind := range slices.Compact(slices.Sorted(slices.Values(kinds))) {
+		if slices.ContainsFunc(view.Findings, func(f *report.Finding) bool { return f.Kind == kind.String() && !f.Minor }) {
+			a.say("failing because of --fail-on %s", kind)
+			a.exit.Status = statusFailed
+		} else if why := view.blindSpots[kind]; why != "" {
+			err = fmt.Errorf("--fail-on %s cannot be judged: %s", kind, why)
+		}
+	}
+	if a.exit.Status == statusFailed {
+		return nil
+	}
+	return err
 }

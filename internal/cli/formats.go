@@ -26,10 +26,11 @@ import (
 // reportView is what a report's format has to work with.
 type reportView struct {
 	*report.Report
-	timelines []*timeline.Timeline
-	style     text.Style
-	view      report.View
-	command   string // see sameSelection
+	timelines  []*timeline.Timeline
+	blindSpots blindSpots
+	style      text.Style
+	view       report.View
+	command    string // see sameSelection
 }
 
 type reportFormat struct {

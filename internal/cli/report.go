@@ -71,8 +71,7 @@ If a folder holds several runs, the newest is taken.` + "\n\n" + pathHelp,
 		if err := a.write(*output, func(w io.Writer) error { return format.chosen.write(w, view) }); err != nil {
 			return err
 		}
-		a.failOn(fatal, view.Report)
-		return nil
+		return a.failOn(fatal, view)
 	}
 	return cmd
 }
@@ -99,7 +98,7 @@ func sameSelection(cmd *cobra.Command, paths []string) string {
 }
 
 func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (reportView, error) {
-	view, drawn := reportView{Report: report.New()}, inputs[:min(len(inputs), timeline.MaxProcesses)]
+	view, drawn := reportView{Report: report.New(), blindSpots: blindSpots{}}, inputs[:min(len(inputs), timeline.MaxProcesses)]
 	warnings, err := a.readEach(ctx, inputs, severalAtATime(), func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
 		found := analysis.New(in.filter)
 		found.Brief = !wanted.everyGrouping
@@ -115,6 +114,7 @@ func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (re
 		}
 		return outcome{slices.Concat(result.Warnings(), found.Warnings(), found.Mistakes.Unchecked(result), doctor.LinkWarnings(report.UnlinkedLibomp(result))), func() {
 			view.Add(found, result)
+			view.blindSpots.add(found, result)
 			view.timelines = append(view.timelines, timelines...)
 		}}, nil
 	})

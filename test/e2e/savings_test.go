@@ -41,7 +41,14 @@ func TestSavingsOnAGPU(t *testing.T) {
 func TestFailOn(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	h.Must(t, dir, h.Omptel, "run", "-q", "--", h.Build(t, "examples/heat.c"), "16", "4")
+	heat := h.Build(t, "examples/heat.c")
+	h.Must(t, dir, h.Omptel, "run", "-q", "--", heat, "16", "4")
+	for setting, kind := range map[string]string{"OMPTEL_EMI=0": "stale_device_data", "OMPTEL_START_PAUSED=1": "leak"} {
+		h.Must(t, dir, setting, h.Omptel, "run", "-q", "--check", "-o", kind, "--", heat, "16", "4")
+		if r := h.Run(t, dir, h.Omptel, "report", kind, "--fail-on", kind); r.Status != 2 || !strings.Contains(r.Stderr, kind+" cannot be judged") {
+			t.Errorf("%s: %+v", setting, r)
+		}
+	}
 	for kinds, want := range map[string]h.Result{
 		"leak":                  {},
 		"leak,Repeated-Alloc":   {Status: 1, Stderr: "--fail-on repeated_alloc"},

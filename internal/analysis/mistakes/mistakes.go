@@ -143,3 +143,6 @@ func (d *Detector) Finish(p *model.Result) []*findings.Finding {
 	}
 	return found
 }
+
+// CheckedNothing reports whether the process offloaded, and the runtime let none of its mappings be checked.
+func (d *Detector) CheckedNothing() bool { return d.withoutEMI || d.unseen > 0 && d.mappings == nil }
