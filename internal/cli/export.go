@@ -216,7 +216,7 @@ func (e export) emit(sender *otlp.Sender) (accepted int, err error) {
 			recorded, _ := j.Process.Facts.Number("max_spans")
 			options.MaxSpans = int(recorded)
 		}
-		in.Process.Start = j.Process.Start // later in a journal that has dropped events, and the overview's id follows from it
+		in.Start = j.Process.Start // later in a journal that has dropped events, and the overview's id follows from it
 		traces := emitter.New(j.Process, options, sender)
 		if !traces.Sampled() {
 			unsampled++

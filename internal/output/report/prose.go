@@ -147,6 +147,9 @@ func (p *Process) trouble() []string {
 		line += " Nothing was in flight."
 	}
 	lines := []string{line}
+	if p.stopped { // what was open then says nothing about how the process ended
+		return lines
+	}
 	for _, open := range firstRows(p.InFlight, mostSpans) {
 		lines = append(lines, fmt.Sprintf("In flight: %s at %s, on thread %d", open.Kind, open.site.Brief(), open.Thread))
 	}

@@ -90,6 +90,7 @@ type Process struct {
 
 	ranked, closed   bool
 	finalizedEarly   bool
+	stopped          bool // recording did, before the process
 	inRegionsAtLeast bool
 	hint             string
 	start            int64
@@ -178,7 +179,7 @@ func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 		Paused: p.Paused, DroppedTime: p.DroppedTime, Unmapped: p.Unmapped, Events: p.Events, Devices: len(p.Devices), Unmatched: p.Unmatched, Unfinished: p.Unfinished,
 		Unjoined: p.Unjoined, Clamped: p.Clamped, InFlight: []InFlight{}, Duration: p.End, UnlinkedLibomp: UnlinkedLibomp(p),
 		InRegions: a.Occupancy.Time(), inRegionsAtLeast: a.Occupancy.LowerBound, start: p.Start.UnixNano(),
-		Running: p.IsRunning(), Ending: p.Ending(), closed: p.Closed, finalizedEarly: p.FinalizedEarly, hint: p.Fate.Hint,
+		Running: p.IsRunning(), Ending: p.Ending(), closed: p.Closed, stopped: p.StopReason != 0, finalizedEarly: p.FinalizedEarly, hint: p.Fate.Hint,
 	}
 	if p.Fate.Signal != 0 {
 		entry.Signal = model.SignalName(p.Fate.Signal)

@@ -130,6 +130,8 @@ func TestTextAndMarkdown(t *testing.T) {
 		"the top site": {setup + solve(100) + exit, 1, []string{"solve a.c:20 target", "1 more site"}, []string{"enter_data"}},
 		"a kill": {setup + "200 thread=1 target begin id=4 kind=1 site=4", 0,
 			[]string{"had no clean exit", "In flight: target at solve a.c:20, on thread 1001"}, []string{"leak"}},
+		"a full journal": {setup + "200 thread=1 target begin id=4 kind=1 site=4\n300 state state=2 detail=34\n" + exit, 0,
+			[]string{"has an incomplete trace"}, []string{"In flight"}},
 		"launch times": {`0 device begin device=0 "sm_90"` + setup + solve(100) + exit, 0,
 			[]string{"kernels 1 100 ns (launch)", "no times for 1 kernel and 1 copy"}, []string{"GiB/s"}},
 		"a failed allocation": {strings.Replace(setup, "dest=0xd000", "dest=0", 1) + exit, 0, []string{"1 allocation failed"}, []string{"allocs"}},
