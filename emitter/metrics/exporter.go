@@ -28,6 +28,7 @@ type Exporter struct {
 	first    *time.Timer
 	receiver receiver
 	warn     func(string)
+	lastTook time.Duration // the export of Finish
 }
 
 // Start begins to export. It warns of the first failure, and goes on trying.
@@ -61,11 +62,11 @@ func (e *Exporter) Finish(ctx context.Context) (sent bool) {
 		ctx, cancel = context.WithTimeout(ctx, patience)
 		defer cancel()
 	}
-	err := context.Cause(ctx)
+	began, err := time.Now(), context.Cause(ctx)
 	if shutdownErr := e.reader.Shutdown(context.WithValue(ctx, lastExport{}, true)); err == nil {
 		err = shutdownErr
 	}
-	if err != nil && !e.receiver.isKnownToUser() {
+	if e.lastTook = time.Since(began); err != nil && !e.receiver.isKnownToUser() {
 		e.warn(fmt.Sprintf("the last metrics were not sent: %v", err))
 	}
 	return err == nil
@@ -73,8 +74,9 @@ func (e *Exporter) Finish(ctx context.Context) (sent bool) {
 
 // SendExemplars sends the last values again if spans have been accepted since. Most
 // spans of a short run are sent at its exit, and Finish must not wait for their collector.
+// Exemplars are not worth a second wait for a slow receiver.
 func (e *Exporter) SendExemplars(ctx context.Context) {
-	if e.meter.hasCandidates() {
+	if e.lastTook < patienceWithStranger/2 && e.meter.hasCandidates() {
 		ctx, cancel := context.WithTimeout(ctx, patienceWithStranger)
 		defer cancel()
 		_ = e.client.Upload(ctx, &metricdata.ResourceMetrics{Resource: e.resource, ScopeMetrics: e.meter.collect()}, 1) // the values have arrived
