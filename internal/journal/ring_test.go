@@ -88,3 +88,13 @@ func TestOvertakenReaderDoesNotCallItDamage(t *testing.T) {
 		t.Errorf("damage: %q", damage)
 	}
 }
+
+// omptel clean takes a run's age from this.
+func TestRingEndsAfterItsKeptPart(t *testing.T) {
+	data, _, _ := loadRing(t)
+	file, _ := journal.FromBytes(data)
+	start, _ := file.Facts.Number("start")
+	if end, closed := file.End(); !closed || end.UnixNano() <= start+file.Dropped {
+		t.Errorf("it ended %d ns after its start, of which %d were dropped; closed: %v", end.UnixNano()-start, file.Dropped, closed)
+	}
+}

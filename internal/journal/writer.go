@@ -26,7 +26,7 @@ func Locked(path string) (bool, error) {
 // KeepsLock reports whether the recorder holds its lock whatever the program does. The recorder of
 // format 1 took none, and without a mapping the lock goes when the program closes its descriptors.
 func (f *File) KeepsLock() bool {
-	return parseFileHeader(f.read(0, fileHeaderSize, nil)).Version > 1 && !f.Status().Unmapped
+	return f.version > 1 && !f.Status().Unmapped
 }
 
 // End returns when the process closed the journal. If it has not, that is when it is last known to have written.
@@ -36,7 +36,7 @@ func (f *File) End() (end time.Time, closed bool) {
 	reader := f.FollowProcess()
 	reader.ReadAll()
 	for r := reader.Next(); r != nil && !closed; r = reader.Next() {
-		end, closed = time.Unix(0, start+r.Time), r.Type == State && r.State().State() == StageClosed
+		end, closed = time.Unix(0, start+f.Dropped+r.Time), r.Type == State && r.State().State() == StageClosed
 	}
 	if info, err := os.Stat(f.Path); err == nil && (!closed || !dated) && info.ModTime().After(end) {
 		end = info.ModTime()
