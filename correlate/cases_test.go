@@ -22,7 +22,10 @@ const (
 // the spans that it must give, in order, and then the counts of what did not fit.
 type testCase struct{ name, text string }
 
-func check(t *testing.T, cases []testCase) {
+func check(t *testing.T, cases []testCase) { checkAfterDropping(t, 0, 0, cases) }
+
+// checkAfterDropping reads each journal as a ring with that Dropped and LeadIn.
+func checkAfterDropping(t *testing.T, dropped, leadIn int64, cases []testCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			records := sources
@@ -34,11 +37,15 @@ func check(t *testing.T, cases []testCase) {
 					records += line
 				}
 			}
-			spans, result := pipelinetest.Spans(t, records)
-			for _, s := range spans {
+			j := pipelinetest.Open(t, records)
+			j.File.Dropped, j.File.LeadIn = dropped, leadIn
+			result, err := j.Read(t.Context(), func(s *model.Span) {
 				if s.Kind != model.Device {
 					got = append(got, describe(s))
 				}
+			})
+			if err != nil {
+				t.Fatal(err)
 			}
 			for _, count := range []string{field("unmatched", result.Unmatched), field("unjoined", result.Unjoined), field("clamped", result.Clamped),
 				field("dropped", result.Dropped), field("timeless", result.Timeless)} {

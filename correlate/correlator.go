@@ -28,7 +28,7 @@ type Correlator struct {
 	threads map[uint32]*thread
 	current *thread // that of the last record
 
-	inLeadIn        bool
+	leadIn          leadIn
 	reportsSwitches bool // the runtime has promised to say when a task completes
 
 	lastOutlook *model.Outlook
@@ -90,7 +90,7 @@ func (c *Correlator) AddRun(run []journal.Record) (late []journal.Record) {
 
 // Add consumes a record.
 func (c *Correlator) Add(r *journal.Record) {
-	if c.inLeadIn && r.Time >= 0 {
+	if c.leadIn.active && r.Time >= 0 {
 		c.endLeadIn()
 	}
 	if r.Type != journal.Gap {
@@ -197,6 +197,7 @@ func (c *Correlator) Finish() {
 	}
 	c.abandonDraining()
 	c.abandonHostSpans(len(c.hostSpans))
+	c.leaveOutDoubtfulRanges()
 	c.Ranges.Unended += c.abandonRanges(len(c.ranges.open))
 	c.release(true)
 	for _, page := range c.blocks.pages {

@@ -6,33 +6,87 @@ import "omptel/internal/model"
 // Its records supply the stacks, ranges, tasks and clock readings that later ones refer to.
 // But it may lack some threads' events, so the work that began in it is left out.
 
-// SetDropped is called before the first record, with journal.File's Dropped.
-func (c *Correlator) SetDropped(nanoseconds int64) {
-	c.DroppedTime, c.inLeadIn, c.timing.devices.origin, c.timing.scout.devices.origin = nanoseconds, nanoseconds > 0, nanoseconds, nanoseconds
+type leadIn struct {
+	active bool // no record after it has come yet
+	// wholeFrom is the time from which no thread's records are missing. Older ones are those of
+	// quiet threads, and the answer to one may have been in a chunk that a busy thread has dropped.
+	wholeFrom  int64
+	lastID     uint64          // of the spans that began in it
+	outlasting map[uint64]bool // the ids of those that are handed on all the same
+}
+
+// SetDropped is called before the first record, with journal.File's Dropped and LeadIn.
+func (c *Correlator) SetDropped(dropped, leadInTime int64) {
+	c.DroppedTime, c.leadIn = dropped, leadIn{active: dropped > 0, wholeFrom: -leadInTime}
+	c.timing.devices.origin, c.timing.scout.devices.origin = dropped, dropped
 }
 
 // InLeadIn reports whether no record after the lead-in has come yet.
-func (c *Correlator) InLeadIn() bool { return c.inLeadIn }
+func (c *Correlator) InLeadIn() bool { return c.leadIn.active }
 
-// endLeadIn forgets what was counted in it.
+// mayLackAnswer reports whether another thread's answer to an event at that time may have been
+// dropped: a task's completion, a device's record, or a range's end.
+func (c *Correlator) mayLackAnswer(time int64) bool {
+	return c.DroppedTime > 0 && time < c.leadIn.wholeFrom
+}
+
+// endLeadIn forgets what was counted in it. The ranges and host constructs that are still open stay, since later spans lie in them.
 func (c *Correlator) endLeadIn() {
-	c.inLeadIn, c.Ranges = false, model.RangeCounts{}
+	l := &c.leadIn
+	l.active, l.lastID, l.outlasting = false, c.lastID, map[uint64]bool{}
+	for _, o := range c.ranges.open {
+		l.outlasting[o.id] = true
+	}
+	for _, s := range c.hostSpans {
+		l.outlasting[s.ID] = true
+	}
+	c.Ranges = model.RangeCounts{}
 	c.Events, c.Unmatched, c.Unjoined, c.Dropped, c.Timeless, c.Clamped = 0, 0, 0, 0, 0, 0
 }
 
-// isOfLeadIn reports whether a span, or what it is a part of, began in the lead-in.
+// isOfLeadIn reports whether a span, or what it is a part of, began before the kept part.
 func (s *pending) isOfLeadIn() bool {
 	return s.early || s.region != nil && s.region.early || s.load != nil && s.load.early
 }
 
-// outlastsLeadIn takes a span of the lead-in. It keeps a range, a device or a host construct that
-// went on afterwards, since later spans lie in it, and makes it begin where the kept part does.
-func (s *pending) outlastsLeadIn() bool {
-	if s.End <= 0 || s.Kind.IsOffload() || s.Kind.IsMarker() || s.Kind == model.Load {
-		return false
+// cutToKeptPart reports whether a span is to be handed on. If so, the span
+// begins no earlier than the kept part does, and has no parent that is left out.
+func (c *Correlator) cutToKeptPart(s *pending) bool {
+	l := &c.leadIn
+	if s.isOfLeadIn() {
+		if !l.outlasting[s.ID] {
+			return false
+		}
+		if s.Start = 0; s.Kind == model.NamedRange {
+			s.Flags |= model.BeganEarlier
+		}
 	}
-	if s.Start = 0; s.Kind == model.NamedRange {
-		s.Flags |= model.BeganEarlier
+	if s.Parent <= l.lastID && !l.outlasting[s.Parent] {
+		s.Parent, s.Flags = 0, s.Flags&^model.LateChild
 	}
 	return true
+}
+
+// leaveOutDoubtfulRanges is for the journal's end. A started range may end on any thread, so one that
+// has not been heard of since the journal is whole may have ended long ago.
+func (c *Correlator) leaveOutDoubtfulRanges() {
+	for id, o := range c.ranges.open {
+		if o.started && c.mayLackAnswer(o.lastSeen) {
+			delete(c.leadIn.outlasting, o.id)
+			c.endRange(id, o, c.End, 0)
+		}
+	}
+}
+
+// countUnmatched takes an end without a begin. A thread's kept records may start in the middle of a region.
+func (c *Correlator) countUnmatched(t *thread) {
+	if c.DroppedTime == 0 || t.hasBegunRegion {
+		c.Unmatched++
+	}
+}
+
+// lostItsRegion takes an operation that has found no region, and reports whether the region's begin has been dropped.
+func (c *Correlator) lostItsRegion(t *thread, s *pending, regionID, task uint64) bool {
+	isLateFree := s.Kind == model.Free && isDeferred(task) && s.block == nil
+	return c.DroppedTime > 0 && (regionID != 0 && !t.hasBegunRegion || isLateFree)
 }

@@ -25,6 +25,8 @@ func (c *Correlator) submit(t *thread, r *journal.Record) {
 	s.pairID, s.Teams = submit.ID(), requestedTeams(submit.Teams())
 	if region != nil {
 		s.Device = region.Device
+	} else if c.lostItsRegion(t, s, submit.Region(), 0) {
+		s.early = true
 	}
 	c.beginOperation(t, r.Endpoint, s, region)
 }
@@ -56,6 +58,9 @@ func (c *Correlator) dataOp(t *thread, r *journal.Record) {
 	s.hidden = isPartOfMemset(s, t.top()) || s.Kind == model.Free && region == nil && c.leftOutWithItsRegion(s, op.Task())
 	if s.Kind == model.Free && !s.hidden {
 		c.takeBlock(s)
+	}
+	if region == nil && c.lostItsRegion(t, s, op.Region(), op.Task()) {
+		s.early = true
 	}
 	if region == nil && !s.hidden && !c.adoptByLoad(t, s) {
 		if op.Pinned() || s.Kind == model.Alloc && isPinnedAlloc(c.catalog.Site(s.site)) {
@@ -118,7 +123,9 @@ func (c *Correlator) beginOperation(t *thread, endpoint ompt.Endpoint, s, region
 	}
 	if s.Kind.IsDeviceWork() && c.devices.asynchronous(s.Device) {
 		s.Flags |= model.Enqueued
-		c.timing.await(s)
+		if !c.mayLackAnswer(s.Start) {
+			c.timing.await(s)
+		}
 	}
 	if endpoint == ompt.Begin {
 		c.push(t, s)
@@ -139,7 +146,7 @@ func (c *Correlator) operationEnd(t *thread, id uint64, optype ompt.Optype, dest
 		}
 	}
 	if i < 0 || owner.open[i].optype != optype {
-		c.Unmatched++
+		c.countUnmatched(t)
 		return
 	}
 	if s := owner.open[i]; s.Kind == model.Alloc {

@@ -19,7 +19,7 @@ type pending struct {
 	after    origin   // of its gap
 	within   *opening // the range that it lies in
 	hidden   bool     // it is a part of another operation, and is not handed on
-	early    bool     // it began in the lead-in
+	early    bool     // it began in the lead-in, or its region did; see lead_in.go
 
 	// Of an operation.
 	region  *pending
@@ -55,7 +55,7 @@ func (c *Correlator) begin(kind model.Kind, r *journal.Record) *pending {
 	*s = pending{}
 	c.lastID++
 	s.ID, s.Kind, s.Start, s.End, s.TID = c.lastID, kind, r.Time, r.Time, r.TID
-	s.Device, s.SourceDevice, s.Detail, s.early = model.NoDevice, model.NoDevice, &noDetail, c.inLeadIn
+	s.Device, s.SourceDevice, s.Detail, s.early = model.NoDevice, model.NoDevice, &noDetail, c.leadIn.active
 	return s
 }
 
@@ -80,7 +80,7 @@ func (c *Correlator) handOn(s *pending) {
 			c.InFlight = append(c.InFlight, model.Open{Kind: s.Kind, Site: c.keyOf(s).Site, TID: s.TID})
 		}
 	}
-	if !s.hidden && (c.DroppedTime == 0 || !s.isOfLeadIn() || s.outlastsLeadIn()) {
+	if !s.hidden && (c.DroppedTime == 0 || c.cutToKeptPart(s)) {
 		c.complete(s)
 		c.sink(&s.Span)
 	}

@@ -29,6 +29,8 @@ type opening struct {
 	started bool // by a start, so it need not nest as a push does
 	nested  bool // its parent was open on its thread when it began, and not only inherited
 	ended   bool
+	// lastSeen is the latest time at which a record showed it open; see leaveOutDoubtfulRanges.
+	lastSeen int64
 	// holds counts the target tasks and inner ranges for which its span waits, so that it follows theirs.
 	holds int
 }
@@ -67,6 +69,9 @@ func (c *Correlator) rangeRecord(t *thread, r *journal.Record) {
 	fields := r.Range()
 	switch step := fields.Step(); {
 	case r.Endpoint == ompt.Begin && fields.Again() && c.knowsRange(fields.ID()):
+		if o := c.ranges.open[fields.ID()]; o != nil {
+			o.lastSeen = r.Time
+		}
 	case r.Endpoint == ompt.Begin:
 		c.beginRange(t, r)
 	case r.Endpoint == ompt.End:
@@ -107,7 +112,7 @@ func (c *Correlator) beginRange(t *thread, r *journal.Record) {
 	}
 	name, domain := splitRangeText(r.Text, &c.Ranges)
 	s := c.begin(model.NamedRange, r)
-	o := &opening{id: s.ID, span: s, started: fields.Step() == journal.StepStart}
+	o := &opening{id: s.ID, span: s, started: fields.Step() == journal.StepStart, lastSeen: r.Time}
 	o.nestIn(c.resolve(fields.Within()), t, name)
 	if s.Flags = model.Vacant; fields.Again() && c.DroppedTime > 0 || fields.Age() > uint64(max(0, r.Time)) {
 		s.Start, s.Flags = min(0, r.Time), s.Flags|model.BeganEarlier
@@ -234,6 +239,7 @@ func (s *pending) lieIn(o *opening) {
 		return
 	}
 	s.within, s.Range, s.Parent = o, o.path, max(s.Parent, o.id)
+	o.lastSeen = max(o.lastSeen, s.Start)
 	if s.Kind != model.NamedRange {
 		o.occupy()
 	}

@@ -25,6 +25,7 @@ func (c *Correlator) target(t *thread, r *journal.Record) {
 	}
 	c.endLoad(t)
 	c.inferEnd(t)
+	t.hasBegunRegion = true
 	s := c.begin(kind, r)
 	s.pairID, s.task, s.site, s.reportedSite = target.ID(), regionTask(target), target.Site(), target.Site()
 	s.Device, s.Flags, s.Order = max(target.Device(), model.NoDevice), flags, c.order(t)
@@ -66,7 +67,7 @@ func (c *Correlator) targetEnd(t *thread, id uint64, kind model.Kind, end int64)
 	if i >= 0 {
 		c.close(owner, i, end, 0)
 	} else if !c.Paused || id != 0 { // else it may have begun in the pause
-		c.Unmatched++
+		c.countUnmatched(t)
 	}
 }
 

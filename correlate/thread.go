@@ -22,6 +22,8 @@ type thread struct {
 	loading     *loading
 	waits       uint32
 	hasDeferred bool // it has made a nowait region since its last wait
+
+	hasBegunRegion bool
 }
 
 func (c *Correlator) switchTo(number uint32) *thread {

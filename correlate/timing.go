@@ -130,6 +130,9 @@ func (c *Correlator) joinWork(w deviceWork) {
 			return
 		}
 	}
+	if s == nil && c.DroppedTime > 0 && w.clock != nil && w.clock.onHost(w.start) < 0 {
+		return // the work was done before the kept part
+	}
 	if s == nil || w.clock == nil || !recordFits(w.optype, s) {
 		c.Unjoined++
 		return

@@ -25,6 +25,8 @@ type File struct {
 	// Dropped is how many nanoseconds of the run a ring had dropped when it was opened. The times of
 	// its records count from there, so those of its lead-in, which is kept for context, are negative.
 	Dropped int64
+	// LeadIn is for how many nanoseconds before that it has all threads' events. Of older ones it has only some.
+	LeadIn int64
 
 	version      uint32
 	format       format
@@ -101,7 +103,8 @@ func newFile(path string, data io.ReaderAt, size func() int64) (*File, error) {
 		if f.factsDamaged { // the first cell is found by its header
 			f.firstBlock = f.findHeader(f.firstBlock, size())
 		}
-		f.Dropped = f.Status().keptFrom
+		status := f.Status()
+		f.Dropped, f.LeadIn = status.keptFrom, status.keptFrom-status.wholeFrom
 	}
 	return f, nil
 }

@@ -56,7 +56,7 @@ func (j *Journal) newPass(reader *journal.Reader, sink model.Sink) pass {
 	catalog := model.NewCatalog(j.Sites.Site)
 	catalog.Unwrap(j.Wrappers)
 	correlator := correlate.New(j.File.Facts.Text("runtime"), catalog, sink)
-	correlator.SetDropped(j.File.Dropped)
+	correlator.SetDropped(j.File.Dropped, j.File.LeadIn)
 	return pass{Journal: j, reader: reader, correlator: correlator, onProgress: func() {}}
 }
 

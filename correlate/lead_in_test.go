@@ -1,0 +1,78 @@
+package correlate_test
+
+import (
+	"testing"
+
+	"omptel/internal/model"
+	"omptel/internal/pipeline/pipelinetest"
+)
+
+// In these journals the kept part begins at 100, and every thread's records are there from 90 on.
+const dropped, leadIn = 100, 10
+
+func TestLeadIn(t *testing.T) {
+	checkAfterDropping(t, dropped, leadIn, []testCase{
+		{"a region does not hang under a range that is left out", hostPlugin + `
+			91 thread=1 range begin id=0x4000000001 step=push "step"
+			92 thread=1 range step=enter within=0x4000000001
+			93 thread=1 task id=0x4000000000000005 flags=8
+			94 thread=1 range end id=0x4000000001 step=push
+			105 thread=2 target begin id=7 kind=1 site=2 task=0x4000000000000005
+			106 thread=2 target end id=7 kind=1
+			> 3 target 5-6 line=2 nowait`},
+		{"nor does a range that outlasts its parent", `
+			91 thread=1 range begin id=0x4000000001 step=push "step"
+			92 thread=1 range begin id=0x4000000002 step=start within=0x4000000001 "request"
+			93 thread=1 range end id=0x4000000001 step=push
+			104 thread=1 range end id=0x4000000002 step=start
+			> 2 range 0-4 device=-1 range=step/request vacant`},
+		{"the rest of a region whose begin is gone is left out, and is no fault", hostPlugin + `
+			101 thread=1 data_op end id=2 optype=2
+			102 thread=1 submit begin id=3 region=1
+			103 thread=1 submit end id=3
+			104 thread=1 data_op beginend id=4 optype=3 region=1 bytes=8 dest_device=1
+			105 thread=1 target end id=1 kind=1
+			106 thread=1 target begin id=5 kind=1 site=2
+			107 thread=1 target end id=5 kind=1
+			108 thread=1 target end id=6 kind=1
+			> 4 target 6-7 line=2
+			> unmatched=1`},
+		{"so is its late free", gpu + `
+			101 thread=3 data_op beginend id=3 optype=4 src=0xa dest_device=-1 task=0x4000000000000005`},
+		{"a quiet thread's started range may have been ended by a busy thread", `
+			1 thread=1 range begin id=0x4000000001 step=start "ended unseen"
+			2 thread=2 range begin id=0x4000000002 step=start "open"
+			3 thread=3 range begin id=0x4000000003 step=push "pushed"
+			4 thread=1 range step=enter within=0x4000000001
+			5 thread=1 target beginend id=1 kind=1
+			95 thread=2 range begin id=0x4000000002 step=start again=1 "open"
+			109 thread=2 join
+			> 3 range 0-9 device=-1 range=pushed unfinished vacant
+			> 2 range 0-9 device=-1 range=open unfinished vacant`},
+		{"a device's record of dropped work is no fault", gpu + `
+			0 tracing begin device=0
+			91 thread=9 clock device=0 device_time=1091 time=91
+			101 thread=9 device_op id=2 start=1050 end=1060 device=0
+			102 thread=9 device_op id=3 start=1101 end=1102 device=0
+			> unjoined=1`},
+	})
+}
+
+// Thread 2 enqueued a kernel long ago. Busier threads recorded its times and its task's completion, and have dropped both.
+func TestOldWorkOfAQuietThreadIsNotAwaited(t *testing.T) {
+	j := pipelinetest.Open(t, "0 register event=6 answer=5\n"+gpu+`
+		0 tracing begin device=0
+		1 thread=1 task id=0x4000000000000005 flags=8
+		2 thread=2 target begin id=1 kind=1 task=0x4000000000000005
+		3 thread=2 submit beginend id=2 region=1
+		4 thread=2 target end id=1 kind=1
+		101 thread=3 target beginend id=3 kind=1
+		108 thread=3 target beginend id=4 kind=1
+		120 thread=3 join`)
+	j.File.Dropped, j.File.LeadIn = dropped, leadIn
+	var last model.Span
+	result, err := j.Read(t.Context(), func(s *model.Span) { last = *s })
+	if err != nil || result.Unfinished != 0 || last.Gap.Time != 7 || last.Seen != 8 {
+		t.Errorf("%d in flight; the last region follows a gap of %d, and was handed on at %d; %v", result.Unfinished, last.Gap.Time, last.Seen, err)
+	}
+}
