@@ -55,7 +55,9 @@ func (c *Correlator) noteBlocks(s *pending) {
 	case s.Kind == model.Free && s.block != nil:
 		c.slots.unused = append(c.slots.unused, s.block.Slot)
 	case s.Kind == model.Copy || s.Kind == model.Memset:
-		s.InBlock = c.blockAt(side{s.Device, s.Address})
+		if s.InBlock = c.blockAt(side{s.Device, s.Address}); s.InBlock == nil && (c.Paused || c.DroppedTime > 0) {
+			s.Flags |= model.UnseenBlock
+		}
 		if s.Direction == model.DeviceToDevice {
 			c.detail(s).SourceBlock = c.blockAt(side{s.SourceDevice, s.SourceAddress})
 		}

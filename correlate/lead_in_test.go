@@ -1,6 +1,7 @@
 package correlate_test
 
 import (
+	"slices"
 	"testing"
 
 	"omptel/internal/model"
@@ -74,5 +75,18 @@ func TestOldWorkOfAQuietThreadIsNotAwaited(t *testing.T) {
 	result, err := j.Read(t.Context(), func(s *model.Span) { last = *s })
 	if err != nil || result.Unfinished != 0 || last.Gap.Time != 7 || last.Seen != 8 {
 		t.Errorf("%d in flight; the last region follows a gap of %d, and was handed on at %d; %v", result.Unfinished, last.Gap.Time, last.Seen, err)
+	}
+}
+
+func TestCopyToMemoryFromTheDroppedPartIsMarked(t *testing.T) {
+	j := pipelinetest.Open(t, hostPlugin+`
+		101 data_op beginend id=1 optype=1 bytes=8 dest=0xa0 src_device=1
+		102 data_op beginend id=2 optype=2 bytes=8 dest=0xa0 src_device=1
+		103 data_op beginend id=3 optype=2 bytes=8 dest=0xb0 src_device=1`)
+	j.File.Dropped, j.File.LeadIn = dropped, leadIn
+	var unseen []bool
+	_, err := j.Read(t.Context(), func(s *model.Span) { unseen = append(unseen, s.Has(model.UnseenBlock)) })
+	if err != nil || !slices.Equal(unseen, []bool{false, false, true}) {
+		t.Error(unseen, err)
 	}
 }

@@ -80,7 +80,7 @@ func (t *turn) addRecord(r *journal.Record, beganSpan bool) {
 }
 
 func (t *turn) addSpan(s *model.Span) {
-	const plain = model.Concurrent | model.Enqueued | model.Pinned
+	const plain = model.Concurrent | model.Enqueued | model.Pinned | model.UnseenBlock
 	number := s.ID - t.firstID
 	if s.Flags&^plain != 0 || s.ID < t.firstID || number >= uint64(len(t.begins)) || s.Block != nil && s.Block.ID < t.firstID {
 		t.irregular = true

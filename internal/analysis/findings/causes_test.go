@@ -21,6 +21,7 @@ func item(host, bytes, mapType int) string {
 
 func TestCauses(t *testing.T) {
 	const launch, target, enter, leave, update = "submit beginend id=5 region=9", 1, 2, 3, 4
+	const paused = "control command=2\ncontrol command=1\n" // a library may have got a device pointer meanwhile
 	u := item(0xa000, 1000, 1)
 	mapped := with(alloc, "map_type=0x10001") + with(copyIn, "map_type=0x10001")
 	in, out := construct(enter, u, mapped), construct(leave, u, free)
@@ -48,6 +49,9 @@ func TestCauses(t *testing.T) {
 		"fetched around a kernel":     {in + given + fetch + given + fetch + out, ""},
 		"fetched around a copy to it": {in + given + fetch + construct(update, u, copyIn) + fetch + out, ""},
 		"a part, and then all":        {in + given + construct(update, u, with(copyOut, "bytes=100")) + fetch + out, ""},
+
+		"sent twice, and mapped in a pause":    {paused + construct(update, u, copyIn) + construct(update, u, copyIn), "unused_transfer: cannot see"},
+		"fetched twice, and mapped in a pause": {paused + fetch + fetch, "duplicate_transfer: cannot see"},
 
 		"a firstprivate array": {private(2000) + private(2000), "repeated_alloc: u is firstprivate"},
 		"a lambda":             {private(200) + private(200), "repeated_alloc, minor: small firstprivate data"},

@@ -93,7 +93,7 @@ func (d *Detector) fetchAgain(v *device, s *model.Span, w *work) {
 	case w.block != nil && w.block.exposed:
 	case slices.ContainsFunc(v.fetched, covers):
 		cause := NoKernelBetween
-		if s.Region.Items == nil || d.pointersTaken {
+		if !shimSaw(s) || d.pointersTaken {
 			cause = Unseen
 		}
 		d.report(DuplicateTransfer, w, cause)

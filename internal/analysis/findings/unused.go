@@ -14,6 +14,11 @@ type unread struct {
 	work
 }
 
+// shimSaw reports whether the shim would have seen a device pointer being taken to the memory of a copy.
+func shimSaw(s *model.Span) bool {
+	return s.Region != nil && s.Region.Items != nil && !s.Has(model.UnseenBlock)
+}
+
 // kernelRan takes it that the kernel may have read and changed anything. If
 // no kernel turns out to be given a block, the copies to it were in vain even so.
 func (v *device) kernelRan(id uint64) {
@@ -47,7 +52,7 @@ func (d *Detector) followUse(v *device, s *model.Span, w *work) {
 		if i := d.discard(v, s.Address, s.Bytes); len(v.unread) < mostUnread {
 			v.unread = append(v.unread, unread{})
 			copy(v.unread[i+1:], v.unread[i:])
-			v.unread[i] = unread{s.Address, s.Bytes, s.Region != nil && s.Region.Items != nil, *w}
+			v.unread[i] = unread{s.Address, s.Bytes, shimSaw(s), *w}
 			if b := w.block; b != nil && s.Bytes > b.Bytes-(s.Address-b.address) {
 				b.kept = true // the copy reaches beyond it, so its free will not discard that
 			}
