@@ -106,6 +106,15 @@ func TestFullJournalKeepsItsNewestPart(t *testing.T) {
 	checkKeptPart(t, killed, steps)
 }
 
+// The 240,000 commands alone take more than the journal's size.
+func TestPausesDoNotFillTheRing(t *testing.T) {
+	t.Parallel()
+	const steps = 30000
+	program, dir := h.Build(t, longJob), t.TempDir()
+	h.Must(t, dir, slices.Concat(smallRing, h.Traced("OMPTEL_STACKS=1", program, fmt.Sprint(steps), "pause"))...)
+	h.Contains(t, strings.Join(checkKeptPart(t, dir, steps).Unseen, "; "), "tracing was paused")
+}
+
 func TestNewestPartHasTheDevicesTimes(t *testing.T) {
 	t.Parallel()
 	const steps = 4000
