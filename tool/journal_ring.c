@@ -52,12 +52,14 @@ uint64_t ring_create(uint64_t first_cell) {
 bool ring_can_pin(void) { return ring.unpinned > MIN_UNPINNED; }
 
 // Waits until the live readers are past a position. One that is stuck is waited for only once.
+// The wait is measured in naps, since a clock also runs while the whole process is stopped, as by Ctrl-Z.
 static void await_readers(uint64_t position) {
-  uint64_t seen = NO_READER, since = 0;
+  const uint64_t nap = MILLISECOND / 4;
+  uint64_t seen = NO_READER, waited = 0;
   for (uint64_t from; (from = __atomic_load_n(&needed_from, __ATOMIC_ACQUIRE)) <= position && from != ring.stalled_at;) {
-    if (from != seen) seen = from, since = journal_now();
-    if (journal_now() - since > settings.flush_timeout) ring.stalled_at = from;
-    nanosleep(&(struct timespec){.tv_nsec = MILLISECOND / 4}, NULL);
+    if (from != seen) seen = from, waited = 0;
+    if ((waited += nap) > settings.flush_timeout) ring.stalled_at = from;
+    nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
   }
 }
 
