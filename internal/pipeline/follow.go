@@ -29,16 +29,19 @@ const NothingNeeded = math.MaxInt64
 func (j *Journal) Follow(ctx context.Context, live Live, sink model.Sink) (*model.Result, error) {
 	p := j.newPass(j.File.Follow(), sink)
 	unmapped, exiting := j.File.Status().Unmapped, live.Exiting
-	p.readAhead(ctx, func(reader *journal.Reader) bool {
-		select {
-		case <-time.After(200 * time.Millisecond):
-		case <-exiting:
-			time.Sleep(time.Millisecond)
-		case <-ctx.Done():
-		}
-		reader.ReadUntil(live.Now())
-		return true
-	})
+	// Reading ahead may wait until the exit. A ring would meanwhile drop what this reader still needs.
+	if !j.File.IsRing() {
+		p.readAhead(ctx, func(reader *journal.Reader) bool {
+			select {
+			case <-time.After(200 * time.Millisecond):
+			case <-exiting:
+				time.Sleep(time.Millisecond)
+			case <-ctx.Done():
+			}
+			reader.ReadUntil(live.Now())
+			return true
+		})
+	}
 	// A program that does not offload is looked at less and less often.
 	shortest, longest := 50*time.Millisecond, time.Second
 	if j.File.IsRing() && live.Needs != nil && !unmapped {
