@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -48,15 +49,23 @@ func (a *app) write(path string, produce func(io.Writer) error) error {
 		}
 		return errors.Join(buffered(file), file.Close())
 	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
+	// renameio would make the temporary name of the final one, which may be as long as a name can be.
+	folder, _ := filepath.Split(path)
+	file, err := os.OpenFile(folder+".omptel-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return cannotWrite(err)
 	}
-	defer func() { _ = file.Cleanup() }()
+	defer func() { _, _ = file.Close(), os.Remove(file.Name()) }()
 	if err := buffered(file); err != nil {
 		return err
 	}
-	return file.CloseAtomicallyReplace()
+	if err := cmp.Or(file.Sync(), file.Close()); err != nil {
+		return cannotWrite(err)
+	}
+	if err := os.Rename(file.Name(), path); err != nil {
+		return cannotWrite(err)
+	}
+	return nil
 }
 
 // terminalWidth is 0 if w is no terminal.
