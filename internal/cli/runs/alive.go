@@ -76,7 +76,7 @@ func (r *Run) lifeOf(j Journal) (l life) {
 	switch o := r.outcomeOf(j); {
 	case locked || IsRunning(j.Process):
 		l.alive = who
-	case closed, o != nil && o.Child != nil && o.Child.wrote(j):
+	case closed, o != nil && o.Child != nil && *o.Child == j.asChild():
 	case !isThisMachine(j.Host, j.Facts.Text("pid_space"), j.Start):
 		l.unknown = who + " has recorded no end, and is not of this machine"
 	case noLocks == nil && file.KeepsLock(), hasNoWriter(j.Path):

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 
 	"omptel/internal/model"
@@ -28,51 +29,86 @@ func thisHost() string {
 	return text.Valid(host)
 }
 
-func (c *Child) wrote(j Journal) bool {
+// asChild is what omptel run would have recorded, had it started the journal's process.
+func (j Journal) asChild() Child {
 	parent, _ := j.Facts.Number("parent_pid")
-	return *c == Child{j.Host, j.PID, parent}
+	return Child{j.Host, j.PID, parent}
 }
 
 // FateOf says what is known of the end of one of the run's processes. omptel run sees only its
 // own child end, so for the processes of a script or a launcher there is at most a hint.
+// It is safe for concurrent use. The run's journals and outcomes must not change after the first call.
 func (r *Run) FateOf(j Journal) model.Fate {
 	fate := model.Fate{Running: IsRunning(j.Process), Elsewhere: j.Host != "" && j.Host != thisHost()}
 	if o := r.outcomeOf(j); o != nil && !o.End.IsZero() && !fate.Running {
-		if r.isChild(o, j) {
-			fate.Signal, fate.Exited, fate.Status = syscall.Signal(o.Signal), o.Signal == 0, o.Status
-		} else if !slices.ContainsFunc(r.Journals, func(other Journal) bool { return r.isChild(o, other) }) {
+		if child, left := r.ends().childOf[o]; !left {
 			fate.Hint = o.hint()
+		} else if child == j.Path {
+			fate.Signal, fate.Exited, fate.Status = syscall.Signal(o.Signal), o.Signal == 0, o.Status
 		}
 	}
 	return fate
 }
 
-// outcomeOf returns that of the innermost omptel run around a process, or nil.
-func (r *Run) outcomeOf(j Journal) *Outcome {
-	for _, token := range slices.Backward(j.tokens()) {
-		if i := slices.IndexFunc(r.Outcomes, func(o *Outcome) bool { return o.Token == token }); i >= 0 {
-			return r.Outcomes[i]
-		}
-	}
-	if len(r.Outcomes) == 0 && r.Signal != 0 && !r.Reused { // an older omptel recorded no more
-		return &Outcome{Program: r.Program, End: r.Start, Signal: r.Signal}
-	}
-	return nil
+// endIndex leads from a run's journals to its outcomes and back, of which there may be one for each of 10,000 ranks.
+type endIndex struct {
+	once    sync.Once
+	byToken map[string]*Outcome
+	ofAll   *Outcome            // made of the signal in the record, where an older omptel recorded no more
+	childOf map[*Outcome]string // the journal of the very process whose end it has, if that left one
 }
 
-// isChild reports whether a journal is that of the very process whose end an outcome has.
-func (r *Run) isChild(o *Outcome, j Journal) bool {
-	started := func(other Journal) bool { return o.Token == "" || o.Started(other) }
-	if o.Child != nil { // after an exec, the last program is the one that ended
-		return o.Child.wrote(j) && !slices.ContainsFunc(r.Journals, func(other Journal) bool {
-			return other.Start.After(j.Start) && o.Child.wrote(other) && started(other)
-		})
+func (r *Run) ends() *endIndex {
+	x := &r.endIndex
+	x.once.Do(func() {
+		x.byToken, x.childOf = map[string]*Outcome{}, map[*Outcome]string{}
+		outcomes := r.Outcomes
+		if len(outcomes) == 0 && r.Signal != 0 && !r.Reused {
+			x.ofAll = &Outcome{Program: r.Program, End: r.Start, Signal: r.Signal}
+			outcomes = []*Outcome{x.ofAll}
+		}
+		byChild := map[Child][]Journal{}
+		for _, j := range r.Journals {
+			byChild[j.asChild()] = append(byChild[j.asChild()], j)
+		}
+		for _, o := range outcomes {
+			x.byToken[o.Token] = o
+			if o.Child != nil {
+				x.noteLastProgram(o, byChild[*o.Child])
+			} else if !o.End.IsZero() {
+				x.noteOnlyProgram(o, r.Journals)
+			}
+		}
+	})
+	return x
+}
+
+// noteLastProgram takes the journals with the child's pid. After an exec, the last program is the one that ended.
+func (x *endIndex) noteLastProgram(o *Outcome, journals []Journal) {
+	if marked := slices.DeleteFunc(slices.Clone(journals), func(j Journal) bool { return !o.Started(j) }); len(marked) > 0 {
+		x.childOf[o] = slices.MaxFunc(marked, func(a, b Journal) int { return a.Start.Compare(b.Start) }).Path
 	}
-	// An older omptel kept no pid, so the program must be the only one of its name, forks aside.
-	isProgram := func(other Journal) bool {
-		return other.Program == filepath.Base(o.Program) && other.Facts.Text("origin_pid") == other.Facts.Text("pid") && started(other)
+}
+
+// noteOnlyProgram is for an older omptel, which kept no pid. The program must be the only one of its name, forks aside.
+func (x *endIndex) noteOnlyProgram(o *Outcome, journals []Journal) {
+	named := slices.DeleteFunc(slices.Clone(journals), func(j Journal) bool {
+		return j.Program != filepath.Base(o.Program) || j.Facts.Text("origin_pid") != j.Facts.Text("pid") || o.Token != "" && !o.Started(j)
+	})
+	if len(named) == 1 {
+		x.childOf[o] = named[0].Path
 	}
-	return isProgram(j) && !slices.ContainsFunc(r.Journals, func(other Journal) bool { return other.Path != j.Path && isProgram(other) })
+}
+
+// outcomeOf returns that of the innermost omptel run around a process, or nil.
+func (r *Run) outcomeOf(j Journal) *Outcome {
+	x := r.ends()
+	for _, token := range slices.Backward(j.tokens()) {
+		if o := x.byToken[token]; o != nil {
+			return o
+		}
+	}
+	return x.ofAll
 }
 
 // hint says how the program ended, for the processes under it.

@@ -29,6 +29,7 @@ type Run struct {
 	Unreadable []string
 	recorded   bool     // omptel run left the record; otherwise it is made from the journals
 	paths      []string // of all that was read for it, the copies of a journal too
+	endIndex   endIndex
 }
 
 // Found is what some paths hold.
