@@ -29,7 +29,7 @@ const (
 	results = 16 << 20 // that steady.c keeps on device 0
 )
 
-// orders are what a rank of steady.c does in each step. The zero value ends it.
+// orders are what a rank of steady.c does in each step. With no device, that step is its last.
 type orders struct{ devices, bytes, pauseMS, updates int }
 
 var usual = orders{1, bytes, pause, 0}
@@ -58,8 +58,8 @@ var scenarios = []scenario{
 	// Its counters stop although its device is busy.
 	{name: "full", first: []orders{usual}, later: map[int]orders{0: {1, bytes, pause, 2000}}, variables: []string{"OMPTEL_MAX_SIZE=256KiB"}, alert: "OffloadMetricsIncomplete"},
 	// Its last copy is many times all the others.
-	{name: "ended", first: []orders{usual}, later: map[int]orders{0: {}}},
-	{name: "rank-ended", first: []orders{usual, usual, usual}, later: map[int]orders{1: {}}},
+	{name: "ended", first: []orders{usual}, later: map[int]orders{0: {bytes: results}}},
+	{name: "rank-ended", first: []orders{usual, usual, usual}, later: map[int]orders{1: {bytes: bytes}}},
 	{name: "killed", first: []orders{usual}, killed: true},
 }
 
@@ -87,9 +87,9 @@ func (s *server) startSteady(program string, c scenario, deviceTimes bool) *stea
 		j.order(s.t, rank, o)
 		h.Write(s.t, filepath.Join(j.dir, fmt.Sprint("kernel.", rank)), fmt.Sprint(1000*gocmp.Or(c.kernels[rank], kernelMS)))
 	}
-	words := []string{"sh", "-c", `MOCK_KERNEL_US=$(cat kernel.${PMI_RANK:-0}) exec "$0"`, program}
-	if len(c.first) > 1 {
-		words = h.MPIRun(fmt.Sprint(len(c.first)), words...)
+	words := []string{"sh", "-c", `MOCK_KERNEL_US=$(cat kernel.0) exec "$0"`, program}
+	if len(c.first) > 1 { // the shell stays, because mpirun spins once one of its children has gone
+		words = h.MPIRun(fmt.Sprint(len(c.first)), "sh", "-c", `MOCK_KERNEL_US=$(cat kernel.$PMI_RANK) "$0"; sleep 1200`, program)
 	}
 	j.Cmd = h.Command(s.t, j.dir, h.Traced(slices.Concat(s.variables, mockGPU(deviceTimes), c.variables, []string{"OMPTEL_RUN_ID=" + j.id, "OMPTEL_LOG=error"}, words)...)...)
 	background(s.t, j.Cmd)
