@@ -137,7 +137,7 @@ func (c *Correlator) Add(r *journal.Record) {
 	case journal.Range:
 		c.rangeRecord(t, r)
 	case journal.Gap:
-		t.within = nil
+		t.within, t.hasBegunRegion = nil, false
 		c.abandon(t, r.Time)
 		t.stacks = nil // what was lost may have given the numbers to other stacks
 		c.idle.interrupt()

@@ -23,7 +23,7 @@ type thread struct {
 	waits       uint32
 	hasDeferred bool // it has made a nowait region since its last wait
 
-	hasBegunRegion bool
+	hasBegunRegion bool // since its first kept record, or the last that are missing; see lead_in.go
 }
 
 func (c *Correlator) switchTo(number uint32) *thread {
