@@ -43,9 +43,8 @@ func pidSpace() string {
 }
 
 func startTime(pid int) string {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	const start = 19
-	return statField(stat, start)
+	ticks, _ := startOf(strconv.Itoa(pid))
+	return ticks
 }
 
 // statField returns a field of /proc/PID/stat, counted from the one after the program's name, or "0" if there is none.
