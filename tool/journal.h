@@ -18,6 +18,7 @@ void clock_init(void);
 void clock_set_origin(void);       // makes this moment the journal's time 0
 extern uint64_t clock_origin_wall; // that moment, by the wall clock
 uint64_t journal_now(void);
+uint64_t monotonic_now(void); // for times from before the journal has an origin
 struct timespec deadline_in(uint64_t nanoseconds); // for sem_timedwait
 
 // journal_facts.c

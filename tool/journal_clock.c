@@ -26,7 +26,7 @@ static uint64_t read_clock(clockid_t id) {
   return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
 }
 
-static uint64_t monotonic_now(void) { return read_clock(CLOCK_MONOTONIC); }
+uint64_t monotonic_now(void) { return read_clock(CLOCK_MONOTONIC); }
 
 uint64_t journal_now(void) { return monotonic_now() - clock_origin; }
 

@@ -111,8 +111,8 @@ void process_record(int endpoint, struct record r) {
   guard_leave(&g);
 }
 
-// An ended thread's slot goes to the next new thread, and keeps its records until then. In a ring even
-// a short chunk takes a whole cell, so the threads that end at the exit would push out the newest events.
+// An ended thread's slot goes to the next new thread, and is not sealed before. In a ring even a short
+// chunk takes a whole cell, so sealing those of all threads at the exit would push out the newest events.
 static void thread_detach(void *ended) {
   struct thread *t = ended;
   this_thread = NULL;

@@ -52,12 +52,6 @@ static uint64_t counts[STEP_UNNAMED + 1];
 static uint64_t *place_of(uint64_t id) { return &started[id % MAX_STARTED]; }
 static bool has_journal(void) { return __atomic_load_n(&recorder_state, __ATOMIC_RELAXED) != RECORDER_UNOPENED; }
 
-static uint64_t monotonic_now(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
-}
-
 void range_count(int step) {
   if (is_paused() && step != STEP_UNNAMED) return;
   struct thread *t = thread_for(false);
@@ -187,14 +181,15 @@ static THREAD_LOCAL struct {
   uint64_t reference;
 } implicit;
 
-// The range of the latest parallel region that got an id. By the seal, which mixes both, its threads know it to be theirs.
-static uint64_t team_reference, team_seal;
-static uint64_t seal_of(uint64_t id, uint64_t reference) { return id ^ reference * UINT64_C(0x9e3779b97f4a7c15); }
+// The range of the latest parallel region that got an id, and a hash of that range and the id. There is no
+// lock, so a worker compares the hash to tell its own region's range from that of one which began meanwhile.
+static uint64_t team_reference, team_hash;
+static uint64_t hash_of(uint64_t id, uint64_t reference) { return id ^ reference * UINT64_C(0x9e3779b97f4a7c15); }
 
 void range_team_has_id(uint64_t id, uint64_t value_before) {
   uint64_t reference = value_before & ~TASK_INHERITS;
   __atomic_store_n(&team_reference, reference, __ATOMIC_RELAXED);
-  __atomic_store_n(&team_seal, seal_of(id, reference), __ATOMIC_RELAXED);
+  __atomic_store_n(&team_hash, hash_of(id, reference), __ATOMIC_RELAXED);
 }
 
 static bool is_in_kernel(void) { return this_thread && this_thread->in_kernel; } // of the host plugin
@@ -204,7 +199,7 @@ void range_implicit_task_begins(const tool_data *parallel, tool_data *task) {
   task->value = value ? value | TASK_INHERITS : 0;
   if (is_in_kernel()) return;
   implicit.task = task;
-  implicit.reference = __atomic_load_n(&team_seal, __ATOMIC_RELAXED) == seal_of(value, of_team) ? of_team : value & ~TASK_INHERITS;
+  implicit.reference = __atomic_load_n(&team_hash, __ATOMIC_RELAXED) == hash_of(value, of_team) ? of_team : value & ~TASK_INHERITS;
 }
 
 void range_implicit_task_ends(void) {

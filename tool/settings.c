@@ -1,7 +1,7 @@
 // The OMPTEL_ variables. They are read here and not in Go because record mode
 // never starts Go. No floating point: the program may have traps enabled.
 //
-// The command reads two of them too, in internal/settings.
+// The command reads a few of them too, in internal/settings.
 // test/e2e/settings_test.go holds both readers to one table of cases.
 #include <inttypes.h>
 #include <stdio.h>
