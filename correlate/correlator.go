@@ -20,6 +20,9 @@ import (
 // each span when it ends.
 type Correlator struct {
 	model.Summary
+	// Preview, if set, is shown each span that has to wait for a device's record, as soon as it
+	// has ended. It lacks the device's times and an Outlook. The sink gets it later, as Previewed.
+	Preview model.Sink
 
 	catalog *model.Catalog
 	sink    model.Sink

@@ -67,9 +67,22 @@ func (c *Correlator) emit(s *pending) {
 	}
 	if s.awaited != nil || len(c.timing.held) > 0 {
 		c.timing.held = append(c.timing.held, s)
+		if c.Preview != nil && !s.hidden {
+			c.preview(s)
+		}
 		return
 	}
 	c.handOn(s)
+}
+
+// preview works on a copy, since resolving may change the kind by which a device's record is matched.
+func (c *Correlator) preview(s *pending) {
+	shown := c.memory.spans.take()
+	*shown = *s
+	c.resolveSites(shown)
+	c.Preview(&shown.Span)
+	c.memory.spans.put(shown)
+	s.Flags |= model.Previewed
 }
 
 func (c *Correlator) handOn(s *pending) {
@@ -81,7 +94,10 @@ func (c *Correlator) handOn(s *pending) {
 		}
 	}
 	if !s.hidden && (c.DroppedTime == 0 || c.cutToKeptPart(s)) {
-		c.complete(s)
+		c.resolveSites(s)
+		if s.Outlook = c.outlook(); s.region == nil {
+			c.pairTargetData(s)
+		}
 		c.sink(&s.Span)
 	}
 	if !s.referenced {
@@ -89,15 +105,15 @@ func (c *Correlator) handOn(s *pending) {
 	}
 }
 
-// keyOf is the key that complete gives a span.
+// keyOf is the key that resolveSites gives a span.
 func (c *Correlator) keyOf(s *pending) *model.Key {
 	s = cmp.Or(s.region, s)
 	return c.catalog.Key(s.site, s.Kind, s.Stack)
 }
 
-// complete fills in what needs the span's source site.
-func (c *Correlator) complete(s *pending) {
-	s.Seen, s.Outlook = c.End, c.outlook()
+// resolveSites fills in what needs the span's source site. It may be repeated.
+func (c *Correlator) resolveSites(s *pending) {
+	s.Seen = c.End
 	if s.variable != 0 {
 		s.Variable = c.catalog.Variable(s.variable, cmp.Or(s.Host, s.source))
 	}
@@ -116,7 +132,6 @@ func (c *Correlator) complete(s *pending) {
 		if s.after.known {
 			s.Gap.After = c.catalog.Key(s.after.site, s.after.kind, s.Gap.Stack)
 		}
-		c.pairTargetData(s)
 	}
 	if s.block != nil {
 		if s.Block = &s.block.Block; s.Kind == model.Alloc {

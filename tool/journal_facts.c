@@ -134,10 +134,8 @@ char *facts_render(size_t *length) {
   if (!origin_pid) {
     origin_pid = getpid();
     make_nonce();
-    if (launcher_rank() != NO_RANK) {
-      find_launcher();
-      find_pid_space();
-    }
+    find_pid_space();
+    if (launcher_rank() != NO_RANK) find_launcher();
     origin_start = clock_origin_wall;
   }
   char *text = NULL, host[HOST_NAME_MAX + 1] = "";

@@ -46,11 +46,27 @@ func NewMeter(p *model.Process, recording Recording) *Meter {
 func (m *Meter) Add(s *model.Span) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if !s.Has(model.Previewed) {
+		m.count(s)
+	}
+	if s.Counts() {
+		m.activity.Add(s)
+	}
+}
+
+// Preview takes a span that still waits for its device's times, which a busy GPU may keep for
+// minutes. Only the busy time needs them, so all else is counted now.
+func (m *Meter) Preview(s *model.Span) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.count(s)
+}
+
+func (m *Meter) count(s *model.Span) {
 	m.counted = max(m.counted, s.Seen)
 	if m.memory.Add(s); !s.Counts() {
 		return
 	}
-	m.activity.Add(s)
 	switch from := (origin{s.Key, s.Device, s.Direction}); {
 	case s.Direction != model.NoDirection:
 		m.copies.at(from).Count(s)

@@ -64,10 +64,11 @@ func (s *Session) exportMetrics(ctx context.Context, j *pipeline.Journal) {
 		return
 	}
 	defer exporter.Close()
-	// This fails only when ctx has ended, and Finish then says so.
-	_, _ = j.Follow(ctx, s.live(metricReader, m.meter.CaughtUp, func() {
+	live := s.live(metricReader, m.meter.CaughtUp, func() {
 		s.Warn("the metrics are too low from now on: the journal dropped events before they were counted; raise OMPTEL_MAX_SIZE")
-	}), m.meter.Add)
+	})
+	live.Preview = m.meter.Preview
+	_, _ = j.Follow(ctx, live, m.meter.Add) // it fails only when ctx has ended, and Finish then says so
 	m.meter.CaughtUp(s.Now())
 	if m.sent = exporter.Finish(ctx); m.sent {
 		<-s.exported

@@ -34,6 +34,7 @@ const (
 	BeganEarlier        // a range that was open when the journal began; its Start is that moment
 	Crossing            // a range that ended while a later one of its thread was open, so that the two do not nest
 	LateChild           // its Parent is a range that was handed on before it
+	Previewed           // it has been shown before, without its device's times, to a reader that asked for that
 	UnseenBlock         // a copy whose device memory may have been allocated in a pause, or in the part that a ring has dropped
 )
 

@@ -15,6 +15,9 @@ type Live struct {
 	Exiting <-chan struct{} // closed once the journal is
 	// CaughtUp is called when no later span can have been seen before the given time.
 	CaughtUp func(int64)
+	// Preview is for a reader that must stay current; see correlate.Correlator's. Follow then
+	// gives up on a device's record that is extremely late, where Read would look ahead for it.
+	Preview model.Sink
 	// These two, if set, are for a ring. Needs is told from which position on chunks are still to be
 	// read. Overtaken is called once, if the ring drops some all the same.
 	Needs     func(position int64)
@@ -30,7 +33,7 @@ func (j *Journal) Follow(ctx context.Context, live Live, sink model.Sink) (*mode
 	p := j.newPass(j.File.Follow(), sink)
 	unmapped, exiting := j.File.Status().Unmapped, live.Exiting
 	// Reading ahead may wait until the exit. A ring would meanwhile drop what this reader still needs.
-	if !j.File.IsRing() {
+	if p.correlator.Preview = live.Preview; live.Preview == nil && !j.File.IsRing() {
 		p.readAhead(ctx, func(reader *journal.Reader) bool {
 			select {
 			case <-time.After(200 * time.Millisecond):

@@ -22,11 +22,9 @@ import (
 const (
 	steadySource = "test/prometheus/testdata/steady.c"
 	kernelMS     = 200 // long, so that a busy machine changes a region's time little
-	// CUPTI hands over its records when it is polled while the device rests, or else by the buffer.
-	// That delay does not shrink with the rules' windows, so each step pauses for longer than a poll.
-	pause   = 250
-	bytes   = 64 << 10
-	results = 16 << 20 // that steady.c keeps on device 0
+	pause        = 250 // milliseconds in each step
+	bytes        = 64 << 10
+	results      = 16 << 20 // that steady.c keeps on device 0
 )
 
 // orders are what a rank of steady.c does in each step. With no device, that step is its last.
@@ -49,7 +47,8 @@ var scenarios = []scenario{
 	{name: "healthy", first: []orders{usual, usual, usual}},
 	// It would lag, be slow and copy too much if it were held against the other jobs.
 	{name: "heavy", first: []orders{{1, 8 * bytes, pause, 0}, {1, 8 * bytes, pause, 0}}, kernels: map[int]int{0: 6 * kernelMS, 1: 6 * kernelMS}},
-	{name: "never-resting", first: []orders{{1, bytes, 0, 0}}, kernels: map[int]int{0: 20}},
+	// CUPTI then delivers its records only when a buffer is full, which takes longer than the rules' windows.
+	{name: "never-resting", first: []orders{{1, bytes, 0, 0}}},
 	{name: "idle", first: []orders{{2, bytes, pause, 0}}, later: map[int]orders{0: usual}, alert: "OffloadDeviceIdle 1"},
 	{name: "doubled", first: []orders{usual}, later: map[int]orders{0: {1, 2 * bytes, pause, 0}}, alert: "OffloadBytesPerKernelDoubled"},
 	{name: "lagging", first: []orders{usual, usual, usual}, later: map[int]orders{2: {1, bytes, 8 * pause, 0}}, alert: "OffloadRankLags 2"},
