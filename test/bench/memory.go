@@ -21,7 +21,7 @@ func (b *bench) memory() {
 		before, small, large := measure(release, few), measure(b.current, few), measure(b.current, many)
 		for _, what := range []string{"added to the program", "added with live export", "of `report`"} {
 			if _, measured := small[what]; measured {
-				b.atMost(fmt.Sprintf("%s, %d regions: memory %s, against %s", titles[workload], few, what, releaseCommit), "%.1f MB", single(small[what]), before[what])
+				b.atMost(fmt.Sprintf("%s, %d regions: memory %s, against %s", titles[workload], few, what, releaseName), "%.1f MB", single(small[what]), before[what])
 				b.atMost("At ten times the events", "%.1f MB", single(large[what]), noise*small[what])
 			}
 		}

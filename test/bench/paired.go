@@ -25,7 +25,7 @@ func (b *bench) paired() {
 	program := b.build("paired", "-rdynamic", "test/bench/testdata/paired.c", "-ldl")
 	control, floor := entrant{tool: b.empty}, entrant{tool: b.emptyTool("only the cycle counter", "floor.so", "-DREAD_COUNTER")}
 	control.name = "control, also empty"
-	stacks, release := entrant{b.current.tool("stacks", "OMPTEL_STACKS=1"), 1.10}, entrant{tool: b.released().tool(releaseCommit)}
+	stacks, release := entrant{b.current.tool("stacks", "OMPTEL_STACKS=1"), 1.10}, entrant{tool: b.released().tool(releaseName)}
 	var peers []entrant
 	for _, peer := range b.peers {
 		peers = append(peers, entrant{tool: peer})

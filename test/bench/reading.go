@@ -25,7 +25,7 @@ func (b *bench) report() {
 		bytes, speed, format1 float64
 	}{{"loop", 600000, 2.5, 4, 2}, {"nowait", 100000, 0, 2, 0}, {"global", 200000, 8, 0, 0}} {
 		now, _ := b.record("now", b.standard, c.workload, c.regions)
-		before, _ := b.record("before", release.tool(releaseCommit), c.workload, c.regions)
+		before, _ := b.record("before", release.tool(releaseName), c.workload, c.regions)
 		speedUp := func(folder string) pairs {
 			return b.alternate(fewRounds,
 				func() sample { return b.run(tool{}, release.command, "report", before) },
@@ -34,11 +34,11 @@ func (b *bench) report() {
 		events, bytes := b.journalSize(now)
 		b.atMost("**"+titles[c.workload]+"**: journal, for each event", "%.1f bytes", single(bytes/events), c.bytes)
 		runs := speedUp(now)
-		b.atLeast("`report` against "+releaseCommit, "%.1f times as fast", runs.spread(wallRatio), c.speed)
+		b.atLeast("`report` against "+releaseName, "%.1f times as fast", runs.spread(wallRatio), c.speed)
 		b.atLeast(fmt.Sprintf("`report` of these %.1f million events", events/1e6), "%.1f million a second",
 			runs.spread(func(_, s sample) float64 { return events / 1e6 / s.wall.Seconds() }), 0)
 		if c.format1 != 0 {
-			b.atLeast("`report` of a format 1 journal, against "+releaseCommit, "%.1f times as fast", speedUp(before).spread(wallRatio), c.format1)
+			b.atLeast("`report` of a format 1 journal, against "+releaseName, "%.1f times as fast", speedUp(before).spread(wallRatio), c.format1)
 		}
 	}
 }

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 )
 
-// releaseCommit is the first release, which wrote format 1. Reading and memory are measured against it.
-const releaseCommit = "8f34f1a"
+// The first release, which wrote format 1. Reading and memory are measured against it.
+const releaseName, releaseCommit = "0.1.0", "8f34f1a"
 
 // dist is a build of omptel.
 type dist struct{ command, library string }

@@ -22,7 +22,7 @@ func (b *bench) short() {
 	}{
 		{b.standard, 25, 60},
 		{tool{name: "`omptel run`", launcher: []string{b.current.command, "run", "-q", "-o", b.traces(), "--"}}, 0, 0},
-		{b.released().tool(releaseCommit), 0, 0},
+		{b.released().tool(releaseName), 0, 0},
 	} {
 		runs := b.compare(b.rounds, c.tool, b.none, program)
 		b.atMost("100 sites in 0.2 s, time added: "+c.name, "%.0f ms", runs.spread(wallAdded), c.wall)

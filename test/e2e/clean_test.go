@@ -179,11 +179,11 @@ func TestCleanKeepsRunsWithALiveProcess(t *testing.T) {
 func TestCleanAndOtherContainersAndNodes(t *testing.T) {
 	t.Parallel()
 	idle, f := h.Build(t, "test/e2e/testdata/idle.c"), traceFolder{t, t.TempDir()}
-	// The script kills the program when its input ends.
+	// The script kills the program when its input ends. Another node has another boot id.
 	const script = `hostname $1; mkfifo $1.in; $0 <>$1.in & cat; kill -9 $!; wait`
-	host, _ := os.Hostname()
-	inside := h.Traced(append(unshared(t, "--uts", "--pid", "--fork", "--mount-proc"), "sh", "-c", script, idle)...)
-	container, node := f.start(append(slices.Clip(inside), host)...), f.start(append(slices.Clip(inside), "node7")...)
+	const otherBoot = `cat /proc/sys/kernel/random/uuid >boot; mount --bind boot /proc/sys/kernel/random/boot_id; `
+	inside := slices.Clip(h.Traced(append(unshared(t, "--uts", "--pid", "--fork", "--mount-proc"), "sh", "-c")...))
+	container, node := f.start(append(inside, script, idle, "box")...), f.start(append(inside, otherBoot+script, idle, "node7")...)
 	h.Contains(t, f.clean("--keep 0 --assume-ended", container.files, node.files), "on node7) is running")
 	container.end()
 	node.end()

@@ -98,9 +98,7 @@ func TestMetricsRiseAndEndAtTheReport(t *testing.T) {
 				r.await(t, sum, "omp.kernels", "omp.device=1")
 				r.await(t, 80*sum, "omp.copy.io", "omp.copy.direction=d2h", "omp.kind=target")
 				r.await(t, 8000, "omp.device.memory.usage")
-				if now := r.sum("omp.device.busy.time"); now > busy != c.timed {
-					t.Errorf("the busy time went from %v to %v", busy, now)
-				}
+				h.Eventually(t, "a rise of the busy time, if it is known", func() bool { return r.sum("omp.device.busy.time") > busy == c.timed })
 				busy = r.sum("omp.device.busy.time")
 			}
 			idleSince := r.count()

@@ -17,7 +17,7 @@ type situation struct {
 	cause Cause
 }
 
-const unseen = " omptel cannot see what a library does through a device pointer; with run --names it sees whether a construct gives one out. "
+const unseen = " omptel cannot see what a library does through a device pointer; with run --names it sees whether a construct that it records gives one out. "
 
 // remedies has the words for each situation, but for the one that hoist words.
 // DATA stands for the variables, and LOOP for the loop. A cause without words has those of Plain.
