@@ -35,11 +35,15 @@ func (b *budget) offer(s *segment, send func(*segment)) (done *segment) {
 		send(s)
 		return s
 	}
-	if s.selected < len(s.items) {
+	// It may wait until the exit, so it must not keep the room that it took over from a larger one.
+	if s.selected < len(s.items) || s.selected < cap(s.items)/2 {
 		s.items = slices.Clone(slices.DeleteFunc(s.items, func(it item) bool { return !it.selected }))
 	}
 	b.held, b.heldSpans = append(b.held, s), b.heldSpans+s.selected
 	for len(b.held) > 0 && !b.allows(b.heldSpans) {
+		if done != nil {
+			done.items = nil // only the last one's memory is used again
+		}
 		i := b.leastUseful()
 		done = b.held[i]
 		b.held, b.heldSpans = slices.Delete(b.held, i, i+1), b.heldSpans-done.selected

@@ -57,15 +57,17 @@ type item struct {
 	selected bool
 }
 
-// ref says where a span has been placed.
-type ref struct {
+// link leads to a span that has been placed.
+type link struct {
 	segment int
 	id      uint64
+	kind    string
 }
 
-type link struct {
-	ref
-	kind string
+// slowestSpan is that of a row of the totals.
+type slowestSpan struct {
+	id   uint64
+	home *segment // nil for the overview
 }
 
 // Emitter takes spans by Add, which is a model.Sink. One goroutine may use it.
@@ -76,7 +78,7 @@ type Emitter struct {
 	off     bool // the sampler declined the process
 
 	found   *analysis.Analysis // of all spans, whatever the options select
-	slowest map[*totals.Row]ref
+	slowest map[*totals.Row]slowestSpan
 	groups  []group
 	root    [1]item          // the span that is being added, unless it lies in a region
 	spare   [][]item         // for the next groups
@@ -105,7 +107,7 @@ type group struct {
 func New(p *model.Process, options Options, queue Queue) *Emitter {
 	e := &Emitter{
 		options: options, ids: newIDs(p), found: analysis.New(model.Filter{}),
-		slowest: map[*totals.Row]ref{}, linkable: map[uint64]int{},
+		slowest: map[*totals.Row]slowestSpan{}, linkable: map[uint64]int{},
 		overview: newOverview(), boundary: boundary{open: map[uint64]int{}}, vacant: vacancies{isAside: map[uint64]bool{}},
 		budget: budget{limit: options.MaxSpans, gap: 1},
 	}
@@ -161,12 +163,12 @@ func (e *Emitter) Add(s *model.Span) {
 	if e.setAside(root) {
 		return
 	}
-	at := ref{id: s.ID}
-	if e.segment != nil && e.overview.awaited[s.ID] {
+	home, number := e.segment, 0
+	if home != nil && e.overview.awaited[s.ID] {
 		e.addToOverview(root)
-		root = nil
-	} else if e.segment != nil {
-		at.segment = e.segment.number
+		root, home = nil, nil
+	} else if home != nil {
+		number = home.number
 	}
 	operations := e.takeGroup(s.ID)
 	e.place(e.vacant.takeBack(s), root, operations)
@@ -174,13 +176,13 @@ func (e *Emitter) Add(s *model.Span) {
 		e.spare = append(e.spare, operations[:0])
 	}
 	if row != nil && row.SlowestID == s.ID {
-		e.slowest[row] = at
+		e.slowest[row] = slowestSpan{s.ID, home}
 	}
 	if s.Kind == model.EnterData || s.Order.Depends {
 		if len(e.linkable) >= maxLinkable {
 			e.linkable, e.oldLinkable = map[uint64]int{}, e.linkable
 		}
-		e.linkable[s.ID] = at.segment
+		e.linkable[s.ID] = number
 	}
 }
 
@@ -215,7 +217,7 @@ func (e *Emitter) links(s *model.Span) (links []link) {
 			segment, ok = e.oldLinkable[id]
 		}
 		if ok {
-			links = append(links, link{ref{segment, id}, kind})
+			links = append(links, link{segment, id, kind})
 		}
 	}
 	for _, id := range s.Links {

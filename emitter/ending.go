@@ -149,7 +149,7 @@ func (e *Emitter) sendNotes(journalPath string) {
 			slowest = row
 		}
 	}
-	if at, ok := e.slowest[slowest]; ok && slices.Contains(e.index.sent, at.segment) && e.options.Filter.Everything() {
+	if at := e.slowest[slowest]; at.home != nil && at.home.sent && e.options.Filter.Everything() {
 		var a model.Attributes
 		a.Text("omp.kind", "summary")
 		a.Number("omp.slowest_ns", slowest.Slowest)
@@ -157,7 +157,7 @@ func (e *Emitter) sendNotes(journalPath string) {
 		e.writeUnder(idProcess, &draft{
 			name: "slowest region: " + slowest.Key.Site.Label(), id: partSlowest.id(),
 			start: partSlowest.start(), end: partSlowest.start() + slowest.Slowest,
-			attributes: a, links: []otel.Link{e.link(e.ids.trace(at.segment), at.id, "slowest")},
+			attributes: a, links: []otel.Link{e.link(e.ids.trace(at.home.number), at.id, "slowest")},
 		})
 	}
 }

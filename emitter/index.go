@@ -13,7 +13,7 @@ import (
 // pages that the overview lists.
 type index struct {
 	segments int // sent or not
-	sent     []int
+	sent     int
 	entries  []draft // of the page being filled
 	pages    int
 	crowded  int // for how many entries the overview has no room
@@ -21,10 +21,10 @@ type index struct {
 
 func (e *Emitter) addToIndex(s *segment) {
 	x := &e.index
-	x.sent = append(x.sent, s.number)
+	x.sent++
 	d := draft{name: s.name(), id: idIndex | uint64(s.number), start: s.start, end: s.end, attributes: s.attributes()}
 	d.links = append(d.links, e.link(e.ids.trace(s.number), idSegment|uint64(s.number), "segment"))
-	if len(x.sent) <= maxDirectIndex-x.crowded {
+	if x.sent <= maxDirectIndex-x.crowded {
 		e.writeUnder(partIndex.id(), &d)
 	} else if x.entries = append(x.entries, d); len(x.entries) == pageEntries {
 		e.sendPage()
