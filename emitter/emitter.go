@@ -283,7 +283,7 @@ func (e *Emitter) offer(full *segment) *segment {
 	e.postponeVacant(full)
 	if done := e.budget.offer(full, e.sendSegment); done != nil {
 		next.items, done.items = done.items[:0], nil
-	} else if full.number < firstAside {
+	} else if !full.aside {
 		next.items = make([]item, 0, full.size+full.size/32) // it will be about as large
 	}
 	return next

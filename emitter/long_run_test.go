@@ -54,3 +54,14 @@ func TestTheSpanLimitBoundsMemory(t *testing.T) {
 		t.Errorf("the segments have room for %d spans, and %d are held", room, r.budget.heldSpans)
 	}
 }
+
+// A program that offloads without a rest gets this far in a month.
+func TestASegmentKeepsItsNameWhateverItsNumber(t *testing.T) {
+	r := newLongRun(0)
+	r.offload(segmentSpans)
+	r.segment.number, r.out.spans = firstAside+1, nil
+	r.offload(1)
+	if name := r.out.spans[0].Name(); name != "segment" {
+		t.Errorf("it is called %q", name)
+	}
+}

@@ -9,8 +9,9 @@ type segment struct {
 	opened     int64 // when its first span was seen
 	start, end int64
 	size       int
-	selected   int // how many items the filter selects
-	vacant     int // how many of those are vacant ranges
+	selected   int  // how many items the filter selects
+	vacant     int  // how many of those are vacant ranges
+	aside      bool // it has only vacant ranges, which were set aside
 	sent       bool
 	longest    int64 // the time of the slowest selected region
 }
@@ -39,7 +40,7 @@ func (s *segment) add(items []item) {
 
 // name is the same for all segments, since Jaeger lists each name as an operation.
 func (s *segment) name() string {
-	if s.number >= firstAside {
+	if s.aside {
 		return "ranges without offloading"
 	}
 	return "segment"

@@ -58,7 +58,7 @@ func (e *Emitter) setAside(root []item) bool {
 func (e *Emitter) offerAside(n int) {
 	v := &e.vacant
 	v.segments++
-	full := &segment{number: firstAside + v.segments}
+	full := &segment{number: firstAside + v.segments, aside: true}
 	full.add(v.aside[:n])
 	e.offer(full)
 	for i := range n {
