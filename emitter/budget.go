@@ -2,6 +2,7 @@ package emitter
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -12,8 +13,9 @@ import (
 type budget struct {
 	limit     int // 0 is none
 	spent     int
-	next, gap int // the number of the next segment to send at once, and the step to it
-	held      []*segment
+	next, gap int        // the number of the next segment to send at once, and the step to it
+	held      []*segment // by number
+	ranked    []*segment // the same, by slowerFirst
 	heldSpans int
 }
 
@@ -39,37 +41,52 @@ func (b *budget) offer(s *segment, send func(*segment)) (done *segment) {
 	if s.selected < len(s.items) || s.selected < cap(s.items)/2 {
 		s.items = slices.Clone(slices.DeleteFunc(s.items, func(it item) bool { return !it.selected }))
 	}
-	b.held, b.heldSpans = append(b.held, s), b.heldSpans+s.selected
+	b.hold(s)
 	for len(b.held) > 0 && !b.allows(b.heldSpans) {
 		if done != nil {
 			done.items = nil // only the last one's memory is used again
 		}
-		i := b.leastUseful()
-		done = b.held[i]
-		b.held, b.heldSpans = slices.Delete(b.held, i, i+1), b.heldSpans-done.selected
+		done = b.drop(b.leastUseful())
 	}
 	return done
+}
+
+func slowerFirst(a, b *segment) int {
+	return cmp.Or(cmp.Compare(b.longest, a.longest), cmp.Compare(a.number, b.number))
+}
+
+func (b *budget) rank(s *segment) int {
+	rank, _ := slices.BinarySearchFunc(b.ranked, s, slowerFirst)
+	return rank
+}
+
+func (b *budget) hold(s *segment) {
+	b.held, b.ranked = append(b.held, s), slices.Insert(b.ranked, b.rank(s), s)
+	b.heldSpans += s.selected
+}
+
+func (b *budget) drop(i int) *segment {
+	s := b.held[i]
+	rank := b.rank(s)
+	b.held, b.ranked = slices.Delete(b.held, i, i+1), slices.Delete(b.ranked, rank, rank+1)
+	b.heldSpans -= s.selected
+	return s
 }
 
 // leastUseful spares the slowest third and the newest, and of the rest picks
 // the one whose neighbours are closest.
 func (b *budget) leastUseful() int {
-	order := make([]int, len(b.held))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(b.held[j].longest, b.held[i].longest) })
-	hole := func(i int) int {
-		switch i {
-		case len(b.held) - 1:
-			return 1 << 62
-		case 0:
-			return b.held[1].number
+	newest := len(b.held) - 1
+	firstUnspared := b.ranked[min((len(b.held)+2)/3, newest)]
+	least, smallest, before := newest, math.MaxInt, 0
+	for i, s := range b.held[:newest] {
+		hole := b.held[i+1].number - before
+		if hole <= smallest && slowerFirst(s, firstUnspared) >= 0 && (hole < smallest || slowerFirst(s, b.held[least]) < 0) {
+			least, smallest = i, hole
 		}
-		return b.held[i+1].number - b.held[i-1].number
+		before = s.number
 	}
-	candidates := order[min((len(order)+2)/3, len(order)-1):]
-	return slices.MinFunc(candidates, func(i, j int) int { return cmp.Compare(hole(i), hole(j)) })
+	return least
 }
 
 // release sends the segments that were held.
@@ -78,5 +95,5 @@ func (b *budget) release(send func(*segment)) {
 		b.spent += s.selected
 		send(s)
 	}
-	b.held, b.heldSpans = nil, 0
+	b.held, b.ranked, b.heldSpans = nil, nil, 0
 }
