@@ -41,6 +41,19 @@ func (h *holds) set(reader int, position int64) (earlier int64) {
 
 func (h *holds) release(reader int) (earlier int64) { return h.set(reader, pipeline.NothingNeeded) }
 
+// hold is called before the program goes on, for a reader that is about to start.
+func (s *Session) hold(reader int, j *pipeline.Journal) {
+	if !j.File.Status().Unmapped { // else nothing is read before the exit
+		s.holds.set(reader, 0)
+	}
+}
+
+// following says how a reader follows the journal.
+func (s *Session) following(reader int, caughtUp func(int64), overtaken func()) pipeline.Live {
+	needs := func(position int64) { s.holds.set(reader, position) }
+	return pipeline.Live{Now: s.Now, Exiting: s.exiting, CaughtUp: caughtUp, Needs: needs, Overtaken: overtaken}
+}
+
 // unheldQueue lets the ring go on while the traces wait for their receiver, which must never hold up the program.
 type unheldQueue struct {
 	emitter.Queue
@@ -49,9 +62,11 @@ type unheldQueue struct {
 
 func (q unheldQueue) WaitForRoom(interrupt <-chan struct{}) bool {
 	atOnce := make(chan struct{})
-	if close(atOnce); q.Queue.WaitForRoom(atOnce) {
+	close(atOnce)
+	if q.Queue.WaitForRoom(atOnce) {
 		return true
 	}
-	defer q.holds.set(traceReader, q.holds.release(traceReader))
+	held := q.holds.release(traceReader)
+	defer q.holds.set(traceReader, held)
 	return q.Queue.WaitForRoom(interrupt)
 }

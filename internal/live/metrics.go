@@ -64,7 +64,7 @@ func (s *Session) exportMetrics(ctx context.Context, j *pipeline.Journal) {
 		return
 	}
 	defer exporter.Close()
-	live := s.live(metricReader, m.meter.CaughtUp, func() {
+	live := s.following(metricReader, m.meter.CaughtUp, func() {
 		s.Warn("the metrics are too low from now on: the journal dropped events before they were counted; raise OMPTEL_MAX_SIZE")
 	})
 	live.Preview = m.meter.Preview
