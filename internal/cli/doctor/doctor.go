@@ -6,6 +6,7 @@ import (
 	"context"
 	"debug/elf"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
@@ -112,8 +113,8 @@ func Program(command []string) (c Checks, runtime Runtime) {
 		}
 		libraries = launch.LibrariesOf(path)
 	}
-	for name, found := range libraries {
-		if found == "" {
+	for _, name := range slices.Sorted(maps.Keys(libraries)) {
+		if libraries[name] == "" {
 			c.problem(path+" needs "+name+", which the loader cannot find", "add its folder to LD_LIBRARY_PATH")
 		}
 	}
