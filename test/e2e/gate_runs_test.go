@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bufio"
-	"slices"
 	"strings"
 	"testing"
 
@@ -60,10 +59,7 @@ func TestGateJudgesHowARunEnded(t *testing.T) {
 
 func TestGateJudgesHowRanksEnded(t *testing.T) {
 	t.Parallel()
-	flags := slices.DeleteFunc(strings.Fields(h.Must(t, "", "mpicc.mpich", "-show").Stdout), func(flag string) bool {
-		return !strings.HasPrefix(flag, "-I") && !strings.HasPrefix(flag, "-l")
-	})
-	checkEndings(t, h.Build(t, endingSource, append(flags, "-DWITH_MPI")...), map[string]ending{
+	checkEndings(t, h.Build(t, endingSource, append(h.MPIFlags(t), "-DWITH_MPI")...), map[string]ending{
 		"abort":              {"$0 run -q $MPI $1 abort", "exited with status", true},
 		"abort in a rank":    {"$MPI $0 run $1 abort", "rank ", true},
 		"one rank fails":     {"$MPI $0 run $1 fail", "which exited with status 1", true},

@@ -215,10 +215,15 @@ func HeatTotals(side, steps int) Totals {
 // BuildRanks compiles test/e2e/testdata/ranks.c with MPICH.
 func BuildRanks(t testing.TB) string {
 	t.Helper()
-	flags := strings.Fields(Must(t, "", "mpicc.mpich", "-show").Stdout)
-	return Build(t, "test/e2e/testdata/ranks.c", slices.DeleteFunc(flags, func(flag string) bool {
+	return Build(t, "test/e2e/testdata/ranks.c", MPIFlags(t)...)
+}
+
+// MPIFlags are the compiler's flags for MPICH.
+func MPIFlags(t testing.TB) []string {
+	t.Helper()
+	return slices.DeleteFunc(strings.Fields(Must(t, "", "mpicc.mpich", "-show").Stdout), func(flag string) bool {
 		return !strings.HasPrefix(flag, "-I") && !strings.HasPrefix(flag, "-l")
-	})...)
+	})
 }
 
 // MPIRun is the words that start ranks on this machine, over shared memory and loopback.

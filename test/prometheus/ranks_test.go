@@ -39,12 +39,9 @@ type mpiJob struct {
 }
 
 func (s *server) startRounds(id string, variables ...string) *mpiJob {
-	flags := slices.DeleteFunc(strings.Fields(h.Must(s.t, "", "mpicc.mpich", "-show").Stdout), func(flag string) bool {
-		return !strings.HasPrefix(flag, "-I") && !strings.HasPrefix(flag, "-l")
-	})
 	j := &mpiJob{server: s, id: id, dir: s.t.TempDir()}
 	j.Cmd = h.Command(s.t, j.dir, slices.Concat(s.variables, mockGPU(true), variables, []string{"OMPTEL_RUN_ID=" + id, h.Omptel, "run", "-q", "--"},
-		h.MPIRun(fmt.Sprint(ranks), h.BuildGPU(s.t, 22, roundsSource, flags...)))...)
+		h.MPIRun(fmt.Sprint(ranks), h.BuildGPU(s.t, 22, roundsSource, h.MPIFlags(s.t)...)))...)
 	background(s.t, j.Cmd)
 	return j
 }
