@@ -37,7 +37,7 @@ func (b *budget) offer(s *segment, send func(*segment)) (done *segment) {
 		send(s)
 		return s
 	}
-	// It may wait until the exit, so it must not keep the room that it took over from a larger one.
+	// A held segment may wait until the exit, so it must not keep a larger one's buffer.
 	if s.selected < len(s.items) || s.selected < cap(s.items)/2 {
 		s.items = slices.Clone(slices.DeleteFunc(s.items, func(it item) bool { return !it.selected }))
 	}

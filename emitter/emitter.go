@@ -17,9 +17,9 @@ import (
 	"omptel/internal/model"
 )
 
-// These bound every trace to 5,000 spans. The overview, which is the largest,
-// has at most the sum of all but those named largest, and pageEntries, and ten spans
-// for its parts and notes. If it has grown to end between ranges, it lists that many fewer segments.
+// These keep every trace within 5,000 spans. The fullest is the overview: it has segmentSpans and unitSpans
+// of its own, each max in this block, and ten spans for its parts and notes. If it has grown
+// beyond the first two, so as to end between ranges, it lists that many fewer segments.
 const (
 	segmentSpans    = 2000 // a trace is cut at the first end of a region after this many, and between ranges
 	unitSpans       = 500  // a region with more operations is placed in parts
