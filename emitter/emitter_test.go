@@ -3,6 +3,7 @@ package emitter
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -149,7 +150,10 @@ func TestLargeRegionsKeepTheirOperations(t *testing.T) {
 
 func TestTheLimitIsSpentAcrossTheRun(t *testing.T) {
 	r := run{regions: 200000, kernels: 1, sites: 1, step: 1000, slow: 123456}
-	_, regions := r.emit(t, 30000)
+	spans, regions := r.emit(t, 30000)
+	if !slices.ContainsFunc(spans, func(s sdk.ReadOnlySpan) bool { return strings.HasPrefix(s.Name(), "slowest region") }) {
+		t.Error("no note leads to the slowest region")
+	}
 	if n := 2 * len(regions); n > 30000 || n < 28000 || regions[0] != 0 || regions[len(regions)-1] != r.regions-1 || !slices.Contains(regions, r.slow) {
 		t.Errorf("%d spans, from region %d to %d", n, regions[0], regions[len(regions)-1])
 	}
