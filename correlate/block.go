@@ -19,9 +19,9 @@ func (c *Correlator) addBlock(alloc *pending) {
 	b := c.newBlock()
 	b.ID, b.Slot, b.Flags, b.SiteNumber, b.variable = alloc.ID, c.slots.take(), alloc.Flags, alloc.site, alloc.variable
 	b.Device, b.Host, b.Bytes = alloc.Device, alloc.Host, alloc.Bytes
-	b.Start, b.RegionStart, b.Took = alloc.Start, alloc.Start, alloc.Duration()
+	b.Start, b.RegionStart, b.Took = max(alloc.Start, 0), max(alloc.Start, 0), alloc.Duration()
 	if alloc.region != nil {
-		b.Region, b.RegionStart = alloc.region.ID, alloc.region.Start
+		b.Region, b.RegionStart = alloc.region.ID, max(alloc.region.Start, 0)
 	}
 	alloc.block = b
 	if replaced := c.blocks.put(side{alloc.Device, alloc.Address}, b); replaced != nil { // its free was not seen
@@ -50,7 +50,7 @@ func (c *Correlator) takeBlock(free *pending) {
 // noteBlocks takes an operation that has ended. Operations are handed on in that order.
 func (c *Correlator) noteBlocks(s *pending) {
 	switch {
-	case s.Kind == model.Alloc && s.Address != 0 && !s.Has(model.Unfinished|model.PartOfLoad) && !s.isOfLeadIn():
+	case s.Kind == model.Alloc && s.Address != 0 && !s.Has(model.Unfinished|model.PartOfLoad) && c.isKept(s):
 		c.addBlock(s)
 	case s.Kind == model.Free && s.block != nil:
 		c.slots.unused = append(c.slots.unused, s.block.Slot)

@@ -27,7 +27,7 @@ func (i *idleness) begin(s *pending) {
 
 func (i *idleness) end(s *pending) {
 	if i.active--; s.End >= i.since {
-		i.since, i.origin = s.End, origin{s.site, s.Kind, !s.Has(model.Unfinished) && !s.early}
+		i.since, i.origin = s.End, origin{s.site, s.Kind, !s.Has(model.Unfinished) && s.End >= 0 && !s.orphan}
 		i.last = model.Gap{Stack: s.Stack, Range: s.Range, Unsure: s.Has(model.Enqueued | model.EndsAtEnqueue | model.Untimed | model.EndInferred)}
 	}
 }

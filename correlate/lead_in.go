@@ -4,7 +4,7 @@ import "omptel/internal/model"
 
 // A journal that has dropped its oldest events begins with a lead-in, whose times are negative.
 // Its records supply the stacks, ranges, tasks and clock readings that later ones refer to.
-// But it may lack some threads' events, so the work that began in it is left out.
+// But it may lack some threads' events, so what ended in it is left out, and what outlasts it is cut.
 
 type leadIn struct {
 	active bool // no record after it has come yet
@@ -30,7 +30,7 @@ func (c *Correlator) mayLackAnswer(time int64) bool {
 	return c.DroppedTime > 0 && time < c.leadIn.wholeFrom
 }
 
-// endLeadIn forgets what was counted in it. The ranges and host constructs that are still open stay, since later spans lie in them.
+// endLeadIn forgets what was counted in it. What is still open stays, since later spans lie in it.
 func (c *Correlator) endLeadIn() {
 	l := &c.leadIn
 	l.active, l.lastID, l.outlasting = false, c.lastID, map[uint64]bool{}
@@ -40,25 +40,47 @@ func (c *Correlator) endLeadIn() {
 	for _, s := range c.hostSpans {
 		l.outlasting[s.ID] = true
 	}
+	for _, t := range c.threads {
+		for _, s := range t.open {
+			l.outlasting[s.ID] = true
+		}
+	}
+	for _, s := range c.draining.byTask {
+		l.outlasting[s.ID] = true
+	}
 	c.Ranges = model.RangeCounts{}
 	c.Events, c.Unmatched, c.Unjoined, c.Dropped, c.Timeless, c.Clamped = 0, 0, 0, 0, 0, 0
 }
 
-// isOfLeadIn reports whether a span, or what it is a part of, began before the kept part.
-func (s *pending) isOfLeadIn() bool {
-	return s.early || s.region != nil && s.region.early || s.load != nil && s.load.early
+// isKept reports whether a span that has ended reaches into the kept part, and has what it is a part of there.
+func (c *Correlator) isKept(s *pending) bool {
+	switch {
+	case s.orphan:
+		return false
+	case s.load != nil:
+		return !s.load.early
+	case s.region != nil && s.region.early:
+		return c.leadIn.outlasting[s.region.ID] && s.End >= 0
+	case s.early: // by its device's times, an operation can end long after its launch
+		return c.leadIn.outlasting[s.ID] || s.Launch != nil && s.Launch.Start < 0 && s.End >= 0
+	}
+	return true
 }
 
 // cutToKeptPart reports whether a span is to be handed on. If so, the span
 // begins no earlier than the kept part does, and has no parent that is left out.
 func (c *Correlator) cutToKeptPart(s *pending) bool {
 	l := &c.leadIn
-	if s.isOfLeadIn() {
-		if !l.outlasting[s.ID] {
-			return false
-		}
-		if s.Start = 0; s.Kind == model.NamedRange {
+	if !c.isKept(s) {
+		return false
+	}
+	if s.early {
+		s.Start = max(s.Start, 0)
+		if s.Waited = min(s.Waited, s.Duration()); s.Kind == model.NamedRange {
 			s.Flags |= model.BeganEarlier
+		}
+		if launch := s.Launch; launch != nil {
+			launch.Start, launch.End = max(launch.Start, 0), max(launch.End, 0)
 		}
 	}
 	if s.Parent <= l.lastID && !l.outlasting[s.Parent] {

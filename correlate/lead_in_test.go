@@ -38,7 +38,15 @@ func TestLeadIn(t *testing.T) {
 			108 thread=1 target end id=6 kind=1
 			> 4 target 6-7 line=2
 			> unmatched=1`},
-		{"so is its late free", gpu + `
+		{"a kernel that outlasts the lead-in is cut, with its region", hostPlugin + `
+			5 thread=1 target begin id=1 kind=1 site=2
+			6 thread=1 data_op beginend id=2 optype=2 region=1 bytes=8 src_device=1
+			7 thread=1 submit begin id=3 region=1
+			150 thread=1 submit end id=3
+			151 thread=1 target end id=1 kind=1
+			> 4 kernel 0-50 in=2 line=2
+			> 2 target 0-51 line=2`},
+		{"the late free of a region that is gone is left out", gpu + `
 			101 thread=3 data_op beginend id=3 optype=4 src=0xa dest_device=-1 task=0x4000000000000005`},
 		{"a quiet thread's started range may have been ended by a busy thread", `
 			1 thread=1 range begin id=0x4000000001 step=start "ended unseen"

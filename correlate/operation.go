@@ -26,7 +26,7 @@ func (c *Correlator) submit(t *thread, r *journal.Record) {
 	if region != nil {
 		s.Device = region.Device
 	} else if c.lostItsRegion(t, s, submit.Region(), 0) {
-		s.early = true
+		s.orphan = true
 	}
 	c.beginOperation(t, r.Endpoint, s, region)
 }
@@ -60,7 +60,7 @@ func (c *Correlator) dataOp(t *thread, r *journal.Record) {
 		c.takeBlock(s)
 	}
 	if region == nil && c.lostItsRegion(t, s, op.Region(), op.Task()) {
-		s.early = true
+		s.orphan = true
 	}
 	if region == nil && !s.hidden && !c.adoptByLoad(t, s) {
 		if op.Pinned() || s.Kind == model.Alloc && isPinnedAlloc(c.catalog.Site(s.site)) {

@@ -24,7 +24,7 @@ func (c *Correlator) renewOutlook() {
 			if s.awaited != nil { // the device will say when it ran
 				o.Settled = min(o.Settled, s.Start)
 			} else if s.OnDevice() {
-				o.Running = append(o.Running, s.Start)
+				o.Running = append(o.Running, max(s.Start, 0)) // as it will be cut, after a lead-in
 			}
 		}
 	}

@@ -23,6 +23,7 @@ type pending struct {
 
 	// Of an operation.
 	region  *pending
+	orphan  bool     // a full journal has dropped its region's begin
 	load    *pending // that it is a part of
 	block   *block
 	source  uint64 // the address that names its variable, if it has no Host
@@ -120,7 +121,7 @@ func (c *Correlator) resolveSites(s *pending) {
 	if region := s.region; region != nil {
 		if region.forOperations == nil {
 			r := c.memory.regions.new()
-			r.Start, r.Nowait, r.Order, r.Stack, r.Items = region.Start, region.Has(model.Nowait), region.Order, region.Stack, region.Items
+			r.Start, r.Nowait, r.Order, r.Stack, r.Items = max(region.Start, 0), region.Has(model.Nowait), region.Order, region.Stack, region.Items
 			region.forOperations, region.Key = r, c.keyOf(s)
 		}
 		s.Key, s.Region, s.Range = region.Key, region.forOperations, region.Range

@@ -23,18 +23,21 @@ func (b *budget) allows(n int) bool { return b.limit == 0 || b.spent+n <= b.limi
 
 // offer sends a segment, holds it or drops it, and returns one whose memory is free, if any.
 func (b *budget) offer(s *segment, send func(*segment)) (done *segment) {
-	const growth = 4
+	const growth = 8 // so that a few segments reach far into a long run
 	early := b.limit == 0 || b.spent+s.selected <= b.limit/4 && len(b.held) == 0
 	switch {
 	case s.selected == 0:
 		return s
-	case early || s.number >= b.next && b.spent+s.selected <= b.limit/2 && b.allows(b.heldSpans+s.selected):
+	case early || s.number >= b.next && b.spent+s.selected <= b.limit/2:
 		if !early {
 			b.gap *= growth
 		}
 		b.next = s.number + b.gap
 		b.spent += s.selected
 		send(s)
+		if dropped := b.dropExcess(); dropped != nil {
+			dropped.items = nil
+		}
 		return s
 	}
 	// A held segment may wait until the exit, so it must not keep a larger one's buffer.
@@ -42,6 +45,11 @@ func (b *budget) offer(s *segment, send func(*segment)) (done *segment) {
 		s.items = slices.Clone(slices.DeleteFunc(s.items, func(it item) bool { return !it.selected }))
 	}
 	b.hold(s)
+	return b.dropExcess()
+}
+
+// dropExcess drops held segments until the rest fit the limit, and returns the last one dropped, if any.
+func (b *budget) dropExcess() (done *segment) {
 	for len(b.held) > 0 && !b.allows(b.heldSpans) {
 		if done != nil {
 			done.items = nil // only the last one's memory is used again

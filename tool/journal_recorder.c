@@ -7,6 +7,7 @@
 #include "guard.h"
 #include "journal_writer.h"
 #include "message.h"
+#include "settings.h"
 
 // Room kept in the process's slot for the records that say how it ended.
 enum { ENDING_RESERVE = 8 * RECORD_MAX };
@@ -65,7 +66,9 @@ static void record_stage(uint64_t stage, uint64_t detail) {
 }
 
 static const char *describe(int error) {
-  return error == ERANGE ? "it would exceed OMPTEL_MAX_SIZE" : strerror(error);
+  if (error != ERANGE) return strerror(error);
+  if (settings.when_full == WHEN_FULL_STOP) return "it would exceed OMPTEL_MAX_SIZE";
+  return "OMPTEL_MAX_SIZE is too small to go on by dropping events; allow 1 MiB, and 32 KiB more for each thread";
 }
 
 // All threads stop together, so that the journal has no gaps up to that moment.

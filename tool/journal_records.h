@@ -284,7 +284,7 @@ union range_end_fields {
 };
 #define RANGE_END_RECORD(...) MAKE_RECORD(RECORD_RANGE, range_end_fields, __VA_ARGS__)
 
-// Type 30: one thing that the thread's newest region maps, as the preloaded shim saw it.
+// Type 30: one thing that the thread's newest region maps, as libomptel-names.so saw it.
 union item_fields {
   struct { uint64_t host, bytes, map_type, variable; } named;
   uint64_t all[4];

@@ -7,12 +7,14 @@ kernels a second, by run and site: |
       * on (job, instance) group_left (omptel_run_id) last_over_time(target_info{omptel_run_id!=""}[5m])
   )
 
+# A row without a direction is the overflow series, in a program with hundreds of sites.
 bytes copied a second, by run and direction: |
   sum by (job, omptel_run_id, omp_copy_direction) (
     rate(omp_copy_io_bytes_total[5m])
       * on (job, instance) group_left (omptel_run_id) last_over_time(target_info{omptel_run_id!=""}[5m])
   )
 
+# It is NaN for a site that did not run in the window.
 99th percentile of a region's time, by run and site: |
   histogram_quantile(0.99, sum by (job, omptel_run_id, omp_site) (
     rate(omp_region_duration_seconds[5m])

@@ -32,7 +32,7 @@ const (
 	DriverCall   Type = 27 // a call by which an operation gave work to NVIDIA's driver
 	CuptiAttempt Type = 28 // what came of the attempt to use CUPTI
 	Range        Type = 29 // a range that the program has named, or without an endpoint a note on ranges
-	Item         Type = 30 // one thing that the thread's newest region maps, as the preloaded shim saw it
+	Item         Type = 30 // one thing that the thread's newest region maps, as libomptel-names.so saw it
 )
 
 // variantOf gives the type that a stored number means, where that is another.
@@ -425,7 +425,7 @@ func (f *RangeFields) Age() uint64    { return f[4] } // nanoseconds since it tr
 func (f *RangeFields) Count() uint64  { return f[5] }
 func (f *RangeFields) Again() bool    { return f[6] != 0 } // it only repeats the begin of an open range, which a ring may drop
 
-// ItemFields names the fields of one thing that the thread's newest region maps, as the preloaded shim saw it.
+// ItemFields names the fields of one thing that the thread's newest region maps, as libomptel-names.so saw it.
 type ItemFields Fields
 
 // Item returns the fields of a record whose type is Item.
@@ -433,5 +433,5 @@ func (r *Record) Item() *ItemFields { return (*ItemFields)(&r.Fields) }
 
 func (f *ItemFields) Host() uint64     { return f[0] }
 func (f *ItemFields) Bytes() uint64    { return f[1] }         // 0 for a pointer
-func (f *ItemFields) MapType() uint64  { return f[2] }         // libomptarget's lowest 16 bits, then one each for an item, a member and a stride; 0 only says that the shim saw the region
+func (f *ItemFields) MapType() uint64  { return f[2] }         // libomptarget's lowest 16 bits, then one each for an item, a member and a stride; 0 only says that this library saw the region
 func (f *ItemFields) Variable() uint32 { return uint32(f[3]) } // the site that names it

@@ -5,7 +5,6 @@ package live
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"runtime"
 	"time"
@@ -125,7 +124,7 @@ func (s *Session) keepToOneProcessor() {
 func (s *Session) Finish() Outcome {
 	close(s.exiting)
 	margin := min(s.FlushTimeout/10, 100*time.Millisecond)
-	timer := time.AfterFunc(s.FlushTimeout-margin, func() { s.cancel(errors.New("OMPTEL_FLUSH_TIMEOUT ran out")) })
+	timer := time.AfterFunc(s.FlushTimeout-margin, func() { s.cancel(flushTimeoutError{}) })
 	defer timer.Stop()
 	<-s.exported
 	if s.metrics != nil {
@@ -134,3 +133,9 @@ func (s *Session) Finish() Outcome {
 	<-s.stored
 	return s.outcome
 }
+
+// flushTimeoutError is a timeout to the transport too, which then says that the receiver does not answer.
+type flushTimeoutError struct{}
+
+func (flushTimeoutError) Error() string { return "OMPTEL_FLUSH_TIMEOUT ran out" }
+func (flushTimeoutError) Unwrap() error { return context.DeadlineExceeded }

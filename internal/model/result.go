@@ -65,11 +65,19 @@ func (r *Result) IsWholeButForPauses() bool {
 // LostEvents is how many events the recorder could not keep.
 func (r *Result) LostEvents() uint64 { return r.Lost + r.Late }
 
+// DroppedNote says what a full journal has dropped, or is "".
+func (r *Result) DroppedNote() string {
+	if r.DroppedTime == 0 {
+		return ""
+	}
+	return fmt.Sprintf("the first %s of the run were dropped at OMPTEL_MAX_SIZE; the %s from %s on are kept",
+		text.Duration(r.DroppedTime), text.Duration(r.End), r.Start.UTC().Format("2006-01-02 15:04:05 MST"))
+}
+
 // Losses describes what a process's trace lacks, apart from spans that never ended.
 func (r *Result) Losses() (losses []string) {
-	if r.DroppedTime > 0 {
-		losses = append(losses, fmt.Sprintf("the first %s of the run were dropped at OMPTEL_MAX_SIZE; the %s from %s on are kept",
-			text.Duration(r.DroppedTime), text.Duration(r.End), r.Start.UTC().Format("2006-01-02 15:04:05 MST")))
+	if note := r.DroppedNote(); note != "" {
+		losses = append(losses, note)
 	}
 	return append(losses, r.lossesInKeptPart()...)
 }

@@ -29,7 +29,7 @@ type keptReport struct {
 	}
 	Sites []struct {
 		Function, Kind string
-		Count          int
+		Kernels        int
 		H2D            h.Copies
 	}
 	Callers []struct{ Stack []h.Site }
@@ -50,8 +50,8 @@ func checkKeptPart(t *testing.T, dir string, steps int) keptReport {
 	r := h.Decode[keptReport](t, h.Must(t, dir, h.Omptel, "report", "-f", "json", "omptel-traces").Stdout)
 	counts, updated := map[string]int{}, 0
 	for _, site := range r.Sites {
-		if counts[site.Function+" "+site.Kind] = site.Count; site.Kind == "update" {
-			updated = site.H2D.Bytes
+		if counts[site.Function+" "+site.Kind] = site.Kernels; site.Kind == "update" {
+			counts["step update"], updated = site.H2D.Count, site.H2D.Bytes
 		}
 	}
 	kept, kernels, checks := counts["step update"], counts["step target"], counts["check target"]
@@ -94,9 +94,7 @@ func TestFullJournalKeepsItsNewestPart(t *testing.T) {
 		t.Error("the process's span does not say what is gone")
 	}
 	h.Contains(t, h.Must(t, dir, h.Omptel, "report", "-f", "html", "omptel-traces").Stdout, "were dropped at OMPTEL_MAX_SIZE")
-	if timeline := h.Must(t, dir, h.Omptel, "export", "-f", "perfetto", "omptel-traces").Stdout; strings.Contains(timeline, `"ts":-`) {
-		t.Error("the timeline has spans from before the kept part")
-	}
+	h.Contains(t, h.Must(t, dir, h.Omptel, "export", "-f", "perfetto", "omptel-traces").Stdout, "were dropped at OMPTEL_MAX_SIZE")
 
 	killed := t.TempDir()
 	ran := h.Run(t, killed, slices.Concat(smallRing, h.Traced("OMPTEL_STACKS=1", program, fmt.Sprint(steps), "kill"))...)

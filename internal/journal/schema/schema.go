@@ -175,9 +175,9 @@ var Records = []Record{
 			number("age", "uint64", "nanoseconds since it truly began"), number("count", "uint64", ""),
 			number("again", "bool", "it only repeats the begin of an open range, which a ring may drop"),
 		}},
-	{Type: 30, Name: "item", Doc: "one thing that the thread's newest region maps, as the preloaded shim saw it", Fields: []Field{
+	{Type: 30, Name: "item", Doc: "one thing that the thread's newest region maps, as libomptel-names.so saw it", Fields: []Field{
 		id("host", ""), number("bytes", "uint64", "0 for a pointer"),
-		{Name: "map_type", GoType: "uint64", Hex: true, Doc: "libomptarget's lowest 16 bits, then one each for an item, a member and a stride; 0 only says that the shim saw the region"},
+		{Name: "map_type", GoType: "uint64", Hex: true, Doc: "libomptarget's lowest 16 bits, then one each for an item, a member and a stride; 0 only says that this library saw the region"},
 		number("variable", "uint32", "the site that names it"),
 	}},
 }

@@ -38,7 +38,10 @@ type GapContext struct {
 
 func (r *Report) addGaps(a *analysis.Analysis, p *Process) {
 	if a.Gaps.Offloaded {
-		p.StartUp, p.Exit = a.Gaps.First, max(0, p.Duration-a.Gaps.Last)
+		p.Exit = max(0, p.Duration-a.Gaps.Last)
+		if p.DroppedTime == 0 {
+			p.StartUp = a.Gaps.First
+		}
 	}
 	known := paths{}
 	for _, found := range a.Gaps.All {
@@ -193,9 +196,12 @@ func (r *Report) GapTable(top int) (t *text.Table, more string) {
 		}
 		t.Rows = append(t.Rows, []string{g.After.site.Label(), text.Shorten(g.Before.site.Label(), 40), countCell(g.Count), time, timeCell(g.Longest), in})
 	}
-	if startUp, exit := r.edges(); startUp+exit > 0 {
-		t.Rows = append(t.Rows, []string{"(start-up)", "the first offload", "", timeCell(startUp), "", ""},
-			[]string{"the last offload", "(exit)", "", timeCell(exit), "", ""})
+	startUp, exit := r.edges()
+	if startUp > 0 {
+		t.Rows = append(t.Rows, []string{"(start-up)", "the first offload", "", timeCell(startUp), "", ""})
+	}
+	if startUp+exit > 0 {
+		t.Rows = append(t.Rows, []string{"the last offload", "(exit)", "", timeCell(exit), "", ""})
 	}
 	if n := len(r.Gaps) - len(firstRows(r.Gaps, top)); n > 0 {
 		more = text.Plural(n, "shorter gap") + "; --by gap --top 0 shows all."
