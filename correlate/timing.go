@@ -170,7 +170,9 @@ func (c *Correlator) placeWork(w deviceWork, s *pending) (start, end int64) {
 	start, end = w.clock.onHost(w.start), w.clock.onHost(w.end)
 	if w.end < w.start || start < s.Start-clockError || end > w.arrived+clockError {
 		s.awaited.flags |= model.Clamped
-		c.Clamped++
+		if !s.early && !s.orphan { // else the clock's readings of that time may have been dropped
+			c.Clamped++
+		}
 	}
 	start = max(min(start, w.arrived), s.Start)
 	return start, max(min(end, w.arrived), start)

@@ -4,6 +4,16 @@
 
 enum { ATTEMPTS = 5, QUICK_ENOUGH = 500 }; // nanoseconds
 
+// A ring drops old readings, and those that are left may be too close together to give the clock's
+// rate. So the first is kept for good, and another each time that the run has become twice as long.
+static bool is_to_be_kept(int device, uint64_t time) {
+  static uint64_t last_kept[MAX_DEVICES + 1]; // CUPTI's clock is that of device -1
+  uint64_t *last = &last_kept[device + 1];
+  if (!ring_present_period() || time < 2 * __atomic_load_n(last, __ATOMIC_RELAXED)) return false;
+  __atomic_store_n(last, time, __ATOMIC_RELAXED); // orders no other memory
+  return true;
+}
+
 void device_clock_record(int device, uint64_t (*read)(void *), void *argument) {
   uint64_t best = UINT64_MAX, device_time = 0, time = 0;
   for (int attempt = 0; attempt < ATTEMPTS && best > QUICK_ENOUGH; attempt++) {
@@ -15,5 +25,8 @@ void device_clock_record(int device, uint64_t (*read)(void *), void *argument) {
     time = before + took / 2;
   }
   struct thread *t = thread_for(false);
-  if (t) record(t, INSTANT, CLOCK_RECORD(.device = device, .device_time = device_time, .time = time));
+  if (t && is_to_be_kept(device, time))
+    process_record(INSTANT, CLOCK_RECORD(.device = device, .device_time = device_time, .time = time));
+  else if (t)
+    record(t, INSTANT, CLOCK_RECORD(.device = device, .device_time = device_time, .time = time));
 }

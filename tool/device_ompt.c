@@ -21,6 +21,7 @@ struct ompt_device {
   bool stopped;
   uint64_t started;
   _Atomic uint64_t last_reading; // of the clock; the runtime's threads read it too
+  _Atomic uint32_t reading_period; // of a ring, at that reading
 };
 
 struct buffer {
@@ -48,6 +49,7 @@ static uint64_t bits_of(double value) {
 // those are too coarse to align the clocks, but they give the rate of the device's.
 static void calibrate(struct ompt_device *d) {
   d->last_reading = journal_now();
+  d->reading_period = ring_present_period();
   if (d->call.get_device_time) {
     device_clock_record(d->device, d->call.get_device_time, d->handle);
     return;
@@ -62,9 +64,10 @@ static void calibrate(struct ompt_device *d) {
 
 // Readers extrapolate from the newest reading. That is exact enough over half of
 // the time that the readings so far span, and a poll follows within a second.
+// A ring may have dropped the readings of earlier periods.
 static bool needs_reading(struct ompt_device *d) {
   uint64_t last = d->last_reading;
-  return !last || journal_now() - last > (last - d->started) / 2;
+  return !last || d->reading_period != ring_present_period() || journal_now() - last > (last - d->started) / 2;
 }
 
 static void on_buffer_request(int device, void **buffer, size_t *bytes) {

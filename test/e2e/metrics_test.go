@@ -192,6 +192,16 @@ func TestNeitherReceiverHoldsUpTheOther(t *testing.T) {
 		h.Contains(t, exit(), "the last metrics were not sent", "does not answer", "trace written and exported; the overview")
 		checkSameAsLater(t, dir, &traces)
 	})
+	t.Run("metrics begin to hang", func(t *testing.T) {
+		t.Parallel()
+		var r receiver
+		_, exit := startMetered(t, t.TempDir(), metricsEndpointIs+r.url(t, "http"), "OMPTEL_FLUSH_TIMEOUT=1s", h.Build(t, metered))
+		h.Eventually(t, "two exports", func() bool { return r.count() > 1 })
+		r.status.Store(-1)
+		if said := exit(); strings.Contains(said, "metrics sent") || strings.Contains(said, "https://") {
+			t.Errorf("a receiver that only hangs: %s", said)
+		}
+	})
 	t.Run("traces hang", func(t *testing.T) {
 		t.Parallel()
 		var r receiver
