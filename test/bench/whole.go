@@ -43,5 +43,6 @@ func (b *bench) liveExport() {
 		b.atMost(fmt.Sprintf("Live export, start to exit of a run of %.1f s. %s", seconds, titles[c.workload]), "%.3f ×", runs.spread(wallRatio), c.target)
 		runs = b.compare(c.rounds, b.metrics, b.live, b.work, c.workload, fmt.Sprint(c.regions))
 		b.atMost("Metrics alone, sent every second, against that live export", "%.3f ×", runs.spread(wallRatio), 1)
+		b.atMost("The same in CPU time", "%.3f ×", runs.spread(func(metrics, live sample) float64 { return metrics.cpu.Seconds() / live.cpu.Seconds() }), 1)
 	}
 }
