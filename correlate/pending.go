@@ -19,7 +19,7 @@ type pending struct {
 	after    origin   // of its gap
 	within   *opening // the range that it lies in
 	hidden   bool     // it is a part of another operation, and is not handed on
-	early    bool     // it began in the lead-in, or its region did; see lead_in.go
+	early    bool     // it began in the lead-in; see lead_in.go
 
 	// Of an operation.
 	region  *pending

@@ -1,8 +1,6 @@
 package metrics
 
 import (
-	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -27,32 +25,26 @@ func FromEnvironment() (*Config, error) {
 	c := &Config{Endpoint: endpoint}
 	c.Interval = c.milliseconds("OTEL_METRIC_EXPORT_INTERVAL", time.Minute)
 	c.Timeout = c.milliseconds("OTEL_METRIC_EXPORT_TIMEOUT", 30*time.Second)
-	c.Exemplars = !strings.EqualFold(getenv("OTEL_METRICS_EXEMPLAR_FILTER"), "always_off")
+	c.Exemplars = !strings.EqualFold(otlp.Getenv("OTEL_METRICS_EXEMPLAR_FILTER"), "always_off")
 	c.isAlways("OTEL_EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE", "cumulative")
 	c.isAlways("OTEL_EXPORTER_OTLP_METRICS_DEFAULT_HISTOGRAM_AGGREGATION", "base2_exponential_bucket_histogram")
 	return c, nil
 }
 
-func getenv(name string) string { return strings.TrimSpace(os.Getenv(name)) }
-
 func (c *Config) milliseconds(variable string, fallback time.Duration) time.Duration {
-	value := getenv(variable)
+	value := otlp.Getenv(variable)
 	if n, err := strconv.ParseUint(value, 10, 40); err == nil && n > 0 {
 		return time.Duration(n) * time.Millisecond
 	}
 	if value != "" {
-		c.warn("%s=%s is not a number of milliseconds above 0; using %d", variable, text.Line(value), fallback.Milliseconds())
+		c.Warn("%s=%s is not a number of milliseconds above 0; using %d", variable, text.Line(value), fallback.Milliseconds())
 	}
 	return fallback
 }
 
 // isAlways is for a setting of which omptel offers only one value.
 func (c *Config) isAlways(variable, only string) {
-	if value := getenv(variable); value != "" && !strings.EqualFold(value, only) {
-		c.warn("%s=%s is ignored; omptel always uses %s", variable, text.Line(value), only)
+	if value := otlp.Getenv(variable); value != "" && !strings.EqualFold(value, only) {
+		c.Warn("%s=%s is ignored; omptel always uses %s", variable, text.Line(value), only)
 	}
-}
-
-func (c *Config) warn(format string, args ...any) {
-	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
 }

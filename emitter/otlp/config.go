@@ -87,12 +87,13 @@ func MetricsFromEnvironment() (*Endpoint, error) {
 	return metrics.endpoint("")
 }
 
-func getenv(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+// Getenv returns a variable without the spaces around it.
+func Getenv(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 
 const variablePrefix = "OTEL_EXPORTER_OTLP_"
 
 // hasOwn reports whether an exporter's variable is set in its form for this signal.
-func (s *signal) hasOwn(name string) bool { return getenv(variablePrefix+s.name+"_"+name) != "" }
+func (s *signal) hasOwn(name string) bool { return Getenv(variablePrefix+s.name+"_"+name) != "" }
 
 // variable is the form of an exporter's variable that counts: the signal's own, or else the general one.
 func (s *signal) variable(name string) string {
@@ -102,7 +103,7 @@ func (s *signal) variable(name string) string {
 	return variablePrefix + name
 }
 
-func (s *signal) setting(name string) string { return getenv(s.variable(name)) }
+func (s *signal) setting(name string) string { return Getenv(s.variable(name)) }
 
 func (s *signal) localAddress() string {
 	if strings.EqualFold(s.setting("PROTOCOL"), protocolGRPC) {
@@ -139,17 +140,17 @@ func (s *signal) endpoint(address string) (*Endpoint, error) {
 func (s *signal) exporterVariable() string { return "OTEL_" + s.name + "_EXPORTER" }
 
 func (s *signal) exporters() []string {
-	return strings.FieldsFunc(strings.ToLower(getenv(s.exporterVariable())), func(r rune) bool { return r == ',' || r == ' ' })
+	return strings.FieldsFunc(strings.ToLower(Getenv(s.exporterVariable())), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
 func (s *signal) checkEnabled() error {
 	switch exporters := s.exporters(); {
-	case strings.EqualFold(getenv("OTEL_SDK_DISABLED"), "true"):
+	case strings.EqualFold(Getenv("OTEL_SDK_DISABLED"), "true"):
 		return fmt.Errorf("%w by OTEL_SDK_DISABLED", ErrDisabled)
 	case slices.Contains(exporters, "none"):
 		return fmt.Errorf("%w by %s", ErrDisabled, s.exporterVariable())
 	case len(exporters) > 0 && !slices.Contains(exporters, "otlp"):
-		return fmt.Errorf("%s=%s is not otlp or none", s.exporterVariable(), getenv(s.exporterVariable()))
+		return fmt.Errorf("%s=%s is not otlp or none", s.exporterVariable(), Getenv(s.exporterVariable()))
 	}
 	return nil
 }
@@ -212,14 +213,14 @@ func (e *Endpoint) parseHeaders() error {
 func (e *Endpoint) parseTuning() {
 	compression := strings.ToLower(e.signal.setting("COMPRESSION"))
 	if e.gzip = compression == "gzip"; !e.gzip && compression != "none" && compression != "" {
-		e.warn("%s=%s is not gzip or none; using none", e.signal.variable("COMPRESSION"), text.Line(compression))
+		e.Warn("%s=%s is not gzip or none; using none", e.signal.variable("COMPRESSION"), text.Line(compression))
 	}
 	const defaultTimeout = 10000
 	timeout := cmp.Or(e.signal.setting("TIMEOUT"), strconv.Itoa(defaultTimeout))
 	milliseconds, err := strconv.ParseUint(timeout, 10, 32)
 	if err != nil {
 		milliseconds = defaultTimeout
-		e.warn("%s=%s is not a number of milliseconds; using %d", e.signal.variable("TIMEOUT"), text.Line(timeout), milliseconds)
+		e.Warn("%s=%s is not a number of milliseconds; using %d", e.signal.variable("TIMEOUT"), text.Line(timeout), milliseconds)
 	}
 	e.timeout = time.Duration(milliseconds) * time.Millisecond
 }
@@ -230,11 +231,12 @@ func (e *Endpoint) warnOfClearText() {
 	ip := net.ParseIP(host)
 	local := strings.EqualFold(host, "localhost") || host == "" || ip.IsLoopback() || ip.IsUnspecified()
 	if len(e.headers) > 0 && e.url.Scheme == "http" && !local && !strings.EqualFold(e.signal.setting("INSECURE"), "true") {
-		e.warn("the OTLP endpoint has no scheme, so its headers or password go to %s in clear text; begin it with https://, or with http:// if that is meant", e.url.Host)
+		e.Warn("the OTLP endpoint has no scheme, so its headers or password go to %s in clear text; begin it with https://, or with http:// if that is meant", e.url.Host)
 	}
 }
 
-func (e *Endpoint) warn(format string, args ...any) {
+// Warn adds to Warnings.
+func (e *Endpoint) Warn(format string, args ...any) {
 	e.Warnings = append(e.Warnings, fmt.Sprintf(format, args...))
 }
 

@@ -131,12 +131,13 @@ func (a *app) exportRest(ctx context.Context, t *tracing, inputs []input) {
 		return
 	}
 	// A process that tried has told the user what it did not send, and why.
-	someTried, allTried, all := false, true, slices.Clone(inputs)
+	someTried, allTried, someDropped, all := false, true, false, slices.Clone(inputs)
 	// The library warns of a bad address, where it exports. A rank's closing line is the library's too.
 	ui, badUI := settings.UI("")
 	inputs = slices.DeleteFunc(inputs, func(in input) bool {
 		status := statusOf(in.Path)
 		someTried, allTried = someTried || status.ExportTried, allTried && status.ExportTried
+		someDropped = someDropped || !status.Exported && status.HasDropped()
 		return status.Exported
 	})
 	if len(inputs) == 0 {
@@ -161,7 +162,7 @@ func (a *app) exportRest(ctx context.Context, t *tracing, inputs []input) {
 	advice := fmt.Sprintf("to send them all: omptel export --run %s %s", text.ShellWord(inputs[0].run.ID), text.ShellWord(t.folder))
 	switch {
 	case err == nil && accepted == 0: // the sampler left everything out
-	case err == nil && someTried && !slices.ContainsFunc(inputs, func(in input) bool { return statusOf(in.Path).HasDropped() }):
+	case err == nil && someTried && !someDropped:
 		a.say("sent the rest to %s, which now has the whole trace", to)
 	case err == nil:
 		a.say("sent %s to %s", text.Plural(accepted, "span"), to)

@@ -143,6 +143,9 @@ type Status struct {
 	cells, wholeFrom, keptFrom int64
 }
 
+// LostEvents is how many events the recorder could not keep.
+func (s Status) LostEvents() uint64 { return s.Lost + s.Late }
+
 // Status reads the header's counters as they are now.
 func (f *File) Status() Status {
 	var s Status

@@ -35,10 +35,7 @@ func (s *Session) ExportingMetrics() bool { return s.metrics != nil }
 func (s *Session) SentMetrics() bool { return s.metrics != nil && s.metrics.sent }
 
 func (s *Session) startMetrics(ctx context.Context, config *metrics.Config, j *pipeline.Journal) {
-	lostEvents := func() uint64 {
-		status := j.File.Status()
-		return status.Lost + status.Late
-	}
+	lostEvents := func() uint64 { return j.File.Status().LostEvents() }
 	meter := metrics.NewMeter(j.Process, metrics.Recording{Now: s.Now, LostEvents: lostEvents})
 	s.metrics = &metricsExport{config: config, meter: meter, done: make(chan struct{})}
 	// A Journal is for one goroutine. The copy shares the file and the sites, so no debug information is read twice.

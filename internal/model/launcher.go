@@ -162,7 +162,7 @@ func slurmStep(facts journal.Facts) string {
 
 // parent names the process that started the rank.
 func parent(facts journal.Facts) string {
-	return shortHost(facts.Text("host")) + "-" + facts.Text("launcher") + digest(facts.Text("pid_space"))
+	return ShortHost(facts.Text("host")) + "-" + facts.Text("launcher") + digest(facts.Text("pid_space"))
 }
 
 func onOneNode(facts journal.Facts, localSize, size string) bool {

@@ -65,10 +65,11 @@ func (p *Process) Family() string {
 // NewRunID names a run after its first process. The nonce is random text that
 // tells containers apart; journals of older versions have none.
 func NewRunID(start time.Time, host, pid, nonce string) string {
-	return fmt.Sprintf("%s-%s-%s%s", start.UTC().Format("20060102-150405"), shortHost(host), pid, prefixed("-", nonce))
+	return fmt.Sprintf("%s-%s-%s%s", start.UTC().Format("20060102-150405"), ShortHost(host), pid, prefixed("-", nonce))
 }
 
-func shortHost(host string) string {
+// ShortHost is a host's name without its domain, as run ids and the names of journals have it.
+func ShortHost(host string) string {
 	host, _, _ = strings.Cut(host, ".")
 	return host
 }

@@ -62,9 +62,6 @@ func (r *Result) IsWholeButForPauses() bool {
 	return r.Complete() && !r.FinalizedEarly && len(r.Losses()) == 0
 }
 
-// LostEvents is how many events the recorder could not keep.
-func (r *Result) LostEvents() uint64 { return r.Lost + r.Late }
-
 // DroppedNote says what a full journal has dropped, or is "".
 func (r *Result) DroppedNote() string {
 	if r.DroppedTime == 0 {

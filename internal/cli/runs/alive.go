@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"omptel/internal/journal"
+	"omptel/internal/model"
 )
 
 // Command identifies an omptel run on any machine and in any container.
@@ -25,7 +26,7 @@ type Command struct {
 }
 
 func thisCommand() *Command {
-	return &Command{thisHost(), pidSpace(), fmt.Sprintf("%d-%s", os.Getpid(), startTime(os.Getpid()))}
+	return &Command{thisHost(), thisPIDSpace(), fmt.Sprintf("%d-%s", os.Getpid(), startTime(os.Getpid()))}
 }
 
 // life is what is known of whether a run's processes have ended.
@@ -91,9 +92,7 @@ func (o *Outcome) life() life {
 	l, who := life{end: o.End}, "the omptel run of "+o.subject()
 	by := cmp.Or(o.By, new(Command))
 	switch {
-	case by.PIDSpace == thisPIDSpace() && isAlive(by.Process):
-		l.alive = who
-	case errors.Is(o.lockError, unix.EWOULDBLOCK):
+	case by.PIDSpace == thisPIDSpace() && isAlive(by.Process), errors.Is(o.lockError, unix.EWOULDBLOCK):
 		l.alive = who
 	case !o.End.IsZero(), by.PIDSpace == thisPIDSpace():
 	case o.lockError != nil:
@@ -121,10 +120,7 @@ func (r *Run) lifeOfFirstRelease() life {
 
 var thisPIDSpace = sync.OnceValue(pidSpace)
 
-func shortHost() string {
-	host, _, _ := strings.Cut(thisHost(), ".")
-	return host
-}
+func shortHost() string { return model.ShortHost(thisHost()) }
 
 // isThisMachine reports whether a process would have its locks in this kernel. Containers share
 // the boot id at the head of a pid space, and machines may share a name.

@@ -16,7 +16,7 @@ import (
 // from the facts that tool/journal_facts.c would record, for the case that the program leaves no journal.
 func NewRankOutcome(program string) *Outcome {
 	host, _ := os.Hostname()
-	facts := []string{"host=" + host, "launcher=" + launcher(), "pid_space=" + pidSpace(), "slurm_shell=0"}
+	facts := []string{"host=" + host, "launcher=" + launcher(), "pid_space=" + thisPIDSpace(), "slurm_shell=0"}
 	self := model.NewProcess("", append(facts, os.Environ()...))
 	o := NewOutcome(self.Run, program)
 	o.Rank = &self.Rank
