@@ -13,13 +13,17 @@ LIBRARY_FLAGS := \"-Wl,-T,$(CURDIR)/build/late-start.ld\" \"-Wl,--version-script
 	-Wl,--wrap=sigaction -Wl,--wrap=pthread_create -Wl,-z,nodelete -static-libgcc
 # Only GNU ld links with that script. Coming last, this overrides a choice in CC or LDFLAGS.
 GNU_LD := -fuse-ld=bfd
+comma := ,
 GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 
 .PHONY: all demo test lint unit mock-cuda lit e2e gate jaeger test-jaeger opensearch test-opensearch \
 	prometheus test-prometheus bench gpu-bundle test-bundle install package test-install clean
 .DELETE_ON_ERROR:
 
-all: $(DIST)/lib/libomptel.so $(DIST)/lib/libomptel-names.so $(DIST)/lib/libomptel-link.so $(DIST)/lib/libomptel-ranges.so $(DIST)/bin/omptel
+SHIMS := $(patsubst %,$(DIST)/lib/libomptel-%.so,names link ranges exit)
+PRELOAD_FOLDER := $(DIST)/lib/omptel/before-libasan.so
+
+all: $(DIST)/lib/libomptel.so $(SHIMS) $(PRELOAD_FOLDER) $(DIST)/bin/omptel
 
 # The old file goes first, because Go does not notice a changed linker script.
 $(DIST)/lib/libomptel.so: $(SOURCES)
@@ -33,9 +37,14 @@ $(DIST)/lib/libomptel.so: $(SOURCES)
 $(DIST)/lib/libomptel-names.so: $(wildcard tool/names/*) tool/names_shim.h
 $(DIST)/lib/libomptel-link.so: tool/link/link.c
 $(DIST)/lib/libomptel-ranges.so: tool/ranges/ranges.c tool/range_shim.h
-$(DIST)/lib/libomptel-names.so $(DIST)/lib/libomptel-link.so $(DIST)/lib/libomptel-ranges.so:
+$(DIST)/lib/libomptel-exit.so: tool/exit/exit.c tool/exit_shim.h
+$(SHIMS):
 	@mkdir -p $(@D)
-	$(CC) -O2 -foptimize-sibling-calls -fno-stack-protector -Wall -Wextra -Werror -shared -fPIC -s $(filter %.c,$^) -o $@ $(LDFLAGS) -ldl -pthread
+	$(CC) -O2 -foptimize-sibling-calls -fno-stack-protector -Wall -Wextra -Werror -shared -fPIC -s $(filter %.c,$^) \
+		$(patsubst %,-Wl$(comma)--version-script=%,$(filter %.map,$^)) -o $@ $(LDFLAGS) -ldl -pthread
+
+$(PRELOAD_FOLDER): $(SHIMS) scripts/preload-folder
+	CC="$(CC)" scripts/preload-folder $(DIST)/lib
 
 # cmd/omptel/inherited.go explains the tag and -checklinkname.
 $(DIST)/bin/omptel: $(SOURCES)
@@ -50,7 +59,7 @@ demo:
 	@scripts/setup demo
 	@$(MAKE) --no-print-directory all $(DIST)/examples/heat $(DIST)/examples/heat_tuned
 	@rm -rf $(DIST)/demo
-	$(DIST)/bin/omptel run -o $(DIST)/demo --names -- $(DIST)/examples/heat
+	$(DIST)/bin/omptel run -o $(DIST)/demo -- $(DIST)/examples/heat
 	$(DIST)/bin/omptel report $(DIST)/demo --format html -o $(DIST)/demo/report.html
 
 test:

@@ -144,6 +144,7 @@ func (c *Correlator) Add(r *journal.Record) {
 		c.abandon(t, r.Time)
 		t.stacks = nil // what was lost may have given the numbers to other stacks
 		c.idle.interrupt()
+		c.emit(c.begin(model.Damaged, r))
 	default:
 		c.processRecord(r)
 	}

@@ -42,7 +42,7 @@ func (c *Correlator) beginHost(key hostKey, r *journal.Record, site uint32, pare
 	c.endHost(key, r.Time, model.Unfinished)
 	s := c.begin(key.kind, r)
 	s.site, s.Parent = site, parent
-	s.lieIn(within)
+	c.lieIn(s, within)
 	c.hostSpans[key] = s
 	return s
 }

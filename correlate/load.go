@@ -11,7 +11,7 @@ type loading struct {
 	span *pending
 	site uint32 // that call's, once an operation has shown it
 
-	reads          uint64   // copies from the device so far
+	hasRead        bool     // from the device
 	table          *pending // the allocation for indirect calls
 	hasEnvironment bool
 }

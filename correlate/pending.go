@@ -138,6 +138,10 @@ func (c *Correlator) resolveSites(s *pending) {
 		if s.Block = &s.block.Block; s.Kind == model.Alloc {
 			s.Block.Key, s.Block.Variable, s.Block.Range = s.Key, s.Variable, s.Range
 			s.Block.Mapping = c.catalog.Mapping(s.Key, s.Variable)
+			s.Block.OwnKey, s.Block.OwnMapping = c.catalog.OwnKey(s.site, s.Key), s.Block.Mapping
+			if s.Block.OwnKey != s.Key {
+				s.Block.OwnMapping = c.catalog.Mapping(s.Block.OwnKey, s.Variable)
+			}
 		}
 	}
 }

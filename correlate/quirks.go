@@ -55,6 +55,7 @@ func (c *Correlator) settleKernels() {
 func (c *Correlator) noteHostNumber(number int32) {
 	if len(c.devices.initialized) > 0 && !c.devices.has(number) {
 		c.quirks.numbersHostApart = true
+		c.DeviceCount = max(c.DeviceCount, int(number))
 	}
 }
 
@@ -127,29 +128,30 @@ func recogniseMemset(s *pending, site *source.Site) {
 // pinned host memory as an allocation on the device.
 func isPinnedAlloc(site *source.Site) bool { return site.Routine == "llvm_omp_target_alloc_host" }
 
-// setsUpImage reports whether an operation that follows a load is LLVM's own. It
-// reads the address of each indirect function. From 22 it writes those to a table
-// on a GPU, and then the device's environment. If a copying routine needed the
-// image, only the environment can be told from that routine's copies.
+// setsUpImage reports whether an operation that follows a load, inside the same call, is LLVM's own.
+// That reads the addresses of indirect and virtual functions. From 22 on a GPU it writes those to a
+// table, and last the device's environment. What the call was made for comes after all that.
 func (c *Correlator) setsUpImage(l *loading, s *pending) bool {
-	const environmentBytes, entryBytes, fewBytes = 48, 16, 64
-	routine := c.catalog.Site(s.site).Routine
+	const largestEnvironment = 256
+	underWay := c.devices.asynchronous(s.Device) && !l.hasEnvironment
+	copiesToo := strings.HasPrefix(c.catalog.Site(s.site).Routine, "omp_target_mem")
 	switch {
-	case s.Kind == model.Alloc && l.table == nil && l.reads > 0 && s.Bytes == l.reads*entryBytes && !l.hasEnvironment:
+	case s.Kind == model.Alloc && underWay && l.hasRead && l.table == nil:
 		l.table, s.referenced = s, true
-	case s.Kind != model.Copy || s.Direction == model.DeviceToDevice || s.variable != 0 || c.blocks.get(side{s.Device, s.Address}) != nil:
-		return false
-	case s.Direction == model.HostToDevice && !c.devices.asynchronous(s.Device):
-		return false
-	case l.table != nil && s.Address == l.table.Address:
-	case s.Direction == model.HostToDevice && s.Bytes == environmentBytes && !l.hasEnvironment:
-		l.hasEnvironment = true
-	case s.Bytes > fewBytes || strings.HasPrefix(routine, "omp_target_mem"):
+		return true
+	case s.Kind != model.Copy || s.variable != 0 || c.blocks.holder(side{s.Device, s.Address}) != nil:
 		return false
 	case s.Direction == model.DeviceToHost:
-		l.reads++
+		l.hasRead = true
+		return underWay || !copiesToo
+	case s.Direction != model.HostToDevice || !underWay:
+		return false
+	case l.table != nil && s.Address == l.table.Address:
+		return true
 	}
-	return true
+	// An image may have no environment, and a copying routine's own copy then comes in its place.
+	l.hasEnvironment = true
+	return !copiesToo || s.Bytes <= largestEnvironment
 }
 
 // isPartOfMemset is for LLVM after 22, which may carry out a memset by a copy, and reports both.

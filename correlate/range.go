@@ -26,9 +26,15 @@ type opening struct {
 	thread         *thread
 	earlier, later *opening
 
+	// The path changes when a range around it ends first; see pathNow.
+	outerPath *model.Range
+	pathSince int64
+	crossings uint64 // their count when the path was last checked
+
 	started bool // by a start, so it need not nest as a push does
 	nested  bool // its parent was open on its thread when it began, and not only inherited
 	ended   bool
+	endTime int64
 	// lastSeen is the latest time at which a record showed it open; see leaveOutDoubtfulRanges.
 	lastSeen int64
 	// holds counts the target tasks and inner ranges for which its span waits, so that it follows theirs.
@@ -40,6 +46,7 @@ type ranges struct {
 	open       map[uint64]*opening // by the recorder's id
 	unsent     map[uint64]*opening // by the span's id
 	references recent[*opening]    // ended ranges, tasks and parallel regions
+	crossings  uint64              // how many have ended while a later one of their thread was open
 	earlyEnds  recent[bool]        // that came before their begins, by another thread's clock
 }
 
@@ -125,10 +132,10 @@ func (c *Correlator) beginRange(t *thread, r *journal.Record) {
 	if in, ok := c.tasks.get(fields.Task()); ok {
 		s.Parent = in.holder()
 	}
-	s.lieIn(o.parent)
+	c.lieIn(s, o.parent)
 	o.parent.hold()
 	o.link(t)
-	o.path = all.paths.intern(s.Range, name, &c.Ranges)
+	o.path, o.outerPath = all.paths.intern(s.Range, name, &c.Ranges), s.Range
 	s.Range = o.path
 	all.open[fields.ID()], all.unsent[o.id] = o, o
 	if _, ended := all.earlyEnds.get(fields.ID()); ended {
@@ -153,6 +160,32 @@ func (o *opening) nestIn(outer *opening, t *thread, name string) {
 
 func (o *opening) hasOutlivedParent() bool { return o.nested && o.parent != nil && o.parent.ended }
 
+// pathNow returns the path of work that begins in a range now, or nil for no range. It leaves
+// out the ranges of its thread that have ended around it, which must not be charged that work.
+func (c *Correlator) pathNow(o *opening) *model.Range {
+	if o == nil {
+		return nil
+	}
+	if o.ended || o.crossings == c.ranges.crossings {
+		return o.path
+	}
+	o.crossings = c.ranges.crossings
+	inner, since := o, o.pathSince
+	for inner.hasOutlivedParent() {
+		inner = inner.parent
+		since = max(since, inner.endTime)
+	}
+	if outerPath := c.pathNow(inner.parent); outerPath != o.outerPath {
+		if inner.parent != nil {
+			since = max(since, inner.parent.pathSince)
+		}
+		o.path, o.outerPath, o.pathSince = c.ranges.paths.intern(outerPath, o.path.Name, &c.Ranges), outerPath, since
+		detail := c.detail(o.span)
+		detail.Moves = append(detail.Moves, model.Move{Time: since, To: o.path})
+	}
+	return o.path
+}
+
 func (c *Correlator) rangeEnd(id uint64, end int64, step journal.Step) {
 	switch o := c.ranges.open[id]; {
 	case o == nil && step == journal.StepStart:
@@ -169,9 +202,12 @@ func (c *Correlator) rangeEnd(id uint64, end int64, step journal.Step) {
 func (c *Correlator) endRange(id uint64, o *opening, end int64, flags model.Flags) {
 	delete(c.ranges.open, id)
 	c.refer(id, o)
-	o.ended, o.span.End = true, end
-	if o.span.Flags |= flags; o.later != nil {
+	c.pathNow(o)
+	o.ended, o.endTime, o.span.End = true, end, end
+	o.span.Flags |= flags
+	if o.later != nil {
 		o.span.Flags |= model.Crossing
+		c.ranges.crossings++
 	}
 	o.unlink()
 	c.emitIfFree(o)
@@ -234,11 +270,11 @@ func (c *Correlator) releaseRange(t *task) {
 
 // lieIn puts a span into a range, which may be nil. Of that range and the host's
 // construct that is the span's Parent so far, the one that began later is the inner one.
-func (s *pending) lieIn(o *opening) {
+func (c *Correlator) lieIn(s *pending, o *opening) {
 	if o == nil {
 		return
 	}
-	s.within, s.Range, s.Parent = o, o.path, max(s.Parent, o.id)
+	s.within, s.Range, s.Parent = o, c.pathNow(o), max(s.Parent, o.id)
 	o.lastSeen = max(o.lastSeen, s.Start)
 	if s.Kind != model.NamedRange {
 		o.occupy()

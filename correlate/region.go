@@ -48,13 +48,17 @@ func (c *Correlator) target(t *thread, r *journal.Record) {
 func (c *Correlator) item(t *thread, r *journal.ItemFields) {
 	const most = 1 << 16
 	s := t.top()
-	if s == nil || !s.Kind.IsRegion() || len(s.Items) >= most {
+	if s == nil || !s.Kind.IsRegion() {
+		return
+	}
+	if parts := r.MapperParts(); parts > 0 {
+		c.detail(s).MapperParts = parts
 		return
 	}
 	if s.Items == nil {
 		c.detail(s).Items = []model.Item{}
 	}
-	if r.MapType() != 0 {
+	if r.MapType() != 0 && len(s.Items) < most {
 		s.Items = append(s.Items, model.Item{Host: r.Host(), Bytes: r.Bytes(), Type: model.MapType(r.MapType()), Variable: c.catalog.Variable(r.Variable(), r.Host())})
 	}
 }

@@ -25,8 +25,9 @@ type task struct {
 	span       uint64 // its own, once it has one
 	invisible  bool   // it is the runtime's, or a part of a kernel
 
-	within     *opening // the range in which it was made
-	holdsRange bool     // the span of that range waits for it
+	within     *opening     // the range in which it was made
+	path       *model.Range // and that range's path then, if it is a target task
+	holdsRange bool         // the span of that range waits for it
 }
 
 func (t *task) isTarget() bool { return t.flags&ompt.TaskTarget != 0 }
@@ -58,7 +59,7 @@ func (c *Correlator) createTask(t *thread, r *journal.Record) {
 	}
 	t.hasDeferred = t.hasDeferred || made.isTarget()
 	if made.within = t.within; made.isTarget() {
-		made.holdsRange = made.within != nil
+		made.holdsRange, made.path = made.within != nil, c.pathNow(made.within)
 		made.within.hold()
 	} else if c.ranges.open != nil {
 		c.resolve(parentID) // keeps it among the recent ones
@@ -94,9 +95,10 @@ func (c *Correlator) forget(id uint64) {
 func (c *Correlator) inheritFromTask(s *pending, t *thread) *task {
 	in := c.takeFromTask(s, t)
 	if in != nil && in.isTarget() {
-		s.lieIn(in.within)
+		c.lieIn(s, in.within)
+		s.Range = in.path
 	} else {
-		s.lieIn(t.within)
+		c.lieIn(s, t.within)
 	}
 	return in
 }

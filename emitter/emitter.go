@@ -280,6 +280,7 @@ func (e *Emitter) offer(full *segment) *segment {
 	if len(full.items) > 0 {
 		e.index.segments++
 	}
+	e.selected += full.selectAncestors()
 	e.postponeVacant(full)
 	if done := e.budget.offer(full, e.sendSegment); done != nil {
 		next.items, done.items = done.items[:0], nil

@@ -2,6 +2,7 @@ package emitter
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"omptel/internal/analysis/totals"
 	"omptel/internal/model"
 	"omptel/internal/source"
+	"omptel/internal/text"
 )
 
 // sendEnding sends the process, its findings and its summaries ahead of all detail that
@@ -19,6 +21,7 @@ func (e *Emitter) sendEnding(p *model.Result) {
 	e.sendProcess(p)
 	e.sendFindings(p)
 	e.sendSummaries(p)
+	e.sendLimit(p)
 	e.sendIndexRoot(p)
 	e.sendDetailRoot()
 	e.writer.flush()
@@ -26,7 +29,8 @@ func (e *Emitter) sendEnding(p *model.Result) {
 	e.budget.release(e.sendSegment)
 	e.sendVacant()
 	e.sendPage()
-	e.sendNotes(p.Path)
+	e.sendSlowest()
+	e.sendExportRecord(p)
 }
 
 // sendSummaries draws the sites as a bar chart, the longest first.
@@ -69,9 +73,12 @@ func (e *Emitter) sendProcess(p *model.Result) {
 	a.Positive("omp.device_records.clamped", p.Clamped)
 	a.Flag("omp.damaged", len(p.Damage) > 0)
 	a.Text("omp.ending", ending(p))
-	d := draft{name: p.Program, trace: e.ids.overview, id: idProcess, end: p.End, attributes: a, problem: ending(p)}
-	if d.problem == "" && !p.Complete() {
-		d.problem = "has an incomplete trace"
+	d := draft{name: p.Program, trace: e.ids.overview, id: idProcess, end: p.End, attributes: a}
+	if p.View.Name != "" {
+		d.name += " (" + p.View.Name + ")"
+	}
+	if !p.Complete() && !p.IsRunning() {
+		d.problem = cmp.Or(ending(p), "has an incomplete trace")
 	}
 	if caller := e.ids.caller; !e.ids.linked {
 		d.parent = caller
@@ -81,10 +88,13 @@ func (e *Emitter) sendProcess(p *model.Result) {
 	e.writer.write(&d)
 }
 
-// ending says how a process ended, or is "" after a clean exit. Where that is
-// not known, the words must not depend on which machine exports.
+// ending says how a process ended, or is "" if it closed its journal, after which live export learns
+// no more. Where that is not known, the words must not depend on which machine exports.
 func ending(p *model.Result) string {
-	if fate := p.Fate; !p.Closed && fate.Signal == 0 && !fate.Exited && !fate.Running {
+	switch {
+	case p.Closed:
+		return ""
+	case p.Fate.Signal == 0 && !p.Fate.Running && !p.EndedByItself():
 		return "has recorded no clean exit"
 	}
 	return p.Ending()
@@ -131,18 +141,35 @@ func (e *Emitter) sendSummary(id uint64, start int64, row *totals.Row) {
 	e.writeUnder(partSummaries.id(), &d)
 }
 
-// sendNotes says what was left out, and leads to the slowest region if that is in a segment.
-func (e *Emitter) sendNotes(journalPath string) {
-	if omitted := e.total - e.budget.spent; omitted > 0 {
-		var a model.Attributes
-		a.Text("omp.kind", "summary")
-		a.Number("omp.spans.sent", int64(e.budget.spent))
-		a.Number("omp.spans.omitted", int64(omitted))
-		a.Text("omp.hint", "for all spans: omptel export --max-spans 0 "+journalName(journalPath))
-		e.writeUnder(idProcess, &draft{
-			name: "spans left out", id: e.selectionID("omitted"), start: partOmitted.start(), attributes: a,
-		})
+// sendLimit says that the process has more spans than its own limit. A later
+// export may add the rest to this overview, so the row says nothing that would then be false.
+func (e *Emitter) sendLimit(p *model.Result) {
+	limit, _ := p.Facts.Number("max_spans")
+	if limit <= 0 || int64(e.total) <= limit {
+		return
 	}
+	d := note("span limit", fmt.Sprintf("the process has %s, and an export sends up to %s unless asked for more; to send all: %s",
+		text.Plural(e.total, "span"), text.Count(uint64(limit)), command("export --max-spans 0", p)))
+	d.id, d.start = partLimit.id(), partLimit.start()
+	e.writeUnder(idProcess, &d)
+}
+
+// sendExportRecord says what this export left out, in a trace of its own.
+func (e *Emitter) sendExportRecord(p *model.Result) {
+	omitted := e.total - e.budget.spent
+	if omitted <= 0 {
+		return
+	}
+	d := note("partial export", "another export may have sent what this one left out; to send all: "+command("export --max-spans 0", p))
+	d.attributes.Number("omp.spans.sent", int64(e.budget.spent))
+	d.attributes.Number("omp.spans.omitted", int64(omitted))
+	d.id = e.selectionID("omitted")
+	d.trace, d.links = e.ids.derive(d.id), []otel.Link{e.link(e.ids.overview, idProcess, "overview")}
+	e.writer.write(&d)
+}
+
+// sendSlowest leads to the slowest region, if that is in a segment.
+func (e *Emitter) sendSlowest() {
 	var slowest *totals.Row
 	for _, row := range e.found.Totals.Rows {
 		if row.Key.Kind.IsRegion() && (slowest == nil || row.Slowest > slowest.Slowest) {

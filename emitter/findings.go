@@ -1,6 +1,7 @@
 package emitter
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"path/filepath"
@@ -21,18 +22,25 @@ func (e *Emitter) sendFindings(p *model.Result) {
 	p.Late = 0
 	var rows []draft
 	if how := ending(p); how != "" {
-		rows = append(rows, note(how, "omptel report "+journalName(p.Path)+" lists what was in flight"))
-		rows[0].problem = how
+		rows = append(rows, note(how, "to list what was in flight: "+command("report", p)))
+		if !p.IsRunning() {
+			rows[0].problem = how
+		}
+	}
+	if p.Closed && p.Fate.Signal != 0 { // live export has not seen this, so it must change no other row
+		d := note(p.Ending(), "")
+		d.problem, d.id = d.name, contentID(&d)
+		e.writeUnder(idProcess, &d)
 	}
 	advice := e.options.Advise(e.found, p)
 	for _, a := range advice[:min(len(advice), maxFindings)] {
 		rows = append(rows, finding(a))
 	}
 	if more := len(advice) - maxFindings; more > 0 {
-		rows = append(rows, note("more findings", fmt.Sprintf("%d more: omptel report --top 0 %s", more, journalName(p.Path))))
+		rows = append(rows, note("more findings", fmt.Sprintf("%d more: %s", more, command("report --top 0", p))))
 	}
 	if !p.IsWhole() || p.Unfinished > 0 {
-		rows = append(rows, note("findings may be missing", "a part of the run is not in the trace; omptel report "+journalName(p.Path)+" says which"))
+		rows = append(rows, note("findings may be missing", "a part of the run is not in the trace; to learn which: "+command("report", p)))
 	}
 
 	root := note("no waste worth fixing was found", "")
@@ -58,7 +66,12 @@ func note(name, hint string) draft {
 	return d
 }
 
-func journalName(path string) string { return text.ShellWord(text.Valid(filepath.Base(path))) }
+// command is for the end of a hint, and works in any folder. It names the journal where
+// that was written, if the journal says so, since a span must be the same in every export.
+func command(words string, p *model.Result) string {
+	path, _ := filepath.Abs(cmp.Or(p.Facts.Text("journal"), p.Path))
+	return "omptel " + words + p.View.Flags + " " + text.ShellWord(text.Valid(path))
+}
 
 // finding has no figures in its name, since Jaeger lists each name as an operation.
 // Nor does it have the attributes of a summary, which users add up.

@@ -35,12 +35,13 @@ type ids struct {
 
 func newIDs(p *model.Process) *ids {
 	facts := p.Facts
-	g := &ids{seed: sha256.Sum256(fmt.Appendf(nil, "%s\x00%d\x00%d", p.Host, p.PID, p.Start.UnixNano()))}
+	g := &ids{seed: sha256.Sum256(fmt.Appendf(nil, "%s\x00%d\x00%d%s", p.Host, p.PID, p.Start.UnixNano(), p.View.Key))}
 	carrier := propagation.MapCarrier{
 		"traceparent": strings.TrimSpace(facts.Text("TRACEPARENT")), "tracestate": facts.Text("TRACESTATE"),
 	}
 	g.caller = otel.SpanContextFromContext(propagation.TraceContext{}.Extract(context.Background(), carrier))
-	g.linked = p.Rank != model.NoRank // many ranks would swamp one trace
+	// Many ranks would swamp one trace, and a second view would double a process in it.
+	g.linked = p.Rank != model.NoRank || p.View.Key != ""
 	g.overview = g.derive(idProcess)
 	if g.caller.IsValid() && !g.linked {
 		g.overview = g.caller.TraceID()
@@ -53,6 +54,9 @@ func WayToOverview(p *model.Process, ui string) string {
 	overview, id := "the overview", newIDs(p).overview
 	if p.Rank != model.NoRank {
 		overview = fmt.Sprintf("rank %d's overview", p.Rank)
+	}
+	if p.View.Name != "" {
+		overview += " (" + p.View.Name + ")"
 	}
 	if ui == "" {
 		return fmt.Sprintf("%s is trace %s", overview, id)

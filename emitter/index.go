@@ -47,9 +47,8 @@ func (e *Emitter) sendIndexRoot(p *model.Result) {
 // run with other options then adds its own, and does not clash with this one.
 func (e *Emitter) selectionID(parts ...any) uint64 {
 	sum := fnv.New64a()
-	// This text must not change, or Jaeger would show a run that is exported again twice.
 	filter := e.options.Filter
-	_, _ = fmt.Fprintf(sum, "{%d {%d %d %v}} %v", e.options.MaxSpans, filter.From, filter.To, filter.Sites, parts)
+	_, _ = fmt.Fprintf(sum, "%d %d %d %q %q %v", e.options.MaxSpans, filter.From, filter.To, filter.Sites, filter.Ranges, parts)
 	return idSelection | sum.Sum64()>>8
 }
 

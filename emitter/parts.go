@@ -9,7 +9,7 @@ const (
 	partFindings part = iota
 	partSummaries
 	partSlowest
-	partOmitted
+	partLimit
 	partIndex
 	partDetail
 )

@@ -30,6 +30,7 @@ func NewResource(p *model.Process) *resource.Resource {
 	a.Text("process.executable.path", p.Executable)
 	a.Text("omp.runtime", fact("runtime"))
 	a.Text("omptel.run.id", p.Run)
+	a.Text("omptel.view", p.View.Name)
 	a.Text("batch.job.id", p.Job)
 	if p.Rank != model.NoRank {
 		a.Number("mpi.rank", int64(p.Rank))

@@ -55,6 +55,29 @@ func (s *segment) attributes() model.Attributes {
 	return a
 }
 
+// selectAncestors selects the spans around the selected ones, so that a span has the same parent
+// whatever the filter. It returns how many those are.
+func (s *segment) selectAncestors() (added int) {
+	if s.selected == len(s.items) || s.selected == 0 {
+		return 0
+	}
+	unselected := map[uint64]*item{}
+	for i := range s.items {
+		if it := &s.items[i]; !it.selected && it.Region == nil {
+			unselected[it.ID] = it
+		}
+	}
+	for i := range s.items {
+		for it := &s.items[i]; it.selected && unselected[it.Parent] != nil; added++ {
+			it = unselected[it.Parent]
+			it.selected = true
+			delete(unselected, it.ID)
+		}
+	}
+	s.selected += added
+	return added
+}
+
 // parents returns the selected spans under which others may hang.
 func (s *segment) parents() map[uint64]bool {
 	here := make(map[uint64]bool, len(s.items)/4)

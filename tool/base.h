@@ -3,7 +3,7 @@
 // The files form layers. Each calls only those above it, and no files call
 // each other in a circle; test/e2e/c_layers_test.go checks both.
 //
-//   plain names  utilities: guard, message, settings, rank, own_thread
+//   plain names  utilities: guard, message, settings, rank, own_thread, bus_error
 //   journal_*    writing the journal
 //   device_*     the devices' own times
 //   range_*      the ranges that the program names

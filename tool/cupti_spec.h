@@ -79,6 +79,8 @@ typedef struct {
 
 // The CUDA release of an answer of cuptiGetVersion, written as the driver writes it:
 // 12090 is 12.9. From 13.0 on the answer is the release, as in 130201. 0 if unknown.
+// The libraries of 12.0 and 12.1 both answer as 11.8's does, and only their soname tells them from that.
+enum { NV_CUDA_11_8 = 11080, NV_CUDA_12_0_OR_1 = 12001 };
 static inline int nv_cuda_release(uint32_t version) {
   static const int releases[] = {[13] = 11000, 11010, 11020, 11050, 11060, 11080, 12000, 12020,
                                  12030,        12040, 12050, 12060, 12070, 12080, 12090, 12090};

@@ -83,14 +83,17 @@ static void *search(int driver_major) {
   return library;
 }
 
-// The major version in a library's soname if that is newer than the driver's, or else 0.
 // The loader knows a loaded library by its soname, whatever its file is called.
+static bool has_major(void *library, int major) {
+  char name[48];
+  snprintf(name, sizeof name, "libcupti.so.%d", major);
+  return dlopen(name, RTLD_LAZY | RTLD_NOLOAD) == library;
+}
+
+// The major version in a library's soname if that is newer than the driver's, or else 0.
 static int newer_major(void *library, int driver_major) {
-  for (int major = driver_major + 1; major <= driver_major + MAJORS_AHEAD; major++) {
-    char name[48];
-    snprintf(name, sizeof name, "libcupti.so.%d", major);
-    if (dlopen(name, RTLD_LAZY | RTLD_NOLOAD) == library) return major;
-  }
+  for (int major = driver_major + 1; major <= driver_major + MAJORS_AHEAD; major++)
+    if (has_major(library, major)) return major;
   return 0;
 }
 
@@ -120,6 +123,7 @@ static int load(struct cupti *c) {
   c->version = newer_major(library, c->driver / 1000) * 1000;
   uint32_t version;
   if (!c->version && c->call.GetVersion && !c->call.GetVersion(&version)) c->version = nv_cuda_release(version);
+  if (c->version == NV_CUDA_11_8 && has_major(library, 12)) c->version = NV_CUDA_12_0_OR_1;
   // Within a major version a newer CUPTI mostly works, and says so where it does not.
   return c->version / 1000 > c->driver / 1000 ? CUPTI_TOO_NEW : CUPTI_USED;
 }

@@ -18,7 +18,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "bus_error.h"
 #include "device.h"
+#include "exit_shim.h"
 #include "go.h"
 #include "journal.h"
 #include "message.h"
@@ -50,7 +52,7 @@ static void store_sites(void) {
 
 static void close_and_export(void) {
   recorder_close();
-  bool asked = go_running && stored_site != sites_last();
+  bool asked = go_running && stored_site != sites_last() && !file_was_truncated();
   if (asked) export_outcome = go_request(REQUEST_FINISH, settings.flush_timeout);
   if (!forked) message_print_queue();
   if (asked && go_exporting) file_set_flag(FLAG_EXPORT_TRIED | (export_outcome == OUTCOME_EXPORTED ? FLAG_EXPORTED : 0));
@@ -61,10 +63,12 @@ static void close_and_export(void) {
 // finalizes them. They go on tracing, for the regions of the destructors.
 static void begin_exit(void *unused UNUSED) {
   exit_began = true;
+  latecomers_await();
   device_tracing_flush_for_exit();
   devices_flushed = true;
-  if (go_running) latecomers_keep_images();
+  sites_keep_images(); // a thread that is inside a kernel of the host plugin cannot be held
   store_sites();
+  latecomers_release_for_destructors();
 }
 
 // The runtime has let go of the program's images by now, so no region may begin.
@@ -78,6 +82,7 @@ static void before_teardown(int device) {
   store_sites();
   if (go_running && exports_live()) {
     process_record(INSTANT, STATE_RECORD(.state = STAGE_FINALIZED));
+    latecomers_count_as_late();
     close_and_export();
     closed_early = true;
   }
@@ -120,6 +125,7 @@ static void finish(void *unused UNUSED) {
     close_and_export();
   else if (!closed_early)
     return;
+  if (file_was_truncated()) return; // the recorder has said so
   uint64_t late = file_late_events();
   if (late)
     message(LOG_WARN, "%" PRIu64 " offload event%s came too late in the exit for the trace and its summaries",
@@ -145,6 +151,7 @@ __attribute__((destructor)) static void at_unload(void) {
 // before those of the runtime and of most static objects.
 static void first_offload(void) {
   __cxa_atexit(begin_exit, NULL, NULL);
+  bus_errors_arm();
   bool first_fork = forked && offloading_forks && __atomic_add_fetch(offloading_forks, 1, __ATOMIC_RELAXED) == 1;
   if (first_fork && go_exporting_metrics)
     message(LOG_WARN, "the metrics leave out forked processes, which cannot export; their traces are written");
@@ -171,12 +178,16 @@ static bool metrics_are_asked_for(void) {
   return variable_has("OTEL_METRICS_EXPORTER", "otlp") || (endpoint && endpoint[strspn(endpoint, " \t\r\n")]);
 }
 
+static void note_status(int status, void *unused UNUSED) { file_note_exit(status); }
+
 void exit_init(const char *runtime) {
   record_mode_hides_metrics = settings.mode == MODE_RECORD && metrics_are_asked_for();
   hard_pause_hides_events = goes_silent_after_hard_pause(runtime);
   on_first_offload = first_offload;
   on_device_teardown = before_teardown;
   watch_main_thread();
+  on_exit(note_status, NULL);
+  if (omptel_watch_exit) omptel_watch_exit(file_note_exit);
   void *shared = mmap(NULL, sizeof *offloading_forks, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared != MAP_FAILED) offloading_forks = shared;
 }

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bus_error.h"
 #include "go.h"
 #include "message.h"
 #include "own_thread.h"
@@ -25,6 +26,7 @@ static void *monitor(void *unused) {
   for (int confirmed = 0; confirmed < 2;) {
     usleep(100000);
     message_print_queue();
+    bus_errors_arm();
     confirmed = only_our_threads_remain() ? confirmed + 1 : 0;
   }
   exit(0);

@@ -11,6 +11,7 @@ void guard_enter(struct guard *g, pthread_mutex_t *lock) {
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &g->cancel_state);
   sigset_t all;
   sigfillset(&all);
+  sigdelset(&all, SIGBUS); // a section may write to the journal; see bus_error.c
   pthread_sigmask(SIG_SETMASK, &all, &g->mask);
   sigpending(&g->pending);
   if (lock) pthread_mutex_lock(lock);

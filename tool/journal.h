@@ -23,7 +23,7 @@ struct timespec deadline_in(uint64_t nanoseconds); // for sem_timedwait
 
 // journal_facts.c
 void facts_init(const char *runtime, unsigned version);
-char *facts_render(size_t *length); // the caller frees the result
+char *facts_render(const char *path, size_t *length); // the caller frees the result
 const char *program_name(void);
 
 // journal_file.c
@@ -36,6 +36,8 @@ void file_write_back(const struct slot *slot, uint64_t offset);
 void file_count_lost(bool late); // late: after the journal was closed
 uint64_t file_late_events(void);
 void file_set_flag(uint64_t flag);
+void file_note_exit(int status); // a signal handler may call it
+bool file_was_truncated(void);
 void file_after_fork(void);
 
 // journal_ring.c. Positions count cells.
@@ -54,6 +56,7 @@ INLINE uint32_t ring_present_period(void) { return __atomic_load_n(&ring_period,
 bool recorder_start(void (*on_open)(void));
 bool recorder_is_open(void);
 extern bool paused; // by omp_control_tool; a flag that orders no other memory
+bool recorder_others_are_offloading(void); // another thread is inside a region or a memory routine
 void recorder_flush(void);
 void recorder_close(void);
 void recorder_after_fork(void);
@@ -66,6 +69,9 @@ void process_record_locked(int endpoint, struct record r, const void *text, size
 // journal_sites.c
 uint64_t sites_last(void); // grows with each new site
 void sites_check_modules(void);
+// Notes which module is the image that the host plugin has just loaded. Its code counts as the runtime's.
+void sites_note_image(const void *image, size_t bytes);
+void sites_keep_images(void); // keeps those modules loaded for good
 void sites_after_fork(void);
 
 #pragma GCC visibility pop

@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "exit_shim.h"
 #include "journal.h"
 #include "names_shim.h"
 #include "rank.h"
@@ -31,6 +32,8 @@ static const char *const kept_variables[] = {
     "SLURM_RESTART_COUNT", "OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_MCA_orte_hnp_uri", "PMIX_SERVER_URI2",
     "TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT", "TORCHELASTIC_ERROR_FILE",
     "RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT",
+    // Which devices a rank's numbers stand for.
+    "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ZE_AFFINITY_MASK",
     // CI systems. GitLab's CI_REPOSITORY_URL holds a token.
     "GITHUB_WORKFLOW", "GITHUB_RUN_ID", "GITHUB_JOB", "GITHUB_SHA", "GITHUB_REF_NAME",
     "GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "CI_PIPELINE_NAME", "CI_PIPELINE_ID", "CI_PIPELINE_URL",
@@ -130,7 +133,7 @@ static void put_arguments(FILE *out) {
   fclose(in);
 }
 
-char *facts_render(size_t *length) {
+char *facts_render(const char *path, size_t *length) {
   if (!origin_pid) {
     origin_pid = getpid();
     make_nonce();
@@ -159,6 +162,9 @@ char *facts_render(size_t *length) {
   put_number(out, "hash", settings.hash);
   put_number(out, "max_spans", settings.max_spans);
   put_number(out, "host_constructs", settings.host);
+  put_text(out, "journal", path);
+  put_number(out, "names", omptel_items != NULL);
+  put_number(out, "exit_shim", omptel_watch_exit != NULL);
   if (settings.check) put_text(out, "check", omptel_item_at ? "on" : "no_shim");
   put_text(out, "device_tracing_off_by", settings.device_tracing_off_by);
   for (size_t i = 0; i < COUNT(kept_variables); i++)

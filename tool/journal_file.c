@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bus_error.h"
 #include "guard.h"
 #include "journal_writer.h"
 #include "message.h"
@@ -19,8 +20,10 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char path[PATH_MAX];
 static int descriptor = -1;
 static struct stat identity;
+static pid_t owner;
 static uint64_t end; // where the next block goes
-static bool is_ring;
+static uint64_t length_written;
+static bool is_ring, truncated;
 // The header is the file's own page, or plain memory where shared mappings are refused.
 static struct file_header unmapped_header, *header = &unmapped_header;
 
@@ -38,10 +41,12 @@ static int move_high(int fd) {
   return high;
 }
 
+// Also notices that the journal has been truncated.
 static bool is_journal(int fd) {
   struct stat now;
-  return fd >= 0 && !fstat(fd, &now) && now.st_dev == identity.st_dev &&
-         now.st_ino == identity.st_ino;
+  if (fd < 0 || fstat(fd, &now) || now.st_dev != identity.st_dev || now.st_ino != identity.st_ino) return false;
+  truncated |= (uint64_t)now.st_size < length_written;
+  return true;
 }
 
 // The program may have closed the descriptor and given its number to another file.
@@ -59,14 +64,27 @@ static bool check_descriptor(void) {
 
 static bool write_at(const void *data, size_t size, uint64_t offset) {
   if (!check_descriptor()) return false;
+  if (truncated) { // writing on would leave a hole that looks like a journal
+    errno = ERROR_PAGE_GONE;
+    return false;
+  }
   for (const char *at = data; size;) {
     ssize_t written = pwrite(descriptor, at, size, (off_t)offset);
     if (written <= 0) return false;
     at += written;
     offset += (uint64_t)written;
     size -= (size_t)written;
+    if (offset > length_written) length_written = offset;
   }
   return true;
+}
+
+bool file_was_truncated(void) {
+  struct guard g;
+  guard_enter(&g, &lock);
+  bool answer = check_descriptor() && truncated;
+  guard_leave(&g);
+  return answer;
 }
 
 static size_t header_size(void) { return is_ring ? sizeof *header : offsetof(struct file_header, cells); }
@@ -94,14 +112,16 @@ static void publish(const struct block_header *block, size_t size) {
   write_header();
 }
 
-// Maps a part of the file that has been written. Mapping a hole would risk SIGBUS on a full disk.
+// Maps a part of the file that has been written. A hole would have no room on a full disk.
 static void *map_written(uint64_t offset, size_t size) {
   uint64_t skip = offset % (uint64_t)sysconf(_SC_PAGESIZE);
   char *start = mmap(NULL, skip + size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor,
                      (off_t)(offset - skip));
   if (start == MAP_FAILED) return NULL;
   madvise(start, skip + size, MADV_DONTFORK);
-  return start + skip;
+  if (bus_errors_watch(start, skip + size)) return start + skip;
+  munmap(start, skip + size);
+  return NULL;
 }
 
 int file_append(const struct block_header *block, size_t size) {
@@ -109,6 +129,7 @@ int file_append(const struct block_header *block, size_t size) {
   guard_enter(&g, &lock);
   int error = write_block(block, size) ? 0 : errno;
   if (!error) publish(block, size);
+  if (mapped()) bus_errors_arm();
   guard_leave(&g);
   return error;
 }
@@ -153,14 +174,27 @@ void file_count_lost(bool late) {
   __atomic_fetch_add(late ? &header->late : &header->lost, WORD_UNIT, __ATOMIC_RELAXED);
 }
 
-uint64_t file_late_events(void) { return __atomic_load_n(&header->late, __ATOMIC_RELAXED) / WORD_UNIT; }
+uint64_t file_late_events(void) {
+  struct guard g;
+  guard_enter(&g, NULL);
+  uint64_t late = __atomic_load_n(&header->late, __ATOMIC_RELAXED) / WORD_UNIT;
+  guard_leave(&g);
+  return late;
+}
 
-void file_set_flag(uint64_t flag) {
+static void change_flags(uint64_t cleared, uint64_t set) {
   struct guard g;
   guard_enter(&g, &lock);
-  header->flags = (header->flags / WORD_UNIT | flag) * WORD_UNIT;
+  header->flags = ((header->flags / WORD_UNIT & ~cleared) | set) * WORD_UNIT;
   write_header();
   guard_leave(&g);
+}
+
+void file_set_flag(uint64_t flag) { change_flags(0, flag); }
+
+void file_note_exit(int status) {
+  // A child has no journal until it offloads, and after vfork it even has its parent's memory.
+  if (owner == getpid()) change_flags(0xff << STATUS_SHIFT, FLAG_EXITED | (uint64_t)(status & 0xff) << STATUS_SHIFT);
 }
 
 static void make_folders(void) {
@@ -190,7 +224,7 @@ static int create_exclusively(void) {
 
 static bool write_head(void) {
   size_t length = 0;
-  char *facts = facts_render(&length);
+  char *facts = facts_render(path, &length);
   size_t padded = (length + 7) & ~(size_t)7;
   uint64_t cells = ring_create(sizeof *header + padded);
   is_ring = cells;
@@ -214,21 +248,35 @@ void file_abandon(void) {
   if (truncate(path, 0)) unlink(path);
 }
 
+// Locks tell the commands that a process lives. They lie past all data, since SMB enforces them. A lock
+// belongs to the open file, so a mapping keeps it if the program closes the descriptor.
+static void take_lock(int fd, short type, off_t byte) {
+  enum { SET_OPEN_FILE_LOCK = 37 }; // F_OFD_SETLK, which glibc 2.17 does not name
+  fcntl(fd, SET_OPEN_FILE_LOCK, &(struct flock){.l_type = type, .l_start = byte, .l_len = 1});
+}
+
+// Forked children inherit this mapping, so its lock lasts as long as one of them may add a journal to the run.
+static void take_family_lock(void) {
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return;
+  take_lock(fd, F_RDLCK, FAMILY_LOCK_BYTE);
+  mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, fd, 0);
+  close(fd);
+}
+
 bool file_create(void) {
   struct guard g;
   guard_enter(&g, &lock);
   make_folders();
   descriptor = move_high(create_exclusively());
-  // This lock tells omptel clean that the process lives. It belongs to the open file, so the header's
-  // mapping keeps it if the program closes the descriptor. It lies past all data, since SMB enforces locks.
-  enum { SET_OPEN_FILE_LOCK = 37 }; // F_OFD_SETLK, which glibc 2.17 does not name
-  struct flock alive = {.l_type = F_WRLCK, .l_start = (off_t)1 << 62, .l_len = 1};
-  if (descriptor >= 0) fcntl(descriptor, SET_OPEN_FILE_LOCK, &alive);
+  if (descriptor >= 0) take_lock(descriptor, F_WRLCK, PROCESS_LOCK_BYTE);
   bool created = descriptor >= 0 && !fstat(descriptor, &identity) && write_head();
   int error = errno;
   if (created) {
     struct file_header *shared = map_written(0, sizeof *header);
     if (shared) header = shared;
+    owner = getpid();
+    take_family_lock();
   } else if (descriptor >= 0) {
     close(descriptor);
     file_abandon();
@@ -248,4 +296,7 @@ void file_after_fork(void) {
   if (is_journal(descriptor)) close(descriptor);
   descriptor = -1;
   header = &unmapped_header;
+  length_written = 0;
+  truncated = false;
+  bus_errors_after_fork();
 }

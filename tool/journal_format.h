@@ -3,6 +3,7 @@
 #ifndef OMPTEL_JOURNAL_FORMAT_H
 #define OMPTEL_JOURNAL_FORMAT_H
 
+#include <errno.h>
 #include <stdint.h>
 
 #define JOURNAL_MAGIC "\x89OMPTEL\n"
@@ -17,7 +18,14 @@
 // updates it, and a reader can still tell that it is damaged.
 #define WORD_UNIT UINT64_C(65521)
 
-enum { FLAG_UNMAPPED = 1, FLAG_EXPORT_TRIED = 2, FLAG_EXPORTED = 4 };
+// With FLAG_EXITED, the flags also hold the process's exit status.
+enum { FLAG_UNMAPPED = 1, FLAG_EXPORT_TRIED = 2, FLAG_EXPORTED = 4, FLAG_EXITED = 8, STATUS_SHIFT = 8 };
+
+#define PROCESS_LOCK_BYTE (INT64_C(1) << 62)
+#define FAMILY_LOCK_BYTE (PROCESS_LOCK_BYTE + 1)
+
+// Why recording stopped, where the file was truncated or a mapped page could not be written.
+#define ERROR_PAGE_GONE EFAULT
 
 struct file_header {
   char magic[8];

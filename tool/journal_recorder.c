@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "bus_error.h"
 #include "guard.h"
 #include "journal_writer.h"
 #include "message.h"
@@ -23,10 +24,10 @@ static struct thread process;
 static struct thread *threads, *free_threads;
 static uint32_t last_number;
 static pthread_key_t exit_key;
-static bool have_exit_key;
+static bool have_exit_key, stopped_unrecorded;
 static void (*write_first_records)(void);
 
-// Pairs with the stores to recorder_state below, which are made under process_lock.
+// Pairs with the stores to recorder_state below.
 static int state(void) { return __atomic_load_n(&recorder_state, __ATOMIC_ACQUIRE); }
 
 bool recorder_is_open(void) { return state() == RECORDER_ON || state() == RECORDER_STOPPED; }
@@ -66,23 +67,35 @@ static void record_stage(uint64_t stage, uint64_t detail) {
 }
 
 static const char *describe(int error) {
+  if (error == ERROR_PAGE_GONE) return "it has been truncated, or its disk is full";
   if (error != ERANGE) return strerror(error);
   if (settings.when_full == WHEN_FULL_STOP) return "it would exceed OMPTEL_MAX_SIZE";
   return "OMPTEL_MAX_SIZE is too small to go on by dropping events; allow 1 MiB, and 32 KiB more for each thread";
 }
 
-// All threads stop together, so that the journal has no gaps up to that moment.
-static void stop_locked(int error) {
-  if (state() != RECORDER_ON) return;
-  __atomic_store_n(&recorder_state, RECORDER_STOPPED, __ATOMIC_RELEASE);
-  record_stage(STAGE_STOPPED, (uint64_t)error);
+// All threads stop together, so that the journal has no gaps up to that moment. It reports whether they were recording.
+static bool stop(int error) {
+  int expected = RECORDER_ON;
+  if (!__atomic_compare_exchange_n(&recorder_state, &expected, RECORDER_STOPPED, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+    return false;
   message(LOG_WARN, "recording stopped: cannot extend %s: %s; later events are only counted",
           file_path(), describe(error));
+  return true;
+}
+
+static void stop_locked(int error) {
+  if (stop(error)) record_stage(STAGE_STOPPED, (uint64_t)error);
+}
+
+// The thread may hold any of the recorder's locks, so the stop is recorded only at the close.
+static void stop_at_bus_error(void) {
+  if (stop(ERROR_PAGE_GONE)) stopped_unrecorded = true;
 }
 
 bool thread_make_room(struct thread *t, size_t size) {
   // process_record_locked has made the room, or is using ENDING_RESERVE.
   if (t == &process) return t->length + RECORD_MAX <= SLOT_CAPACITY;
+  t->may_block_bus_errors = true; // the next record finds out whether the program has changed its mask
   int error = size <= SLOT_CAPACITY ? seal(t) : EMSGSIZE;
   if (!error) return true;
   struct guard g;
@@ -119,6 +132,7 @@ void process_record(int endpoint, struct record r) {
 static void thread_detach(void *ended) {
   struct thread *t = ended;
   this_thread = NULL;
+  thread_set_offloading(t, false);
   if (state() != RECORDER_ON) return;
   file_write_back(t->slot, t->slot_offset);
   struct guard g;
@@ -193,6 +207,7 @@ struct thread *thread_attach(bool offload) {
       t->tid = (uint32_t)syscall(SYS_gettid);
       t->sequence = t->in_kernel = 0;
       t->launch.id = t->range_reference = 0;
+      t->may_block_bus_errors = true;
       t->in_outer_region = t->skipping = t->offloaded_in_phase = t->deferred_in_phase = false;
       if (have_exit_key) pthread_setspecific(exit_key, t);
     }
@@ -200,13 +215,27 @@ struct thread *thread_attach(bool offload) {
   }
   int now = state();
   // After the close, the ends of the runtime's own tasks are no loss.
-  if (now == RECORDER_STOPPED || (now == RECORDER_CLOSED && offload)) file_count_lost(now == RECORDER_CLOSED);
+  if (now == RECORDER_STOPPED || (now == RECORDER_CLOSED && offload)) {
+    bool blocked = this_thread ? thread_unblock(this_thread) : bus_errors_unblock();
+    file_count_lost(now == RECORDER_CLOSED);
+    if (blocked) bus_errors_block();
+  }
   return now == RECORDER_ON ? this_thread : NULL;
 }
 
 bool recorder_start(void (*on_open)(void)) {
   write_first_records = on_open;
+  on_bus_error = stop_at_bus_error;
   return recorder_open();
+}
+
+bool recorder_others_are_offloading(void) {
+  struct guard g;
+  guard_enter(&g, &process_lock);
+  bool found = false;
+  for (const struct thread *t = threads; t && !found; t = t->next) found = t != this_thread && thread_is_offloading(t);
+  guard_leave(&g);
+  return found;
 }
 
 void recorder_flush(void) {
@@ -217,12 +246,14 @@ void recorder_flush(void) {
 }
 
 void recorder_close(void) {
-  // A signal handler may have called exit in the middle of this thread's record.
-  // The live reader, which loads busy, must not wait for that record.
-  if (this_thread) __atomic_store_n(&this_thread->slot->busy, 0, __ATOMIC_RELEASE);
+  if (file_was_truncated()) stop(ERROR_PAGE_GONE);
   recorder_flush();
   struct guard g;
   guard_enter(&g, &process_lock);
+  // A signal handler may have called exit in the middle of this thread's record.
+  // The live reader, which loads busy, must not wait for that record.
+  if (this_thread) __atomic_store_n(&this_thread->slot->busy, 0, __ATOMIC_RELEASE);
+  if (stopped_unrecorded) record_stage(STAGE_STOPPED, ERROR_PAGE_GONE);
   record_stage(STAGE_CLOSED, 0);
   __atomic_store_n(&recorder_state, RECORDER_CLOSED, __ATOMIC_RELEASE);
   guard_leave(&g);
@@ -233,6 +264,7 @@ void recorder_close(void) {
 void recorder_after_fork(void) {
   process_lock = open_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
   this_thread = threads = free_threads = NULL;
+  stopped_unrecorded = false;
   if (have_exit_key) pthread_setspecific(exit_key, NULL);
   if (recorder_state != RECORDER_FAILED) recorder_state = RECORDER_UNOPENED;
   file_after_fork();

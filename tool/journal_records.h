@@ -286,8 +286,8 @@ union range_end_fields {
 
 // Type 30: one thing that the thread's newest region maps, as libomptel-names.so saw it.
 union item_fields {
-  struct { uint64_t host, bytes, map_type, variable; } named;
-  uint64_t all[4];
+  struct { uint64_t host, bytes, map_type, variable, mapper_parts; } named;
+  uint64_t all[5];
 };
 #define ITEM_RECORD(...) MAKE_RECORD(RECORD_ITEM, item_fields, __VA_ARGS__)
 

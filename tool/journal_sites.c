@@ -1,6 +1,8 @@
 // Gives each code address a small number, and records once which module and
 // offset it stands for, while that module is certain to be loaded.
+#include <dlfcn.h>
 #include <elf.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <link.h>
@@ -159,10 +161,62 @@ static uint64_t module_number(const struct module *m) {
   return e->number;
 }
 
+// LLVM's host plugin writes each image to a temporary file, and opens that as a library.
+// An entry never changes. The release of the list pairs with the load in sites_keep_images.
+static const struct image {
+  const struct image *next;
+  char path[];
+} *images;
+
+static bool is_image(const char *path) {
+  const struct image *image = images;
+  while (image && strcmp(image->path, path)) image = image->next;
+  return image;
+}
+
+// The loader lists the newest module last.
+struct image_search {
+  const char *bytes, *path;
+  size_t size;
+};
+
+static int match_image(struct dl_phdr_info *info, size_t size UNUSED, void *data) {
+  struct image_search *s = data;
+  const Elf64_Ehdr *head = (const Elf64_Ehdr *)s->bytes;
+  size_t table = info->dlpi_phnum * sizeof *info->dlpi_phdr;
+  if (head->e_phnum == info->dlpi_phnum && head->e_phoff <= s->size && table <= s->size - head->e_phoff &&
+      !memcmp(s->bytes + head->e_phoff, info->dlpi_phdr, table))
+    s->path = info->dlpi_name;
+  return 0;
+}
+
+// The module is known by its program headers, which are the image's.
+void sites_note_image(const void *bytes, size_t size) {
+  if (!bytes || size < sizeof(Elf64_Ehdr) || memcmp(bytes, ELFMAG, SELFMAG)) return;
+  struct guard g;
+  guard_enter(&g, &process_lock);
+  struct image_search search = {.bytes = bytes, .size = size};
+  dl_iterate_phdr(match_image, &search);
+  struct image *image = search.path ? malloc(sizeof *image + strlen(search.path) + 1) : NULL;
+  if (image) {
+    image->next = images;
+    strcpy(image->path, search.path);
+    __atomic_store_n(&images, image, __ATOMIC_RELEASE);
+  }
+  guard_leave(&g);
+}
+
+void sites_keep_images(void) {
+  int saved_errno = errno;
+  for (const struct image *image = __atomic_load_n(&images, __ATOMIC_ACQUIRE); image; image = image->next)
+    dlopen(image->path, RTLD_LAZY | RTLD_NOLOAD);
+  errno = saved_errno;
+}
+
 static uint64_t record_site(const void *address, int role) {
   struct module m = {.wanted = (uintptr_t)address, .name = ""};
   uint64_t module = dl_iterate_phdr(match_module, &m) ? module_number(&m) : 0;
-  bool in_runtime = is_runtime_library(m.name) || is_host_plugin_image(m.name);
+  bool in_runtime = is_runtime_library(m.name) || is_image(m.name);
   uint64_t number = __atomic_add_fetch(&last_site, 1, __ATOMIC_RELAXED) << 1 | in_runtime;
   const char *name = role == ROLE_NAME ? address : NULL;
   process_record_locked(INSTANT,

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "bus_error.h"
 #include "journal.h"
 #include "journal_sites.h"
 
@@ -54,6 +55,8 @@ struct thread {
   struct clock clock;
   uint32_t number, tid, sequence;
   uint32_t in_kernel;      // kernel launches begun and not ended
+  bool offloading;         // inside a region or a memory routine; the exit reads it, and it orders no other memory
+  bool may_block_bus_errors;
   bool in_outer_region;    // a region inside another has ended, and the outer one has not
   bool skipping;           // the open non-EMI region began during a pause
   bool offloaded_in_phase; // offloaded since the last barrier that was recorded
@@ -94,6 +97,14 @@ INLINE struct thread *thread_for(bool offload) {
   if (UNLIKELY(!t || __atomic_load_n(&recorder_state, __ATOMIC_RELAXED) != RECORDER_ON))
     return thread_attach(offload);
   return t;
+}
+
+INLINE void thread_set_offloading(struct thread *t, bool now) { __atomic_store_n(&t->offloading, now, __ATOMIC_RELAXED); }
+INLINE bool thread_is_offloading(const struct thread *t) { return __atomic_load_n(&t->offloading, __ATOMIC_RELAXED); }
+
+// Lets the thread survive a write to a page that is gone. If it returns true, call bus_errors_block afterwards.
+INLINE bool thread_unblock(struct thread *t) {
+  return UNLIKELY(t->may_block_bus_errors) && (t->may_block_bus_errors = bus_errors_unblock());
 }
 
 INLINE bool is_paused(void) { return __atomic_load_n(&paused, __ATOMIC_RELAXED); }
@@ -156,10 +167,8 @@ INLINE uint64_t stored_field(struct record r, size_t i, uint64_t latest_id) {
   return is_region || (i == 0 && has_relative_id(r.type)) ? r.fields[i] - latest_id : r.fields[i];
 }
 
-// Appends a record of journal_records.h to the thread's slot. A negative int in
-// a field is sign-extended, as readers expect.
-INLINE void append(struct thread *t, int endpoint, struct record r, uint64_t context, const void *text,
-                   size_t length) {
+INLINE void append_unblocked(struct thread *t, int endpoint, struct record r, uint64_t context, const void *text,
+                             size_t length) {
   // Emptying a full slot takes a write to the file. A begin asks for extra room,
   // so that this seldom happens before its end and is timed as part of the operation.
   size_t room = length + (endpoint == OMPT_END ? RECORD_MAX : 4 * RECORD_MAX);
@@ -169,7 +178,8 @@ INLINE void append(struct thread *t, int endpoint, struct record r, uint64_t con
   // Set before the clock is read: the live reader loads busy before it loads commit.
   __atomic_store_n(&t->slot->busy, t->last, __ATOMIC_RELAXED);
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
-  uint64_t now = clock_now(&t->clock);
+  // A region's items take its time, since reading the clock is most of what a record costs.
+  uint64_t now = r.type == RECORD_ITEM ? t->last : clock_now(&t->clock);
   if (UNLIKELY(now < t->last)) now = t->last;
   if (UNLIKELY(t->length == 0)) thread_begin_chunk(t, now);
   uint64_t elapsed = now - t->last, latest_id = t->patterns.latest_id;
@@ -199,6 +209,15 @@ INLINE void append(struct thread *t, int endpoint, struct record r, uint64_t con
   struct cursor c = cursor_of(t);
   put_head(&c, elapsed << HEAD_BITS);
   commit(t, c);
+}
+
+// Appends a record of journal_records.h to the thread's slot. A negative int in
+// a field is sign-extended, as readers expect.
+INLINE void append(struct thread *t, int endpoint, struct record r, uint64_t context, const void *text,
+                   size_t length) {
+  bool blocked = thread_unblock(t);
+  append_unblocked(t, endpoint, r, context, text, length);
+  if (UNLIKELY(blocked)) bus_errors_block();
 }
 
 INLINE void record_text(struct thread *t, int endpoint, struct record r, const void *text, size_t length) {

@@ -2,6 +2,7 @@
 #ifndef OMPTEL_NAMES_SHIM_H
 #define OMPTEL_NAMES_SHIM_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -10,6 +11,7 @@ struct map_item {
   uintptr_t start, size;
   uint64_t type;    // libomptarget's OMP_TGT_MAPTYPE bits, such as 1 for to and 2 for from
   const char *name; // the compiler's string, or for a structure its members', one a line; NULL if there is none
+  bool named;       // that string is more than "unknown"
 };
 
 // Bits of libomptarget's map types.
@@ -35,13 +37,14 @@ typedef void global_watcher(void *address, size_t size, enum global_event event)
 // Returns the item of the thread's current construct that holds these bytes, or NULL.
 // The item lasts until the next call, and its name as long as the program's code.
 const struct map_item *omptel_item_of(const void *address, size_t bytes) __attribute__((weak));
-// Returns the items that the compiler listed for the current construct, without scalars and the parts of mappers.
-const struct map_item *omptel_items(size_t *count) __attribute__((weak));
+// Gives the items that the compiler listed for the construct that has just begun, without scalars and the parts
+// of mappers. It returns false if the program did not call the runtime through the shim.
+bool omptel_items(const struct map_item **items, size_t *count) __attribute__((weak));
 // Returns one of those items, or after them one of the parts of mappers; NULL after the last.
 const struct map_item *omptel_item_at(size_t index) __attribute__((weak));
 void omptel_watch_globals(global_watcher *function) __attribute__((weak));
-// Makes the construct around the current one current again.
-void omptel_construct_ends(void) __attribute__((weak));
+// Makes the construct around the current one current again. It returns how many parts that one's mappers had.
+size_t omptel_construct_ends(void) __attribute__((weak));
 #pragma GCC visibility pop
 
 #endif

@@ -42,9 +42,12 @@ extern void (*on_device_teardown)(int device); // called before a device is fina
 void hash_init(void);
 
 // ompt_latecomers.c
-void latecomers_keep_images(void);
 void latecomers_hold(void);
+void latecomers_await(void); // holds them too, but first lets the regions end that are under way
+void latecomers_release_for_destructors(void);
 void latecomers_release_soon(void);
+void latecomers_count_as_late(void); // those that are held now
+void latecomers_after_fork(void);
 
 // ompt_target.c
 extern bool offload_seen;              // a flag that orders no other memory

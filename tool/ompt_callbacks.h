@@ -3,6 +3,7 @@
 #define OMPTEL_OMPT_CALLBACKS_H
 
 #include "journal_writer.h"
+#include "names_shim.h"
 #include "ompt.h"
 #include "ompt_quirks.h"
 #include "range.h"
@@ -45,9 +46,15 @@ void check_kernel(struct thread *t);
 void check_task_ended(uint64_t task);
 
 // ompt_items.c, only with libomptel-names.so.
-struct map_item;
-uint64_t item_map_type(const struct map_item *item);
 void items_record(struct thread *t);
+void items_record_mapper(struct thread *t, size_t parts);
+
+// A map type as the journal has it: libomptarget's lowest 16 bits, and three of its own.
+INLINE uint64_t item_map_type(const struct map_item *item) {
+  enum { IS_ITEM = 1 << 16, IS_MEMBER = 1 << 17, IS_STRIDED = 1 << 18 };
+  return (item->type & 0xffff) | IS_ITEM | (item->type & MAP_MEMBER_OF ? IS_MEMBER : 0) |
+         (item->type & MAP_STRIDED ? IS_STRIDED : 0);
+}
 
 // ompt_latecomers.c
 extern uint64_t latecomers_held_until;
@@ -61,7 +68,7 @@ INLINE void hold_if_exiting(void) {
 }
 
 // ompt_target.c
-extern bool plain_settings; // nothing hashes, checks or names data; written only while the tool starts
+extern bool plain_settings; // nothing hashes or checks data; written only while the tool starts
 void on_target_emi(int kind, int endpoint, int device, tool_data *task, tool_data *target_task,
                    tool_data *target, const void *code);
 void on_data_op_emi(int endpoint, tool_data *target_task, tool_data *target, uint64_t *id,

@@ -79,6 +79,7 @@ void on_device_load(int device, const char *file UNUSED, int64_t offset UNUSED, 
                     size_t bytes, void *host_address, void *device_address UNUSED,
                     uint64_t module UNUSED) {
   sites_check_modules();
+  if (is_host_plugin(device)) sites_note_image(host_address, bytes);
   struct thread *t = thread_for(true);
   if (!t) return;
   site_of(host_address, ROLE_GLOBAL); // notes the module, which may have globals and no region

@@ -1,59 +1,64 @@
-// Holds back a thread that offloads while another is ending the process.
-// Without the tool, the process would be gone before the thread came this far.
-// With the tool's wait it is not, and the runtime would abort for want of an image.
-#include <dlfcn.h>
+// Holds back a thread that offloads while another is ending the process. Without the tool, the process
+// would soon be gone. With the tool's work at the exit it is not, and the thread would meet a runtime
+// that has let go of its images and mappings.
+//
+// No callback says when the runtime is about to do that. So threads are held from the exit's
+// beginning, though only briefly, since a destructor may be waiting for one of them.
 #include <errno.h>
-#include <link.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "ompt_callbacks.h"
 
-// In case the rest of the exit waits for a thread that is held.
+// For a region that is under way, and then for the program's destructors.
+#define PATIENCE (250 * MILLISECOND)
+// In case the runtime's own end waits for a thread that is held.
 #define LONGEST_EXIT (2 * SECOND)
 
-// A time of the journal, or 0 before the exit. It orders no other memory.
-READ_MOSTLY uint64_t latecomers_held_until;
+// These three order no other memory.
+READ_MOSTLY uint64_t latecomers_held_until; // a time of the journal, or 0 before the exit
+static bool awaiting_regions;
+static unsigned held;
+
 static THREAD_LOCAL bool is_exiting_thread;
 
-struct images {
-  size_t count;
-  char *paths[1024];
-};
-
-static int note_image(struct dl_phdr_info *module, size_t size UNUSED, void *data) {
-  struct images *found = data;
-  if (is_host_plugin_image(module->dlpi_name)) found->paths[found->count++] = strdup(module->dlpi_name);
-  return found->count == COUNT(found->paths);
-}
-
-// A thread that is inside a kernel of the host plugin cannot be held, so its code must stay.
-void latecomers_keep_images(void) {
-  int saved_errno = errno;
-  struct images found = {0};
-  dl_iterate_phdr(note_image, &found); // which holds a lock that dlopen must not wait for
-  for (size_t i = 0; i < found.count; i++) {
-    if (found.paths[i]) dlopen(found.paths[i], RTLD_LAZY | RTLD_NOLOAD);
-    free(found.paths[i]);
-  }
-  errno = saved_errno;
-}
+static void hold_until(uint64_t time) { __atomic_store_n(&latecomers_held_until, time, __ATOMIC_RELAXED); }
 
 void latecomers_hold(void) {
   is_exiting_thread = true;
-  __atomic_store_n(&latecomers_held_until, UINT64_MAX, __ATOMIC_RELAXED);
+  hold_until(UINT64_MAX);
 }
 
-void latecomers_release_soon(void) {
-  __atomic_store_n(&latecomers_held_until, journal_now() + LONGEST_EXIT, __ATOMIC_RELAXED);
+void latecomers_await(void) {
+  int saved_errno = errno;
+  __atomic_store_n(&awaiting_regions, true, __ATOMIC_RELAXED);
+  latecomers_hold();
+  for (uint64_t end = journal_now() + PATIENCE; recorder_others_are_offloading() && journal_now() < end;) usleep(500);
+  __atomic_store_n(&awaiting_regions, false, __ATOMIC_RELAXED);
+  errno = saved_errno;
+}
+
+void latecomers_release_for_destructors(void) { hold_until(journal_now() + PATIENCE); }
+
+void latecomers_release_soon(void) { hold_until(journal_now() + LONGEST_EXIT); }
+
+void latecomers_count_as_late(void) {
+  for (unsigned n = __atomic_load_n(&held, __ATOMIC_RELAXED); n; n--) file_count_lost(true);
 }
 
 static bool holding(void) { return journal_now() < __atomic_load_n(&latecomers_held_until, __ATOMIC_RELAXED); }
 
 void latecomer_wait(void) {
-  if (is_exiting_thread || !holding()) return;
+  bool is_awaited = __atomic_load_n(&awaiting_regions, __ATOMIC_RELAXED) && this_thread && thread_is_offloading(this_thread);
+  if (is_exiting_thread || is_awaited || !holding()) return;
   int saved_errno = errno;
   if (!recorder_is_open()) file_count_lost(true);
+  __atomic_add_fetch(&held, 1, __ATOMIC_RELAXED);
   while (holding()) usleep(10000);
+  __atomic_sub_fetch(&held, 1, __ATOMIC_RELAXED);
   errno = saved_errno;
+}
+
+void latecomers_after_fork(void) {
+  latecomers_held_until = held = 0;
+  awaiting_regions = is_exiting_thread = false;
 }

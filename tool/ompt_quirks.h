@@ -28,9 +28,6 @@ static inline bool is_nvidia_type(const char *type) {
   return !strncmp(type, "sm_", 3) || strcasestr(type, "nvidia") || strcasestr(type, "cuda");
 }
 
-// That plugin writes an image to a temporary file, and opens it as a library. From 22 it closes it at the exit.
-static inline bool is_host_plugin_image(const char *path) { return strstr(path, "/tmpfile_"); }
-
 // LLVM reports this routine's pinned host memory as an allocation on the device.
 // omp_alloc calls it too, for llvm_omp_target_host_mem_alloc.
 static inline bool is_pinned_allocator(const char *function) {

@@ -32,7 +32,7 @@ struct callback callbacks[] = {
 const int callback_count = COUNT(callbacks);
 
 void callbacks_choose(const char *runtime) {
-  plain_settings = !settings.hash && !settings.check && !omptel_item_of;
+  plain_settings = !settings.hash && !settings.check;
   for (struct callback *c = callbacks; c < callbacks + callback_count; c++) {
     switch (c->event) {
     case OMPT_TARGET_EMI:

@@ -1,7 +1,7 @@
 // The callbacks for target regions, data operations and kernel launches.
 // They stamp ids and record what they were given; correlate/ interprets it.
 //
-// Most events are plain: no pause leaves them out, and nothing hashes, checks or names their data.
+// Most events are plain: no pause leaves them out, and nothing hashes or checks their data.
 // The EMI callbacks find that out first, and then run the same inline functions as for any other
 // event, with a constant for plain. The compiler leaves out of that copy what cannot happen.
 // test/lit/findings/names.c holds the two equal.
@@ -22,6 +22,7 @@ COLD static void first_offload(void) {
 
 INLINE void note_offload(struct thread *t) {
   t->offloaded_in_phase = true;
+  thread_set_offloading(t, true);
   if (UNLIKELY(!__atomic_load_n(&offload_seen, __ATOMIC_RELAXED))) first_offload();
 }
 
@@ -46,15 +47,17 @@ INLINE void begin_region(struct thread *t, bool plain, int endpoint, uint64_t id
   record_in(t, stack << 32 | site, endpoint,
             TARGET_RECORD(.id = id, .kind = kind, .site = site, .device = device, .task = task,
                           .target_task = target_task, .stack = stack));
-  if (!plain && omptel_items) items_record(t);
+  if (omptel_items) items_record(t);
 }
 
 INLINE void end_region(struct thread *t, bool plain, uint64_t id, int kind) {
   end_launch(t);
+  size_t mapper_parts = omptel_construct_ends ? omptel_construct_ends() : 0;
+  if (UNLIKELY(mapper_parts)) items_record_mapper(t, mapper_parts);
   record_in(t, FOLLOWS, OMPT_END, TARGET_END_RECORD(.id = id, .kind = kind));
   if (!plain && settings.hash) hash_region_ended(t);
-  if (!plain && omptel_construct_ends) omptel_construct_ends();
   t->in_outer_region = t->in_kernel > 0; // LLVM has then lost that one's id
+  thread_set_offloading(t, t->in_outer_region);
 }
 
 // Data operations have four record types, so that a new pattern starts from one of its own kind.
@@ -81,7 +84,8 @@ INLINE void begin_data_op(struct thread *t, bool plain, int endpoint, uint64_t i
                 !is_device(inbound ? dest_device : src_device) &&
                 hash_copy_begins(t, id, !inbound, host, bytes,
                                  endpoint == OMPT_BEGIN && is_host_plugin(src_device), region);
-  const struct map_item *item = !plain && omptel_item_of && bytes && (region || t->in_outer_region) ? omptel_item_of(host, bytes) : NULL;
+  bool may_have_item = omptel_item_of && bytes && (region || t->in_outer_region);
+  const struct map_item *item = may_have_item ? omptel_item_of(host, bytes) : NULL;
   uint64_t variable = item && item->name ? site_of(item->name, ROLE_NAME) : bytes ? piece_of(host) : 0;
   record_data_op(t, region ? FOLLOWS : stack << 32 | site, endpoint, optype,
                  DATA_OP_RECORD(.id = id, .dest = ADDRESS(dest), .optype = optype, .region = region,
@@ -162,6 +166,7 @@ NOINLINE static void any_data_op(int endpoint, tool_data *target, uint64_t *id, 
   if (t && endpoint == OMPT_END) {
     end_data_op(t, id ? *id : 0, optype, dest);
     if (UNLIKELY(settings.hash)) hash_copy_ended(t);
+    if (!value_of(target)) thread_set_offloading(t, t->in_kernel > 0);
   } else if (t) {
     begin_data_op(t, false, endpoint, stamp(t, id), value_of(target), optype, src, src_device, dest,
                   dest_device, bytes, code);
@@ -232,6 +237,7 @@ void on_data_op(uint64_t region, uint64_t id, int optype, void *src, int src_dev
   struct thread *t = thread_for(true);
   if (t && !t->skipping && (region || !is_paused() || is_late_free(optype)))
     begin_data_op(t, false, INSTANT, id, region, optype, src, src_device, dest, dest_device, bytes, code);
+  if (t && !region) thread_set_offloading(t, false); // no end will come
 }
 
 void on_submit(uint64_t region, uint64_t id, unsigned teams) {

@@ -76,7 +76,7 @@ int own_thread_create(pthread_t *thread, const pthread_attr_t *attributes, struc
   pthread_attr_setstacksize(&enlarged, stack_bytes + tls_bytes);
   pthread_attr_setdetachstate(&enlarged, detached);
   struct guard g;
-  guard_enter(&g, NULL); // the thread inherits a full signal mask
+  guard_enter(&g, NULL); // the thread inherits its mask, which blocks all but SIGBUS
   int error = __real_pthread_create(thread, &enlarged, run, copy);
   guard_leave(&g);
   pthread_attr_destroy(&enlarged);

@@ -24,6 +24,7 @@ static void after_fork(void) {
   sites_after_fork();
   ranges_after_fork();
   check_after_fork();
+  latecomers_after_fork();
   device_tracing_after_fork();
   device_cupti_after_fork();
   errno = saved_errno;

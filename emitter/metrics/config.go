@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -22,9 +23,13 @@ func FromEnvironment() (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	const timeoutVariable = "OTEL_METRIC_EXPORT_TIMEOUT"
 	c := &Config{Endpoint: endpoint}
 	c.Interval = c.milliseconds("OTEL_METRIC_EXPORT_INTERVAL", time.Minute)
-	c.Timeout = c.milliseconds("OTEL_METRIC_EXPORT_TIMEOUT", 30*time.Second)
+	c.Timeout = math.MaxInt64 // by the specification, a timeout of 0 is none
+	if n, err := strconv.Atoi(otlp.Getenv(timeoutVariable)); err != nil || n != 0 {
+		c.Timeout = c.milliseconds(timeoutVariable, 30*time.Second)
+	}
 	c.Exemplars = !strings.EqualFold(otlp.Getenv("OTEL_METRICS_EXEMPLAR_FILTER"), "always_off")
 	c.isAlways("OTEL_EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE", "cumulative")
 	c.isAlways("OTEL_EXPORTER_OTLP_METRICS_DEFAULT_HISTOGRAM_AGGREGATION", "base2_exponential_bucket_histogram")

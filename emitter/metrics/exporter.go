@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	sdk "go.opentelemetry.io/otel/sdk/metric"
@@ -29,6 +31,8 @@ type Exporter struct {
 	receiver receiver
 	warn     func(string)
 	lastTook time.Duration // the export of Finish
+	// refusedHistogram says that the receiver has taken an export only without it.
+	refusedHistogram atomic.Bool
 }
 
 // Start begins to export. It warns of the first failure, and goes on trying.
@@ -76,11 +80,42 @@ func (e *Exporter) Finish(ctx context.Context) (sent bool) {
 // spans of a short run are sent at its exit, and Finish must not wait for their collector.
 // Exemplars are not worth a second wait for a slow receiver.
 func (e *Exporter) SendExemplars(ctx context.Context) {
-	if e.lastTook < patienceWithStranger/2 && e.meter.hasCandidates() {
+	if e.lastTook < patienceWithStranger/2 && !e.refusedHistogram.Load() && e.meter.hasCandidates() {
 		ctx, cancel := context.WithTimeout(ctx, patienceWithStranger)
 		defer cancel()
 		_ = e.client.Upload(ctx, &metricdata.ResourceMetrics{Resource: e.resource, ScopeMetrics: e.meter.collect()}, 1) // the values have arrived
 	}
+}
+
+// upload sends the other metrics by themselves to a receiver that refuses them all for the histogram's
+// sake, as Prometheus does without native histograms. Each export tries the whole first, since that may change.
+func (e *Exporter) upload(ctx context.Context, data *metricdata.ResourceMetrics, attempts int) error {
+	err := e.client.Upload(ctx, data, attempts)
+	if !otlp.IsRefusal(err) {
+		return err
+	}
+	rest, hadHistogram := withoutHistograms(data)
+	if !hadHistogram || e.client.Upload(ctx, rest, attempts) != nil {
+		return err
+	}
+	if !e.refusedHistogram.Swap(true) {
+		e.warn(fmt.Sprintf("the metrics were sent without the histogram of region times, which was refused: %v; "+
+			"Prometheus before 3.9 takes it with --enable-feature=native-histograms", err))
+	}
+	return nil
+}
+
+func withoutHistograms(data *metricdata.ResourceMetrics) (rest *metricdata.ResourceMetrics, hadAny bool) {
+	rest = &metricdata.ResourceMetrics{Resource: data.Resource}
+	for _, scope := range data.ScopeMetrics {
+		others := slices.DeleteFunc(slices.Clone(scope.Metrics), func(m metricdata.Metrics) bool {
+			_, is := m.Data.(metricdata.ExponentialHistogram[float64])
+			return is
+		})
+		hadAny = hadAny || len(others) < len(scope.Metrics)
+		rest.ScopeMetrics = append(rest.ScopeMetrics, metricdata.ScopeMetrics{Scope: scope.Scope, Metrics: others})
+	}
+	return rest, hadAny
 }
 
 // Close ends the connections.
@@ -97,7 +132,7 @@ func (h sdkHooks) Produce(context.Context) (values []metricdata.ScopeMetrics, er
 func (h sdkHooks) Export(ctx context.Context, data *metricdata.ResourceMetrics) (err error) {
 	defer h.survive(&err)
 	data.Resource = h.resource // the SDK's own is made from the environment
-	err = h.client.Upload(ctx, data, h.receiver.begin())
+	err = h.upload(ctx, data, h.receiver.begin())
 	// The exit cancels an export that is under way, which says nothing about the receiver.
 	if ctx.Value(lastExport{}) != nil || errors.Is(ctx.Err(), context.Canceled) {
 		return err

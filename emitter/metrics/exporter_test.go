@@ -51,6 +51,7 @@ func TestSettings(t *testing.T) {
 		{"OTEL_METRIC_EXPORT_INTERVAL=0", time.Minute, "INTERVAL=0 is not"},
 		{"OTEL_METRIC_EXPORT_INTERVAL=99999999999999999", time.Minute, "is not"},
 		{"OTEL_METRIC_EXPORT_TIMEOUT=-1", time.Minute, "TIMEOUT=-1 is not a number of milliseconds above 0; using 30000"},
+		{"OTEL_METRIC_EXPORT_TIMEOUT=0", time.Minute, ""},
 		{"_METRICS_TEMPORALITY_PREFERENCE=Cumulative", time.Minute, ""},
 		{"_METRICS_TEMPORALITY_PREFERENCE=delta", time.Minute, "=delta is ignored; omptel always uses cumulative"},
 		{"_METRICS_COMPRESSION=zstd", time.Minute, "METRICS_COMPRESSION=zstd is not"},

@@ -17,6 +17,8 @@ type RetryPolicy struct {
 	// Exiting is for live export, and is closed when the traced program exits.
 	// Until then the sender never gives up, and no timeout runs.
 	Exiting <-chan struct{}
+	// Warn, if set, is told once of a failure that has lasted some seconds and needs the user.
+	Warn func(string)
 	// BatchTimeout is the time in which each batch must be accepted.
 	BatchTimeout time.Duration
 	// FirstTimeout, unless 0, takes its place until the collector has taken a batch.
@@ -74,7 +76,11 @@ func (c *collector) deliver(parent context.Context, r request) (accepted int, er
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval, pauses.MaxInterval, pauses.Multiplier = 100*time.Millisecond, 1500*time.Millisecond, 2
 
-	problem := ""
+	// A refusal may pass too while a job runs, as when a gateway restarts, but seldom at once.
+	refusals := backoff.NewExponentialBackOff()
+	refusals.InitialInterval, refusals.MaxInterval, refusals.Multiplier = 250*time.Millisecond, time.Minute, 2
+
+	problem, began := "", time.Now()
 	for ctx.Err() == nil {
 		running := c.policy.programRuns()
 		var response traceResponse
@@ -90,15 +96,20 @@ func (c *collector) deliver(parent context.Context, r request) (accepted int, er
 			break
 		}
 		problem = f.message
-		if f.kind == permanent || f.kind == unreachable && !running && !c.awaitsListener() {
+		if !running && (f.kind == permanent || f.kind == unreachable && !c.awaitsListener()) {
 			break
 		}
+		pause := pauses.NextBackOff()
+		if f.kind == permanent {
+			pause = refusals.NextBackOff()
+			c.warnOfRefusal(problem, began)
+		}
 		var exiting <-chan struct{}
-		if running && f.wait <= 0 {
+		if running && (f.wait <= 0 || f.kind == permanent) {
 			exiting = c.policy.Exiting
 		}
 		select {
-		case <-time.After(max(f.wait, pauses.NextBackOff())):
+		case <-time.After(max(f.wait, pause)):
 		case <-exiting:
 			pauses.Reset()
 		case <-ctx.Done():
@@ -108,6 +119,15 @@ func (c *collector) deliver(parent context.Context, r request) (accepted int, er
 		return 0, fmt.Errorf("%s was still taking spans: %w", c.endpoint, context.Cause(parent))
 	}
 	return 0, fmt.Errorf("%s: %s", c.endpoint, cmp.Or(problem, noAnswer))
+}
+
+// warnOfRefusal leaves a short run to its closing line.
+func (c *collector) warnOfRefusal(problem string, since time.Time) {
+	const patience = 3 * time.Second
+	if c.policy.Warn != nil && time.Since(since) >= patience {
+		c.policy.Warn(fmt.Sprintf("spans are not being sent: %s: %s; omptel keeps trying", c.endpoint, problem))
+		c.policy.Warn = nil
+	}
 }
 
 // awaitsListener reports whether to retry while nothing listens, once no program runs.

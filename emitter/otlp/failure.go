@@ -23,7 +23,7 @@ type failure struct {
 type failureKind int
 
 const (
-	permanent   failureKind = iota // no batch will get through
+	permanent   failureKind = iota // no batch will get through until someone mends the cause
 	badBatch                       // the collector has judged this batch, and may take the next
 	temporary                      // the same batch may get through later
 	unreachable                    // the same, but nothing listens now

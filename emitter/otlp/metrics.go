@@ -62,12 +62,20 @@ func (c *MetricsClient) Upload(ctx context.Context, data *metricdata.ResourceMet
 		if f == nil {
 			return c.rejection(response.GetPartialSuccess())
 		}
+		if f.kind == badBatch {
+			return refusal{fmt.Errorf("%s: %s", c.endpoint, f.message)}
+		}
 		retry := attempts > 1 && f.kind == temporary && f.message != noAnswer
 		if !retry || !pause(ctx, max(f.wait, pauses.NextBackOff())) {
 			return fmt.Errorf("%s: %s", c.endpoint, f.message)
 		}
 	}
 }
+
+type refusal struct{ error }
+
+// IsRefusal reports whether the receiver has judged a request and taken none of it. It may take another.
+func IsRefusal(err error) bool { return has[refusal](err) }
 
 func (c *MetricsClient) rejection(partial *service.ExportMetricsPartialSuccess) error {
 	if partial.GetRejectedDataPoints() <= 0 {

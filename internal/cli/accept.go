@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"omptel/internal/cli/runs"
+	"omptel/internal/gate/baseline"
 	"omptel/internal/gate/compare"
 	"omptel/internal/model"
 	"omptel/internal/text"
@@ -29,7 +30,7 @@ func (g *gate) accept(run *runs.Run) error {
 	case run.Failure() != "" && !g.allowFailed:
 		return refuseFailed(run, run.Failure())
 	case run.MissingRanks() != "":
-		return errors.New("a run that lacks ranks cannot be compared")
+		return errors.New("a run that lacks ranks cannot be compared; give the folder that has all its journals")
 	case doubled && !g.All:
 		return fmt.Errorf("run %s would count ranks twice; give each execution its own OMPTEL_RUN_ID or folder, "+
 			"put one omptel run around jobs that belong together, or add them up with --all", run.ID)
@@ -76,19 +77,34 @@ func (a *app) admitEnds(g *gate, run *runs.Run, processes []*model.Result) (fail
 	if i := slices.IndexFunc(processes, func(p *model.Result) bool { return !p.Closed && runs.IsRunning(p.Process) }); i >= 0 {
 		return "", fmt.Errorf("run %s is still running: %s (pid %d) has not ended; wait for it", run.ID, processes[i].Program, processes[i].PID)
 	}
-	unclean := len(slices.DeleteFunc(slices.Clone(processes), func(p *model.Result) bool { return p.Closed }))
+	unclean := len(slices.DeleteFunc(slices.Clone(processes), (*model.Result).EndedByItself))
 	switch failure = cmp.Or(run.Failure(), runs.Unclean(processes)); {
 	case unclean == len(processes) && run.Failure() == "":
 		return "", fmt.Errorf("no process of run %s ended cleanly, so its counts would mislead: it is still running, was killed, "+
-			"or left by _exit or MPI_Abort; wait for it, or run it again so that it returns from main or calls exit", run.ID)
+			"or left by _exit without omptel run; wait for it, or run it again under omptel run", run.ID)
 	case failure != "" && !g.allowFailed:
 		return "", refuseFailed(run, failure)
 	case failure != "":
 		a.say("warning: run %s of %s %s, so its counts may be too low", run.ID, run.Programs(), failure)
 	case unclean > 0:
-		a.say("%s had no clean exit, with nothing in flight; that is normal for workers that end by _exit", text.Plural(unclean, "process"))
+		a.say("%s had no clean exit, with nothing in flight; that is normal after exec, and after _exit without omptel run", text.Plural(unclean, "process"))
 	}
 	return failure, nil
+}
+
+// admitExits refuses a run in which a process failed that did not fail in the baseline, whatever a script made of that.
+func (a *app) admitExits(g *gate, base, next *baseline.Baseline, judged []compare.Run) error {
+	failure := compare.NewFailure(base, next)
+	switch {
+	case failure == "" || judged[0].Failure != "":
+		return nil
+	case !g.allowFailed:
+		return fmt.Errorf("the new run %s, so its counts would mislead; mend that, or take it as it is with --allow-failed; "+
+			"if it is meant to, write the baseline anew", failure)
+	}
+	a.say("warning: the new run %s, so its counts may be too low", failure)
+	judged[0].Failure = failure
+	return nil
 }
 
 // judgedFile describes a baseline file that is judged in the place of a run.

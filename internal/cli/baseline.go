@@ -72,6 +72,9 @@ func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string)
 		}
 		analysis.Program.Kernels, analysis.Program.Known = j.Sites.Kernels()
 		analysis.Program.Modules = j.Sites.KernelModules()
+		if err := j.Sites.CheckStored(); err != nil {
+			return outcome{}, err
+		}
 		return outcome{p.Warnings(), func() {
 			results = append(results, p)
 			if len(repetitions) == 0 || !g.All && in.run.Series != "" && in.run.ID != last {
@@ -114,6 +117,9 @@ compares later runs with it. The same work gives the same file, in each run and 
 		}
 		if len(b.Sites) == 0 {
 			a.say("warning: this run offloaded nothing, so the baseline guards nothing; see omptel doctor")
+		}
+		if failures := b.ExitStatuses.Failures(); len(failures) > 0 && !g.allowFailed {
+			a.say("warning: a process exited with status %s; the baseline takes it that it is meant to", strings.Join(failures, ", or "))
 		}
 		return a.write(*output, b.Write)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,15 +26,14 @@ Only files that omptel wrote are removed. A run stays while any of its processes
 		Args: between(1, 1),
 	}
 	var retention runs.Retention
-	cmd.Flags().IntVar(&retention.Newest, "keep", 0, "keep the `N` newest runs; 0 removes all that have ended")
+	keep := countFlag(cmd, "keep", 0, math.MaxInt32, "keep the `N` newest runs; 0 removes all that have ended")
 	age := cmd.Flags().String("older-than", "", "remove only runs that ended more than `AGE` ago, such as 30d, 12h or 2w")
 	dryRun := cmd.Flags().BoolP("dry-run", "n", false, "say what would be removed, and remove nothing")
 	cmd.Flags().BoolVar(&retention.AssumeEnded, "assume-ended", false,
 		"also remove runs of which omptel cannot tell whether they have ended,\nsuch as a job that was killed on another node")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		retention.Newest = *keep
 		switch byAge := cmd.Flags().Changed("older-than"); {
-		case retention.Newest < 0:
-			return errors.New("--keep must be 0 or more")
 		case byAge:
 			limit, err := parseAge(*age)
 			if err != nil {

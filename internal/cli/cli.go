@@ -41,7 +41,7 @@ says which mapping to fix, and fails CI when a commit moves more data.
 Start with omptel run. It leaves a trace in the folder omptel-traces, which the other commands read.
 The trace is one file for each process, called its journal.`,
 		Version: version.Version,
-		Example: `  omptel run --names -- ./app                        trace a program, and print what to fix
+		Example: `  omptel run -- ./app                                trace a program, and print what to fix
   omptel report omptel-traces -f html -o app.html    make a page with a timeline
   omptel export omptel-traces                        send the trace to Jaeger on this machine
   omptel doctor -- ./app                             find out why a trace is empty`,

@@ -111,6 +111,9 @@ compared, as when the program failed or its trace is missing or incomplete.`,
 		if base.Paused != next.Paused {
 			return errors.New("tracing was paused in only one of the two runs, so their counts cannot be compared")
 		}
+		if err := a.admitExits(&g, base, next, judged); err != nil {
+			return err
+		}
 		result := compare.Compare(base, next, config)
 		result.Judged = judged
 		failed := slices.ContainsFunc(judged, func(run compare.Run) bool { return run.Failure != "" })

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"time"
 
@@ -44,6 +45,7 @@ func (a *app) exportCommand() *cobra.Command {
 
 The collector is at --endpoint, else at OTEL_EXPORTER_OTLP_ENDPOINT, else on localhost. The spans are
 the same as those sent while the program ran, so Jaeger shows no duplicates if you send them again.
+With --wrapper, or for a process that may still be running, they form new traces.
 The exit status is 2 unless the collector accepted all of them.` + "\n\n" + pathHelp,
 		Example: `  omptel export omptel-traces --endpoint http://localhost:4318
   omptel export omptel-traces --format perfetto -o trace.json`,
@@ -54,11 +56,11 @@ The exit status is 2 unless the collector accepted all of them.` + "\n\n" + path
 	format, output := formatFlag(cmd, exportFormats), outputFlag(cmd)
 	endpoint := cmd.Flags().String("endpoint", "", "the collector's `URL`, such as http://localhost:4318")
 	uiFlag := cmd.Flags().String("ui", "", "print links to Jaeger's UI at this `URL`, such as http://localhost:16686 (default: OMPTEL_UI)")
-	maxSpans := cmd.Flags().Uint32("max-spans", 0, "at most `N` spans for each process, besides its summaries; 0 is all\n(default: OMPTEL_MAX_SPANS, else the traced process's limit; for perfetto, all)")
+	maxSpans := countFlag(cmd, "max-spans", 0, math.MaxUint32, "at most `N` spans for each process, besides its summaries; 0 is all\n(default: OMPTEL_MAX_SPANS, else the traced process's limit; for perfetto, all)")
 	timeout := cmd.Flags().Duration("timeout", defaultBatchTimeout,
 		"give up when the collector has accepted nothing for this `TIME`;\nif given, also wait that long for it to start")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		e, toFile := export{app: a, maxSpans: int(*maxSpans), maxSpansFlag: int(*maxSpans)}, format.chosen.write != nil
+		e, toFile := export{app: a, maxSpans: *maxSpans, maxSpansFlag: *maxSpans}, format.chosen.write != nil
 		if !cmd.Flags().Changed("max-spans") {
 			e.maxSpans = a.maxSpansFromEnvironment()
 		}
@@ -217,7 +219,9 @@ func (e export) emit(sender *otlp.Sender) (accepted int, err error) {
 			recorded, _ := j.Process.Facts.Number("max_spans")
 			options.MaxSpans = int(recorded)
 		}
-		in.Start = j.Process.Start // later in a journal that has dropped events, and the overview's id follows from it
+		j.Process.View = viewOf(in, j)
+		// The overview's id follows from these. The start is later in a journal that has dropped events.
+		in.Start, in.View = j.Process.Start, j.Process.View
 		traces := emitter.New(j.Process, options, sender)
 		if !traces.Sampled() {
 			unsampled++

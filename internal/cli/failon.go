@@ -31,6 +31,9 @@ func canBeFound(kinds []findings.Kind, inputs []input) error {
 			if kind.IsMistake() && in.Facts.Text("check") != "on" {
 				return fmt.Errorf("--fail-on %s needs a trace from omptel run --check, which %s is not", kind, in.Path)
 			}
+			if kind == findings.SlowMapper && in.Facts.Text("names") != "1" {
+				return fmt.Errorf("--fail-on %s needs a trace with names, as omptel run records them, which %s is not", kind, in.Path)
+			}
 			if kind == findings.RoundTrip && in.Facts.Text("hash") == "0" {
 				return fmt.Errorf("--fail-on %s needs a trace from omptel run --hash, which %s is not", kind, in.Path)
 			}
@@ -43,12 +46,18 @@ func canBeFound(kinds []findings.Kind, inputs []input) error {
 type blindSpots map[findings.Kind]string
 
 func (b blindSpots) add(found *analysis.Analysis, p *model.Result) {
-	if !p.IsWhole() {
-		b[findings.Leak] = p.Path + " is not the whole trace of a process that ran to its end"
-	}
+	scope := found.Filter.Asked()
 	for kind := range findings.Kind(len(findings.KindNames)) {
-		if kind.IsMistake() && found.Mistakes.CheckedNothing() {
+		switch {
+		case kind == findings.NoOffload && len(found.Totals.Rows) > 0: // what is missing cannot undo that
+		case !p.HasAllOffloading(), kind == findings.Leak && !p.IsWhole():
+			b[kind] = p.Path + " is not the whole trace of a process that ran to its end"
+		case scope.LacksRanks, len(scope.Unreadable) > 0:
+			b[kind] = "the run has processes whose journals are missing or cannot be read"
+		case kind.IsMistake() && found.Mistakes.CheckedNothing():
 			b[kind] = "no mapping of " + p.Path + " could be checked"
+		case kind.IsMistake() && found.Mistakes.LeftOut():
+			b[kind] = "some mappings of " + p.Path + " could not be checked"
 		}
 	}
 }

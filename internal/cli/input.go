@@ -98,7 +98,7 @@ func (a *app) inputs(s *selection, paths ...string) (inputs []input, warnings []
 func (s *selection) inputsOf(run *runs.Run) (inputs []input) {
 	first := slices.MinFunc(run.Journals, func(a, b runs.Journal) int { return a.Start.Compare(b.Start) }).Start
 	scope := &model.Scope{From: s.from, To: s.to, Sites: s.sites, Ranges: s.ranges, Ranks: s.ranks, Unreadable: run.Unreadable}
-	scope.LacksRanks = len(s.ranks) == 0 && run.MissingRanks() != ""
+	scope.LacksRanks = len(s.ranks) == 0 && run.LacksRanks()
 	for _, j := range run.Journals {
 		late := j.Start.Sub(first)
 		in := input{Journal: j, run: run, filter: model.Filter{From: int64(max(s.from-late, 0)), Sites: s.sites, Ranges: s.ranges, Late: int64(late), Scope: scope}}

@@ -60,11 +60,11 @@ func checkRoom(folder string) error {
 	if err != nil {
 		return errors.Unwrap(err)
 	}
+	_ = os.Remove(file.Name()) // at once, so that a kill leaves nothing
 	_, err = file.Write(make([]byte, size))
 	if closeErr := file.Close(); err == nil {
 		err = closeErr
 	}
-	_ = os.Remove(file.Name())
 	return errors.Unwrap(err)
 }
 

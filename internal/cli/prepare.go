@@ -47,7 +47,8 @@ func (t *tracing) loadTool() (folder string, err error) {
 		return "", err
 	}
 	t.variables = append(launch.Prepend(t.variables, "OMP_TOOL_LIBRARIES", library), "OMPTEL_OUTPUT="+folder)
-	if t.names {
+	t.variables, err = launch.Preload(t.variables, "libomptel-exit.so")
+	if err == nil && t.names {
 		t.variables, err = launch.Preload(t.variables, "libomptel-names.so")
 	}
 	return folder, err

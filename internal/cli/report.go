@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ If a folder holds several runs, the newest is taken.` + "\n\n" + pathHelp,
 	var sel selection
 	sel.filterFlags(cmd)
 	format, output := formatFlag(cmd, reportFormats), outputFlag(cmd)
-	top := cmd.Flags().Int("top", report.DefaultView.Top, "show `N` rows of the main table, and N findings in place of 5; 0 is all")
+	top := countFlag(cmd, "top", report.DefaultView.Top, math.MaxInt32, "show `N` rows of the main table, and N findings in place of 5; 0 is all")
 	link := findings.DefaultLink
 	cmd.Flags().Var(&link, "link", "the connection between host and GPU that estimated savings assume")
 	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit with 1 if there is a finding of these `KINDS`, such as leak,single_team")

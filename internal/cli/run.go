@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,7 +34,7 @@ type tracing struct {
 var switches = []struct{ flag, variable, help string }{
 	{"host", "OMPTEL_HOST=1", "record the host's parallel regions, tasks and waits too"},
 	{"hash", "OMPTEL_HASH=1", "hash the copied data, to find copies that changed nothing"},
-	{"check", "OMPTEL_CHECK=1", "find mapping mistakes, such as stale data on the device;\nimplies --names, --hash and --stacks, and may be slow"},
+	{"check", "OMPTEL_CHECK=1", "find mapping mistakes, such as stale data on the device;\nimplies --hash, names and stacks, and may be slow"},
 	{"record", "OMPTEL_MODE=record", "only write the trace, and start no thread in the program;\nspans are sent afterwards, and metrics not at all"},
 }
 
@@ -47,7 +48,7 @@ one run. omptel exits with PROGRAM's status.
 
 Set OTEL_EXPORTER_OTLP_ENDPOINT to send spans to Jaeger while PROGRAM runs, and
 OTEL_EXPORTER_OTLP_METRICS_ENDPOINT to send metrics to Prometheus.`,
-		Example: `  omptel run --names -- ./app input.dat
+		Example: `  omptel run -- ./app input.dat
   omptel run -o four-ranks -- mpirun -n 4 ./app
   omptel run --check -- ./app small.dat`,
 		Args: oneOrMore,
@@ -56,10 +57,11 @@ OTEL_EXPORTER_OTLP_METRICS_ENDPOINT to send metrics to Prometheus.`,
 	var t tracing
 	cmd.Flags().StringVarP(&t.folder, "output", "o", "", "write the trace to `DIR` (default: OMPTEL_OUTPUT, or omptel-traces)")
 	cmd.Flags().BoolVarP(&t.quiet, "quiet", "q", false, "print no report")
-	cmd.Flags().BoolVar(&t.names, "names", false, "name variables as the map clauses do, such as u[0:n]; build with -g")
+	cmd.Flags().BoolVar(&t.names, "names", true, "record what each construct maps, by names such as u[0:n]; build with -g")
+	noNames := cmd.Flags().Bool("no-names", false, "do not record that")
 	cmd.Flags().BoolVar(&t.ranges, "ranges", false, "record the ranges that the program names with NVTX or ROCTx")
 	cmd.Flags().BoolVar(&t.strict, "strict", false, "for CI: exit with 2 if the trace cannot be written whole, and do not\nstart the program if that is known beforehand")
-	repeat := cmd.Flags().Uint16("repeat", 1, "run the program `N` times, so that diff --timing can compare times;\nstops at the first failure")
+	repeat := countFlag(cmd, "repeat", 1, math.MaxUint16, "run the program `N` times, so that diff --timing can compare times;\nstops at the first failure")
 	cmd.Flags().Bool("stacks", true, "record which host calls led to each offload (OMPTEL_STACKS=1)")
 	cmd.Flags().Bool("no-stacks", false, "record no call stacks (OMPTEL_STACKS=0)")
 	cmd.MarkFlagsMutuallyExclusive("stacks", "no-stacks")
@@ -67,6 +69,8 @@ OTEL_EXPORTER_OTLP_METRICS_ENDPOINT to send metrics to Prometheus.`,
 		cmd.Flags().Bool(s.flag, false, s.help+" ("+s.variable+")")
 	}
 	cmd.MarkFlagsMutuallyExclusive("check", "no-stacks")
+	cmd.MarkFlagsMutuallyExclusive("names", "no-names")
+	cmd.MarkFlagsMutuallyExclusive("check", "no-names")
 	cmd.RunE = func(cmd *cobra.Command, command []string) error {
 		t.command, t.folder = command, cmp.Or(t.folder, strings.TrimSpace(os.Getenv("OMPTEL_OUTPUT")), "omptel-traces")
 		for _, s := range switches {
@@ -75,14 +79,14 @@ OTEL_EXPORTER_OTLP_METRICS_ENDPOINT to send metrics to Prometheus.`,
 			}
 		}
 		check, _ := cmd.Flags().GetBool("check")
-		t.names = t.names || check || settings.Check()
+		t.names = t.names && !*noNames || check || settings.Check()
 		t.variables = append(t.variables, stacksSetting(cmd))
 		cleanUp, err := a.prepare(&t)
 		if err != nil {
 			return err
 		}
 		defer cleanUp()
-		return a.runSeries(cmd.Context(), t, int(*repeat))
+		return a.runSeries(cmd.Context(), t, *repeat)
 	}
 	return cmd
 }

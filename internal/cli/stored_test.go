@@ -11,11 +11,11 @@ import (
 
 // A later release may add fields and attributes, and must keep those that each format's release gave.
 func TestStoredTracesOpenWhole(t *testing.T) {
-	for version, names := range map[string][]string{"v1": {"detailed", "killed", "ranks", "device"}, "v2": {"detailed", "killed", "suite"}} {
+	for version, names := range map[string][]string{"v1": {"detailed", "killed", "ranks", "device"}, "v2": {"detailed", "killed", "suite", "summed"}} {
 		t.Run(version, func(t *testing.T) {
 			inFixturesOf(t, version)
 			checkReportsKept(t, names)
-			checkSpansKept(t, slices.DeleteFunc(names, func(name string) bool { return name == "ranks" || name == "suite" }))
+			checkSpansKept(t, slices.DeleteFunc(names, func(name string) bool { return slices.Contains([]string{"ranks", "suite", "summed"}, name) }))
 		})
 	}
 }
@@ -33,6 +33,13 @@ func TestStoredBaselineOfASuite(t *testing.T) {
 	inFixturesOf(t, "v2")
 	// Each of the two calls of step is a site.
 	if stdout, stderr, status := run("diff suite.baseline.json suite"); status != 0 || !strings.HasSuffix(stdout, "No regression at 2 sites.\n") {
+		t.Errorf("status %d: %s%s", status, stdout, stderr)
+	}
+}
+
+func TestStoredBaselineOfThreads(t *testing.T) {
+	inFixturesOf(t, "v2")
+	if stdout, stderr, status := run("diff summed.baseline.json summed"); status != 0 || !strings.Contains(stdout, "the most that any schedule") {
 		t.Errorf("status %d: %s%s", status, stdout, stderr)
 	}
 }

@@ -136,6 +136,9 @@ type Status struct {
 	Unmapped    bool   // slots reach the file only when flushed
 	ExportTried bool   // live export ran to the exit, and has told the user of any failure
 	Exported    bool   // and the collector accepted all of it
+	// Exited says that the process called exit or, with libomptel-exit.so, _exit. Older recorders did not say.
+	Exited     bool
+	ExitStatus int
 
 	end     int64 // an offset, or in a ring a position
 	damaged bool
@@ -164,6 +167,7 @@ func (f *File) Status() Status {
 		s.end, s.Lost, s.Late = int64(counter(header.End)), counter(header.Lost), counter(header.Late)
 		flags := counter(header.Flags)
 		s.Unmapped, s.ExportTried, s.Exported = flags&flagUnmapped != 0, flags&flagExportTried != 0, flags&flagExported != 0
+		s.Exited, s.ExitStatus = flags&flagExited != 0, int(uint8(flags>>statusShift))
 		if f.IsRing() {
 			s.cells, s.wholeFrom, s.keptFrom = int64(counter(header.Cells)), 1000*int64(counter(header.WholeFrom)), 1000*int64(counter(header.KeptFrom))
 			s.damaged = s.damaged || s.cells == 0

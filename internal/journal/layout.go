@@ -27,6 +27,8 @@ const (
 	flagUnmapped    = 1
 	flagExportTried = 2
 	flagExported    = 4
+	flagExited      = 8
+	statusShift     = 8 // of the exit status, which the flags hold with flagExited
 )
 
 var le = binary.LittleEndian

@@ -431,7 +431,8 @@ type ItemFields Fields
 // Item returns the fields of a record whose type is Item.
 func (r *Record) Item() *ItemFields { return (*ItemFields)(&r.Fields) }
 
-func (f *ItemFields) Host() uint64     { return f[0] }
-func (f *ItemFields) Bytes() uint64    { return f[1] }         // 0 for a pointer
-func (f *ItemFields) MapType() uint64  { return f[2] }         // libomptarget's lowest 16 bits, then one each for an item, a member and a stride; 0 only says that this library saw the region
-func (f *ItemFields) Variable() uint32 { return uint32(f[3]) } // the site that names it
+func (f *ItemFields) Host() uint64        { return f[0] }
+func (f *ItemFields) Bytes() uint64       { return f[1] }         // 0 for a pointer
+func (f *ItemFields) MapType() uint64     { return f[2] }         // libomptarget's lowest 16 bits, then one each for an item, a member and a stride; 0 only says that this library saw the region
+func (f *ItemFields) Variable() uint32    { return uint32(f[3]) } // the site that names it
+func (f *ItemFields) MapperParts() uint64 { return f[4] }         // how many things the region's mappers listed; only in a last record of its own

@@ -7,18 +7,29 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// lockedByte is the offset that file_create of tool/journal_file.c locks for as long as its process lives.
-const lockedByte = 1 << 62
+// The offsets that the recorder locks; see tool/journal_file.c.
+const (
+	processLockByte = 1 << 62
+	familyLockByte  = processLockByte + 1
+)
 
-// Locked reports whether the journal at a path has its recorder's lock. It takes no lock itself.
+// Locked reports whether the process of the journal at a path holds its lock. It takes no lock itself.
 // A lock of another machine shows only if the file system shares locks.
-func Locked(path string) (bool, error) {
+func Locked(path string) (bool, error) { return isLocked(path, processLockByte) }
+
+// FamilyLives is like Locked for the process and all that it has forked. Those may yet add a journal to its run.
+func FamilyLives(path string) bool {
+	locked, _ := isLocked(path, familyLockByte)
+	return locked
+}
+
+func isLocked(path string, offset int64) (bool, error) {
 	file, err := openRegular(path)
 	if err != nil {
 		return false, err
 	}
 	defer func() { _ = file.Close() }()
-	lock := unix.Flock_t{Type: unix.F_RDLCK, Start: lockedByte, Len: 1}
+	lock := unix.Flock_t{Type: unix.F_WRLCK, Start: offset, Len: 1}
 	err = unix.FcntlFlock(file.Fd(), unix.F_OFD_GETLK, &lock)
 	return err == nil && lock.Type != unix.F_UNLCK, err
 }
@@ -42,4 +53,12 @@ func (f *File) End() (end time.Time, closed bool) {
 		end = info.ModTime()
 	}
 	return end, closed
+}
+
+// CountRecords reads the journal as it is now. The count tells apart the states of one that grows.
+func (f *File) CountRecords() (n int) {
+	for reader := f.Records(); reader.Next() != nil; {
+		n++
+	}
+	return n
 }

@@ -41,7 +41,7 @@ func (s *Session) exportTraces(ctx context.Context, j *pipeline.Journal) {
 	for _, warning := range s.endpoint.Warnings {
 		s.Warn(warning)
 	}
-	sender, err := s.endpoint.Sender(ctx, otlp.RetryPolicy{Exiting: s.exiting, BatchTimeout: s.FlushTimeout})
+	sender, err := s.endpoint.Sender(ctx, otlp.RetryPolicy{Exiting: s.exiting, Warn: s.Warn, BatchTimeout: s.FlushTimeout})
 	if err != nil {
 		s.notSent(0, err)
 		return

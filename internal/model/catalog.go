@@ -74,6 +74,18 @@ func (c *Catalog) Key(number uint32, kind Kind, stack *Stack) *Key {
 	if c.wrappers != nil {
 		at = c.chargedKeys(call{number, stack})
 	}
+	return c.keyAt(at, kind)
+}
+
+// OwnKey returns what a key of a site would be without wrappers.
+func (c *Catalog) OwnKey(number uint32, charged *Key) *Key {
+	if c.wrappers == nil {
+		return charged
+	}
+	return c.keyAt(c.keysAt(number), charged.Kind)
+}
+
+func (c *Catalog) keyAt(at *siteKeys, kind Kind) *Key {
 	if at.byKind[kind] == nil {
 		at.byKind[kind] = &Key{Site: at.site, Kind: kind, Index: c.keyCount, SiteIndex: at.index}
 		c.keyCount++

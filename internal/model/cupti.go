@@ -20,7 +20,15 @@ type CUPTI struct {
 // CUDARelease is a version of CUDA as the driver writes it: 12090 is 12.9. It is 0 if unknown.
 type CUDARelease int32
 
-func (r CUDARelease) String() string { return fmt.Sprintf("%d.%d", r/1000, r%1000/10) }
+// cuda12Early stands for two releases whose CUPTI gives the same version. It is NV_CUDA_12_0_OR_1 in tool/cupti_spec.h.
+const cuda12Early = 12001
+
+func (r CUDARelease) String() string {
+	if r == cuda12Early {
+		return "12.0 or 12.1"
+	}
+	return fmt.Sprintf("%d.%d", r/1000, r%1000/10)
+}
 
 // Problem says why CUPTI was not used, as a clause. It is "" if it was.
 func (c *CUPTI) Problem() string {

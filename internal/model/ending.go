@@ -26,9 +26,24 @@ func SignalName(s syscall.Signal) string {
 // IsRunning reports whether the process is alive, and has not closed its journal.
 func (r *Result) IsRunning() bool { return r.Fate.Running && !r.Closed }
 
+// KnownStatus returns the process's exit status, if its journal has one or omptel run saw it.
+func (r *Result) KnownStatus() (status int, known bool) {
+	if r.Fate.Exited {
+		return r.Fate.Status, true
+	}
+	return r.ExitStatus, r.Exited
+}
+
+// EndedByItself reports whether the process is known to have called exit or _exit, so that nothing cut its work short.
+func (r *Result) EndedByItself() bool {
+	_, exited := r.KnownStatus()
+	return r.Closed || exited
+}
+
 // Ending says how the process ended, in words that follow its name, such as
 // "ended by SIGSEGV in the kernel at storm.c:25". It is "" after a clean exit.
 func (r *Result) Ending() string {
+	status, exited := r.KnownStatus()
 	switch fate := r.Fate; {
 	case fate.Signal != 0 && r.Closed:
 		return "ended by " + SignalName(fate.Signal) + " during its exit"
@@ -40,8 +55,8 @@ func (r *Result) Ending() string {
 		return "is still running"
 	case len(r.Damage) > 0 || r.StopReason != 0:
 		return "has a trace that stops before its end"
-	case fate.Exited:
-		return fmt.Sprintf("exited with status %d%s, without its exit handlers", fate.Status, r.lastPlace())
+	case exited:
+		return fmt.Sprintf("exited with status %d%s, without its exit handlers", status, r.lastPlace())
 	case fate.Elsewhere:
 		return "has recorded no clean exit; whether it has ended is not known on this machine"
 	}

@@ -8,6 +8,7 @@ const (
 	MapTo          MapType = 0x1
 	MapFrom        MapType = 0x2
 	MapAlways      MapType = 0x4
+	MapDelete      MapType = 0x8
 	MapPointee     MapType = 0x10 // it is reached through a pointer that is mapped too
 	MapArgument    MapType = 0x20 // the kernel is given it
 	MapReturnParam MapType = 0x40 // the program gets its address on the device, as by use_device_ptr

@@ -32,6 +32,7 @@ const (
 	Control // a call of omp_control_tool
 	Content // the Hash of the copy that is its Parent
 	Checked // a step of --check, with the Key of its region or routine
+	Damaged // some of a thread's records are missing here, and may have been of any work
 
 	kindCount
 )
@@ -39,7 +40,7 @@ const (
 var kindNames = [kindCount]string{
 	"unknown", "kernel", "alloc", "free", "copy", "memset", "associate", "disassociate",
 	"target", "enter_data", "exit_data", "update", "unknown",
-	"task", "parallel", "sync", "device", "load", "range", "control", "content", "checked",
+	"task", "parallel", "sync", "device", "load", "range", "control", "content", "checked", "damaged",
 }
 
 // String returns the value of the omp.kind attribute.

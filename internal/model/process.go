@@ -31,6 +31,20 @@ type Process struct {
 	Job        string
 	Test       string // of a suite, as OMPTEL_TEST names it, or ""
 	Fate       Fate   // set by the command, which knows the run
+	View       View   // set by the command for an export
+}
+
+// View is a way of reading a process that gives other spans than its live export does, as with wrappers or
+// before its end. Spans cannot be taken back, so each view has traces of its own. The zero value is the usual way.
+type View struct {
+	Name  string // for people, such as "so far"
+	Key   string // differs whenever the spans may
+	Flags string // that ask a command for this view, each with a space before it
+}
+
+// Add makes the view differ in one more way.
+func (v *View) Add(name, key string) {
+	v.Name, v.Key = strings.TrimPrefix(v.Name+", "+name, ", "), v.Key+"\x00"+name+"\x00"+key
 }
 
 // NewProcess interprets the facts at the head of a journal.

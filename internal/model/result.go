@@ -22,9 +22,11 @@ type Summary struct {
 	Blocks         []*Block // still allocated at the end, oldest first
 	InFlight       []Open   // the first few spans that never ended
 	Devices        map[int32]string
-	Traced         map[int32]bool // the devices that were asked for their own times, and agreed
-	CUPTI          *CUPTI         // nil if the process had no NVIDIA device, or its journal is too old to say
-	Ranges         RangeCounts
+	// DeviceCount is how many devices the runtime offered, as far as its number for the host shows; or 0.
+	DeviceCount int
+	Traced      map[int32]bool // the devices that were asked for their own times, and agreed
+	CUPTI       *CUPTI         // nil if the process had no NVIDIA device, or its journal is too old to say
+	Ranges      RangeCounts
 
 	Unmatched  uint64 // ends whose begin never came
 	Unfinished uint64 // begins whose end never came
@@ -54,12 +56,12 @@ type Result struct {
 // Complete reports whether the process is known to have ended in good order.
 func (r *Result) Complete() bool { return r.Finalized && r.Closed && len(r.Damage) == 0 }
 
-// IsWhole reports whether the trace has every event of a process that ran to its end.
-func (r *Result) IsWhole() bool { return r.IsWholeButForPauses() && !r.Paused }
+// IsWhole reports whether the trace has every event of a process that ran to its end, and through its destructors.
+func (r *Result) IsWhole() bool { return r.Complete() && r.HasAllOffloading() && !r.Paused }
 
-// IsWholeButForPauses is IsWhole for an analysis that starts afresh at each pause.
-func (r *Result) IsWholeButForPauses() bool {
-	return r.Complete() && !r.FinalizedEarly && len(r.Losses()) == 0
+// HasAllOffloading reports whether the process ended by itself, and its trace lacks nothing but what it paused for.
+func (r *Result) HasAllOffloading() bool {
+	return r.EndedByItself() && !r.FinalizedEarly && len(r.Losses()) == 0
 }
 
 // DroppedNote says what a full journal has dropped, or is "".
@@ -83,8 +85,11 @@ func (r *Result) lossesInKeptPart() []string {
 	losses := append([]string(nil), r.Damage...)
 	if r.StopReason != 0 || r.Lost > 0 {
 		reason := syscall.Errno(r.StopReason).Error()
-		if syscall.Errno(r.StopReason) == syscall.ERANGE {
+		switch syscall.Errno(r.StopReason) {
+		case syscall.ERANGE:
 			reason = "OMPTEL_MAX_SIZE was reached"
+		case syscall.EFAULT:
+			reason = "the journal was truncated, or its disk was full"
 		}
 		losses = append(losses, fmt.Sprintf("recording stopped (%s), and %s lost", reason, were(r.Lost, "event")))
 	}

@@ -121,6 +121,8 @@ type Region struct {
 type Detail struct {
 	Type        string       // of a device, or of a wait; of a range, its domain
 	Items       []Item       // of a region; nil if they were not seen
+	MapperParts uint64       // of a region: how many things its mappers listed, if its items were seen
+	Moves       []Move       // of a NamedRange
 	TaskID      uint64       // of a host task
 	Threads     uint32       // of a parallel region
 	Hash        uint64       // of a Content
@@ -129,6 +131,12 @@ type Detail struct {
 	Command     ompt.Command // of a Control
 	SourceBlock *Block       // is to SourceAddress what InBlock is to Address
 	Opening     *Opening     // of the exit of a target data construct
+}
+
+// Move is a moment from which an open range has another path, because one around it has ended.
+type Move struct {
+	Time int64
+	To   *Range
 }
 
 // Launch is the host's part in an operation that the device timed.
@@ -165,8 +173,11 @@ type Block struct {
 	RegionStart int64  // Start if no region made it; a filter goes by this
 	Range       *Range // and by this
 	Mapping     *Mapping
-	Took        int64 // how long the allocation took
-	Flags       Flags // of its alloc span
+	// These two are of its own pragma or call, where Key and Mapping may be of a wrapper's caller.
+	OwnKey     *Key
+	OwnMapping *Mapping
+	Took       int64 // how long the allocation took
+	Flags      Flags // of its alloc span
 	// Slot is a small number from 0, for keeping notes on live blocks in a slice. Another
 	// block gets it only after this one's free has been handed on, or an alloc at its address.
 	Slot int

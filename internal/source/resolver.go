@@ -50,6 +50,8 @@ type Resolver struct {
 	stored     *sitesFile
 	answered   map[uint32]*Site
 	warnings   []string
+	ignored    error // why the stored sites are not used
+	incomplete bool  // a site's module could not be read
 }
 
 // NewResolver returns a resolver that begins with the sites stored beside a journal.
@@ -62,7 +64,8 @@ func NewResolver(file *journal.File, modules *Modules, dwarfUse DWARFUse) *Resol
 	r.started, _ = file.Facts.Number("start")
 	var err error
 	if r.stored, err = loadSites(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		r.warnings = append(r.warnings, fmt.Sprintf("ignoring %s: %v", r.stored.path, err))
+		r.ignored = fmt.Errorf("%s: %w", r.stored.path, err)
+		r.warnings = append(r.warnings, "ignoring "+r.ignored.Error())
 	}
 	return r
 }
@@ -149,6 +152,7 @@ func (r *Resolver) resolve(number uint32, stored *Site) *Site {
 	case stored != nil:
 		return stored
 	default:
+		r.incomplete = true
 		if warning := fmt.Sprintf("no source lines for %s: %v", module.path, err); !slices.Contains(r.warnings, warning) {
 			r.warnings = append(r.warnings, warning)
 		}
@@ -178,11 +182,25 @@ func (r *Resolver) Warnings() []string {
 	return slices.Clone(r.warnings)
 }
 
+// CheckStored fails if the stored sites could not be used, and the program's files cannot make up for them.
+func (r *Resolver) CheckStored() error {
+	r.ResolveNew()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.ignored != nil && r.incomplete {
+		return fmt.Errorf("%w, and the program is no longer as it ran, so its source lines are not known; run it again", r.ignored)
+	}
+	return nil
+}
+
 // Store writes what has been resolved beside the journal, if anything is new. It also reads the
 // records so far, since a stack's sites are resolved on first use, which may be after the journal is closed.
 func (r *Resolver) Store() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.readNewRecords()
+	if r.ignored != nil && r.incomplete { // the damaged file stays, so that the next reader is told too
+		return nil
+	}
 	return r.stored.save()
 }

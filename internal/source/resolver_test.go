@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -42,9 +43,11 @@ func TestSitesFile(t *testing.T) {
 		"stored":     {stored, "f a.c:3", nil, false},
 		"partial":    {strings.Replace(stored, `"line"`, `"partial":true,"line"`, 1), "f a.c:3", nil, false},
 		"null entry": {`{"version":1,"journal":"7@9","sites":{"2":null}}`, unresolved, []string{gone}, false},
-		"damaged":    {stored[:40], unresolved, []string{".sites: it is damaged", gone}, false},
-		"foreign":    {strings.Replace(stored, "7@9", "7@8", 1), unresolved, []string{"another journal", gone}, false},
-		"newer":      {strings.Replace(stored, ":1,", ":2,", 1), unresolved, []string{"a newer omptel", gone}, true},
+		"damaged":    {stored[:40], unresolved, []string{".sites: it is damaged", gone}, true},
+		"foreign":    {strings.Replace(stored, "7@9", "7@8", 1), unresolved, []string{"another journal", gone}, true},
+		"newer":      {strings.Replace(stored, ":1,", ":3,", 1), unresolved, []string{"a newer omptel", gone}, true},
+		"format 2":   {string(withSum([]byte(strings.Replace(stored, ":1,", ":2,", 1)))), "f a.c:3", nil, false},
+		"no sum":     {strings.Replace(stored, ":1,", ":2,", 1), unresolved, []string{"checksum", gone}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := begin(t, filepath.Join(t.TempDir(), "app")).Path
@@ -74,6 +77,28 @@ func TestSitesFile(t *testing.T) {
 				t.Errorf("the next reading gave %q and %q", label, again.Warnings())
 			}
 		})
+	}
+}
+
+func TestNoFlippedBitOfASitesFileIsBelieved(t *testing.T) {
+	path := begin(t, filepath.Join(t.TempDir(), "app")).Path
+	file, err := journal.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = file.Close() }()
+	good := withSum([]byte(`{"version":2,"journal":"7@9","sites":{"2":{"file":"a.c","line":3,"function":"f"}},"respelled":true}`))
+	for bit := -1; bit < 8*len(good); bit++ {
+		flipped := slices.Clone(good)
+		if bit >= 0 {
+			flipped[bit/8] ^= 1 << (bit % 8)
+		}
+		if err := os.WriteFile(path+".sites", flipped, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := loadSites(file); (err == nil) != (bit < 0) {
+			t.Errorf("%s: %v", flipped, err)
+		}
 	}
 }
 

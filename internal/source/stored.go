@@ -1,16 +1,31 @@
 package source
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 
 	"omptel/internal/journal"
 )
 
-// sitesVersion is the format of the file beside the journal.
-const sitesVersion = 1
+// sitesVersion is the format of the file beside the journal. Format 1 has no checksum.
+const sitesVersion = 2
+
+// The file ends with a checksum of all that comes before it, as the object's last member.
+const sumMember, sumFormat = `,"sum":"`, sumMember + `%08x"}`
+
+func withSum(object []byte) []byte {
+	body := object[:len(object)-1]
+	return fmt.Appendf(body, sumFormat, crc32.ChecksumIEEE(body))
+}
+
+func hasItsSum(data []byte) bool {
+	end := bytes.LastIndex(data, []byte(sumMember))
+	return end > 0 && string(bytes.TrimSpace(data[end:])) == fmt.Sprintf(sumFormat, crc32.ChecksumIEEE(data[:end]))
+}
 
 // sitesFile keeps a journal's sites, so that they outlast the program's files.
 type sitesFile struct {
@@ -43,6 +58,8 @@ func loadSites(of *journal.File) (*sitesFile, error) {
 	case found.Version > sitesVersion:
 		f.tooNew = true
 		return f, errors.New("a newer omptel wrote it")
+	case found.Version != 1 && !hasItsSum(data):
+		return f, errors.New("it is damaged: its checksum does not match")
 	case found.Journal != f.Journal && f.Journal != unidentified:
 		return f, errors.New("it belongs to another journal")
 	}
@@ -69,7 +86,7 @@ func (f *sitesFile) save() error {
 		return err
 	}
 	temporary := fmt.Sprintf("%s.%d.tmp", f.path, os.Getpid())
-	if err = os.WriteFile(temporary, data, 0o666); err == nil {
+	if err = os.WriteFile(temporary, withSum(data), 0o666); err == nil {
 		err = os.Rename(temporary, f.path)
 	}
 	if err != nil {

@@ -31,24 +31,30 @@ func (b *bench) paired() {
 		peers = append(peers, entrant{tool: peer})
 	}
 
-	one := b.takeTurns(program, "loop", 1, append([]entrant{
+	// The shim stays for all later tools, so this one comes last.
+	names := entrant{tool: b.current.tool("names", "SHIM="+filepath.Join(filepath.Dir(b.current.library), "libomptel-names.so"))}
+
+	one := b.takeTurns(program, "loop", 1, slices.Concat([]entrant{
 		{b.standard, 1.05}, control, floor, stacks,
 		{tool: b.current.tool("record mode", "OMPTEL_MODE=record")},
 		{tool: b.current.tool("no cycle counter", "OMPTEL_CYCLE_COUNTER=0")},
 		{tool: b.current.tool("hashes", "OMPTEL_HASH=1")},
 		release,
-	}, peers...))
-	b.takeTurns(program, "global", 1, append([]entrant{{b.standard, 1.10}, control, floor, stacks, release}, peers...))
+	}, peers, []entrant{names}))
+	many := b.takeTurns(program, "global", 1, slices.Concat([]entrant{{b.standard, 1.10}, control, floor, stacks, release}, peers, []entrant{names}))
+	b.atMost("What names add, one pragma", "%.3f", single(one[names.name]-one[b.standard.name]), 0.06)
+	b.atMost("What names add, 48 pragmas", "%.3f", single(many[names.name]-many[b.standard.name]), 0.06)
 	b.takeTurns(program, "heap", 1, []entrant{{b.standard, 1.10}})
 	// Several threads are to cost what one does, as far as the method can tell.
 	const resolution = 0.01
 	for _, threads := range []int{2, 8} {
-		b.takeTurns(program, "loop", threads, []entrant{{b.standard, one + resolution}, control, floor})
+		b.takeTurns(program, "loop", threads, []entrant{{b.standard, one[b.standard.name] + resolution}, control, floor})
 	}
 }
 
-// takeTurns prints a row for each entrant, and returns the ratio of the first.
-func (b *bench) takeTurns(program, workload string, threads int, entrants []entrant) (first float64) {
+// takeTurns prints a row for each entrant, and returns their ratios by name.
+func (b *bench) takeTurns(program, workload string, threads int, entrants []entrant) map[string]float64 {
+	ratios := map[string]float64{}
 	words := []string{program, "-w", workload, "-t", fmt.Sprint(threads), "-n", fmt.Sprint(b.rounds)}
 	var copies, undo []string
 	for _, e := range entrants {
@@ -76,12 +82,13 @@ func (b *bench) takeTurns(program, workload string, threads int, entrants []entr
 		var nanoseconds float64
 		must(fmt.Sscan(lines[at], &ratio.median, &ratio.low, &ratio.high, &nanoseconds))
 		measure := e.name
+		ratios[e.name] = ratio.median
 		if i == 0 {
-			first, measure = ratio.median, fmt.Sprintf("**%s, paired**, %.1f µs a region: %s", title(workload, threads), nanoseconds/1000, e.name)
+			measure = fmt.Sprintf("**%s, paired**, %.1f µs a region: %s", title(workload, threads), nanoseconds/1000, e.name)
 		}
 		b.atMost(measure, "%.3f ×", ratio, e.target)
 	}
-	return first
+	return ratios
 }
 
 func title(workload string, threads int) string {

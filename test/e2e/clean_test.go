@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bufio"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
@@ -103,7 +104,10 @@ func TestCleanRemovesOldRunsAndNothingElse(t *testing.T) {
 	users := write(map[string]string{
 		"notes.omptel": "to do", "empty.omptel": "", "notes.node.1.omptel": "to do", "gone.node.2.omptel.sites": "a list of sites",
 		"base.json": "{}", "0123456789abcdef.omptel-run": "mine", ".room-1": "with a view", "folder.node.3.omptel/" + plain[0]: journal,
-		"newer.node.4.omptel": journal[:8] + "\x63" + journal[9:], "newer.node.4.omptel.sites": `{"version":1,"journal":"4@1"}`,
+		"newer.node.4.omptel": journal[:8] + "\x63" + journal[9:], "newer.node.4.omptel.sites": `{"version":1,"journal":"4@1","sites":{}}`,
+		// These begin as omptel's files do, or are empty.
+		"results.2026.7.omptel": "", "my.survey.9.omptel.sites": `{"version":1,"sites":["Oslo"]}`, ".room-2": "\x00\x00",
+		"0123456789abcdef.NOTES.omptel-exit": "",
 	})
 	users = append(users, f.added(func() {
 		_ = syscall.Mkfifo(f.path("fifo.node.5.omptel"), 0o666)
@@ -111,36 +115,68 @@ func TestCleanRemovesOldRunsAndNothingElse(t *testing.T) {
 		h.Write(t, filepath.Join(f.dir, "target"), "")
 	})...)
 	write(map[string]string{
-		"failed.node.7.omptel": "", "gone.node.8.omptel.sites": `{"version":1,"journal":"8@1"}`, "gone.node.8.omptel.sites.8.tmp": `{"vers`,
-		".0123456789abcdef.omptel-run77": `{"id":"x"}`, "0123456789abcdef.ABC.omptel-exit": "", ".room-2": "\x00\x00",
+		"gone.node.8.omptel.sites":                         `{"version":1,"journal":"8@1","sites":{}}`,
+		"gone.node.8.omptel.sites.8.tmp":                   `{"version":2,"journal":"8@1","sites":{"`,
+		"0123456789abcdef." + rand.Text() + ".omptel-exit": "",
 	})
 	beingWritten := f.added(func() { h.Write(t, f.path(".0123456789abcdef.omptel-run78"), "") })
 	all := f.names()
 
 	for flags, message := range map[string]string{
 		"omptel-traces": "say which runs", "omptel-traces --dry-run": "say which runs", "omptel-traces --keep -1": "0 or more",
-		"omptel-traces --older-than 30": "a number and a unit", "absent --keep 1": "absent: no such file", "target --keep 1": "not a directory",
+		"omptel-traces --keep 0x2": "0x2", "omptel-traces --older-than 30": "a number and a unit", "absent --keep 1": "absent: no such file", "target --keep 1": "not a directory",
 	} {
 		if r := h.Run(t, f.dir, append([]string{h.Omptel, "clean"}, strings.Fields(flags)...)...); r.Status != 2 || !strings.Contains(r.Stderr, message) {
 			t.Errorf("clean %s: %+v", flags, r)
 		}
 	}
-	h.Contains(t, f.clean("--keep 1 --dry-run", all), "would remove run a?[2J?b of sh", "would remove 6 leftover files", "would remove 3 runs", "would keep 1 run")
+	h.Contains(t, f.clean("--keep 1 --dry-run", all), "would remove run a?[2J?b of sh", "would remove 3 leftover files", "would remove 3 runs", "would keep 1 run")
 	f.clean("--keep 0 --older-than 3d", all)
 	h.Contains(t, f.clean("--keep 4 --older-than 0s", oldest, untraced, plain, newest, users, beingWritten), "newer.node.4.omptel: written by a newer omptel")
 	f.clean("--keep 2", plain, newest, users, beingWritten)
 
-	copied := write(map[string]string{"best.omptel": journal})
-	h.Contains(t, f.clean("--keep 1", plain, copied, newest, users, beingWritten), "best.omptel is a copy")
-	h.Must(t, f.dir, "mv", f.path("best.omptel"), ".")
+	for _, name := range []string{"best.omptel", "best.node.10.omptel"} {
+		copied := write(map[string]string{name: journal})
+		h.Contains(t, f.clean("--keep 1", plain, copied, newest, users, beingWritten), name+" is a copy")
+		h.Must(t, f.dir, "mv", f.path(name), ".")
+	}
+	namesake := write(map[string]string{"00000000deadbeef.omptel-run": `{"id":"my own"}`})
+	f.clean("--keep 2", plain, namesake, newest, users, beingWritten)
+	h.Must(t, f.dir, "mv", f.path(namesake[0]), ".")
 	// This one says that a later run left no trace, so that diff does not take the newest for it.
-	failed := f.added(func() { h.Write(t, f.path("0123456789abcdef.DEF.omptel-exit"), "") })
+	failed := f.added(func() { h.Write(t, f.path("0123456789abcdef."+rand.Text()+".omptel-exit"), "") })
 	f.clean("--keep 1", newest, failed, users, beingWritten)
 
 	used := h.Must(t, f.path(""), append([]string{"du", "-c", "-k"}, newest...)...).Stdout
 	total := strings.Fields(used)[2*len(newest)]
 	h.Contains(t, f.clean("--older-than 0s", users, beingWritten), fmt.Sprintf("4 files, %s KiB", total), "removed 1 run and freed "+total+" KiB; kept 0 runs")
 	h.Read(t, filepath.Join(f.dir, "target"))
+}
+
+func TestACountWithALeadingZeroIsDecimal(t *testing.T) {
+	t.Parallel()
+	f := traceFolder{t, t.TempDir()}
+	var runs [][]string
+	for range 11 {
+		runs = append(runs, f.trace(h.Omptel, "run", "-q", "true"))
+	}
+	f.clean("--keep 010", runs[1:]...)
+}
+
+// A child that the run's script left behind may offload at any time, and has no journal until then.
+func TestCleanKeepsARunWhoseBackgroundChildLives(t *testing.T) {
+	t.Parallel()
+	f := traceFolder{t, t.TempDir()}
+	child := f.start(h.Omptel, "run", "-q", "sh", "-c", `exec 3<&0; cat <&3 >/dev/null 2>&1 & echo`)
+	h.Eventually(t, "the end of omptel run", func() bool {
+		return strings.Contains(h.Read(t, fmt.Sprintf("/proc/%d/stat", child.Process.Pid)), ") Z")
+	})
+	f.clean("--keep 0", f.names())
+	child.end()
+	h.Eventually(t, "the run to be removed", func() bool {
+		h.Must(t, f.dir, h.Omptel, "clean", "omptel-traces", "--keep", "0")
+		return len(f.names()) == 0
+	})
 }
 
 func TestCleanKeepsRunsWithALiveProcess(t *testing.T) {

@@ -21,7 +21,7 @@ func onMock(t *testing.T, program string, variables ...string) string {
 func TestBaselinesHoldAcrossPlugins(t *testing.T) {
 	t.Parallel()
 	h.NeedCUDA(t)
-	sources, _ := filepath.Glob(h.Path("test/cuda/programs/*.c"))
+	sources, _ := filepath.Glob(h.Path("test/cuda/programs/*.c*"))
 	examples, _ := filepath.Glob(h.Path("examples/*.c"))
 	if len(sources) == 0 || len(examples) == 0 {
 		t.Fatal("there are no programs")
@@ -31,13 +31,14 @@ func TestBaselinesHoldAcrossPlugins(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			source, _ := filepath.Rel(h.Path("."), source)
-			traces := map[string]string{"host": onMock(t, h.Build(t, source))}
+			traces := map[string]string{"host": onMock(t, h.Build(t, source, "-lstdc++"))}
 			for _, llvm := range h.LLVMs {
-				traces[fmt.Sprint("gpu", llvm)] = onMock(t, h.BuildGPU(t, llvm, source), "MOCK_KERNEL_US=200", "MOCK_MB_PER_S=20000")
+				traces[fmt.Sprint("gpu", llvm)] = onMock(t, h.BuildGPU(t, llvm, source, "-lstdc++"), "MOCK_KERNEL_US=200", "MOCK_MB_PER_S=20000")
 			}
-			baselines := map[string]string{
-				"the release on host":  h.Path("testdata/v1/plugins/" + name + ".host.json"),
-				"the release on gpu22": h.Path("testdata/v1/plugins/" + name + ".gpu.json"),
+			baselines := map[string]string{}
+			if filepath.Ext(source) == ".c" {
+				baselines["the release on host"] = h.Path("testdata/v1/plugins/" + name + ".host.json")
+				baselines["the release on gpu22"] = h.Path("testdata/v1/plugins/" + name + ".gpu.json")
 			}
 			for plugin, trace := range traces {
 				baselines[plugin] = filepath.Join(t.TempDir(), "offload.json")
@@ -57,6 +58,16 @@ func TestBaselinesHoldAcrossPlugins(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestATableOfVirtualFunctionsIsNoLeak(t *testing.T) {
+	t.Parallel()
+	trace := onMock(t, h.BuildGPU(t, 22, "test/cuda/programs/virtual.cpp", "-lstdc++"))
+	r := h.Decode[h.Report](t, h.Must(t, "", h.Omptel, "report", "-f", "json", trace).Stdout)
+	want := h.Totals{Regions: 1, Kernels: 1, Allocs: 2, Frees: 2, H2D: h.Copies{Count: 1, Bytes: 8}, D2H: h.Copies{Count: 1, Bytes: 4}}
+	if r.Totals != want || len(r.Findings) > 0 {
+		t.Errorf("%+v", r)
 	}
 }
 

@@ -52,6 +52,10 @@ func TestGateJudgesHowARunEnded(t *testing.T) {
 		"test not traced":   {suite + "$0 run -q $1; $0 run -q env OMP_TOOL=disabled $1", "left no journal", false},
 		"good suite":        {script: suite + "for p in $1 true $1; do $0 run -q --strict $p || rm -r omptel-traces & done; wait"},
 		"worker":            {script: "$0 run -q $1 worker"},
+		"killed worker":     {"$0 run -q $1 'killed worker'", "no clean exit of ending", true},
+		"killed child":      {"$0 run -q $1 'killed child'", "no clean exit of ending", true},
+		"_exit":             {script: "$0 run -q $1 _exit"},
+		"_exit in a script": {script: `$0 run -q sh -c "$1 _exit; true"`},
 		"exec":              {script: "$0 run -q $1 exec"},
 		"older omptel":      {script: "$0 run -q $1 fail; rm omptel-traces/*.omptel-exit"},
 	})
@@ -101,6 +105,20 @@ func TestDiffOfAFailedRun(t *testing.T) {
 		}
 	}
 	h.Contains(t, h.Must(t, dir, h.Omptel, "diff", "--allow-failed", "ok", "bad").Stderr, "exited with status 1")
+}
+
+func TestAScriptCannotHideANewExitStatus(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	h.Must(t, dir, "sh", "-c", `$0 run -q -o ok sh -c "$1; true" && $0 run -q -o bad sh -c "$1 fail; true" &&
+		$0 baseline ok -o ok.json && $0 baseline bad -o bad.json`, h.Omptel, h.Build(t, endingSource))
+	for _, base := range []string{"ok", "ok.json"} {
+		if r := h.Run(t, dir, h.Omptel, "diff", base, "bad"); r.Status != 2 || !strings.Contains(r.Stderr, "a new exit with status 1") {
+			t.Errorf("against %s: %+v", base, r)
+		}
+	}
+	// A test may be meant to fail.
+	h.Must(t, dir, h.Omptel, "diff", "bad.json", "bad")
 }
 
 func TestRunStrict(t *testing.T) {

@@ -12,6 +12,8 @@ import (
 
 var reruns = flag.Int("reruns", 2, "runs with random delays of each program in TestNoScheduleRaisesAnAlarm; above 2, it also tries every pair of forced timings")
 
+var runFlags = flag.String("run-flags", "", "flags of omptel run in TestNoScheduleRaisesAnAlarm, such as --no-names")
+
 const schedulesSource = "test/e2e/testdata/schedules.c"
 
 // timedRun is one run of schedules.c, as a trace and as a baseline file.
@@ -47,7 +49,7 @@ func TestNoScheduleRaisesAnAlarm(t *testing.T) {
 			t.Parallel()
 			var forced []timedRun
 			for _, timing := range timings {
-				forced = append(forced, runTimed(t, nil, program, parties, timing))
+				forced = append(forced, runTimed(t, strings.Fields(*runFlags), program, parties, timing))
 			}
 			for i, base := range forced {
 				for j, next := range forced {
@@ -64,7 +66,7 @@ func TestNoScheduleRaisesAnAlarm(t *testing.T) {
 			}
 			last := forced[0]
 			for seed := range *reruns {
-				next := runTimed(t, nil, program, parties, "random", strconv.Itoa(seed))
+				next := runTimed(t, strings.Fields(*runFlags), program, parties, "random", strconv.Itoa(seed))
 				for _, base := range []timedRun{forced[seed%len(forced)], last} {
 					expectNoAlarm(t, base.name+", then "+next.name, base.file, next.dir+"/omptel-traces")
 				}
@@ -78,9 +80,25 @@ func TestMapItemsShowSharingUnderAnySchedule(t *testing.T) {
 	t.Parallel()
 	program := h.Build(t, schedulesSource)
 	for parties, want := range map[string]bool{"threads": true, "private": false} {
-		run := runTimed(t, []string{"--names"}, program, parties, "first_covers")
+		run := runTimed(t, nil, program, parties, "first_covers")
 		if got := strings.Contains(h.Read(t, run.file), "depends_on_schedule"); got != want {
 			t.Errorf("%s: marked is %v", parties, got)
+		}
+	}
+}
+
+func TestDroppingADataRegionAroundThreadsFails(t *testing.T) {
+	t.Parallel()
+	const source = "test/e2e/testdata/shared_table.c"
+	held, dropped := h.Build(t, source, "-DHELD"), h.Build(t, source)
+	for _, threads := range [][]string{nil, {"own"}} {
+		for _, flags := range [][]string{nil, {"--no-names"}} {
+			base, next := runTimed(t, flags, held, threads...), runTimed(t, flags, dropped, threads...)
+			r := h.Run(t, next.dir, h.Omptel, "diff", base.file, "omptel-traces")
+			_, totals, _ := strings.Cut(r.Stdout, "Net totals:")
+			if r.Status != 1 || !strings.Contains(totals, "copies to device 1 → 200") {
+				t.Errorf("%s: %+v", next.name, r)
+			}
 		}
 	}
 }

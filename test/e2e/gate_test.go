@@ -95,6 +95,8 @@ func TestVerdictsOnEdits(t *testing.T) {
 		{name: "more launches", replace: []string{firstStep, firstStep + firstStep}, at: kernelPragma},
 		{name: "nowait and a wait", wasteful: true, replace: []string{"parallel for map", "parallel for nowait map", "- 4 * u[i]);\n", "- 4 * u[i]);\n#pragma omp taskwait\n"}},
 		{name: "falls back", replace: []string{"parallel for map", "parallel for if(target: side < 0) map"}, at: kernelPragma},
+		{name: "falls back in part", at: kernelPragma, replace: []string{
+			"#pragma omp target teams", "static int calls;\n#pragma omp target teams", "parallel for map", "parallel for if(target: calls++ < 1) map"}},
 		{name: "no device", setting: "OMP_TARGET_OFFLOAD=disabled", at: kernelPragma},
 		{name: "scratch memory", replace: []string{dataPragma, "double s[99];\n" + dataPragma + " map(alloc: s)"}, at: dataPragma},
 		{name: "renamed and worse", file: "plate.c", at: dataPragma, replace: []string{"solve(", "run(", "map(to: next", "map(tofrom: next"}},

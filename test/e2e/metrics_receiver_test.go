@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -25,6 +26,8 @@ type receiver struct {
 	service.UnimplementedMetricsServiceServer
 	status  atomic.Int32 // unless 0, it answers with this; with -1 it never answers
 	refused atomic.Int32
+	// withoutHistograms refuses a whole request that has a histogram, as Prometheus 3.5 does by default.
+	withoutHistograms bool
 
 	mu      sync.Mutex
 	last    *metricspb.ResourceMetrics
@@ -59,6 +62,8 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		w.WriteHeader(int(status))
 	case request.URL.Path != "/v1/metrics" || proto.Unmarshal(body, &export) != nil:
 		http.NotFound(w, request)
+	case r.withoutHistograms && bytes.Contains(body, []byte("omp.region.duration")):
+		http.Error(w, "native histograms are disabled", http.StatusInternalServerError)
 	default:
 		_, _ = r.Export(request.Context(), &export)
 	}

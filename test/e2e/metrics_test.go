@@ -174,6 +174,20 @@ func TestAFailingReceiverIsToldOfOnceAndPickedUpAgain(t *testing.T) {
 	r.checkEqualsReport(t, dir)
 }
 
+func TestCountersArriveWhereHistogramsAreRefused(t *testing.T) {
+	t.Parallel()
+	r := receiver{withoutHistograms: true}
+	steps, exit := startMetered(t, t.TempDir(), metricsEndpointIs+r.url(t, "http"), "OTEL_METRIC_EXPORT_TIMEOUT=0", h.Build(t, metered))
+	steps(2)
+	r.await(t, 4, "omp.kernels")
+	steps(1)
+	said := exit()
+	h.Contains(t, said, "native histograms are disabled", "--enable-feature=native-histograms", "metrics sent")
+	if r.sum("omp.kernels") != 6 || strings.Count(said, "\n") != 2 {
+		t.Errorf("%v kernels; %s", r.sum("omp.kernels"), said)
+	}
+}
+
 // The flush timeout is ten minutes, so a wait for either receiver would show.
 func TestNeitherReceiverHoldsUpTheOther(t *testing.T) {
 	t.Parallel()

@@ -36,6 +36,25 @@ func TestMPICH(t *testing.T) {
 	}
 }
 
+// The host plugin has four devices.
+func TestRanksThatShareADevice(t *testing.T) {
+	t.Parallel()
+	heat := h.Build(t, "examples/heat.c")
+	for script, shared := range map[string]bool{"$0 4 2": true, "OMP_DEFAULT_DEVICE=$PMI_RANK $0 4 2": false} {
+		dir := t.TempDir()
+		h.Must(t, dir, h.Traced(h.MPIRun("3", "sh", "-c", script, heat)...)...)
+		report := h.Must(t, dir, h.Omptel, "report", "omptel-traces").Stdout
+		if strings.Contains(report, "on device 0, while 3 of its 4 devices idle") != shared {
+			t.Errorf("%s: %s", script, report)
+		}
+		// One rank's journal says nothing of the others.
+		alone := h.Must(t, dir, "sh", "-c", "set omptel-traces/*.omptel; $0 report $1", h.Omptel)
+		if alone.Stderr != "" || strings.Contains(alone.Stdout, "shared_device") {
+			t.Errorf("%+v", alone)
+		}
+	}
+}
+
 // Launchers that need a cluster are played by their variables.
 func TestLaunchersVariables(t *testing.T) {
 	t.Parallel()

@@ -112,3 +112,19 @@ func TestNoClauseThatCouldChangeTheResult(t *testing.T) {
 	}
 	check("the source is missing")
 }
+
+// heat allocates two arrays in each of its steps, and only the first step needs to.
+func TestAWrapperKeepsEveryRepeat(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	h.Must(t, dir, h.Omptel, "run", "-q", h.Build(t, "examples/heat.c"), "64", "100")
+	repeats := 0
+	for _, f := range h.ReportOf(t, dir, "--wrapper", "step").Findings {
+		if f.Kind == "repeated_alloc" {
+			repeats += f.Count
+		}
+	}
+	if repeats != 2*99 {
+		t.Errorf("%d allocations are repeats", repeats)
+	}
+}

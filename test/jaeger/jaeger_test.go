@@ -185,7 +185,7 @@ func TestFromAMillionRegionsToTheSlowest(t *testing.T) {
 
 	b := h.NewBrowser(t)
 	b.Open(s.ui + "/trace/" + overview(sent))
-	b.WaitForText("spans left out", "slowest region: main million.c:")
+	b.WaitForText("span limit", "slowest region: main million.c:")
 	click(b, "a.span-name", "slowest region")
 	click(b, ".AccordianReferences--header, .AccordianText--header, [role=switch]", "References")
 	b.Open(b.Eval(`document.querySelector('.ReferencesList a[target]').href`))

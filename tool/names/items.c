@@ -18,14 +18,17 @@ struct construct {
   struct list clauses;
   struct list components; // of mappers, which may be millions
   bool sorted;            // the components, by their starts
+  bool is_new;            // the tool has yet to hear of its region
 };
 
 // A kernel on the host plugin can begin a construct inside another. They are kept
 // in a ring, so that those whose end is never told do not add up.
-enum { DEEPEST = 8 };
-static __thread struct constructs {
+enum { DEEPEST = 8, NAME_BITS = 8 };
+static __thread __attribute__((tls_model("initial-exec"))) struct constructs {
   unsigned depth;
   struct construct ring[DEEPEST];
+  struct map_item found;              // what omptel_item_of last made up
+  const char *names[1 << NAME_BITS];  // strings that are known to hold a name, by a hash of their address
 } *own;
 
 // Once the program has called omp_get_mapped_ptr, each construct has an item at address 0 that says so.
@@ -48,16 +51,28 @@ __attribute__((constructor)) static void make_exit_key(void) { have_exit_key = !
 
 static struct construct *current(void) { return own ? &own->ring[own->depth % DEEPEST] : NULL; }
 
+// clang writes ;name;file;line;column;; and flang ;file;name;line;column;;. Both may have "unknown" as the name.
+static const char unknown[] = ";unknown;";
+
+static inline bool holds_a_name(const char *text) {
+  if (!text) return false;
+  const char **known = &own->names[(uintptr_t)text * UINT64_C(0x9e3779b97f4a7c15) >> (64 - NAME_BITS)];
+  if (*known != text && !strstr(text, unknown)) *known = text;
+  return *known == text;
+}
+
+__attribute__((cold)) static bool grow(struct list *list) {
+  int saved_errno = errno;
+  struct map_item *larger = realloc(list->items, (2 * list->count + 16) * sizeof *larger);
+  errno = saved_errno;
+  if (larger) *list = (struct list){list->count, 2 * list->count + 16, larger};
+  return larger;
+}
+
 // Without memory, the item stays unknown.
-static void append(struct list *list, struct map_item item) {
-  if (list->count == list->capacity) {
-    int saved_errno = errno;
-    struct map_item *larger = realloc(list->items, (2 * list->count + 16) * sizeof item);
-    errno = saved_errno;
-    if (!larger) return;
-    *list = (struct list){list->count, 2 * list->count + 16, larger};
-  }
-  list->items[list->count++] = item;
+static inline void append(struct list *list, struct map_item item) {
+  item.named = holds_a_name(item.name);
+  if (list->count < list->capacity || grow(list)) list->items[list->count++] = item;
 }
 
 void note_construct(int count, void **bases, void **starts, const int64_t *sizes, const int64_t *types, char **names) {
@@ -70,8 +85,9 @@ void note_construct(int count, void **bases, void **starts, const int64_t *sizes
   own->depth++;
   struct construct *c = current();
   c->clauses.count = c->components.count = 0;
+  c->is_new = true;
   for (int i = 0; i < count; i++) {
-    struct map_item item = {(uintptr_t)starts[i], (uintptr_t)sizes[i], (uint64_t)types[i], names ? names[i] : NULL};
+    struct map_item item = {(uintptr_t)starts[i], (uintptr_t)sizes[i], (uint64_t)types[i], names ? names[i] : NULL, false};
     // A strided item has a shape in place of these. Of several, the nearest one below an address is then the smallest.
     if (item.type & MAP_STRIDED) item.size = -(item.start = (uintptr_t)bases[i]);
     // What a lambda has captured by pointer or by reference is a literal too. It says only where that points.
@@ -84,10 +100,18 @@ void note_construct(int count, void **bases, void **starts, const int64_t *sizes
 
 void note_mapped_pointer(void) { __atomic_store_n(&pointers_taken, true, __ATOMIC_RELAXED); }
 
-const struct map_item *omptel_items(size_t *count) {
+bool omptel_items(const struct map_item **items, size_t *count) {
   struct construct *c = current();
-  *count = c ? c->clauses.count : 0;
-  return c ? c->clauses.items : NULL;
+  if (!c) return false;
+  if (!c->is_new) { // it gets an empty construct, so that it is not given another's items
+    note_construct(0, NULL, NULL, NULL, NULL, NULL);
+    current()->is_new = false;
+    return false;
+  }
+  c->is_new = false;
+  *items = c->clauses.items;
+  *count = c->clauses.count;
+  return true;
 }
 
 const struct map_item *omptel_item_at(size_t index) {
@@ -103,8 +127,11 @@ void note_component(struct map_item item) {
   c->sorted = false;
 }
 
-void omptel_construct_ends(void) {
-  if (own) own->depth--;
+size_t omptel_construct_ends(void) {
+  struct construct *c = current();
+  if (!c) return 0;
+  own->depth--;
+  return c->components.count;
 }
 
 static bool holds(const struct map_item *item, uintptr_t address, size_t bytes) {
@@ -112,14 +139,10 @@ static bool holds(const struct map_item *item, uintptr_t address, size_t bytes) 
   return offset < item->size && bytes <= item->size - offset;
 }
 
-// clang writes ;name;file;line;column;; and flang ;file;name;line;column;;. Both may have "unknown" as the name.
-static const char unknown[] = ";unknown;";
-static bool is_named(const struct map_item *item) { return item->name && !strstr(item->name, unknown); }
-
 // flang names only the descriptor of an array. The items for its pointer and its data follow, from the same place in the source.
 static bool is_part_of(const struct map_item *part, const struct map_item *descriptor) {
   const char *gap = part->name ? strstr(part->name, unknown) : NULL;
-  if (!gap || !is_named(descriptor) || strncmp(part->name, descriptor->name, (size_t)(gap - part->name) + 1)) return false;
+  if (!gap || !descriptor->named || strncmp(part->name, descriptor->name, (size_t)(gap - part->name) + 1)) return false;
   const char *place = strchr(descriptor->name + (gap - part->name) + 1, ';');
   return place && !strcmp(place + 1, gap + strlen(unknown));
 }
@@ -152,7 +175,7 @@ static const char *name_from_members(const struct list *list, const struct map_i
   char *text = NULL;
   size_t length = 0;
   for (const struct map_item *item = list->items, *end = item + list->count; item < end; item++) {
-    if (!is_named(item) || !holds(whole, item->start, item->size) || (item + 1 < end && is_part_of(item + 1, item))) continue;
+    if (!item->named || !holds(whole, item->start, item->size) || (item + 1 < end && is_part_of(item + 1, item))) continue;
     char *longer = realloc(text, length + strlen(item->name) + 2);
     if (!longer) break;
     text = longer;
@@ -164,12 +187,12 @@ static const char *name_from_members(const struct list *list, const struct map_i
 }
 
 // Of the items that fit, the smallest with a name is the best.
-static struct map_item *better(struct map_item *best, struct map_item *item, uintptr_t address, size_t bytes) {
+static inline struct map_item *better(struct map_item *best, struct map_item *item, uintptr_t address, size_t bytes) {
   bool padded = address == item->start && item->size && bytes - item->size < MOST_PADDING;
   if (!padded && !holds(item, address, bytes)) return best;
   if (!best) return item;
   if (holds(item, address, bytes) != holds(best, address, bytes)) return holds(item, address, bytes) ? item : best;
-  if (is_named(item) != is_named(best)) return is_named(item) ? item : best;
+  if (item->named != best->named) return item->named ? item : best;
   return item->size < best->size ? item : best;
 }
 
@@ -190,19 +213,23 @@ static struct map_item *find_component(struct construct *c, uintptr_t address, s
   return best;
 }
 
-const struct map_item *omptel_item_of(const void *address, size_t bytes) {
-  static __thread struct map_item result;
-  struct construct *c = current();
-  if (!c) return NULL;
+// For an item without a name of its own, and for the parts of mappers.
+__attribute__((noinline)) static const struct map_item *look_further(struct construct *c, const struct map_item *best,
+                                                                     uintptr_t address, size_t bytes) {
   int saved_errno = errno;
-  struct map_item *best = NULL;
-  for (size_t i = 0; i < c->clauses.count; i++) best = better(best, &c->clauses.items[i], (uintptr_t)address, bytes);
-  const char *name = !best || is_named(best) ? NULL : name_from_descriptor(&c->clauses, best) ?: name_from_members(&c->clauses, best);
-  if (!best || best->type & MAP_STRIDED || (!name && !is_named(best)))
-    best = find_component(c, (uintptr_t)address, bytes) ?: best;
+  const char *name = !best || best->named ? NULL : name_from_descriptor(&c->clauses, best) ?: name_from_members(&c->clauses, best);
+  if (!best || best->type & MAP_STRIDED || (!name && !best->named)) best = find_component(c, address, bytes) ?: best;
   errno = saved_errno;
   if (!best) return NULL;
-  result = *best;
-  if (!is_named(best)) result.name = name;
-  return &result;
+  own->found = *best;
+  if (!best->named) own->found.name = name;
+  return &own->found;
+}
+
+const struct map_item *omptel_item_of(const void *address, size_t bytes) {
+  struct construct *c = current();
+  if (!c) return NULL;
+  struct map_item *best = NULL;
+  for (size_t i = 0; i < c->clauses.count; i++) best = better(best, &c->clauses.items[i], (uintptr_t)address, bytes);
+  return best && best->named && !(best->type & MAP_STRIDED) ? best : look_further(c, best, (uintptr_t)address, bytes);
 }

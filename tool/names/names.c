@@ -1,9 +1,12 @@
-// libomptel-names.so, which `omptel run --names` preloads. The compiler passes
+// libomptel-names.so, which `omptel run` preloads. The compiler passes
 // the names in map clauses to libomptarget, and OMPT does not pass them on.
 //
 // Each wrapper must end in a tail call, or the runtime would report this file
 // as the source of every region. GCC 12 has no musttail, so the Makefile fixes
 // the flags that give one, and test/lit/findings/names.c checks the sites.
+//
+// The wrappers are exported only under libomptarget's symbol version, and not as the default one. So
+// they take only the calls of code that was linked with it, and a weak reference elsewhere stays null.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -21,21 +24,27 @@ static int find_runtime(struct dl_phdr_info *info, size_t size, void *path) {
 }
 
 // RTLD_NEXT does not see a runtime that came with a library opened by RTLD_LOCAL.
-__attribute__((noinline)) static void *original(void **cache, const char *name) {
-  void *function = __atomic_load_n(cache, __ATOMIC_RELAXED);
-  if (function) return function;
+__attribute__((noinline)) static void *find_original(void **cache, const char *name) {
   int saved_errno = errno;
   const char *path;
-  if (!(function = dlsym(RTLD_NEXT, name)) && dl_iterate_phdr(find_runtime, &path))
-    function = dlsym(dlopen(path, RTLD_NOW | RTLD_NOLOAD), name);
+  void *function = dlsym(RTLD_NEXT, name);
+  if (!function && dl_iterate_phdr(find_runtime, &path)) function = dlsym(dlopen(path, RTLD_NOW | RTLD_NOLOAD), name);
   __atomic_store_n(cache, function, __ATOMIC_RELAXED);
   errno = saved_errno;
   return function;
 }
 
+#define EXPORT(name) __asm__(".symver wrap_" #name ", " #name "@VERS1.0")
+
+#define ORIGINAL(name)                                                                  \
+  ({                                                                                    \
+    static void *cache;                                                                 \
+    void *known = __atomic_load_n(&cache, __ATOMIC_RELAXED);                            \
+    (__typeof__(&wrap_##name))(known ? known : find_original(&cache, #name));           \
+  })
 #define FORWARD(name, ...) \
-  static void *cache;      \
-  return ((__typeof__(&name))original(&cache, #name))(__VA_ARGS__)
+  EXPORT(name);            \
+  return ORIGINAL(name)(__VA_ARGS__)
 
 struct kernel_arguments {
   uint32_t version, count;
@@ -44,31 +53,31 @@ struct kernel_arguments {
   char **names;
 };
 
-int __tgt_target_kernel(void *ident, int64_t device, int32_t teams, int32_t threads, void *entry,
-                        struct kernel_arguments *a) {
+int wrap___tgt_target_kernel(void *ident, int64_t device, int32_t teams, int32_t threads, void *entry,
+                             struct kernel_arguments *a) {
   note_construct((int)a->count, a->bases, a->starts, a->sizes, a->types, a->names);
   FORWARD(__tgt_target_kernel, ident, device, teams, threads, entry, a);
 }
 
 // A mapper calls this for each thing that it maps.
-void __tgt_push_mapper_component(void *mapper, void *base, void *start, int64_t size, int64_t type, char *name) {
-  note_component((struct map_item){(uintptr_t)start, (uintptr_t)size, (uint64_t)type, name});
+void wrap___tgt_push_mapper_component(void *mapper, void *base, void *start, int64_t size, int64_t type, char *name) {
+  note_component((struct map_item){(uintptr_t)start, (uintptr_t)size, (uint64_t)type, name, false});
   FORWARD(__tgt_push_mapper_component, mapper, base, start, size, type, name);
 }
 
-void *omp_get_mapped_ptr(const void *host, int device) {
+void *wrap_omp_get_mapped_ptr(const void *host, int device) {
   note_mapped_pointer();
   FORWARD(omp_get_mapped_ptr, host, device);
 }
 
 // The first of these starts the tool. It is no region, so it needs no tail call.
-void __tgt_register_lib(struct library *library) {
-  static void *cache;
-  ((__typeof__(&__tgt_register_lib))original(&cache, "__tgt_register_lib"))(library);
+void wrap___tgt_register_lib(struct library *library) {
+  EXPORT(__tgt_register_lib);
+  ORIGINAL(__tgt_register_lib)(library);
   note_library(library, true);
 }
 
-void __tgt_unregister_lib(struct library *library) {
+void wrap___tgt_unregister_lib(struct library *library) {
   note_library(library, false);
   FORWARD(__tgt_unregister_lib, library);
 }
@@ -79,12 +88,12 @@ void __tgt_unregister_lib(struct library *library) {
       int64_t *types, char **names, void **mappers
 #define ARGUMENTS ident, device, count, bases, starts, sizes, types, names, mappers
 #define WRAP(construct)                                                                        \
-  void __tgt_target_data_##construct##_mapper(PARAMETERS) {                                    \
+  void wrap___tgt_target_data_##construct##_mapper(PARAMETERS) {                               \
     note_construct(count, bases, starts, sizes, types, names);                                 \
     FORWARD(__tgt_target_data_##construct##_mapper, ARGUMENTS);                                \
   }                                                                                            \
-  void __tgt_target_data_##construct##_nowait_mapper(PARAMETERS, int32_t n, void *list,        \
-                                                     int32_t m, void *other_list) {            \
+  void wrap___tgt_target_data_##construct##_nowait_mapper(PARAMETERS, int32_t n, void *list,   \
+                                                          int32_t m, void *other_list) {       \
     note_construct(count, bases, starts, sizes, types, names);                                 \
     FORWARD(__tgt_target_data_##construct##_nowait_mapper, ARGUMENTS, n, list, m, other_list); \
   }

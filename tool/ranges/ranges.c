@@ -9,6 +9,7 @@
 #include <link.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "../range_shim.h"
@@ -20,10 +21,10 @@ static const struct range_functions *tool(void) {
   const struct range_functions *found = __atomic_load_n(&functions, __ATOMIC_ACQUIRE);
   if (found || __atomic_load_n(&missing, __ATOMIC_RELAXED)) return found;
   int saved_errno = errno;
-  char path[PATH_MAX];
+  char own[PATH_MAX], path[PATH_MAX]; // the name that it was preloaded by is a link in another folder
   Dl_info self;
-  const char *slash = dladdr(&functions, &self) ? strrchr(self.dli_fname, '/') : NULL;
-  snprintf(path, sizeof path, "%.*slibomptel.so", slash ? (int)(slash + 1 - self.dli_fname) : 0, slash ? self.dli_fname : "");
+  const char *slash = dladdr(&functions, &self) && realpath(self.dli_fname, own) ? strrchr(own, '/') : NULL;
+  snprintf(path, sizeof path, "%.*slibomptel.so", slash ? (int)(slash + 1 - own) : 0, slash ? own : "");
   void *library = dlopen(path, RTLD_NOW);
   if (library && (found = dlsym(library, "omptel_ranges")))
     __atomic_store_n(&functions, found, __ATOMIC_RELEASE); // pairs with the load above

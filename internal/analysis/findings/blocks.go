@@ -10,8 +10,9 @@ import (
 
 // device is the memory of one device, and what has happened there since its last kernel.
 type device struct {
-	byHost btree.Map[uint64, *block] // only those whose construct the shim saw
-	timed  bool                      // it gives its own times
+	byHost    btree.Map[uint64, *block] // only those whose construct the shim saw
+	ranKernel bool
+	timed     bool // it gives its own times
 
 	// These are ids of spans, which count in the order of beginning.
 	lastKernel       uint64

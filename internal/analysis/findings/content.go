@@ -11,6 +11,7 @@ import (
 type contents struct {
 	awaited map[uint64]hashedCopy // by the id of the copy's span
 	last    map[place]*history
+	inOrder []*history // all that are not reported yet, also those that last has lost
 }
 
 // hashedCopy is a copy whose hash is still to come.
@@ -33,6 +34,66 @@ type history struct {
 	ways        [model.DeviceToDevice + 1]bool // in which it has been copied
 	last        hashedCopy
 	hostChanged bool // the host has sent other content than it had got or sent
+	tallies     []*tally
+}
+
+// tally is what the hashes have shown of one site's copies in one direction at a place.
+// Whether those that brought nothing new are waste depends on the others, so they are reported together.
+type tally struct {
+	first  hashedCopy
+	copies uint64
+	wasted [2]work // of the kinds in hashKinds
+	// unjudged counts the copies that came too early to be of such a kind.
+	unjudged [2]uint64
+}
+
+var hashKinds = [2]Kind{DuplicateTransfer, RoundTrip}
+
+func (h *history) tallyOf(copied hashedCopy) *tally {
+	for _, t := range h.tallies {
+		if t.first.key == copied.key && t.first.direction == copied.direction && t.first.selected == copied.selected {
+			return t
+		}
+	}
+	h.tallies = append(h.tallies, &tally{first: copied})
+	return h.tallies[len(h.tallies)-1]
+}
+
+func (t *tally) waste(i int, copied *work) {
+	if t.wasted[i].count == 0 {
+		t.wasted[i] = *copied
+	} else {
+		t.wasted[i].add(copied)
+	}
+}
+
+// reportHistory takes a history that ends.
+func (d *Detector) reportHistory(h *history) {
+	for _, t := range h.tallies {
+		for i, kind := range hashKinds {
+			w, cause := &t.wasted[i], Plain
+			switch needed := t.copies - t.unjudged[i] - w.count; {
+			case w.count == 0:
+				continue
+			case needed > w.count:
+				cause = Seldom
+			case needed > 0:
+				cause = Mostly
+			}
+			if part := d.report(kind, w, cause); part != nil {
+				part.Repeats, part.Copies = part.Repeats+w.count, part.Copies+t.copies
+			}
+		}
+	}
+}
+
+// forgetContents ends all histories, in an order that is the same in every reading.
+func (d *Detector) forgetContents() {
+	for _, h := range d.contents.inOrder {
+		d.reportHistory(h)
+	}
+	clear(d.contents.last)
+	d.contents.inOrder = nil
 }
 
 // fetch is a copy from the device since which nothing there has changed, as far as omptel sees.
@@ -110,23 +171,28 @@ func (d *Detector) content(s *model.Span) {
 		return
 	}
 	delete(c.awaited, s.Parent)
-	if len(c.last) >= maxKeys {
-		clear(c.last)
+	if len(c.inOrder) >= maxKeys {
+		d.forgetContents()
 	}
 	h := c.last[copied.place]
-	switch {
-	case h == nil || !sameArray(h.last, copied):
+	isFirst := h == nil || !sameArray(h.last, copied)
+	if isFirst {
 		h = new(history)
-		c.last[copied.place] = h
-	case h.hash != s.Hash:
-		*h = history{hostChanged: h.hostChanged || copied.direction == model.HostToDevice}
-	default:
-		if h.ways[copied.direction] {
-			d.report(DuplicateTransfer, &copied.work, Plain)
+		c.last[copied.place], c.inOrder = h, append(c.inOrder, h)
+	}
+	t := h.tallyOf(copied)
+	isSame := !isFirst && h.hash == s.Hash
+	for i, wasted := range [2]bool{isSame && h.ways[copied.direction], isSame && h.last.direction != copied.direction} {
+		if wasted {
+			t.waste(i, &copied.work)
+		} else if t.copies == 0 {
+			t.unjudged[i]++
 		}
-		if h.last.direction != copied.direction {
-			d.report(RoundTrip, &copied.work, Plain)
-		}
+	}
+	t.copies++
+	if !isFirst && !isSame {
+		clear(h.ways[:])
+		h.hostChanged = h.hostChanged || copied.direction == model.HostToDevice
 	}
 	h.hash, h.last, h.ways[copied.direction] = s.Hash, copied, true
 }
@@ -134,7 +200,7 @@ func (d *Detector) content(s *model.Span) {
 // sameArray reports whether two copies at one place are of one array, and not of two that had the address in turn.
 // For data that goes back to the device the name is enough, since a kernel's result is seldom what another array holds.
 func sameArray(a, b hashedCopy) bool {
-	if a.block == nil || b.block == nil || a.block.Key.SiteIndex == b.block.Key.SiteIndex {
+	if a.block == nil || b.block == nil || a.block.OwnKey.SiteIndex == b.block.OwnKey.SiteIndex {
 		return true
 	}
 	sameFunction, sameName := a.key.Site.Function == b.key.Site.Function, hoist.BaseName(a.variable) == hoist.BaseName(b.variable)

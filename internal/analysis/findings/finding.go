@@ -39,6 +39,8 @@ type Part struct {
 	Stack *model.Stack
 	Cause Cause
 	Cost  Cost
+	// With hashes, Repeats of its Copies brought nothing new.
+	Repeats, Copies uint64
 }
 
 type partKey struct {
@@ -60,11 +62,13 @@ const (
 	Unstructured          // enter data allocates it, and exit data frees it
 	SizeVaries
 	Private // a firstprivate array
+	Mostly  // most of the copies bring nothing new, but the others do
 
 	// These are minor.
 	FewBytes
 	Descriptor
 	Arguments // a kernel's small firstprivate data
+	Seldom    // most of the copies bring something new
 )
 
 func (f *Finding) count(w *work) {

@@ -1,7 +1,7 @@
 // Package findings detects waste in one process's spans, and words its
 // remedies. docs/findings.md defines each kind. It imports model and hoist.
 //
-// "The shim" is libomptel-names.so, which run --names preloads. Only it sees a construct's map
+// "The shim" is libomptel-names.so, which omptel run preloads. Only it sees a construct's map
 // items, so without it omptel cannot tell which arrays a kernel or a library was given.
 package findings
 
@@ -64,6 +64,7 @@ type site struct {
 	tiny            Finding
 	lastTiny        string // the variable of the last tiny copy
 	oneTeam         Finding
+	mapper          mapperTime
 }
 
 // New returns a detector for a process.
@@ -76,7 +77,7 @@ func (d *Detector) Add(s *model.Span, selected bool) {
 	switch {
 	case s.Kind == model.Content:
 		d.content(s)
-	case s.Kind == model.Control && s.Command == ompt.ControlStart:
+	case s.Kind == model.Control && s.Command == ompt.ControlStart, s.Kind == model.Damaged:
 		d.resume(s)
 	case !s.Counts() || s.Has(model.Pinned) || s.Device == model.NoDevice || s.Device >= maxDevices:
 	case s.Kind.IsRegion():
@@ -95,8 +96,9 @@ func (d *Detector) Add(s *model.Span, selected bool) {
 	}
 }
 
-// resume takes the end of a pause, during which an unseen kernel may have used any memory.
+// resume takes the end of a pause or of damage, in which an unseen kernel or copy may have used any memory.
 func (d *Detector) resume(s *model.Span) {
+	d.forgetContents()
 	for _, v := range d.devices {
 		if v != nil {
 			v.kernelRan(s.ID)
@@ -127,7 +129,7 @@ func (d *Detector) copy(s *model.Span, selected bool) {
 	if s.Direction == model.HostToDevice {
 		v.noteAttachment(s)
 	}
-	d.countTiny(w)
+	d.countTiny(s, w)
 	d.followContent(v, s, w)
 	d.followUse(v, s, w)
 }
@@ -161,6 +163,9 @@ func (d *Detector) report(kind Kind, w *work, cause Cause) *Part {
 	}
 	slot := &d.site(w.key).findings[kind][0]
 	why, minor := minorCause(w)
+	if cause == Seldom {
+		why, minor = Seldom, true
+	}
 	if minor = minor && kind != Leak; minor {
 		cause, slot = why, &d.site(w.key).findings[kind][1]
 	}
@@ -185,9 +190,13 @@ func (d *Detector) Finish(p *model.Result) []*Finding {
 		}
 	}
 	d.reportVaryingSizes()
+	d.forgetContents()
 	for _, s := range d.sites {
 		if s != nil && s.dominatedByTinyCopies() {
 			d.found = append(d.found, &s.tiny)
+		}
+		if s != nil && s.slowedByMapper(p.End) {
+			d.found = append(d.found, s.mapper.finding())
 		}
 		if s != nil && s.slowedByOneTeam(p.End) {
 			d.found = append(d.found, &s.oneTeam)

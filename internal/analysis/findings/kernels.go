@@ -10,7 +10,7 @@ import (
 
 func (d *Detector) kernel(s *model.Span, selected bool) {
 	v := d.device(s.Device)
-	v.timed = v.timed || s.Has(model.DeviceTimed)
+	v.timed, v.ranKernel = v.timed || s.Has(model.DeviceTimed), true
 	if !v.give(s) {
 		v.lastUnseenKernel = max(v.lastUnseenKernel, s.ID)
 	}
@@ -20,6 +20,7 @@ func (d *Detector) kernel(s *model.Span, selected bool) {
 	}
 	at := d.site(s.Key)
 	at.kernels += s.Count()
+	at.mapper.addKernel(s)
 	teams := s.Teams
 	if s.Launch != nil && s.Launch.GrantedTeams > 0 {
 		teams = s.Launch.GrantedTeams
@@ -38,6 +39,9 @@ func (d *Detector) region(s *model.Span, selected bool) {
 	if s.Items != nil {
 		d.noteItems(v, s)
 	}
+	if s.MapperParts > 0 && selected {
+		d.site(s.Key).mapper.addRegion(s)
+	}
 	if len(v.oneTeam) == 0 {
 		return
 	}
@@ -50,4 +54,14 @@ func (d *Detector) region(s *model.Span, selected bool) {
 
 func (s *site) slowedByOneTeam(run int64) bool {
 	return s.oneTeam.Time >= max(run/10, int64(10*time.Millisecond))
+}
+
+// KernelDevices lists the devices that have run a kernel.
+func (d *Detector) KernelDevices() (numbers []int32) {
+	for number, v := range d.devices {
+		if v != nil && v.ranKernel {
+			numbers = append(numbers, int32(number))
+		}
+	}
+	return numbers
 }

@@ -18,17 +18,20 @@ const (
 	DuplicateTransfer
 	RoundTrip
 	SingleTeam
+	SlowMapper
 	IgnoredMap
 	StaleDeviceData
 	LostHostWrite
-	NoOffload // of a whole run, so the report adds it
+	// These two are of a whole run, so the report adds them.
+	NoOffload
+	SharedDevice
 	kindCount
 )
 
 // KindNames has the kinds' names in reports, in their order.
 var KindNames = []string{
 	"repeated_alloc", "unused_alloc", "unused_transfer", "leak", "small_transfers", "duplicate_transfer", "round_trip",
-	"single_team", "ignored_map", "stale_device_data", "lost_host_write", "no_offload",
+	"single_team", "slow_mapper", "ignored_map", "stale_device_data", "lost_host_write", "no_offload", "shared_device",
 }
 
 func (k Kind) String() string { return KindNames[k] }
@@ -41,3 +44,6 @@ func KindNamed(name string) (Kind, bool) {
 
 // IsMistake reports whether the kind can make a result wrong. Only run --check finds those.
 func (k Kind) IsMistake() bool { return k >= IgnoredMap && k <= LostHostWrite }
+
+// HasSaving reports whether the time that a fix saves is known. Otherwise the time that is at stake stands for it.
+func (k Kind) HasSaving() bool { return k != SingleTeam && k != SlowMapper && k != SharedDevice }

@@ -17,10 +17,11 @@ type situation struct {
 	cause Cause
 }
 
-const unseen = " omptel cannot see what a library does through a device pointer; with run --names it sees whether a construct that it records gives one out. "
+const unseen = " omptel cannot see what a library does through a device pointer; only with names, which omptel run records, does it see whether a construct gives one out. "
 
 // remedies has the words for each situation, but for the one that hoist words.
-// DATA stands for the variables, and LOOP for the loop. A cause without words has those of Plain.
+// DATA stands for the variables, LOOP for the loop, and SHARE for words such as "20 of 100 copies".
+// A cause without words has those of Plain.
 var remedies = map[situation]string{
 	{RepeatedAlloc, ByRoutine}: "Allocate once, before LOOP, and reuse the memory.",
 	{RepeatedAlloc, Unstructured}: "Move this enter data of DATA before LOOP, and its exit data after it. " +
@@ -44,6 +45,10 @@ var remedies = map[situation]string{
 	{UnusedTransfer, NotGiven}: "This copies DATA to the device, and no kernel of this run was given it. If that is so for every input, take it out of this construct.",
 
 	{DuplicateTransfer, Plain}: "This copy brings the same bytes of DATA as the last one did. Unless the receiving side has changed them since, it is not needed while the data stays mapped.",
+	{DuplicateTransfer, Mostly}: "SHARE of DATA brought the same bytes as the one before. The others brought new ones, so this copy is needed: " +
+		"skip it only where the program knows that nothing has changed.",
+	{RoundTrip, Mostly}: "SHARE brought DATA back with the bytes that it left with. The others brought new ones, so this copy is needed: " +
+		"skip it only where the program knows that nothing has changed.",
 	{DuplicateTransfer, NoKernelBetween}: "DATA came from the device already, and no kernel has run since. Unless the host has changed it and wants it back, " +
 		"skip the copy in that case.",
 	{DuplicateTransfer, Unseen}: "DATA came from the device already, and no kernel has run since." + unseen +
@@ -60,6 +65,7 @@ var remedies = map[situation]string{
 var minorWords = map[Cause]string{
 	FewBytes:   "These are a few bytes at a time, as with a reduction's scalar or an attached pointer, and cost little.",
 	Descriptor: "These are the descriptors of Fortran's arrays, which the compiler maps by itself. They need no change.",
+	Seldom:     "Only SHARE brought nothing new. The others did, so this copy is needed.",
 	Arguments:  "This is the kernel's small firstprivate data, such as a lambda and what it captures. It needs no change.",
 }
 
@@ -117,6 +123,8 @@ type topic struct {
 	variables  []string
 	constructs []hoist.Construct
 	places     []string // of the constructs
+
+	repeats, copies uint64
 }
 
 // Remedy says what to change about some findings of one kind.
@@ -162,6 +170,7 @@ func (a *Adviser) topics(all []*Finding) (topics []*topic) {
 }
 
 func (t *topic) add(part *Part, frames []*source.Site) {
+	t.repeats, t.copies = t.repeats+part.Repeats, t.copies+part.Copies
 	for _, name := range source.Variables(part.Name) {
 		if !slices.Contains(t.variables, name) {
 			t.variables = append(t.variables, name)
@@ -187,7 +196,7 @@ func (t *topic) words(f *Finding) string {
 	words := remedies[situation{f.Kind, t.cause}]
 	switch {
 	case f.Minor:
-		return minorWords[t.cause]
+		words = minorWords[t.cause]
 	case f.Kind == RepeatedAlloc && t.cause == Plain:
 		return hoist.Remedy(t.loop.Site, t.constructs)
 	case words == "":
@@ -204,5 +213,6 @@ func (t *topic) words(f *Finding) string {
 	if f.MoreVariables {
 		data += " and more"
 	}
-	return strings.NewReplacer("DATA", cmp.Or(data, "the data"), "LOOP", loop).Replace(words)
+	share := text.Count(t.repeats) + " of " + text.Count(t.copies) + " copies"
+	return strings.NewReplacer("DATA", cmp.Or(data, "the data"), "LOOP", loop, "SHARE", share).Replace(words)
 }

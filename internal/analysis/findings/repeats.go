@@ -93,13 +93,13 @@ func (r *repeats) wasFreed(b *block, now int64) bool {
 		}
 		return seen && (b.Host != 0 || first <= b.Start)
 	}
-	key := array{device: uint32(b.Device), host: b.Host, bytes: b.Bytes, site: uint32(b.Key.SiteIndex + 1)}
+	key := array{device: uint32(b.Device), host: b.Host, bytes: b.Bytes, site: uint32(b.OwnKey.SiteIndex + 1)}
 	if b.Host == 0 {
 		key.name = uint64(b.SiteNumber) // tells apart the calls of one line
 	}
 	again := note(key)
 	if b.Variable != "" && !b.mapType.Has(model.MapPrivate) {
-		key.site, key.name = 0, r.nameNumber(b.Mapping)
+		key.site, key.name = 0, r.nameNumber(b.OwnMapping)
 		again = note(key) || again
 	}
 	return again

@@ -1,13 +1,16 @@
 package findings
 
-import "omptel/internal/source"
+import (
+	"omptel/internal/model"
+	"omptel/internal/source"
+)
 
 // This file finds small_transfers.
 
 // countTiny leaves out the compiler's own copies, which the user cannot gather.
-func (d *Detector) countTiny(w *work) {
+func (d *Detector) countTiny(s *model.Span, w *work) {
 	const tinyBytes = 1024
-	if !w.selected || w.block != nil && (w.block.descriptor || w.block.arguments) {
+	if !w.selected || w.block != nil && (w.block.descriptor || w.block.arguments || isKernelsVariable(s, w.block)) {
 		return
 	}
 	at := d.site(w.key)
@@ -21,6 +24,13 @@ func (d *Detector) countTiny(w *work) {
 		}
 		at.lastTiny = w.variable
 	}
+}
+
+// isKernelsVariable reports whether a copy is of a whole variable that a kernel's own region maps, such as
+// a private array with flang. Those are no pieces of anything, unless a mapper makes very many of them.
+func isKernelsVariable(s *model.Span, b *block) bool {
+	const mostVariables = 64
+	return s.Key.Kind == model.Target && b.Region == s.Parent && b.ordinal < mostVariables && s.Bytes == b.Bytes
 }
 
 // dominatedByTinyCopies is false for a few scalars with each kernel, such as those of a reduction.

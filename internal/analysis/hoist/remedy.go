@@ -23,7 +23,7 @@ func Remedy(loop *source.Site, constructs []Construct) string {
 	case err == nil:
 		return text.Line(p.String())
 	case errors.Is(err, errNoClauses):
-		return join(keep+place+".", describe(constructs), "To get the line to paste, run again with omptel run --names.")
+		return join(keep+place+".", describe(constructs), "To get the line to paste, run again with omptel run, which records names.")
 	}
 	return join(keep+place+".", describe(constructs), fmt.Sprintf("There is no clause to paste, because %v.", err), howToLearn(constructs))
 }
@@ -48,7 +48,7 @@ func howToLearn(constructs []Construct) string {
 	if !lacksClauses(constructs) {
 		return ""
 	}
-	return "To learn which arrays to map, and which way, run again with omptel run --names."
+	return "To learn which arrays to map, and which way, run again with omptel run, which records names."
 }
 
 // search tries the loops around a frame, the outermost first. It also words the place of the innermost.

@@ -177,7 +177,7 @@ func TestRemedySaysWhatIsNotKnown(t *testing.T) {
 		"does not know where that loop is. In its own names, step p.c:5 maps k[0:n] as to.": Remedy(nil, []Construct{{stack[:1], []Array{known}}}),
 		"that loop is. To learn which arrays to map, and which way, run again with":         Remedy(nil, []Construct{{stack, []Array{{To: true}}}}),
 		"the loop that holds fill a.cpp:3. In its own names, fill a.cpp:3 maps":             Remedy(long, []Construct{{[]*source.Site{long}, []Array{known}}}),
-		"p.c:13. To get the line to paste, run again with omptel run --names.":              Remedy(stack[1], []Construct{{stack, []Array{{To: true}}}}),
+		"p.c:13. To get the line to paste, run again with omptel run, which records names.": Remedy(stack[1], []Construct{{stack, []Array{{To: true}}}}),
 		"the host changes k[0:n] inside the loop":                                           Remedy(stack[1], []Construct{{stack, []Array{changed}}}),
 	} {
 		if !strings.Contains(got, want) || strings.Contains(got, "map(") {

@@ -56,6 +56,10 @@ type Detector struct {
 	unchecked  map[journal.Check]uint64
 	unseen     uint64 // regions without items
 	withoutEMI bool
+
+	Mappings   uint64 // how many were checked
+	lastThread uint32
+	threaded   bool // the steps came from several threads
 }
 
 // Add is a model.Sink.
@@ -66,6 +70,7 @@ func (d *Detector) Add(s *model.Span) {
 			d.mappings, d.kernels, d.arriving = map[place]*mapping{}, map[int32]uint64{}, map[part]*mistake{}
 			d.bySite, d.unchecked = map[groupKey]*group{}, map[journal.Check]uint64{}
 		}
+		d.threaded, d.lastThread = d.threaded || d.lastThread != 0 && d.lastThread != s.TID, s.TID
 		d.step(s)
 	case s.Kind.IsRegion() && s.Items == nil:
 		d.unseen += s.Count()
@@ -74,7 +79,7 @@ func (d *Detector) Add(s *model.Span) {
 	case d.mappings == nil:
 	case s.Kind == model.Kernel:
 		d.kernels[s.Device] += s.Count()
-	case s.Kind == model.Control && pauses(s):
+	case s.Kind == model.Control && pauses(s), s.Kind == model.Damaged:
 		// Anything may be put right, or filled, unseen.
 		for _, m := range d.mappings {
 			m.suspicions, m.untouched, m.given, m.lastCopy = nil, false, false, nil
@@ -101,6 +106,7 @@ func (d *Detector) step(s *model.Span) {
 		}
 		m = &mapping{place: at, kernels: d.kernels[s.Device]}
 		d.mappings[at] = m
+		d.Mappings++
 	}
 	switch c.Step {
 	case journal.CheckMapped:
@@ -130,18 +136,25 @@ func (d *Detector) step(s *model.Span) {
 
 // Finish returns the findings, once the process has been read.
 func (d *Detector) Finish(p *model.Result) []*findings.Finding {
-	// Only a whole trace shows that a copy never came. Add has dropped the suspicions from before any pause.
-	whole := p.IsWholeButForPauses()
+	// Only a trace that reaches the end shows that a copy never came. Add has dropped the suspicions from before any hole.
 	for _, at := range slices.SortedFunc(maps.Keys(d.mappings), func(a, b place) int {
 		return cmp.Or(cmp.Compare(a.device, b.device), cmp.Compare(a.start, b.start))
 	}) {
-		d.confirm(d.mappings[at], func(x *mistake) bool { return whole || x.form != ignoredFrom })
+		d.confirm(d.mappings[at], func(*mistake) bool { return p.HasAllOffloading() })
 	}
 	var found []*findings.Finding
 	for _, g := range d.groups {
-		found = append(found, g.finding())
+		// One thread's hole lasts while the others go on, and may hold the copy that they seem to lack.
+		if g.kind != findings.IgnoredMap || !d.threaded || len(p.Damage) == 0 {
+			found = append(found, g.finding())
+		}
 	}
 	return found
+}
+
+// LeftOut reports whether some mappings or regions could not be checked at all.
+func (d *Detector) LeftOut() bool {
+	return d.withoutEMI || d.unseen+d.unchecked[journal.CheckNoMemory]+d.unchecked[journal.CheckRefused] > 0
 }
 
 // CheckedNothing reports whether the process offloaded, and the runtime let none of its mappings be checked.

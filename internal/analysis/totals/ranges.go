@@ -23,11 +23,22 @@ func (r *Ranges) Add(s *model.Span) {
 	switch {
 	case s.Range == nil:
 	case s.Kind == model.NamedRange:
-		row := r.row(s.Range)
-		row.Openings, row.Time, row.Unfinished = row.Openings+1, row.Time+s.Duration(), row.Unfinished || s.Has(model.Unfinished)
+		r.addOpening(s)
 	case s.Counts():
 		r.row(s.Range).Count(s)
 	}
+}
+
+// addOpening counts a range under each path that it had, for as long as it had that.
+func (r *Ranges) addOpening(s *model.Span) {
+	row, since := r.row(s.Range), s.Start
+	for _, move := range s.Moves {
+		until := min(max(move.Time, since), s.End)
+		row.Openings, row.Time = row.Openings+1, row.Time+until-since
+		row, since = r.row(move.To), until
+	}
+	row.Openings, row.Time = row.Openings+1, row.Time+s.End-since
+	row.Unfinished = row.Unfinished || s.Has(model.Unfinished)
 }
 
 func (r *Ranges) row(of *model.Range) *RangeRow {

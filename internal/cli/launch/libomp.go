@@ -110,28 +110,3 @@ func LinkFolder(parent, libomp string) (string, error) {
 	}
 	return dir, os.Symlink(libomp, filepath.Join(dir, "libomp.so"))
 }
-
-// Prepend adds the assignment that puts entry first in a variable's list.
-func Prepend(variables []string, name, entry string) []string {
-	rest := os.Getenv(name)
-	for _, assignment := range variables {
-		if value, ok := strings.CutPrefix(assignment, name+"="); ok {
-			rest = value
-		}
-	}
-	return append(variables, strings.TrimSuffix(name+"="+entry+":"+rest, ":"))
-}
-
-// Preload adds the variables that preload one of omptel's libraries.
-func Preload(variables []string, name string) ([]string, error) {
-	path, err := Library(name)
-	if err != nil {
-		return variables, err
-	}
-	// AddressSanitizer would refuse to start behind another library.
-	variables = Prepend(variables, "ASAN_OPTIONS", "verify_asan_link_order=0")
-	if strings.Contains(path, " ") { // LD_PRELOAD would split there
-		variables, path = Prepend(variables, "LD_LIBRARY_PATH", filepath.Dir(path)), name
-	}
-	return Prepend(variables, "LD_PRELOAD", path), nil
-}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -63,6 +64,18 @@ func (r *Run) life() life {
 	return l
 }
 
+// MayBeRunning reports whether a process that has not closed its journal may go on writing it.
+func (r *Run) MayBeRunning(j Journal) bool {
+	if locked, _ := journal.Locked(j.Path); locked || IsRunning(j.Process) {
+		return true
+	}
+	o := r.outcomeOf(j)
+	return (o == nil || o.End.IsZero()) && !isThisMachine(j.Host, j.Facts.Text("pid_space"), j.Start)
+}
+
+// LacksOutcome reports whether omptel run started a process, and its file on how that ended is not at hand.
+func (r *Run) LacksOutcome(j Journal) bool { return len(j.tokens()) > 0 && r.outcomeOf(j) == nil }
+
 func (r *Run) lifeOf(j Journal) (l life) {
 	file, err := journal.Open(j.Path)
 	if err != nil {
@@ -77,6 +90,8 @@ func (r *Run) lifeOf(j Journal) (l life) {
 	switch o := r.outcomeOf(j); {
 	case locked || IsRunning(j.Process):
 		l.alive = who
+	case journal.FamilyLives(j.Path):
+		l.alive = "a child of " + who
 	case closed, o != nil && o.Child != nil && *o.Child == j.asChild():
 	case !isThisMachine(j.Host, j.Facts.Text("pid_space"), j.Start):
 		l.unknown = who + " has recorded no end, and is not of this machine"
@@ -101,6 +116,21 @@ func (o *Outcome) life() life {
 		l.unknown = fmt.Sprintf("%s on %s has recorded no end, and is not of this machine", who, cmp.Or(by.Host, "an unknown host"))
 	}
 	return l
+}
+
+// startedProcesses names, by the token of an omptel run, a process of this machine that it has
+// started. One that a script has left in the background may have no journal yet.
+func startedProcesses() map[string]string {
+	started := map[string]string{}
+	paths, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, path := range paths {
+		environment, _ := os.ReadFile(path) // that of another user's process cannot be read
+		pid := filepath.Base(filepath.Dir(path))
+		for token := range strings.FieldsSeq(journal.Facts(strings.Split(string(environment), "\x00")).Text("OMPTEL_STARTED_BY")) {
+			started[token] = "a process that it started (pid " + pid + ")"
+		}
+	}
+	return started
 }
 
 // firstReleaseID matches the ids that omptel 0.1 made up, of the time, the host and the pid.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"omptel/internal/journal"
@@ -44,6 +45,7 @@ type cleaner struct {
 	filesOf   map[*Run][]*ownFile
 	leftovers []*ownFile
 	remaining []*Run
+	started   func() map[string]string
 }
 
 // PlanClean decides what to remove from a folder. It changes nothing.
@@ -53,7 +55,7 @@ func PlanClean(folder string, retention Retention) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &cleaner{Retention: retention, own: map[string]*ownFile{}, filesOf: map[*Run][]*ownFile{}}
+	c := &cleaner{Retention: retention, own: map[string]*ownFile{}, filesOf: map[*Run][]*ownFile{}, started: sync.OnceValue(startedProcesses)}
 	var files []*ownFile
 	for _, entry := range entries {
 		if file := asOwn(filepath.Join(folder, entry.Name())); file != nil {
@@ -75,11 +77,14 @@ func PlanClean(folder string, retention Retention) (*Plan, error) {
 
 // assign gives each file to its run or to the leftovers, or leaves it alone.
 func (c *cleaner) assign(files []*ownFile) {
-	byPath, byHash := map[string]*Run{}, map[string]*Run{}
+	byPath, byHash, byName := map[string]*Run{}, map[string]*Run{}, map[string]*Run{}
 	for _, r := range c.Found.Runs {
 		byHash[hashOf(r.ID)] = r
 		for _, path := range r.paths {
 			byPath[path] = r
+		}
+		for _, name := range r.Files {
+			byName[name] = r
 		}
 		for _, o := range r.Outcomes {
 			byPath[o.path] = r
@@ -100,16 +105,20 @@ func (c *cleaner) assign(files []*ownFile) {
 			if b := c.brokenAt(file.path); b == nil || !b.isStub() {
 				continue
 			}
+			r = byName[file.Name()]
 		case file.pid != "":
 			r = byPath[file.journal()]
 			if info, err := os.Lstat(file.journal()); r == nil && err == nil && info.Size() > 0 {
 				continue // of a journal that cannot be read
 			}
 		}
-		if r != nil {
+		switch {
+		case r != nil:
 			c.filesOf[r] = append(c.filesOf[r], file)
-		} else {
+		case file.proven:
 			c.leftovers = append(c.leftovers, file)
+		default:
+			c.Notes = append(c.Notes, fmt.Sprintf("kept %s: it has too little in it to tell whether omptel made it", file.path))
 		}
 	}
 }
@@ -133,6 +142,9 @@ func (c *cleaner) planRun(r *Run) bool {
 		return false
 	}
 	l, foreign := r.life(), ""
+	for _, o := range r.Outcomes {
+		l.add(life{alive: c.started()[o.Token]})
+	}
 	for _, b := range c.broken {
 		switch file := c.own[b.path]; {
 		case !b.isJournal() || errors.Is(b.err, journal.ErrForeign):

@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +14,7 @@ func TestAgeIsThatOfTheEnd(t *testing.T) {
 	folder, now := t.TempDir(), time.Now()
 	for id, ended := range map[string]time.Duration{"long": 2 * day, "short": 39 * day} {
 		record := Record{ID: id, Start: now.Add(-40 * day)}
-		outcome := Outcome{Run: id, Token: fmt.Sprint("T", len(id)), Start: record.Start, End: now.Add(-ended)}
+		outcome := Outcome{Run: id, Token: rand.Text(), Start: record.Start, End: now.Add(-ended)}
 		if record.Save(folder) != nil || outcome.Finish(folder) != nil {
 			t.Fatal("cannot save")
 		}

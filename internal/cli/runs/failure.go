@@ -91,8 +91,8 @@ func IsRunning(p *model.Process) bool {
 }
 
 // Unclean describes, as Failure does, the processes of a run that had no clean exit and are no workers; or is "".
-// A journal cannot tell _exit from a kill. So a process is excused only by a clean one that answers
-// for it: an ancestor, or the program that it became by exec. Another test or rank does not.
+// A process is excused by the program that it became by exec. Without libomptel-exit.so a journal cannot
+// tell _exit from a kill, so there a clean ancestor excuses it too. Another test or rank does not.
 func Unclean(results []*model.Result) string {
 	type key struct{ host, pid string }
 	byPID := map[key][]*model.Result{}
@@ -103,18 +103,20 @@ func Unclean(results []*model.Result) string {
 	excused := map[*model.Result]bool{}
 	var isExcused func(*model.Result) bool
 	isExcused = func(p *model.Result) bool {
-		if known, seen := excused[p]; seen || p.Closed {
-			return known || p.Closed
+		if known, seen := excused[p]; seen || p.EndedByItself() {
+			return known || p.EndedByItself()
 		}
 		excused[p] = false // pids are used again, so the search may come back here
 		by := func(fact string, related func(*model.Result) bool) bool {
 			return slices.ContainsFunc(byPID[key{p.Host, p.Facts.Text(fact)}], func(q *model.Result) bool { return related(q) && isExcused(q) })
 		}
-		excused[p] = by("origin_pid", func(q *model.Result) bool { return q.Family() == p.Family() }) ||
-			by("parent_pid", func(q *model.Result) bool { return q.Test == p.Test && q.Rank == p.Rank }) ||
-			by("pid", func(q *model.Result) bool {
-				return q.Start.After(p.Start) && q.Rank == p.Rank && q.Test == p.Test && sameFacts(p, q, "parent_pid", "OMPTEL_STARTED_BY")
-			})
+		isSuccessor := func(q *model.Result) bool {
+			return q.Start.After(p.Start) && q.Rank == p.Rank && q.Test == p.Test && sameFacts(p, q, "parent_pid", "OMPTEL_STARTED_BY")
+		}
+		isOrigin := func(q *model.Result) bool { return q.Family() == p.Family() }
+		isParent := func(q *model.Result) bool { return q.Test == p.Test && q.Rank == p.Rank }
+		mayBeWorker := p.Facts.Text("exit_shim") != "1"
+		excused[p] = by("pid", isSuccessor) || mayBeWorker && (by("origin_pid", isOrigin) || by("parent_pid", isParent))
 		return excused[p]
 	}
 	var failures []string

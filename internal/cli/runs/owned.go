@@ -1,6 +1,9 @@
 package runs
 
 import (
+	"bytes"
+	"encoding/json"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -8,13 +11,24 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+
+	"omptel/internal/journal"
+	"omptel/internal/model"
 )
 
 // The names that omptel gives to files. A journal's has its program, host and pid.
 const (
 	journalName = `(?s:.+)\.([^.]*)\.(\d+)(?:-\d+)?\.omptel`
 	hashName    = `([0-9a-f]{16})`
-	exitName    = hashName + `\.[A-Z2-7]+\.omptel-exit`
+	exitName    = hashName + `\.[A-Z2-7]{26}\.omptel-exit`
+)
+
+// How those files begin.
+const (
+	journalHead = "\x89OMPTEL\n"
+	sitesHead   = `{"version":`
+	recordHead  = `{"id":"`
+	exitHead    = `{"run":"`
 )
 
 type fileKind int
@@ -26,33 +40,36 @@ const (
 	temporaryKind          // about to be renamed or removed, unless its writer was killed
 )
 
-// ownFiles is every file that omptel leaves in a folder of journals. A file is omptel's if it has
-// such a name and begins with that text, or with as much of it as a full disk or a crash has left.
+// ownFiles is every file that omptel leaves in a folder of journals. A file may be omptel's if it has such
+// a name and begins with that head, or with as much of it as a full disk or a crash has left.
 var ownFiles = []struct {
-	kind      fileKind
-	name      *regexp.Regexp
-	beginning string
+	kind fileKind
+	name *regexp.Regexp
+	head string
+	// proves reports whether the file's beginning agrees with its name, as no other's would.
+	proves func(f *ownFile, beginning []byte) bool
 }{
-	{journalKind, wholeName(journalName), "\x89OMPTEL\n"},
-	{sitesKind, wholeName(journalName + `\.sites`), `{"version":1,"journal":"`},
-	{runKind, wholeName(hashName + `\.omptel-run`), `{"id":"`},
-	{runKind, wholeName(exitName), `{"run":"`},
-	{runKind, markName, ""}, // it was one of the others
-	{temporaryKind, wholeName(journalName + `\.sites\.\d+\.tmp`), `{"version":1,"journal":"`},
-	{temporaryKind, wholeName(`\.` + hashName + `\.omptel-run\d+`), `{"id":"`},
-	{temporaryKind, wholeName(`\.` + exitName + `\d+`), `{"run":"`},
-	{temporaryKind, wholeName(`\.room-\d+`), strings.Repeat("\x00", 64)},
+	{journalKind, wholeName(journalName), journalHead, provesJournal},
+	{sitesKind, wholeName(journalName + `\.sites`), sitesHead, provesSites},
+	{runKind, wholeName(hashName + `\.omptel-run`), recordHead, provesRun},
+	{runKind, wholeName(exitName), exitHead, provenByToken},
+	{runKind, markName, "", provesMark},
+	{temporaryKind, wholeName(journalName + `\.sites\.\d+\.tmp`), sitesHead, provesSites},
+	{temporaryKind, wholeName(`\.` + hashName + `\.omptel-run\d+`), recordHead, provesRun},
+	{temporaryKind, wholeName(`\.` + exitName + `\d+`), exitHead, provenByToken},
 }
 
 func wholeName(pattern string) *regexp.Regexp { return regexp.MustCompile("^" + pattern + "$") }
 
-// ownFile is a regular file that omptel made.
+// ownFile is a regular file that omptel made, or may have.
 type ownFile struct {
 	fs.FileInfo
 	path      string
 	kind      fileKind
 	host, pid string // in the name of a journal, and of what belongs to it
 	hash      string // of the run's id, in the other names
+	// proven is false for a file with too little in it to tell. That is removed only with a run that it belongs to.
+	proven bool
 }
 
 // asOwn returns nil for a file that omptel did not make, or that cannot be read to find out.
@@ -63,7 +80,7 @@ func asOwn(path string) *ownFile {
 			continue
 		}
 		info, err := os.Lstat(path)
-		if err != nil || !info.Mode().IsRegular() || !beginsWith(path, own.beginning) {
+		if err != nil || !info.Mode().IsRegular() {
 			return nil
 		}
 		file := &ownFile{FileInfo: info, path: path, kind: own.kind}
@@ -73,19 +90,62 @@ func asOwn(path string) *ownFile {
 		case 3:
 			file.host, file.pid = parts[1], parts[2]
 		}
+		beginning, err := beginningOf(path)
+		isStub := strings.HasPrefix(own.head, string(beginning))
+		file.proven = (isStub || bytes.HasPrefix(beginning, []byte(own.head))) && own.proves(file, beginning)
+		if err != nil || !isStub && !file.proven {
+			return nil
+		}
 		return file
 	}
 	return nil
 }
 
-func beginsWith(path, beginning string) bool {
+func beginningOf(path string) ([]byte, error) {
+	const enough = 16 << 10 // for the longest id of a run
 	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	head, err := io.ReadAll(io.LimitReader(file, int64(len(beginning))))
-	return err == nil && strings.HasPrefix(beginning, string(head))
+	return io.ReadAll(io.LimitReader(file, enough))
+}
+
+// provesJournal is false for a journal that the user has copied or renamed.
+func provesJournal(f *ownFile, beginning []byte) bool {
+	const longestProgram = 100
+	file, err := journal.Open(f.path)
+	if err != nil {
+		return bytes.HasPrefix(beginning, []byte(journalHead))
+	}
+	defer func() { _ = file.Close() }()
+	program := filepath.Base(file.Facts.Text("executable"))
+	name := fmt.Sprint(program[:min(len(program), longestProgram)], ".", model.ShortHost(file.Facts.Text("host")), ".", f.pid)
+	return len(file.Facts) == 0 || file.Facts.Text("pid") == f.pid && strings.HasPrefix(f.Name(), name)
+}
+
+var sitesBeginning = regexp.MustCompile(`^\{"version":\d+,"journal":"(\d*)@\d*","sites":`)
+
+func provesSites(f *ownFile, beginning []byte) bool {
+	parts := sitesBeginning.FindSubmatch(beginning)
+	return parts != nil && (len(parts[1]) == 0 || string(parts[1]) == f.pid)
+}
+
+// provesRun takes a file whose first member is a run's id.
+func provesRun(f *ownFile, beginning []byte) bool {
+	_, rest, _ := bytes.Cut(beginning, []byte(":"))
+	var id string
+	return json.NewDecoder(bytes.NewReader(rest)).Decode(&id) == nil && hashOf(id) == f.hash
+}
+
+// provenByToken is for a name with 26 random letters in it. A full disk leaves such a file empty.
+func provenByToken(f *ownFile, beginning []byte) bool {
+	return len(beginning) <= len(exitHead) || provesRun(f, beginning)
+}
+
+// provesMark takes what was one of the run's other files.
+func provesMark(f *ownFile, beginning []byte) bool {
+	return bytes.HasPrefix(beginning, []byte(journalHead)) || sitesBeginning.Match(beginning) || provesRun(f, beginning)
 }
 
 // journal is the path of the journal that a sites file, or its temporary file, is for.

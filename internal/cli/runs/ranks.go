@@ -14,8 +14,15 @@ import (
 // Warnings describes the ranks that are missing, and those that appear more than once.
 func (r *Run) Warnings() []string {
 	repeated, _ := r.RepeatedRanks()
-	return slices.DeleteFunc([]string{r.MissingRanks(), repeated}, func(warning string) bool { return warning == "" })
+	warnings := []string{repeated}
+	if r.LacksRanks() {
+		warnings = []string{r.MissingRanks(), repeated}
+	}
+	return slices.DeleteFunc(warnings, func(warning string) bool { return warning == "" })
 }
+
+// LacksRanks reports whether ranks are missing that the user has not left out, as by naming one journal.
+func (r *Run) LacksRanks() bool { return !r.picked && r.MissingRanks() != "" }
 
 // MissingRanks describes the ranks that a job had and that left no journal, and how to get them; or is "".
 func (r *Run) MissingRanks() string {

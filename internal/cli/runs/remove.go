@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,7 +47,14 @@ func (r *Removal) Remove() (freed Freed, err error) {
 	if r.Run == nil || len(r.files) < 2 {
 		return removeAll(r.files)
 	}
-	mark := *slices.MinFunc(r.files, func(a, b *ownFile) int { return cmp.Compare(a.Size(), b.Size()) })
+	// It must have enough in it to be known as omptel's.
+	size := func(f *ownFile) int64 {
+		if f.Size() <= int64(len(sitesHead)) {
+			return math.MaxInt64
+		}
+		return f.Size()
+	}
+	mark := *slices.MinFunc(r.files, func(a, b *ownFile) int { return cmp.Compare(size(a), size(b)) })
 	from, to := mark.path, filepath.Join(filepath.Dir(mark.path), hashOf(r.Run.ID)+markExtension)
 	if i := slices.IndexFunc(r.files, func(f *ownFile) bool { return f.path == to }); i >= 0 {
 		mark, from = *r.files[i], to

@@ -27,6 +27,7 @@ type Run struct {
 	Outcomes []*Outcome // in the order of their ends; none without omptel run, or from an older one
 	// Unreadable says why, for each broken file that may be one of its journals.
 	Unreadable []string
+	picked     bool     // the user has named its journals, and left out none by mistake
 	recorded   bool     // omptel run left the record; otherwise it is made from the journals
 	paths      []string // of all that was read for it, the copies of a journal too
 	endIndex   endIndex
@@ -65,7 +66,16 @@ func Find(paths ...string) (*Found, error) {
 	f.assignOutcomes()
 	f.sort()
 	f.assignUnreadable()
+	for _, r := range f.Runs {
+		r.picked = f.named && (len(paths) == 1 || r.MissingRanks() != "" && r.hasAllRanksBeside())
+	}
 	return f, nil
+}
+
+// hasAllRanksBeside reports whether the folder of the run's first journal has every rank's.
+func (r *Run) hasAllRanksBeside() bool {
+	beside, err := Find(filepath.Dir(r.Journals[0].Path))
+	return err == nil && beside.Run(r.ID) != nil && beside.Run(r.ID).MissingRanks() == ""
 }
 
 // Run returns the run with an id, or nil.

@@ -67,6 +67,18 @@ func (a *Analysis) addSize(metric Metric, s *model.Span) {
 	(*sizes)[metric] = withSize((*sizes)[metric], s.Bytes)
 }
 
+// sharableSizes has the sizes that the schedule may move from one site to another. Those
+// of the first thread's own regions are among them, unless the other threads are known to be its team.
+func (a *Analysis) sharableSizes() map[Metric][]uint64 {
+	sizes := map[Metric][]uint64{SectionBytes: a.schedule.sharing.parts}
+	for _, row := range a.totals.Rows {
+		if _, concurrent := a.schedule.concurrent[row.Key]; concurrent || !a.schedule.demand.othersAreItsTeam() {
+			mergeSizes(sizes, *model.Entry(&a.sizes, row.Key.Index))
+		}
+	}
+	return sizes
+}
+
 // test names the test that the process belongs to.
 func (a *Analysis) test() string { return cmp.Or(a.result.Test, a.result.Program) }
 
@@ -91,6 +103,7 @@ func mergeSizes(into, from map[Metric][]uint64) {
 func (a *Analysis) Finish(p *model.Result) error {
 	a.result = p
 	a.schedule.sharing.findSections()
+	a.schedule.demand.findRaces()
 	problems := p.Losses()
 	if p.FinalizedEarly {
 		problems = append(problems, "the runtime shut the tool down before the exit")

@@ -53,6 +53,8 @@ type Baseline struct {
 	Wrappers  []string `json:"wrappers,omitempty"`        // whose work is kept by caller
 	Processes int      `json:"processes"`
 	Paused    bool     `json:"paused,omitempty"` // it covers only windows of the run
+	// ExitStatuses is nil in a file of omptel 0.2.0 or older, which lacks Site.Placement and Site.Most too.
+	ExitStatuses Exits `json:"exit_statuses,omitempty"`
 	// Peaks has each program's highest use of one device's memory, without the
 	// memory of regions that may overlap. Overlapping says that there is such memory.
 	Peaks       map[string]uint64 `json:"peak_bytes"`

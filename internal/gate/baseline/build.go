@@ -48,20 +48,20 @@ func Build(repetitions [][]*Analysis, options Options) *Baseline {
 
 // build adds up the processes of one test, or of all.
 func build(repetitions [][]*Analysis, names *names, timings bool) *Baseline {
-	b := &Baseline{Peaks: map[string]uint64{}, Sites: []*Site{}, Observed: true, SeenOnlyGPUs: true}
+	b := &Baseline{Peaks: map[string]uint64{}, Sites: []*Site{}, ExitStatuses: Exits{}, Observed: true, SeenOnlyGPUs: true}
 	all, sizes, concurrent := map[Key]*Site{}, map[Metric][]uint64{}, false
 	overlapping := overlappingPrograms(slices.Concat(repetitions...))
 	for _, processes := range repetitions {
 		var longest int64
 		for _, a := range processes {
-			mergeSizes(sizes, map[Metric][]uint64{SectionBytes: a.schedule.sharing.parts})
+			mergeSizes(sizes, a.sharableSizes())
 			b.Paused = b.Paused || a.result.Paused
 			b.SeenOnlyGPUs = b.SeenOnlyGPUs && !slices.Contains(slices.Collect(maps.Values(a.result.Devices)), model.HostPlugin)
 			longest, concurrent = max(longest, a.result.End), concurrent || len(a.schedule.concurrent) > 0
 		}
 		b.Processes, b.Times = max(b.Processes, len(processes)), append(b.Times, longest)
+		b.ExitStatuses.addRepetition(processes)
 		for key, s := range b.addRepetition(processes, names, overlapping) {
-			mergeSizes(sizes, s.SeenSizes)
 			if all[key] == nil {
 				all[key], s.Seen = s, maps.Clone(s.Work)
 			} else {
@@ -92,6 +92,8 @@ func build(repetitions [][]*Analysis, names *names, timings bool) *Baseline {
 // repetitions depends on the schedule, whatever the reason.
 func (s *Site) repeat(again *Site) {
 	s.Scheduled, s.MayHideSharing = s.Scheduled || again.Scheduled, s.MayHideSharing || again.MayHideSharing
+	s.Races = s.Races || again.Races
+	s.combineMost(again.Most, larger)
 	for _, metric := range SiteMetrics {
 		s.Scheduled = s.Scheduled || metric != Kernels && s.Work[metric] != again.Work[metric]
 		s.Seen[metric] = max(s.Seen[metric], again.Work[metric])
@@ -112,12 +114,14 @@ func (b *Baseline) addRepetition(processes []*Analysis, names *names, overlappin
 			if key := s.Key(); sites[key] != nil {
 				s = sites[key]
 			} else {
-				sites[key], s.Times, s.SeenSizes = s, []int64{0}, map[Metric][]uint64{}
+				sites[key], s.Times, s.SeenSizes, s.Most = s, []int64{0}, map[Metric][]uint64{}, Counts{}
 			}
 			s.Count, s.Times[0] = s.Count+row.Own.Count, s.Times[0]+row.Time()
 			s.SingleTeam += *model.Entry(&a.singleTeam, row.Key.Index)
 			s.Scheduled = s.Scheduled || a.schedule.decides(row.Key)
 			s.MayHideSharing = s.MayHideSharing || a.schedule.mayHide(row.Key)
+			s.Races = s.Races || a.schedule.demand.races
+			s.combineMost(a.schedule.most(row.Key), plus)
 			s.Work.add(countsOf(&row.Work))
 			if row.Allocs.Count > 0 && held[row.Key.Site] > s.Work[PeakBytes] {
 				s.Work[PeakBytes] = held[row.Key.Site]
@@ -144,7 +148,8 @@ func countsOf(w *totals.Work) Counts {
 func overlappingPrograms(processes []*Analysis) map[string]bool {
 	programs := map[string]bool{}
 	for _, a := range processes {
-		if a.concurrentRoutines || a.concurrentMemory && (a.schedule.mayOverlapAtAll || len(a.schedule.exposed) > 0) {
+		overlaps := a.schedule.mayOverlapAtAll || a.schedule.sharing.found || len(a.schedule.exposed) > 0
+		if a.concurrentRoutines || a.concurrentMemory && overlaps {
 			programs[a.result.Program] = true
 		}
 	}

@@ -56,7 +56,7 @@ func SitesWithout(sites []*Site, detail Detail) []*Site {
 		}
 		pool := &Site{
 			File: s.File, Function: s.Function, Line: s.Line, Kind: s.Kind, Source: s.Source, Library: s.Library,
-			Work: Counts{}, Seen: Counts{}, SeenSizes: map[Metric][]uint64{},
+			Placement: s.Placement, HasIf: s.HasIf, Most: Counts{}, Work: Counts{}, Seen: Counts{}, SeenSizes: map[Metric][]uint64{},
 		}
 		if detail&Lambdas == 0 {
 			pool.Lambda = s.Lambda
@@ -72,7 +72,8 @@ func SitesWithout(sites []*Site, detail Detail) []*Site {
 
 func (s *Site) add(other *Site) {
 	s.Count, s.SingleTeam, s.Origin = s.Count+other.Count, s.SingleTeam+other.SingleTeam, nil
-	s.MayHideSharing = s.MayHideSharing || other.MayHideSharing
+	s.MayHideSharing, s.Races = s.MayHideSharing || other.MayHideSharing, s.Races || other.Races
+	s.combineMost(other.Most, plus)
 	s.Work.add(other.Work)
 	s.Seen.add(other.Seen)
 	mergeSizes(s.SeenSizes, other.SeenSizes)

@@ -86,6 +86,7 @@ func (n *names) site(at *source.Site, kind model.Kind, program string) *Site {
 		s.File, s.Line, s.Kind = n.place(pragma.Frame, pragma.Dir).File, pragma.Line, kind.String()
 		if kind == model.Target {
 			s.Source, s.Library = source.KernelText(pragma), libraryName(pragma.Module, program)
+			s.Placement, s.HasIf = source.Placement(pragma)
 		} else {
 			s.Source = source.StatementText(pragma)
 		}

@@ -21,6 +21,7 @@ type schedule struct {
 	exposed map[*model.Key]bool
 	phases  phases
 	sharing sharing
+	demand  demand
 	last    region
 
 	mayOverlap      bool // two regions were in no known order
@@ -92,12 +93,14 @@ func (s *schedule) endRegion(span *model.Span) {
 			unordered(allocator, this) && (!allocator.Depends || !this.follows)
 		delete(s.live, block.ID)
 	}
+	held := s.demand.add(span, this.phase)
 	if !span.Has(model.Concurrent) {
 		return
 	}
 	s.blind = s.blind || span.Items == nil
-	for _, item := range span.Items {
-		if item.Bytes > 0 && !item.Type.Has(model.MapPrivate|model.MapStrided) {
+	for i, item := range span.Items {
+		// A kernel inside a data region copies nothing, whichever others overlap it.
+		if isMapping(item) && (!held[i] || span.Kind != model.Target) {
 			s.sharing.add(extent{item.Host, item.Bytes}, this, false)
 		}
 	}
@@ -124,4 +127,12 @@ func (s *schedule) decides(key *model.Key) bool {
 func (s *schedule) mayHide(key *model.Key) bool {
 	_, concurrent := s.concurrent[key]
 	return concurrent && (s.blind || len(s.exposed) > 0)
+}
+
+// most is Site.Most for a key.
+func (s *schedule) most(key *model.Key) Counts {
+	if _, concurrent := s.concurrent[key]; !concurrent || s.demand.blind || s.demand.races {
+		return nil
+	}
+	return s.demand.byKey[key]
 }

@@ -30,7 +30,9 @@ type Site struct {
 	Line     int    `json:"line"`
 	Kind     string `json:"kind"`
 	// Source is a hash of a kernel's body, or else of the directive or the statement, if that could be read.
-	Source       string  `json:"source,omitempty"`
+	Source string `json:"source,omitempty"`
+	// Placement is a hash of the clauses that can keep a kernel on the host, if it has any.
+	Placement    string  `json:"placement,omitempty"`
 	Lambda       *Lambda `json:"lambda,omitempty"`
 	Caller       *Place  `json:"caller,omitempty"`        // the first frame outside the wrappers
 	CallerSource string  `json:"caller_source,omitempty"` // a hash of the caller's statement
@@ -39,15 +41,21 @@ type Site struct {
 	// SingleTeam is how many of its launches asked for one team.
 	SingleTeam uint64 `json:"single_team,omitempty"`
 	// Scheduled says that its copies and allocations depend on the schedule. Work leaves them out.
-	Scheduled bool    `json:"depends_on_schedule,omitempty"`
-	Work      Counts  `json:"work"`
-	Times     []int64 `json:"times_ns,omitempty"` // in each repetition
+	Scheduled bool   `json:"depends_on_schedule,omitempty"`
+	Work      Counts `json:"work"`
+	// Most is what its map clauses ask for if no regions share a mapping by chance, which no schedule exceeds.
+	// It is nil unless its regions may overlap others, and that is known; see demand.
+	Most  Counts  `json:"most,omitzero"`
+	Times []int64 `json:"times_ns,omitempty"` // in each repetition
 
 	Seen      Counts              `json:"-"` // all that it did, the most in any repetition
 	SeenSizes map[Metric][]uint64 `json:"-"`
 	// MayHideSharing says that its regions may have used a mapping that another held, with nothing to show it.
-	MayHideSharing bool  `json:"-"`
-	Origin         *Site `json:"-"` // the one site that this is, with less detail
+	MayHideSharing bool `json:"-"`
+	// Races says that the schedule may decide whether a data construct holds an array that it maps.
+	Races  bool  `json:"-"`
+	HasIf  bool  `json:"-"` // one of the clauses of Placement is an if
+	Origin *Site `json:"-"` // the one site that this is, with less detail
 }
 
 // Own is the place of the pragma, or of the call of a memory routine.
@@ -97,3 +105,17 @@ func (s *Site) markScheduled() {
 	s.Scheduled = true
 	maps.DeleteFunc(s.Work, func(m Metric, _ uint64) bool { return m != Kernels })
 }
+
+// combineMost takes the Most of another process, repetition or caller. It is unknown if either's is.
+func (s *Site) combineMost(other Counts, combine func(a, b uint64) uint64) {
+	if s.Most == nil || other == nil {
+		s.Most = nil
+		return
+	}
+	for metric, n := range other {
+		s.Most[metric] = combine(s.Most[metric], n)
+	}
+}
+
+func plus(a, b uint64) uint64   { return a + b }
+func larger(a, b uint64) uint64 { return max(a, b) }

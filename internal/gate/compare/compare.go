@@ -44,7 +44,7 @@ func Compare(base, next *baseline.Baseline, config *Config) *Result {
 	}
 
 	before, now := base.ByTest(), next.ByTest()
-	shared := slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(name string) bool { return before[name] == nil })
+	shared := sharedTests(before, now)
 	if len(shared) == 0 {
 		v.compare(whole, base, next, config)
 	} else {

@@ -20,13 +20,12 @@ type shift struct {
 // have moved there, so it hides no regression.
 func (c *comparison) judge(m baseline.Metric) {
 	var gains, losses []*shift
-	total := Delta{Metric: m}
+	total := c.addTotal(m)
 	for _, p := range c.pairs {
 		d, exact := c.exactCounts(p, m)
 		if !exact {
 			continue
 		}
-		total.Base, total.New = total.Base+d.Base, total.New+d.New
 		switch {
 		case c.fates[p.base] == onHost: // that has been reported, and is no improvement
 		case d.New > d.Base:
@@ -34,9 +33,6 @@ func (c *comparison) judge(m baseline.Metric) {
 		case d.New < d.Base:
 			losses = append(losses, &shift{pair: p, Delta: d, left: d.distance()})
 		}
-	}
-	if total.Base+total.New > 0 {
-		c.Totals = addDelta(c.Totals, total)
 	}
 	c.findMoves(gains, losses)
 	for _, gain := range gains {
@@ -47,10 +43,17 @@ func (c *comparison) judge(m baseline.Metric) {
 			change.Message = cmp.Or(change.Message, "takes work over from "+gain.donor.site().Label())
 			c.tookOver[gain.next] = c.tookOver[gain.next] || m == baseline.AllocBytes
 		// A new site has no past, so its tolerance is a share of the total.
-		case gain.left > c.config.allowance(m, cmp.Or(gain.Base, total.Base)):
+		case gain.left > c.config.allowance(m, cmp.Or(gain.Base, total)):
 			change := c.changeOf(&c.Regressions, gain.pair, reasonGrew)
-			if change.add(gain.Delta); gain.base == nil {
+			change.add(gain.Delta)
+			switch {
+			case gain.base == nil:
 				change.Message = "a new site"
+			case m == baseline.Kernels:
+			case gain.next.Scheduled && !c.next.Observed:
+				change.Message = "the schedule decides these counts; each is the most that any gives"
+			case gain.base.Scheduled:
+				change.Message = "the schedule decides these counts; the baseline's is the most that any gives"
 			}
 		}
 	}
@@ -68,7 +71,15 @@ func (c *comparison) judgeLoss(loss *shift) {
 		change.add(loss.Delta)
 		change.Message = "this kernel no longer runs on a device; without the binary's table of kernels, omptel cannot tell whether it was deleted"
 		change.weight = vanishedWeight
+	case loss.Metric == baseline.Kernels && c.newlyConditional(loss.pair):
+		change := c.changeOf(&c.Regressions, loss.pair, reasonVanished)
+		change.add(loss.Delta)
+		change.Message = "this kernel has a new if or device clause, so the launches that it lost may now run on the host"
+		change.weight = vanishedWeight
 	case c.changes[changeKey{&c.Regressions, loss.key(), reasonVanished}] != nil:
+	case loss.next != nil && loss.next.HasIf && value(loss.next, baseline.Kernels) < value(loss.base, baseline.Kernels):
+		c.note("%s has fewer launches, and an if clause. That is no improvement if the others now run on the host, which omptel cannot see.",
+			loss.next.Label())
 	case loss.next == nil && c.fates[loss.base] == removed:
 		change := c.changeOf(&c.Improvements, loss.pair, reasonRemoved)
 		change.add(loss.Delta)
@@ -83,6 +94,15 @@ func (c *comparison) judgeLoss(loss *shift) {
 
 func (c *comparison) mayHaveFallenBack(loss *shift) bool {
 	return loss.Metric == baseline.Kernels && loss.New == 0 && c.fates[loss.base] == untold
+}
+
+// newlyConditional reports whether a kernel's if or device clause is new or changed. A region that such a
+// clause keeps on the host sends no event. An older baseline has no clauses, so there any if may be new.
+func (c *comparison) newlyConditional(p pair) bool {
+	if p.next == nil || p.next.Placement == "" || p.next.Placement == p.base.Placement {
+		return false
+	}
+	return p.next.HasIf || c.base.ExitStatuses != nil
 }
 
 // donors is a queue of losses.

@@ -26,6 +26,8 @@ type Result struct {
 
 	// Outdated says that the base lacks what the other side records, or has it by other wrappers.
 	Outdated bool `json:"-"`
+	// Untotalled has the metrics that Totals lacks, since they depend on the schedule and one side is a file.
+	Untotalled map[baseline.Metric]bool `json:"-"`
 }
 
 // Changed reports whether the result lists anything.
@@ -101,7 +103,7 @@ func newVerdict() *verdict {
 	return &verdict{
 		Result: &Result{
 			Schema: 1, Regressions: []*Change{}, Improvements: []*Change{}, Moved: []*Change{},
-			NewTests: []string{}, RemovedTests: []string{}, Totals: []Delta{}, Notes: []string{},
+			NewTests: []string{}, RemovedTests: []string{}, Totals: []Delta{}, Notes: []string{}, Untotalled: map[baseline.Metric]bool{},
 		},
 		changes: map[changeKey]*Change{}, compared: map[siteKey]bool{}, noteTests: map[string][]string{},
 	}
@@ -192,6 +194,7 @@ func (d Delta) distance() uint64 { return max(d.Base, d.New) - min(d.Base, d.New
 // finish puts the changes into words, worst first.
 func (v *verdict) finish() *Result {
 	v.Sites = len(v.compared)
+	v.Totals = slices.DeleteFunc(v.Totals, func(d Delta) bool { return v.Untotalled[d.Metric] })
 	for _, list := range [][]*Change{v.Regressions, v.Improvements, v.Moved} {
 		for _, change := range list {
 			change.describe()

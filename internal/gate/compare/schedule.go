@@ -4,23 +4,64 @@ import (
 	"slices"
 
 	"omptel/internal/gate/baseline"
+	"omptel/internal/model"
 	"omptel/internal/text"
 )
 
 // exactCounts returns a site's metric on both sides, and whether those can be held against each other.
+// Where the schedule decides the counts, they can only if the new one is beyond all that the base's schedules give.
 func (c *comparison) exactCounts(p pair, m baseline.Metric) (d Delta, exact bool) {
 	d = Delta{m, value(p.base, m), value(p.next, m)}
-	if m != baseline.Kernels && c.becameParallel(p) {
-		d.New = max(d.Base, p.next.Seen[m]) // less may be luck
+	if m == baseline.Kernels || !c.dependsOnSchedule(p) {
+		return d, true
 	}
-	return d, m == baseline.Kernels || !c.dependsOnSchedule(p)
+	if p.next == nil {
+		return d, false
+	}
+	d.New = max(d.New, p.next.Seen[m])
+	if !c.next.Observed && p.next.Scheduled {
+		d.New = p.next.Most[m]
+	}
+	if p.base != nil && p.base.Scheduled {
+		d.Base = p.base.Most[m]
+	}
+	if p.base != nil && p.base.Most != nil && p.next.Most != nil {
+		return d, p.next.Most[m] > p.base.Most[m] && d.New > d.Base
+	}
+	spared, bounded := c.sparedByChance(p, m)
+	return d, bounded && d.New > d.Base+spared
 }
 
-// becameParallel is true for a site that now depends on the schedule, if no region of the base could overlap another.
-// Overlap only saves copies, so no schedule of the same work exceeds the base's counts.
-func (c *comparison) becameParallel(p pair) bool {
-	return c.base.CopySizes == nil && c.next.CopySizes != nil && c.next.Observed &&
-		p.next != nil && p.next.Scheduled && (p.base == nil || !p.base.Scheduled)
+// sparedByChance is for a site without a Most. It returns how much of a metric its regions in the base
+// may have been spared, had each found all the arrays mapped that the regions of the other sites allocate.
+func (c *comparison) sparedByChance(p pair, m baseline.Metric) (spared uint64, bounded bool) {
+	switch {
+	case !c.next.Observed || !p.next.Scheduled:
+		return 0, false
+	case c.base.CopySizes == nil: // none of its regions could overlap, but repetitions may have differed
+		return 0, p.base == nil || !p.base.Scheduled
+	case p.next.Races, slices.ContainsFunc(c.base.Sites, func(s *baseline.Site) bool { return s.Scheduled }):
+		return 0, false
+	case p.base == nil:
+		return 0, true
+	}
+	allocated := baseline.Allocs
+	if m.IsBytes() {
+		allocated = baseline.AllocBytes
+	}
+	for _, other := range c.pairs {
+		if other != p && other.base != nil && other.base.Count > 0 && other.next != nil && mayShare(other.next, p.next) {
+			spared += (other.base.Work[allocated] + other.base.Count - 1) / other.base.Count * p.base.Count
+		}
+	}
+	return spared, true
+}
+
+// mayShare reports whether a site may have held an array for another. A serial one can, for a thread that is not OpenMP's.
+func mayShare(holder, user *baseline.Site) bool {
+	return holder.Scheduled || holder.MayHideSharing || slices.ContainsFunc(holder.SeenSizes[baseline.AllocBytes], func(size uint64) bool {
+		return slices.Contains(user.SeenSizes[baseline.AllocBytes], size)
+	})
 }
 
 // dependsOnSchedule is true whichever side saw the sharing, and where only the two together show it.
@@ -28,7 +69,29 @@ func (c *comparison) dependsOnSchedule(p pair) bool {
 	if c.swapped == nil {
 		c.swapped = c.findSwapped()
 	}
-	return p.scheduled() && !c.becameParallel(p) || c.swapped[p.next]
+	return p.scheduled() || c.swapped[p.next]
+}
+
+// addTotal adds up what the compared sites did. A file does not say that of the sites that depend on the schedule.
+func (c *comparison) addTotal(m baseline.Metric) (base uint64) {
+	done := func(s *baseline.Site, in *baseline.Baseline) uint64 {
+		if s == nil || !s.Scheduled || m == baseline.Kernels {
+			return value(s, m)
+		}
+		isMapped := m != baseline.D2DCopies && m != baseline.D2DBytes && m != baseline.Memsets
+		if !in.Observed && (isMapped || s.Kind == model.Copy.String() || s.Kind == model.Memset.String()) {
+			c.Untotalled[m] = true
+		}
+		return s.Seen[m]
+	}
+	total := Delta{Metric: m}
+	for _, p := range c.pairs {
+		total.Base, total.New = total.Base+done(p.base, c.base), total.New+done(p.next, c.next)
+	}
+	if total.Base+total.New > 0 {
+		c.Totals = addDelta(c.Totals, total)
+	}
+	return total.Base
 }
 
 // findSwapped finds sharing that neither run shows. If one region holds a
@@ -83,10 +146,16 @@ func (c *comparison) peakIsExact() bool {
 
 // checkScheduled gates the sites whose counts vary on what does not: the sizes of the arrays that they map.
 func (c *comparison) checkScheduled() {
-	var sites []*baseline.Site
+	var sites, bounded, unbounded []*baseline.Site
 	for _, p := range c.pairs {
-		if p.next != nil && c.dependsOnSchedule(p) {
-			sites = append(sites, p.next)
+		if p.next == nil || !c.dependsOnSchedule(p) {
+			continue
+		}
+		sites = append(sites, p.next)
+		if _, ok := c.sparedByChance(p, baseline.Allocs); ok || p.base != nil && p.base.Most != nil && p.next.Most != nil {
+			bounded = append(bounded, p.next)
+		} else {
+			unbounded = append(unbounded, p.next)
 		}
 	}
 	if len(sites) == 0 {
@@ -95,8 +164,13 @@ func (c *comparison) checkScheduled() {
 	for _, m := range []baseline.Metric{baseline.H2DBytes, baseline.D2HBytes, baseline.AllocBytes} {
 		c.checkSizes(m, sites)
 	}
-	c.note("Copies and allocations depend on the schedule at %s. There, launches and the sizes of arrays are compared, and counts only with budgets.",
-		firstLabels(sites))
+	const depends = "Copies and allocations depend on the schedule at %s. There, "
+	if len(bounded) > 0 {
+		c.note(depends+"they are held against the most that any schedule of the baseline gives.", firstLabels(bounded))
+	}
+	if len(unbounded) > 0 {
+		c.note(depends+"launches and the sizes of arrays are compared, and counts only with budgets.", firstLabels(unbounded))
+	}
 }
 
 // checkSizes reports the sites that have an array of a size that no schedule of the base can give.
@@ -123,8 +197,12 @@ func (c *comparison) checkSizes(m baseline.Metric, sites []*baseline.Site) {
 		return
 	}
 	for _, site := range sites {
-		if slices.ContainsFunc(site.SeenSizes[m], func(size uint64) bool { return slices.Contains(added, size) }) {
-			c.change(&c.Regressions, site, reasonGrew).add(d)
+		if !slices.ContainsFunc(site.SeenSizes[m], func(size uint64) bool { return slices.Contains(added, size) }) {
+			continue
+		}
+		change := c.change(&c.Regressions, site, reasonGrew)
+		if !slices.ContainsFunc(change.Metrics, func(said Delta) bool { return said.Metric == m }) {
+			change.add(d)
 		}
 	}
 }

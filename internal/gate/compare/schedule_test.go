@@ -37,20 +37,25 @@ func TestAChangeOfHolder(t *testing.T) {
 	}
 }
 
-func TestAMarkedSiteIsBoundedOnlyByASerialBaseline(t *testing.T) {
-	next := threaded(true, 200, 200, 200, 200, 200)
-	for _, s := range next.Sites {
-		s.Scheduled, s.Work = true, baseline.Counts{baseline.Kernels: 10}
+// Each of five sites maps 8 bytes in the baseline. At most, each was spared the 32 bytes of the four others.
+func TestAMarkedSiteIsBoundedByWhatTheBaselineCouldHide(t *testing.T) {
+	marked := func(bytes uint64) *baseline.Baseline {
+		b := threaded(true, bytes, bytes, bytes, bytes, bytes)
+		for _, s := range b.Sites {
+			s.Scheduled, s.Work = true, baseline.Counts{baseline.Kernels: 10}
+		}
+		return b
 	}
 	base := threaded(true, 8, 8, 8, 8, 8)
-	noted := func(r *Result) bool {
-		return slices.ContainsFunc(r.Notes, func(note string) bool { return strings.Contains(note, "f a.c:3 and 2 more.") })
-	}
-	if r := Compare(base, next, &Config{}); len(r.Regressions) != 0 || !noted(r) {
-		t.Errorf("a threaded baseline: %+v", r)
+	for bytes, regressions := range map[uint64]int{40: 0, 41: 5} {
+		r := Compare(base, marked(bytes), &Config{})
+		noted := slices.ContainsFunc(r.Notes, func(note string) bool { return strings.Contains(note, "f a.c:3 and 2 more.") })
+		if len(r.Regressions) != regressions || !noted {
+			t.Errorf("%d bytes against a threaded baseline: %+v", bytes, r)
+		}
 	}
 	base.CopySizes = nil
-	if r := Compare(base, next, &Config{}); len(r.Regressions) != 5 || noted(r) {
+	if r := Compare(base, marked(9), &Config{}); len(r.Regressions) != 5 {
 		t.Errorf("a serial baseline: %+v", r)
 	}
 }

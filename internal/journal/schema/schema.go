@@ -179,6 +179,7 @@ var Records = []Record{
 		id("host", ""), number("bytes", "uint64", "0 for a pointer"),
 		{Name: "map_type", GoType: "uint64", Hex: true, Doc: "libomptarget's lowest 16 bits, then one each for an item, a member and a stride; 0 only says that this library saw the region"},
 		number("variable", "uint32", "the site that names it"),
+		number("mapper_parts", "uint64", "how many things the region's mappers listed; only in a last record of its own"),
 	}},
 }
 

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"omptel/internal/analysis"
-	"omptel/internal/analysis/findings"
 	"omptel/internal/model"
 	"omptel/internal/source"
 	"omptel/internal/text"
@@ -22,14 +21,17 @@ type LinkedAdvice struct {
 	Variables []string
 }
 
-// inAdviceOrder describes the mistakes among some causes, then the gaps that matter, and then the waste.
+// inAdviceOrder describes the mistakes among some causes, and then their waste and the gaps that matter, by the time at stake.
 func inAdviceOrder[T any](r *Report, causes []*cause, ofCause func(*cause) T, ofGap func(*Gap) T) (all []T) {
-	urgent := 0
+	gaps := r.leadingGaps()
 	for _, c := range causes {
-		all, urgent = append(all, ofCause(c)), urgent+c.leaders[0].urgency()
+		for len(gaps) > 0 && c.leaders[0].urgency() == 0 && gaps[0].Time > c.weight() {
+			all, gaps = append(all, ofGap(gaps[0])), gaps[1:]
+		}
+		all = append(all, ofCause(c))
 	}
-	for i, g := range r.leadingGaps() {
-		all = slices.Insert(all, urgent+i, ofGap(g))
+	for _, g := range gaps {
+		all = append(all, ofGap(g))
 	}
 	return all
 }
@@ -92,7 +94,7 @@ func (r *Report) describeCause(c *cause) analysis.Advice {
 	}
 	slices.Sort(advice.Variables)
 	advice.Variables = slices.Compact(advice.Variables)
-	if first.found.Kind != findings.SingleTeam { // whose weight is no saving
+	if first.found.Kind.HasSaving() {
 		advice.Saving = c.weight()
 	}
 	if advice.Saving > 0 && c.isEstimated() {

@@ -41,12 +41,24 @@ func (r *Report) groupByCause(adviser *findings.Adviser) {
 			f.Remedy = remedy
 		}
 	}
+	mapperAt := map[source.Frame]*cause{}
+	for _, f := range r.Findings {
+		if f.found.Kind == findings.SlowMapper {
+			c := &cause{leaders: []*Finding{f}}
+			mapperAt[f.site.Identity()], r.causes = c, append(r.causes, c)
+		}
+	}
 	bySubject := map[string]*cause{}
 	for _, f := range r.Findings {
 		if f.Remedy == "" {
 			f.Remedy = adviser.Remedy(&f.found)
 		}
-		if !f.Minor && f.found.Kind != findings.RepeatedAlloc {
+		switch kind := f.found.Kind; {
+		case f.Minor, kind == findings.RepeatedAlloc, kind == findings.SlowMapper:
+		case kind == findings.SmallTransfers && mapperAt[f.site.Identity()] != nil: // the mapper makes those copies
+			c := mapperAt[f.site.Identity()]
+			c.others, f.Remedy = append(c.others, f), adviser.Remedy(&c.leaders[0].found)
+		default:
 			r.place(f, repeatedAt, bySubject)
 		}
 	}
@@ -101,8 +113,8 @@ func (c *cause) weight() (total int64) {
 
 func (r *Report) causeAdvice(c *cause) Advice {
 	first := c.leaders[0]
-	if first.found.Kind == findings.NoOffload {
-		return Advice{first.Kind + ": no kernel ran on any device", first.Remedy}
+	if first.subject != "" {
+		return Advice{first.Kind + ": " + first.subject, first.Remedy}
 	}
 	var count, bytes uint64
 	for _, f := range c.leaders {
@@ -114,9 +126,10 @@ func (r *Report) causeAdvice(c *cause) Advice {
 	}
 	line += ": " + text.Plural(count, "time")
 	switch saving := text.Duration(c.weight()); {
+	case !first.found.Kind.HasSaving() && r.Check != nil:
 	case first.found.Kind == findings.SingleTeam && first.found.Estimated:
 		line += fmt.Sprintf(", %s of waiting, %s", saving, r.shareOfRun(first.Time))
-	case first.found.Kind == findings.SingleTeam:
+	case !first.found.Kind.HasSaving():
 		line += fmt.Sprintf(", %s, %s", saving, r.shareOfRun(first.Time))
 	case c.weight() == 0:
 		line += ", " + text.Bytes(bytes)

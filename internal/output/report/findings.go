@@ -26,8 +26,9 @@ type Finding struct {
 	Minor         bool     `json:"minor"`
 	Remedy        string   `json:"remedy"`
 
-	found findings.Finding
-	loop  findings.Loop
+	found   findings.Finding
+	loop    findings.Loop
+	subject string // what was seen, for a finding that has no site
 }
 
 type findingKey struct {
@@ -53,6 +54,9 @@ func (r *Report) rankFindings() {
 	for _, f := range r.Findings {
 		r.judge(f, &adviser)
 	}
+	if f := r.sharedDevice(); f != nil {
+		r.Findings = append(r.Findings, f)
+	}
 	slices.SortStableFunc(r.Findings, func(a, b *Finding) int {
 		return cmp.Or(cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(b.weight(), a.weight()), cmp.Compare(b.Bytes, a.Bytes))
 	})
@@ -63,6 +67,7 @@ func (r *Report) rankFindings() {
 		remedy := "To learn why: omptel doctor -- " + text.ShellWord(text.Valid(r.Processes[0].Executable))
 		r.Findings = slices.Insert(r.Findings, 0, &Finding{
 			Kind: findings.NoOffload.String(), Count: 1, Variables: []string{}, Remedy: remedy, found: findings.Finding{Kind: findings.NoOffload},
+			subject: "no kernel ran on any device",
 		})
 	}
 	r.groupByCause(&adviser)
@@ -93,9 +98,9 @@ func (f *Finding) urgency() int {
 	return 0
 }
 
-// weight is the time at stake. What more teams would save is not known, so there it is the kernels' time.
+// weight is the time at stake.
 func (f *Finding) weight() int64 {
-	if f.found.Kind == findings.SingleTeam {
+	if !f.found.Kind.HasSaving() {
 		return f.Time
 	}
 	return f.Saving

@@ -92,8 +92,8 @@ func (r *Report) runTime() (total int64) {
 	return max(total, 1)
 }
 
-// leadingGaps returns the gaps that come before the findings: the largest,
-// if the certain gaps take a tenth of the run and outweigh all the findings.
+// leadingGaps returns the gaps that are listed with the findings: the largest, if the certain gaps take a tenth
+// of the run and outweigh all the findings. One that comes only once, as at a program's set-up, must take that alone.
 func (r *Report) leadingGaps() (leading []*Gap) {
 	const most, least = 3, 1e6 // under a millisecond nothing is worth a headline
 	var idle, waste int64
@@ -101,11 +101,12 @@ func (r *Report) leadingGaps() (leading []*Gap) {
 		waste += c.weight()
 	}
 	for _, g := range r.Gaps {
-		if !g.UpperBound {
+		isOneOff := g.Count <= uint64(len(r.Processes))
+		if !g.UpperBound && (!isOneOff || g.Time >= r.runTime()/10) {
 			idle, leading = idle+g.Time, append(leading, g)
 		}
 	}
-	if idle <= max(waste, least) || idle < r.runTime()/10 {
+	if r.Check != nil || idle <= max(waste, least) || idle < r.runTime()/10 {
 		return nil
 	}
 	enough := leading[0].Time / 5
@@ -116,6 +117,9 @@ func (r *Report) leadingGaps() (leading []*Gap) {
 // a hundredth of the run, if one has a twentieth or start-up and exit have half.
 func (r *Report) notableGaps() (n int) {
 	const longEnough = 100e6 // a short program's start-up is the runtime's
+	if r.Check != nil {
+		return 0
+	}
 	run := r.runTime()
 	for n < len(r.Gaps) && r.Gaps[n].Time >= run/100 {
 		n++

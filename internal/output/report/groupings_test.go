@@ -153,6 +153,22 @@ func TestGapsLeadOnlyIfTheyOutweighTheFindings(t *testing.T) {
 	expect(t, true, len(advice) == 1 && strings.HasPrefix(advice[0].Headline, "unused_transfer"))
 }
 
+// Four gaps of 6% make up a quarter of the run. Only the pair of sites that comes three times is worth a headline.
+func TestAGapThatComesOnceMustBeLarge(t *testing.T) {
+	const ms = 1000000
+	journal := func(sites ...byte) string {
+		all := callSites
+		for i, site := range sites {
+			all += region((7*i+1)*ms, (7*i+2)*ms, site)
+		}
+		return all + fmt.Sprint(100*ms, " state state=3")
+	}
+	advice, _ := build(t, model.Filter{}, journal(2, 4, 8, 2, 8)).Advice(5)
+	expect(t, 0, len(advice))
+	advice, _ = build(t, model.Filter{}, journal(2, 4, 4, 4, 4)).Advice(5)
+	expect(t, true, len(advice) == 1 && strings.Contains(advice[0].Headline, "3 times, 18 ms"))
+}
+
 func TestVariables(t *testing.T) {
 	r := build(t, model.Filter{}, callSites+`
 		1 data_op beginend optype=1 bytes=1000 dest=0x1000 src_device=-1 site=2 variable=6

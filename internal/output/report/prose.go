@@ -66,6 +66,9 @@ func (r *Report) Status() (lines []string) {
 	if note := r.droppedNote(); note != "" {
 		lines = append(lines, note)
 	}
+	if r.Check != nil {
+		lines = append(lines, r.Check.Note)
+	}
 	running := slices.DeleteFunc(slices.Clone(r.Processes), func(p *Process) bool { return !p.Running })
 	if len(running) == 1 {
 		lines = append(lines, running[0].Name()+" is still running; these are its figures so far.")

@@ -57,7 +57,7 @@ func (r *Report) comparesRanks() bool {
 
 // SlowestRank is a sentence that names it, or "" unless several ranks have offloaded in one job.
 func (r *Report) SlowestRank() string {
-	if len(r.Ranks) < 2 || !r.comparesRanks() || r.Ranks[0].InRegions == 0 {
+	if len(r.Ranks) < 2 || !r.comparesRanks() || r.Check != nil || r.Ranks[0].InRegions == 0 {
 		return ""
 	}
 	var inRegions, duration float64

@@ -34,6 +34,7 @@ type Report struct {
 	Filter     *Filter     `json:"filter,omitempty"`
 	Unseen     []string    `json:"unseen"` // the parts of the run that the trace lacks
 	Unreadable []string    `json:"unreadable,omitempty"`
+	Check      *Check      `json:"check,omitempty"`
 
 	// Link is what savings are estimated for. Set it before Finish.
 	Link findings.Link `json:"-"`
@@ -95,6 +96,7 @@ type Process struct {
 	hint             string
 	start            int64
 	work             totals.Work
+	placement        placement
 }
 
 // UnlinkedLibomp returns the libomp of a process that was told of no device for want of the link libomp.so, or "".
@@ -185,6 +187,8 @@ func (r *Report) Add(a *analysis.Analysis, p *model.Result) {
 		entry.Signal = model.SignalName(p.Fate.Signal)
 	}
 	r.addScope(a)
+	r.addCheck(a, p)
+	entry.placement = placementOf(a, p)
 	r.addTiming(a, p, entry)
 	for _, open := range p.InFlight {
 		entry.InFlight = append(entry.InFlight, InFlight{open.Kind.String(), sourceOf(open.Site), open.TID})
@@ -219,6 +223,7 @@ func (r *Report) Finish() {
 	r.finishScope()
 	r.rankRanks()
 	r.rankFindings()
+	r.finishCheck()
 	r.rankCallers()
 	r.rankRanges()
 	r.rankGaps()

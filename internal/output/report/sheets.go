@@ -124,7 +124,7 @@ func (r *Report) variableSheet(top int) *Sheet {
 	sheet := &Sheet{Name: "Variables", SortedBy: "total bytes", More: moreRows(len(r.Variables), top, "more variable"),
 		Columns: slices.Concat([]string{"variable", "mapped at"}, copyTitles, []string{"at the peak", "allocs"})}
 	if !slices.ContainsFunc(r.Variables, func(v *Variable) bool { return v.Name != "" || v.site.Routine != "" }) {
-		sheet.More += " Names need a build with -g, and omptel run --names."
+		sheet.More += " Names need a build with -g, and omptel run, which records them."
 	}
 	for _, v := range firstRows(r.Variables, top) {
 		sheet.add(Subject{Sites: []*source.Site{v.site}, Variable: v.Name},

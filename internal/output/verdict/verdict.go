@@ -59,6 +59,9 @@ func netTotals(r *compare.Result) string {
 	if len(r.NewTests)+len(r.RemovedTests) > 0 {
 		title += " of the tests on both sides"
 	}
+	if len(r.Untotalled) > 0 {
+		title += ", without the copies and allocations, which depend on the schedule"
+	}
 	return title + ": " + cmp.Or(strings.Join(changed, "; "), "unchanged") + "."
 }
 

@@ -3,7 +3,8 @@
 //
 //   paired [-w loop|global|heap|nowait] [-t THREADS] [-n BLOCKS] [NAME=VALUE | TOOL.so]...
 //
-// Build it with -rdynamic. A NAME=VALUE is in the environment of the tools after it. It prints a line
+// Build it with -rdynamic. A NAME=VALUE is in the environment of the tools after it. The tools after
+// SHIM=LIBRARY get their regions through that library, as if it were preloaded. It prints a line
 // for each tool: its time against that of empty callbacks, the quartiles of that ratio over the blocks,
 // the nanoseconds of a region with empty callbacks, and the percentage of batches that were interrupted.
 #define _GNU_SOURCE
@@ -25,6 +26,7 @@ static struct tool {
   const char *name;
   ompt_start_tool_result_t *start;
   ompt_callback_t callback[EVENTS];
+  void *launch; // the shim's __tgt_target_kernel, if it has one
   // For each block, the time of the batches that count, and that of the empty callbacks in the same rounds.
   double time[MAX_BLOCKS], empty_time[MAX_BLOCKS];
   int batches;
@@ -47,7 +49,13 @@ static void nothing(void) {}
   __attribute__((naked)) static void to_##event(void) { __asm__("jmp *selected_" #event "(%rip)"); }
 SWITCHED(JUMP)
 
+// Only a tool with a shim pays for that.
+static void *runtime_launch, *shim_launch;
+__attribute__((used)) static void *volatile selected_launch;
+__asm__(".text\n.globl __tgt_target_kernel\n.hidden __tgt_target_kernel\n__tgt_target_kernel: jmp *selected_launch(%rip)");
+
 static void select_tool(const struct tool *t) {
+  selected_launch = t->launch ?: runtime_launch;
 #define SELECT(event) selected_##event = t->callback[ompt_callback_##event] ?: nothing;
   SWITCHED(SELECT)
 }
@@ -99,6 +107,11 @@ ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime)
   if (!getenv("PAIRED_WORDS")) return NULL;
   char *words = strdup(getenv("PAIRED_WORDS"));
   for (char *word; (word = strsep(&words, "\n")) && *word;) {
+    if (!strncmp(word, "SHIM=", 5)) {
+      void *shim = dlopen(word + 5, RTLD_NOW | RTLD_GLOBAL);
+      if (!shim || !(shim_launch = dlvsym(shim, "__tgt_target_kernel", "VERS1.0"))) fail(word, dlerror());
+      continue;
+    }
     if (strchr(word, '=')) {
       putenv(word);
       continue;
@@ -110,6 +123,7 @@ ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime)
     ompt_start_tool_result_t *(*start)(unsigned, const char *) = dlsym(library, "ompt_start_tool");
     struct tool *t = &tools[tool_count++];
     t->name = word;
+    t->launch = shim_launch;
     if (!start || !(t->start = start(version, runtime))) fail(word, "it did not start");
   }
   return &result;
@@ -190,6 +204,7 @@ int main(int argc, char **argv) {
     execv("/proc/self/exe", argv);
     fail(argv[0], "cannot start again");
   }
+  selected_launch = runtime_launch = dlsym(RTLD_NEXT, "__tgt_target_kernel");
   run(1); // loads the image
   if (!runtime_lookup) fail("OMPT", "the runtime did not start the tool");
   for (int block = 0; block < blocks; block++)

@@ -37,12 +37,15 @@ int main(int argc, char **argv) {
     fflush(stdout);
     getchar();
   }
-  if (!strcmp(how, "worker")) {
+  if (strstr(how, "worker")) {
     if (!fork()) {
       step();
+      if (!strcmp(how, "killed worker")) raise(SIGKILL);
       _exit(0);
     }
-    wait(NULL);
   }
+  if (!strcmp(how, "killed child") && !fork()) execl(argv[0], argv[0], "kill", NULL);
+  wait(NULL);
   for (int i = 3; i < 10; i++) step();
+  if (!strcmp(how, "_exit")) _exit(0);
 }

@@ -46,8 +46,8 @@ int main(void) {
   // Each domain has a stack of its own, so a pop need not end the innermost range.
   // CHECK:      {{^}}  registered [range.domain=solver range=registered
   // CHECK-NEXT: {{^}}    wide [range.domain=io range=registered/wide
-  // CHECK-NEXT: {{^}}      target offload
-  // CHECK:      {{^}}      default [range=registered/wide/default
+  // CHECK-NEXT: {{^}}      target offload {{.*}} range=wide thread
+  // CHECK:      {{^}}      default [range=wide/default
   nvtxDomainHandle_t solver = nvtxDomainCreateA("solver"), io = nvtxDomainCreateW(L"io");
   assert(nvtxDomainRangePushEx(solver, EVENT(REGISTERED, registered, nvtxDomainRegisterStringA(solver, "registered"))) == 0);
   assert(nvtxDomainRangePushEx(io, EVENT(REGISTERED, registered, nvtxDomainRegisterStringW(io, L"wide"))) == 0);

@@ -11,8 +11,8 @@
 // RUN: unharmed %t env GOMEMLIMIT=nonsense GOGC=1 GODEBUG=gctrace=1 GOMAXPROCS=128 %t ONCE
 // RUN: omptel dump --events %t.full | grep -c by=go
 //
-// Record mode adds no thread and no handler.
-// RUN: %t STATE > %t.state && %trace OMPTEL_MODE=record %t STATE | diff %t.state -
+// Record mode adds no thread, and only the handler of SIGBUS.
+// RUN: %t STATE | sed '/SigCgt/s/00$/40/' > %t.state && %trace OMPTEL_MODE=record %t STATE | diff %t.state -
 // RUN: %trace %t STATE | not diff %t.state -
 //
 // RUN: %trace %t MANY | FileCheck %s --check-prefix=MANY

@@ -41,7 +41,7 @@ int main(int argc, char **argv) {
     offload(1);
     for (int number = 1; number < NSIG; number++) {
       struct sigaction action;
-      if (number == SIGSEGV || number == SIGSTKFLT || sigaction(number, NULL, &action)) continue;
+      if (number == SIGSEGV || number == SIGBUS || number == SIGSTKFLT || sigaction(number, NULL, &action)) continue;
       printf("%d %d %x\n", number, action.sa_handler == SIG_DFL, action.sa_flags);
     }
     return system("grep -E 'SigIgn|SigBlk' /proc/self/status");

@@ -1,0 +1,48 @@
+package findings
+
+import (
+	"fmt"
+	"time"
+
+	"omptel/internal/model"
+	"omptel/internal/source"
+	"omptel/internal/text"
+)
+
+// mapperTime is what a site spends in regions whose declare mapper is applied to each element of an array.
+type mapperTime struct {
+	site           *source.Site
+	regions, parts uint64
+	inRegions      int64
+	inKernels      int64 // of all the site's regions, so the difference is a lower bound
+}
+
+func (m *mapperTime) addRegion(s *model.Span) {
+	const manyParts = 1000
+	if s.MapperParts >= manyParts {
+		m.site, m.regions, m.parts = s.Site(), m.regions+s.Count(), m.parts+s.Count()*s.MapperParts
+		m.inRegions += s.Duration() - s.Waited
+	}
+}
+
+func (m *mapperTime) addKernel(s *model.Span) {
+	if s.OnDevice() && !s.Has(model.DeviceTimed) { // else its region waited for it
+		m.inKernels += s.Duration()
+	}
+}
+
+func (m *mapperTime) onHost() int64 { return max(0, m.inRegions-m.inKernels) }
+
+func (s *site) slowedByMapper(run int64) bool {
+	return s.mapper.regions > 0 && (s.dominatedByTinyCopies() || s.mapper.onHost() >= max(run/20, int64(10*time.Millisecond)))
+}
+
+func (m *mapperTime) finding() *Finding {
+	return &Finding{
+		Kind: SlowMapper, Site: m.site, Count: m.regions, Cost: Cost{Time: m.onHost()},
+		Remedy: fmt.Sprintf("This time is the host's, and no kernel's: the runtime applies a declare mapper to each element of an array, "+
+			"and looks up or copies %s one by one for each region. If the elements hold no pointers, remove the mapper, "+
+			"so that the array moves as one block. Otherwise map the array once, and name it in no later map clause.",
+			text.Plural(m.parts/m.regions, "part")),
+	}
+}
