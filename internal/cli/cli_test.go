@@ -8,8 +8,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -87,13 +85,6 @@ func TestGolden(t *testing.T) {
 			stdout, stderr, status := run(command)
 			fmt.Fprintf(&got, "$ omptel %s\n%s-- stderr\n%s-- status %d\n\n", command, age.ReplaceAllString(stdout, "AGE"), stderr, status)
 		}
-		path := filepath.Join(golden, name+".txt")
-		if *update {
-			_ = os.WriteFile(path, []byte(got.String()), 0o666)
-		}
-		want, _ := os.ReadFile(path)
-		if difference := cmp.Diff(string(want), got.String()); difference != "" {
-			t.Errorf("%s:\n%s", name, difference)
-		}
+		checkGolden(t, filepath.Join(golden, name+".txt"), got.String())
 	}
 }
