@@ -81,16 +81,6 @@ func New(runtime string, catalog *model.Catalog, sink model.Sink) *Correlator {
 	}
 }
 
-// AddRun consumes records up to the journal's close, and returns those after it.
-func (c *Correlator) AddRun(run []journal.Record) (late []journal.Record) {
-	for i := range run {
-		if c.Add(&run[i]); c.Closed {
-			return run[i+1:]
-		}
-	}
-	return nil
-}
-
 // Add consumes a record.
 func (c *Correlator) Add(r *journal.Record) {
 	if c.leadIn.active && r.Time >= 0 {

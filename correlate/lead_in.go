@@ -21,9 +21,6 @@ func (c *Correlator) SetDropped(dropped, leadInTime int64) {
 	c.timing.devices.origin, c.timing.scout.devices.origin = dropped, dropped
 }
 
-// InLeadIn reports whether no record after the lead-in has come yet.
-func (c *Correlator) InLeadIn() bool { return c.leadIn.active }
-
 // mayLackAnswer reports whether another thread's answer to an event at that time may have been
 // dropped: a task's completion, a device's record, or a range's end.
 func (c *Correlator) mayLackAnswer(time int64) bool {

@@ -42,7 +42,7 @@ func NewMeter(p *model.Process, recording Recording) *Meter {
 	return &Meter{process: p, recording: recording, candidates: map[origin]exemplar{}}
 }
 
-// Add is a model.Sink. It takes no folded loops, since the histogram needs each region's time.
+// Add is a model.Sink.
 func (m *Meter) Add(s *model.Span) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -37,12 +37,6 @@ func New(filter model.Filter) *Analysis {
 	return &Analysis{Filter: filter, Findings: findings.New(filter), Mistakes: mistakes.Detector{Filter: filter}}
 }
 
-// TakesFoldedLoops reports whether Add may be given spans that have a model.Repeat.
-// A filter by time or by site would take a turn apart.
-func (a *Analysis) TakesFoldedLoops() bool {
-	return a.Filter.From <= 0 && a.Filter.To == 0 && len(a.Filter.Sites) == 0
-}
-
 // Add is a model.Sink.
 func (a *Analysis) Add(s *model.Span) {
 	selected := a.Filter.Match(s)

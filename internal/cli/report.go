@@ -108,7 +108,6 @@ func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (re
 			picture := timeline.New(j.Process, in.filter, len(drawn))
 			sink, timelines = func(s *model.Span) { found.Add(s); picture.Add(s) }, append(timelines, picture)
 		}
-		j.FoldLoops = timelines == nil && found.TakesFoldedLoops()
 		result, err := j.Read(ctx, sink)
 		if err != nil {
 			return outcome{}, err

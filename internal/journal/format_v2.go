@@ -23,7 +23,6 @@ const (
 type pattern struct {
 	fields   Fields // with ids as they are stored
 	next     int32  // 0 before anything has followed it
-	usedAt   int32  // the decoder's count of records then
 	tag      uint16
 	kind     Type
 	endpoint ompt.Endpoint
@@ -40,10 +39,6 @@ type decoderV2 struct {
 	patterns    []pattern // the first stands for none
 	last        int32
 	byTag       map[uint16]int32 // the newest pattern
-
-	// These tell a steady loop: how many records there have been, how many at the
-	// latest that was not predicted, and how many ago the last one's pattern was used before.
-	count, surprise, cycle int32
 }
 
 func newDecoderV2(chunk block, spent decoder) decoder {
@@ -62,15 +57,12 @@ func (d *decoderV2) decode(payload []byte, records []Record) (n int, malformed b
 		if next == d.at {
 			head, next = varint(payload, d.at)
 		}
-		if d.at, d.count = next, d.count+1; head&(headJumps|headChanged) != 0 {
-			d.surprise = d.count
-		}
+		d.at = next
 		if head&headJumps != 0 {
 			d.jump(payload)
 		}
 		d.last = d.patterns[d.last].next
 		p, r := &d.patterns[d.last], &records[n]
-		d.cycle, p.usedAt = d.count-p.usedAt, d.count
 		if head&headChanged != 0 {
 			d.at = changeFields(payload, d.at, &p.fields)
 		}
@@ -104,35 +96,6 @@ func shortHead(payload []byte, at int) (head uint64, next int) {
 		return uint64(rest[0]&0x7f) | uint64(rest[1])<<7, at + 2
 	}
 	return 0, at
-}
-
-// isSteady reports whether two periods of records have been as predicted, so that each further predicted one repeats them.
-func (d *decoderV2) isSteady(period int) bool {
-	return int(d.count-d.surprise) > 2*period && d.cycle > 0 && period%int(d.cycle) == 0
-}
-
-// decodeTimes is decode for only the times of the predicted records that precede a time.
-func (d *decoderV2) decodeTimes(payload []byte, until int64, times []int64) (n int) {
-	at, time, last, latestID := d.at, d.time, d.last, d.latestID
-	for ; n < len(times); n++ {
-		head, next := shortHead(payload, at)
-		if next == at {
-			head, next = varint(payload, at)
-		}
-		elapsed := int64(head >> headBits)
-		if next > len(payload) || head&(headJumps|headChanged) != 0 || elapsed >= until-time {
-			break
-		}
-		at, time, last = next, time+elapsed, d.patterns[last].next
-		if p := &d.patterns[last]; p.begins {
-			latestID += p.fields[0]
-		}
-		times[n] = time
-	}
-	if n > 0 { // the records were not counted, so the loop must show itself again
-		d.at, d.time, d.last, d.latestID, d.surprise = at, time, last, latestID, d.count
-	}
-	return n
 }
 
 // jump reads which pattern follows the last one from now on. It leaves none there if that is malformed.

@@ -19,10 +19,9 @@ type Reader struct {
 	snapshots   []block // of slots, taken during a refresh
 	streams     map[uint32]*stream
 	heap        streamHeap
-	taken       bool       // the top stream's records have been delivered
-	run         []Record   // those of them that Next has not returned yet
-	limit       int64      // events from this time on are held back
-	times       [256]int64 // for SkipLoop
+	taken       bool     // the top stream's records have been delivered
+	run         []Record // those of them that Next has not returned yet
+	limit       int64    // events from this time on are held back
 	consumed    int64
 
 	missing       int64 // bytes that are cut off the end
@@ -129,21 +128,18 @@ func (r *Reader) add(b block) {
 // it; a copy stays valid.
 func (r *Reader) Next() *Record {
 	if len(r.run) == 0 {
-		if r.run = r.NextRun(); len(r.run) == 0 {
-			return nil
-		}
+		r.run = r.nextRun()
+	}
+	if len(r.run) == 0 {
+		return nil
 	}
 	record := &r.run[0]
 	r.run = r.run[1:]
 	return record
 }
 
-// NextRun is Next for as many records of one thread as follow each other.
-func (r *Reader) NextRun() (run []Record) {
-	if len(r.run) > 0 {
-		run, r.run = r.run, nil
-		return run
-	}
+// nextRun returns as many available records of one thread as follow each other.
+func (r *Reader) nextRun() []Record {
 	for {
 		r.settle()
 		if len(r.heap) == 0 || r.heap[0].nextTime >= r.limit {
@@ -177,30 +173,6 @@ func (r *Reader) ownUntil() int64 {
 	}
 	return until
 }
-
-// SkipLoop is for a caller that has seen the last period records repeat those before them, apart
-// from times and ids, and none with a text. Where the journal itself says that the next records go on
-// like that, with ids that rise as they did, it skips them and passes only their times to take.
-func (r *Reader) SkipLoop(period int, take func(times []int64)) {
-	if !r.taken || len(r.run) > 0 || len(r.heap[0].decoded) > 0 {
-		return
-	}
-	s := r.heap[0]
-	d, predicts := s.decoder.(*decoderV2)
-	if !predicts || len(s.payload) == 0 || !d.isSteady(period) {
-		return
-	}
-	for until, n := r.ownUntil(), len(r.times); n == len(r.times); {
-		n = d.decodeTimes(s.payload, until, r.times[:])
-		for i := 0; i < n && r.file.Dropped != 0; i++ {
-			r.times[i] -= r.file.Dropped
-		}
-		take(r.times[:n])
-	}
-}
-
-// Unread gives back the end of the last run, so that it comes next.
-func (r *Reader) Unread(rest []Record) { r.run = rest }
 
 // Consumed returns how many bytes of records have been loaded since the last call.
 func (r *Reader) Consumed() int64 {

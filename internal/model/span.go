@@ -84,7 +84,6 @@ type Span struct {
 	Order         Order    // of a region
 	Links         []uint64 // the spans that this one waited for by depend
 	Creator       *Creator // of a nowait region, an asynchronous routine or a host task
-	Repeat        *Repeat  // nil unless the reader was asked to fold loops
 	Outlook       *Outlook // never nil
 	*Detail                // never nil
 }

@@ -19,8 +19,6 @@ type Journal struct {
 	File     *journal.File
 	Sites    *source.Resolver
 	Wrappers *model.Wrappers // if set, their work is charged to their callers
-	// FoldLoops lets Read give one span for many turns of a loop; see model.Repeat.
-	FoldLoops bool
 	// Progress, if set, is told now and then how many more bytes have been read.
 	Progress func(int64)
 }
@@ -48,8 +46,7 @@ type pass struct {
 	*Journal
 	reader     *journal.Reader
 	correlator *correlate.Correlator
-	folder     *correlate.Folder // nil unless loops are folded
-	onProgress func()            // called every few thousand records
+	onProgress func() // called every few thousand records
 }
 
 func (j *Journal) newPass(reader *journal.Reader, sink model.Sink) pass {
@@ -79,40 +76,31 @@ func (p pass) readAhead(ctx context.Context, more func(*journal.Reader) bool) {
 // drain correlates the records that are available, up to the journal's close.
 func (p pass) drain(ctx context.Context) error {
 	const checkEvery = 4096
-	for n := checkEvery; !p.correlator.Closed; {
-		if n >= checkEvery {
-			if n = 0; ctx.Err() != nil {
+	for n := 0; !p.correlator.Closed; n++ {
+		if n%checkEvery == 0 {
+			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			if p.onProgress(); p.Progress != nil {
-				p.Progress(p.reader.Consumed())
-			}
+			p.reportProgress()
 		}
-		run := p.reader.NextRun()
-		if len(run) == 0 {
+		record := p.reader.Next()
+		if record == nil {
 			break
 		}
-		n += len(run)
-		if p.folder != nil && !p.correlator.InLeadIn() {
-			run = p.folder.AddRun(run)
-			if period := p.folder.Period(); period > 0 {
-				p.reader.SkipLoop(period, p.folder.AddTimes)
-			}
-		} else {
-			run = p.correlator.AddRun(run)
-		}
-		if len(run) > 0 {
-			p.reader.Unread(run)
-		}
+		p.correlator.Add(record)
 	}
 	return nil
 }
 
+func (p pass) reportProgress() {
+	p.onProgress()
+	if p.Progress != nil {
+		p.Progress(p.reader.Consumed())
+	}
+}
+
 // finish hands on the spans that never ended.
 func (p pass) finish() *model.Result {
-	if p.folder != nil {
-		p.folder.Flush()
-	}
 	p.correlator.Finish()
 	result := &model.Result{Process: p.Process, Summary: p.correlator.Summary, Status: p.File.Status()}
 	// A thread may finish a record while another closes the journal.

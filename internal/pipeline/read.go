@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 
-	"omptel/correlate"
 	"omptel/internal/journal"
 	"omptel/internal/model"
 )
@@ -29,9 +28,6 @@ func (j *Journal) Read(ctx context.Context, sink model.Sink) (result *model.Resu
 				batch = make([]model.Span, batchSpans)
 			}
 		})
-		if j.FoldLoops {
-			p.folder = correlate.NewFolder(p.correlator)
-		}
 		begun := false
 		p.readAhead(ctx, func(reader *journal.Reader) bool {
 			if begun {

@@ -29,7 +29,6 @@ type device struct {
 type block struct {
 	*model.Block
 	address uint64
-	count   uint64 // of the turns of a loop that it stands for
 	stack   *model.Stack
 	mapType model.MapType
 	ordinal int // among the allocations of its region
@@ -67,7 +66,7 @@ func (d *Detector) alloc(s *model.Span) {
 		*slot = new(block)
 	}
 	b := *slot
-	*b = block{Block: s.Block, address: s.Address, count: s.Count(), stack: s.CallStack(), mapType: s.MapType, ordinal: d.repeats.ordinal(s.Parent)}
+	*b = block{Block: s.Block, address: s.Address, stack: s.CallStack(), mapType: s.MapType, ordinal: d.repeats.ordinal(s.Parent)}
 	b.descriptor = s.Region != nil && d.site(s.Key).fortran && hasDescriptorsSize(s.Bytes)
 	if s.Region != nil && s.Region.Items != nil {
 		items := s.Region.Items

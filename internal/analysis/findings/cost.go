@@ -16,7 +16,7 @@ type Cost struct {
 }
 
 func costOfCopy(s *model.Span) Cost {
-	c := Cost{Operations: s.Count(), Copied: s.Count() * s.Bytes, Estimated: !s.Has(model.DeviceTimed)}
+	c := Cost{Operations: 1, Copied: s.Bytes, Estimated: !s.Has(model.DeviceTimed)}
 	if s.OnDevice() {
 		c.Time = s.Duration()
 	}

@@ -122,7 +122,7 @@ func (d *Detector) copy(s *model.Span, selected bool) {
 	v := d.device(s.Device)
 	v.timed = v.timed || s.Has(model.DeviceTimed)
 	b := d.find(s.InBlock)
-	w := &work{key: s.Key, stack: s.CallStack(), variable: model.WholeVariable(s.Variable), block: b, selected: selected, count: s.Count(), bytes: s.Count() * s.Bytes, cost: costOfCopy(s)}
+	w := &work{key: s.Key, stack: s.CallStack(), variable: model.WholeVariable(s.Variable), block: b, selected: selected, count: 1, bytes: s.Bytes, cost: costOfCopy(s)}
 	if b != nil {
 		b.copied(s, w.cost)
 	}
@@ -141,7 +141,7 @@ func (d *Detector) free(s *model.Span) {
 	}
 	d.discard(v, s.Address, s.Bytes)
 	if b := d.find(s.Block); b != nil {
-		life := d.lifeOf(b, Cost{Time: b.Took + s.Duration(), Operations: 2 * b.count, Estimated: !v.timed})
+		life := d.lifeOf(b, Cost{Time: b.Took + s.Duration(), Operations: 2, Estimated: !v.timed})
 		d.judgeUse(v, b, &life)
 		d.judgeRepeat(s, b, &life)
 		v.remove(b)
@@ -151,7 +151,7 @@ func (d *Detector) free(s *model.Span) {
 // lifeOf returns the life of a block as work. It counts at the block's alloc, and the filter goes by that too.
 func (d *Detector) lifeOf(b *block, cost Cost) work {
 	return work{
-		key: b.Key, stack: b.stack, variable: b.Mapping.Variable, block: b, count: b.count, bytes: b.count * b.Bytes, cost: cost,
+		key: b.Key, stack: b.stack, variable: b.Mapping.Variable, block: b, count: 1, bytes: b.Bytes, cost: cost,
 		selected: d.filter.MatchAt(b.RegionStart, b.Key.Site, b.Range),
 	}
 }

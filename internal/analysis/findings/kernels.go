@@ -19,7 +19,7 @@ func (d *Detector) kernel(s *model.Span, selected bool) {
 		return
 	}
 	at := d.site(s.Key)
-	at.kernels += s.Count()
+	at.kernels++
 	at.mapper.addKernel(s)
 	teams := s.Teams
 	if s.Launch != nil && s.Launch.GrantedTeams > 0 {
@@ -28,7 +28,8 @@ func (d *Detector) kernel(s *model.Span, selected bool) {
 	switch {
 	case teams != 1:
 	case s.OnDevice():
-		at.oneTeam.Count, at.oneTeam.Time = at.oneTeam.Count+s.Count(), at.oneTeam.Time+s.Duration()
+		at.oneTeam.Count++
+		at.oneTeam.Time += s.Duration()
 	case s.Has(model.Enqueued) && s.Region != nil && len(v.oneTeam) < maxKeys:
 		v.oneTeam[s.Parent] = s.Duration()
 	}
@@ -48,7 +49,9 @@ func (d *Detector) region(s *model.Span, selected bool) {
 	if launch, ok := v.oneTeam[s.ID]; ok && selected {
 		delete(v.oneTeam, s.ID)
 		f := &d.site(s.Key).oneTeam
-		f.Count, f.Time, f.Estimated = f.Count+s.Count(), f.Time+launch+s.Waited, true
+		f.Count++
+		f.Time += launch + s.Waited
+		f.Estimated = true
 	}
 }
 

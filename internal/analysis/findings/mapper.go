@@ -20,7 +20,9 @@ type mapperTime struct {
 func (m *mapperTime) addRegion(s *model.Span) {
 	const manyParts = 1000
 	if s.MapperParts >= manyParts {
-		m.site, m.regions, m.parts = s.Site(), m.regions+s.Count(), m.parts+s.Count()*s.MapperParts
+		m.site = s.Site()
+		m.regions++
+		m.parts += s.MapperParts
 		m.inRegions += s.Duration() - s.Waited
 	}
 }

@@ -14,7 +14,8 @@ func (d *Detector) countTiny(s *model.Span, w *work) {
 		return
 	}
 	at := d.site(w.key)
-	if at.copies += w.count; w.bytes <= tinyBytes*w.count {
+	at.copies++
+	if w.bytes <= tinyBytes {
 		// Every site gathers such a finding, though few are reported. It gets no parts, which its remedy does not need.
 		f := &at.tiny
 		f.count(w)

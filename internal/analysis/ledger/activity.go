@@ -85,10 +85,6 @@ func (a *Activity) Add(s *model.Span) {
 	if s.Kind == model.Kernel {
 		work.class = kernels
 	}
-	if s.Repeat != nil {
-		h.repeat(work, s.Repeat)
-		return
-	}
 	if work.start < h.settled {
 		if !h.cover(work) {
 			a.Partial++
@@ -104,15 +100,6 @@ func (a *Activity) Add(s *model.Span) {
 		}
 		h.settleAt = max(leastPending, 2*len(h.pending))
 	}
-}
-
-// repeat adds the work of a folded loop, beside which nothing else ran.
-func (h *history) repeat(work interval, r *model.Repeat) {
-	h.settle(math.MaxInt64, nil)
-	s := &h.stretches[0]
-	s.busy, s.byClass[work.class] = s.busy+work.end-work.start, s.byClass[work.class]+work.end-work.start
-	s.gaps, s.longestGap = s.gaps+r.Idles, max(s.longestGap, r.LongestIdle)
-	s.last, h.settled = r.LastEnd, r.LastEnd
 }
 
 // cover adds the settled part of some work, and reports whether it could place all of that.

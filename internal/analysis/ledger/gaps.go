@@ -101,11 +101,9 @@ func (g *Gaps) addGap(s *model.Span, start int64, filter *model.Filter) {
 		*recent = g.gapAt(place)
 	}
 	gap := *recent
-	longest := length
-	if s.Repeat != nil {
-		longest = s.Repeat.LongestGap
-	}
-	gap.Count, gap.Time, gap.Longest = gap.Count+s.Count(), gap.Time+length, max(gap.Longest, longest)
+	gap.Count++
+	gap.Time += length
+	gap.Longest = max(gap.Longest, length)
 }
 
 func (g *Gaps) gapAt(place GapPlace) *Gap {

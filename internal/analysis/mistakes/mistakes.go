@@ -73,12 +73,12 @@ func (d *Detector) Add(s *model.Span) {
 		d.threaded, d.lastThread = d.threaded || d.lastThread != 0 && d.lastThread != s.TID, s.TID
 		d.step(s)
 	case s.Kind.IsRegion() && s.Items == nil:
-		d.unseen += s.Count()
+		d.unseen++
 	case s.Kind.IsOperation() && s.Has(model.Untimed):
 		d.withoutEMI = true
 	case d.mappings == nil:
 	case s.Kind == model.Kernel:
-		d.kernels[s.Device] += s.Count()
+		d.kernels[s.Device]++
 	case s.Kind == model.Control && pauses(s), s.Kind == model.Damaged:
 		// Anything may be put right, or filled, unseen.
 		for _, m := range d.mappings {

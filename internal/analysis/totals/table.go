@@ -60,9 +60,6 @@ func (r *Row) count(s *model.Span) {
 		r.Nowait = r.Nowait || s.Has(model.Nowait)
 		r.First, r.Last = min(r.First, s.Start), max(r.Last, s.End)
 		slowest, id := s.Duration(), s.ID
-		if s.Repeat != nil {
-			slowest, id = s.Repeat.Slowest, s.Repeat.SlowestID
-		}
 		if slowest > r.Slowest || slowest == r.Slowest && id < r.SlowestID || r.SlowestID == 0 {
 			r.Slowest, r.SlowestID = slowest, id
 		}

@@ -19,17 +19,16 @@ type Tally struct {
 }
 
 func (t *Tally) add(s *model.Span) {
-	n := s.Count()
-	t.Count += n
-	t.Bytes += n * s.Bytes
+	t.Count++
+	t.Bytes += s.Bytes
 	switch {
 	case s.Has(model.Unfinished | model.Untimed):
 	case s.Has(model.Enqueued):
-		t.LaunchOnly += n
+		t.LaunchOnly++
 		t.LaunchTime += s.Duration()
 	default:
 		t.Time += s.Duration()
-		t.timedBytes += n * s.Bytes
+		t.timedBytes += s.Bytes
 	}
 }
 
