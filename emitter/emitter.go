@@ -46,8 +46,6 @@ type Options struct {
 	// Exiting is for live export. Once it is closed, the emitter leaves detail for
 	// later sooner than wait for a full queue; see Rest.
 	Exiting <-chan struct{}
-	// Advise words the findings of the whole process. Without it none are looked for.
-	Advise func(*analysis.Analysis, *model.Result) []analysis.Advice
 }
 
 // item is a span that waits to be sent.
@@ -72,10 +70,11 @@ type slowestSpan struct {
 
 // Emitter takes spans by Add, which is a model.Sink. One goroutine may use it.
 type Emitter struct {
-	options Options
-	ids     *ids
-	writer  *writer
-	off     bool // the sampler declined the process
+	detailOnly bool // it comes from Rest, and the findings went with the summaries
+	options    Options
+	ids        *ids
+	writer     *writer
+	off        bool // the sampler declined the process
 
 	found   *analysis.Analysis // of all spans, whatever the options select
 	slowest map[*totals.Row]slowestSpan
@@ -127,7 +126,7 @@ func (e *Emitter) Add(s *model.Span) {
 	if e.off {
 		return
 	}
-	if e.options.Advise != nil {
+	if !e.detailOnly {
 		e.found.AddForAdvice(s)
 	}
 	e.cutIfOld(s.Seen)
@@ -310,9 +309,8 @@ func (e *Emitter) Rest(p *model.Process) *Emitter {
 	if !out.postponing {
 		return nil
 	}
-	options := e.options
-	options.Advise = nil // the findings went with the summaries
-	rest := New(p, options, out.queue)
+	rest := New(p, e.options, out.queue)
+	rest.detailOnly = true
 	rest.writer.out = out.rest()
 	return rest
 }

@@ -25,7 +25,7 @@ type run struct {
 }
 
 func (r run) save(t *testing.T) string {
-	w := journaltest.New("pid=1", "start=1000000000")
+	w := journaltest.New("pid=1", "start=1000000000", "journal=/run.omptel")
 	for site := range uint64(r.sites) {
 		w.Add(journaltest.Record{Type: journal.Site, Fields: []uint64{2 * (site + 1), 0, site + 1}})
 	}
@@ -166,6 +166,7 @@ func TestTheLimitIsSpentAcrossTheRun(t *testing.T) {
 
 func TestAFullQueueAtExitPutsDetailAfterTheSummaries(t *testing.T) {
 	const processAndParts = 4 // the summaries, the index and the first segment
+	const whatToFix = 5       // that row, the missing exit, the two gaps, and that findings may be missing
 	r := run{regions: 8000, kernels: 1, sites: 2, step: 1000}
 	exiting := make(chan struct{})
 	close(exiting)
@@ -187,7 +188,7 @@ func TestAFullQueueAtExitPutsDetailAfterTheSummaries(t *testing.T) {
 		live := listQueue{capacity: 3000}
 		e := New(j.Process, Options{MaxSpans: limit, Exiting: exiting}, &live)
 		readInto(t, j, e)
-		if len(live.first) != processAndParts+r.sites || len(live.spans) > live.capacity+largestSegment {
+		if len(live.first) != processAndParts+whatToFix+r.sites || len(live.spans) > live.capacity+largestSegment {
 			t.Fatalf("limit %d: %d spans went first, and %d were queued", limit, len(live.first), len(live.spans))
 		}
 		readInto(t, j, e.Rest(j.Process))

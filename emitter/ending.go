@@ -94,7 +94,7 @@ func ending(p *model.Result) string {
 	switch {
 	case p.Closed:
 		return ""
-	case p.Fate.Signal == 0 && !p.Fate.Running && !p.EndedByItself():
+	case p.Observed.Signal == 0 && !p.Observed.Running && !p.EndedByItself():
 		return "has recorded no clean exit"
 	}
 	return p.Ending()

@@ -7,19 +7,24 @@ import (
 	"path/filepath"
 	"strings"
 
-	"omptel/internal/analysis"
 	"omptel/internal/model"
+	"omptel/internal/profile"
 	"omptel/internal/text"
 )
 
 // sendFindings sends what to fix: a bad end, and then what the report leads with.
 func (e *Emitter) sendFindings(p *model.Result) {
-	if e.options.Advise == nil {
+	if e.detailOnly {
 		return
 	}
 	// Events after the close come too late for live export to know of, and a later export must agree with it.
 	p = new(*p)
 	p.Late = 0
+	advice, _ := profile.Of(e.found, p).Advice(0)
+	e.sendAdvice(p, advice)
+}
+
+func (e *Emitter) sendAdvice(p *model.Result, advice []profile.Advice) {
 	var rows []draft
 	if how := ending(p); how != "" {
 		rows = append(rows, note(how, "to list what was in flight: "+command("report", p)))
@@ -27,12 +32,11 @@ func (e *Emitter) sendFindings(p *model.Result) {
 			rows[0].problem = how
 		}
 	}
-	if p.Closed && p.Fate.Signal != 0 { // live export has not seen this, so it must change no other row
+	if p.Closed && p.Observed.Signal != 0 { // live export has not seen this, so it must change no other row
 		d := note(p.Ending(), "")
 		d.problem, d.id = d.name, contentID(&d)
 		e.writeUnder(idProcess, &d)
 	}
-	advice := e.options.Advise(e.found, p)
 	for _, a := range advice[:min(len(advice), maxFindings)] {
 		rows = append(rows, finding(a))
 	}
@@ -75,13 +79,13 @@ func command(words string, p *model.Result) string {
 
 // finding has no figures in its name, since Jaeger lists each name as an operation.
 // Nor does it have the attributes of a summary, which users add up.
-func finding(advice analysis.Advice) draft {
+func finding(advice profile.Advice) draft {
 	const longestList = 1000
 	d := draft{name: advice.Kind, end: advice.Time}
 	a := &d.attributes
 	a.Text("omp.kind", "finding")
-	a.Text("omp.finding", text.Valid(advice.Headline))
-	a.Text("omp.finding.remedy", text.Valid(advice.Remedy))
+	a.Text("omp.finding", text.Valid(advice.Headline.String()))
+	a.Text("omp.finding.remedy", text.Valid(advice.Remedy.String()))
 	a.Text("omp.finding.kind", advice.Kind)
 	a.Text("omp.finding.variables", text.Shorten(text.Valid(strings.Join(advice.Variables, ", ")), longestList))
 	a.Positive("omp.finding.count", advice.Count)
@@ -89,13 +93,13 @@ func finding(advice analysis.Advice) draft {
 	a.Positive("omp.finding.time_ns", uint64(advice.Time))
 	a.Positive("omp.finding.saving_ns", uint64(advice.Saving))
 	a.Text("omp.finding.saving_assumes", advice.SavingAssumes)
-	if advice.Site != nil {
+	if len(advice.Sites) > 0 {
 		where := " at "
-		if advice.Kind == analysis.Gap {
+		if advice.Kind == profile.GapKind {
 			where = " after "
 		}
-		d.name += where + shortLabel(advice.Site)
-		a.Site(advice.Site)
+		d.name += where + shortLabel(advice.Sites[0])
+		a.Site(advice.Sites[0])
 	}
 	return d
 }

@@ -59,6 +59,14 @@ func (a *Analysis) Add(s *model.Span) {
 	}
 }
 
+// AddForAdvice is Add for the export, which may run in the traced program, where time and memory are dear.
+// It selects every span, and feeds only the analyses that a profile's advice needs. The caller fills Totals.
+func (a *Analysis) AddForAdvice(s *model.Span) {
+	a.Findings.Add(s, true)
+	a.Mistakes.Add(s)
+	a.Gaps.Add(s, &a.Filter)
+}
+
 // Warnings says which figures are not exact.
 func (a *Analysis) Warnings() (warnings []string) {
 	if a.Activity.Partial > 0 {

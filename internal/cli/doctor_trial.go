@@ -18,7 +18,7 @@ import (
 	"omptel/internal/cli/doctor"
 	"omptel/internal/cli/launch"
 	"omptel/internal/cli/runs"
-	"omptel/internal/output/report"
+	"omptel/internal/profile"
 )
 
 // trial is a command that doctor runs under the tool, in the mode that the user's variables choose.
@@ -35,7 +35,7 @@ func (t trial) judge(runtime doctor.Runtime) (doctor.Checks, error) {
 		return nil, err
 	}
 	checks := doctor.Export()
-	drivers, proven := doctor.Drivers(traced, func(folder string) *report.Report {
+	drivers, proven := doctor.Drivers(traced, func(folder string) *profile.Profile {
 		linked, _, _ := t.trace(launch.Prepend(nil, "LD_LIBRARY_PATH", folder)...)
 		return linked
 	})
@@ -58,7 +58,7 @@ func (t trial) judge(runtime doctor.Runtime) (doctor.Checks, error) {
 }
 
 // trace runs the command once, into a folder that it then removes. The report is nil if there is no journal.
-func (t trial) trace(variables ...string) (r *report.Report, ending doctor.Ending, err error) {
+func (t trial) trace(variables ...string) (r *profile.Profile, ending doctor.Ending, err error) {
 	quiet, tool := &app{stdout: io.Discard, stderr: io.Discard}, tracing{command: t.command}
 	if tool.folder, err = os.MkdirTemp("", "omptel-doctor-"); err != nil {
 		return nil, ending, err
@@ -77,7 +77,7 @@ func (t trial) trace(variables ...string) (r *report.Report, ending doctor.Endin
 			return nil, ending, err
 		}
 	}
-	return view.Report, ending, nil
+	return view.Profile, ending, nil
 }
 
 func (t trial) run(variables []string) doctor.Ending {

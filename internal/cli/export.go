@@ -18,7 +18,6 @@ import (
 	"omptel/internal/cli/runs"
 	"omptel/internal/journal"
 	"omptel/internal/model"
-	"omptel/internal/output/report"
 	"omptel/internal/pipeline"
 	"omptel/internal/settings"
 	"omptel/internal/text"
@@ -214,7 +213,7 @@ func (e export) emit(sender *otlp.Sender) (accepted int, err error) {
 	omitted, unsampled := 0, 0
 	var choices analysis.Choices
 	_, err = e.readEach(sender.Context(), e.inputs, oneAtATime, func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
-		options := emitter.Options{MaxSpans: e.maxSpans, Filter: in.filter, Advise: report.Advise}
+		options := emitter.Options{MaxSpans: e.maxSpans, Filter: in.filter}
 		if e.maxSpans == asRecorded {
 			recorded, _ := j.Process.Facts.Number("max_spans")
 			options.MaxSpans = int(recorded)

@@ -8,7 +8,7 @@ import (
 	"omptel/internal/analysis"
 	"omptel/internal/analysis/findings"
 	"omptel/internal/model"
-	"omptel/internal/output/report"
+	"omptel/internal/profile"
 	"omptel/internal/text"
 )
 
@@ -65,7 +65,7 @@ func (b blindSpots) add(found *analysis.Analysis, p *model.Result) {
 // failOn sets the status. A minor finding fails nothing. It is an error if none fails, and one could not have been found.
 func (a *app) failOn(kinds []findings.Kind, view reportView) (err error) {
 	for _, kind := range slices.Compact(slices.Sorted(slices.Values(kinds))) {
-		if slices.ContainsFunc(view.Findings, func(f *report.Finding) bool { return f.Kind == kind.String() && !f.Minor }) {
+		if slices.ContainsFunc(view.Findings, func(f *profile.Finding) bool { return f.Kind == kind && !f.Minor }) {
 			a.say("failing because of --fail-on %s", kind)
 			a.exit.Status = statusFailed
 		} else if why := view.blindSpots[kind]; why != "" {

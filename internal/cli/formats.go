@@ -18,6 +18,7 @@ import (
 	"omptel/internal/output/pprof"
 	"omptel/internal/output/report"
 	"omptel/internal/output/verdict"
+	"omptel/internal/profile"
 	"omptel/internal/text"
 )
 
@@ -25,7 +26,7 @@ import (
 
 // reportView is what a report's format has to work with.
 type reportView struct {
-	*report.Report
+	*profile.Profile
 	timelines  []*timeline.Timeline
 	blindSpots blindSpots
 	style      text.Style
@@ -46,17 +47,17 @@ type needs struct {
 }
 
 var reportFormats = []named[reportFormat]{
-	{"text", reportFormat{write: func(w io.Writer, v reportView) error { return v.WriteText(w, v.style, v.view) }}},
-	{"json", reportFormat{needs: needs{everyGrouping: true}, write: func(w io.Writer, v reportView) error { return text.WriteJSON(w, v.Report) }}},
-	{"markdown", reportFormat{write: func(w io.Writer, v reportView) error { return v.WriteMarkdown(w, v.view) }}},
+	{"text", reportFormat{write: func(w io.Writer, v reportView) error { return report.WriteText(w, v.Profile, v.style, v.view) }}},
+	{"json", reportFormat{needs: needs{everyGrouping: true}, write: func(w io.Writer, v reportView) error { return text.WriteJSON(w, v.Profile) }}},
+	{"markdown", reportFormat{write: func(w io.Writer, v reportView) error { return report.WriteMarkdown(w, v.Profile, v.view) }}},
 	{"html", reportFormat{needs: needs{everyGrouping: true, timelines: true}, view: &page.DefaultView, write: func(w io.Writer, v reportView) error {
-		return page.Write(w, v.Report, v.timelines, v.view, v.command)
+		return page.Write(w, v.Profile, v.timelines, v.view, v.command)
 	}}},
 }
 
 var groupings = []named[report.Grouping]{
-	{"site", nil}, {"caller", (*report.Report).CallerTable}, {"range", (*report.Report).RangeTable},
-	{"variable", (*report.Report).VariableTable}, {"gap", (*report.Report).GapTable},
+	{"site", nil}, {"caller", report.CallerTable}, {"range", report.RangeTable},
+	{"variable", report.VariableTable}, {"gap", report.GapTable},
 }
 
 type exportFormat struct {

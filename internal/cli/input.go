@@ -50,12 +50,12 @@ type input struct {
 	wrappers *model.Wrappers // the same for all inputs
 }
 
-// fate is what the run knows of the process's end.
-func (in input) fate() model.Fate {
+// observed is what the run knows of the process's end.
+func (in input) observed() model.ObservedEnd {
 	if in.run == nil {
-		return model.Fate{}
+		return model.ObservedEnd{}
 	}
-	return in.run.FateOf(in.Journal)
+	return in.run.ObservedEndOf(in.Journal)
 }
 
 // inputs resolves PATH arguments. It also returns the runs' warnings, which it has printed.

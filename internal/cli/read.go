@@ -46,7 +46,7 @@ func (a *app) readEach(ctx context.Context, inputs []input, workers int, read jo
 			var result outcome
 			j, err := pipeline.Open(in.Path, &modules, source.DWARFAlways)
 			if err == nil {
-				j.Progress, j.Wrappers, j.Process.Fate = progress.add, in.wrappers, in.fate()
+				j.Progress, j.Wrappers, j.Process.Observed = progress.add, in.wrappers, in.observed()
 				result, err = read(groupContext, in, j)
 				result.warnings = append(result.warnings, j.Sites.Warnings()...)
 				j.Sites.ResolveNew() // a crash leaves some unresolved, and the program may be gone by the next reading

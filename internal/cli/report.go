@@ -19,6 +19,7 @@ import (
 	"omptel/internal/output/page/timeline"
 	"omptel/internal/output/report"
 	"omptel/internal/pipeline"
+	"omptel/internal/profile"
 	"omptel/internal/text"
 )
 
@@ -99,7 +100,7 @@ func sameSelection(cmd *cobra.Command, paths []string) string {
 }
 
 func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (reportView, error) {
-	view, drawn := reportView{Report: report.New(), blindSpots: blindSpots{}}, inputs[:min(len(inputs), timeline.MaxProcesses)]
+	view, drawn := reportView{Profile: profile.New(), blindSpots: blindSpots{}}, inputs[:min(len(inputs), timeline.MaxProcesses)]
 	warnings, err := a.readEach(ctx, inputs, severalAtATime(), func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
 		found := analysis.New(in.filter)
 		found.Brief = !wanted.everyGrouping
@@ -112,7 +113,7 @@ func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (re
 		if err != nil {
 			return outcome{}, err
 		}
-		return outcome{slices.Concat(result.Warnings(), found.Warnings(), found.Mistakes.Unchecked(result), doctor.LinkWarnings(report.UnlinkedLibomp(result))), func() {
+		return outcome{slices.Concat(result.Warnings(), found.Warnings(), found.Mistakes.Unchecked(result), doctor.LinkWarnings(profile.UnlinkedLibomp(result))), func() {
 			view.Add(found, result)
 			view.blindSpots.add(found, result)
 			view.timelines = append(view.timelines, timelines...)

@@ -237,7 +237,7 @@ func (a *app) reportRun(ctx context.Context, t *tracing, inputs []input) {
 	r, err := a.buildReport(ctx, inputs, needs{})
 	if err == nil {
 		_, _ = fmt.Fprintln(a.stderr)
-		err = r.WriteText(a.stderr, styleOf(a.stderr, ""), report.DefaultView)
+		err = report.WriteText(a.stderr, r.Profile, styleOf(a.stderr, ""), report.DefaultView)
 	}
 	if err != nil {
 		a.say("%v", err)

@@ -14,7 +14,7 @@ func viewOf(in input, j *pipeline.Journal) (view model.View) {
 	if _, closed := j.File.End(); !closed {
 		switch {
 		case in.run.MayBeRunning(in.Journal):
-			view.Add("so far", fmt.Sprint(j.Process.Fate.Running, j.File.CountRecords()))
+			view.Add("so far", fmt.Sprint(j.Process.Observed.Running, j.File.CountRecords()))
 		case in.run.LacksOutcome(in.Journal):
 			view.Add("without its exit file", "")
 		}

@@ -8,7 +8,6 @@ import (
 
 	"omptel/emitter"
 	"omptel/emitter/otlp"
-	"omptel/internal/output/report"
 	"omptel/internal/pipeline"
 	"omptel/internal/settings"
 	"omptel/internal/text"
@@ -50,7 +49,7 @@ func (s *Session) exportTraces(ctx context.Context, j *pipeline.Journal) {
 		sender.Watch = s.metrics.meter.WatchBatch
 	}
 	debug.SetGCPercent(70) // the spans that wait for the exit are most of the memory
-	e := emitter.New(j.Process, emitter.Options{MaxSpans: s.MaxSpans, Exiting: s.exiting, Advise: report.Advise}, unheldQueue{sender, s.holds})
+	e := emitter.New(j.Process, emitter.Options{MaxSpans: s.MaxSpans, Exiting: s.exiting}, unheldQueue{sender, s.holds})
 	if e.Sampled() {
 		err = s.emit(sender.Context(), j, e)
 	}

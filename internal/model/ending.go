@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Fate is what is known of a process's end from outside its journal. The zero value is nothing.
-type Fate struct {
+// ObservedEnd is what is known of a process's end from outside its journal. The zero value is nothing.
+type ObservedEnd struct {
 	Running   bool           // it is alive on this machine
 	Signal    syscall.Signal // that omptel run saw end it
 	Exited    bool           // omptel run saw it exit, with Status
@@ -24,12 +24,12 @@ func SignalName(s syscall.Signal) string {
 }
 
 // IsRunning reports whether the process is alive, and has not closed its journal.
-func (r *Result) IsRunning() bool { return r.Fate.Running && !r.Closed }
+func (r *Result) IsRunning() bool { return r.Observed.Running && !r.Closed }
 
 // KnownStatus returns the process's exit status, if its journal has one or omptel run saw it.
 func (r *Result) KnownStatus() (status int, known bool) {
-	if r.Fate.Exited {
-		return r.Fate.Status, true
+	if r.Observed.Exited {
+		return r.Observed.Status, true
 	}
 	return r.ExitStatus, r.Exited
 }
@@ -44,20 +44,20 @@ func (r *Result) EndedByItself() bool {
 // "ended by SIGSEGV in the kernel at storm.c:25". It is "" after a clean exit.
 func (r *Result) Ending() string {
 	status, exited := r.KnownStatus()
-	switch fate := r.Fate; {
-	case fate.Signal != 0 && r.Closed:
-		return "ended by " + SignalName(fate.Signal) + " during its exit"
-	case fate.Signal != 0:
-		return "ended by " + SignalName(fate.Signal) + r.lastPlace()
+	switch observed := r.Observed; {
+	case observed.Signal != 0 && r.Closed:
+		return "ended by " + SignalName(observed.Signal) + " during its exit"
+	case observed.Signal != 0:
+		return "ended by " + SignalName(observed.Signal) + r.lastPlace()
 	case r.Closed:
 		return ""
-	case fate.Running:
+	case observed.Running:
 		return "is still running"
 	case len(r.Damage) > 0 || r.StopReason != 0:
 		return "has a trace that stops before its end"
 	case exited:
 		return fmt.Sprintf("exited with status %d%s, without its exit handlers", status, r.lastPlace())
-	case fate.Elsewhere:
+	case observed.Elsewhere:
 		return "has recorded no clean exit; whether it has ended is not known on this machine"
 	}
 	return "had no clean exit; how it ended is not known"

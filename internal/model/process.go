@@ -29,9 +29,9 @@ type Process struct {
 	Execution  Execution // zero without a rank
 	NodeLocal  bool      // the run's id is known only to the ranks of this node
 	Job        string
-	Test       string // of a suite, as OMPTEL_TEST names it, or ""
-	Fate       Fate   // set by the command, which knows the run
-	View       View   // set by the command for an export
+	Test       string      // of a suite, as OMPTEL_TEST names it, or ""
+	Observed   ObservedEnd // set by the command, which knows the run
+	View       View        // set by the command for an export
 }
 
 // View is a way of reading a process that gives other spans than its live export does, as with wrappers or

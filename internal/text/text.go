@@ -115,3 +115,8 @@ func WriteJSON(w io.Writer, value any) error {
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
 }
+
+// Percent is a part of a whole, with no decimals.
+func Percent[N int64 | uint64](part, whole N) string {
+	return fmt.Sprintf("%.0f%%", 100*float64(part)/float64(whole))
+}

@@ -15,6 +15,7 @@ var layers = [][]string{
 	{"internal/source"},
 	{"internal/model"},
 	{"correlate", "internal/analysis"},
+	{"internal/profile", "internal/match"},
 	{"internal/pipeline", "internal/gate", "emitter"},
 	{"internal/output"},
 	{"internal/live", "internal/cli"},

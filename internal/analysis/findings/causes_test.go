@@ -33,42 +33,44 @@ func TestCauses(t *testing.T) {
 	fortran := func(bytes int) string {
 		return strings.Replace(construct(target, with(alloc, fmt.Sprint("bytes=", bytes)), launch, free), "site=4", "site=16", 1)
 	}
-	for name, test := range map[string]struct{ steps, want string }{
-		"unused, and the shim saw no pointer taken": {construct(enter, u, with(alloc, "map_type=0x10000")) + out, "unused_alloc: remove the mapping"},
-		"unused, without the shim":                  {construct(enter, alloc) + construct(leave, free), "unused_alloc: cannot see"},
-		"use_device_ptr":                            {construct(enter, item(0xa000, 1000, 0x41), mapped) + out, ""},
-		"omp_get_mapped_ptr":                        {construct(enter, u, with(alloc, "map_type=0x10000")) + construct(leave, u, item(0, 0, 0x40), free), "unused_alloc: cannot see"},
+	for name, test := range map[string]struct {
+		steps, kind string
+		cause       Cause
+	}{
+		"unused, and the shim saw no pointer taken": {construct(enter, u, with(alloc, "map_type=0x10000")) + out, "unused_alloc", Plain},
+		"unused, without the shim":                  {construct(enter, alloc) + construct(leave, free), "unused_alloc", Unseen},
+		"use_device_ptr":                            {construct(enter, item(0xa000, 1000, 0x41), mapped) + out, "", Plain},
+		"omp_get_mapped_ptr":                        {construct(enter, u, with(alloc, "map_type=0x10000")) + construct(leave, u, item(0, 0, 0x40), free), "unused_alloc", Unseen},
 
-		"no kernel is given it":       {in + notGiven + out, "unused_transfer: no kernel of this run was given it"},
-		"a later kernel is":           {in + notGiven + given + out, ""},
-		"a kernel's items are unseen": {in + notGiven + construct(target, launch) + out, ""},
-		"a pointer leads elsewhere":   {in + construct(target, item(0x9000, 0, 0x220), launch) + out, ""},
-		"a pointer is attached to it": {construct(enter, u, mapped, with(copyIn, "bytes=8 dest=0xf000")) + notGiven + out, ""},
+		"no kernel is given it":       {in + notGiven + out, "unused_transfer", NotGiven},
+		"a later kernel is":           {in + notGiven + given + out, "", Plain},
+		"a kernel's items are unseen": {in + notGiven + construct(target, launch) + out, "", Plain},
+		"a pointer leads elsewhere":   {in + construct(target, item(0x9000, 0, 0x220), launch) + out, "", Plain},
+		"a pointer is attached to it": {construct(enter, u, mapped, with(copyIn, "bytes=8 dest=0xf000")) + notGiven + out, "", Plain},
 
-		"fetched twice":               {in + given + fetch + fetch + out, "duplicate_transfer: no kernel has run since"},
-		"fetched around a kernel":     {in + given + fetch + given + fetch + out, ""},
-		"fetched around a copy to it": {in + given + fetch + construct(update, u, copyIn) + fetch + out, ""},
-		"a part, and then all":        {in + given + construct(update, u, with(copyOut, "bytes=100")) + fetch + out, ""},
+		"fetched twice":               {in + given + fetch + fetch + out, "duplicate_transfer", NoKernelBetween},
+		"fetched around a kernel":     {in + given + fetch + given + fetch + out, "", Plain},
+		"fetched around a copy to it": {in + given + fetch + construct(update, u, copyIn) + fetch + out, "", Plain},
+		"a part, and then all":        {in + given + construct(update, u, with(copyOut, "bytes=100")) + fetch + out, "", Plain},
 
-		"sent twice, and mapped in a pause":    {paused + construct(update, u, copyIn) + construct(update, u, copyIn), "unused_transfer: cannot see"},
-		"fetched twice, and mapped in a pause": {paused + fetch + fetch, "duplicate_transfer: cannot see"},
+		"sent twice, and mapped in a pause":    {paused + construct(update, u, copyIn) + construct(update, u, copyIn), "unused_transfer", Unseen},
+		"fetched twice, and mapped in a pause": {paused + fetch + fetch, "duplicate_transfer", Unseen},
 
-		"a firstprivate array": {private(2000) + private(2000), "repeated_alloc: u is firstprivate"},
-		"a lambda":             {private(200) + private(200), "repeated_alloc, minor: small firstprivate data"},
-		"a descriptor":         {fortran(96) + fortran(96), "repeated_alloc, minor: descriptors"},
+		"a firstprivate array": {private(2000) + private(2000), "repeated_alloc", Private},
+		"a lambda":             {private(200) + private(200), "repeated_alloc, minor", Arguments},
+		"a descriptor":         {fortran(96) + fortran(96), "repeated_alloc, minor", Descriptor},
 	} {
 		t.Run(name, func(t *testing.T) {
 			found := detect(t, test.steps)
-			kind, words, _ := strings.Cut(test.want, ": ")
 			var got []string
 			for _, f := range found {
 				got = append(got, f.Kind.String()+map[bool]string{true: ", minor"}[f.Minor])
-				if remedy := new(Adviser).Remedy(f); !strings.Contains(remedy, words) || words == "cannot see" && strings.Contains(remedy, "remove") {
-					t.Errorf("the remedy is %q, want %q", remedy, words)
+				if cause := new(Adviser).Remedy(f).Topics[0].Cause; cause != test.cause {
+					t.Errorf("the cause is %d, want %d", cause, test.cause)
 				}
 			}
-			if strings.Join(got, "; ") != kind {
-				t.Errorf("got %q, want %q", got, kind)
+			if strings.Join(got, "; ") != test.kind {
+				t.Errorf("got %q, want %q", got, test.kind)
 			}
 		})
 	}

@@ -25,8 +25,8 @@ type Finding struct {
 	Parts         []*Part
 	// MappedAt is the site that allocates the memory, if the copies are those of its mapping.
 	MappedAt *source.Site
-	// Remedy is set by a detector that words its own.
-	Remedy string
+	// MapperParts is, for a SlowMapper, how many things the mappers list for each region.
+	MapperParts uint64
 
 	byKey map[partKey]*Part
 	named map[string]bool
@@ -137,8 +137,8 @@ func (f *Finding) Merge(other *Finding) {
 	if f.MappedAt == nil {
 		f.MappedAt = other.MappedAt
 	}
-	if f.Remedy == "" {
-		f.Remedy = other.Remedy
+	if f.MapperParts == 0 {
+		f.MapperParts = other.MapperParts
 	}
 }
 

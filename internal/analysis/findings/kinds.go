@@ -22,7 +22,7 @@ const (
 	IgnoredMap
 	StaleDeviceData
 	LostHostWrite
-	// These two are of a whole run, so the report adds them.
+	// These two are of a whole run, so the profile adds them.
 	NoOffload
 	SharedDevice
 	kindCount
@@ -35,6 +35,9 @@ var KindNames = []string{
 }
 
 func (k Kind) String() string { return KindNames[k] }
+
+// MarshalText is for JSON.
+func (k Kind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
 
 // KindNamed finds a kind by its name, in any case and with hyphens too.
 func KindNamed(name string) (Kind, bool) {

@@ -1,12 +1,10 @@
 package findings
 
 import (
-	"fmt"
 	"time"
 
 	"omptel/internal/model"
 	"omptel/internal/source"
-	"omptel/internal/text"
 )
 
 // mapperTime is what a site spends in regions whose declare mapper is applied to each element of an array.
@@ -42,9 +40,6 @@ func (s *site) slowedByMapper(run int64) bool {
 func (m *mapperTime) finding() *Finding {
 	return &Finding{
 		Kind: SlowMapper, Site: m.site, Count: m.regions, Cost: Cost{Time: m.onHost()},
-		Remedy: fmt.Sprintf("This time is the host's, and no kernel's: the runtime applies a declare mapper to each element of an array, "+
-			"and looks up or copies %s one by one for each region. If the elements hold no pointers, remove the mapper, "+
-			"so that the array moves as one block. Otherwise map the array once, and name it in no later map clause.",
-			text.Plural(m.parts/m.regions, "part")),
+		MapperParts: m.parts / m.regions,
 	}
 }

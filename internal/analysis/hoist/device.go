@@ -41,7 +41,7 @@ var privateClauses = set("private firstprivate lastprivate reduction linear")
 func (k *walk) directive(s *statement, in *scope) {
 	name := directiveName(s.words)
 	if name.at(0) != "target" || standsAlone(s.words) {
-		k.cannotFollow("the directive "+name.String(), in, s)
+		k.cannotFollow(UnknownDirective, name.String(), in, s)
 		return
 	}
 	outer := len(k.held)
@@ -70,7 +70,7 @@ func (k *walk) directive(s *statement, in *scope) {
 				}
 			}
 		default:
-			k.cannotFollow("the clause "+clause, in, s)
+			k.cannotFollow(UnknownClause, clause, in, s)
 		}
 	}
 	if name.at(1) == "data" {
@@ -87,7 +87,7 @@ func (k *walk) mapClause(inside words, s *statement, in *scope) {
 	if parts := inside.split(":"); len(parts) > 1 {
 		var known bool
 		if d, known = directions[parts[0].String()]; !known {
-			k.cannotFollow("the map type "+parts[0].String(), in, s)
+			k.cannotFollow(UnknownMapType, parts[0].String(), in, s)
 		}
 		inside = inside.from(len(parts[0]) + 1)
 	}
@@ -95,7 +95,7 @@ func (k *walk) mapClause(inside words, s *statement, in *scope) {
 		v := in.find(item.at(0))
 		switch {
 		case v == nil || item.has(".", "->", "%") && item.at(1) != "[":
-			k.cannotFollow(item.String(), in, s)
+			k.cannotFollow(UnknownCode, item.String(), in, s)
 		case v.scalar:
 			if d.from {
 				v.assign()
@@ -125,7 +125,7 @@ func (k *walk) hold(m *mapping) {
 func (k *walk) onDevice(s, construct *statement, in *scope, private []string) {
 	w, fortran := s.words, in.file.fortran
 	if s.kind == preprocessor {
-		k.cannotFollow("#"+w.at(0), in, s)
+		k.cannotFollow(UnknownCode, "#"+w.at(0), in, s)
 	}
 	for i, name := range w {
 		if !w.isVariable(i, fortran) || s.kind == directive || slices.Contains(private, name) {
@@ -134,10 +134,10 @@ func (k *walk) onDevice(s, construct *statement, in *scope, private []string) {
 		v := in.find(name)
 		m, isMacro := in.file.macros[name]
 		if isMacro && !m.isNumber {
-			k.cannotFollow("the macro "+name, in, s)
+			k.cannotFollow(UnknownMacro, name, in, s)
 		} else if v == nil && w.at(i+1) == "(" && !k.isHarmless(w, i, in) {
 			if _, r := k.routine(in.file, name); r == nil { // it may be a header's macro
-				k.cannotFollow(name, in, s)
+				k.cannotFollow(UnknownCode, name, in, s)
 			}
 		}
 		if v == nil || v.scalar {
@@ -147,7 +147,7 @@ func (k *walk) onDevice(s, construct *statement, in *scope, private []string) {
 			k.hold(&mapping{direction: direction{true, fortran || !v.constant}, file: in.file, construct: construct, variable: v})
 		}
 		if holder := k.holder(v); holder == nil {
-			k.cannotFollow(name+", which no clause maps,", in, s)
+			k.cannotFollow(UnmappedVariable, name, in, s)
 		} else if holder.writtenAt == "" && !v.constant && k.mayWrite(w, i, v, in) {
 			holder.writtenAt = where(in.file, s.first)
 		}

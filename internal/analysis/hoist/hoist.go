@@ -4,7 +4,7 @@
 // It understands just enough C, C++ and Fortran to prove that an edit is safe, and gives the reason where it cannot.
 // The readers turn a file into a tree of statements, and Loop finds a stack's loop in that. A walk then follows one
 // turn of the loop through its calls, and notes which arrays the host uses and which the kernels map and write.
-// planFor decides from those notes whether the arrays can stay on the device, and Remedy words the answer.
+// planFor decides from those notes whether the arrays can stay on the device, and Place gives the answer as a value.
 package hoist
 
 import "omptel/internal/source"
@@ -20,6 +20,9 @@ type Array struct {
 	// HostChanged says that hashes show the host changing it between two of its mappings.
 	HostChanged bool
 }
+
+// MapType is to, from, tofrom or alloc.
+func (a Array) MapType() string { return direction{a.To, a.From}.String() }
 
 // Construct is a target or target data construct, as one stack reaches it.
 type Construct struct {

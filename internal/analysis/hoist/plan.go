@@ -1,8 +1,7 @@
 package hoist
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -36,7 +35,7 @@ func BaseName(name string) string {
 }
 
 // planFor returns the data region that keeps arrays on the device during a loop, or why that might change the result.
-func planFor(sources []*file, f *file, loop *statement, arrays []wanted) (*plan, error) {
+func planFor(sources []*file, f *file, loop *statement, arrays []wanted) (*plan, *Refusal) {
 	p := &program{files: sources, scopes: map[*statement]*scope{}}
 	k := &walk{program: p, loop: loop, names: p.scopeAt(f, loop)}
 	k.apart = func(a, b string) bool {
@@ -46,7 +45,7 @@ func planFor(sources []*file, f *file, loop *statement, arrays []wanted) (*plan,
 	k.statement(loop, k.names)
 
 	var roots []*variable
-	var missed error
+	var missed *Refusal
 	for _, array := range arrays {
 		found := false
 		for _, m := range k.mappings {
@@ -60,26 +59,24 @@ func planFor(sources []*file, f *file, loop *statement, arrays []wanted) (*plan,
 			}
 		}
 		if !found && missed == nil {
-			missed = fmt.Errorf("omptel cannot follow %s from the loop to %s", array.Name, array.at.site.Where())
+			missed = &Refusal{Reason: LostTrack, Name: array.Name, At: array.at.site.Where()}
 		}
 	}
 	for _, u := range k.uses {
 		if slices.Contains(roots, u.variable) {
-			return nil, fmt.Errorf("the host uses %s inside the loop, at %s, and needs a target update there if that touches the data and not just the pointer", u.variable.name, u.where)
+			return nil, &Refusal{Reason: HostUses, Name: u.variable.name, At: u.where}
 		}
 	}
-	if k.obstacle != "" {
-		return nil, errors.New(k.obstacle)
-	} else if missed != nil {
-		return nil, missed
+	if refusal := cmp.Or(k.obstacle, missed); refusal != nil {
+		return nil, refusal
 	}
 	// The clauses keep the source's order.
 	result, done := &plan{file: f, loop: loop}, map[*variable]bool{}
 	for _, m := range k.mappings {
 		if root := m.variable.root(); slices.Contains(roots, root) && !done[root] {
-			item, err := k.item(root, roots)
-			if err != nil {
-				return nil, err
+			item, refusal := k.item(root, roots)
+			if refusal != nil {
+				return nil, refusal
 			}
 			result.items, done[root] = append(result.items, item), true
 		}
@@ -90,65 +87,65 @@ func planFor(sources []*file, f *file, loop *statement, arrays []wanted) (*plan,
 // checkPlace looks at what surrounds the loop, and at what in its routine changes the meaning of names.
 func (k *walk) checkPlace() {
 	if !k.loop.ownLines || k.names.file.fixedForm {
-		k.obstacle = "the loop shares a line with other code, or is in fixed form"
+		k.obstacle = &Refusal{Reason: SharedLine}
 	}
 	outermost := k.loop
 	for _, s := range k.loop.around() {
 		if outermost = s; s.kind == directive && directiveName(s.words).at(1) != "data" || s.kind == otherPragma && s == k.loop.parent {
-			k.cannotFollow("the directive", k.names, s)
+			k.cannotFollow(UnknownDirective, "", k.names, s)
 		} else if s.words.at(0) == "associate" || s.words.at(0) == "select" && s.words.at(1) != "case" {
-			k.cannotFollow(s.words[0], k.names, s)
+			k.cannotFollow(UnknownCode, s.words[0], k.names, s)
 		}
 	}
 	if outermost.parent == nil {
-		k.cannotFollow("the code around the loop", k.names, k.loop)
+		k.cannotFollow(UnknownContext, "", k.names, k.loop)
 		return
 	}
 	for _, s := range append([]*statement{k.loop}, k.loop.around()...) {
 		for _, before := range s.parent.body[:slices.Index(s.parent.body, s)] {
 			if before.kind == preprocessor && before.words.at(0) != "define" {
-				k.cannotFollow("#"+before.words.at(0), k.names, before)
+				k.cannotFollow(UnknownCode, "#"+before.words.at(0), k.names, before)
 			}
 		}
 	}
 	for _, f := range k.files {
 		f.top.each(func(s *statement) {
 			if first := s.words.at(0); f.fortran && (first == "equivalence" || first == "common" || first == "include") {
-				k.cannotFollow(first, &scope{file: f}, s)
+				k.cannotFollow(UnknownCode, first, &scope{file: f}, s)
 			}
 		})
 	}
 }
 
-// item checks that an array can stay on the device, and words it.
-func (k *walk) item(root *variable, kept []*variable) (result item, err error) {
+// item checks that an array can stay on the device, and spells it.
+func (k *walk) item(root *variable, kept []*variable) (result item, refusal *Refusal) {
 	if !k.isVisible(root) || root.unmappable {
-		return item{}, fmt.Errorf("%s cannot be mapped before the loop", root.name)
+		return item{}, &Refusal{Reason: NotMappable, Name: root.name}
 	}
 	for _, u := range k.uses {
 		if u.variable.mayOverlap(root) {
-			return item{}, fmt.Errorf("the host uses %s inside the loop, at %s, which may be the memory of %s", u.variable.name, u.where, root.name)
+			return item{}, &Refusal{Reason: HostUsesAlias, Name: u.variable.name, Other: root.name, At: u.where}
 		}
 	}
 	var own []*mapping
 	for _, m := range k.mappings {
 		switch other := m.variable.root(); {
 		case other == root:
-			text, err := k.spell(m)
-			if err == nil && result.text != "" && text != result.text {
-				err = fmt.Errorf("the loop maps both %s and %s", result.text, text)
+			text, refusal := k.spell(m)
+			if refusal == nil && result.text != "" && text != result.text {
+				refusal = &Refusal{Reason: TwoSections, Name: result.text, Other: text}
 			}
-			if err != nil {
-				return item{}, err
+			if refusal != nil {
+				return item{}, refusal
 			}
 			own, result = append(own, m), item{result.or(m.direction), text}
 		case other.mayOverlap(root) && !k.overlapIsHarmless(root, other, slices.Contains(kept, other)):
-			return item{}, fmt.Errorf("%s and %s may be the same memory", other.name, root.name)
+			return item{}, &Refusal{Reason: MayOverlap, Name: other.name, Other: root.name}
 		}
 	}
 	for _, m := range own {
 		if m.writtenAt != "" && !m.from && result.direction != (direction{}) {
-			return item{}, fmt.Errorf("a kernel may write %s at %s, which is not copied back, and the next step would see that", m.variable.name, m.writtenAt)
+			return item{}, &Refusal{Reason: WriteIsLost, Name: m.variable.name, At: m.writtenAt}
 		}
 	}
 	return result, nil

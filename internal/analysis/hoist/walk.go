@@ -1,7 +1,6 @@
 package hoist
 
 import (
-	"fmt"
 	"slices"
 )
 
@@ -33,31 +32,31 @@ type walk struct {
 	uses     []use
 	mappings []*mapping
 	held     []*mapping // by the data regions around the statement
-	obstacle string     // the first thing that could not be followed
+	obstacle *Refusal   // the first thing that could not be followed
 	calls    []*statement
 	steps    int
 }
 
-func where(f *file, line int) string { return fmt.Sprintf("%s:%d", f.name, line) }
+func where(f *file, line int) string { return Line{f.name, line}.String() }
 
-func (k *walk) cannotFollow(what string, in *scope, s *statement) {
-	if k.obstacle == "" {
-		k.obstacle = fmt.Sprintf("omptel cannot follow %s at %s", what, where(in.file, s.first))
+func (k *walk) cannotFollow(reason Reason, name string, in *scope, s *statement) {
+	if k.obstacle == nil {
+		k.obstacle = &Refusal{Reason: reason, Name: name, At: where(in.file, s.first)}
 	}
 }
 
 func (k *walk) statement(s *statement, in *scope) {
 	const mostSteps = 20000
 	if k.steps++; k.steps > mostSteps {
-		k.cannotFollow("so much code as is", in, s)
+		k.cannotFollow(TooMuchCode, "", in, s)
 		return
 	}
 	switch s.kind {
 	case preprocessor:
-		k.cannotFollow("#"+s.words.at(0), in, s)
+		k.cannotFollow(UnknownCode, "#"+s.words.at(0), in, s)
 	case routine, container:
 		if !in.file.fortran {
-			k.cannotFollow("the lambda", in, s)
+			k.cannotFollow(UnknownLambda, "", in, s)
 		}
 	case directive:
 		k.directive(s, in)
@@ -83,7 +82,7 @@ func (k *walk) body(s *statement, in *scope) {
 func (k *walk) simple(s *statement, in *scope) {
 	w, fortran := s.words, in.file.fortran
 	if len(k.calls) == 0 && (w.has("return") || fortran && w.has("exit", "cycle") && !words{w[len(w)-1]}.has("exit", "cycle")) {
-		k.cannotFollow("the jump out of the loop", in, s)
+		k.cannotFollow(UnknownJump, "", in, s)
 	}
 	if fortran && (w.at(0) == "use" || w.at(0) == "implicit") {
 		k.use(in, s)
@@ -111,7 +110,7 @@ func (k *walk) declare(d declaration, s *statement, in *scope) {
 		k.expression(d.bounds, s, in)
 	}
 	if d.reference {
-		k.cannotFollow("the reference "+d.name, in, s)
+		k.cannotFollow(UnknownReference, d.name, in, s)
 	}
 	if !d.array && !s.words.has("static") {
 		d.value = in.terms(d.initial)
@@ -134,7 +133,7 @@ func (k *walk) expression(w words, s *statement, in *scope) {
 		m, isMacro := in.file.macros[name]
 		switch v := in.find(name); {
 		case isMacro && !m.isNumber:
-			k.cannotFollow("the macro "+name, in, s)
+			k.cannotFollow(UnknownMacro, name, in, s)
 		case isMacro:
 		case v != nil && (w.at(i+1) != "(" || fortran && v.array):
 			k.uses = append(k.uses, use{v.root(), where(in.file, s.first)})
@@ -149,7 +148,7 @@ func (k *walk) expression(w words, s *statement, in *scope) {
 				i = next - 1
 			}
 		default:
-			k.cannotFollow(name, in, s)
+			k.cannotFollow(UnknownCode, name, in, s)
 			k.passUnknown(w, i, in)
 		}
 	}
@@ -211,7 +210,7 @@ func (k *walk) call(w words, at int, s *statement, in *scope) bool {
 		case d.reference && plain:
 			names.names[d.name] = value[0].variable
 		case d.reference:
-			k.cannotFollow("the reference "+d.name, in, s)
+			k.cannotFollow(UnknownReference, d.name, in, s)
 			fallthrough
 		case !plain || !f.fortran && d.rank == 0: // a structure is copied
 			k.expression(arguments[i], s, in)

@@ -1,9 +1,6 @@
 package mistakes
 
 import (
-	"slices"
-	"strings"
-
 	"omptel/internal/analysis/findings"
 	"omptel/internal/source"
 )
@@ -11,7 +8,7 @@ import (
 // This file gathers the confirmed mistakes into findings.
 
 var kindOf = [...]findings.Kind{
-	ignoredTo: findings.IgnoredMap, ignoredFrom: findings.IgnoredMap, stale: findings.StaleDeviceData, lost: findings.LostHostWrite,
+	IgnoredTo: findings.IgnoredMap, IgnoredFrom: findings.IgnoredMap, Stale: findings.StaleDeviceData, Lost: findings.LostHostWrite,
 }
 
 type groupKey struct {
@@ -54,15 +51,11 @@ func (x *mistake) extend(other *mistake) {
 	x.first, x.last = min(x.first, other.first+shift), max(x.last, other.last+shift)
 }
 
-func (g *group) finding() *findings.Finding {
-	f := &findings.Finding{Kind: g.kind, Site: g.site, Count: g.count, Bytes: g.bytes}
-	var sentences []string
-	for _, form := range []form{ignoredTo, ignoredFrom, stale, lost} {
-		cases := slices.DeleteFunc(slices.Clone(g.cases), func(x *mistake) bool { return x.form != form })
-		if len(cases) > 0 {
-			sentences = append(sentences, explain(cases)...)
-		}
+func (g *group) finding() *Finding {
+	f := &Finding{Finding: findings.Finding{Kind: g.kind, Site: g.site, Count: g.count, Bytes: g.bytes}}
+	for _, x := range g.cases {
+		f.Cases = append(f.Cases, x.asCase())
 	}
-	f.Variables, f.Remedy = variables(g.cases), strings.Join(sentences, " ")
+	f.Variables = Variables(f.Cases)
 	return f
 }

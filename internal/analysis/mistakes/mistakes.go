@@ -124,7 +124,7 @@ func (d *Detector) step(s *model.Span) {
 		d.cameBack(m, s)
 	case journal.CheckBypassed:
 		m.untouched = false
-		m.drop(func(x *mistake) bool { return x.form != ignoredFrom && x.overlaps(s) })
+		m.drop(func(x *mistake) bool { return x.form != IgnoredFrom && x.overlaps(s) })
 	case journal.CheckGiven:
 		d.given(m, s)
 	case journal.CheckEntered:
@@ -135,14 +135,14 @@ func (d *Detector) step(s *model.Span) {
 }
 
 // Finish returns the findings, once the process has been read.
-func (d *Detector) Finish(p *model.Result) []*findings.Finding {
+func (d *Detector) Finish(p *model.Result) []*Finding {
 	// Only a trace that reaches the end shows that a copy never came. Add has dropped the suspicions from before any hole.
 	for _, at := range slices.SortedFunc(maps.Keys(d.mappings), func(a, b place) int {
 		return cmp.Or(cmp.Compare(a.device, b.device), cmp.Compare(a.start, b.start))
 	}) {
 		d.confirm(d.mappings[at], func(*mistake) bool { return p.HasAllOffloading() })
 	}
-	var found []*findings.Finding
+	var found []*Finding
 	for _, g := range d.groups {
 		// One thread's hole lasts while the others go on, and may hold the copy that they seem to lack.
 		if g.kind != findings.IgnoredMap || !d.threaded || len(p.Damage) == 0 {
@@ -151,11 +151,3 @@ func (d *Detector) Finish(p *model.Result) []*findings.Finding {
 	}
 	return found
 }
-
-// LeftOut reports whether some mappings or regions could not be checked at all.
-func (d *Detector) LeftOut() bool {
-	return d.withoutEMI || d.unseen+d.unchecked[journal.CheckNoMemory]+d.unchecked[journal.CheckRefused] > 0
-}
-
-// CheckedNothing reports whether the process offloaded, and the runtime let none of its mappings be checked.
-func (d *Detector) CheckedNothing() bool { return d.withoutEMI || d.unseen > 0 && d.mappings == nil }

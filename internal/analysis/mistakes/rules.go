@@ -9,19 +9,9 @@ import (
 	"omptel/internal/source"
 )
 
-// form is a kind of mistake. The kind ignored_map has two: a to and a from that copied nothing.
-type form uint8
-
-const (
-	ignoredTo form = iota
-	ignoredFrom
-	stale
-	lost
-)
-
 // mistake is one case. While a later copy may still put it right, it is a suspicion of its mapping.
 type mistake struct {
-	form     form
+	form     Form
 	site     *source.Site
 	selected bool
 	mapping  mapping // as it was then
@@ -36,7 +26,7 @@ type mistake struct {
 	unsure       bool // the device's memory could not be read
 }
 
-func (d *Detector) newMistake(f form, m *mapping, s *model.Span) *mistake {
+func (d *Detector) newMistake(f Form, m *mapping, s *model.Span) *mistake {
 	c := s.Check
 	x := &mistake{
 		form: f, site: s.Site(), selected: d.selects(s), mapping: *m, count: 1, bytes: c.Changed, first: c.First, last: c.Last,
@@ -114,7 +104,7 @@ func (d *Detector) confirm(m *mapping, which func(*mistake) bool) {
 
 // entered takes the end of a construct that maps with to. Bytes that still differ are ones that it did not copy.
 func (d *Detector) entered(m *mapping, s *model.Span) {
-	x := d.newMistake(ignoredTo, m, s)
+	x := d.newMistake(IgnoredTo, m, s)
 	// A kernel can reach a mapping through a pointer in another, without being given it.
 	if x.unfilled = s.Check.Unfilled > 0 && m.untouched && m.kernels == d.kernels[m.device]; x.unfilled {
 		x.cover(s, s.Check.Unfilled)
@@ -128,7 +118,7 @@ func (d *Detector) entered(m *mapping, s *model.Span) {
 // exited takes the end of a construct that maps with from, after which the mapping is still held.
 // A global may have been written by any kernel, since none needs to be given it.
 func (d *Detector) exited(m *mapping, s *model.Span) {
-	x := d.newMistake(ignoredFrom, m, s)
+	x := d.newMistake(IgnoredFrom, m, s)
 	c := s.Check
 	switch mayBeWritten := m.given || m.global && d.kernels[m.device] > m.kernels; {
 	case c.Changed > 0:
@@ -146,13 +136,13 @@ func (d *Detector) exited(m *mapping, s *model.Span) {
 
 // given takes a kernel that is given a part of the mapping.
 func (d *Detector) given(m *mapping, s *model.Span) {
-	d.confirm(m, func(x *mistake) bool { return x.form == ignoredTo && x.overlaps(s) && !s.Has(model.Concurrent) })
+	d.confirm(m, func(x *mistake) bool { return x.form == IgnoredTo && x.overlaps(s) && !s.Has(model.Concurrent) })
 	onlyWrites := s.MapType.Has(model.MapFrom) && !s.MapType.Has(model.MapTo)
 	// Several of a kernel's pointers may lead to the same bytes.
 	repeated := m.lastRegion == s.Parent && m.staleTo == s.Check.Last
 	if s.Check.Changed > 0 && !onlyWrites && !repeated {
 		m.lastRegion, m.staleTo = s.Parent, s.Check.Last
-		x := d.newMistake(stale, m, s)
+		x := d.newMistake(Stale, m, s)
 		if s.Check.Readable {
 			x.mapping.given = s.Check.Written
 		}
@@ -171,11 +161,11 @@ func (d *Detector) toDevice(m *mapping, s *model.Span) {
 	m.lastCopy = s.Site()
 	// The copy comes too late for a kernel that may have used the global, or that this thread has waited for.
 	d.confirm(m, func(x *mistake) bool {
-		return x.form == ignoredTo && m.global && d.kernels[m.device] > x.mapping.kernels && !s.Has(model.Concurrent) ||
-			x.form == stale && x.within(s) && x.thread == s.TID && !x.nowait && !s.Has(model.Nowait)
+		return x.form == IgnoredTo && m.global && d.kernels[m.device] > x.mapping.kernels && !s.Has(model.Concurrent) ||
+			x.form == Stale && x.within(s) && x.thread == s.TID && !x.nowait && !s.Has(model.Nowait)
 	})
 	m.drop(func(x *mistake) bool {
-		if x.form == ignoredFrom || !x.overlaps(s) {
+		if x.form == IgnoredFrom || !x.overlaps(s) {
 			return false
 		}
 		carried := s.Check.Changed
@@ -190,17 +180,17 @@ func (d *Detector) toDevice(m *mapping, s *model.Span) {
 
 func (d *Detector) fromDevice(m *mapping, s *model.Span) {
 	if s.Check.Changed > 0 && len(d.arriving) < maxMappings {
-		d.arriving[part{m.place, s.Host, s.Bytes}] = d.newMistake(lost, m, s)
+		d.arriving[part{m.place, s.Host, s.Bytes}] = d.newMistake(Lost, m, s)
 	}
 	m.lastCopy = s.Site()
-	d.confirm(m, func(x *mistake) bool { return x.form == ignoredTo && x.overlaps(s) && !s.Has(model.Concurrent) })
+	d.confirm(m, func(x *mistake) bool { return x.form == IgnoredTo && x.overlaps(s) && !s.Has(model.Concurrent) })
 	d.cameBack(m, s)
 }
 
 // cameBack takes any reading of the device's bytes. A program that fetches a part has chosen what it needs.
 func (d *Detector) cameBack(m *mapping, s *model.Span) {
 	m.given, m.untouched, m.kernels = false, false, d.kernels[m.device]
-	m.drop(func(x *mistake) bool { return x.form == ignoredFrom && x.overlaps(s) })
+	m.drop(func(x *mistake) bool { return x.form == IgnoredFrom && x.overlaps(s) })
 }
 
 func (d *Detector) arrived(s *model.Span, p part) {

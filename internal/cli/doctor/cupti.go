@@ -6,13 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"omptel/internal/output/report"
+	"omptel/internal/profile"
 	"omptel/internal/text"
 )
 
 // checkCUPTI says which CUPTI the processes of a trial used, or why they used none. Those without an NVIDIA device seek none.
-func (c *Checks) checkCUPTI(r *report.Report) {
-	var seen []report.CUPTI
+func (c *Checks) checkCUPTI(r *profile.Profile) {
+	var seen []profile.CUPTI
 	for _, p := range r.Processes {
 		if p.CUPTI == nil || slices.Contains(seen, *p.CUPTI) {
 			continue
@@ -28,8 +28,8 @@ func (c *Checks) checkCUPTI(r *report.Report) {
 		}
 	}
 	// A process that was stopped has had no chance to fetch its last records.
-	unused := func(cupti report.CUPTI) bool { return !cupti.Used }
-	cutShort := func(p *report.Process) bool { return !p.Complete }
+	unused := func(cupti profile.CUPTI) bool { return !cupti.Used }
+	cutShort := func(p *profile.Process) bool { return !p.Complete }
 	if len(seen) > 0 && !slices.ContainsFunc(seen, unused) && !slices.ContainsFunc(r.Processes, cutShort) && r.Totals.LaunchOnly > 0 {
 		c.warning("CUPTI gave no times for "+text.Plural(r.Totals.LaunchOnly, "kernel"), "trace the program with omptel run, whose report says why")
 	}

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"omptel/internal/cli/doctor"
-	"omptel/internal/output/report"
+	"omptel/internal/profile"
 )
 
 // expect holds checks against the beginnings of their lines, written as "level: finding".
@@ -86,7 +86,7 @@ func TestTrial(t *testing.T) {
 		{`{` + kernels + `, "sites": [{"file": "a.c"}]}`, true, []string{"ok: 2 kernels ran"}},
 		{`{` + kernels + `, "sites": [{}, {}]}`, false, []string{"ok: 2 kernels ran", "warning: there is no debug information"}},
 	} {
-		var r *report.Report
+		var r *profile.Profile
 		if err := json.Unmarshal([]byte(c.report), &r); err != nil {
 			t.Fatal(err)
 		}

@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"slices"
 
-	"omptel/internal/output/report"
+	"omptel/internal/profile"
 	"omptel/internal/text"
 )
 
@@ -48,7 +48,7 @@ func Node() (c Checks) {
 
 // Drivers explains a trial that found no device, if a driver is installed but not under the plugin's name.
 // again repeats the trial with one more folder on LD_LIBRARY_PATH. proven says that a link mends it.
-func Drivers(trial *report.Report, again func(folder string) *report.Report) (c Checks, proven bool) {
+func Drivers(trial *profile.Profile, again func(folder string) *profile.Profile) (c Checks, proven bool) {
 	if trial == nil || devicesIn(trial) > 0 || trial.Totals.Kernels > 0 || unlinkedLibomp(trial) != "" {
 		return nil, false
 	}
@@ -95,7 +95,7 @@ func (d driver) misnamed(installed string) string {
 	return ""
 }
 
-func (d driver) devicesWithLink(installed string, again func(folder string) *report.Report) int {
+func (d driver) devicesWithLink(installed string, again func(folder string) *profile.Profile) int {
 	folder, err := os.MkdirTemp("", "omptel-driver-")
 	if err != nil {
 		return 0

@@ -5,12 +5,12 @@ import (
 	"fmt"
 
 	"omptel/emitter/otlp"
-	"omptel/internal/output/report"
+	"omptel/internal/profile"
 	"omptel/internal/text"
 )
 
 // Trial judges the report of a trial run, which is nil if no process loaded the tool.
-func Trial(r *report.Report, stopped bool, runtime Runtime) (c Checks) {
+func Trial(r *profile.Profile, stopped bool, runtime Runtime) (c Checks) {
 	if r == nil {
 		c.problem("no process loaded the tool", runtime.noTool)
 		return c
@@ -40,7 +40,7 @@ func Trial(r *report.Report, stopped bool, runtime Runtime) (c Checks) {
 }
 
 // devicesIn is the most devices that one process of a trial had.
-func devicesIn(r *report.Report) (devices int) {
+func devicesIn(r *profile.Profile) (devices int) {
 	if r == nil {
 		return 0
 	}
@@ -50,7 +50,7 @@ func devicesIn(r *report.Report) (devices int) {
 	return devices
 }
 
-func unlinkedLibomp(r *report.Report) (libomp string) {
+func unlinkedLibomp(r *profile.Profile) (libomp string) {
 	for _, p := range r.Processes {
 		libomp = cmp.Or(libomp, p.UnlinkedLibomp)
 	}

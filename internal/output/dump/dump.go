@@ -47,7 +47,7 @@ func Spans(ctx context.Context, out io.Writer, j *pipeline.Journal, verbose bool
 		t.children[n.Parent] = append(t.children[n.Parent], n)
 	}
 	ending := ""
-	if p.Fate.Signal != 0 || p.IsRunning() {
+	if p.Observed.Signal != 0 || p.IsRunning() {
 		ending = fmt.Sprintf(" ending=%q", p.Ending())
 	}
 	_, err = fmt.Fprintf(out, "process %s complete=%t lost=%d unmatched=%d%s\n", text.Line(p.Program), p.Complete(), p.LostEvents(), p.Unmatched, ending)

@@ -1,4 +1,4 @@
-// Package page writes a report as one HTML page with a timeline. It imports report.
+// Package page writes a profile as one HTML page with a timeline. It imports profile and report.
 //
 // page.html renders the findings and the tables, and marks each entry with the sites, the variable or the range
 // that it is about. The scripts page*.js connect the entries by those marks, and timeline*.js draw the spans.
@@ -15,6 +15,8 @@ import (
 
 	"omptel/internal/output/page/timeline"
 	"omptel/internal/output/report"
+	"omptel/internal/profile"
+	"omptel/internal/profile/prose"
 	"omptel/internal/text"
 )
 
@@ -26,13 +28,14 @@ var DefaultView = report.View{Top: 500, Findings: 50}
 
 // Write writes a page that needs no other file and no network. The timelines are those of the report's
 // first processes. The command is the one that makes this report, without the flags for its form and its times.
-func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline, view report.View, command string) error {
+func Write(w io.Writer, r *profile.Profile, timelines []*timeline.Timeline, view report.View, command string) error {
 	const mostShares = 6
 	known := newPlaces(r.Stacks())
 	page, err := template.New("page.html").Funcs(template.FuncMap{
 		"place": known.of, "ids": known.ids, "lower": strings.ToLower, "line": text.Line,
+		"timeOf":  report.ShareCell,
 		"next":    func(i int) int { return i + 1 },
-		"percent": func(part, whole float64) int { return int(100 * part / whole) },
+		"percent": func(part, whole int64) int { return int(100 * float64(part) / float64(whole)) },
 	}).ParseFS(pageFiles, "page.html")
 	if err != nil {
 		return err
@@ -52,18 +55,15 @@ func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline, view r
 		findings = append(findings, known.finding(a))
 	}
 	var sheets []sheet
-	for _, s := range r.Sheets(view.Top) {
+	for _, s := range report.Sheets(r, view.Top) {
 		sheets = append(sheets, compact(s))
 	}
 	shares, smaller := r.Shares(mostShares)
-	if len(r.Processes) == 1 && r.Totals.RegionTime > r.Processes[0].InRegions {
-		smaller = strings.TrimSpace("Regions overlap, so their times are summed and can exceed the run's. " + smaller)
-	}
 	return page.Execute(w, map[string]any{
 		"Title": r.Title(), "Alerts": alerts(r, known), "Notes": r.Notes(), "Undrawn": undrawn,
 		"Findings": findings, "Hidden": hidden, "Verdict": r.NoFindings(),
 		"Shares": shares, "SharesRemark": smaller, "Slowest": r.SlowestRank(), "Ranks": r.Ranks,
-		"Sheets": sheets, "Totals": r.TotalsTable().Compact(),
+		"Sheets": sheets, "Totals": report.TotalsTable(r).Compact(),
 		// The template comes to the data last, when known has every place that it has asked for.
 		"Data":    map[string]any{"timelines": timelines, "command": command, "source": known},
 		"Style":   template.CSS(joined("page.css", "timeline*.css")),
@@ -72,14 +72,20 @@ func Write(w io.Writer, r *report.Report, timelines []*timeline.Timeline, view r
 }
 
 // alerts are what a reader must know before anything else.
-func alerts(r *report.Report, known *places) (all [][]piece) {
+func alerts(r *profile.Profile, known *places) (all [][]piece) {
 	const mostWarnings = 10
-	lines := slices.Concat(r.Status(), r.Troubles(), r.Warnings[:min(len(r.Warnings), mostWarnings)])
-	if n := len(r.Warnings) - mostWarnings; n > 0 {
-		lines = append(lines, "--format json has "+text.Plural(n, "more warning")+".")
+	say := func(lines ...string) {
+		for _, line := range lines {
+			all = append(all, known.pieces(prose.Of(line)))
+		}
 	}
-	for _, line := range lines {
-		all = append(all, known.sentence(line))
+	say(r.Status()...)
+	for _, line := range r.Troubles() {
+		all = append(all, known.pieces(line))
+	}
+	say(profile.Top(r.Warnings, mostWarnings)...)
+	if n := len(r.Warnings) - mostWarnings; n > 0 {
+		say("--format json has " + text.Plural(n, "more warning") + ".")
 	}
 	return all
 }

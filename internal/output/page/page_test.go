@@ -11,8 +11,8 @@ import (
 	"omptel/internal/analysis"
 	"omptel/internal/model"
 	"omptel/internal/output/page/timeline"
-	"omptel/internal/output/report"
 	"omptel/internal/pipeline/pipelinetest"
+	"omptel/internal/profile"
 )
 
 // The function's name is markup, and is in a finding, both tables and the timeline.
@@ -26,7 +26,7 @@ const program = `
 	90 state state=3`
 
 func TestPageOfThreeProcessesWithTwoTimelines(t *testing.T) {
-	r := report.New()
+	r := profile.New()
 	var timelines []*timeline.Timeline
 	for pid, start := range []int{5000, 2000, 3000} {
 		spans, result := pipelinetest.Spans(t, fmt.Sprintf("fact \"pid=%d\"\nfact \"start=%d\"", pid+1, start)+program)

@@ -2,13 +2,12 @@ package page
 
 import (
 	"cmp"
-	"path"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"omptel/internal/output/page/timeline"
+	"omptel/internal/profile/prose"
 	"omptel/internal/source"
 	"omptel/internal/text"
 )
@@ -44,33 +43,24 @@ type places struct {
 	ByID  map[string]*place         `json:"places"`
 	Files map[string]map[int]string `json:"files"` // lines by path and number
 
-	byLabel map[string]*source.Site
-	built   map[*source.Site]int64
-	bytes   int
+	built map[*source.Site]int64
+	bytes int
 }
 
 func newPlaces(stacks [][]*source.Site) *places {
-	p := &places{ByID: map[string]*place{}, Files: map[string]map[int]string{}, byLabel: map[string]*source.Site{}, built: map[*source.Site]int64{}}
+	p := &places{ByID: map[string]*place{}, Files: map[string]map[int]string{}, built: map[*source.Site]int64{}}
 	for _, stack := range stacks {
 		var built int64
 		for _, site := range stack {
 			built = cmp.Or(site.Built, built) // an inlined call is as old as the code that it is in
 			p.built[site] = built
-			for _, named := range []*source.Site{site, pragmaOf(site)} {
-				for _, label := range []string{named.Label(), named.Brief()} {
-					p.byLabel[label] = cmp.Or(p.byLabel[label], named)
-				}
-			}
 		}
 	}
 	return p
 }
 
-// pragmaOf returns the site itself, unless that stands for a lambda which is the body of the pragma's kernel.
+// pragmaOf returns the pragma whose kernel has a lambda's site as its body.
 func pragmaOf(site *source.Site) *source.Site {
-	if site.Lambda == nil {
-		return site
-	}
 	return &source.Site{Frame: source.Frame{File: site.File, Line: site.Line, Function: site.ShortName()}, Dir: site.Dir, Built: site.Built}
 }
 
@@ -92,17 +82,15 @@ func (p *places) of(site *source.Site) *place {
 	return p.ByID[id]
 }
 
-// loop returns the place of the loop around a site: the line of its file that a remedy names, or else the site.
-func (p *places) loop(site *source.Site, remedy string) *place {
-	inside := p.of(site)
-	named := regexp.MustCompile(`(?:Before|loop at) (` + regexp.QuoteMeta(text.Valid(path.Base(inside.Path))) + `:(\d+))`).FindStringSubmatch(remedy)
-	if named == nil {
-		return inside
-	}
-	id := inside.ID + ":" + named[2]
+// loop returns the place of a loop that a remedy names.
+func (p *places) loop(named prose.Piece) *place {
+	inside := p.of(named.Site)
+	id := inside.ID + ":" + strconv.Itoa(named.Line)
 	if p.ByID[id] == nil {
-		line, _ := strconv.Atoi(named[2])
-		p.add(&place{ID: id, Whole: inside.Whole, Where: named[1], File: inside.File, Path: inside.Path, Line: line, built: inside.built})
+		p.add(&place{
+			ID: id, Whole: inside.Whole, Where: named.Words, File: inside.File, Path: inside.Path, Line: named.Line,
+			built: inside.built,
+		})
 	}
 	return p.ByID[id]
 }

@@ -1,16 +1,11 @@
 package page
 
 import (
-	"cmp"
-	"maps"
-	"slices"
-	"strings"
-
-	"omptel/internal/output/report"
-	"omptel/internal/text"
+	"omptel/internal/profile"
+	"omptel/internal/profile/prose"
 )
 
-// piece is a part of a sentence: plain words, a name or a line to paste, or a place.
+// piece is a prose.Piece in the form that the template takes.
 type piece struct {
 	Text        string
 	Name, Paste bool
@@ -19,60 +14,40 @@ type piece struct {
 
 // finding is advice as the page shows it.
 type finding struct {
-	report.Subject
+	profile.Subject
 	Loop             *place
 	Headline, Remedy []piece
 }
 
-func (p *places) finding(a report.LinkedAdvice) finding {
+func (p *places) finding(a profile.Advice) finding {
 	f := finding{Subject: a.Subject}
 	if a.Loop != nil {
-		f.Loop = p.loop(a.Loop, a.Remedy)
+		f.Loop = p.loopOf(a)
 	}
-	// The sites of two folders may read alike. Then the advice means its own, and of those the first.
-	own := map[string]*place{}
-	for _, site := range a.Sites {
-		for _, label := range []string{site.Label(), site.Brief()} {
-			own[label] = cmp.Or(own[label], p.of(site))
-		}
-	}
-	links := p.mentioned(a.Headline + " " + a.Remedy)
-	maps.Copy(links, own)
-	f.Headline = cut(a.Headline, links, nil)
-	if f.Loop != nil && f.Loop.Name == "" && links[f.Loop.Where] == nil {
-		links[f.Loop.Where] = f.Loop
-	}
-	f.Remedy = cut(a.Remedy, links, a.Variables)
+	f.Headline, f.Remedy = p.pieces(a.Headline), p.pieces(a.Remedy)
 	return f
 }
 
-// sentence is for words that may name any of the report's sites.
-func (p *places) sentence(words string) []piece { return cut(words, p.mentioned(words), nil) }
-
-// mentioned returns the places whose labels are in some words, by those labels.
-func (p *places) mentioned(words string) map[string]*place {
-	links := map[string]*place{}
-	for label, site := range p.byLabel {
-		if strings.Contains(words, label) {
-			links[label] = p.of(site)
+// loopOf returns the loop's own line if the remedy has that, and else the call or the pragma that it holds.
+func (p *places) loopOf(a profile.Advice) *place {
+	for _, part := range a.Remedy {
+		if part.Kind == prose.Loop && part.Site.Path() == a.Loop.Path() {
+			return p.loop(part)
 		}
 	}
-	return links
+	return p.of(a.Loop)
 }
 
-// cut is report.Cut in the form that the template takes.
-func cut(words string, links map[string]*place, variables []string) (pieces []piece) {
-	for _, p := range report.Cut(words, slices.Collect(maps.Keys(links)), variables) {
-		switch p.Kind {
-		case report.Words:
-			pieces = append(pieces, piece{Text: text.Line(p.Text)})
-		case report.Place:
-			pieces = append(pieces, piece{Text: p.Text, Place: links[p.Text]})
-		case report.LineToPaste:
-			pieces = append(pieces, piece{Text: strings.Trim(p.Text, "`"), Paste: true})
-		case report.Name:
-			pieces = append(pieces, piece{Text: p.Text, Name: true})
+func (p *places) pieces(t prose.Text) (all []piece) {
+	for _, part := range t.OneLine() {
+		shown := piece{Text: part.Words, Name: part.Kind == prose.Name, Paste: part.Kind == prose.Paste}
+		switch part.Kind {
+		case prose.Place:
+			shown.Place = p.of(part.Site)
+		case prose.Loop:
+			shown.Place = p.loop(part)
 		}
+		all = append(all, shown)
 	}
-	return pieces
+	return all
 }

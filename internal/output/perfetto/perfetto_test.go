@@ -175,7 +175,7 @@ func TestALimitKeepsTheRegionsAndTheirRanges(t *testing.T) {
 func TestACrashLeavesSlicesWithoutAnEnd(t *testing.T) {
 	var out bytes.Buffer
 	w, j := New(&out, time.Unix(0, 0), 0), pipelinetest.Open(t, header+"1000 target begin id=1 kind=1 site=2\n2000 submit begin id=2 region=1")
-	j.Process.Fate.Signal = syscall.SIGSEGV
+	j.Process.Observed.Signal = syscall.SIGSEGV
 	result, err := j.Read(t.Context(), w.Process(j.Process))
 	if err != nil {
 		t.Fatal(err)

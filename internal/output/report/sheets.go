@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"omptel/internal/analysis/totals"
+	"omptel/internal/profile"
 	"omptel/internal/source"
 )
 
@@ -21,7 +22,7 @@ type Sheet struct {
 
 // Row is one row of a Sheet.
 type Row struct {
-	Subject
+	profile.Subject
 	Cells []Cell
 }
 
@@ -35,6 +36,14 @@ type Cell struct {
 
 func figure[N int | int64 | uint64 | float64](words string, value N) Cell {
 	return Cell{Text: words, IsFigure: true, Value: float64(value)}
+}
+
+// ShareCell is the time of a share.
+func ShareCell(s profile.Share) Cell {
+	if s.UpperBound {
+		return atMost(s.Time, true)
+	}
+	return bound(s.Time, s.LowerBound)
 }
 
 func count(n uint64) Cell               { return figure(countCell(n), n) }
@@ -54,95 +63,95 @@ func copyCells(w *totals.Work) []Cell {
 	return []Cell{size(w.H2D.Bytes), size(w.D2H.Bytes), size(w.D2D.Bytes), size(w.Copies().Bytes)}
 }
 
-func (s *Sheet) add(subject Subject, cells ...[]Cell) {
+func (s *Sheet) add(subject profile.Subject, cells ...[]Cell) {
 	s.Rows = append(s.Rows, Row{subject, slices.Concat(cells...)})
 }
 
 // Sheets returns those of the page's tables that have rows: the top ones, or with 0 all.
-func (r *Report) Sheets(top int) []*Sheet {
-	if r.matchesNothing() {
+func Sheets(r *profile.Profile, top int) []*Sheet {
+	if r.MatchesNothing() {
 		return nil
 	}
-	all := []*Sheet{r.siteSheet(top), r.rankSheet(top), r.callerSheet(top), r.rangeSheet(top), r.gapSheet(top), r.variableSheet(top), r.deviceSheet()}
+	all := []*Sheet{siteSheet(r, top), rankSheet(r, top), callerSheet(r, top), rangeSheet(r, top), gapSheet(r, top), variableSheet(r, top), deviceSheet(r)}
 	return slices.DeleteFunc(all, func(s *Sheet) bool { return len(s.Rows) == 0 })
 }
 
-func (r *Report) siteSheet(top int) *Sheet {
+func siteSheet(r *profile.Profile, top int) *Sheet {
 	sheet := &Sheet{Name: "Sites", SortedBy: "time", More: moreRows(len(r.Sites), top, "more site"), Columns: slices.Concat(
 		[]string{"site", "time", "count", "kind", "slowest", "kernel time", "waiting"}, copyTitles, []string{"bandwidth", "max/mean"})}
-	for _, s := range firstRows(r.Sites, top) {
-		sheet.add(s.subject(),
-			[]Cell{places(s.site), bound(s.Time, s.LowerBound), count(s.Count), {Text: s.Kind}, duration(s.Slowest), kernelTime(s.row.Kernels), duration(s.Waited)},
-			copyCells(&s.row.Work), []Cell{figure(bandwidthCell(s.row.Copies()), s.row.Copies().Bandwidth()), s.Imbalance.cell()})
+	for _, s := range profile.Top(r.Sites, top) {
+		sheet.add(s.Subject(),
+			[]Cell{places(s.At), bound(s.Time, s.LowerBound), count(s.Count), {Text: s.Kind}, duration(s.Slowest), kernelTime(s.Row.Kernels), duration(s.Waited)},
+			copyCells(&s.Row.Work), []Cell{figure(bandwidthCell(s.Row.Copies()), s.Row.Copies().Bandwidth()), imbalanceCell(s.Imbalance)})
 	}
 	return sheet
 }
 
-func (r *Report) callerSheet(top int) *Sheet {
+func callerSheet(r *profile.Profile, top int) *Sheet {
 	const mostCallers = 6 // in a cell; the subject has all
 	sheet := &Sheet{Name: "Callers", SortedBy: "time", More: moreRows(len(r.Callers), top, "more path"),
 		Columns: []string{"site", "time", "count", "called from", "kind", "kernel time", "total bytes"}}
-	if !slices.ContainsFunc(r.Callers, func(c *Caller) bool { return len(c.Stack) > 1 }) {
+	if !slices.ContainsFunc(r.Callers, func(c *profile.Caller) bool { return len(c.Stack) > 1 }) {
 		return sheet
 	}
-	for _, c := range firstRows(r.Callers, top) {
-		subject := c.subject()
-		callers := places(firstRows(subject.Callers, mostCallers)...)
+	for _, c := range profile.Top(r.Callers, top) {
+		subject := c.Subject()
+		callers := places(profile.Top(subject.Callers, mostCallers)...)
 		if c.Cut || len(subject.Callers) > mostCallers {
 			callers.Text = "…"
 		}
 		sheet.add(subject, []Cell{
-			places(c.site), bound(c.Time, c.row.IsLowerBound()), count(c.Count), callers, {Text: c.Kind}, kernelTime(c.row.Kernels), size(c.row.Copies().Bytes),
+			places(c.At), bound(c.Time, c.Row.IsLowerBound()), count(c.Count), callers, {Text: c.Kind}, kernelTime(c.Row.Kernels), size(c.Row.Copies().Bytes),
 		})
 	}
 	return sheet
 }
 
-func (r *Report) rangeSheet(top int) *Sheet {
+func rangeSheet(r *profile.Profile, top int) *Sheet {
 	sheet := &Sheet{Name: "Ranges", SortedBy: "time", More: moreRows(len(r.Ranges), top, "more range"),
 		Columns: append([]string{"range", "count", "time", "in regions", "kernels", "kernel time"}, copyTitles...)}
-	for _, e := range firstRows(r.Ranges, top) {
-		sheet.add(Subject{Range: e.Path}, []Cell{
+	for _, e := range profile.Top(r.Ranges, top) {
+		sheet.add(profile.Subject{Range: e.Path}, []Cell{
 			{Text: cmp.Or(e.Path, "(no name)")}, count(e.Count), bound(e.Time, e.Unfinished), bound(e.RegionTime, e.EndedAtEnqueue > 0),
-			count(e.Kernels), kernelTime(e.work.Kernels),
-		}, copyCells(&e.work))
+			count(e.Kernels), kernelTime(e.Tallies.Kernels),
+		}, copyCells(&e.Tallies))
 	}
 	return sheet
 }
 
-func (r *Report) gapSheet(top int) *Sheet {
+func gapSheet(r *profile.Profile, top int) *Sheet {
 	sheet := &Sheet{Name: "Gaps", SortedBy: "time", More: moreRows(len(r.Gaps), top, "shorter gap"),
 		Columns: []string{"nothing offloaded after", "and before", "count", "time", "longest", "range"}}
-	for _, g := range firstRows(r.Gaps, top) {
-		in := cmp.Or(g.GapContext, new(GapContext)).Range
-		sheet.add(g.subject(), []Cell{places(g.After.site), places(g.Before.site), count(g.Count), atMost(g.Time, g.UpperBound), duration(g.Longest), {Text: in}})
+	for _, g := range profile.Top(r.Gaps, top) {
+		in := cmp.Or(g.GapContext, new(profile.GapContext)).Range
+		sheet.add(g.Subject(), []Cell{places(g.After.At), places(g.Before.At), count(g.Count), atMost(g.Time, g.UpperBound), duration(g.Longest), {Text: in}})
 	}
 	return sheet
 }
 
-func (r *Report) variableSheet(top int) *Sheet {
+func variableSheet(r *profile.Profile, top int) *Sheet {
 	sheet := &Sheet{Name: "Variables", SortedBy: "total bytes", More: moreRows(len(r.Variables), top, "more variable"),
 		Columns: slices.Concat([]string{"variable", "mapped at"}, copyTitles, []string{"at the peak", "allocs"})}
-	if !slices.ContainsFunc(r.Variables, func(v *Variable) bool { return v.Name != "" || v.site.Routine != "" }) {
+	if !slices.ContainsFunc(r.Variables, func(v *profile.Variable) bool { return v.Name != "" || v.At.Routine != "" }) {
 		sheet.More += " Names need a build with -g, and omptel run, which records them."
 	}
-	for _, v := range firstRows(r.Variables, top) {
-		sheet.add(Subject{Sites: []*source.Site{v.site}, Variable: v.Name},
-			[]Cell{{Text: v.label()}, places(v.site)},
-			copyCells(&v.work), []Cell{size(v.PeakBytes), count(v.Allocs)})
+	for _, v := range profile.Top(r.Variables, top) {
+		sheet.add(profile.Subject{Sites: []*source.Site{v.At}, Variable: v.Name},
+			[]Cell{{Text: v.Label()}, places(v.At)},
+			copyCells(&v.Tallies), []Cell{size(v.PeakBytes), count(v.Allocs)})
 	}
 	return sheet
 }
 
-func (r *Report) deviceSheet() *Sheet {
+func deviceSheet(r *profile.Profile) *Sheet {
 	sheet := &Sheet{Name: "Devices", Columns: []string{"device", "busy", "idle", "longest gap", "overlap", "peak memory", "largest part"}}
 	for _, d := range r.Devices {
 		name, holder, times := fmt.Sprintf("%d %s", d.Device, d.Type), Cell{}, make([]Cell, 4)
 		if len(r.Processes) > 1 {
-			name += " in " + d.process.Name()
+			name += " in " + d.Process.Name()
 		}
 		if len(d.PeakSites) > 0 {
-			holder = places(d.PeakSites[0].site)
+			holder = places(d.PeakSites[0].At)
 		}
 		if u := d.Usage; u != nil {
 			times = []Cell{bound(u.Busy, u.Incomplete), atMost(u.Idle, u.Incomplete), atMost(u.LongestGap, u.Incomplete), bound(u.Overlap, u.Incomplete)}
@@ -150,22 +159,22 @@ func (r *Report) deviceSheet() *Sheet {
 		if d.IdleUpperBound {
 			times[1], times[2] = Cell{}, Cell{}
 		}
-		sheet.add(Subject{}, []Cell{{Text: name}}, times, []Cell{size(d.PeakBytes), holder})
+		sheet.add(profile.Subject{}, []Cell{{Text: name}}, times, []Cell{size(d.PeakBytes), holder})
 	}
 	return sheet
 }
 
-func (r *Report) rankSheet(top int) *Sheet {
+func rankSheet(r *profile.Profile, top int) *Sheet {
 	sheet := &Sheet{Name: "Ranks", SortedBy: "in regions", More: strings.TrimSpace(r.SlowestRank() + " " + moreRows(len(r.Ranks), top, "faster rank")),
 		Columns: slices.Concat([]string{"rank", "host", "wall time", "in regions", "kernels", "kernel time"}, copyTitles, []string{"peak memory"})}
 	if len(r.Ranks) < 2 {
 		return sheet
 	}
-	for _, rank := range firstRows(r.Ranks, top) {
-		sheet.add(Subject{}, []Cell{
+	for _, rank := range profile.Top(r.Ranks, top) {
+		sheet.add(profile.Subject{}, []Cell{
 			{Text: fmt.Sprint(rank.Rank)}, {Text: rank.Host}, duration(rank.Duration), bound(rank.InRegions, rank.EndedAtEnqueue > 0),
-			count(rank.Kernels), kernelTime(rank.work.Kernels),
-		}, copyCells(&rank.work), []Cell{size(rank.PeakBytes)})
+			count(rank.Kernels), kernelTime(rank.Tallies.Kernels),
+		}, copyCells(&rank.Tallies), []Cell{size(rank.PeakBytes)})
 	}
 	return sheet
 }

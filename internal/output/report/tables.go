@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"omptel/internal/analysis/totals"
+	"omptel/internal/profile"
 	"omptel/internal/text"
 )
 
@@ -77,15 +78,7 @@ func workCells(w *totals.Work) []string {
 	return []string{countCell(w.Kernels.Count), workCell(w.Kernels, launchLabel), bytesCell(w.H2D.Bytes), bytesCell(w.D2H.Bytes)}
 }
 
-// firstRows returns the top rows, or with 0 all.
-func firstRows[T any](rows []T, top int) []T {
-	if top > 0 && len(rows) > top {
-		return rows[:top]
-	}
-	return rows
-}
-
-// moreRows says how many firstRows has left out, or is "".
+// moreRows says how many profile.Top has left out, or is "".
 func moreRows(all, top int, noun string) string {
 	if top <= 0 || all <= top {
 		return ""
@@ -94,7 +87,7 @@ func moreRows(all, top int, noun string) string {
 }
 
 // TotalsTable has a row for each kind of work that was done.
-func (r *Report) TotalsTable() *text.Table {
+func TotalsTable(r *profile.Profile) *text.Table {
 	t := &text.Table{Columns: []text.Column{
 		{Title: "total"}, {Title: "count", Right: true}, {Title: "time", Right: true},
 		{Title: "bytes", Right: true}, {Title: "bandwidth", Right: true, Optional: 1},
@@ -107,7 +100,7 @@ func (r *Report) TotalsTable() *text.Table {
 	add := func(name string, tally totals.Tally, bandwidth string) {
 		row(name, tally, workCell(tally, launchLabel), bandwidth)
 	}
-	w := &r.total
+	w := &r.Tallies
 	row("regions", w.Regions, boundCell(w.Regions.Time, w.EndedAtEnqueue > 0), "")
 	add("kernels", w.Kernels, "")
 	add("copies to device", w.H2D, bandwidthCell(w.H2D))
@@ -121,7 +114,7 @@ func (r *Report) TotalsTable() *text.Table {
 	return t
 }
 
-func (m *Imbalance) cell() Cell {
+func imbalanceCell(m *profile.Imbalance) Cell {
 	if m == nil {
 		return Cell{}
 	}
@@ -129,7 +122,7 @@ func (m *Imbalance) cell() Cell {
 }
 
 // SiteTable has the top sites, or with 0 all, and a sentence on the others.
-func (r *Report) SiteTable(top int) (t *text.Table, more string) {
+func SiteTable(r *profile.Profile, top int) (t *text.Table, more string) {
 	t = &text.Table{Columns: []text.Column{
 		{Title: "site"}, {Title: "kind"}, {Title: "count", Right: true}, {Title: "time", Right: true},
 		{Title: "kernels", Right: true, Optional: 5}, {Title: "waiting", Right: true, Optional: 5},
@@ -137,10 +130,10 @@ func (r *Report) SiteTable(top int) (t *text.Table, more string) {
 		{Title: "total bytes", Right: true, Optional: 4}, {Title: "bandwidth", Right: true, Optional: 3},
 		{Title: "max/mean", Right: true, Optional: 2},
 	}}
-	for _, s := range firstRows(r.Sites, top) {
+	for _, s := range profile.Top(r.Sites, top) {
 		t.Rows = append(t.Rows, []string{
-			s.site.Label(), s.Kind, countCell(s.Count), boundCell(s.Time, s.LowerBound), workCell(s.row.Kernels, launchLabel), timeCell(s.Waited),
-			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes), bytesCell(s.row.Copies().Bytes), bandwidthCell(s.row.Copies()), s.Imbalance.cell().Text,
+			s.At.Label(), s.Kind, countCell(s.Count), boundCell(s.Time, s.LowerBound), workCell(s.Row.Kernels, launchLabel), timeCell(s.Waited),
+			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes), bytesCell(s.Row.Copies().Bytes), bandwidthCell(s.Row.Copies()), imbalanceCell(s.Imbalance).Text,
 		})
 	}
 	return t, moreRows(len(r.Sites), top, "more site")

@@ -1,8 +1,11 @@
+// Package report lays a profile out for people: as text, as Markdown, and as tables for the page.
+// It draws no conclusions. It imports profile.
 package report
 
 import (
 	"strings"
 
+	"omptel/internal/profile"
 	"omptel/internal/text"
 )
 
@@ -17,7 +20,7 @@ type View struct {
 var DefaultView = View{Top: 15, Findings: 5}
 
 // Grouping makes a table of the top rows, and a sentence on the others. Nil is by site.
-type Grouping func(r *Report, top int) (t *text.Table, more string)
+type Grouping func(r *profile.Profile, top int) (t *text.Table, more string)
 
 // section is a table, and the sentence below it.
 type section struct {
@@ -26,30 +29,30 @@ type section struct {
 }
 
 // sections are the tables of a view. That by site has the ranges too, and the gaps that matter.
-func (r *Report) sections(v View) []section {
+func sections(r *profile.Profile, v View) []section {
 	const few, fewDevices = 5, 8
-	if r.matchesNothing() {
+	if r.MatchesNothing() {
 		return nil
 	}
-	all := []section{{table: r.TotalsTable()}}
+	all := []section{{table: TotalsTable(r)}}
 	add := func(t *text.Table, more string) { all = append(all, section{t, more}) }
 	if v.By != nil {
 		add(v.By(r, v.Top))
 	} else {
-		add(r.SiteTable(v.Top))
+		add(SiteTable(r, v.Top))
 		if len(r.Ranges) > 0 {
-			add(r.RangeTable(few))
+			add(RangeTable(r, few))
 		}
-		if n := r.notableGaps(); n > 0 {
-			add(r.GapTable(min(n, few)))
+		if n := r.NotableGaps(); n > 0 {
+			add(GapTable(r, min(n, few)))
 		}
 	}
-	ranks, more := r.RankTable(v.Top)
+	ranks, more := RankTable(r, v.Top)
 	add(ranks, strings.TrimSpace(r.SlowestRank()+" "+more))
 	if v.Top > 0 && v.Top <= DefaultView.Top {
-		add(r.topDevices(fewDevices))
+		add(deviceTable(r, fewDevices))
 	} else {
-		add(r.topDevices(v.Top))
+		add(deviceTable(r, v.Top))
 	}
 	return all
 }

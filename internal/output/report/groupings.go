@@ -1,0 +1,131 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"omptel/internal/analysis/ledger"
+	"omptel/internal/profile"
+	"omptel/internal/text"
+)
+
+// GapTable has the top gaps, or with 0 all, and then start-up and exit.
+func GapTable(r *profile.Profile, top int) (t *text.Table, more string) {
+	t = &text.Table{Columns: []text.Column{
+		{Title: "nothing offloaded after"}, {Title: "and before"}, {Title: "count", Right: true, Optional: 1}, {Title: "time", Right: true},
+		{Title: "longest", Right: true, Optional: 3}, {Title: "range", Optional: 2},
+	}}
+	if len(r.Processes) > 1 {
+		t.Columns[3].Title = "summed time"
+	}
+	for _, g := range profile.Top(r.Gaps, top) {
+		time, in := atMostCell(g.Time, g.UpperBound), ""
+		if g.GapContext != nil {
+			in = text.Shorten(g.Range, 30)
+		}
+		t.Rows = append(t.Rows, []string{g.After.At.Label(), text.Shorten(g.Before.At.Label(), 40), countCell(g.Count), time, timeCell(g.Longest), in})
+	}
+	startUp, exit := r.Edges()
+	if startUp > 0 {
+		t.Rows = append(t.Rows, []string{"(start-up)", "the first offload", "", timeCell(startUp), "", ""})
+	}
+	if startUp+exit > 0 {
+		t.Rows = append(t.Rows, []string{"the last offload", "(exit)", "", timeCell(exit), "", ""})
+	}
+	if n := len(r.Gaps) - len(profile.Top(r.Gaps, top)); n > 0 {
+		more = text.Plural(n, "shorter gap") + "; --by gap --top 0 shows all."
+	}
+	return t, more
+}
+
+// VariableTable has the top variables by the bytes copied, or with 0 all. So that
+// none which fills a device is missed, it has the few largest at the peak too.
+func VariableTable(r *profile.Profile, top int) (t *text.Table, more string) {
+	const largest = 3
+	t = &text.Table{Columns: []text.Column{
+		{Title: "variable"}, {Title: "to device", Right: true}, {Title: "from device", Right: true}, {Title: "between", Right: true, Optional: 2},
+		{Title: "at the peak", Right: true}, {Title: "allocs", Right: true, Optional: 3}, {Title: "mapped at", Optional: 1},
+	}}
+	bySize := slices.SortedStableFunc(slices.Values(r.Variables), func(a, b *profile.Variable) int { return cmp.Compare(b.PeakBytes, a.PeakBytes) })
+	var bytes, unnamed uint64
+	for i, v := range r.Variables {
+		if top > 0 && i >= top && (v.PeakBytes == 0 || !slices.Contains(profile.Top(bySize, largest), v)) {
+			continue
+		}
+		if bytes += v.Copied() + v.PeakBytes; v.Name == "" && v.At.Routine == "" {
+			unnamed += v.Copied() + v.PeakBytes
+		}
+		t.Rows = append(t.Rows, []string{
+			v.Label(), bytesCell(v.H2D.Bytes), bytesCell(v.D2H.Bytes), bytesCell(v.D2D.Bytes),
+			bytesCell(v.PeakBytes), countCell(v.Allocs), text.Shorten(v.At.Label(), 48),
+		})
+	}
+	more = moreRows(len(r.Variables), len(t.Rows), "more variable")
+	if unnamed > bytes/100 { // less is the compiler's own, such as Fortran's descriptors
+		more = strings.TrimSpace(more + " Names need a build with -g, and omptel run, which records them; small firstprivate data and descriptors have none even so.")
+	}
+	return t, more
+}
+
+// RankTable has the slowest ranks, or with 0 all. It is empty unless there are several.
+func RankTable(r *profile.Profile, top int) (t *text.Table, more string) {
+	t = &text.Table{Columns: slices.Concat([]text.Column{
+		{Title: "rank"}, {Title: "host", Optional: 4}, {Title: "wall time", Right: true}, {Title: "in regions", Right: true},
+	}, workColumns, []text.Column{{Title: "peak memory", Right: true, Optional: 1}})}
+	if len(r.Ranks) < 2 {
+		return t, ""
+	}
+	severalHosts := slices.ContainsFunc(r.Ranks, func(rank *profile.Rank) bool { return rank.Host != r.Ranks[0].Host })
+	for _, rank := range profile.Top(r.Ranks, top) {
+		host := ""
+		if severalHosts {
+			host = text.Shorten(rank.Host, 24)
+		}
+		cells := []string{strconv.Itoa(rank.Rank), host, timeCell(rank.Duration), boundCell(rank.InRegions, rank.EndedAtEnqueue > 0)}
+		t.Rows = append(t.Rows, slices.Concat(cells, workCells(&rank.Tallies), []string{bytesCell(rank.PeakBytes)}))
+	}
+	return t, moreRows(len(r.Ranks), top, "faster rank")
+}
+
+// deviceTable shows those with the highest peaks.
+func deviceTable(r *profile.Profile, top int) (t *text.Table, more string) {
+	t = &text.Table{Columns: []text.Column{
+		{Title: "device"}, {Title: "busy", Right: true}, {Title: "idle", Right: true, Optional: 1},
+		{Title: "longest gap", Right: true, Optional: 4}, {Title: "overlap", Right: true, Optional: 3},
+		{Title: "peak memory", Right: true}, {Title: "largest part", Optional: 2},
+	}}
+	devices := slices.SortedStableFunc(slices.Values(r.Devices), func(a, b *profile.Device) int { return cmp.Compare(b.PeakBytes, a.PeakBytes) })
+	for _, d := range profile.Top(devices, top) {
+		name, holder := fmt.Sprintf("%d %s", d.Device, d.Type), ""
+		if r.IsOneJob() && len(r.Processes) == len(r.Ranks) {
+			name += fmt.Sprint(" in rank ", d.Rank)
+		} else if len(r.Processes) > 1 {
+			name += " in " + d.Process.Name()
+		}
+		if m := d.Largest.Mapping; m != nil && m.Variable != "" {
+			holder = text.Shorten(m.Variable, 24) + " at " + text.Shorten(m.Site.Where(), 30) + shareOfPeak(d.Largest.Bytes, d)
+		} else if len(d.PeakSites) > 0 {
+			holder = text.Shorten(d.PeakSites[0].At.Brief(), 40) + shareOfPeak(d.PeakSites[0].Bytes, d)
+		}
+		u := cmp.Or(d.Usage, &ledger.Usage{})
+		idle, gap := atMostCell(u.Idle, u.Incomplete), atMostCell(u.LongestGap, u.Incomplete)
+		if d.IdleUpperBound {
+			idle, gap = "", ""
+		}
+		t.Rows = append(t.Rows, []string{
+			name, boundCell(u.Busy, u.Incomplete), idle, gap,
+			boundCell(u.Overlap, u.Incomplete), bytesCell(d.PeakBytes), holder,
+		})
+	}
+	return t, moreRows(len(devices), top, "more device")
+}
+
+func shareOfPeak(bytes uint64, d *profile.Device) string {
+	if bytes == d.PeakBytes {
+		return ""
+	}
+	return " (" + text.Percent(bytes, d.PeakBytes) + ")"
+}

@@ -1,0 +1,131 @@
+package profile
+
+import (
+	"cmp"
+	"slices"
+
+	"omptel/internal/analysis"
+	"omptel/internal/analysis/ledger"
+	"omptel/internal/source"
+)
+
+// Gap is the time between two sites in which nothing was offloaded, in all processes.
+type Gap struct {
+	After   Source `json:"after"`
+	Before  Source `json:"before"`
+	Count   uint64 `json:"count"`
+	Time    int64  `json:"time_ns"`
+	Longest int64  `json:"longest_ns"`
+	// UpperBound says that a part of the time may be the device's work for the first site,
+	// or the runtime's for the second.
+	UpperBound bool `json:"time_is_upper_bound,omitempty"`
+	// The context that has most of the time, where stacks or ranges are known.
+	*GapContext
+
+	unsure   int64
+	contexts map[[3]string]*GapContext // by the two stacks and the range
+}
+
+// GapContext is the callers of a gap's two sites, and its range.
+type GapContext struct {
+	AfterStack  []Source `json:"after_stack,omitempty"`
+	BeforeStack []Source `json:"before_stack,omitempty"`
+	Range       string   `json:"range,omitempty"`
+	ContextTime int64    `json:"context_time_ns"`
+}
+
+func (r *Profile) addGaps(a *analysis.Analysis) {
+	known := paths{}
+	for _, found := range a.Gaps.All {
+		key := [2]source.Frame{found.After.Identity(), found.Before.Identity()}
+		if r.gaps[key] == nil {
+			r.gaps[key] = &Gap{After: sourceOf(found.After), Before: sourceOf(found.Before)}
+			r.gaps[key].contexts = map[[3]string]*GapContext{}
+			r.Gaps = append(r.Gaps, r.gaps[key])
+		}
+		r.gaps[key].add(found, known)
+	}
+}
+
+func (g *Gap) add(found *ledger.Gap, stacks paths) {
+	g.Count += found.Count
+	g.Time += found.Time
+	g.Longest = max(g.Longest, found.Longest)
+	if found.Unsure {
+		g.unsure += found.Time
+	}
+	g.UpperBound = g.unsure > g.Time/10
+	var context GapContext
+	var after, before string
+	context.AfterStack, after = stacks.from(found.After, found.AfterStack)
+	context.BeforeStack, before = stacks.from(found.Before, found.BeforeStack)
+	if found.Range != nil {
+		context.Range = found.Range.Path
+	}
+	key := [3]string{after, before, context.Range}
+	if key == [3]string{} {
+		return
+	}
+	if g.contexts[key] == nil {
+		g.contexts[key] = &context
+	}
+	known := g.contexts[key]
+	known.ContextTime += found.Time
+	if g.GapContext == nil || known.ContextTime > g.ContextTime {
+		g.GapContext = known
+	}
+}
+
+func (r *Profile) finishGaps() {
+	slices.SortStableFunc(r.Gaps, func(a, b *Gap) int { return cmp.Compare(b.Time, a.Time) })
+}
+
+// leadingGaps returns the gaps that are listed with the findings: the largest, if the certain gaps take a tenth
+// of the run and outweigh all the findings. One that comes only once, as at a program's set-up, must take that alone.
+func (r *Profile) leadingGaps() (leading []*Gap) {
+	const most, least = 3, 1e6 // under a millisecond nothing is worth a headline
+	var idle, waste int64
+	for _, c := range r.causes {
+		waste += c.weight()
+	}
+	for _, g := range r.Gaps {
+		isOneOff := g.Count <= uint64(len(r.Processes))
+		if !g.UpperBound && (!isOneOff || g.Time >= r.RunTime()/10) {
+			idle += g.Time
+			leading = append(leading, g)
+		}
+	}
+	if r.Check != nil || idle <= max(waste, least) || idle < r.RunTime()/10 {
+		return nil
+	}
+	enough := leading[0].Time / 5
+	return slices.DeleteFunc(Top(leading, most), func(g *Gap) bool { return g.Time < enough })
+}
+
+// NotableGaps is how many gaps are worth showing unasked: those of a
+// hundredth of the run, if one has a twentieth or start-up and exit have half.
+func (r *Profile) NotableGaps() (n int) {
+	const longEnough = 100e6 // a short program's start-up is the runtime's
+	if r.Check != nil {
+		return 0
+	}
+	run := r.RunTime()
+	for n < len(r.Gaps) && r.Gaps[n].Time >= run/100 {
+		n++
+	}
+	startUp, exit := r.Edges()
+	edgesMatter := startUp+exit >= max(run/2, longEnough*int64(len(r.Processes)))
+	if edgesMatter || n > 0 && r.Gaps[0].Time >= run/20 {
+		return max(n, 1)
+	}
+	return 0
+}
+
+// Edges are the times before the first offload and after the last, summed over all processes.
+func (r *Profile) Edges() (startUp, exit int64) {
+	for _, p := range r.Processes {
+		startUp += p.StartUp
+		exit += p.Exit
+	}
+	return startUp, exit
+}
