@@ -80,7 +80,8 @@ static void displace(const struct sigaction *present) {
 static bool arming; // a lock for displaced and levels_used, for which no thread waits
 
 void bus_errors_arm(void) {
-  if (!__real_sigaction || __atomic_exchange_n(&arming, true, __ATOMIC_ACQUIRE)) return;
+  if (!__real_sigaction || !__atomic_load_n(&mappings, __ATOMIC_RELAXED)) return;
+  if (__atomic_exchange_n(&arming, true, __ATOMIC_ACQUIRE)) return;
   struct sigaction present;
   if (!__real_sigaction(SIGBUS, NULL, &present)) displace(&present);
   __atomic_store_n(&arming, false, __ATOMIC_RELEASE);

@@ -178,7 +178,12 @@ static bool metrics_are_asked_for(void) {
   return variable_has("OTEL_METRICS_EXPORTER", "otlp") || (endpoint && endpoint[strspn(endpoint, " \t\r\n")]);
 }
 
-static void note_status(int status, void *unused UNUSED) { file_note_exit(status); }
+static void note_leaving(enum leaving how, int status) {
+  uint64_t exited = FLAG_EXITED | (uint64_t)(status & 0xff) << STATUS_SHIFT;
+  file_note_ending(how == LEAVING_BY_EXIT ? exited : how == LEAVING_BY_EXEC ? FLAG_REPLACED : 0);
+}
+
+static void note_status(int status, void *unused UNUSED) { note_leaving(LEAVING_BY_EXIT, status); }
 
 void exit_init(const char *runtime) {
   record_mode_hides_metrics = settings.mode == MODE_RECORD && metrics_are_asked_for();
@@ -187,7 +192,7 @@ void exit_init(const char *runtime) {
   on_device_teardown = before_teardown;
   watch_main_thread();
   on_exit(note_status, NULL);
-  if (omptel_watch_exit) omptel_watch_exit(file_note_exit);
+  if (omptel_watch_exit) omptel_watch_exit(note_leaving);
   void *shared = mmap(NULL, sizeof *offloading_forks, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared != MAP_FAILED) offloading_forks = shared;
 }

@@ -36,7 +36,8 @@ void file_write_back(const struct slot *slot, uint64_t offset);
 void file_count_lost(bool late); // late: after the journal was closed
 uint64_t file_late_events(void);
 void file_set_flag(uint64_t flag);
-void file_note_exit(int status); // a signal handler may call it
+// Replaces the flags that say how the program has ended. A signal handler may call it.
+void file_note_ending(uint64_t flags);
 bool file_was_truncated(void);
 void file_after_fork(void);
 

@@ -129,7 +129,7 @@ int file_append(const struct block_header *block, size_t size) {
   guard_enter(&g, &lock);
   int error = write_block(block, size) ? 0 : errno;
   if (!error) publish(block, size);
-  if (mapped()) bus_errors_arm();
+  bus_errors_arm();
   guard_leave(&g);
   return error;
 }
@@ -182,19 +182,24 @@ uint64_t file_late_events(void) {
   return late;
 }
 
+// A signal handler may get here by _exit, even one for a SIGBUS that came while the lock was held.
 static void change_flags(uint64_t cleared, uint64_t set) {
   struct guard g;
-  guard_enter(&g, &lock);
-  header->flags = ((header->flags / WORD_UNIT & ~cleared) | set) * WORD_UNIT;
+  bus_errors_arm();
+  guard_enter(&g, mapped() ? NULL : &lock);
+  uint64_t word = __atomic_load_n(&header->flags, __ATOMIC_RELAXED), changed;
+  do {
+    changed = ((word / WORD_UNIT & ~cleared) | set) * WORD_UNIT;
+  } while (!__atomic_compare_exchange_n(&header->flags, &word, changed, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
   write_header();
   guard_leave(&g);
 }
 
 void file_set_flag(uint64_t flag) { change_flags(0, flag); }
 
-void file_note_exit(int status) {
+void file_note_ending(uint64_t flags) {
   // A child has no journal until it offloads, and after vfork it even has its parent's memory.
-  if (owner == getpid()) change_flags(0xff << STATUS_SHIFT, FLAG_EXITED | (uint64_t)(status & 0xff) << STATUS_SHIFT);
+  if (owner == getpid()) change_flags(FLAG_EXITED | FLAG_REPLACED | 0xff << STATUS_SHIFT, flags);
 }
 
 static void make_folders(void) {

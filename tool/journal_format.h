@@ -18,8 +18,9 @@
 // updates it, and a reader can still tell that it is damaged.
 #define WORD_UNIT UINT64_C(65521)
 
-// With FLAG_EXITED, the flags also hold the process's exit status.
-enum { FLAG_UNMAPPED = 1, FLAG_EXPORT_TRIED = 2, FLAG_EXPORTED = 4, FLAG_EXITED = 8, STATUS_SHIFT = 8 };
+// With FLAG_EXITED, the flags also hold the process's exit status. FLAG_REPLACED says that it called exec.
+enum { FLAG_UNMAPPED = 1, FLAG_EXPORT_TRIED = 2, FLAG_EXPORTED = 4, FLAG_EXITED = 8, FLAG_REPLACED = 16 };
+enum { STATUS_SHIFT = 8 };
 
 #define PROCESS_LOCK_BYTE (INT64_C(1) << 62)
 #define FAMILY_LOCK_BYTE (PROCESS_LOCK_BYTE + 1)

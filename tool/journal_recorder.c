@@ -216,6 +216,7 @@ struct thread *thread_attach(bool offload) {
   int now = state();
   // After the close, the ends of the runtime's own tasks are no loss.
   if (now == RECORDER_STOPPED || (now == RECORDER_CLOSED && offload)) {
+    if (this_thread) this_thread->last = thread_recheck_signals(this_thread); // it makes no more records
     bool blocked = this_thread ? thread_unblock(this_thread) : bus_errors_unblock();
     file_count_lost(now == RECORDER_CLOSED);
     if (blocked) bus_errors_block();

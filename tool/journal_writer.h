@@ -119,6 +119,18 @@ INLINE uint64_t clock_now(struct clock *c) {
   return clock_read(c);
 }
 
+// The program may have blocked SIGBUS, or taken its handler, since the thread's last record. Finding out takes
+// two system calls, so the thread does that only after a time in which the program could have done much.
+INLINE uint64_t thread_recheck_signals(struct thread *t) {
+  enum { LONG_ABSENCE = 20000 }; // nanoseconds
+  uint64_t now = clock_now(&t->clock);
+  if (UNLIKELY(now > t->last + LONG_ABSENCE)) {
+    t->may_block_bus_errors = true;
+    bus_errors_arm();
+  }
+  return now;
+}
+
 struct cursor {
   struct slot *slot;
   size_t length;
@@ -211,10 +223,18 @@ INLINE void append_unblocked(struct thread *t, int endpoint, struct record r, ui
   commit(t, c);
 }
 
+// Between the records of one region only the runtime runs.
+INLINE bool may_follow_program(int endpoint, struct record r) {
+  if (r.type == RECORD_DATA_OP) return endpoint != OMPT_END && !r.fields[FIELD_INDEX(data_op_fields, region)];
+  if (r.type == RECORD_TARGET) return endpoint != OMPT_END;
+  return r.type != RECORD_SUBMIT && r.type != RECORD_ITEM;
+}
+
 // Appends a record of journal_records.h to the thread's slot. A negative int in
 // a field is sign-extended, as readers expect.
 INLINE void append(struct thread *t, int endpoint, struct record r, uint64_t context, const void *text,
                    size_t length) {
+  if (may_follow_program(endpoint, r)) thread_recheck_signals(t);
   bool blocked = thread_unblock(t);
   append_unblocked(t, endpoint, r, context, text, length);
   if (UNLIKELY(blocked)) bus_errors_block();

@@ -81,7 +81,8 @@ func (a *app) admitEnds(g *gate, run *runs.Run, processes []*model.Result) (fail
 	switch failure = cmp.Or(run.Failure(), runs.Unclean(processes)); {
 	case unclean == len(processes) && run.Failure() == "":
 		return "", fmt.Errorf("no process of run %s ended cleanly, so its counts would mislead: it is still running, was killed, "+
-			"or left by _exit without omptel run; wait for it, or run it again under omptel run", run.ID)
+			"or left by _exit without libomptel-exit.so; wait for it, "+
+			"or run it again under omptel run, and let no script replace LD_PRELOAD", run.ID)
 	case failure != "" && !g.allowFailed:
 		return "", refuseFailed(run, failure)
 	case failure != "":

@@ -1,6 +1,8 @@
 package launch
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,7 +30,7 @@ func Preload(variables []string, name string) ([]string, error) {
 	if err != nil {
 		return variables, err
 	}
-	folder := filepath.Dir(path)
+	folder := withoutSpaces(filepath.Dir(path))
 	links := filepath.Join(folder, "omptel", "before-libasan.so")
 	switch {
 	case isLink(filepath.Join(links, "x86_64")):
@@ -36,10 +38,27 @@ func Preload(variables []string, name string) ([]string, error) {
 	case isLink(filepath.Join(links, "native", name)):
 		folder = filepath.Join(links, "native")
 	}
-	if strings.Contains(folder, " ") { // LD_PRELOAD would split there
+	if strings.Contains(folder, " ") {
 		return Prepend(Prepend(variables, "LD_LIBRARY_PATH", folder), "LD_PRELOAD", name), nil
 	}
 	return Prepend(variables, "LD_PRELOAD", filepath.Join(folder, name)), nil
+}
+
+// withoutSpaces returns another name of a folder if it can, since LD_PRELOAD splits at spaces. The other
+// way, through LD_LIBRARY_PATH, fails in a script that sets that. The link stays, as children may outlive the run.
+func withoutSpaces(folder string) string {
+	cache, err := os.UserCacheDir()
+	if !strings.Contains(folder, " ") || err != nil || strings.ContainsAny(cache, " :$") {
+		return folder
+	}
+	sum := sha256.Sum256([]byte(folder))
+	link := filepath.Join(cache, "omptel", fmt.Sprintf("lib-%x", sum[:8]))
+	_ = os.MkdirAll(filepath.Dir(link), 0o777)
+	_ = os.Symlink(folder, link) // it may be there already
+	if target, _ := os.Readlink(link); target != folder {
+		return folder
+	}
+	return link
 }
 
 // isLink is false for a copy. A static AddressSanitizer would take a real file in that folder for a second one.

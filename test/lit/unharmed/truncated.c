@@ -1,6 +1,6 @@
 // A journal that is cut short while the program runs stops the recording, and not the program.
 // RUN: %clang -g -I%inputs %s -o %t
-// RUN: for size in 0 5000 70000; do for name in PLAIN HANDLER BLOCKED; do \
+// RUN: for size in 0 5000 70000; do for name in PLAIN HANDLER BLOCKED LATE_HANDLER LATE_BLOCKED; do \
 // RUN:   unharmed %t %t $name $size | FileCheck %s --check-prefix=FINE && \
 // RUN:   cat %t.{full,live,record}.err | grep -c 'recording stopped' | grep -qx 3 || exit 1; done; done
 // FINE: 40000
@@ -11,6 +11,7 @@
 // HANDLED: 40000
 // HANDLED-NEXT: handled
 // HANDLED-NEXT: status 3
+// RUN: rm -rf %t.trace && (omptel run -q -o %t.trace %t LATE_HANDLER 0 own; echo "status $?") | FileCheck %s --check-prefix=HANDLED
 // RUN: unharmed %t %t PLAIN 0 own | FileCheck %s --check-prefix=ENDED
 // ENDED: 40000
 // ENDED-NEXT: status 135
@@ -36,12 +37,12 @@ static void truncate_journal(long size) {
 int main(int argc, char **argv) {
   setbuf(stdout, NULL);
   CASE("HANDLER") signal(SIGBUS, handler);
-  CASE("BLOCKED") {
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, NULL);
-  }
+  sigset_t all;
+  sigfillset(&all);
+  CASE("BLOCKED") sigprocmask(SIG_BLOCK, &all, NULL);
   int regions = offload(20000);
+  CASE("LATE_HANDLER") signal(SIGBUS, handler);
+  CASE("LATE_BLOCKED") sigprocmask(SIG_BLOCK, &all, NULL);
   truncate_journal(atol(argv[2]));
   usleep(200000); // for the threads that read the journal
   printf("%d\n", regions + offload(20000));
