@@ -103,6 +103,16 @@ func TestDroppingADataRegionAroundThreadsFails(t *testing.T) {
 	}
 }
 
+// The second thread's regions all lie inside the first's, which holds the array that they have gained. So this run never copies it.
+func TestAskingForMoreFailsUnderAnySchedule(t *testing.T) {
+	t.Parallel()
+	base := runTimed(t, nil, h.Build(t, schedulesSource), "pthread", "first_before")
+	next := runTimed(t, nil, h.Build(t, schedulesSource, "-DEXTRA=map(to: a)"), "pthread", "first_covers")
+	if v, status := diff(t, next.dir, base.file); status != 1 {
+		t.Errorf("status %d: %+v", status, v)
+	}
+}
+
 func TestThreadedRegressionsFail(t *testing.T) {
 	t.Parallel()
 	program := h.Build(t, schedulesSource)

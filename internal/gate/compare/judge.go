@@ -50,7 +50,7 @@ func (c *comparison) judge(m baseline.Metric) {
 			case gain.base == nil:
 				change.Message = "a new site"
 			case m == baseline.Kernels:
-			case gain.next.Scheduled && !c.next.Observed:
+			case c.dependsOnSchedule(gain.pair) && hasMost(gain.pair), gain.next.Scheduled && !c.next.Observed:
 				change.Message = "the schedule decides these counts; each is the most that any gives"
 			case gain.base.Scheduled:
 				change.Message = "the schedule decides these counts; the baseline's is the most that any gives"

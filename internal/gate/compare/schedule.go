@@ -18,6 +18,10 @@ func (c *comparison) exactCounts(p pair, m baseline.Metric) (d Delta, exact bool
 	if p.next == nil {
 		return d, false
 	}
+	if hasMost(p) {
+		d = Delta{m, p.base.Most[m], p.next.Most[m]}
+		return d, d.New > d.Base
+	}
 	d.New = max(d.New, p.next.Seen[m])
 	if !c.next.Observed && p.next.Scheduled {
 		d.New = p.next.Most[m]
@@ -25,12 +29,12 @@ func (c *comparison) exactCounts(p pair, m baseline.Metric) (d Delta, exact bool
 	if p.base != nil && p.base.Scheduled {
 		d.Base = p.base.Most[m]
 	}
-	if p.base != nil && p.base.Most != nil && p.next.Most != nil {
-		return d, p.next.Most[m] > p.base.Most[m] && d.New > d.Base
-	}
 	spared, bounded := c.sparedByChance(p, m)
 	return d, bounded && d.New > d.Base+spared
 }
+
+// hasMost reports whether both sides know the most that any schedule gives, which is the same in every run.
+func hasMost(p pair) bool { return p.base != nil && p.base.Most != nil && p.next.Most != nil }
 
 // sparedByChance is for a site without a Most. It returns how much of a metric its regions in the base
 // may have been spared, had each found all the arrays mapped that the regions of the other sites allocate.
@@ -152,7 +156,7 @@ func (c *comparison) checkScheduled() {
 			continue
 		}
 		sites = append(sites, p.next)
-		if _, ok := c.sparedByChance(p, baseline.Allocs); ok || p.base != nil && p.base.Most != nil && p.next.Most != nil {
+		if _, ok := c.sparedByChance(p, baseline.Allocs); ok || hasMost(p) {
 			bounded = append(bounded, p.next)
 		} else {
 			unbounded = append(unbounded, p.next)
