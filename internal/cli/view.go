@@ -19,6 +19,11 @@ func viewOf(in input, j *pipeline.Journal) (view model.View) {
 			view.Add("without its exit file", "")
 		}
 	}
+	// The sites that could not be resolved have addresses, where an export that had the program gave them lines.
+	j.Sites.ResolveNew()
+	if unread := j.Sites.Warnings(); len(unread) > 0 {
+		view.Add("without source lines", fmt.Sprint(unread))
+	}
 	if in.wrappers != nil {
 		patterns := slices.Compact(slices.Sorted(slices.Values(in.wrappers.Patterns)))
 		for _, pattern := range patterns {

@@ -134,3 +134,15 @@ func TestLiveExportOutlastsRefusals(t *testing.T) {
 		checkSameAsLater(t, dir, &live)
 	}
 }
+
+func TestAnExportWithoutTheProgramHasItsOwnTraces(t *testing.T) {
+	t.Parallel()
+	dir, stored, heat := t.TempDir(), store{}, h.Build(t, "examples/heat.c")
+	h.Must(t, dir, h.Traced(heat, "4", "2")...)
+	stored.add(t, "with the program", h.SpansOf(t, dir))
+	h.Must(t, dir, "sh", "-c", "rm omptel-traces/*.sites $0", heat)
+	stored.add(t, "without it", h.SpansOf(t, dir))
+	if n := len(stored.overviews()); n != 2 {
+		t.Errorf("there are %d overviews", n)
+	}
+}
