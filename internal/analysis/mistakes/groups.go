@@ -8,7 +8,10 @@ import (
 // This file gathers the confirmed mistakes into findings.
 
 var kindOf = [...]findings.Kind{
-	IgnoredTo: findings.IgnoredMap, IgnoredFrom: findings.IgnoredMap, Stale: findings.StaleDeviceData, Lost: findings.LostHostWrite,
+	IgnoredTo:   findings.IgnoredMap,
+	IgnoredFrom: findings.IgnoredMap,
+	Stale:       findings.StaleDeviceData,
+	Lost:        findings.LostHostWrite,
 }
 
 type groupKey struct {
@@ -31,9 +34,11 @@ func (d *Detector) report(x *mistake) {
 	g := d.bySite[key]
 	if g == nil {
 		g = &group{groupKey: key}
-		d.bySite[key], d.groups = g, append(d.groups, g)
+		d.bySite[key] = g
+		d.groups = append(d.groups, g)
 	}
-	g.count, g.bytes = g.count+x.count, g.bytes+x.bytes
+	g.count += x.count
+	g.bytes += x.bytes
 	name, _ := x.name()
 	for _, old := range g.cases {
 		if oldName, _ := old.name(); oldName == name && old.form == x.form {

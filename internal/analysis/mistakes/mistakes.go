@@ -70,7 +70,8 @@ func (d *Detector) Add(s *model.Span) {
 			d.mappings, d.kernels, d.arriving = map[place]*mapping{}, map[int32]uint64{}, map[part]*mistake{}
 			d.bySite, d.unchecked = map[groupKey]*group{}, map[journal.Check]uint64{}
 		}
-		d.threaded, d.lastThread = d.threaded || d.lastThread != 0 && d.lastThread != s.TID, s.TID
+		d.threaded = d.threaded || d.lastThread != 0 && d.lastThread != s.TID
+		d.lastThread = s.TID
 		d.step(s)
 	case s.Kind.IsRegion() && s.Items == nil:
 		d.unseen++

@@ -29,10 +29,11 @@ type mistake struct {
 func (d *Detector) newMistake(f Form, m *mapping, s *model.Span) *mistake {
 	c := s.Check
 	x := &mistake{
-		form: f, site: s.Site(), selected: d.selects(s), mapping: *m, count: 1, bytes: c.Changed, first: c.First, last: c.Last,
-		uncopied: c.Changed, thread: s.TID, nowait: s.Has(model.Nowait),
+		form: f, site: s.Site(), selected: d.selects(s), mapping: *m, variable: clauseText(s),
+		count: 1, bytes: c.Changed, first: c.First, last: c.Last, uncopied: c.Changed,
+		thread: s.TID, nowait: s.Has(model.Nowait),
 	}
-	x.mapping.suspicions, x.variable = nil, clauseText(s)
+	x.mapping.suspicions = nil
 	return x
 }
 
@@ -79,14 +80,22 @@ func pauses(s *model.Span) bool {
 // suspect keeps a mistake until it is confirmed or dropped. A loop's repetitions become one.
 func (d *Detector) suspect(m *mapping, x *mistake) {
 	for _, old := range m.suspicions {
-		if old.form == x.form && old.site == x.site && old.first == x.first && old.last == x.last && old.thread == x.thread && old.selected == x.selected {
-			old.count, old.bytes, old.uncopied = old.count+1, old.bytes+x.bytes, x.uncopied
+		if old.repeatsAs(x) {
+			old.count++
+			old.bytes += x.bytes
+			old.uncopied = x.uncopied
 			return
 		}
 	}
 	if len(m.suspicions) < maxOpen {
 		m.suspicions = append(m.suspicions, x)
 	}
+}
+
+func (x *mistake) repeatsAs(other *mistake) bool {
+	samePart := x.first == other.first && x.last == other.last
+	return samePart && x.form == other.form && x.site == other.site && x.thread == other.thread &&
+		x.selected == other.selected
 }
 
 func (m *mapping) drop(which func(*mistake) bool) {
@@ -106,7 +115,8 @@ func (d *Detector) confirm(m *mapping, which func(*mistake) bool) {
 func (d *Detector) entered(m *mapping, s *model.Span) {
 	x := d.newMistake(IgnoredTo, m, s)
 	// A kernel can reach a mapping through a pointer in another, without being given it.
-	if x.unfilled = s.Check.Unfilled > 0 && m.untouched && m.kernels == d.kernels[m.device]; x.unfilled {
+	x.unfilled = s.Check.Unfilled > 0 && m.untouched && m.kernels == d.kernels[m.device]
+	if x.unfilled {
 		x.cover(s, s.Check.Unfilled)
 	}
 	if x.bytes > 0 {
