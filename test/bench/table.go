@@ -31,7 +31,8 @@ func (b *bench) row(measure, format string, s spread, bound string, target float
 		result += fmt.Sprintf(" ("+number+" to "+number+")", s.low, s.high)
 	}
 	if target != 0 {
-		if goal = bound + " " + fmt.Sprintf(format, target); missed {
+		goal = bound + " " + fmt.Sprintf(format, target)
+		if missed {
 			goal, b.missed = goal+": **missed**", b.missed+1
 		}
 	}

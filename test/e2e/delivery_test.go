@@ -25,11 +25,13 @@ func TestAPageIsNoDelivery(t *testing.T) {
 	for path, cause := range map[string]string{"": "a web page", "/private": "redirects to " + server.URL + "/login"} {
 		dir, endpoint := t.TempDir(), endpointIs+server.URL+path
 		stderr := h.Must(t, dir, endpoint, h.Omptel, "run", "-q", "--", heat, "4", "2").Stderr
-		if h.Contains(t, stderr, "no spans were sent", cause); strings.Count(stderr, "\n") != 1 {
+		h.Contains(t, stderr, "no spans were sent", cause)
+		if strings.Count(stderr, "\n") != 1 {
 			t.Errorf("not one line: %q", stderr)
 		}
 		for _, r := range []h.Result{h.Run(t, dir, endpoint, h.Omptel, "export", "omptel-traces"), h.Run(t, dir, endpoint, h.Omptel, "doctor")} {
-			if h.Contains(t, r.Stdout+r.Stderr, cause); r.Status == 0 {
+			h.Contains(t, r.Stdout+r.Stderr, cause)
+			if r.Status == 0 {
 				t.Errorf("success with %+v", r)
 			}
 		}

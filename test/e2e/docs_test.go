@@ -40,7 +40,8 @@ func TestDocumentedCommandsRun(t *testing.T) {
 		local := strings.NewReplacer("http://127.0.0.1:4318", c.url(t, "http"), "$HOME/.local", h.Path("dist"), "make ", "make -n -C "+h.Path(".")+" MAKE=true ")
 		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(h.Read(t, page), -1) {
 			h.Must(t, dir, "PATH="+filepath.Dir(h.Omptel)+":"+os.Getenv("PATH"), "bash", "-e", "-c", local.Replace(block[1]))
-			if ran++; strings.Contains(block[1], "4318") && c.count() == 0 {
+			ran++
+			if strings.Contains(block[1], "4318") && c.count() == 0 {
 				t.Errorf("%s sent nothing:\n%s", page, block[1])
 			}
 		}

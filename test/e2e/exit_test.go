@@ -24,7 +24,8 @@ func TestThreadsThatOffloadDuringTheExit(t *testing.T) {
 				}}
 				dir := t.TempDir()
 				r := h.Run(t, dir, h.Traced(append([]string{endpointIs + slow.url(t, "http"), "OMPTEL_FLUSH_TIMEOUT=1m", program}, how...)...)...)
-				if h.Contains(t, r.Stderr, "written and exported"); r.Status != 7 || strings.Contains(r.Stderr, "came too late") != (how != nil) {
+				h.Contains(t, r.Stderr, "written and exported")
+				if r.Status != 7 || strings.Contains(r.Stderr, "came too late") != (how != nil) {
 					t.Fatalf("%+v", r)
 				}
 				checkSameAsLater(t, dir, &slow)
@@ -51,10 +52,12 @@ func TestTheParentSaysWhatItsForksDidNotExport(t *testing.T) {
 		_, command, _ := strings.Cut(said, "to send all: omptel ")
 		before := c.count()
 		h.Must(t, dir, endpoint, "sh", "-c", h.Omptel+" "+command)
-		if checkSameAsLater(t, dir, &c); c.count() == before || h.Count(h.SpansOf(t, dir)).Regions != regions {
+		checkSameAsLater(t, dir, &c)
+		if c.count() == before || h.Count(h.SpansOf(t, dir)).Regions != regions {
 			t.Errorf("%q sent %d more spans", command, c.count()-before)
 		}
-		if said = h.Must(t, dir, h.Traced(append([]string{program}, arguments...)...)...).Stderr; !strings.HasSuffix(said, "/omptel-traces\n") {
+		said = h.Must(t, dir, h.Traced(append([]string{program}, arguments...)...)...).Stderr
+		if !strings.HasSuffix(said, "/omptel-traces\n") {
 			t.Errorf("without an endpoint: %s", said)
 		}
 	}

@@ -128,7 +128,8 @@ func TestCollectorTrouble(t *testing.T) {
 	}
 	exportFails := func(t *testing.T, dir, cause string, words ...string) {
 		r := h.Run(t, dir, append(words, h.Omptel, "export", "--timeout", "3s", "omptel-traces")...)
-		if h.Contains(t, r.Stderr, cause); r.Status != 2 {
+		h.Contains(t, r.Stderr, cause)
+		if r.Status != 2 {
 			t.Errorf("export ended with %d", r.Status)
 		}
 	}
@@ -220,7 +221,8 @@ func TestCollectorTrouble(t *testing.T) {
 	t.Run("turned off", func(t *testing.T) {
 		var c collector
 		for _, setting := range []string{"OTEL_SDK_DISABLED=TRUE", "OTEL_TRACES_EXPORTER=none", "OTEL_TRACES_SAMPLER=always_off"} {
-			if run(t, endpointIs+c.url(t, "http"), setting); c.count() > 0 {
+			run(t, endpointIs+c.url(t, "http"), setting)
+			if c.count() > 0 {
 				t.Errorf("%s did not stop export", setting)
 			}
 		}
@@ -241,7 +243,8 @@ func TestCollectorTrouble(t *testing.T) {
 		}}
 		dir := t.TempDir()
 		h.Must(t, dir, h.Traced(heat, "4", "400")...)
-		if exportFails(t, dir, "500 Internal Server Error", endpointIs+c.url(t, "http")); c.count() == 0 {
+		exportFails(t, dir, "500 Internal Server Error", endpointIs+c.url(t, "http"))
+		if c.count() == 0 {
 			t.Error("the later batches were not sent")
 		}
 	})

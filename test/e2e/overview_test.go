@@ -29,7 +29,8 @@ func rowsUnder(t *testing.T, spans []h.Span, prefix string) (rows []h.Span, name
 	micros := func(s h.Span) int { start, _ := times(s); return start / 1000 }
 	slices.SortFunc(rows, func(a, b h.Span) int { return cmp.Compare(micros(a), micros(b)) })
 	for i, s := range rows {
-		if names = append(names, s.Name); i > 0 && micros(s) == micros(rows[i-1]) {
+		names = append(names, s.Name)
+		if i > 0 && micros(s) == micros(rows[i-1]) {
 			t.Errorf("%s and %s have no order", s.Name, rows[i-1].Name)
 		}
 	}

@@ -50,7 +50,8 @@ func checkKeptPart(t *testing.T, dir string, steps int) keptReport {
 	r := h.Decode[keptReport](t, h.Must(t, dir, h.Omptel, "report", "-f", "json", "omptel-traces").Stdout)
 	counts, updated := map[string]int{}, 0
 	for _, site := range r.Sites {
-		if counts[site.Function+" "+site.Kind] = site.Kernels; site.Kind == "update" {
+		counts[site.Function+" "+site.Kind] = site.Kernels
+		if site.Kind == "update" {
 			counts["step update"], updated = site.H2D.Count, site.H2D.Bytes
 		}
 	}
@@ -87,7 +88,8 @@ func TestFullJournalKeepsItsNewestPart(t *testing.T) {
 		t.Errorf("a baseline was made of a part of a run: %+v", gate)
 	}
 	spans := h.SpansOf(t, dir, "--max-spans", "0")
-	if h.CheckTree(t, spans); h.Count(spans) != h.ReportOf(t, dir).Totals {
+	h.CheckTree(t, spans)
+	if h.Count(spans) != h.ReportOf(t, dir).Totals {
 		t.Errorf("the spans have the totals %+v", h.Count(spans))
 	}
 	if !slices.ContainsFunc(spans, func(s h.Span) bool { return s.Kind() == "process" && s.Attributes.Number("omp.dropped_ns") > 0 }) {

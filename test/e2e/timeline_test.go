@@ -127,7 +127,8 @@ func TestTimeline(t *testing.T) {
 	}{{"tooltips", timelineTooltips}, {"wheel", timelineWheel}, {"keys", timelineKeys}, {"highlight", timelineHighlight}, {"leads", timelineLeads}, {"touch", timelineTouch}} {
 		t.Run(part.name, func(t *testing.T) {
 			p := plot{browser, t}
-			if p.Resize(1200, 500); part.name == "touch" {
+			p.Resize(1200, 500)
+			if part.name == "touch" {
 				p.Phone()
 			}
 			p.open(page)
@@ -189,11 +190,13 @@ func timelineHighlight(p plot) {
 		lanes.find((l) => l.track.name == "device 0 kernels").top + 4 - canvas.offsetTop, 1, 1).data)(timeline.plot)`
 	plain := p.Eval(colour)
 	p.ClickAt(p.at("device 0 kernels", 1, 50))
-	if h.Contains(p.t, p.text("timeline-matches"), "2 highlighted"); p.Eval(colour) == plain {
+	h.Contains(p.t, p.text("timeline-matches"), "2 highlighted")
+	if p.Eval(colour) == plain {
 		p.t.Error("another site's kernel is not dimmed")
 	}
 	p.Eval("timeline.highlight(null)")
-	if p.Settle(); p.Eval(colour) != plain || p.text("timeline-matches") != "" {
+	p.Settle()
+	if p.Eval(colour) != plain || p.text("timeline-matches") != "" {
 		p.t.Error("the highlight stays")
 	}
 

@@ -128,7 +128,8 @@ func TestLiveExportOutlastsRefusals(t *testing.T) {
 		p := startPaced(t, dir, endpointIs+live.url(t, "http"), "OMPTEL_FLUSH_TIMEOUT=2m", h.Build(t, "test/e2e/testdata/paced.c"))
 		p.offload(1)
 		h.Eventually(t, "spans while the program runs", func() bool { return live.count() >= 4*6 })
-		if h.Contains(t, p.end(), "trace written and exported"); refused.Load() != 2 {
+		h.Contains(t, p.end(), "trace written and exported")
+		if refused.Load() != 2 {
 			t.Errorf("%d requests were refused", refused.Load())
 		}
 		checkSameAsLater(t, dir, &live)

@@ -148,7 +148,8 @@ func TestWrongPorts(t *testing.T) {
 		}
 		h.Contains(t, h.Must(t, dir, h.Traced(with(heat, "4", "2")...)...).Stderr, "no spans were sent", c.cause)
 		for _, r := range []h.Result{h.Run(t, dir, with(h.Omptel, "export", "omptel-traces")...), h.Run(t, dir, with(h.Omptel, "doctor")...)} {
-			if h.Contains(t, r.Stdout+r.Stderr, c.cause); r.Status == 0 {
+			h.Contains(t, r.Stdout+r.Stderr, c.cause)
+			if r.Status == 0 {
 				t.Errorf("%+v: success with %+v", c, r)
 			}
 		}
@@ -170,7 +171,8 @@ func TestFromAMillionRegionsToTheSlowest(t *testing.T) {
 			omitted += a.Number("omp.spans.omitted")
 		case "process", "segment", "finding":
 		default:
-			if detail++; span.Kind() == "target" && a.Number("omp.duration_ns") > slowest.Attributes.Number("omp.duration_ns") {
+			detail++
+			if span.Kind() == "target" && a.Number("omp.duration_ns") > slowest.Attributes.Number("omp.duration_ns") {
 				slowest = span
 			}
 		}

@@ -227,7 +227,8 @@ func checkLiveQueries(s *server, queries map[string]string, jobs []*steadyJob) {
 		memory := s.take(left, "device memory in use, by rank", "omptel_run_id", "mpi_rank", "omp_device")
 		wrong := values{}
 		between := func(what string, value, least, most float64) {
-			if right[what] = right[what] || value >= least && value <= most; !right[what] {
+			right[what] = right[what] || value >= least && value <= most
+			if !right[what] {
 				wrong[what] = value
 			}
 		}

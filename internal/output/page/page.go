@@ -47,7 +47,8 @@ func Write(w io.Writer, r *profile.Profile, timelines []*timeline.Timeline, view
 	timeline.Pack(timelines)
 	undrawn := ""
 	if len(timelines) < len(r.Processes) {
-		undrawn = fmt.Sprintf("The timeline shows the first %d of %d processes; --rank chooses others.", len(timelines), len(r.Processes))
+		undrawn = fmt.Sprintf("The timeline shows the first %d of %d processes; --rank chooses others.",
+			len(timelines), len(r.Processes))
 	}
 	advice, hidden := r.Advice(view.Findings)
 	var findings []finding
@@ -65,9 +66,11 @@ func Write(w io.Writer, r *profile.Profile, timelines []*timeline.Timeline, view
 		"Shares": shares, "SharesRemark": smaller, "Slowest": r.SlowestRank(), "Ranks": r.Ranks,
 		"Sheets": sheets, "Totals": report.TotalsTable(r).Compact(),
 		// The template comes to the data last, when known has every place that it has asked for.
-		"Data":    map[string]any{"timelines": timelines, "command": command, "source": known},
-		"Style":   template.CSS(joined("page.css", "timeline*.css")),
-		"Scripts": []template.JS{template.JS(joined("timeline?*.js", "timeline.js")), template.JS(joined("page_*.js", "page.js"))},
+		"Data":  map[string]any{"timelines": timelines, "command": command, "source": known},
+		"Style": template.CSS(joined("page.css", "timeline*.css")),
+		"Scripts": []template.JS{
+			template.JS(joined("timeline?*.js", "timeline.js")), template.JS(joined("page_*.js", "page.js")),
+		},
 	})
 }
 
@@ -108,7 +111,9 @@ func compact(s *report.Sheet) sheet {
 		out.Rows = append(out.Rows, report.Row{Subject: row.Subject})
 	}
 	for i, title := range s.Columns {
-		filled := slices.IndexFunc(s.Rows, func(row report.Row) bool { return row.Cells[i].Text != "" || len(row.Cells[i].Sites) > 0 })
+		filled := slices.IndexFunc(s.Rows, func(row report.Row) bool {
+			return row.Cells[i].Text != "" || len(row.Cells[i].Sites) > 0
+		})
 		if filled < 0 {
 			continue
 		}

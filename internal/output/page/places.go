@@ -38,7 +38,8 @@ type place struct {
 	built int64
 }
 
-// places collects the lines that a page mentions, and the source around them. The first ones asked for get theirs first.
+// places collects the lines that a page mentions, and the source around them.
+// The first ones asked for get theirs first.
 type places struct {
 	ByID  map[string]*place         `json:"places"`
 	Files map[string]map[int]string `json:"files"` // lines by path and number
@@ -61,7 +62,8 @@ func newPlaces(stacks [][]*source.Site) *places {
 
 // pragmaOf returns the pragma whose kernel has a lambda's site as its body.
 func pragmaOf(site *source.Site) *source.Site {
-	return &source.Site{Frame: source.Frame{File: site.File, Line: site.Line, Function: site.ShortName()}, Dir: site.Dir, Built: site.Built}
+	frame := source.Frame{File: site.File, Line: site.Line, Function: site.ShortName()}
+	return &source.Site{Frame: frame, Dir: site.Dir, Built: site.Built}
 }
 
 func (p *places) of(site *source.Site) *place {
@@ -72,8 +74,8 @@ func (p *places) of(site *source.Site) *place {
 			at = &source.Site{Frame: *site.Lambda, Dir: site.Dir}
 		}
 		p.add(&place{
-			ID: id, Name: shortName(site.Name()), Whole: at.Function, Where: site.Where(), File: at.File, Path: at.Path(), Line: at.Line,
-			built: cmp.Or(site.Built, p.built[site]),
+			ID: id, Name: shortName(site.Name()), Whole: at.Function, Where: site.Where(),
+			File: at.File, Path: at.Path(), Line: at.Line, built: cmp.Or(site.Built, p.built[site]),
 		})
 		if at != site && site.Line > 0 {
 			p.ByID[id].Pragma = p.of(pragmaOf(site)).ID
@@ -118,7 +120,8 @@ func (p *places) add(at *place) {
 	for n, line := range lines {
 		if _, known := p.Files[at.Path][n]; !known {
 			line = text.Shorten(text.Line(strings.ReplaceAll(text.Valid(line), "\t", "    ")), longestLine)
-			p.Files[at.Path][n], p.bytes = line, p.bytes+len(line)+len(`"1234":"",`)
+			p.Files[at.Path][n] = line
+			p.bytes += len(line) + len(`"1234":"",`)
 		}
 	}
 }
@@ -129,7 +132,8 @@ func (p *places) ids(sites []*source.Site) string {
 	seen := map[*place]bool{}
 	for _, site := range sites {
 		if at := p.of(site); !seen[at] {
-			ids, seen[at] = append(ids, at.ID), true
+			seen[at] = true
+			ids = append(ids, at.ID)
 		}
 	}
 	return strings.Join(ids, " ")
@@ -146,7 +150,8 @@ func shortName(name string) string {
 	if scopes := strings.Split(short, "::"); len(scopes) > 2 {
 		short = strings.Join(scopes[len(scopes)-2:], "::")
 	}
-	if short = text.Shorten(short, longest); isLambda {
+	short = text.Shorten(short, longest)
+	if isLambda {
 		return "lambda in " + short
 	}
 	return short

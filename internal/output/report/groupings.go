@@ -15,8 +15,8 @@ import (
 // GapTable has the top gaps, or with 0 all, and then start-up and exit.
 func GapTable(r *profile.Profile, top int) (t *text.Table, more string) {
 	t = &text.Table{Columns: []text.Column{
-		{Title: "nothing offloaded after"}, {Title: "and before"}, {Title: "count", Right: true, Optional: 1}, {Title: "time", Right: true},
-		{Title: "longest", Right: true, Optional: 3}, {Title: "range", Optional: 2},
+		left("nothing offloaded after", always), left("and before", always), right("count", 1), right("time", always),
+		right("longest", 3), left("range", 2),
 	}}
 	if len(r.Processes) > 1 {
 		t.Columns[3].Title = "summed time"
@@ -26,7 +26,9 @@ func GapTable(r *profile.Profile, top int) (t *text.Table, more string) {
 		if g.GapContext != nil {
 			in = text.Shorten(g.Range, 30)
 		}
-		t.Rows = append(t.Rows, []string{g.After.At.Label(), text.Shorten(g.Before.At.Label(), 40), countCell(g.Count), time, timeCell(g.Longest), in})
+		t.Rows = append(t.Rows, []string{
+			g.After.At.Label(), text.Shorten(g.Before.At.Label(), 40), countCell(g.Count), time, timeCell(g.Longest), in,
+		})
 	}
 	startUp, exit := r.Edges()
 	if startUp > 0 {
@@ -46,16 +48,19 @@ func GapTable(r *profile.Profile, top int) (t *text.Table, more string) {
 func VariableTable(r *profile.Profile, top int) (t *text.Table, more string) {
 	const largest = 3
 	t = &text.Table{Columns: []text.Column{
-		{Title: "variable"}, {Title: "to device", Right: true}, {Title: "from device", Right: true}, {Title: "between", Right: true, Optional: 2},
-		{Title: "at the peak", Right: true}, {Title: "allocs", Right: true, Optional: 3}, {Title: "mapped at", Optional: 1},
+		left("variable", always), right("to device", always), right("from device", always), right("between", 2),
+		right("at the peak", always), right("allocs", 3), left("mapped at", 1),
 	}}
-	bySize := slices.SortedStableFunc(slices.Values(r.Variables), func(a, b *profile.Variable) int { return cmp.Compare(b.PeakBytes, a.PeakBytes) })
+	bySize := slices.SortedStableFunc(slices.Values(r.Variables), func(a, b *profile.Variable) int {
+		return cmp.Compare(b.PeakBytes, a.PeakBytes)
+	})
 	var bytes, unnamed uint64
 	for i, v := range r.Variables {
 		if top > 0 && i >= top && (v.PeakBytes == 0 || !slices.Contains(profile.Top(bySize, largest), v)) {
 			continue
 		}
-		if bytes += v.Copied() + v.PeakBytes; v.Name == "" && v.At.Routine == "" {
+		bytes += v.Copied() + v.PeakBytes
+		if v.Name == "" && v.At.Routine == "" {
 			unnamed += v.Copied() + v.PeakBytes
 		}
 		t.Rows = append(t.Rows, []string{
@@ -65,7 +70,8 @@ func VariableTable(r *profile.Profile, top int) (t *text.Table, more string) {
 	}
 	more = moreRows(len(r.Variables), len(t.Rows), "more variable")
 	if unnamed > bytes/100 { // less is the compiler's own, such as Fortran's descriptors
-		more = strings.TrimSpace(more + " Names need a build with -g, and omptel run, which records them; small firstprivate data and descriptors have none even so.")
+		more = strings.TrimSpace(more + " Names need a build with -g, and omptel run, which records them; " +
+			"small firstprivate data and descriptors have none even so.")
 	}
 	return t, more
 }
@@ -73,8 +79,8 @@ func VariableTable(r *profile.Profile, top int) (t *text.Table, more string) {
 // RankTable has the slowest ranks, or with 0 all. It is empty unless there are several.
 func RankTable(r *profile.Profile, top int) (t *text.Table, more string) {
 	t = &text.Table{Columns: slices.Concat([]text.Column{
-		{Title: "rank"}, {Title: "host", Optional: 4}, {Title: "wall time", Right: true}, {Title: "in regions", Right: true},
-	}, workColumns, []text.Column{{Title: "peak memory", Right: true, Optional: 1}})}
+		left("rank", always), left("host", 4), right("wall time", always), right("in regions", always),
+	}, workColumns, []text.Column{right("peak memory", 1)})}
 	if len(r.Ranks) < 2 {
 		return t, ""
 	}
@@ -84,7 +90,8 @@ func RankTable(r *profile.Profile, top int) (t *text.Table, more string) {
 		if severalHosts {
 			host = text.Shorten(rank.Host, 24)
 		}
-		cells := []string{strconv.Itoa(rank.Rank), host, timeCell(rank.Duration), boundCell(rank.InRegions, rank.EndedAtEnqueue > 0)}
+		inRegions := boundCell(rank.InRegions, rank.EndedAtEnqueue > 0)
+		cells := []string{strconv.Itoa(rank.Rank), host, timeCell(rank.Duration), inRegions}
 		t.Rows = append(t.Rows, slices.Concat(cells, workCells(&rank.Tallies), []string{bytesCell(rank.PeakBytes)}))
 	}
 	return t, moreRows(len(r.Ranks), top, "faster rank")
@@ -93,11 +100,13 @@ func RankTable(r *profile.Profile, top int) (t *text.Table, more string) {
 // deviceTable shows those with the highest peaks.
 func deviceTable(r *profile.Profile, top int) (t *text.Table, more string) {
 	t = &text.Table{Columns: []text.Column{
-		{Title: "device"}, {Title: "busy", Right: true}, {Title: "idle", Right: true, Optional: 1},
-		{Title: "longest gap", Right: true, Optional: 4}, {Title: "overlap", Right: true, Optional: 3},
-		{Title: "peak memory", Right: true}, {Title: "largest part", Optional: 2},
+		left("device", always), right("busy", always), right("idle", 1),
+		right("longest gap", 4), right("overlap", 3),
+		right("peak memory", always), left("largest part", 2),
 	}}
-	devices := slices.SortedStableFunc(slices.Values(r.Devices), func(a, b *profile.Device) int { return cmp.Compare(b.PeakBytes, a.PeakBytes) })
+	devices := slices.SortedStableFunc(slices.Values(r.Devices), func(a, b *profile.Device) int {
+		return cmp.Compare(b.PeakBytes, a.PeakBytes)
+	})
 	for _, d := range profile.Top(devices, top) {
 		name, holder := fmt.Sprintf("%d %s", d.Device, d.Type), ""
 		if r.IsOneJob() && len(r.Processes) == len(r.Ranks) {

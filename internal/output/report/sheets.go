@@ -72,17 +72,24 @@ func Sheets(r *profile.Profile, top int) []*Sheet {
 	if r.MatchesNothing() {
 		return nil
 	}
-	all := []*Sheet{siteSheet(r, top), rankSheet(r, top), callerSheet(r, top), rangeSheet(r, top), gapSheet(r, top), variableSheet(r, top), deviceSheet(r)}
+	all := []*Sheet{
+		siteSheet(r, top), rankSheet(r, top), callerSheet(r, top), rangeSheet(r, top), gapSheet(r, top),
+		variableSheet(r, top), deviceSheet(r),
+	}
 	return slices.DeleteFunc(all, func(s *Sheet) bool { return len(s.Rows) == 0 })
 }
 
 func siteSheet(r *profile.Profile, top int) *Sheet {
-	sheet := &Sheet{Name: "Sites", SortedBy: "time", More: moreRows(len(r.Sites), top, "more site"), Columns: slices.Concat(
-		[]string{"site", "time", "count", "kind", "slowest", "kernel time", "waiting"}, copyTitles, []string{"bandwidth", "max/mean"})}
+	sheet := &Sheet{Name: "Sites", SortedBy: "time", More: moreRows(len(r.Sites), top, "more site")}
+	sheet.Columns = slices.Concat(
+		[]string{"site", "time", "count", "kind", "slowest", "kernel time", "waiting"},
+		copyTitles, []string{"bandwidth", "max/mean"})
 	for _, s := range profile.Top(r.Sites, top) {
-		sheet.add(s.Subject(),
-			[]Cell{places(s.At), bound(s.Time, s.LowerBound), count(s.Count), {Text: s.Kind}, duration(s.Slowest), kernelTime(s.Row.Kernels), duration(s.Waited)},
-			copyCells(&s.Row.Work), []Cell{figure(bandwidthCell(s.Row.Copies()), s.Row.Copies().Bandwidth()), imbalanceCell(s.Imbalance)})
+		bandwidth := figure(bandwidthCell(s.Row.Copies()), s.Row.Copies().Bandwidth())
+		sheet.add(s.Subject(), []Cell{
+			places(s.At), bound(s.Time, s.LowerBound), count(s.Count), {Text: s.Kind},
+			duration(s.Slowest), kernelTime(s.Row.Kernels), duration(s.Waited),
+		}, copyCells(&s.Row.Work), []Cell{bandwidth, imbalanceCell(s.Imbalance)})
 	}
 	return sheet
 }
@@ -101,7 +108,8 @@ func callerSheet(r *profile.Profile, top int) *Sheet {
 			callers.Text = "…"
 		}
 		sheet.add(subject, []Cell{
-			places(c.At), bound(c.Time, c.Row.IsLowerBound()), count(c.Count), callers, {Text: c.Kind}, kernelTime(c.Row.Kernels), size(c.Row.Copies().Bytes),
+			places(c.At), bound(c.Time, c.Row.IsLowerBound()), count(c.Count), callers, {Text: c.Kind},
+			kernelTime(c.Row.Kernels), size(c.Row.Copies().Bytes),
 		})
 	}
 	return sheet
@@ -112,8 +120,8 @@ func rangeSheet(r *profile.Profile, top int) *Sheet {
 		Columns: append([]string{"range", "count", "time", "in regions", "kernels", "kernel time"}, copyTitles...)}
 	for _, e := range profile.Top(r.Ranges, top) {
 		sheet.add(profile.Subject{Range: e.Path}, []Cell{
-			{Text: cmp.Or(e.Path, "(no name)")}, count(e.Count), bound(e.Time, e.Unfinished), bound(e.RegionTime, e.EndedAtEnqueue > 0),
-			count(e.Kernels), kernelTime(e.Tallies.Kernels),
+			{Text: cmp.Or(e.Path, "(no name)")}, count(e.Count), bound(e.Time, e.Unfinished),
+			bound(e.RegionTime, e.EndedAtEnqueue > 0), count(e.Kernels), kernelTime(e.Tallies.Kernels),
 		}, copyCells(&e.Tallies))
 	}
 	return sheet
@@ -124,7 +132,10 @@ func gapSheet(r *profile.Profile, top int) *Sheet {
 		Columns: []string{"nothing offloaded after", "and before", "count", "time", "longest", "range"}}
 	for _, g := range profile.Top(r.Gaps, top) {
 		in := cmp.Or(g.GapContext, new(profile.GapContext)).Range
-		sheet.add(g.Subject(), []Cell{places(g.After.At), places(g.Before.At), count(g.Count), atMost(g.Time, g.UpperBound), duration(g.Longest), {Text: in}})
+		sheet.add(g.Subject(), []Cell{
+			places(g.After.At), places(g.Before.At), count(g.Count), atMost(g.Time, g.UpperBound), duration(g.Longest),
+			{Text: in},
+		})
 	}
 	return sheet
 }
@@ -144,7 +155,8 @@ func variableSheet(r *profile.Profile, top int) *Sheet {
 }
 
 func deviceSheet(r *profile.Profile) *Sheet {
-	sheet := &Sheet{Name: "Devices", Columns: []string{"device", "busy", "idle", "longest gap", "overlap", "peak memory", "largest part"}}
+	sheet := &Sheet{Name: "Devices",
+		Columns: []string{"device", "busy", "idle", "longest gap", "overlap", "peak memory", "largest part"}}
 	for _, d := range r.Devices {
 		name, holder, times := fmt.Sprintf("%d %s", d.Device, d.Type), Cell{}, make([]Cell, 4)
 		if len(r.Processes) > 1 {
@@ -154,7 +166,10 @@ func deviceSheet(r *profile.Profile) *Sheet {
 			holder = places(d.PeakSites[0].At)
 		}
 		if u := d.Usage; u != nil {
-			times = []Cell{bound(u.Busy, u.Incomplete), atMost(u.Idle, u.Incomplete), atMost(u.LongestGap, u.Incomplete), bound(u.Overlap, u.Incomplete)}
+			times = []Cell{
+				bound(u.Busy, u.Incomplete), atMost(u.Idle, u.Incomplete),
+				atMost(u.LongestGap, u.Incomplete), bound(u.Overlap, u.Incomplete),
+			}
 		}
 		if d.IdleUpperBound {
 			times[1], times[2] = Cell{}, Cell{}
@@ -165,15 +180,17 @@ func deviceSheet(r *profile.Profile) *Sheet {
 }
 
 func rankSheet(r *profile.Profile, top int) *Sheet {
-	sheet := &Sheet{Name: "Ranks", SortedBy: "in regions", More: strings.TrimSpace(r.SlowestRank() + " " + moreRows(len(r.Ranks), top, "faster rank")),
-		Columns: slices.Concat([]string{"rank", "host", "wall time", "in regions", "kernels", "kernel time"}, copyTitles, []string{"peak memory"})}
+	sheet := &Sheet{Name: "Ranks", SortedBy: "in regions"}
+	sheet.More = strings.TrimSpace(r.SlowestRank() + " " + moreRows(len(r.Ranks), top, "faster rank"))
+	sheet.Columns = slices.Concat(
+		[]string{"rank", "host", "wall time", "in regions", "kernels", "kernel time"}, copyTitles, []string{"peak memory"})
 	if len(r.Ranks) < 2 {
 		return sheet
 	}
 	for _, rank := range profile.Top(r.Ranks, top) {
 		sheet.add(profile.Subject{}, []Cell{
-			{Text: fmt.Sprint(rank.Rank)}, {Text: rank.Host}, duration(rank.Duration), bound(rank.InRegions, rank.EndedAtEnqueue > 0),
-			count(rank.Kernels), kernelTime(rank.Tallies.Kernels),
+			{Text: fmt.Sprint(rank.Rank)}, {Text: rank.Host}, duration(rank.Duration),
+			bound(rank.InRegions, rank.EndedAtEnqueue > 0), count(rank.Kernels), kernelTime(rank.Tallies.Kernels),
 		}, copyCells(&rank.Tallies), []Cell{size(rank.PeakBytes)})
 	}
 	return sheet

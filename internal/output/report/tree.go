@@ -28,7 +28,8 @@ func (n *node[V]) child(identity any, label string, shown bool) *node[V] {
 			n.index = map[any]*node[V]{}
 		}
 		c = &node[V]{label: label}
-		n.index[identity], n.children = c, append(n.children, c)
+		n.index[identity] = c
+		n.children = append(n.children, c)
 	}
 	c.shown = c.shown || shown
 	return c
@@ -72,9 +73,11 @@ func CallerTable(r *profile.Profile, top int) (t *text.Table, more string) {
 		}
 		descend([2]any{c.At.Identity(), c.Kind}, c.At.Label()+" ("+c.Kind+")")
 	}
-	t = &text.Table{Columns: slices.Concat([]text.Column{{Title: "caller"}, {Title: "count", Right: true, Optional: 2}, {Title: "time", Right: true}}, workColumns)}
+	columns := []text.Column{left("caller", always), right("count", 2), right("time", always)}
+	t = &text.Table{Columns: append(columns, workColumns...)}
 	root.walk((*totals.Row).Time, func(label string, row *totals.Row) {
-		t.Rows = append(t.Rows, append([]string{label, countCell(row.Own.Count), boundCell(row.Time(), row.IsLowerBound())}, workCells(&row.Work)...))
+		cells := []string{label, countCell(row.Own.Count), boundCell(row.Time(), row.IsLowerBound())}
+		t.Rows = append(t.Rows, append(cells, workCells(&row.Work)...))
 	})
 	more = moreRows(len(r.Callers), top, "more path")
 	if len(r.Callers) > 0 && !slices.ContainsFunc(r.Callers, func(c *profile.Caller) bool { return len(c.Stack) > 0 }) {
@@ -99,11 +102,12 @@ func RangeTable(r *profile.Profile, top int) (t *text.Table, more string) {
 		place(entry)
 	}
 	t = &text.Table{Columns: slices.Concat([]text.Column{
-		{Title: "range"}, {Title: "count", Right: true, Optional: 2}, {Title: "time", Right: true}, {Title: "in regions", Right: true},
+		left("range", always), right("count", 2), right("time", always), right("in regions", always),
 	}, workColumns)}
 	root.walk(func(entry **profile.Range) int64 { return (*entry).Time }, func(label string, entry **profile.Range) {
 		e := *entry
-		cells := []string{label, countCell(e.Count), boundCell(e.Time, e.Unfinished), boundCell(e.RegionTime, e.EndedAtEnqueue > 0)}
+		inRegions := boundCell(e.RegionTime, e.EndedAtEnqueue > 0)
+		cells := []string{label, countCell(e.Count), boundCell(e.Time, e.Unfinished), inRegions}
 		t.Rows = append(t.Rows, append(cells, workCells(&e.Tallies)...))
 	})
 	if len(r.Ranges) == 0 {
