@@ -1,5 +1,5 @@
 // Package baseline reduces a run to what repeats from one run to the next, and
-// reads and writes that as a file for committing. It imports model and analysis.
+// reads and writes that as a file for committing. It imports match, and the layers up to analysis.
 package baseline
 
 import (

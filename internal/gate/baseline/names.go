@@ -69,7 +69,7 @@ func (n *names) rooted(path, given string) string {
 }
 
 func (n *names) place(frame source.Frame, dir string) Place {
-	place := Place{frame.File, frame.Function, frame.Line}
+	place := Place{File: frame.File, Function: frame.Function, Line: frame.Line}
 	if path := filepath.Clean(frame.PathIn(dir)); filepath.IsAbs(path) {
 		place.File = cmp.Or(n.rooted(path, frame.File), relative(path, n.shared), filepath.Base(path))
 	}
@@ -91,7 +91,7 @@ func (n *names) site(at *source.Site, kind model.Kind, program string) *Site {
 			s.Source = source.StatementText(pragma)
 		}
 		if pragma.Lambda != nil {
-			s.Lambda = &Lambda{n.place(*pragma.Lambda, pragma.Dir), source.LambdaText(pragma)}
+			s.Lambda = &Lambda{Place: n.place(*pragma.Lambda, pragma.Dir), Source: source.LambdaText(pragma)}
 		}
 		if at != pragma {
 			s.Caller = new(n.place(at.Frame, at.Dir))

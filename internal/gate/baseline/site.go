@@ -6,21 +6,15 @@ import (
 	"maps"
 	"strings"
 
+	"omptel/internal/match"
 	"omptel/internal/source"
 )
 
 // Place is a line of the source, named alike in every checkout.
-type Place struct {
-	File     string `json:"file"`
-	Function string `json:"function"`
-	Line     int    `json:"line"`
-}
+type Place = match.Place
 
-// Lambda is where the lambda stands that a kernel's template was given. Its Function is the one that holds it.
-type Lambda struct {
-	Place
-	Source string `json:"source,omitempty"` // a hash of its text, if that could be read
-}
+// Lambda is where the lambda stands that a kernel's template was given.
+type Lambda = match.Lambda
 
 // Site is a construct, as one lambda and one caller use it.
 type Site struct {
@@ -59,18 +53,21 @@ type Site struct {
 }
 
 // Own is the place of the pragma, or of the call of a memory routine.
-func (s *Site) Own() Place { return Place{s.File, s.Function, s.Line} }
+func (s *Site) Own() Place { return Place{File: s.File, Function: s.Function, Line: s.Line} }
 
-// Blamed is the place that a commit edits to change the site's work: the caller, else the lambda, else its own.
-func (s *Site) Blamed() Place {
-	switch {
-	case s.Caller != nil:
-		return *s.Caller
-	case s.Lambda != nil && s.Lambda.Line > 0:
-		return s.Lambda.Place
+// Location is where the site stands in the source.
+func (s *Site) Location() match.Location {
+	return match.Location{
+		Own:          s.Own(),
+		Source:       s.Source,
+		Lambda:       s.Lambda,
+		Caller:       s.Caller,
+		CallerSource: s.CallerSource,
 	}
-	return s.Own()
 }
+
+// Blamed is the place that a commit edits to change the site's work.
+func (s *Site) Blamed() Place { return s.Location().Blamed() }
 
 // Label is the function and the line that are blamed.
 func (s *Site) Label() string {
@@ -88,17 +85,12 @@ func (s *Site) Label() string {
 	return cmp.Or(strings.TrimSpace(name+" "+place), "an unknown site")
 }
 
-// ComparePlaces orders by file and line.
-func ComparePlaces(a, b Place) int {
-	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Function, b.Function))
-}
-
 // CompareSites is the order of the file.
 func CompareSites(a, b *Site) int {
-	if order := ComparePlaces(a.Blamed(), b.Blamed()); order != 0 {
+	if order := a.Blamed().Compare(b.Blamed()); order != 0 {
 		return order
 	}
-	return cmp.Or(ComparePlaces(a.Own(), b.Own()), cmp.Compare(a.Kind, b.Kind), ComparePlaces(a.Key().lambda, b.Key().lambda))
+	return cmp.Or(a.Own().Compare(b.Own()), cmp.Compare(a.Kind, b.Kind), a.Key().lambda.Compare(b.Key().lambda))
 }
 
 func (s *Site) markScheduled() {

@@ -1,8 +1,7 @@
-// Package compare judges one baseline against another. It imports baseline,
-// model, source and text.
+// Package compare judges one baseline against another. It imports baseline, match, model, source and text.
 //
-// Lines move with every edit, so match.go first pairs the sites of the two sides. kernels.go then says what
-// became of each kernel, and judge.go sorts each count's changes into moves, regressions and improvements.
+// Lines move with every edit, so the sites of the two sides are first paired by package match. kernels.go then says
+// what became of each kernel, and judge.go sorts each count's changes into moves, regressions and improvements.
 package compare
 
 import (
@@ -83,7 +82,8 @@ func (v *verdict) compare(whole runs, base, next *baseline.Baseline, config *Con
 		c.judge(metric)
 	}
 	for _, p := range c.pairs {
-		if v.compared[p.key()] = true; p.base != nil && p.next != nil && !samePlace(p.base, p.next) {
+		v.compared[p.key()] = true
+		if p.moved() {
 			c.change(&c.Moved, p.next, reasonMoved).Message = "was " + p.base.Label()
 		}
 	}
@@ -100,7 +100,7 @@ func (v *verdict) compare(whole runs, base, next *baseline.Baseline, config *Con
 // pairSites leaves the sites whose kernel fell back to the host alone, so that no other is taken for them.
 func (c *comparison) pairSites(fellBack []*baseline.Site) {
 	rest := slices.DeleteFunc(slices.Clone(c.base.Sites), func(s *baseline.Site) bool { return c.fates[s] == onHost })
-	all := slices.DeleteFunc(match(rest, c.next.Sites), func(p pair) bool { return isLoad(p, c.base, c.next) })
+	all := slices.DeleteFunc(pairUp(rest, c.next.Sites), func(p pair) bool { return isLoad(p, c.base, c.next) })
 	alignDeviceCopies(all, c.next)
 	for _, s := range fellBack {
 		all = append(all, pair{base: s})

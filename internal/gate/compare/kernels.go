@@ -26,11 +26,11 @@ func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fe
 	before, now := kernelsOf(base.Sites, detail), kernelsOf(next.Sites, detail)
 	idleBefore, idleNow := baseline.SitesWithout(whole.base.UnlaunchedIn(base), detail), baseline.SitesWithout(whole.next.UnlaunchedIn(next), detail)
 	noneRan := c.checkOffloading(before, now)
-	filesNow := groupBy(slices.Concat(now, idleNow), ownFile)
+	filesNow := filesOf(slices.Concat(now, idleNow), func(s *baseline.Site) string { return s.File })
 	idleBefore, idleNow = nearby(idleBefore, idleNow, before, now)
 
 	fates := map[baseline.Key]fate{} // without those that still run
-	for _, p := range c.weighNewcomers(match(sorted(before, idleBefore), sorted(now, idleNow))) {
+	for _, p := range c.weighNewcomers(pairUp(sorted(before, idleBefore), sorted(now, idleNow))) {
 		var f fate
 		switch {
 		case value(p.base, baseline.Kernels) == 0:
@@ -46,7 +46,7 @@ func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fe
 			f = onHost
 		case !next.KernelsKnown, p.base.Library != "" && !slices.Contains(next.Libraries, p.base.Library):
 			f = untold
-		case whole.base.Schema == 1 && filesNow[p.base.File] == nil: // it may be in a library that was not read
+		case whole.base.Schema == 1 && !filesNow[p.base.File]: // it may be in a library that was not read
 			f = untold
 		default:
 			f = removed
@@ -75,7 +75,10 @@ func (c *comparison) weighNewcomers(pairs []pair) []pair {
 	inDoubt := map[baseline.Place]bool{} // the functions with a pair of kernels that their text does not confirm
 	function := func(s *baseline.Site) baseline.Place { return baseline.Place{Function: s.Blamed().Function} }
 	for i, p := range pairs {
-		if value(p.base, baseline.Kernels) == 0 || value(p.next, baseline.Kernels) == 0 || ownSource(p.base) != "" && ownSource(p.base) == ownSource(p.next) {
+		if value(p.base, baseline.Kernels) == 0 || value(p.next, baseline.Kernels) == 0 {
+			continue
+		}
+		if body := p.base.Location().Body(); body != "" && body == p.next.Location().Body() {
 			continue
 		}
 		inDoubt[function(p.next)] = true
@@ -108,8 +111,6 @@ func (c *comparison) weighNewcomers(pairs []pair) []pair {
 	return pairs
 }
 
-func ownFile(s *baseline.Site) string { return s.File }
-
 func kernelsOf(sites []*baseline.Site, without baseline.Detail) []*baseline.Site {
 	return slices.DeleteFunc(slices.Clone(baseline.SitesWithout(sites, without)), func(s *baseline.Site) bool { return s.Work[baseline.Kernels] == 0 })
 }
@@ -124,11 +125,21 @@ func sorted(lists ...[]*baseline.Site) []*baseline.Site {
 // in which nothing ran. Each test of a large library would match them all again.
 func nearby(idleBefore, idleNow, before, now []*baseline.Site) (base, next []*baseline.Site) {
 	file := func(s *baseline.Site) string { return s.Blamed().File }
-	inBase, inNext, used := groupBy(idleBefore, file), groupBy(idleNow, file), groupBy(slices.Concat(before, now), file)
+	inBase := filesOf(idleBefore, file)
+	inNext := filesOf(idleNow, file)
+	used := filesOf(slices.Concat(before, now), file)
 	unrelated := func(s *baseline.Site) bool {
-		return file(s) != "" && used[file(s)] == nil && inBase[file(s)] != nil && inNext[file(s)] != nil
+		return file(s) != "" && !used[file(s)] && inBase[file(s)] && inNext[file(s)]
 	}
 	return slices.DeleteFunc(slices.Clone(idleBefore), unrelated), slices.DeleteFunc(slices.Clone(idleNow), unrelated)
+}
+
+func filesOf(sites []*baseline.Site, file func(*baseline.Site) string) map[string]bool {
+	files := map[string]bool{}
+	for _, s := range sites {
+		files[file(s)] = true
+	}
+	return files
 }
 
 // checkOffloading reports whether all kernels have left the device. That is one regression, whatever the reason.

@@ -31,50 +31,42 @@ func asDirect(staged, direct *baseline.Site) *baseline.Site {
 	site := *staged
 	site.Work = maps.Clone(staged.Work)
 	for _, m := range []struct{ out, in, across baseline.Metric }{
-		{baseline.D2HCopies, baseline.H2DCopies, baseline.D2DCopies}, {baseline.D2HBytes, baseline.H2DBytes, baseline.D2DBytes},
+		{baseline.D2HCopies, baseline.H2DCopies, baseline.D2DCopies},
+		{baseline.D2HBytes, baseline.H2DBytes, baseline.D2DBytes},
 	} {
 		out, in := site.Work[m.out], site.Work[m.in]
 		surplus := min(out-min(out, direct.Work[m.out]), in-min(in, direct.Work[m.in]))
 		n := max(min(out, in, direct.Work[m.across]), surplus)
-		site.Work[m.out], site.Work[m.in], site.Work[m.across] = out-n, in-n, n
+		site.Work[m.out] = out - n
+		site.Work[m.in] = in - n
+		site.Work[m.across] = n
 	}
 	return &site
 }
 
-// countThroughHost is a site's count, had each copy between devices been two.
-func countThroughHost(s *baseline.Site) uint64 { return s.Count + s.Work[baseline.D2DCopies] }
-
-// throughHost is a site's value of a metric, had each copy between devices been two.
-func throughHost(s *baseline.Site, m baseline.Metric) uint64 {
-	switch m {
-	case baseline.H2DCopies, baseline.D2HCopies:
-		return s.Work[m] + s.Work[baseline.D2DCopies]
-	case baseline.H2DBytes, baseline.D2HBytes:
-		return s.Work[m] + s.Work[baseline.D2DBytes]
-	case baseline.D2DCopies, baseline.D2DBytes:
-		return 0
-	}
-	return s.Work[m]
-}
-
-// isLoad reports whether a site that only one side has shows just the runtime setting
-// up an image. Files of format 1 may charge those few bytes to the line that first needed
-// the image, beside that line's own site.
+// isLoad reports whether a site that only one side has shows just the runtime setting up an image.
+// It guesses by sizes, and so only for a file of format 1, which may charge those few bytes to the
+// line that first needed the image, beside that line's own site.
 func isLoad(p pair, base, next *baseline.Baseline) bool {
 	const fewBytes = 64
 	s, in := p.base, base
 	if s == nil {
 		s, in = p.next, next
 	}
-	if p.base != nil && p.next != nil || in.Schema != 1 || in.Observed || s.Kind != model.Copy.String() && s.Kind != model.Alloc.String() {
+	onBothSides := p.base != nil && p.next != nil
+	isMemoryRoutine := s.Kind == model.Copy.String() || s.Kind == model.Alloc.String()
+	if onBothSides || in.Schema != 1 || in.Observed || !isMemoryRoutine {
 		return false
 	}
-	return s.Work[baseline.H2DBytes]+s.Work[baseline.D2HBytes]+s.Work[baseline.AllocBytes] <= fewBytes*s.Count && sharesItsLine(in, s)
+	bytes := s.Work[baseline.H2DBytes] + s.Work[baseline.D2HBytes] + s.Work[baseline.AllocBytes]
+	return bytes <= fewBytes*s.Count && sharesItsLine(in, s)
 }
 
-// sharesItsLine reports whether a site of another kind has the same place. The sites are sorted, so those lie together.
+// sharesItsLine reports whether a site of another kind has the same place.
+// The sites are sorted, so those lie together.
 func sharesItsLine(b *baseline.Baseline, s *baseline.Site) bool {
-	first, _ := slices.BinarySearchFunc(b.Sites, &baseline.Site{File: s.File, Function: s.Function, Line: s.Line}, baseline.CompareSites)
+	place := &baseline.Site{File: s.File, Function: s.Function, Line: s.Line}
+	first, _ := slices.BinarySearchFunc(b.Sites, place, baseline.CompareSites)
 	for _, other := range b.Sites[first:] {
 		if other.Own() != s.Own() {
 			break

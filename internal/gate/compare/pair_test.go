@@ -8,6 +8,23 @@ import (
 	"omptel/internal/gate/baseline"
 )
 
+// kernelAt is a kernel of f in a.c that copies some bytes.
+func kernelAt(line int, bytes uint64) *baseline.Site {
+	work := baseline.Counts{baseline.Kernels: 1, baseline.H2DBytes: bytes}
+	return &baseline.Site{File: "a.c", Function: "f", Line: line, Kind: "target", Count: 1, Work: work}
+}
+
+func placed(file, function string, s *baseline.Site) *baseline.Site {
+	s.File, s.Function = file, function
+	return s
+}
+
+func callAt(wrapper string, line int, bytes uint64) *baseline.Site {
+	s := placed("layer.h", wrapper, kernelAt(5, bytes))
+	s.Caller = &baseline.Place{File: "a.c", Function: "f", Line: line}
+	return s
+}
+
 // programOf has a site of equal work on each line, for each word of the form function.text.
 // A suffix makes it a kernel that never ran (-), a serial one (1), an update (^) or a wrapper's call (>).
 func programOf(words string) *baseline.Baseline {
@@ -49,14 +66,6 @@ func TestTextTellsSitesOfEqualWorkApart(t *testing.T) {
 	} {
 		if got := fmt.Sprint(reasons(Compare(programOf(c.base), programOf(c.next), &Config{}).Regressions)); got != c.worse {
 			t.Errorf("%s: got %s, want %s", name, got, c.worse)
-		}
-	}
-}
-
-func TestThePlaceOutweighsTextElsewhere(t *testing.T) {
-	for _, c := range [][2]string{{"f.a^ g.b^", "f.b^ g.a^"}, {"f.a g.b", "f.b g.a"}, {"f. f.", "f.a f.b"}, {"f.a f.b", "f. f."}} {
-		if got := pairedLines(programOf(c[0]).Sites, programOf(c[1]).Sites); got != "1>1 2>2" {
-			t.Errorf("%q: got %s", c, got)
 		}
 	}
 }

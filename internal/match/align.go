@@ -1,4 +1,4 @@
-package compare
+package match
 
 import (
 	"hash/maphash"
@@ -31,12 +31,15 @@ type fingerprint func(list []*entry, i int) uint64
 var seed = maphash.MakeSeed()
 
 // fingerprints are tried in turn: a site's work, the work and the spacing of several sites, and their spacing alone.
-var fingerprints = []fingerprint{workOf, ofRun(workOf), ofRun(func(list []*entry, i int) uint64 { return maphash.String(seed, list[i].site.Kind) })}
+var fingerprints = []fingerprint{workOf, ofRun(workOf), ofRun(kindOf)}
+
+func kindOf(list []*entry, i int) uint64 { return maphash.String(seed, list[i].site.Kind) }
 
 func workOf(list []*entry, i int) uint64 {
 	return maphash.Comparable(seed, list[i].work) ^ maphash.Comparable(seed, list[i].route)
 }
 
+// ofRun sums up an entry together with those that follow it, and the lines between them.
 func ofRun(each fingerprint) fingerprint {
 	return func(list []*entry, i int) uint64 {
 		var run [runLength][2]uint64
@@ -56,11 +59,15 @@ func (a aligner) align(base, next []*entry, prints []fingerprint) {
 	case len(prints) == 0:
 		a.search(base, next, bandWidth)
 	default:
-		anchors := slices.DeleteFunc(uniqueOnBothSides(base, next, prints[0]), func(at position) bool { return a.likeness(base[at.base], next[at.next]) == 0 })
+		anchors := slices.DeleteFunc(uniqueOnBothSides(base, next, prints[0]), func(at position) bool {
+			return a.likeness(base[at.base], next[at.next]) == 0
+		})
 		var from position
 		for _, at := range confirmed(longestRising(anchors), position{len(base), len(next)}) {
 			a.join(base[at.base], next[at.next])
-			aligner{a.likeness, a.join, base[at.base]}.align(base[from.base:at.base], next[from.next:at.next], prints[1:])
+			above := a
+			above.below = base[at.base]
+			above.align(base[from.base:at.base], next[from.next:at.next], prints[1:])
 			from = position{at.base + 1, at.next + 1}
 		}
 		a.align(base[from.base:], next[from.next:], prints[1:])
@@ -113,7 +120,8 @@ func longestRising(all []position) []position {
 	}
 	chain := make([]position, len(ends))
 	for n := len(ends) - 1; n >= 0; n-- {
-		if chain[n] = all[ends[n]]; n > 0 {
+		chain[n] = all[ends[n]]
+		if n > 0 {
 			ends[n-1] = before[ends[n]]
 		}
 	}
@@ -140,23 +148,62 @@ type chain struct {
 	score      float64
 }
 
+// chains are the alignments that one search has tried. The first is the empty one.
+type chains struct {
+	base, next []*entry
+	all        []chain
+	startShift int // how the lines above the lists have moved
+}
+
+// shift is how many lines the last pair of a chain has moved.
+func (cs *chains) shift(c chain) int {
+	if c.base < 0 {
+		return cs.startShift
+	}
+	return cs.next[c.next].place.Line - cs.base[c.base].place.Line
+}
+
+// extend adds the best chain that ends in base[i] and next[j], and returns its index.
+// Lines count by how they moved since the pair before, so the best chain so far is not the only candidate.
+func (cs *chains) extend(i, j int, likeness float64, candidates [4]int32) int32 {
+	c := chain{base: int32(i), next: int32(j)}
+	for _, before := range candidates {
+		last := cs.all[before]
+		added := int(c.next-last.next) - int(c.base-last.base)
+		bonus := lineBonus(cs.shift(c), cs.shift(last), added, before == 0)
+		if total := last.score + likeness + min(1, likeness)*bonus; total > c.score {
+			c.score = total
+			c.before = before
+		}
+	}
+	cs.all = append(cs.all, c)
+	return int32(len(cs.all) - 1)
+}
+
+// bestAbove returns the chain that beats winner once the anchor below the lists has its say, or else winner.
+func (cs *chains) bestAbove(anchor *entry, winner chain) chain {
+	for _, c := range cs.all[1:] {
+		added := len(cs.next) - int(c.next) - (len(cs.base) - int(c.base))
+		c.score += lineBonus(anchor.shift(), cs.shift(c), added, false)
+		if c.score > winner.score {
+			winner = c
+		}
+	}
+	return winner
+}
+
 // search joins the best alignment among those that stay within width of the diagonal.
 func (a aligner) search(base, next []*entry, width int) {
-	chains := make([]chain, 1, 1+len(base)*min(len(next), 2*width)+len(next))
-	chains[0] = chain{base: -1, next: -1} // the empty one
-	start := base[0].shiftAbove()
-	shift := func(c chain) int {
-		if c.base < 0 {
-			return start
-		}
-		return next[c.next].place.Line - base[c.base].place.Line
-	}
+	cs := chains{base: base, next: next, startShift: base[0].shiftAbove()}
+	cs.all = make([]chain, 1, 1+len(base)*min(len(next), 2*width)+len(next))
+	cs.all[0] = chain{base: -1, next: -1}
 	// best[j] is the best chain within next[:j] and the rows so far. ending[r][j] ends in next[j-1], r rows up.
 	best := make([]int32, len(next)+1)
 	ending := [3][]int32{slices.Clone(best), slices.Clone(best), slices.Clone(best)}
 	filled := 0
 	for i, b := range base {
-		low, high := max(0, i*len(next)/len(base)-width), min(len(next), (i+1)*len(next)/len(base)+width)
+		low := max(0, i*len(next)/len(base)-width)
+		high := min(len(next), (i+1)*len(next)/len(base)+width)
 		for ; filled < high; filled++ {
 			best[filled+1] = best[filled]
 		}
@@ -165,35 +212,22 @@ func (a aligner) search(base, next []*entry, width int) {
 		for j := low; j < high; j++ {
 			var here int32
 			if score := a.likeness(b, next[j]); score > 0 {
-				c := chain{base: int32(i), next: int32(j)}
-				// Lines count by how they moved since the pair before, so the best chain is not the only one to try.
-				for _, before := range [...]int32{diagonal, ending[1][j], ending[1][max(0, j-1)], ending[2][j]} {
-					last := chains[before]
-					added := int(c.next-last.next) - int(c.base-last.base)
-					if total := last.score + score + min(1, score)*lineBonus(shift(c), shift(last), added, before == 0); total > c.score {
-						c.score, c.before = total, before
-					}
-				}
-				here, chains = int32(len(chains)), append(chains, c)
+				here = cs.extend(i, j, score, [...]int32{diagonal, ending[1][j], ending[1][max(0, j-1)], ending[2][j]})
 			}
-			ending[0][j+1], diagonal = here, best[j+1]
+			ending[0][j+1] = here
+			diagonal = best[j+1]
 			for _, rival := range [...]int32{best[j], here} {
-				if chains[rival].score > chains[best[j+1]].score {
+				if cs.all[rival].score > cs.all[best[j+1]].score {
 					best[j+1] = rival
 				}
 			}
 		}
 	}
-	winner := chains[best[len(next)]]
+	winner := cs.all[best[len(next)]]
 	if a.below != nil {
-		for _, c := range chains[1:] {
-			added := len(next) - int(c.next) - (len(base) - int(c.base))
-			if c.score += lineBonus(a.below.shift(), shift(c), added, false); c.score > winner.score {
-				winner = c
-			}
-		}
+		winner = cs.bestAbove(a.below, winner)
 	}
-	for c := winner; c.base >= 0; c = chains[c.before] {
+	for c := winner; c.base >= 0; c = cs.all[c.before] {
 		a.join(base[c.base], next[c.next])
 	}
 }

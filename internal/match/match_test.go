@@ -1,56 +1,65 @@
-package compare
+package match
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-
-	"omptel/internal/gate/baseline"
 )
 
 // kernelAt is a kernel of f in a.c that copies some bytes.
-func kernelAt(line int, bytes uint64) *baseline.Site {
-	return &baseline.Site{File: "a.c", Function: "f", Line: line, Kind: "target", Count: 1, Work: baseline.Counts{baseline.Kernels: 1, baseline.H2DBytes: bytes}}
-}
-
-func idleAt(line int) *baseline.Site {
-	return &baseline.Site{File: "a.c", Function: "f", Line: line, Kind: "target"}
-}
-
-func placed(file, function string, s *baseline.Site) *baseline.Site {
-	s.File, s.Function = file, function
+func kernelAt(line int, bytes uint64) *Site {
+	s := idleAt(line)
+	s.Count = 1
+	s.Work = Work{Kernels: 1, H2D: Amount{Bytes: bytes}}
 	return s
 }
 
-func lambdaAt(holder string, line, number int, source string, bytes uint64) *baseline.Site {
+func idleAt(line int) *Site {
+	return &Site{Location: Location{Own: Place{"a.c", "f", line}}, Kind: "target"}
+}
+
+func placed(file, function string, s *Site) *Site {
+	s.Own.File, s.Own.Function = file, function
+	return s
+}
+
+func lambdaAt(holder string, line, number int, source string, bytes uint64) *Site {
 	s := placed("forall.h", fmt.Sprintf("forall<%s()::$_%d>", holder, number), kernelAt(5, bytes))
-	s.Lambda = &baseline.Lambda{Place: baseline.Place{File: "a.c", Function: holder, Line: line}, Source: source}
+	s.Lambda = &Lambda{Place: Place{File: "a.c", Function: holder, Line: line}, Source: source}
 	return s
 }
 
-func callAt(wrapper string, line int, bytes uint64) *baseline.Site {
+func callAt(wrapper string, line int, bytes uint64) *Site {
 	s := placed("layer.h", wrapper, kernelAt(5, bytes))
-	s.Caller = &baseline.Place{File: "a.c", Function: "f", Line: line}
+	s.Caller = &Place{File: "a.c", Function: "f", Line: line}
 	return s
 }
 
-func callsAt(lines ...int) (sites []*baseline.Site) {
+func callsAt(lines ...int) (sites []*Site) {
 	for _, line := range lines {
 		sites = append(sites, callAt("up", line, 8))
 	}
 	return sites
 }
 
+func itself(s *Site) Site { return *s }
+
+func values(sites []*Site) (list []Site) {
+	for _, s := range sites {
+		list = append(list, *s)
+	}
+	return list
+}
+
 // pairedLines writes each pair as its two blamed lines, with 0 for no site.
-func pairedLines(base, next []*baseline.Site) string {
-	slices.SortStableFunc(base, baseline.CompareSites)
-	slices.SortStableFunc(next, baseline.CompareSites)
+func pairedLines(base, next []*Site) string {
 	var words []string
-	for _, p := range match(base, next) {
+	for _, p := range Pairs(base, next, itself) {
 		var lines [2]int
-		for i, s := range []*baseline.Site{p.base, p.next} {
+		for i, s := range []*Site{p.Base, p.Next} {
 			if s != nil {
 				lines[i] = s.Blamed().Line
 			}
@@ -62,8 +71,8 @@ func pairedLines(base, next []*baseline.Site) string {
 }
 
 func TestMatching(t *testing.T) {
-	type list = []*baseline.Site
-	f := func(line, number int, source string, bytes uint64) *baseline.Site {
+	type list = []*Site
+	f := func(line, number int, source string, bytes uint64) *Site {
 		return lambdaAt("f", line, number, source, bytes)
 	}
 	for name, c := range map[string]struct {
@@ -107,16 +116,17 @@ func TestMatching(t *testing.T) {
 
 // In format 1, lambdas share the pragma's line and differ only in their numbers and their work.
 func TestALambdaInsertedInFormat1(t *testing.T) {
-	sites := func(first, more uint64) (sites []*baseline.Site) {
+	sites := func(first, more uint64) (sites []*Site) {
 		for i := first; i <= 12; i++ {
 			sites = append(sites, placed("forall.h", fmt.Sprintf("forall<f()::$_%d>", i-first), kernelAt(5, 100<<i+more*(i%2))))
 		}
-		slices.SortFunc(sites, baseline.CompareSites)
+		slices.SortFunc(sites, func(a, b *Site) int { return a.Own.Compare(b.Own) })
 		return sites
 	}
-	for _, p := range match(sites(1, 0), sites(0, 1)) {
-		if before, now := value(p.base, baseline.H2DBytes), value(p.next, baseline.H2DBytes); now-before > 1 && now != 100 || p.base != nil && !samePlace(p.base, p.next) {
-			t.Errorf("%v is paired with %v", p.base, p.next)
+	for _, p := range Pairs(sites(1, 0), sites(0, 1), itself) {
+		before, now := cmp.Or(p.Base, &Site{}).Work.H2D.Bytes, cmp.Or(p.Next, &Site{}).Work.H2D.Bytes
+		if now-before > 1 && now != 100 || p.Base != nil && !SamePlace(*p.Base, *p.Next) {
+			t.Errorf("%v is paired with %v", p.Base, p.Next)
 		}
 	}
 }
@@ -134,7 +144,7 @@ func TestNumbersMakeNoOtherPlace(t *testing.T) {
 		{"forall<f()::$_0>", "forall<g()::$_0>", false},
 		{"step<1>", "step<2>", false},
 	} {
-		if got := samePlace(placed("a.c", c.a, kernelAt(1, 8)), placed("a.c", c.b, kernelAt(2, 8))); got != c.want {
+		if got := SamePlace(*placed("a.c", c.a, kernelAt(1, 8)), *placed("a.c", c.b, kernelAt(2, 8))); got != c.want {
 			t.Errorf("%s and %s: got %v", c.a, c.b, got)
 		}
 	}
@@ -156,29 +166,31 @@ func TestAlignmentIsAsGoodAsTheWholeTable(t *testing.T) {
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		size, variety := []int{8, 40, 300}[seed%3], []uint64{1, 3, 50, 1e6}[seed/3%4]
-		site := func(line int) *baseline.Site {
+		site := func(line int) *Site {
 			s := kernelAt(line, 1+r.Uint64N(variety))
-			s.Kind = []string{"target", "update"}[s.Work[baseline.H2DBytes]%2]
+			s.Kind = []string{"target", "update"}[s.Work.H2D.Bytes%2]
 			return s
 		}
-		var base, next []*baseline.Site
+		var base, next []*Site
 		for line, shift := 1, 0; len(base) < size; line += 2 + r.IntN(5) {
 			base = append(base, site(line))
 			kept := *base[len(base)-1]
-			switch kept.Line += shift; r.IntN(size) {
+			kept.Own.Line += shift
+			switch r.IntN(size) {
 			case 0, 1:
 				shift--
 			case 2, 3:
-				next, shift = append(next, &kept, site(kept.Line+1)), shift+1
+				next, shift = append(next, &kept, site(kept.Own.Line+1)), shift+1
 			case 4, 5:
-				next = append(next, site(kept.Line))
+				next = append(next, site(kept.Own.Line))
 			default:
 				next = append(next, &kept)
 			}
 		}
-		b, n, got := entriesOf(base), entriesOf(next), 0.0
-		m := matcher{base: b, next: n, ran: true, partners: map[*baseline.Site]*baseline.Site{}}
-		if m.byOrder(); variety == 1 {
+		b, n, got := entriesOf(values(base)), entriesOf(values(next)), 0.0
+		m := matcher{base: b, next: n, ran: true, partners: map[*Site]*Site{}}
+		m.byOrder()
+		if variety == 1 {
 			m.byWork() // the lines tell a deleted site from an added one of the same work, which the table cannot
 		}
 		for _, e := range b {
@@ -196,17 +208,55 @@ func TestAlignmentIsAsGoodAsTheWholeTable(t *testing.T) {
 func TestAnInsertionAmongManyLikeSites(t *testing.T) {
 	for _, added := range []int{1, 200} {
 		r := rand.New(rand.NewPCG(1, 0))
-		var base, next []*baseline.Site
+		var base, next []*Site
 		for i, line, shift := 0, 1, 0; i < 2000; i, line = i+1, line+3+r.IntN(9) {
 			base, next = append(base, kernelAt(line, 8)), append(next, kernelAt(line+shift, 8))
 			for ; i == 20 && shift < added; shift++ {
 				next = append(next, kernelAt(line+2+shift, 8))
 			}
 		}
-		for i, p := range match(base, next) {
-			if isNew := i > 20 && i <= 20+added; isNew != (p.base == nil) || p.next != next[i] {
-				t.Fatalf("with %d added, %v is paired with %v", added, p.base, p.next)
+		for i, p := range Pairs(base, next, itself) {
+			if isNew := i > 20 && i <= 20+added; isNew != (p.Base == nil) || p.Next != next[i] {
+				t.Fatalf("with %d added, %v is paired with %v", added, p.Base, p.Next)
 			}
 		}
+	}
+}
+
+func TestThePlaceOutweighsTextElsewhere(t *testing.T) {
+	// Each word is function.text, for a site of equal work on a line of its own.
+	program := func(kind, words string) (sites []*Site) {
+		for i, word := range strings.Fields(words) {
+			s := placed("a.c", word[:1], kernelAt(i+1, 8))
+			s.Kind = kind
+			s.Source = word[2:]
+			sites = append(sites, s)
+		}
+		return sites
+	}
+	for _, c := range []struct{ kind, base, next string }{
+		{"update", "f.a g.b", "f.b g.a"},
+		{"target", "f.a g.b", "f.b g.a"},
+		{"target", "f. f.", "f.a f.b"},
+		{"target", "f.a f.b", "f. f."},
+	} {
+		if got := pairedLines(program(c.kind, c.base), program(c.kind, c.next)); got != "1>1 2>2" {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestACopyBetweenDevicesIsTwoThroughTheHost(t *testing.T) {
+	direct, staged := placed("a.c", "f", idleAt(1)), placed("a.c", "g", idleAt(9))
+	other := kernelAt(3, 8)
+	direct.Kind, staged.Kind = "copy", "copy"
+	direct.Count, staged.Count = 1, 2
+	direct.Work = Work{D2D: Amount{1, 64}}
+	staged.Work = Work{D2H: Amount{1, 64}, H2D: Amount{1, 64}}
+	// f is still there, so only the work can say that the copy has moved to g.
+	got := Pairs([]*Site{direct}, []*Site{other, staged}, itself)
+	want := []Pair[Site]{{Next: other}, {Base: direct, Next: staged, Guessed: true}}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %+v", got)
 	}
 }
