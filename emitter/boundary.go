@@ -16,7 +16,8 @@ type boundary struct {
 func (b *boundary) add(items []item) {
 	for i := range items {
 		s := &items[i].Span
-		b.placed, b.highest = b.placed+1, max(b.highest, s.ID)
+		b.placed++
+		b.highest = max(b.highest, s.ID)
 		if s.Range == nil || s.Region != nil {
 			continue
 		}
@@ -34,6 +35,7 @@ func (b *boundary) add(items []item) {
 	}
 }
 
+// awaits reports whether a range that is still to come has children in the current trace.
 func (b *boundary) awaits(id uint64) bool {
 	_, ok := b.open[id]
 	return ok

@@ -69,14 +69,16 @@ func (b *budget) rank(s *segment) int {
 }
 
 func (b *budget) hold(s *segment) {
-	b.held, b.ranked = append(b.held, s), slices.Insert(b.ranked, b.rank(s), s)
+	b.held = append(b.held, s)
+	b.ranked = slices.Insert(b.ranked, b.rank(s), s)
 	b.heldSpans += s.selected
 }
 
 func (b *budget) drop(i int) *segment {
 	s := b.held[i]
 	rank := b.rank(s)
-	b.held, b.ranked = slices.Delete(b.held, i, i+1), slices.Delete(b.ranked, rank, rank+1)
+	b.held = slices.Delete(b.held, i, i+1)
+	b.ranked = slices.Delete(b.ranked, rank, rank+1)
 	b.heldSpans -= s.selected
 	return s
 }
@@ -89,7 +91,8 @@ func (b *budget) leastUseful() int {
 	least, smallest, before := newest, math.MaxInt, 0
 	for i, s := range b.held[:newest] {
 		hole := b.held[i+1].number - before
-		if hole <= smallest && slowerFirst(s, firstUnspared) >= 0 && (hole < smallest || slowerFirst(s, b.held[least]) < 0) {
+		spared := slowerFirst(s, firstUnspared) < 0
+		if !spared && (hole < smallest || hole == smallest && slowerFirst(s, b.held[least]) < 0) {
 			least, smallest = i, hole
 		}
 		before = s.number

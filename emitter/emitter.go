@@ -2,14 +2,12 @@
 // overview, and for a large process segments small enough for Jaeger's UI.
 // What it sends is a function of the journal and the options, so live and later
 // export agree. It and the packages below it are the only users of the
-// OpenTelemetry SDK. It imports model and analysis.
+// OpenTelemetry SDK. It imports model, analysis and profile.
 package emitter
 
 import (
-	"slices"
 	"time"
 
-	"go.opentelemetry.io/otel/attribute"
 	otel "go.opentelemetry.io/otel/trace"
 
 	"omptel/internal/analysis"
@@ -36,7 +34,6 @@ const (
 const (
 	segmentTime    = int64(10 * time.Second)
 	longestSegment = 3 * segmentTime // while it waits for a range to end
-	maxLinkable    = 1 << 16
 )
 
 // Options choose which spans are sent. They never change a span, or where traces are cut.
@@ -52,14 +49,13 @@ type Options struct {
 type item struct {
 	model.Span
 	links    []link
-	selected bool
+	selected bool // by the filter
 }
 
-// link leads to a span that has been placed.
-type link struct {
-	segment int
-	id      uint64
-	kind    string
+func (it *item) set(s *model.Span, selected bool) {
+	it.Span = *s
+	it.links = nil
+	it.selected = selected
 }
 
 // slowestSpan is that of a row of the totals.
@@ -78,37 +74,32 @@ type Emitter struct {
 
 	found   *analysis.Analysis // of all spans, whatever the options select
 	slowest map[*totals.Row]slowestSpan
-	groups  []group
+	groups  groups
+	targets linkTargets
 	root    [1]item          // the span that is being added, unless it lies in a region
-	spare   [][]item         // for the next groups
 	scratch model.Attributes // for the next span
-	// The segment of each recent span that another may link to.
-	linkable, oldLinkable map[uint64]int
+	now     int64            // the clock of the stream of spans
 
-	overview overview
-	segment  *segment // nil while the overview takes the spans
-	boundary boundary
-	vacant   vacancies
-	budget   budget
-	index    index
-	total    int // detailed spans, sent or not
-	selected int
-}
-
-// group holds the operations of a region that has not ended.
-type group struct {
-	region uint64
-	items  []item
-	split  bool // some have been placed
+	overview    overview
+	segment     *segment // nil while the overview takes the spans
+	boundary    boundary
+	emptyRanges emptyRanges
+	budget      budget
+	index       index
+	total       int // the spans that have a place in a trace, sent or not
+	selected    int // those of them that the filter selects
 }
 
 // New returns an emitter that passes batches to a queue.
 func New(p *model.Process, options Options, queue Queue) *Emitter {
 	e := &Emitter{
-		options: options, ids: newIDs(p), found: analysis.New(model.Filter{}),
-		slowest: map[*totals.Row]slowestSpan{}, linkable: map[uint64]int{},
-		overview: newOverview(), boundary: boundary{open: map[uint64]int{}}, vacant: vacancies{isAside: map[uint64]bool{}},
-		budget: budget{limit: options.MaxSpans, gap: 1},
+		options:  options,
+		ids:      newIDs(p),
+		found:    analysis.New(model.Filter{}),
+		slowest:  map[*totals.Row]slowestSpan{},
+		overview: newOverview(),
+		boundary: boundary{open: map[uint64]int{}},
+		budget:   budget{limit: options.MaxSpans, gap: 1},
 	}
 	e.writer = newWriter(e.ids, p.Start, NewResource(p), &outlet{queue: queue, exiting: options.Exiting})
 	e.off = !e.writer.sampled()
@@ -129,103 +120,61 @@ func (e *Emitter) Add(s *model.Span) {
 	if !e.detailOnly {
 		e.found.AddForAdvice(s)
 	}
-	e.cutIfOld(s.Seen)
-	if s.Kind == model.Control {
+	e.now = s.Seen
+	e.cutIfOld(e.now)
+	switch {
+	case s.Kind == model.Control:
 		e.cut()
+	case !s.Kind.IsMarker() && e.withinCap(s):
+		e.addWork(s)
 	}
-	if s.Kind.IsMarker() {
-		return
-	}
+}
+
+func (e *Emitter) addWork(s *model.Span) {
 	row := e.found.Totals.Add(s)
 	selected := e.options.Filter.Match(s)
-	if e.total++; selected {
+	e.total++
+	if selected {
 		e.selected++
 	}
-	if !s.Has(model.Vacant) {
-		e.vacant.others++
-	}
 	if s.Region != nil {
-		g := e.group(s.Parent)
-		g.items = slices.Grow(g.items, 1)[:len(g.items)+1] // a literal would be copied twice
-		it := &g.items[len(g.items)-1]
-		it.Span, it.links, it.selected = *s, nil, selected
-		if len(g.items) >= unitSpans {
-			g.split = true
-			e.place(g.items)
-			g.items = g.items[:0]
-		}
+		e.addOperation(s, selected)
 		return
 	}
-
-	root := e.root[:]
-	root[0].Span, root[0].links, root[0].selected = *s, e.links(s), selected
-	if e.setAside(root) {
-		return
-	}
-	home, number := e.segment, 0
-	if home != nil && e.overview.awaited[s.ID] {
-		e.addToOverview(root)
-		root, home = nil, nil
-	} else if home != nil {
-		number = home.number
-	}
-	operations := e.takeGroup(s.ID)
-	e.place(e.vacant.takeBack(s), root, operations)
-	if operations != nil {
-		e.spare = append(e.spare, operations[:0])
-	}
+	home := e.addRoot(s, selected)
 	if row != nil && row.SlowestID == s.ID {
 		e.slowest[row] = slowestSpan{s.ID, home}
 	}
-	if s.Kind == model.EnterData || s.Order.Depends {
-		if len(e.linkable) >= maxLinkable {
-			e.linkable, e.oldLinkable = map[uint64]int{}, e.linkable
-		}
-		e.linkable[s.ID] = number
+	if home == nil {
+		e.targets.add(s, 0)
+	} else {
+		e.targets.add(s, home.number)
 	}
 }
 
-func (e *Emitter) group(region uint64) *group {
-	for i := len(e.groups) - 1; i >= 0; i-- {
-		if e.groups[i].region == region {
-			return &e.groups[i]
-		}
+// addOperation takes a span that lies in a region.
+func (e *Emitter) addOperation(s *model.Span, selected bool) {
+	if g := e.groups.add(s, selected); len(g.items) >= unitSpans {
+		g.split = true
+		e.place(g.items)
+		g.items = g.items[:0]
 	}
-	g := group{region: region}
-	if n := len(e.spare); n > 0 {
-		g.items, e.spare = e.spare[n-1], e.spare[:n-1]
-	}
-	e.groups = append(e.groups, g)
-	return &e.groups[len(e.groups)-1]
 }
 
-func (e *Emitter) takeGroup(region uint64) []item {
-	for i, g := range e.groups {
-		if last := len(e.groups) - 1; g.region == region {
-			e.groups[i], e.groups = e.groups[last], e.groups[:last]
-			return g.items
-		}
+// addRoot places any other span with its operations, and returns its segment, or nil for the overview.
+func (e *Emitter) addRoot(s *model.Span, selected bool) (home *segment) {
+	root := e.root[:]
+	root[0].set(s, selected)
+	root[0].links = e.targets.linksOf(s)
+	operations := e.groups.take(s.ID)
+	home = e.segment
+	if home != nil && e.overview.awaited[s.ID] {
+		e.addToOverview(root)
+		e.place(operations)
+		return nil
 	}
-	return nil
-}
-
-func (e *Emitter) links(s *model.Span) (links []link) {
-	add := func(id uint64, kind string) {
-		segment, ok := e.linkable[id]
-		if !ok {
-			segment, ok = e.oldLinkable[id]
-		}
-		if ok {
-			links = append(links, link{segment, id, kind})
-		}
-	}
-	for _, id := range s.Links {
-		add(id, "depend")
-	}
-	if s.Opening != nil {
-		add(s.Opening.ID, "target_data")
-	}
-	return links
+	e.place(root, operations)
+	return home
 }
 
 // place puts spans that belong together into one trace.
@@ -235,21 +184,24 @@ func (e *Emitter) place(unit ...[]item) {
 	}
 	if e.segment == nil {
 		e.addToOverview(unit...)
-		if n := len(e.overview.members); n >= largestOverview || n >= segmentSpans && e.boundary.reached() {
-			e.index.crowded = max(0, n-segmentSpans-unitSpans)
-			e.boundary.beginTrace()
-			e.writer.flush()
-			e.segment = &segment{number: 1}
-		}
+		e.endOverviewIfFull()
 		return
 	}
 	for _, items := range unit {
-		e.segment.add(items)
+		e.segment.add(items, e.now)
 	}
 	// A large region stays with its operations if the trace has room.
-	if n := len(e.segment.items); n >= largestSegment ||
-		n >= segmentSpans && e.boundary.reached() && !slices.ContainsFunc(e.groups, func(g group) bool { return g.split }) {
+	if n := len(e.segment.items); n >= largestSegment || n >= segmentSpans && e.boundary.reached() && !e.groups.anySplit() {
 		e.cut()
+	}
+}
+
+func (e *Emitter) endOverviewIfFull() {
+	if n := len(e.overview.members); n >= largestOverview || n >= segmentSpans && e.boundary.reached() {
+		e.index.crowded = max(0, n-segmentSpans-unitSpans)
+		e.boundary.beginTrace()
+		e.writer.flush()
+		e.segment = &segment{number: 1}
 	}
 }
 
@@ -260,8 +212,10 @@ func (e *Emitter) CaughtUp(now int64) {
 }
 
 func (e *Emitter) cutIfOld(now int64) {
-	if s := e.segment; s != nil && len(s.items) > 0 &&
-		(now-s.opened >= longestSegment || now-s.opened >= segmentTime && e.boundary.reached()) {
+	if e.segment == nil || len(e.segment.items) == 0 {
+		return
+	}
+	if age := now - e.segment.opened; age >= longestSegment || age >= segmentTime && e.boundary.reached() {
 		e.cut()
 	}
 }
@@ -276,14 +230,12 @@ func (e *Emitter) cut() {
 // offer gives a full segment to the budget, and returns the next one.
 func (e *Emitter) offer(full *segment) *segment {
 	next := &segment{number: full.number + 1}
-	if len(full.items) > 0 {
-		e.index.segments++
-	}
+	e.index.segments++
 	e.selected += full.selectAncestors()
-	e.postponeVacant(full)
 	if done := e.budget.offer(full, e.sendSegment); done != nil {
-		next.items, done.items = done.items[:0], nil
-	} else if !full.aside {
+		next.items = done.items[:0]
+		done.items = nil
+	} else {
 		next.items = make([]item, 0, full.size+full.size/32) // it will be about as large
 	}
 	return next
@@ -296,7 +248,6 @@ func (e *Emitter) Finish(result *model.Result) (omitted int) {
 		return 0
 	}
 	e.cut()
-	e.offerAside(len(e.vacant.aside))
 	e.sendEnding(result)
 	e.writer.flush()
 	return max(0, e.selected-e.budget.spent)
@@ -324,17 +275,16 @@ func (e *Emitter) sendItem(it *item, traceID otel.TraceID, root uint64, parentIs
 	a := it.AppendAttributes(e.scratch[:0])
 	parent := it.Parent
 	if !parentIsHere {
-		if parent = root; it.Parent != 0 {
+		parent = root
+		if it.Parent != 0 {
 			a.Text("omp.parent.span_id", e.ids.span(it.Parent).String())
 		}
 	}
 	for _, l := range it.links {
 		d.links = append(d.links, e.link(e.ids.trace(l.segment), l.id, l.kind))
 	}
-	d.parent, d.attributes, e.scratch = e.ids.context(traceID, parent), a, a
+	d.parent = e.ids.context(traceID, parent)
+	d.attributes = a
+	e.scratch = a
 	e.writer.write(&d)
-}
-
-func (e *Emitter) link(traceID otel.TraceID, id uint64, kind string) otel.Link {
-	return otel.Link{SpanContext: e.ids.context(traceID, id), Attributes: []attribute.KeyValue{attribute.String("omp.link", kind)}}
 }

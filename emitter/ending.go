@@ -21,13 +21,13 @@ func (e *Emitter) sendEnding(p *model.Result) {
 	e.sendProcess(p)
 	e.sendFindings(p)
 	e.sendSummaries(p)
+	e.sendEmptyRanges(p)
 	e.sendLimit(p)
 	e.sendIndexRoot(p)
 	e.sendDetailRoot()
 	e.writer.flush()
 	e.writer.out.endSummaries()
 	e.budget.release(e.sendSegment)
-	e.sendVacant()
 	e.sendPage()
 	e.sendSlowest()
 	e.sendExportRecord(p)
@@ -51,7 +51,10 @@ func (e *Emitter) sendSummaries(p *model.Result) {
 	var a model.Attributes
 	a.Text("omp.kind", "summary")
 	a.Text("omp.hint", "each bar is a site's total time, of all threads; its place on the time axis means nothing")
-	root := draft{name: "where the time went (totals)", id: partSummaries.id(), start: partSummaries.start(), end: p.End, attributes: a}
+	root := draft{
+		name: "where the time went (totals)", id: partSummaries.id(),
+		start: partSummaries.start(), end: p.End, attributes: a,
+	}
 	for i, row := range rows {
 		start := root.start + int64(i)*rowStep
 		root.end = max(root.end, start+row.Time())
@@ -100,7 +103,8 @@ func ending(p *model.Result) string {
 	return p.Ending()
 }
 
-// summaryName has the line first. Jaeger's column shows about 25 letters, in which the sites of one function must differ.
+// summaryName has the line first. Jaeger's column shows about 25 letters, in which the sites of
+// one function must differ.
 func summaryName(key *model.Key) string {
 	where := shortLabel(key.Site)
 	return "summary " + where + " " + strings.TrimSuffix(key.Name(), " "+where)
@@ -148,9 +152,11 @@ func (e *Emitter) sendLimit(p *model.Result) {
 	if limit <= 0 || int64(e.total) <= limit {
 		return
 	}
-	d := note("span limit", fmt.Sprintf("the process has %s, and an export sends up to %s unless asked for more; to send all: %s",
-		text.Plural(e.total, "span"), text.Count(uint64(limit)), command("export --max-spans 0", p)))
-	d.id, d.start = partLimit.id(), partLimit.start()
+	hint := fmt.Sprintf("the process has %s, and an export sends up to %s unless asked for more; to send all: %s",
+		text.Plural(e.total, "span"), text.Count(uint64(limit)), command("export --max-spans 0", p))
+	d := note("span limit", hint)
+	d.id = partLimit.id()
+	d.start = partLimit.start()
 	e.writeUnder(idProcess, &d)
 }
 
@@ -160,11 +166,13 @@ func (e *Emitter) sendExportRecord(p *model.Result) {
 	if omitted <= 0 {
 		return
 	}
-	d := note("partial export", "another export may have sent what this one left out; to send all: "+command("export --max-spans 0", p))
+	hint := "another export may have sent what this one left out; to send all: " + command("export --max-spans 0", p)
+	d := note("partial export", hint)
 	d.attributes.Number("omp.spans.sent", int64(e.budget.spent))
 	d.attributes.Number("omp.spans.omitted", int64(omitted))
 	d.id = e.selectionID("omitted")
-	d.trace, d.links = e.ids.derive(d.id), []otel.Link{e.link(e.ids.overview, idProcess, "overview")}
+	d.trace = e.ids.derive(d.id)
+	d.links = []otel.Link{e.link(e.ids.overview, idProcess, "overview")}
 	e.writer.write(&d)
 }
 

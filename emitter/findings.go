@@ -34,7 +34,8 @@ func (e *Emitter) sendAdvice(p *model.Result, advice []profile.Advice) {
 	}
 	if p.Closed && p.Observed.Signal != 0 { // live export has not seen this, so it must change no other row
 		d := note(p.Ending(), "")
-		d.problem, d.id = d.name, contentID(&d)
+		d.problem = d.name
+		d.id = contentID(&d)
 		e.writeUnder(idProcess, &d)
 	}
 	for _, a := range advice[:min(len(advice), maxFindings)] {
@@ -44,14 +45,16 @@ func (e *Emitter) sendAdvice(p *model.Result, advice []profile.Advice) {
 		rows = append(rows, note("more findings", fmt.Sprintf("%d more: %s", more, command("report --top 0", p))))
 	}
 	if !p.IsWhole() || p.Unfinished > 0 {
-		rows = append(rows, note("findings may be missing", "a part of the run is not in the trace; to learn which: "+command("report", p)))
+		hint := "a part of the run is not in the trace; to learn which: " + command("report", p)
+		rows = append(rows, note("findings may be missing", hint))
 	}
 
 	root := note("no waste worth fixing was found", "")
 	root.id = partFindings.id() | 1<<8 // an export with findings must not clash with this one
 	if len(rows) > 0 {
 		root = note("what to fix", "open a row for its remedy; each bar is the total time that it took, and no event")
-		root.id, root.end = partFindings.id(), p.End
+		root.id = partFindings.id()
+		root.end = p.End
 	}
 	e.writeUnder(idProcess, &root)
 	for i := range rows {

@@ -22,6 +22,7 @@ const (
 	idSelection
 	idPart
 	idAdvice
+	idEmptyRanges
 )
 
 // ids derives every id from the process's identity, so that a second export
@@ -35,7 +36,8 @@ type ids struct {
 
 func newIDs(p *model.Process) *ids {
 	facts := p.Facts
-	g := &ids{seed: sha256.Sum256(fmt.Appendf(nil, "%s\x00%d\x00%d%s", p.Host, p.PID, p.Start.UnixNano(), p.View.Key))}
+	identity := fmt.Appendf(nil, "%s\x00%d\x00%d%s", p.Host, p.PID, p.Start.UnixNano(), p.View.Key)
+	g := &ids{seed: sha256.Sum256(identity)}
 	carrier := propagation.MapCarrier{
 		"traceparent": strings.TrimSpace(facts.Text("TRACEPARENT")), "tracestate": facts.Text("TRACESTATE"),
 	}

@@ -22,11 +22,14 @@ type index struct {
 func (e *Emitter) addToIndex(s *segment) {
 	x := &e.index
 	x.sent++
-	d := draft{name: s.name(), id: idIndex | uint64(s.number), start: s.start, end: s.end, attributes: s.attributes()}
+	d := draft{name: segmentName, id: idIndex | uint64(s.number), start: s.start, end: s.end, attributes: s.attributes()}
 	d.links = append(d.links, e.link(e.ids.trace(s.number), idSegment|uint64(s.number), "segment"))
 	if x.sent <= maxDirectIndex-x.crowded {
 		e.writeUnder(partIndex.id(), &d)
-	} else if x.entries = append(x.entries, d); len(x.entries) == pageEntries {
+		return
+	}
+	x.entries = append(x.entries, d)
+	if len(x.entries) == pageEntries {
 		e.sendPage()
 	}
 }
@@ -40,7 +43,9 @@ func (e *Emitter) sendIndexRoot(p *model.Result) {
 	a.Text("omp.kind", "summary")
 	a.Number("omp.segments", int64(e.index.segments))
 	a.Text("omp.hint", "each segment is a trace of its own: open its row, and then References")
-	e.writeUnder(idProcess, &draft{name: "index of later segments", id: partIndex.id(), start: partIndex.start(), end: p.End, attributes: a})
+	e.writeUnder(idProcess, &draft{
+		name: "index of later segments", id: partIndex.id(), start: partIndex.start(), end: p.End, attributes: a,
+	})
 }
 
 // selectionID numbers a span that depends on the options. Another export of the
@@ -48,10 +53,12 @@ func (e *Emitter) sendIndexRoot(p *model.Result) {
 func (e *Emitter) selectionID(parts ...any) uint64 {
 	sum := fnv.New64a()
 	filter := e.options.Filter
-	_, _ = fmt.Fprintf(sum, "%d %d %d %q %q %v", e.options.MaxSpans, filter.From, filter.To, filter.Sites, filter.Ranges, parts)
+	_, _ = fmt.Fprintf(sum, "%d %d %d %q %q %v",
+		e.options.MaxSpans, filter.From, filter.To, filter.Sites, filter.Ranges, parts)
 	return idSelection | sum.Sum64()>>8
 }
 
+// sendPage sends the entries that the overview has no room for, as a trace of their own.
 func (e *Emitter) sendPage() {
 	x := &e.index
 	if len(x.entries) == 0 {
@@ -68,14 +75,17 @@ func (e *Emitter) sendPage() {
 	root.trace = e.ids.derive(root.id)
 	for _, d := range x.entries {
 		root.start, root.end = min(root.start, d.start), max(root.end, d.end)
-		d.trace, d.parent, d.id = root.trace, e.ids.context(root.trace, root.id), e.selectionID("entry", d.id)
+		d.trace = root.trace
+		d.parent = e.ids.context(root.trace, root.id)
+		d.id = e.selectionID("entry", d.id)
 		e.writer.write(&d)
 	}
 	entry := root
 	root.links = []otel.Link{e.link(e.ids.overview, idProcess, "overview")}
 	e.writer.write(&root)
 	if x.pages <= maxPages {
-		entry.id, entry.links = e.selectionID("page entry", x.pages), []otel.Link{e.link(root.trace, root.id, "page")}
+		entry.id = e.selectionID("page entry", x.pages)
+		entry.links = []otel.Link{e.link(root.trace, root.id, "page")}
 		e.writeUnder(partIndex.id(), &entry)
 	}
 	x.entries = nil

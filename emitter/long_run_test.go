@@ -38,9 +38,10 @@ func TestTheSpanLimitBoundsMemory(t *testing.T) {
 	const limit = 20000
 	r := newLongRun(limit)
 	r.offload(segmentSpans) // the overview
-	var segments []*segment // waiting ranges and the slowest regions may point to any of them
+	var segments []*segment // the slowest regions may point to any of them
 	for i := range 3000 {
-		if segments = append(segments, r.segment); i%100 == 0 {
+		segments = append(segments, r.segment)
+		if i%100 == 0 {
 			r.offload(segmentSpans)
 		} else {
 			r.offload(10)
@@ -52,16 +53,5 @@ func TestTheSpanLimitBoundsMemory(t *testing.T) {
 	}
 	if room > 2*r.budget.heldSpans || r.budget.heldSpans < limit/4 {
 		t.Errorf("the segments have room for %d spans, and %d are held", room, r.budget.heldSpans)
-	}
-}
-
-// A program that offloads without a rest gets this far in a month.
-func TestASegmentKeepsItsNameWhateverItsNumber(t *testing.T) {
-	r := newLongRun(0)
-	r.offload(segmentSpans)
-	r.segment.number, r.out.spans = firstAside+1, nil
-	r.offload(1)
-	if name := r.out.spans[0].Name(); name != "segment" {
-		t.Errorf("it is called %q", name)
 	}
 }

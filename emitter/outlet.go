@@ -56,7 +56,10 @@ func (o *outlet) send(batch []sdk.ReadOnlySpan) {
 func (o *outlet) beginSummaries() { o.summaries = true }
 
 // endSummaries also ends the hurry: nothing waits behind the detail any more.
-func (o *outlet) endSummaries() { o.summaries, o.exiting = false, nil }
+func (o *outlet) endSummaries() {
+	o.summaries = false
+	o.exiting = nil
+}
 
 // rest is the outlet for the second reading.
 func (o *outlet) rest() *outlet {

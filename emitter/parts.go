@@ -23,7 +23,8 @@ func (p part) start() int64 { return int64(p) * rowStep }
 
 // writeUnder writes a span of the overview.
 func (e *Emitter) writeUnder(parent uint64, d *draft) {
-	d.trace, d.parent = e.ids.overview, e.ids.context(e.ids.overview, parent)
+	d.trace = e.ids.overview
+	d.parent = e.ids.context(e.ids.overview, parent)
 	e.writer.write(d)
 }
 
@@ -35,6 +36,7 @@ func (e *Emitter) sendDetailRoot() {
 	}
 	first := segment{start: o.start, size: len(o.members)}
 	e.writeUnder(idProcess, &draft{
-		name: "first segment (events)", id: partDetail.id(), start: max(o.start, partDetail.start()), end: o.end, attributes: first.attributes(),
+		name: "first segment (events)", id: partDetail.id(),
+		start: max(o.start, partDetail.start()), end: o.end, attributes: first.attributes(),
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	sdk "go.opentelemetry.io/otel/sdk/trace"
+	otel "go.opentelemetry.io/otel/trace"
 
 	"omptel/internal/journal"
 	"omptel/internal/journal/journaltest"
@@ -59,7 +60,8 @@ func (p *program) emit(t *testing.T, maxSpans int) (sent, apart map[string]int) 
 			continue
 		}
 		detail++
-		if sent[name]++; attributeOf(s, "omp.parent.span_id") != "" {
+		sent[name]++
+		if attributeOf(s, "omp.parent.span_id") != "" {
 			apart[name]++
 		}
 	}
@@ -112,7 +114,20 @@ func TestARangeLargerThanATraceIsCutBetweenItsInnerOnes(t *testing.T) {
 	}
 }
 
-func TestVacantRangesGetOnlyWhatTheLimitHasLeft(t *testing.T) {
+// leftOut returns the count of the note on the ranges that were beyond the cap.
+func (p *program) leftOut(t *testing.T, maxSpans int) int {
+	for _, s := range emitWhole(t, journaltest.Save(t, p.Bytes()), maxSpans, p.regions) {
+		for _, a := range s.Attributes() {
+			if a.Key == "omp.ranges.omitted" {
+				return int(a.Value.AsInt64())
+			}
+		}
+	}
+	return 0
+}
+
+// withManyEmptyRanges has 9,000 spans of offloading, 54,000 short empty ranges and 9 long ones.
+func withManyEmptyRanges() *program {
 	p := newProgram(10)
 	for step := range 900 {
 		p.in("step", func() {
@@ -125,31 +140,75 @@ func TestVacantRangesGetOnlyWhatTheLimitHasLeft(t *testing.T) {
 			p.offload(p.within, 9)
 		})
 	}
-	for limit, want := range map[int]int{0: 900 * 60, 10000: 10000 - 9000 - 9} {
-		sent, _ := p.emit(t, limit)
-		if sent["target"] != 8100 || sent["step"] != 900 || sent["physics"] != 9 || sent["outer"]+sent["inner"] != want {
-			t.Errorf("with a limit of %d, sent %v", limit, sent)
+	return p
+}
+
+func TestEmptyRangesBeyondTheCapAreCounted(t *testing.T) {
+	const most = freeEmptyRanges + 9000/spansPerEmptyRange + 1 // one more may be the parent of the last
+	p := withManyEmptyRanges()
+	for _, limit := range []int{0, 12500} {
+		sent, apart := p.emit(t, limit)
+		short := sent["outer"] + sent["inner"]
+		if sent["target"] != 8100 || sent["step"] != 900 || sent["physics"] != 9 || short > most || short < most-10 || apart["inner"] > 0 {
+			t.Errorf("with a limit of %d, sent %v, and apart from their parents %v", limit, sent, apart)
+		}
+		if leftOut := p.leftOut(t, limit); short+leftOut != 900*60 {
+			t.Errorf("with a limit of %d, %d short ranges were sent, and %d are said to be left out", limit, short, leftOut)
 		}
 	}
-	p.emit(t, 3000) // now segments are dropped, and no vacant range may be left without its parent
+	p.emit(t, 3000) // now segments are dropped, and no range may be left without its parent
 }
 
-func TestARegionThatFollowsItsRangeStillHasItForAParent(t *testing.T) {
+func TestEmptyRangesLeaveMostOfASmallLimit(t *testing.T) {
 	p := newProgram(10)
-	for range 1500 {
-		var inner uint64
-		p.in("outer", func() { inner = p.in("tasks", func() {}) })
-		p.offload(inner, 1)
+	for range 900 {
+		p.in("setup", func() {})
 	}
-	// Only at a cut may the two be parted.
-	if sent, apart := p.emit(t, 5000); sent["target"] != 1500 || sent["outer"] != 1500 || apart["target"] > 2 {
-		t.Errorf("sent %v, and apart from their parents %v", sent, apart)
+	p.offload(0, 900)
+	if sent, _ := p.emit(t, 400); sent["setup"] != 100 || sent["target"] != 300 {
+		t.Errorf("sent %v", sent)
 	}
 }
 
-func TestARunWithinTheLimitKeepsRangesThatOutliveTheirParents(t *testing.T) {
+func TestALimitChangesNoSpanAmongEmptyRanges(t *testing.T) {
+	p := withManyEmptyRanges()
+	path := journaltest.Save(t, p.Bytes())
+	known := map[otel.SpanID]string{}
+	for _, limit := range []int{0, 50, 3000, 9000} {
+		for _, s := range emitWhole(t, path, limit, p.regions) {
+			id := s.SpanContext().SpanID()
+			if earlier, ok := known[id]; ok && earlier != describe(s) {
+				t.Fatalf("with a limit of %d, %s became %s", limit, earlier, describe(s))
+			}
+			known[id] = describe(s)
+		}
+	}
+}
+
+// A host task that was made in a range may offload after the range has ended, and has been taken for empty.
+func TestARegionThatFollowsItsRange(t *testing.T) {
+	follow := func(p *program, times int) {
+		for range times {
+			var inner uint64
+			p.in("outer", func() { inner = p.in("tasks", func() {}) })
+			p.offload(inner, 1)
+		}
+	}
 	p := newProgram(10)
-	for i := range uint64(1500) {
+	follow(p, 500)
+	if sent, apart := p.emit(t, 5000); sent["target"] != 500 || sent["outer"] != 500 || apart["target"] > 0 {
+		t.Errorf("within the cap, sent %v, and apart from their parents %v", sent, apart)
+	}
+	// Beyond the cap the region names its range, and does not hang under a span that never comes.
+	follow(p, 1000)
+	if sent, apart := p.emit(t, 5000); sent["target"] != 1500 || apart["target"] < 1500-sent["tasks"] || sent["tasks"] == 1500 {
+		t.Errorf("beyond the cap, sent %v, and apart from their parents %v", sent, apart)
+	}
+}
+
+func TestARunWithinTheCapKeepsRangesThatOutliveTheirParents(t *testing.T) {
+	p := newProgram(10)
+	for i := range uint64(500) {
 		request := journal.RangeBit | 1<<20 + i
 		p.in("step", func() {
 			p.add(journal.Range, ompt.Begin, []byte("request"), request, uint64(journal.StepStart), p.within)
@@ -157,7 +216,7 @@ func TestARunWithinTheLimitKeepsRangesThatOutliveTheirParents(t *testing.T) {
 		p.now += 100
 		p.add(journal.Range, ompt.End, nil, request, uint64(journal.StepStart))
 	}
-	if sent, _ := p.emit(t, 3000); sent["step"] != 1500 || sent["request"] != 1500 {
+	if sent, _ := p.emit(t, 4000); sent["step"] != 500 || sent["request"] != 500 {
 		t.Errorf("sent %v", sent)
 	}
 }

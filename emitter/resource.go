@@ -83,6 +83,7 @@ func describeCI(a *model.Attributes, fact func(...string) string) {
 	a.Text("cicd.pipeline.task.name", fact("GITHUB_JOB", "CI_JOB_NAME"))
 	a.Text("vcs.repository.url.full", repository)
 	// For a pull or merge request, the plain name of the ref can be one such as 42/merge.
-	a.Text("vcs.ref.head.name", fact("GITHUB_HEAD_REF", "GITHUB_REF_NAME", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME"))
+	a.Text("vcs.ref.head.name",
+		fact("GITHUB_HEAD_REF", "GITHUB_REF_NAME", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME"))
 	a.Text("vcs.ref.head.revision", fact("GITHUB_SHA", "CI_COMMIT_SHA"))
 }

@@ -57,7 +57,8 @@ var SilenceSDK = sync.OnceFunc(func() {
 func newWriter(ids *ids, origin time.Time, res *resource.Resource, out *outlet) *writer {
 	SilenceSDK()
 	w := &writer{ids: ids, origin: origin, resource: res, out: out}
-	provider := sdk.NewTracerProvider(sdk.WithIDGenerator(w), sdk.WithSpanProcessor(w), sdk.WithSampler(sdk.AlwaysSample()))
+	provider := sdk.NewTracerProvider(
+		sdk.WithIDGenerator(w), sdk.WithSpanProcessor(w), sdk.WithSampler(sdk.AlwaysSample()))
 	w.tracer = provider.Tracer("omptel", otel.WithInstrumentationVersion(version.Version))
 	return w
 }

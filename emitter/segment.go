@@ -2,24 +2,25 @@ package emitter
 
 import "omptel/internal/model"
 
+// segmentName is the same for all segments, since Jaeger lists each name as an operation.
+const segmentName = "segment"
+
 // segment is a later part of a process, sent as a trace of its own or not at all.
 type segment struct {
 	number     int
 	items      []item
-	opened     int64 // when its first span was seen
+	opened     int64 // when its first span was added, by the stream's clock
 	start, end int64
-	size       int
-	selected   int  // how many items the filter selects
-	vacant     int  // how many of those are vacant ranges
-	aside      bool // it has only vacant ranges, which were set aside
+	size       int // how many items it had before the budget dropped the unselected ones
+	selected   int // how many of them the filter selects
 	sent       bool
 	longest    int64 // the time of the slowest selected region
 }
 
-func (s *segment) add(items []item) {
+func (s *segment) add(items []item, now int64) {
 	if len(s.items) == 0 && len(items) > 0 {
-		// The last of a unit's spans is the one being seen now.
-		s.opened, s.start = items[len(items)-1].Seen, items[0].Start
+		s.opened = now
+		s.start = items[0].Start
 	}
 	for i := range items {
 		it := &items[i]
@@ -28,22 +29,12 @@ func (s *segment) add(items []item) {
 			continue
 		}
 		s.selected++
-		if it.Has(model.Vacant) {
-			s.vacant++
-		} else if it.Kind.IsRegion() {
+		if it.Kind.IsRegion() {
 			s.longest = max(s.longest, it.Duration())
 		}
 	}
 	s.items = append(s.items, items...)
 	s.size = len(s.items)
-}
-
-// name is the same for all segments, since Jaeger lists each name as an operation.
-func (s *segment) name() string {
-	if s.aside {
-		return "ranges without offloading"
-	}
-	return "segment"
 }
 
 func (s *segment) attributes() model.Attributes {
@@ -92,7 +83,7 @@ func (s *segment) parents() map[uint64]bool {
 // sendSegment sends a segment's root with its children, so that a killed job leaves whole traces.
 func (e *Emitter) sendSegment(s *segment) {
 	traceID, root := e.ids.trace(s.number), idSegment|uint64(s.number)
-	d := draft{name: s.name(), trace: traceID, id: root, start: s.start, end: s.end, attributes: s.attributes()}
+	d := draft{name: segmentName, trace: traceID, id: root, start: s.start, end: s.end, attributes: s.attributes()}
 	d.links = append(d.links, e.link(e.ids.overview, idProcess, "overview"))
 	e.writer.write(&d)
 
