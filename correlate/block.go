@@ -17,15 +17,19 @@ func (c *Correlator) addBlock(alloc *pending) {
 		return
 	}
 	b := c.newBlock()
-	b.ID, b.Slot, b.Flags, b.SiteNumber, b.variable = alloc.ID, c.slots.take(), alloc.Flags, alloc.site, alloc.variable
-	b.Device, b.Host, b.Bytes = alloc.Device, alloc.Host, alloc.Bytes
-	b.Start, b.RegionStart, b.Took = max(alloc.Start, 0), max(alloc.Start, 0), alloc.Duration()
+	b.variable = alloc.variable
+	b.Block = model.Block{
+		ID: alloc.ID, Flags: alloc.Flags, SiteNumber: alloc.site,
+		Device: alloc.Device, Host: alloc.Host, Bytes: alloc.Bytes,
+		Start: max(alloc.Start, 0), RegionStart: max(alloc.Start, 0), Took: alloc.Duration(),
+	}
 	if alloc.region != nil {
-		b.Region, b.RegionStart = alloc.region.ID, max(alloc.region.Start, 0)
+		b.Region = alloc.region.ID
+		b.RegionStart = max(alloc.region.Start, 0)
 	}
 	alloc.block = b
-	if replaced := c.blocks.put(side{alloc.Device, alloc.Address}, b); replaced != nil { // its free was not seen
-		c.slots.unused = append(c.slots.unused, replaced.Slot)
+	if replaced := c.blocks.put(side{alloc.Device, alloc.Address}, b); replaced != nil {
+		c.detail(alloc).Replaces = &replaced.Block
 	}
 }
 
@@ -42,7 +46,10 @@ func (c *Correlator) newBlock() *block {
 // because another thread may get the address before the end.
 func (c *Correlator) takeBlock(free *pending) {
 	if b := c.blocks.take(side{free.Device, free.Address}); b != nil {
-		free.block, free.Bytes, free.Host, free.variable = b, b.Bytes, b.Host, b.variable
+		free.block = b
+		free.Bytes = b.Bytes
+		free.Host = b.Host
+		free.variable = b.variable
 		free.Flags |= b.Flags & model.Pinned
 	}
 }
@@ -52,8 +59,6 @@ func (c *Correlator) noteBlocks(s *pending) {
 	switch {
 	case s.Kind == model.Alloc && s.Address != 0 && !s.Has(model.Unfinished|model.PartOfLoad) && c.isKept(s):
 		c.addBlock(s)
-	case s.Kind == model.Free && s.block != nil:
-		c.slots.unused = append(c.slots.unused, s.block.Slot)
 	case s.Kind == model.Copy || s.Kind == model.Memset:
 		if s.InBlock = c.blockAt(side{s.Device, s.Address}); s.InBlock == nil && (c.Paused || c.DroppedTime > 0) {
 			s.Flags |= model.UnseenBlock
@@ -69,19 +74,4 @@ func (c *Correlator) blockAt(at side) *model.Block {
 		return &b.Block
 	}
 	return nil
-}
-
-// slots gives out the numbers for Block.Slot.
-type slots struct {
-	count  int
-	unused []int
-}
-
-func (s *slots) take() (slot int) {
-	if n := len(s.unused); n > 0 {
-		slot, s.unused = s.unused[n-1], s.unused[:n-1]
-		return slot
-	}
-	s.count++
-	return s.count - 1
 }

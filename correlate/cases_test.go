@@ -39,9 +39,13 @@ func checkAfterDropping(t *testing.T, dropped, leadIn int64, cases []testCase) {
 			}
 			j := pipelinetest.Open(t, records)
 			j.File.Dropped, j.File.LeadIn = dropped, leadIn
+			late := ""
 			result, err := j.Read(t.Context(), func(s *model.Span) {
-				if s.Kind != model.Device {
-					got = append(got, describe(s))
+				if s.Kind == model.RangePassed {
+					late = " late"
+				} else if s.Kind != model.Device && !s.Kind.IsProgress() {
+					got = append(got, describe(s)+late)
+					late = ""
 				}
 			})
 			if err != nil {
@@ -88,7 +92,7 @@ func describe(s *model.Span) string {
 		{model.Nowait, "nowait"}, {model.Unfinished, "unfinished"}, {model.EndInferred, "inferred"}, {model.Failed, "failed"},
 		{model.HostFallback, "fallback"}, {model.Enqueued, "enqueued"}, {model.DeviceTimed, "timed"}, {model.Clamped, "clamped"},
 		{model.Estimated, "estimated"}, {model.EndsAtEnqueue, "early"}, {model.PartOfLoad, "setup"}, {model.Pinned, "pinned"},
-		{model.Vacant, "vacant"}, {model.Crossing, "crossing"}, {model.LateChild, "late"},
+		{model.EmptyRange, "empty"}, {model.Crossing, "crossing"},
 	} {
 		if s.Has(flag.Flags) {
 			text += " " + flag.name

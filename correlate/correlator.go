@@ -20,8 +20,8 @@ import (
 // each span when it ends.
 type Correlator struct {
 	model.Summary
-	// Preview, if set, is shown each span that has to wait for a device's record, as soon as it
-	// has ended. It lacks the device's times and an Outlook. The sink gets it later, as Previewed.
+	// Preview, if set, is shown each span as soon as it has ended. The sink gets the span too, but may
+	// have to wait for a device's record. So only the sink has the devices' times, and the progress markers.
 	Preview model.Sink
 
 	catalog *model.Catalog
@@ -34,13 +34,11 @@ type Correlator struct {
 	leadIn          leadIn
 	reportsSwitches bool // the runtime has promised to say when a task completes
 
-	lastOutlook *model.Outlook
-	outlookUses int // how many more spans get it
+	progress progress
 
 	devices  deviceTable
 	quirks   quirks
 	blocks   blockIndex
-	slots    slots
 	hashed   recent[uint64] // the spans of copies whose hash is still to come
 	entries  map[entryKey][]model.Opening
 	timing   deviceTiming
@@ -73,11 +71,16 @@ type memory struct {
 // version that it gave the tool.
 func New(runtime string, catalog *model.Catalog, sink model.Sink) *Correlator {
 	return &Correlator{
-		Summary: model.Summary{Devices: map[int32]string{}, Traced: map[int32]bool{}},
-		quirks:  quirks{reportsFallbacks: reportsFallbacks(runtime)},
-		catalog: catalog, sink: sink, threads: map[uint32]*thread{}, current: &thread{number: math.MaxUint32},
-		entries: map[entryKey][]model.Opening{},
-		scopes:  map[uint64]*scope{}, hostSpans: map[hostKey]*pending{},
+		Summary:   model.Summary{Devices: map[int32]string{}, Traced: map[int32]bool{}},
+		catalog:   catalog,
+		sink:      sink,
+		threads:   map[uint32]*thread{},
+		current:   &thread{number: math.MaxUint32},
+		progress:  progress{untilWatermark: watermarkEvery},
+		quirks:    quirks{reportsFallbacks: reportsFallbacks(runtime)},
+		entries:   map[entryKey][]model.Opening{},
+		scopes:    map[uint64]*scope{},
+		hostSpans: map[hostKey]*pending{},
 	}
 }
 

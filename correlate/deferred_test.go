@@ -57,19 +57,25 @@ func TestNowaitRegions(t *testing.T) {
 }
 
 func TestRegionsThatNeverCompleteAreHandedOn(t *testing.T) {
-	const regions, mostKept = 10000, 4096
+	const regions, mostKept, step = 10000, 4096, 2 * model.MaxClockLag
 	var records strings.Builder
-	for i := 1; i <= regions; i++ {
-		fmt.Fprintf(&records, "%[1]d task id=%#[2]x flags=8\n%[1]d target begin id=%[1]d kind=1 task=%#[2]x\n%[1]d target end id=%[1]d kind=1\n", i, 1<<62|i)
+	for i := int64(1); i <= regions; i++ {
+		fmt.Fprintf(&records, "%[1]d task id=%#[2]x flags=8\n%[1]d target begin id=%[1]d kind=1 task=%#[2]x\n%[1]d target end id=%[1]d kind=1\n", i*step, 1<<62|i)
 	}
-	spans, _ := pipelinetest.Spans(t, gpu+records.String())
-	for i, s := range spans[1:] {
-		if s.Start != int64(i+1) || s.Seen > s.Start+mostKept || !s.Has(model.EndsAtEnqueue) {
-			t.Fatalf("span %d is %s, handed on at %d", i, describe(s), s.Seen)
+	var seen, clock int64
+	pipelinetest.Read(t, gpu+records.String(), func(s *model.Span) {
+		clock = max(clock, s.End)
+		if s.Kind != model.Target {
+			return
 		}
-	}
-	if len(spans) != 1+regions {
-		t.Errorf("got %d spans", len(spans))
+		// A tick comes before a span that was held back, so the clock says for how long.
+		seen++
+		if s.Start != seen*step || clock != min(seen+mostKept, regions)*step || !s.Has(model.EndsAtEnqueue) {
+			t.Fatalf("region %d is %s, handed on at %d", seen, describe(s), clock)
+		}
+	})
+	if seen != regions {
+		t.Errorf("got %d regions", seen)
 	}
 }
 

@@ -81,7 +81,7 @@ func (c *Correlator) cutToKeptPart(s *pending) bool {
 		}
 	}
 	if s.Parent <= l.lastID && !l.outlasting[s.Parent] {
-		s.Parent, s.Flags = 0, s.Flags&^model.LateChild
+		s.Parent = 0
 	}
 	return true
 }

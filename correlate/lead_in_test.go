@@ -26,7 +26,7 @@ func TestLeadIn(t *testing.T) {
 			92 thread=1 range begin id=0x4000000002 step=start within=0x4000000001 "request"
 			93 thread=1 range end id=0x4000000001 step=push
 			104 thread=1 range end id=0x4000000002 step=start
-			> 2 range 0-4 device=-1 range=step/request vacant`},
+			> 2 range 0-4 device=-1 range=step/request empty`},
 		{"the rest of a region whose begin is gone is left out, and is no fault", hostPlugin + `
 			101 thread=1 data_op end id=2 optype=2
 			102 thread=1 submit begin id=3 region=1
@@ -56,8 +56,8 @@ func TestLeadIn(t *testing.T) {
 			5 thread=1 target beginend id=1 kind=1
 			95 thread=2 range begin id=0x4000000002 step=start again=1 "open"
 			109 thread=2 join
-			> 3 range 0-9 device=-1 range=pushed unfinished vacant
-			> 2 range 0-9 device=-1 range=open unfinished vacant`},
+			> 3 range 0-9 device=-1 range=pushed unfinished empty
+			> 2 range 0-9 device=-1 range=open unfinished empty`},
 		{"a device's record of dropped work is no fault", gpu + `
 			0 tracing begin device=0
 			91 thread=9 clock device=0 device_time=1091 time=91
@@ -77,12 +77,18 @@ func TestOldWorkOfAQuietThreadIsNotAwaited(t *testing.T) {
 		4 thread=2 target end id=1 kind=1
 		101 thread=3 target beginend id=3 kind=1
 		108 thread=3 target beginend id=4 kind=1
-		120 thread=3 join`)
+		9000000 thread=3 join`)
 	j.File.Dropped, j.File.LeadIn = dropped, leadIn
 	var last model.Span
-	result, err := j.Read(t.Context(), func(s *model.Span) { last = *s })
-	if err != nil || result.Unfinished != 0 || last.Gap.Time != 7 || last.Seen != 8 {
-		t.Errorf("%d in flight; the last region follows a gap of %d, and was handed on at %d; %v", result.Unfinished, last.Gap.Time, last.Seen, err)
+	ticks := 0 // one comes before a span that was held back
+	result, err := j.Read(t.Context(), func(s *model.Span) {
+		last = *s
+		if s.Kind == model.Tick {
+			ticks++
+		}
+	})
+	if err != nil || result.Unfinished != 0 || last.Gap.Time != 7 || ticks != 0 {
+		t.Errorf("%d in flight; the last region follows a gap of %d, after %d ticks; %v", result.Unfinished, last.Gap.Time, ticks, err)
 	}
 }
 

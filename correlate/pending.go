@@ -12,14 +12,16 @@ import (
 type pending struct {
 	model.Span
 
-	pairID   uint64 // the id that its end will carry
-	task     uint64 // the task that runs it
-	site     uint32 // these two are the journal's numbers, until handOn resolves them
-	variable uint32
-	after    origin   // of its gap
-	within   *opening // the range that it lies in
-	hidden   bool     // it is a part of another operation, and is not handed on
-	early    bool     // it began in the lead-in; see lead_in.go
+	pairID       uint64 // the id that its end will carry
+	task         uint64 // the task that runs it
+	site         uint32 // these two are the journal's numbers, until handOn resolves them
+	variable     uint32
+	after        origin   // of its gap
+	within       *opening // the range that it lies in
+	hidden       bool     // it is a part of another operation, and is not handed on
+	previewed    bool     // Correlator.Preview has been shown it
+	followsRange bool     // its Parent is a range that was handed on before it
+	early        bool     // it began in the lead-in; see lead_in.go
 
 	// Of an operation.
 	region  *pending
@@ -63,9 +65,7 @@ func (c *Correlator) begin(kind model.Kind, r *journal.Record) *pending {
 // emit takes a span that has ended. It may have to wait for a device's record.
 func (c *Correlator) emit(s *pending) {
 	s.End = max(s.End, s.Start)
-	if o := s.within; o != nil && o.span == nil && o.id == s.Parent {
-		s.Flags |= model.LateChild
-	}
+	s.followsRange = s.within != nil && s.within.span == nil && s.within.id == s.Parent
 	if s.awaited != nil || len(c.timing.held) > 0 {
 		c.timing.held = append(c.timing.held, s)
 		if c.Preview != nil && !s.hidden {
@@ -83,7 +83,7 @@ func (c *Correlator) preview(s *pending) {
 	c.resolveSites(shown)
 	c.Preview(&shown.Span)
 	c.memory.spans.put(shown)
-	s.Flags |= model.Previewed
+	s.previewed = true
 }
 
 func (c *Correlator) handOn(s *pending) {
@@ -96,10 +96,13 @@ func (c *Correlator) handOn(s *pending) {
 	}
 	if !s.hidden && (c.DroppedTime == 0 || c.cutToKeptPart(s)) {
 		c.resolveSites(s)
-		if s.Outlook = c.outlook(); s.region == nil {
+		if s.region == nil {
 			c.pairTargetData(s)
 		}
-		c.sink(&s.Span)
+		if c.Preview != nil && !s.previewed {
+			c.Preview(&s.Span)
+		}
+		c.send(s)
 	}
 	if !s.referenced {
 		c.memory.spans.put(s)
@@ -114,7 +117,6 @@ func (c *Correlator) keyOf(s *pending) *model.Key {
 
 // resolveSites fills in what needs the span's source site. It may be repeated.
 func (c *Correlator) resolveSites(s *pending) {
-	s.Seen = c.End
 	if s.variable != 0 {
 		s.Variable = c.catalog.Variable(s.variable, cmp.Or(s.Host, s.source))
 	}

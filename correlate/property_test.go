@@ -58,7 +58,8 @@ func interleaved(t *rapid.T) (events []journal.Record, want []string) {
 	var threads [][]journal.Record
 	for thread := range rapid.Uint32Range(1, 6).Draw(t, "threads") {
 		own, spans := script(t, thread+1)
-		if want = append(want, spans...); len(own) > 0 {
+		want = append(want, spans...)
+		if len(own) > 0 {
 			threads = append(threads, own)
 		}
 	}
@@ -74,7 +75,7 @@ func interleaved(t *rapid.T) (events []journal.Record, want []string) {
 
 func play(events []journal.Record, sink func(*model.Span)) *Correlator {
 	c := New("", catalog(), func(s *model.Span) {
-		if s.Kind != model.Device {
+		if s.Kind != model.Device && !s.Kind.IsProgress() {
 			sink(s)
 		}
 	})
@@ -165,27 +166,60 @@ func TestMemoryIsBounded(t *testing.T) {
 			c.Add(&e)
 		}
 	}
-	if len(c.threads) > maxThreads || len(c.threads[1].open) > maxOpen || c.tasks.newer.count+c.tasks.older.count > 2*recentLimit ||
-		len(c.scopes) > maxVariables || len(c.hostSpans) > maxHostSpans || c.slots.count > 2 || c.Forgotten == 0 || c.Unfinished == 0 {
+	if len(c.threads) > maxThreads || len(c.threads[1].open) > maxOpen || c.tasks.newer.Len()+c.tasks.older.Len() > 2*recentLimit ||
+		len(c.scopes) > maxVariables || len(c.hostSpans) > maxHostSpans || c.blocks.count > 2 || c.Forgotten == 0 || c.Unfinished == 0 {
 		t.Errorf("%d threads, %d scopes, %d host spans, %+v", len(c.threads), len(c.scopes), len(c.hostSpans), c.Summary)
 	}
 }
 
-func TestACopyLiesInTheBlockThatHasItsSlot(t *testing.T) {
+func TestACopyLiesInTheBlockThatIsLive(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		events, _ := interleaved(t)
-		var live [6]*model.Block // each thread has one at a time
-		latest := map[uint32]*model.Block{}
+		live := map[uint32]*model.Block{} // each thread has one at a time
 		play(events, func(s *model.Span) {
 			switch {
-			case s.Kind == model.Alloc && live[s.Block.Slot] == nil:
-				live[s.Block.Slot], latest[s.TID] = s.Block, s.Block
-			case s.Kind == model.Free && live[s.Block.Slot] == s.Block:
-				live[s.Block.Slot] = nil
-			case s.Kind == model.Copy && s.InBlock == latest[s.TID] && live[s.InBlock.Slot] == s.InBlock:
+			case s.Kind == model.Alloc && live[s.TID] == nil:
+				live[s.TID] = s.Block
+			case s.Kind == model.Free && live[s.TID] == s.Block:
+				live[s.TID] = nil
+			case s.Kind == model.Copy && s.InBlock != nil && live[s.TID] == s.InBlock:
 			case s.Block != nil || s.InBlock != nil || s.Kind == model.Copy:
 				t.Fatalf("%v %d has block %+v and lies in %+v", s.Kind, s.ID, s.Block, s.InBlock)
 			}
 		})
 	})
+}
+
+func TestABlockWhoseFreeWasNotSeenIsReplaced(t *testing.T) {
+	alloc := event(1, journal.DataOp, ompt.Begin, 1, 0, uint64(ompt.Alloc), 0, 1, 8, 0, host)
+	done := event(1, journal.DataOp, ompt.End, 1, 0xd000, uint64(ompt.Alloc))
+	var allocs []model.Span
+	play([]journal.Record{alloc, done, alloc, done}, func(s *model.Span) { allocs = append(allocs, *s) })
+	if len(allocs) != 2 || allocs[0].Block == nil || allocs[0].Replaces != nil || allocs[1].Replaces != allocs[0].Block {
+		t.Errorf("got %+v", allocs)
+	}
+}
+
+func TestPreviewShowsEachSpanOnceAndFirst(t *testing.T) {
+	shown, handedOn := map[uint64]int{}, 0
+	c := New("", catalog(), func(s *model.Span) {
+		handedOn++
+		if shown[s.ID] != 1 {
+			t.Errorf("%v %d was shown %d times", s.Kind, s.ID, shown[s.ID])
+		}
+	})
+	c.Preview = func(s *model.Span) { shown[s.ID]++ }
+	for _, e := range []journal.Record{
+		event(0, journal.Device, ompt.Begin), event(0, journal.Tracing, ompt.Begin),
+		event(1, journal.Target, ompt.Begin, 1, 1), event(1, journal.Submit, ompt.BeginEnd, 2, 1), event(1, journal.Target, ompt.End, 1, 1),
+	} {
+		c.Add(&e)
+	}
+	if len(shown) != 3 || handedOn != 1 {
+		t.Errorf("while the kernel's record is awaited, %d spans were shown and %d handed on", len(shown), handedOn)
+	}
+	c.Finish()
+	if handedOn != 3 {
+		t.Errorf("%d spans were handed on", handedOn)
+	}
 }

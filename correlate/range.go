@@ -121,7 +121,7 @@ func (c *Correlator) beginRange(t *thread, r *journal.Record) {
 	s := c.begin(model.NamedRange, r)
 	o := &opening{id: s.ID, span: s, started: fields.Step() == journal.StepStart, lastSeen: r.Time}
 	o.nestIn(c.resolve(fields.Within()), t, name)
-	if s.Flags = model.Vacant; fields.Again() && c.DroppedTime > 0 || fields.Age() > uint64(max(0, r.Time)) {
+	if s.Flags = model.EmptyRange; fields.Again() && c.DroppedTime > 0 || fields.Age() > uint64(max(0, r.Time)) {
 		s.Start, s.Flags = min(0, r.Time), s.Flags|model.BeganEarlier
 	} else {
 		s.Start -= int64(fields.Age())
@@ -219,7 +219,7 @@ func (c *Correlator) emitIfFree(o *opening) {
 		s, parent := o.span, o.parent
 		o.span, o.parent = nil, nil
 		delete(c.ranges.unsent, o.id)
-		if !s.Has(model.Vacant) {
+		if !s.Has(model.EmptyRange) {
 			parent.occupy()
 		}
 		c.emit(s)
@@ -255,7 +255,7 @@ func (o *opening) hold() {
 
 func (o *opening) occupy() {
 	if o != nil && o.span != nil {
-		o.span.Flags &^= model.Vacant
+		o.span.Flags &^= model.EmptyRange
 	}
 }
 

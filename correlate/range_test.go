@@ -28,13 +28,13 @@ func TestRanges(t *testing.T) {
 			3 thread=2 range step=inherit within=0xc000000001 task=0x10000000001
 			4 thread=3 range step=enter within=0x10000000001
 			5 thread=3 target beginend id=7 kind=1 site=2
-			> 2 range 1-2 device=-1 range=step vacant
+			> 2 range 1-2 device=-1 range=step empty
 			> 3 target 5-5 in=2 line=2 late`},
 		{"another thread's clock may put the end first", `
 			1 thread=2 range end id=0x4000000001 step=start
 			2 thread=1 range begin id=0x4000000001 step=start "a"
 			9 thread=1 join
-			> 1 range 2-2 device=-1 range=a vacant`},
+			> 1 range 2-2 device=-1 range=a empty`},
 		{"the next step does not lie in a request of the last one", `
 			1 range begin id=0x4000000001 step=push "solve"
 			2 range begin id=0x4000000002 step=push within=0x4000000001 "step"
@@ -44,10 +44,10 @@ func TestRanges(t *testing.T) {
 			6 range end id=0x4000000004 step=push
 			7 range end id=0x4000000003 step=start
 			8 range end id=0x4000000001 step=push
-			> 4 range 5-6 in=1 device=-1 range=solve/step vacant
-			> 3 range 3-7 in=2 device=-1 range=solve/step/request vacant
-			> 2 range 2-4 in=1 device=-1 range=solve/step vacant crossing
-			> 1 range 1-8 device=-1 range=solve vacant`},
+			> 4 range 5-6 in=1 device=-1 range=solve/step empty
+			> 3 range 3-7 in=2 device=-1 range=solve/step/request empty
+			> 2 range 2-4 in=1 device=-1 range=solve/step empty crossing
+			> 1 range 1-8 device=-1 range=solve empty`},
 		{"started ranges that relay each other do not nest without end", `
 			1 range begin id=0x4000000001 step=start "a"
 			2 range begin id=0x4000000002 step=start within=0x4000000001 "b"
@@ -55,9 +55,9 @@ func TestRanges(t *testing.T) {
 			4 range begin id=0x4000000003 step=start within=0x4000000002 "c"
 			5 range end id=0x4000000002 step=start
 			6 range end id=0x4000000003 step=start
-			> 2 range 2-5 in=1 device=-1 range=a/b vacant crossing
-			> 1 range 1-3 device=-1 range=a vacant crossing
-			> 3 range 4-6 device=-1 range=c vacant`},
+			> 2 range 2-5 in=1 device=-1 range=a/b empty crossing
+			> 1 range 1-3 device=-1 range=a empty crossing
+			> 3 range 4-6 device=-1 range=c empty`},
 	})
 }
 
@@ -69,7 +69,7 @@ func TestOpenRangesAreBounded(t *testing.T) {
 	}
 	early := 0
 	result := pipelinetest.Read(t, journal.String(), func(s *model.Span) {
-		if s.Seen < ranges-1 {
+		if s.Kind == model.NamedRange && s.End < ranges-1 {
 			early++
 		}
 	})

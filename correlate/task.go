@@ -72,7 +72,7 @@ func (c *Correlator) createTask(t *thread, r *journal.Record) {
 // remember keeps a task. Host tasks end unseen, so it is normal to drop those.
 func (c *Correlator) remember(id uint64, t *task) {
 	dropped := c.tasks.put(id, t)
-	for old := range dropped.values() { // a range that they hold is handed on by stopHolding
+	for old := range dropped.Values() { // a range that they hold is handed on by stopHolding
 		if old.isTarget() && old.result.span == 0 {
 			c.Forgotten++
 		}

@@ -55,7 +55,8 @@ func TestRecordsLaterThanSpansCanBeHeld(t *testing.T) {
 		events[i].Time = int64(i + 1)
 	}
 	for i := range events {
-		if c.Add(&events[i]); len(c.timing.held) > maxHeld {
+		c.Add(&events[i])
+		if len(c.timing.held) > maxHeld {
 			t.Fatalf("%d spans are held", len(c.timing.held))
 		}
 	}

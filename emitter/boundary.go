@@ -26,7 +26,7 @@ func (b *boundary) add(items []item) {
 			first = b.placed
 		}
 		delete(b.open, s.ID)
-		if s.Parent <= b.floor || s.Has(model.LateChild) || s.Kind == model.NamedRange && s.Range.Parent == nil {
+		if s.Parent <= b.floor || items[i].followsParent || s.Kind == model.NamedRange && s.Range.Parent == nil {
 			continue
 		}
 		if earlier, ok := b.open[s.Parent]; !ok || first < earlier {

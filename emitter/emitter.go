@@ -48,13 +48,15 @@ type Options struct {
 // item is a span that waits to be sent.
 type item struct {
 	model.Span
-	links    []link
-	selected bool // by the filter
+	links         []link
+	selected      bool // by the filter
+	followsParent bool // its parent is a range that came before it
 }
 
 func (it *item) set(s *model.Span, selected bool) {
 	it.Span = *s
 	it.links = nil
+	it.followsParent = false
 	it.selected = selected
 }
 
@@ -72,13 +74,14 @@ type Emitter struct {
 	writer     *writer
 	off        bool // the sampler declined the process
 
-	found   *analysis.Analysis // of all spans, whatever the options select
-	slowest map[*totals.Row]slowestSpan
-	groups  groups
-	targets linkTargets
-	root    [1]item          // the span that is being added, unless it lies in a region
-	scratch model.Attributes // for the next span
-	now     int64            // the clock of the stream of spans
+	found       *analysis.Analysis // of all spans, whatever the options select
+	slowest     map[*totals.Row]slowestSpan
+	groups      groups
+	targets     linkTargets
+	root        [1]item          // the span that is being added, unless it lies in a region
+	scratch     model.Attributes // for the next span
+	now         int64            // the clock of the stream of spans
+	passedRange uint64           // the latest that a RangePassed marker has named
 
 	overview    overview
 	segment     *segment // nil while the overview takes the spans
@@ -120,11 +123,13 @@ func (e *Emitter) Add(s *model.Span) {
 	if !e.detailOnly {
 		e.found.AddForAdvice(s)
 	}
-	e.now = s.Seen
+	e.now = max(e.now, s.End)
 	e.cutIfOld(e.now)
 	switch {
 	case s.Kind == model.Control:
 		e.cut()
+	case s.Kind == model.RangePassed:
+		e.passedRange = s.Parent
 	case !s.Kind.IsMarker() && e.withinCap(s):
 		e.addWork(s)
 	}
@@ -166,6 +171,7 @@ func (e *Emitter) addRoot(s *model.Span, selected bool) (home *segment) {
 	root := e.root[:]
 	root[0].set(s, selected)
 	root[0].links = e.targets.linksOf(s)
+	root[0].followsParent = s.Parent != 0 && s.Parent == e.passedRange
 	operations := e.groups.take(s.ID)
 	home = e.segment
 	if home != nil && e.overview.awaited[s.ID] {
@@ -205,9 +211,10 @@ func (e *Emitter) endOverviewIfFull() {
 	}
 }
 
-// CaughtUp sends what is ready, given that no span is still to be seen before now.
+// CaughtUp sends what is ready, given that the journal has been read up to now.
 func (e *Emitter) CaughtUp(now int64) {
-	e.cutIfOld(now)
+	// The stream's clock will be at least this at the next span, so a later export makes the same cut.
+	e.cutIfOld(now - model.MaxClockLag)
 	e.writer.flush()
 }
 

@@ -33,7 +33,7 @@ type emptyRanges struct {
 // The answer does not depend on the options, so all exports cut their traces alike.
 func (e *Emitter) withinCap(s *model.Span) bool {
 	counts := &e.emptyRanges
-	if !s.Has(model.Vacant) {
+	if !s.Has(model.EmptyRange) {
 		counts.otherSpans++
 		return true
 	}
@@ -52,7 +52,7 @@ func (e *Emitter) withinCap(s *model.Span) bool {
 
 // withinShare takes a selected span of the overview, and reports whether the span limit has room for its kind.
 func (e *Emitter) withinShare(it *item) bool {
-	if !it.Has(model.Vacant) || e.budget.limit == 0 {
+	if !it.Has(model.EmptyRange) || e.budget.limit == 0 {
 		return true
 	}
 	e.emptyRanges.inOverview++

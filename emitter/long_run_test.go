@@ -17,7 +17,7 @@ type longRun struct {
 
 func newLongRun(maxSpans int) *longRun {
 	key := &model.Key{Site: new(source.Site), Kind: model.Target}
-	r := &longRun{region: model.Span{Kind: model.Target, Key: key, Outlook: new(model.Outlook), Detail: new(model.Detail)}}
+	r := &longRun{region: model.Span{Kind: model.Target, Key: key, Detail: new(model.Detail)}}
 	r.Emitter = New(model.NewProcess("", nil), Options{MaxSpans: maxSpans}, &r.out)
 	return r
 }
@@ -27,11 +27,11 @@ func (r *longRun) offload(regions int) {
 	s := &r.region
 	for range regions {
 		s.ID++
-		s.Start, s.End, s.Seen = s.Seen, s.Seen+1, s.Seen+1
+		s.Start, s.End = s.End, s.End+1
 		r.Add(s)
 	}
-	s.Seen += int64(time.Minute)
-	r.CaughtUp(s.Seen)
+	s.End += int64(time.Minute)
+	r.CaughtUp(s.End)
 }
 
 func TestTheSpanLimitBoundsMemory(t *testing.T) {

@@ -31,7 +31,7 @@ func (o *overview) add(it *item, mayAwait bool) {
 	o.members[it.ID] = true
 	o.start, o.end = min(o.start, it.Start), max(o.end, it.End)
 	delete(o.awaited, it.ID)
-	parentIsToCome := it.Parent != 0 && !o.members[it.Parent] && !it.Has(model.LateChild)
+	parentIsToCome := it.Parent != 0 && !o.members[it.Parent] && !it.followsParent
 	if parentIsToCome && mayAwait && len(o.awaited) < maxLateParents {
 		o.awaited[it.Parent] = true
 	}

@@ -42,32 +42,18 @@ func NewMeter(p *model.Process, recording Recording) *Meter {
 	return &Meter{process: p, recording: recording, candidates: map[origin]exemplar{}}
 }
 
-// Add is a model.Sink.
+// Add is a model.Sink for correlate.Correlator's Preview. It counts a span without waiting
+// for its device's times, which a busy GPU may keep for minutes.
 func (m *Meter) Add(s *model.Span) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if !s.Has(model.Previewed) {
-		m.count(s)
-	}
-	if s.Counts() {
-		m.activity.Add(s)
-	}
-}
-
-// Preview takes a span that still waits for its device's times, which a busy GPU may keep for
-// minutes. Only the busy time needs them, so all else is counted now.
-func (m *Meter) Preview(s *model.Span) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.count(s)
-}
-
-func (m *Meter) count(s *model.Span) {
-	m.counted = max(m.counted, s.Seen)
-	if m.memory.Add(s); !s.Counts() {
+	m.counted = max(m.counted, s.End)
+	m.memory.Add(s)
+	if !s.Counts() {
 		return
 	}
-	switch from := (origin{s.Key, s.Device, s.Direction}); {
+	from := origin{s.Key, s.Device, s.Direction}
+	switch {
 	case s.Direction != model.NoDirection:
 		m.copies.at(from).Count(s)
 	case s.Kind == model.Kernel:
@@ -75,6 +61,13 @@ func (m *Meter) count(s *model.Span) {
 	case s.Kind.IsRegion():
 		m.regions.at(from).add(s)
 	}
+}
+
+// AddTimed is a model.Sink for the same spans once they have their device's times. Only the busy time needs those.
+func (m *Meter) AddTimed(s *model.Span) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.activity.Add(s)
 }
 
 // CaughtUp says that the journal has been read up to a time.

@@ -34,8 +34,8 @@ func keyAt(function string, line int) *model.Key {
 
 func span(kind model.Kind, key *model.Key, device int32, start, end int64) *model.Span {
 	return &model.Span{
-		ID: uint64(end), Kind: kind, Key: key, Device: device, SourceDevice: model.NoDevice, Start: start, End: end, Seen: end,
-		Outlook: &model.Outlook{}, Detail: &model.Detail{},
+		ID: uint64(end), Kind: kind, Key: key, Device: device, SourceDevice: model.NoDevice, Start: start, End: end,
+		Detail: &model.Detail{},
 	}
 }
 
@@ -60,7 +60,9 @@ func TestSeriesAreBoundedAndStayWhereTheyAre(t *testing.T) {
 			if round == 1 {
 				i = sites - 1 - i // those of the overflow come first now
 			}
-			m.Add(span(model.Kernel, keyAt("f\xff"+strings.Repeat("é", 300), i+1), int32(i), 0, 1000))
+			s := span(model.Kernel, keyAt("f\xff"+strings.Repeat("é", 300), i+1), int32(i), 0, 1000)
+			m.Add(s)
+			m.AddTimed(s)
 		}
 		points := collected[metricdata.Sum[int64]](m, "omp.kernels").DataPoints
 		overflow := points[len(points)-1]
@@ -127,8 +129,10 @@ func TestBusyTimeRisesToThatOfTheReport(t *testing.T) {
 	last := 0.0
 	for i := range int64(20000) { // enough for the ledger to sum up the past several times
 		s := span(model.Kernel, key, 0, 100*i-random.Int64N(150), 100*i)
-		s.Outlook.Settled = 100*i - 150
-		if m.Add(s); i%1500 == 10 {
+		settled := &model.Span{Kind: model.Settled, Detail: &model.Detail{Watermark: &model.Watermark{Settled: 100*i - 150}}}
+		m.AddTimed(s)
+		m.AddTimed(settled)
+		if i%1500 == 10 {
 			now := collected[metricdata.Sum[float64]](m, "omp.device.busy.time").DataPoints[0].Value
 			if now <= last {
 				t.Fatalf("it went from %v to %v", last, now)
@@ -139,7 +143,7 @@ func TestBusyTimeRisesToThatOfTheReport(t *testing.T) {
 	}
 	launch := span(model.Kernel, key, 1, 0, 1e9)
 	launch.Flags = model.Enqueued
-	m.Add(launch)
+	m.AddTimed(launch)
 	for _, usage := range report.Devices() {
 		if got := collected[metricdata.Sum[float64]](m, "omp.device.busy.time").DataPoints; len(got) != 1 || got[0].Value != seconds(usage.Busy) {
 			t.Errorf("got %v, and the report has %d ns on one device", got, usage.Busy)

@@ -64,8 +64,8 @@ func (s *Session) exportMetrics(ctx context.Context, j *pipeline.Journal) {
 	live := s.following(metricReader, m.meter.CaughtUp, func() {
 		s.Warn("the metrics are too low from now on: the journal dropped events before they were counted; raise OMPTEL_MAX_SIZE")
 	})
-	live.Preview = m.meter.Preview
-	_, _ = j.Follow(ctx, live, m.meter.Add) // it fails only when ctx has ended, and Finish then says so
+	live.Preview = m.meter.Add
+	_, _ = j.Follow(ctx, live, m.meter.AddTimed) // it fails only when ctx has ended, and Finish then says so
 	m.meter.CaughtUp(s.Now())
 	if m.sent = exporter.Finish(ctx); m.sent {
 		<-s.exported

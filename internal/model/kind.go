@@ -34,6 +34,11 @@ const (
 	Checked // a step of --check, with the Key of its region or routine
 	Damaged // some of a thread's records are missing here, and may have been of any work
 
+	// These markers say how far the stream has got. They have no ID, and their times are the journal's at that moment.
+	Tick        // brings the stream's clock up to date; see MaxClockLag
+	Settled     // has a Watermark
+	RangePassed // its Parent is a range that has been handed on, and yet the next span lies in it
+
 	kindCount
 )
 
@@ -41,6 +46,7 @@ var kindNames = [kindCount]string{
 	"unknown", "kernel", "alloc", "free", "copy", "memset", "associate", "disassociate",
 	"target", "enter_data", "exit_data", "update", "unknown",
 	"task", "parallel", "sync", "device", "load", "range", "control", "content", "checked", "damaged",
+	"tick", "settled", "range_passed",
 }
 
 // String returns the value of the omp.kind attribute.
@@ -63,6 +69,9 @@ func (k Kind) IsHost() bool { return k >= Task && k <= Sync }
 
 // IsMarker reports whether k stands for no work.
 func (k Kind) IsMarker() bool { return k >= Control }
+
+// IsProgress reports whether k is a marker that tells of the stream, and of nothing that the program did.
+func (k Kind) IsProgress() bool { return k >= Tick }
 
 // Direction is the way that a copy goes.
 type Direction uint8

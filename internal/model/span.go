@@ -30,12 +30,10 @@ const (
 	Drained             // a nowait region that lasted beyond its enqueue, while its thread did other work
 	PartOfLoad          // the runtime's own operation, which sets up the image that is its Parent
 	Pinned              // an alloc or a free of the host's memory, which the device's driver has pinned
-	Vacant              // a range that held nothing but other such ranges
+	EmptyRange          // a range that held nothing but other such ranges
 	BeganEarlier        // a range that was open when the journal began; its Start is that moment
 	Crossing            // a range that ended while a later one of its thread was open, so that the two do not nest
-	LateChild           // its Parent is a range that was handed on before it
-	Previewed           // it has been shown before, without its device's times, to a reader that asked for that
-	UnseenBlock         // a copy whose device memory may have been allocated in a pause, or in the part that a ring has dropped
+	UnseenBlock         // a copy whose device memory may have been allocated where the trace does not show it
 )
 
 // NoDevice is the device of a span whose device is the host, or unknown.
@@ -45,17 +43,16 @@ const NoDevice = -1
 const HostPlugin = "generic-64bit"
 
 // Sink takes a process's spans, each when it has ended, so an operation comes
-// before its region. The pointer is valid only during the call. A copy of the
-// span stays valid, and what it points to never changes.
+// before its region. Markers come in between; see Kind. The pointer is valid only
+// during the call. A copy of the span stays valid, and what it points to never changes.
 type Sink func(*Span)
 
-// Span is a finished piece of work.
+// Span is the facts of one finished piece of work, or a marker.
 type Span struct {
 	ID     uint64 // counts from 1 in the order of beginning
 	Parent uint64 // 0 directly under the process
 	Start  int64  // nanoseconds since the journal began
 	End    int64
-	Seen   int64 // the journal's time when the span was handed on; never decreases
 
 	Kind      Kind
 	Direction Direction
@@ -84,7 +81,6 @@ type Span struct {
 	Order         Order    // of a region
 	Links         []uint64 // the spans that this one waited for by depend
 	Creator       *Creator // of a nowait region, an asynchronous routine or a host task
-	Outlook       *Outlook // never nil
 	*Detail                // never nil
 }
 
@@ -98,13 +94,6 @@ type Gap struct {
 	Range *Range
 	// Unsure says that the device may have worked on for that span, of which only the launch was seen.
 	Unsure bool
-}
-
-// Outlook says where the device work of all later spans lies. Each begins at
-// Settled or later, or else begins at one of Running and ends at Settled or later.
-type Outlook struct {
-	Settled int64
-	Running []int64 // sorted
 }
 
 // Region is what an operation knows of its region: what was fixed when that began.
@@ -129,6 +118,8 @@ type Detail struct {
 	Launch      *Launch      // of a DeviceTimed span
 	Command     ompt.Command // of a Control
 	SourceBlock *Block       // is to SourceAddress what InBlock is to Address
+	Replaces    *Block       // of an alloc: the one that had its address, and whose free was not seen
+	Watermark   *Watermark   // of a Settled
 	Opening     *Opening     // of the exit of a target data construct
 }
 
@@ -177,9 +168,6 @@ type Block struct {
 	OwnMapping *Mapping
 	Took       int64 // how long the allocation took
 	Flags      Flags // of its alloc span
-	// Slot is a small number from 0, for keeping notes on live blocks in a slice. Another
-	// block gets it only after this one's free has been handed on, or an alloc at its address.
-	Slot int
 }
 
 // Order says which regions are known not to overlap a region.

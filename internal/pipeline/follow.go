@@ -13,7 +13,7 @@ import (
 type Live struct {
 	Now     func() int64    // the journal's clock
 	Exiting <-chan struct{} // closed once the journal is
-	// CaughtUp is called when no later span can have been seen before the given time.
+	// CaughtUp is called when every span has been passed on that the journal gives before the given time.
 	CaughtUp func(int64)
 	// Preview is for a reader that must stay current; see correlate.Correlator's. Follow then
 	// gives up on a device's record that is extremely late, where Read would look ahead for it.

@@ -42,7 +42,7 @@ func TestFollowGivesWhatReadGives(t *testing.T) {
 	g := journaltest.NewGrowing(t, "pid=1")
 	g.Add("1 thread=4 target begin id=1 kind=1") // it never ends
 	var followed, read []model.Span
-	var now, caughtUp int64
+	var now, caughtUp, clock int64
 	exiting := make(chan struct{})
 	close(exiting) // so that Follow hardly pauses
 	live := pipeline.Live{Exiting: exiting, Now: func() int64 { return now }, CaughtUp: func(limit int64) {
@@ -61,8 +61,10 @@ func TestFollowGivesWhatReadGives(t *testing.T) {
 		now += step
 	}}
 	got, err := open(t, g.Path).Follow(t.Context(), live, func(s *model.Span) {
-		if followed = append(followed, *s); s.Seen < caughtUp {
-			t.Errorf("a span was seen at %d, after all before %d had been", s.Seen, caughtUp)
+		followed = append(followed, *s)
+		clock = max(clock, s.End)
+		if clock < caughtUp-model.MaxClockLag {
+			t.Errorf("the clock is at %d, after the journal had been read up to %d", clock, caughtUp)
 		}
 	})
 	want, readErr := open(t, g.Path).Read(t.Context(), func(s *model.Span) { read = append(read, *s) })

@@ -43,8 +43,7 @@ type block struct {
 	exposed  bool   // the program has its address on the device, and may pass that to a library
 	ignored  []work // copies to it after which only kernels ran that were not given it
 
-	freed bool
-	kept  bool // some work may point to it after its free, so it cannot serve for the next block
+	kept bool // some work may point to it after its free, so it cannot serve for the next block
 }
 
 func (d *Detector) device(number int32) *device {
@@ -56,32 +55,38 @@ func (d *Detector) device(number int32) *device {
 }
 
 func (d *Detector) alloc(s *model.Span) {
-	const packedBytes = 1024 // LLVM packs firstprivate data up to this size into one allocation, which is no item
 	if s.Block == nil {
 		return
 	}
 	v := d.device(s.Device)
-	slot := model.Entry(&d.blocks, s.Block.Slot)
-	if *slot == nil || (*slot).kept || !(*slot).freed {
-		*slot = new(block)
+	b := d.newBlock()
+	*b = block{
+		Block: s.Block, address: s.Address, stack: s.CallStack(), mapType: s.MapType, ordinal: d.repeats.ordinal(s.Parent),
 	}
-	b := *slot
-	*b = block{Block: s.Block, address: s.Address, stack: s.CallStack(), mapType: s.MapType, ordinal: d.repeats.ordinal(s.Parent)}
+	d.blocks.Put(b.ID, b)
 	b.descriptor = s.Region != nil && d.site(s.Key).fortran && hasDescriptorsSize(s.Bytes)
 	if s.Region != nil && s.Region.Items != nil {
-		items := s.Region.Items
-		b.seen = true
-		b.arguments = s.MapType == 0 && slices.ContainsFunc(items, func(i model.Item) bool { return i.Type.Has(model.MapPrivate) }) ||
-			s.MapType.Has(model.MapPrivate) && s.Bytes <= packedBytes
-		// A block that is none of the construct's items comes from a declare mapper, and a kernel may reach it.
-		b.given = s.MapType.Has(model.MapPointee|model.MapPrivate) || !slices.ContainsFunc(items, func(i model.Item) bool { return i.Host == s.Host })
-		if !b.arguments && !s.MapType.Has(model.MapPrivate) {
-			v.byHost.Set(s.Host, b)
-		}
+		v.noteMapped(b, s.Region.Items)
 	}
 }
 
-// hasDescriptorsSize goes by the layout of ISO_Fortran_binding.h: 24 bytes, 24 for each dimension, and perhaps 16 for the type.
+// noteMapped takes a new block whose construct the shim saw, with that construct's items.
+func (v *device) noteMapped(b *block, items []model.Item) {
+	const packedBytes = 1024 // LLVM packs firstprivate data up to this size into one allocation, which is no item
+	isPrivate := func(i model.Item) bool { return i.Type.Has(model.MapPrivate) }
+	isThis := func(i model.Item) bool { return i.Host == b.Host }
+	private := b.mapType.Has(model.MapPrivate)
+	b.seen = true
+	b.arguments = private && b.Bytes <= packedBytes || b.mapType == 0 && slices.ContainsFunc(items, isPrivate)
+	// A block that is none of the construct's items comes from a declare mapper, and a kernel may reach it.
+	b.given = private || b.mapType.Has(model.MapPointee) || !slices.ContainsFunc(items, isThis)
+	if !b.arguments && !private {
+		v.byHost.Set(b.Host, b)
+	}
+}
+
+// hasDescriptorsSize goes by the layout of ISO_Fortran_binding.h: 24 bytes, 24 for each dimension,
+// and perhaps 16 for the type.
 func hasDescriptorsSize(bytes uint64) bool {
 	const mostDimensions = 15
 	return bytes > 24 && bytes <= 24+24*mostDimensions+16 && (bytes%24 == 0 || bytes%24 == 16)
@@ -89,23 +94,42 @@ func hasDescriptorsSize(bytes uint64) bool {
 
 // find returns nil unless a block's allocation was seen, and its free was not.
 func (d *Detector) find(of *model.Block) *block {
-	if of == nil || of.Slot >= len(d.blocks) {
+	if of == nil {
 		return nil
 	}
-	if b := d.blocks[of.Slot]; b != nil && !b.freed && b.ID == of.ID {
-		return b
+	b, _ := d.blocks.Get(of.ID)
+	return b
+}
+
+// forget drops the notes on a block, which may be nil, whose end cannot be judged.
+func (d *Detector) forget(of *model.Block) {
+	if of != nil {
+		d.blocks.Remove(of.ID)
 	}
-	return nil
 }
 
 // remove ends a block that has been judged.
-func (v *device) remove(b *block) {
+func (d *Detector) remove(v *device, b *block) {
 	if b.seen {
 		if there, _ := v.byHost.Get(b.Host); there == b { // else another thread has the address already
 			v.byHost.Delete(b.Host)
 		}
 	}
-	b.freed = true
+	d.blocks.Remove(b.ID)
+	if !b.kept {
+		d.spareBlocks = append(d.spareBlocks, b)
+	}
+}
+
+// newBlock returns memory for a block's notes, which may be those of one that has been removed.
+func (d *Detector) newBlock() *block {
+	last := len(d.spareBlocks) - 1
+	if last < 0 {
+		return new(block)
+	}
+	b := d.spareBlocks[last]
+	d.spareBlocks = d.spareBlocks[:last]
+	return b
 }
 
 // holder returns the block that stands for an address on the host, or nil.

@@ -8,6 +8,7 @@ package findings
 import (
 	"omptel/internal/journal/ompt"
 	"omptel/internal/model"
+	"omptel/internal/model/idmap"
 	"omptel/internal/source"
 )
 
@@ -47,7 +48,9 @@ type Detector struct {
 	sites   []*site // by the key's SiteIndex
 	found   []*Finding
 	devices []*device
-	blocks  []*block // by their Slot
+	// The correlator says in which block an operation lies. These are only the notes on each, by its ID.
+	blocks      idmap.Map[*block]
+	spareBlocks []*block
 
 	// pointersTaken says that the program has device addresses of which the shim does not know the arrays.
 	pointersTaken bool
@@ -74,6 +77,7 @@ func New(filter model.Filter) *Detector {
 
 // Add takes the next span. Waste is reported only where it is selected, which is what the filter says of s.
 func (d *Detector) Add(s *model.Span, selected bool) {
+	d.forget(s.Replaces)
 	switch {
 	case s.Kind == model.Content:
 		d.content(s)
@@ -85,6 +89,7 @@ func (d *Detector) Add(s *model.Span, selected bool) {
 	case s.Kind == model.Kernel:
 		d.kernel(s, selected)
 	case s.Has(model.Unfinished):
+		d.forget(s.Block)
 	case s.Kind == model.Alloc:
 		d.alloc(s)
 	case s.Kind == model.Copy:
@@ -144,7 +149,7 @@ func (d *Detector) free(s *model.Span) {
 		life := d.lifeOf(b, Cost{Time: b.Took + s.Duration(), Operations: 2, Estimated: !v.timed})
 		d.judgeUse(v, b, &life)
 		d.judgeRepeat(s, b, &life)
-		v.remove(b)
+		d.remove(v, b)
 	}
 }
 

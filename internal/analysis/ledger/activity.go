@@ -46,14 +46,15 @@ type Activity struct {
 	// Partial counts the spans of which a part came too late to be counted.
 	Partial uint64
 
-	devices map[int32]*history
-	untimed map[int32]bool
-	last    *history
-	number  int32
+	devices   map[int32]*history
+	untimed   map[int32]bool
+	last      *history         // that of the latest span's device; it spares a look-up
+	watermark *model.Watermark // the latest; nil before the first
 }
 
 // history is one device's: stretches up to the time settled, and intervals after it.
 type history struct {
+	device    int32
 	stretches []stretch
 	settled   int64
 	pending   []interval
@@ -62,26 +63,23 @@ type history struct {
 
 // Add takes any span.
 func (a *Activity) Add(s *model.Span) {
-	if !s.Kind.IsDeviceWork() || !s.Counts() {
-		return
-	}
-	if !s.OnDevice() {
+	switch {
+	case s.Kind == model.Settled:
+		a.watermark = s.Watermark
+	case !s.Kind.IsDeviceWork() || !s.Counts():
+	case s.OnDevice():
+		a.addWork(s)
+	default:
 		if a.untimed == nil {
 			a.untimed = map[int32]bool{}
 		}
 		a.untimed[s.Device] = true
-		return
 	}
-	if a.last == nil || a.number != s.Device {
-		if a.devices == nil {
-			a.devices = map[int32]*history{}
-		}
-		if a.devices[s.Device] == nil {
-			a.devices[s.Device] = &history{stretches: []stretch{{from: math.MinInt64}}, settled: math.MinInt64, settleAt: leastPending}
-		}
-		a.last, a.number = a.devices[s.Device], s.Device
-	}
-	h, work := a.last, interval{s.Start, s.End, copies}
+}
+
+func (a *Activity) addWork(s *model.Span) {
+	h := a.historyOf(s.Device)
+	work := interval{s.Start, s.End, copies}
 	if s.Kind == model.Kernel {
 		work.class = kernels
 	}
@@ -89,17 +87,45 @@ func (a *Activity) Add(s *model.Span) {
 		if !h.cover(work) {
 			a.Partial++
 		}
-		if work.start = h.settled; work.end < work.start {
+		if work.end < h.settled {
 			return
 		}
+		work.start = h.settled
 	}
-	if h.pending = append(h.pending, work); len(h.pending) >= h.settleAt {
-		h.settle(s.Outlook.Settled, s.Outlook.Running)
-		if len(h.pending) >= maxPending {
-			h.settle(s.Seen, s.Outlook.Running)
+	h.pending = append(h.pending, work)
+	if len(h.pending) >= h.settleAt {
+		h.shorten(a.watermark, s.End)
+	}
+}
+
+func (a *Activity) historyOf(device int32) *history {
+	if a.last != nil && a.last.device == device {
+		return a.last
+	}
+	if a.devices == nil {
+		a.devices = map[int32]*history{}
+	}
+	if a.devices[device] == nil {
+		a.devices[device] = &history{
+			device: device, stretches: []stretch{{from: math.MinInt64}}, settled: math.MinInt64, settleAt: leastPending,
 		}
-		h.settleAt = max(leastPending, 2*len(h.pending))
 	}
+	a.last = a.devices[device]
+	return a.last
+}
+
+// shorten sums up the pending work before a watermark. If too much is left, it sums up all until now,
+// so that memory is bounded, and work that comes later than that is counted only in part.
+func (h *history) shorten(w *model.Watermark, now int64) {
+	var running []int64
+	if w != nil {
+		running = w.Running
+		h.settle(w.Settled, running)
+	}
+	if len(h.pending) >= maxPending {
+		h.settle(now, running)
+	}
+	h.settleAt = max(leastPending, 2*len(h.pending))
 }
 
 // cover adds the settled part of some work, and reports whether it could place all of that.
@@ -139,7 +165,8 @@ func (h *history) settle(until int64, running []int64) {
 		}
 	}
 	rest = h.stretches[len(h.stretches)-1].take(rest, until)
-	h.settled, h.pending = until, h.pending[:copy(h.pending, rest)]
+	h.settled = until
+	h.pending = h.pending[:copy(h.pending, rest)]
 }
 
 // Devices yields the usages by device number, once all spans have been added.
@@ -149,7 +176,8 @@ func (a *Activity) Devices() iter.Seq2[int32, *Usage] {
 			h := a.devices[number]
 			h.settle(math.MaxInt64, nil)
 			usage := h.stretches[0].usage()
-			if usage.Incomplete = a.untimed[number]; !yield(number, usage) {
+			usage.Incomplete = a.untimed[number]
+			if !yield(number, usage) {
 				return
 			}
 		}

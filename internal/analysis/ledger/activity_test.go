@@ -24,7 +24,8 @@ func TestLongWorkIsCountedExactly(t *testing.T) {
 			var activity Activity
 			mostKept := 0
 			c := correlate.New("", model.NewCatalog(func(uint32) *source.Site { return new(source.Site) }), func(s *model.Span) {
-				if activity.Add(s); activity.last != nil {
+				activity.Add(s)
+				if activity.last != nil {
 					mostKept = max(mostKept, len(activity.last.pending)+len(activity.last.stretches))
 				}
 			})
@@ -67,7 +68,9 @@ func TestLongWorkIsCountedExactly(t *testing.T) {
 				if gap > 0 && want.Busy > 0 {
 					want.Idle, want.Gaps, want.LongestGap = want.Idle+gap, want.Gaps+1, max(want.LongestGap, gap)
 				}
-				if want.Busy, gap = want.Busy+tick, 0; running[kernels] > 0 && running[copies] > 0 {
+				want.Busy += tick
+				gap = 0
+				if running[kernels] > 0 && running[copies] > 0 {
 					want.Overlap += tick
 				}
 			}
@@ -85,11 +88,11 @@ func TestLongWorkIsCountedExactly(t *testing.T) {
 
 func TestWorkThatComesTooLateIsCounted(t *testing.T) {
 	var activity Activity
-	unsettled := new(model.Outlook)
+	activity.Add(&model.Span{Kind: model.Settled, Detail: &model.Detail{Watermark: new(model.Watermark)}})
 	for i := range int64(maxPending) {
-		activity.Add(&model.Span{Kind: model.Copy, Start: 2*i + 1, End: 2*i + 2, Seen: 2*i + 2, Outlook: unsettled})
+		activity.Add(&model.Span{Kind: model.Copy, Start: 2*i + 1, End: 2*i + 2})
 	}
-	activity.Add(&model.Span{Kind: model.Kernel, Start: 0, End: 9, Outlook: unsettled})
+	activity.Add(&model.Span{Kind: model.Kernel, Start: 0, End: 9})
 	if activity.Partial != 1 || len(activity.last.pending) > 0 {
 		t.Errorf("%d partial, %d pending", activity.Partial, len(activity.last.pending))
 	}

@@ -86,16 +86,16 @@ func (w *Writer) write(e event) {
 
 type process struct {
 	*Writer
-	start         int64 // by the wall clock
-	pid           int
-	spans, vacant int
-	highest       uint64 // of the ids of the spans written
-	memory        ledger.Memory
-	named         map[int64]bool
-	lanes         map[int64]*model.Lanes // by the first lane's track
-	sources       map[uint64]event       // where the flows of recent regions begin
-	unfinished    []unfinished
-	latest        int64 // of the ends of the spans written
+	start        int64 // by the wall clock
+	pid          int
+	spans, empty int
+	highest      uint64 // of the ids of the spans written
+	memory       ledger.Memory
+	named        map[int64]bool
+	lanes        map[int64]*model.Lanes // by the first lane's track
+	sources      map[uint64]event       // where the flows of recent regions begin
+	unfinished   []unfinished
+	latest       int64 // of the ends of the spans written
 }
 
 // Process returns the sink for a process's spans. It ends the one before.
@@ -144,12 +144,12 @@ func (p *process) lane(first int64, most int, s *model.Span, name string) int64 
 
 // admit applies the limit. Ranges without offloading may be millions, so they have a smaller one of their own.
 func (p *process) admit(s *model.Span) bool {
-	const vacantShare = 4
+	const emptyShare = 4
 	switch {
 	case p.maxSpans == 0:
-	case s.Has(model.Vacant):
-		p.vacant++
-		return p.vacant <= p.maxSpans/vacantShare
+	case s.Has(model.EmptyRange):
+		p.empty++
+		return p.empty <= p.maxSpans/emptyShare
 	case p.spans >= p.maxSpans:
 		return s.Kind == model.NamedRange && s.ID < p.highest // it lies around what was written
 	}

@@ -152,7 +152,7 @@ func TestRangesNestOnATrackUnlessTheyOverlap(t *testing.T) {
 func TestALimitKeepsTheRegionsAndTheirRanges(t *testing.T) {
 	journal := `1 range begin id=0x4000000001 step=push "solve"` + "\n1 range step=enter within=0x4000000001\n"
 	for i := 2; i < 12; i++ {
-		journal += fmt.Sprintf("%d range begin id=%#x step=push \"vacant\"\n%[1]d range end id=%#[2]x step=push\n", i, 1<<38+i)
+		journal += fmt.Sprintf("%d range begin id=%#x step=push \"empty\"\n%[1]d range end id=%#[2]x step=push\n", i, 1<<38+i)
 	}
 	for i := 20; i < 25; i++ {
 		journal += fmt.Sprintf("%d target beginend id=%[1]d kind=1\n", i)
@@ -165,7 +165,7 @@ func TestALimitKeepsTheRegionsAndTheirRanges(t *testing.T) {
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
-	for text, want := range map[string]int{`"cat":"target"`: 4, `"name":"solve"`: 1, `"name":"vacant"`: 1} {
+	for text, want := range map[string]int{`"cat":"target"`: 4, `"name":"solve"`: 1, `"name":"empty"`: 1} {
 		if got := bytes.Count(out.Bytes(), []byte(text)); got != want || w.Omitted != 10 {
 			t.Errorf("%s: %d, not %d; %d left out", text, got, want, w.Omitted)
 		}

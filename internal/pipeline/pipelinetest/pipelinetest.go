@@ -32,9 +32,13 @@ func Read(t testing.TB, text string, sink model.Sink) *model.Result {
 	return result
 }
 
-// Spans returns the journal's spans, in the order in which a sink gets them.
+// Spans returns the journal's spans, in the order in which a sink gets them, without the progress markers.
 func Spans(t testing.TB, text string) (spans []*model.Span, result *model.Result) {
 	t.Helper()
-	result = Read(t, text, func(s *model.Span) { spans = append(spans, new(*s)) })
+	result = Read(t, text, func(s *model.Span) {
+		if !s.Kind.IsProgress() {
+			spans = append(spans, new(*s))
+		}
+	})
 	return spans, result
 }
