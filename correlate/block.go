@@ -21,11 +21,11 @@ func (c *Correlator) addBlock(alloc *pending) {
 	b.Block = model.Block{
 		ID: alloc.ID, Flags: alloc.Flags, SiteNumber: alloc.site,
 		Device: alloc.Device, Host: alloc.Host, Bytes: alloc.Bytes,
-		Start: max(alloc.Start, 0), RegionStart: max(alloc.Start, 0), Took: alloc.Duration(),
+		Start: alloc.Start, RegionStart: alloc.Start, Took: alloc.Duration(),
 	}
 	if alloc.region != nil {
 		b.Region = alloc.region.ID
-		b.RegionStart = max(alloc.region.Start, 0)
+		b.RegionStart = alloc.region.Start
 	}
 	alloc.block = b
 	if replaced := c.blocks.put(side{alloc.Device, alloc.Address}, b); replaced != nil {
@@ -57,10 +57,11 @@ func (c *Correlator) takeBlock(free *pending) {
 // noteBlocks takes an operation that has ended. Operations are handed on in that order.
 func (c *Correlator) noteBlocks(s *pending) {
 	switch {
-	case s.Kind == model.Alloc && s.Address != 0 && !s.Has(model.Unfinished|model.PartOfLoad) && c.isKept(s):
+	case s.Kind == model.Alloc && s.Address != 0 && !s.Has(model.Unfinished|model.PartOfLoad) && c.kept.has(s):
 		c.addBlock(s)
 	case s.Kind == model.Copy || s.Kind == model.Memset:
-		if s.InBlock = c.blockAt(side{s.Device, s.Address}); s.InBlock == nil && (c.Paused || c.DroppedTime > 0) {
+		s.InBlock = c.blockAt(side{s.Device, s.Address})
+		if s.InBlock == nil && (c.Paused || c.kept.mayLackAllocs()) {
 			s.Flags |= model.UnseenBlock
 		}
 		if s.Direction == model.DeviceToDevice {

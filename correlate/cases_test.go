@@ -24,8 +24,8 @@ type testCase struct{ name, text string }
 
 func check(t *testing.T, cases []testCase) { checkAfterDropping(t, 0, 0, cases) }
 
-// checkAfterDropping reads each journal as a ring with that Dropped and LeadIn.
-func checkAfterDropping(t *testing.T, dropped, leadIn int64, cases []testCase) {
+// checkAfterDropping reads each journal as a ring with that Dropped and ContextTime.
+func checkAfterDropping(t *testing.T, dropped, contextTime int64, cases []testCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			records := sources
@@ -38,7 +38,7 @@ func checkAfterDropping(t *testing.T, dropped, leadIn int64, cases []testCase) {
 				}
 			}
 			j := pipelinetest.Open(t, records)
-			j.File.Dropped, j.File.LeadIn = dropped, leadIn
+			j.File.Dropped, j.File.ContextTime = dropped, contextTime
 			late := ""
 			result, err := j.Read(t.Context(), func(s *model.Span) {
 				if s.Kind == model.RangePassed {

@@ -31,7 +31,7 @@ type Correlator struct {
 	threads map[uint32]*thread
 	current *thread // that of the last record
 
-	leadIn          leadIn
+	kept            keptPart
 	reportsSwitches bool // the runtime has promised to say when a task completes
 
 	progress progress
@@ -86,13 +86,10 @@ func New(runtime string, catalog *model.Catalog, sink model.Sink) *Correlator {
 
 // Add consumes a record.
 func (c *Correlator) Add(r *journal.Record) {
-	if c.leadIn.active && r.Time >= 0 {
-		c.endLeadIn()
-	}
+	c.advanceTo(r.Time)
 	if r.Type != journal.Gap {
 		c.Events++
 	}
-	c.End = max(c.End, r.Time)
 	t := c.current
 	if t.number != r.Thread {
 		t = c.switchTo(r.Thread)

@@ -25,7 +25,7 @@ func (c *Correlator) drain(s *pending) bool {
 		return false
 	}
 	s.Flags |= model.EndsAtEnqueue
-	if in, ok := c.tasks.get(s.task); !ok || !in.isTarget() || c.mayLackAnswer(s.End) {
+	if in, ok := c.tasks.get(s.task); !ok || !in.isTarget() || c.kept.mayLackAnswer(s.End) {
 		return false
 	}
 	d := &c.draining

@@ -25,7 +25,7 @@ func (c *Correlator) submit(t *thread, r *journal.Record) {
 	s.pairID, s.Teams = submit.ID(), requestedTeams(submit.Teams())
 	if region != nil {
 		s.Device = region.Device
-	} else if c.lostItsRegion(t, s, submit.Region(), 0) {
+	} else if c.kept.lacksRegionOf(t, s, submit.Region(), 0) {
 		s.orphan = true
 	}
 	c.beginOperation(t, r.Endpoint, s, region)
@@ -59,7 +59,7 @@ func (c *Correlator) dataOp(t *thread, r *journal.Record) {
 	if s.Kind == model.Free && !s.hidden {
 		c.takeBlock(s)
 	}
-	if region == nil && c.lostItsRegion(t, s, op.Region(), op.Task()) {
+	if region == nil && c.kept.lacksRegionOf(t, s, op.Region(), op.Task()) {
 		s.orphan = true
 	}
 	if region == nil && !s.hidden && !c.adoptByLoad(t, s) {
@@ -123,7 +123,7 @@ func (c *Correlator) beginOperation(t *thread, endpoint ompt.Endpoint, s, region
 	}
 	if s.Kind.IsDeviceWork() && c.devices.asynchronous(s.Device) {
 		s.Flags |= model.Enqueued
-		if !c.mayLackAnswer(s.Start) {
+		if !c.kept.mayLackAnswer(s.Start) {
 			c.timing.await(s)
 		}
 	}

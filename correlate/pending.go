@@ -21,11 +21,10 @@ type pending struct {
 	hidden       bool     // it is a part of another operation, and is not handed on
 	previewed    bool     // Correlator.Preview has been shown it
 	followsRange bool     // its Parent is a range that was handed on before it
-	early        bool     // it began in the lead-in; see lead_in.go
 
 	// Of an operation.
 	region  *pending
-	orphan  bool     // a full journal has dropped its region's begin
+	orphan  bool     // the journal lacks its region's begin
 	load    *pending // that it is a part of
 	block   *block
 	source  uint64 // the address that names its variable, if it has no Host
@@ -57,8 +56,12 @@ func (c *Correlator) begin(kind model.Kind, r *journal.Record) *pending {
 	s := c.memory.spans.take()
 	*s = pending{}
 	c.lastID++
-	s.ID, s.Kind, s.Start, s.End, s.TID = c.lastID, kind, r.Time, r.Time, r.TID
-	s.Device, s.SourceDevice, s.Detail, s.early = model.NoDevice, model.NoDevice, &noDetail, c.leadIn.active
+	s.ID = c.lastID
+	s.Kind = kind
+	s.Start, s.End = r.Time, r.Time
+	s.TID = r.TID
+	s.Device, s.SourceDevice = model.NoDevice, model.NoDevice
+	s.Detail = &noDetail
 	return s
 }
 
@@ -80,22 +83,23 @@ func (c *Correlator) emit(s *pending) {
 func (c *Correlator) preview(s *pending) {
 	shown := c.memory.spans.take()
 	*shown = *s
-	c.resolveSites(shown)
-	c.Preview(&shown.Span)
+	if c.kept.has(shown) {
+		c.resolveSites(shown)
+		c.kept.cut(&shown.Span)
+		c.Preview(&shown.Span)
+	}
 	c.memory.spans.put(shown)
 	s.previewed = true
 }
 
+// handOn gives the sink a span that waits for nothing any more.
 func (c *Correlator) handOn(s *pending) {
-	const mostInFlight = 64
-	inFlight := s.Has(model.Unfinished) && s.Kind != model.NamedRange // an open range hides no offloading
-	if inFlight && s.End >= 0 {
-		if c.Unfinished++; !s.hidden && len(c.InFlight) < mostInFlight {
-			c.InFlight = append(c.InFlight, model.Open{Kind: s.Kind, Site: c.keyOf(s).Site, TID: s.TID})
-		}
+	if s.Has(model.Unfinished) {
+		c.noteUnfinished(s)
 	}
-	if !s.hidden && (c.DroppedTime == 0 || c.cutToKeptPart(s)) {
+	if !s.hidden && c.kept.has(s) {
 		c.resolveSites(s)
+		c.kept.cut(&s.Span)
 		if s.region == nil {
 			c.pairTargetData(s)
 		}
@@ -106,6 +110,17 @@ func (c *Correlator) handOn(s *pending) {
 	}
 	if !s.referenced {
 		c.memory.spans.put(s)
+	}
+}
+
+func (c *Correlator) noteUnfinished(s *pending) {
+	const mostInFlight = 64
+	if s.Kind == model.NamedRange || s.End < 0 { // neither hides any of the trace's offloading
+		return
+	}
+	c.Unfinished++
+	if !s.hidden && len(c.InFlight) < mostInFlight {
+		c.InFlight = append(c.InFlight, model.Open{Kind: s.Kind, Site: c.keyOf(s).Site, TID: s.TID})
 	}
 }
 
@@ -123,10 +138,16 @@ func (c *Correlator) resolveSites(s *pending) {
 	if region := s.region; region != nil {
 		if region.forOperations == nil {
 			r := c.memory.regions.new()
-			r.Start, r.Nowait, r.Order, r.Stack, r.Items = max(region.Start, 0), region.Has(model.Nowait), region.Order, region.Stack, region.Items
-			region.forOperations, region.Key = r, c.keyOf(s)
+			*r = model.Region{
+				Start: region.Start, Nowait: region.Has(model.Nowait),
+				Order: region.Order, Stack: region.Stack, Items: region.Items,
+			}
+			region.forOperations = r
+			region.Key = c.keyOf(s)
 		}
-		s.Key, s.Region, s.Range = region.Key, region.forOperations, region.Range
+		s.Key = region.Key
+		s.Region = region.forOperations
+		s.Range = region.Range
 	} else {
 		if s.Kind == model.Copy {
 			recogniseMemset(s, c.catalog.Site(s.site))
@@ -137,13 +158,23 @@ func (c *Correlator) resolveSites(s *pending) {
 		}
 	}
 	if s.block != nil {
-		if s.Block = &s.block.Block; s.Kind == model.Alloc {
-			s.Block.Key, s.Block.Variable, s.Block.Range = s.Key, s.Variable, s.Range
-			s.Block.Mapping = c.catalog.Mapping(s.Key, s.Variable)
-			s.Block.OwnKey, s.Block.OwnMapping = c.catalog.OwnKey(s.site, s.Key), s.Block.Mapping
-			if s.Block.OwnKey != s.Key {
-				s.Block.OwnMapping = c.catalog.Mapping(s.Block.OwnKey, s.Variable)
-			}
+		s.Block = &s.block.Block
+		if s.Kind == model.Alloc {
+			c.resolveBlock(s)
 		}
+	}
+}
+
+// resolveBlock gives a block the site and the name of the alloc that made it.
+func (c *Correlator) resolveBlock(alloc *pending) {
+	b := alloc.Block
+	b.Key = alloc.Key
+	b.Variable = alloc.Variable
+	b.Range = alloc.Range
+	b.Mapping = c.catalog.Mapping(b.Key, b.Variable)
+	b.OwnKey = c.catalog.OwnKey(alloc.site, b.Key)
+	b.OwnMapping = b.Mapping
+	if b.OwnKey != b.Key {
+		b.OwnMapping = c.catalog.Mapping(b.OwnKey, b.Variable)
 	}
 }

@@ -121,8 +121,10 @@ func (c *Correlator) beginRange(t *thread, r *journal.Record) {
 	s := c.begin(model.NamedRange, r)
 	o := &opening{id: s.ID, span: s, started: fields.Step() == journal.StepStart, lastSeen: r.Time}
 	o.nestIn(c.resolve(fields.Within()), t, name)
-	if s.Flags = model.EmptyRange; fields.Again() && c.DroppedTime > 0 || fields.Age() > uint64(max(0, r.Time)) {
-		s.Start, s.Flags = min(0, r.Time), s.Flags|model.BeganEarlier
+	s.Flags = model.EmptyRange
+	if c.kept.lacksBeginOf(fields) || fields.Age() > uint64(max(0, r.Time)) {
+		s.Start = min(0, r.Time)
+		s.Flags |= model.BeganEarlier
 	} else {
 		s.Start -= int64(fields.Age())
 	}

@@ -23,7 +23,7 @@ type thread struct {
 	waits       uint32
 	hasDeferred bool // it has made a nowait region since its last wait
 
-	hasBegunRegion bool // since its first kept record, or the last that are missing; see lead_in.go
+	hasBegunRegion bool // since its first record, or the last that are missing
 }
 
 func (c *Correlator) switchTo(number uint32) *thread {
@@ -122,6 +122,13 @@ func (c *Correlator) close(t *thread, i int, end int64, flags model.Flags) {
 		c.endRegion(s)
 	} else {
 		c.endOperation(s)
+	}
+}
+
+// countUnmatched takes an end without a begin.
+func (c *Correlator) countUnmatched(t *thread) {
+	if !c.kept.mayLackBegins(t) {
+		c.Unmatched++
 	}
 }
 

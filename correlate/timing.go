@@ -130,8 +130,8 @@ func (c *Correlator) joinWork(w deviceWork) {
 			return
 		}
 	}
-	if s == nil && c.DroppedTime > 0 && w.clock != nil && w.clock.onHost(w.start) < 0 {
-		return // the work was done before the kept part
+	if s == nil && c.kept.lacksLaunchOf(&w) {
+		return
 	}
 	if s == nil || w.clock == nil || !recordFits(w.optype, s) {
 		c.Unjoined++
@@ -170,7 +170,7 @@ func (c *Correlator) placeWork(w deviceWork, s *pending) (start, end int64) {
 	start, end = w.clock.onHost(w.start), w.clock.onHost(w.end)
 	if w.end < w.start || start < s.Start-clockError || end > w.arrived+clockError {
 		s.awaited.flags |= model.Clamped
-		if !s.early && !s.orphan { // else the clock's readings of that time may have been dropped
+		if !c.kept.mayLackClockFor(s) {
 			c.Clamped++
 		}
 	}

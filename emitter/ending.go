@@ -64,17 +64,7 @@ func (e *Emitter) sendSummaries(p *model.Result) {
 }
 
 func (e *Emitter) sendProcess(p *model.Result) {
-	var a model.Attributes
-	a.Text("omp.kind", "process")
-	a.Flag("omp.unfinished", !p.Complete())
-	a.Flag("omp.paused", p.Paused)
-	a.Number("omp.spans", int64(e.total))
-	a.Positive("omp.lost_events", p.Lost)
-	a.Positive("omp.dropped_ns", uint64(p.DroppedTime))
-	a.Positive("omp.unmatched_events", p.Unmatched)
-	a.Positive("omp.device_records.unjoined", p.Unjoined)
-	a.Positive("omp.device_records.clamped", p.Clamped)
-	a.Flag("omp.damaged", len(p.Damage) > 0)
+	a := p.AppendAttributes(nil, e.total)
 	a.Text("omp.ending", ending(p))
 	d := draft{name: p.Program, trace: e.ids.overview, id: idProcess, end: p.End, attributes: a}
 	if p.View.Name != "" {

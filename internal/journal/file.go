@@ -23,10 +23,10 @@ type File struct {
 	Path  string
 	Facts Facts
 	// Dropped is how many nanoseconds of the run a ring had dropped when it was opened. The times of
-	// its records count from there, so those of its lead-in, which is kept for context, are negative.
+	// its records count from there, so those of the context period before it are negative.
 	Dropped int64
-	// LeadIn is for how many nanoseconds before that it has all threads' events. Of older ones it has only some.
-	LeadIn int64
+	// ContextTime is for how many nanoseconds before that it has all threads' events. Of older ones it has only some.
+	ContextTime int64
 
 	version      uint32
 	format       format
@@ -104,7 +104,7 @@ func newFile(path string, data io.ReaderAt, size func() int64) (*File, error) {
 			f.firstBlock = f.findHeader(f.firstBlock, size())
 		}
 		status := f.Status()
-		f.Dropped, f.LeadIn = status.keptFrom, status.keptFrom-status.wholeFrom
+		f.Dropped, f.ContextTime = status.keptFrom, status.keptFrom-status.wholeFrom
 	}
 	return f, nil
 }
@@ -142,7 +142,7 @@ type Status struct {
 
 	end     int64 // an offset, or in a ring a position
 	damaged bool
-	// A ring has every event from the time wholeFrom on. Those before keptFrom are its lead-in.
+	// A ring has every event from the time wholeFrom on. Those before keptFrom are its context period.
 	cells, wholeFrom, keptFrom int64
 }
 

@@ -219,7 +219,7 @@ func (r *Reader) load(s *stream) bool {
 			if b.position >= r.file.oldestPosition() {
 				r.damaged(int64(b.length), "%d bytes at byte %d, which thread %d began at %v, are damaged",
 					b.length, b.offset, b.tid, time.Duration(b.firstTime))
-			} else if r.file.Status().wholeFrom > r.file.Dropped { // else it was of the lead-in
+			} else if r.file.Status().wholeFrom > r.file.Dropped { // else it was of the context period
 				r.overtaken = true
 			}
 			payload, follows = nil, false

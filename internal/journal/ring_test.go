@@ -39,7 +39,7 @@ func TestRingIsReadInOrderAcrossItsSeam(t *testing.T) {
 		}
 	}
 	if early == 0 || last <= 0 {
-		t.Errorf("%d records of the lead-in, and the end at %d", early, last)
+		t.Errorf("%d records of the context period, and the end at %d", early, last)
 	}
 }
 

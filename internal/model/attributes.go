@@ -172,3 +172,19 @@ func (a *Attributes) deviceTimed(s *Span) {
 	a.Flag("omp.timing.clamped", s.Has(Clamped))
 	a.Flag("omp.timing.estimated", s.Has(Estimated))
 }
+
+// AppendAttributes appends those of the process's own span that say how complete its trace is.
+// spans is how many it has. docs/spans.md is their reference.
+func (r *Result) AppendAttributes(a Attributes, spans int) Attributes {
+	a.Text("omp.kind", "process")
+	a.Flag("omp.unfinished", !r.Complete())
+	a.Flag("omp.paused", r.Paused)
+	a.Number("omp.spans", int64(spans))
+	a.Positive("omp.lost_events", r.Lost)
+	a.Positive("omp.dropped_ns", uint64(r.DroppedTime))
+	a.Positive("omp.unmatched_events", r.Unmatched)
+	a.Positive("omp.device_records.unjoined", r.Unjoined)
+	a.Positive("omp.device_records.clamped", r.Clamped)
+	a.Flag("omp.damaged", len(r.Damage) > 0)
+	return a
+}

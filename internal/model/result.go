@@ -64,8 +64,8 @@ func (r *Result) HasAllOffloading() bool {
 	return r.EndedByItself() && !r.FinalizedEarly && len(r.Losses()) == 0
 }
 
-// DroppedNote says what a full journal has dropped, or is "".
-func (r *Result) DroppedNote() string {
+// CoverageNote says which part of the run the trace has, or is "" if it has the run from its start.
+func (r *Result) CoverageNote() string {
 	if r.DroppedTime == 0 {
 		return ""
 	}
@@ -75,7 +75,7 @@ func (r *Result) DroppedNote() string {
 
 // Losses describes what a process's trace lacks, apart from spans that never ended.
 func (r *Result) Losses() (losses []string) {
-	if note := r.DroppedNote(); note != "" {
+	if note := r.CoverageNote(); note != "" {
 		losses = append(losses, note)
 	}
 	return append(losses, r.lossesInKeptPart()...)

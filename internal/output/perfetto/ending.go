@@ -30,7 +30,8 @@ func (p *process) writeUnfinished() {
 	p.unfinished = nil
 }
 
-// End labels the latest process with its filter and what was dropped, and marks how it ended unless that was cleanly.
+// End labels the latest process with its filter and the part of the run that it
+// has, and marks how it ended unless that was cleanly.
 func (w *Writer) End(result *model.Result, scope *model.Scope) {
 	label := func(words string) {
 		w.write(event{Phase: "M", Name: "process_labels", PID: w.current.pid, Args: map[string]any{"labels": words}})
@@ -38,7 +39,7 @@ func (w *Writer) End(result *model.Result, scope *model.Scope) {
 	if flags := scope.Flags(); flags != "" {
 		label("filtered by " + flags)
 	}
-	if note := result.DroppedNote(); note != "" {
+	if note := result.CoverageNote(); note != "" {
 		label(note)
 	}
 	if ending := result.Ending(); ending != "" {

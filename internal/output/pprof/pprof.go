@@ -32,12 +32,13 @@ func New(out io.Writer) *Writer {
 	}}
 }
 
-// End notes in the profile's comments by what it is filtered, what was dropped, and how a process ended unless that was cleanly.
+// End notes in the profile's comments by what it is filtered, which part of the
+// run it has, and how a process ended unless that was cleanly.
 func (w *Writer) End(result *model.Result, scope *model.Scope) {
 	if flags := scope.Flags(); flags != "" && len(w.profile.Comments) == 0 {
 		w.profile.Comments = append(w.profile.Comments, "Filtered by "+flags)
 	}
-	if note := result.DroppedNote(); note != "" {
+	if note := result.CoverageNote(); note != "" {
 		w.profile.Comments = append(w.profile.Comments, fmt.Sprintf("%s (pid %d): %s", result.Program, result.PID, note))
 	}
 	if ending := result.Ending(); ending != "" {

@@ -9,10 +9,10 @@ import (
 )
 
 // In these journals the kept part begins at 100, and every thread's records are there from 90 on.
-const dropped, leadIn = 100, 10
+const dropped, contextTime = 100, 10
 
-func TestLeadIn(t *testing.T) {
-	checkAfterDropping(t, dropped, leadIn, []testCase{
+func TestTheKeptPart(t *testing.T) {
+	checkAfterDropping(t, dropped, contextTime, []testCase{
 		{"a region does not hang under a range that is left out", hostPlugin + `
 			91 thread=1 range begin id=0x4000000001 step=push "step"
 			92 thread=1 range step=enter within=0x4000000001
@@ -38,7 +38,7 @@ func TestLeadIn(t *testing.T) {
 			108 thread=1 target end id=6 kind=1
 			> 4 target 6-7 line=2
 			> unmatched=1`},
-		{"a kernel that outlasts the lead-in is cut, with its region", hostPlugin + `
+		{"a kernel that outlasts the context period is cut, with its region", hostPlugin + `
 			5 thread=1 target begin id=1 kind=1 site=2
 			6 thread=1 data_op beginend id=2 optype=2 region=1 bytes=8 src_device=1
 			7 thread=1 submit begin id=3 region=1
@@ -78,7 +78,7 @@ func TestOldWorkOfAQuietThreadIsNotAwaited(t *testing.T) {
 		101 thread=3 target beginend id=3 kind=1
 		108 thread=3 target beginend id=4 kind=1
 		9000000 thread=3 join`)
-	j.File.Dropped, j.File.LeadIn = dropped, leadIn
+	j.File.Dropped, j.File.ContextTime = dropped, contextTime
 	var last model.Span
 	ticks := 0 // one comes before a span that was held back
 	result, err := j.Read(t.Context(), func(s *model.Span) {
@@ -97,7 +97,7 @@ func TestCopyToMemoryFromTheDroppedPartIsMarked(t *testing.T) {
 		101 data_op beginend id=1 optype=1 bytes=8 dest=0xa0 src_device=1
 		102 data_op beginend id=2 optype=2 bytes=8 dest=0xa0 src_device=1
 		103 data_op beginend id=3 optype=2 bytes=8 dest=0xb0 src_device=1`)
-	j.File.Dropped, j.File.LeadIn = dropped, leadIn
+	j.File.Dropped, j.File.ContextTime = dropped, contextTime
 	var unseen []bool
 	_, err := j.Read(t.Context(), func(s *model.Span) { unseen = append(unseen, s.Has(model.UnseenBlock)) })
 	if err != nil || !slices.Equal(unseen, []bool{false, false, true}) {
