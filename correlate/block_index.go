@@ -70,14 +70,16 @@ func (x *blockIndex) put(at side, b *block) (replaced *block) {
 	page, i := x.search(at)
 	entries := x.pages[page]
 	if i >= 0 && entries[i].at == at {
-		replaced, entries[i].block = entries[i].block, b
+		replaced = entries[i].block
+		entries[i].block = b
 		return replaced
 	}
 	x.count++
 	entries = append(entries, indexEntry{})
 	copy(entries[i+2:], entries[i+1:])
 	entries[i+1] = indexEntry{at, b}
-	if x.pages[page] = entries; len(entries) >= pageEntries {
+	x.pages[page] = entries
+	if len(entries) >= pageEntries {
 		half := len(entries) / 2
 		x.pages[page] = slices.Clone(entries[:half])
 		x.pages = slices.Insert(x.pages, page+1, slices.Clone(entries[half:]))
@@ -93,7 +95,8 @@ func (x *blockIndex) take(at side) *block {
 	}
 	b := x.pages[page][i].block
 	x.count--
-	if x.pages[page] = slices.Delete(x.pages[page], i, i+1); len(x.pages[page]) == 0 && len(x.pages) > 1 {
+	x.pages[page] = slices.Delete(x.pages[page], i, i+1)
+	if len(x.pages[page]) == 0 && len(x.pages) > 1 {
 		x.pages = slices.Delete(x.pages, page, page+1)
 	}
 	return b

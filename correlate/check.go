@@ -9,8 +9,10 @@ import (
 func (c *Correlator) check(t *thread, r *journal.Record) {
 	step := r.Content()
 	s := c.begin(model.Checked, r)
-	s.Device, s.Host, s.Bytes = step.Device(), step.Host(), step.Bytes()
-	s.variable, s.MapType = step.Variable(), model.MapType(step.MapType())
+	s.Device = step.Device()
+	s.Host, s.Bytes = step.Host(), step.Bytes()
+	s.variable = step.Variable()
+	s.MapType = model.MapType(step.MapType())
 	c.detail(s).Check = &model.Check{
 		Step: step.Check(), Mapping: step.Mapping(), Changed: step.Changed(), First: step.First(), Last: step.Last(),
 		Unfilled: step.Unfilled(), Readable: step.Readable(), Written: step.Written(),
@@ -19,10 +21,13 @@ func (c *Correlator) check(t *thread, r *journal.Record) {
 		if in.region != nil {
 			in = in.region
 		}
-		s.site, s.Stack, s.Range = in.site, in.Stack, in.Range
+		s.site = in.site
+		s.Stack = in.Stack
+		s.Range = in.Range
 		s.Flags = in.Flags & (model.Concurrent | model.Nowait)
 		if in.Kind.IsRegion() {
-			s.region, s.Parent = in, in.ID
+			s.region = in
+			s.Parent = in.ID
 		}
 	}
 	c.emit(s)

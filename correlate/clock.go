@@ -23,16 +23,19 @@ type reading struct {
 	time  int64
 }
 
+// calibrate takes a reading of the clock, or with no time, its rate. origin is taken off the reading's time.
 func (c *deviceClock) calibrate(r *journal.ClockFields, origin int64) {
 	const spacing, most = int64(50 * time.Millisecond), 1024
 	if r.Time() == 0 {
 		// The translations, in seconds, of 0 and of 2^40 ticks.
-		if rate := (math.Float64frombits(r.TranslatedLater()) - math.Float64frombits(r.Translated())) * 1e9 / (1 << 40); rate > 0 && rate < 1e9 {
+		seconds := math.Float64frombits(r.TranslatedLater()) - math.Float64frombits(r.Translated())
+		if rate := seconds * 1e9 / (1 << 40); rate > 0 && rate < 1e9 {
 			c.rate = rate
 		}
 		return
 	}
-	point, n := reading{r.DeviceTime(), r.Time() - origin}, len(c.points)
+	point := reading{r.DeviceTime(), r.Time() - origin}
+	n := len(c.points)
 	switch {
 	case n > 0 && point.ticks <= c.points[n-1].ticks && point.time-c.points[n-1].time > spacing:
 		c.points = c.points[:0] // CUPTI's is the wall clock, which can be set back
@@ -64,13 +67,16 @@ func (c *deviceClock) estimate(start uint64, launched int64) {
 	}
 }
 
+// onHost converts a device's time to the journal's.
 func (c *deviceClock) onHost(ticks uint64) int64 {
-	from, rate, n := c.anchor, c.rate, len(c.points)
+	from, rate := c.anchor, c.rate
+	n := len(c.points)
 	if n > 0 {
 		i := sort.Search(n, func(i int) bool { return c.points[i].ticks >= ticks })
 		// Outside the readings, the first and the last give the steadiest rate.
 		a, b := c.points[0], c.points[n-1]
-		if from = c.points[min(i, n-1)]; i > 0 && i < n {
+		from = c.points[min(i, n-1)]
+		if i > 0 && i < n {
 			a, b = c.points[i-1], c.points[i]
 		}
 		if n > 1 {

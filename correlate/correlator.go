@@ -44,12 +44,12 @@ type Correlator struct {
 	timing   deviceTiming
 	draining draining
 	idle     idleness
-	barriers uint32
-	waits    uint32
+	barriers uint32 // how many the program has passed
+	waits    uint32 // how many times a thread has waited for its tasks
 
 	tasks     recent[*task]
 	scopes    map[uint64]*scope
-	variables int // in all scopes
+	variables int // in all scopes, and one for each scope
 	teams     recent[team]
 	hostSpans map[hostKey]*pending
 	ranges    ranges
@@ -130,17 +130,23 @@ func (c *Correlator) Add(r *journal.Record) {
 	case journal.Range:
 		c.rangeRecord(t, r)
 	case journal.Gap:
-		t.within, t.hasBegunRegion = nil, false
-		c.abandon(t, r.Time)
-		t.stacks = nil // what was lost may have given the numbers to other stacks
-		c.idle.interrupt()
-		c.emit(c.begin(model.Damaged, r))
+		c.skipDamage(t, r)
 	default:
 		c.processRecord(r)
 	}
 	if len(c.timing.held) > 0 {
 		c.release(false)
 	}
+}
+
+// skipDamage takes the place where some of a thread's records are missing.
+func (c *Correlator) skipDamage(t *thread, r *journal.Record) {
+	t.within = nil
+	t.hasBegunRegion = false
+	c.abandon(t, r.Time)
+	t.stacks = nil // what was lost may have given the numbers to other stacks
+	c.idle.interrupt()
+	c.emit(c.begin(model.Damaged, r))
 }
 
 // processRecord takes the records that concern no thread in particular.
@@ -153,29 +159,40 @@ func (c *Correlator) processRecord(r *journal.Record) {
 	case journal.Register:
 		c.registered(r.Register())
 	case journal.Control:
-		command := r.Control().Command()
-		c.Paused = c.Paused || command == ompt.ControlPause || command == ompt.ControlEnd
-		if command != ompt.ControlFlush {
-			c.idle.interrupt()
-		}
-		s := c.begin(model.Control, r)
-		c.detail(s).Command = command
-		c.emit(s)
+		c.control(r)
 	case journal.State:
-		switch state := r.State(); state.State() {
-		case journal.StageFinalized:
-			c.Finalized, c.FinalizedEarly = true, state.Detail() != 0
-		case journal.StageStopped:
-			c.StopReason = int(state.Detail())
-		case journal.StageClosed:
-			c.Closed = true
-		}
+		c.stageReached(r.State())
 	case journal.Module, journal.Site: // source.Resolver reads these
 	default:
 		c.Unknown++
 	}
 }
 
+// control takes a call of omp_control_tool.
+func (c *Correlator) control(r *journal.Record) {
+	command := r.Control().Command()
+	c.Paused = c.Paused || command == ompt.ControlPause || command == ompt.ControlEnd
+	if command != ompt.ControlFlush {
+		c.idle.interrupt()
+	}
+	s := c.begin(model.Control, r)
+	c.detail(s).Command = command
+	c.emit(s)
+}
+
+func (c *Correlator) stageReached(state *journal.StateFields) {
+	switch state.State() {
+	case journal.StageFinalized:
+		c.Finalized = true
+		c.FinalizedEarly = state.Detail() != 0
+	case journal.StageStopped:
+		c.StopReason = int(state.Detail())
+	case journal.StageClosed:
+		c.Closed = true
+	}
+}
+
+// registered takes the runtime's answer to the registration of a callback.
 func (c *Correlator) registered(r *journal.RegisterFields) {
 	if r.Answer() >= ompt.SetSometimes {
 		c.devices.announces = c.devices.announces || r.Event() == ompt.CallbackDeviceInitialize

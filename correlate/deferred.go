@@ -21,7 +21,8 @@ type draining struct {
 
 // drain takes a region whose end callback has come, and reports whether it keeps it.
 func (c *Correlator) drain(s *pending) bool {
-	if !s.Has(model.Nowait) || s.Has(model.Unfinished|model.EndInferred|model.Untimed|model.HostFallback) || !c.devices.asynchronous(s.Device) {
+	const noTrueEnd = model.Unfinished | model.EndInferred | model.Untimed | model.HostFallback
+	if !s.Has(model.Nowait) || s.Has(noTrueEnd) || !c.devices.asynchronous(s.Device) {
 		return false
 	}
 	s.Flags |= model.EndsAtEnqueue
@@ -40,7 +41,8 @@ func (c *Correlator) drain(s *pending) bool {
 		c.endDraining(d.oldest[0])
 		d.oldest = d.oldest[1:]
 	}
-	d.byTask[s.task], d.oldest = s, append(d.oldest, s.task)
+	d.byTask[s.task] = s
+	d.oldest = append(d.oldest, s.task)
 	return true
 }
 
@@ -76,7 +78,8 @@ func (c *Correlator) taskCompleted(task uint64, end int64) {
 }
 
 func (s *pending) lastUntil(end int64) {
-	s.End, s.Flags = max(s.End, end), s.Flags&^model.EndsAtEnqueue|model.Drained
+	s.End = max(s.End, end)
+	s.Flags = s.Flags&^model.EndsAtEnqueue | model.Drained
 }
 
 func (c *Correlator) endDraining(task uint64) {

@@ -73,7 +73,8 @@ func (c *Correlator) dropScopes() {
 	}
 	if c.variables > maxVariables/2 {
 		c.Forgotten += uint64(c.variables)
-		c.scopes, c.variables = map[uint64]*scope{}, 0
+		c.scopes = map[uint64]*scope{}
+		c.variables = 0
 	}
 }
 
@@ -83,28 +84,42 @@ func (c *Correlator) depend(item *journal.DependFields) {
 		return
 	}
 	t.order.Depends = true
-	s, address, kind := c.scope(t.parentID), item.Address(), item.Type()
+	s := c.scope(t.parentID)
 	s.offloads = s.offloads || t.isTarget() || t.flags&ompt.TaskTaskwait != 0
-	if kind == ompt.DependOutAllMemory || kind == ompt.DependInOutAllMemory {
-		t.follow(s.allMemory)
-		for _, address := range slices.Sorted(maps.Keys(s.variables)) {
-			t.follow(s.variables[address].last)
-		}
+	if kind := item.Type(); kind == ompt.DependOutAllMemory || kind == ompt.DependInOutAllMemory {
 		c.variables -= len(s.variables)
-		s.variables, s.allMemory = map[uint64]*variable{}, []predecessor{t.asPredecessor()}
+		s.addOnAllMemory(t)
 		return
 	}
-	v := s.variables[address]
+	v := s.variables[item.Address()]
 	if v == nil {
 		v = &variable{last: slices.Clone(s.allMemory)}
-		s.variables[address] = v
+		s.variables[item.Address()] = v
 		c.variables++
 	}
-	if kind != v.kind || kind != ompt.DependIn && kind != ompt.DependMutexInOutSet && kind != ompt.DependInOutSet {
-		v.kind, v.previous, v.last = kind, v.last, v.previous[:0]
+	v.add(t, item.Type())
+}
+
+// addOnAllMemory takes a task that names omp_all_memory. It follows all earlier ones, and stands for them from now on.
+func (s *scope) addOnAllMemory(t *task) {
+	t.follow(s.allMemory)
+	for _, address := range slices.Sorted(maps.Keys(s.variables)) {
+		t.follow(s.variables[address].last)
+	}
+	s.variables = map[uint64]*variable{}
+	s.allMemory = []predecessor{t.asPredecessor()}
+}
+
+// add takes a task that names the variable. It joins the last group, or begins the next.
+func (v *variable) add(t *task, kind ompt.DependenceType) {
+	shared := kind == ompt.DependIn || kind == ompt.DependMutexInOutSet || kind == ompt.DependInOutSet
+	if kind != v.kind || !shared {
+		v.kind = kind
+		v.previous, v.last = v.last, v.previous[:0]
 	}
 	t.follow(v.previous)
-	v.last = trim(append(v.last, t.asPredecessor()), func(p predecessor) bool { return p.host != nil && !p.host.precedesTask })
+	v.last = append(v.last, t.asPredecessor())
+	v.last = trim(v.last, func(p predecessor) bool { return p.host != nil && !p.host.precedesTask })
 }
 
 // trim drops the oldest entry of a list that is too long, one of the host's if there is one.

@@ -41,10 +41,12 @@ func (c *Correlator) device(r *journal.Record) {
 		c.devices.initialized = append(c.devices.initialized, false)
 		c.devices.synchronous = append(c.devices.synchronous, false)
 	}
-	c.devices.initialized[number], c.devices.synchronous[number] = true, isSynchronous(string(r.Text))
+	c.devices.initialized[number] = true
+	c.devices.synchronous[number] = isSynchronous(string(r.Text))
 	c.seeDevice()
 	s := c.begin(model.Device, r)
-	s.Device, c.detail(s).Type = number, string(r.Text)
+	s.Device = number
+	c.detail(s).Type = string(r.Text)
 	c.Devices[number] = s.Type
 	c.emit(s)
 }

@@ -4,7 +4,7 @@ import "omptel/internal/model"
 
 // idleness finds the gaps: the times in which no region or memory routine is under way.
 type idleness struct {
-	active int
+	active int       // how many are
 	since  int64     // the latest end
 	last   model.Gap // what the next gap is told of the span with that end
 	origin origin
@@ -19,17 +19,22 @@ type origin struct {
 
 func (i *idleness) begin(s *pending) {
 	if i.active == 0 && i.origin.known {
-		s.Gap, s.after = i.last, i.origin
+		s.Gap = i.last
+		s.after = i.origin
 		s.Gap.Time = max(0, s.Start-i.since)
 	}
 	i.active++
 }
 
 func (i *idleness) end(s *pending) {
-	if i.active--; s.End >= i.since {
-		i.since, i.origin = s.End, origin{s.site, s.Kind, !s.Has(model.Unfinished) && s.End >= 0 && !s.orphan}
-		i.last = model.Gap{Stack: s.Stack, Range: s.Range, Unsure: s.Has(model.Enqueued | model.EndsAtEnqueue | model.Untimed | model.EndInferred)}
+	const mayWorkOn = model.Enqueued | model.EndsAtEnqueue | model.Untimed | model.EndInferred
+	i.active--
+	if s.End < i.since {
+		return
 	}
+	i.since = s.End
+	i.origin = origin{site: s.site, kind: s.Kind, known: !s.Has(model.Unfinished) && s.End >= 0 && !s.orphan}
+	i.last = model.Gap{Stack: s.Stack, Range: s.Range, Unsure: s.Has(mayWorkOn)}
 }
 
 // interrupt is for a pause or for damage, in which the device may have worked unseen.

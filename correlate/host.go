@@ -41,7 +41,8 @@ func (c *Correlator) beginHost(key hostKey, r *journal.Record, site uint32, pare
 	}
 	c.endHost(key, r.Time, model.Unfinished)
 	s := c.begin(key.kind, r)
-	s.site, s.Parent = site, parent
+	s.site = site
+	s.Parent = parent
 	c.lieIn(s, within)
 	c.hostSpans[key] = s
 	return s
@@ -51,7 +52,8 @@ func (c *Correlator) beginHost(key hostKey, r *journal.Record, site uint32, pare
 func (c *Correlator) endHost(key hostKey, end int64, flags model.Flags) {
 	if s := c.hostSpans[key]; s != nil {
 		delete(c.hostSpans, key)
-		s.End, s.Flags = end, flags
+		s.End = end
+		s.Flags = flags
 		c.emit(s)
 	}
 }
@@ -91,7 +93,9 @@ func (c *Correlator) implicitTask(r *journal.Record) {
 	}
 	c.refer(implicit.Task(), c.resolve(implicit.Parallel()))
 	in, _ := c.teams.get(implicit.Parallel())
-	c.remember(implicit.Task(), &task{flags: implicit.Flags() &^ ompt.TaskTarget, parentSpan: in.holder, invisible: in.invisible})
+	c.remember(implicit.Task(), &task{
+		flags: implicit.Flags() &^ ompt.TaskTarget, parentSpan: in.holder, invisible: in.invisible,
+	})
 	if s := c.hostSpans[hostKey{model.Parallel, implicit.Parallel()}]; s != nil {
 		c.detail(s).Threads = implicit.Threads()
 	}
@@ -110,7 +114,8 @@ func (c *Correlator) switchTask(r *journal.Record) {
 	}
 	s := c.beginHost(hostKey{model.Task, move.Next()}, r, next.site, next.parentSpan, next.within)
 	s.Creator = new(next.creator)
-	c.detail(s).TaskID, next.span = move.Next(), s.ID
+	c.detail(s).TaskID = move.Next()
+	next.span = s.ID
 }
 
 // waitNames leaves out the wait at the end of a parallel region, which for most
@@ -121,7 +126,8 @@ var waitNames = map[ompt.SyncKind]string{
 }
 
 func (c *Correlator) wait(t *thread, r *journal.Record) {
-	key, name := hostKey{model.Sync, r.Wait().Task()}, waitNames[r.Wait().Kind()]
+	key := hostKey{model.Sync, r.Wait().Task()}
+	name := waitNames[r.Wait().Kind()]
 	if name == "" {
 		return
 	}

@@ -28,7 +28,7 @@ func (c *Correlator) SetDropped(dropped, contextTime int64) {
 	c.DroppedTime = dropped
 	c.kept = keptPart{hasDropped: dropped > 0, inContext: dropped > 0, wholeFrom: -contextTime}
 	c.timing.devices.origin = dropped
-	c.timing.scout.devices.origin = dropped
+	c.timing.lookahead.devices.origin = dropped
 }
 
 // Where the kept part begins

@@ -19,7 +19,8 @@ type loading struct {
 func (c *Correlator) load(t *thread, r *journal.Record) {
 	c.endLoad(t)
 	s := c.begin(model.Load, r)
-	s.Device, s.Bytes = r.Load().Device(), r.Load().Bytes()
+	s.Device = r.Load().Device()
+	s.Bytes = r.Load().Bytes()
 	t.loading = &loading{span: s}
 }
 
@@ -41,8 +42,11 @@ func (c *Correlator) adoptByLoad(t *thread, s *pending) bool {
 		c.endLoad(t)
 		return false
 	}
-	l.site, l.span.referenced = s.site, true
-	s.load, s.Parent, s.site = l.span, l.span.ID, 0
+	l.site = s.site
+	l.span.referenced = true
+	s.load = l.span
+	s.Parent = l.span.ID
+	s.site = 0
 	s.Flags |= model.PartOfLoad
 	return true
 }

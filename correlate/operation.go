@@ -22,7 +22,8 @@ func (c *Correlator) submit(t *thread, r *journal.Record) {
 	}
 	region := c.regionOf(t, submit.Region(), 0, true)
 	s := c.begin(model.Kernel, r)
-	s.pairID, s.Teams = submit.ID(), requestedTeams(submit.Teams())
+	s.pairID = submit.ID()
+	s.Teams = requestedTeams(submit.Teams())
 	if region != nil {
 		s.Device = region.Device
 	} else if c.kept.lacksRegionOf(t, s, submit.Region(), 0) {
@@ -48,14 +49,20 @@ func (c *Correlator) dataOp(t *thread, r *journal.Record) {
 		region = c.regionOf(t, op.Region(), op.Site(), false)
 	}
 	s := c.begin(model.Unknown, r)
-	s.pairID, s.optype, s.Bytes, s.site, s.variable = op.ID(), op.Optype().Plain(), op.Bytes(), op.Site(), op.Variable()
-	s.MapType, s.source = model.MapType(op.MapType()), op.Src()
+	s.pairID = op.ID()
+	s.optype = op.Optype().Plain()
+	s.Bytes = op.Bytes()
+	s.site = op.Site()
+	s.variable = op.Variable()
+	s.MapType = model.MapType(op.MapType())
+	s.source = op.Src()
 	c.describe(s, side{op.SrcDevice(), op.Src()}, side{op.DestDevice(), op.Dest()})
 	if op.Hashed() {
 		s.Flags |= model.Hashed
 		c.hashed.put(s.pairID, s.ID)
 	}
-	s.hidden = isPartOfMemset(s, t.top()) || s.Kind == model.Free && region == nil && c.leftOutWithItsRegion(s, op.Task())
+	isLoneFree := s.Kind == model.Free && region == nil
+	s.hidden = isPartOfMemset(s, t.top()) || isLoneFree && c.leftOutWithItsRegion(s, op.Task())
 	if s.Kind == model.Free && !s.hidden {
 		c.takeBlock(s)
 	}
@@ -63,18 +70,26 @@ func (c *Correlator) dataOp(t *thread, r *journal.Record) {
 		s.orphan = true
 	}
 	if region == nil && !s.hidden && !c.adoptByLoad(t, s) {
-		if op.Pinned() || s.Kind == model.Alloc && isPinnedAlloc(c.catalog.Site(s.site)) {
-			s.Flags |= model.Pinned
-		}
-		s.task, s.Stack = op.Task(), t.stacks.find(op.Stack())
-		if s.site = routineSite(s.site, c.inheritFromTask(s, t)); s.block != nil && isDeferred(s.task) {
-			s.site = s.block.SiteNumber // a late free, whose region is gone
-		}
-		if s.task != journal.InitialTask || t.hasDeferred {
-			s.Flags |= model.Concurrent
-		}
+		c.describeRoutine(t, s, op)
 	}
 	c.beginOperation(t, r.Endpoint, s, region)
+}
+
+// describeRoutine fills in, for an operation outside any region, what a region would have given it.
+func (c *Correlator) describeRoutine(t *thread, s *pending, op *journal.DataOpFields) {
+	if op.Pinned() || s.Kind == model.Alloc && isPinnedAlloc(c.catalog.Site(s.site)) {
+		s.Flags |= model.Pinned
+	}
+	s.task = op.Task()
+	s.Stack = t.stacks.find(op.Stack())
+	in := c.inheritFromTask(s, t)
+	s.site = routineSite(s.site, in)
+	if s.block != nil && isDeferred(s.task) {
+		s.site = s.block.SiteNumber // a late free, whose region is gone
+	}
+	if s.task != journal.InitialTask || t.hasDeferred {
+		s.Flags |= model.Concurrent
+	}
 }
 
 // describe fills in what an operation does, and where.
@@ -82,40 +97,57 @@ func (c *Correlator) describe(s *pending, src, dest side) {
 	onDevice := dest
 	switch s.optype {
 	case ompt.Alloc:
-		s.Kind, s.Host, onDevice.device = model.Alloc, src.address, c.allocDevice(src.device, dest.device)
+		s.Kind = model.Alloc
+		s.Host = src.address
+		onDevice.device = c.allocDevice(src.device, dest.device)
 	case ompt.Delete:
-		s.Kind, onDevice = model.Free, c.freedSide(src, dest)
+		s.Kind = model.Free
+		onDevice = c.freedSide(src, dest)
 	case ompt.ToDevice, ompt.FromDevice, ompt.Transfer, ompt.TransferRect:
-		s.Kind, s.Direction = model.Copy, c.direction(s.optype, src.device, dest.device)
-		switch s.Direction {
-		case model.HostToDevice:
-			s.Host = src.address
-		case model.DeviceToHost:
-			s.Host, onDevice = dest.address, src
-		case model.DeviceToDevice:
-			s.SourceDevice, s.SourceAddress = src.device, src.address
-		case model.NoDirection:
-			onDevice.device = model.NoDevice
-		}
-		if s.optype == ompt.TransferRect {
-			s.Host, s.SourceAddress, onDevice.address = 0, 0, 0 // the runtime gave shapes, not addresses
-		}
+		onDevice = c.describeCopy(s, src, dest)
 	case ompt.Memset:
 		s.Kind = model.Memset
 		if !c.devices.has(dest.device) && c.devices.has(src.device) {
 			onDevice = src
 		}
 	case ompt.Associate:
-		s.Kind, s.Host = model.Associate, src.address
+		s.Kind = model.Associate
+		s.Host = src.address
 	case ompt.Disassociate:
-		s.Kind, s.Host = model.Disassociate, src.address
+		s.Kind = model.Disassociate
+		s.Host = src.address
 	}
-	s.Device, s.Address = max(onDevice.device, model.NoDevice), onDevice.address
+	s.Device = max(onDevice.device, model.NoDevice)
+	s.Address = onDevice.address
+}
+
+// describeCopy returns the side that counts as the copy's device.
+func (c *Correlator) describeCopy(s *pending, src, dest side) (onDevice side) {
+	s.Kind = model.Copy
+	s.Direction = c.direction(s.optype, src.device, dest.device)
+	onDevice = dest
+	switch s.Direction {
+	case model.HostToDevice:
+		s.Host = src.address
+	case model.DeviceToHost:
+		s.Host = dest.address
+		onDevice = src
+	case model.DeviceToDevice:
+		s.SourceDevice, s.SourceAddress = src.device, src.address
+	case model.NoDirection:
+		onDevice.device = model.NoDevice
+	}
+	if s.optype == ompt.TransferRect {
+		s.Host, s.SourceAddress, onDevice.address = 0, 0, 0 // the runtime gave shapes, not addresses
+	}
+	return onDevice
 }
 
 func (c *Correlator) beginOperation(t *thread, endpoint ompt.Endpoint, s, region *pending) {
 	if region != nil {
-		s.region, s.Parent, s.site = region, region.ID, region.site
+		s.region = region
+		s.Parent = region.ID
+		s.site = region.site
 		s.Flags |= region.Flags & model.Concurrent
 		learnDevice(region, s)
 	} else if s.load == nil && !s.hidden {
@@ -141,7 +173,8 @@ func (c *Correlator) operationEnd(t *thread, id uint64, optype ompt.Optype, dest
 	top := t.top()
 	alike := top != nil && top.Kind.IsOperation() && top.optype == optype
 	if !alike || top.pairID != id && !idWasOverwritten(top) {
-		if owner, i = c.find(t, id, false); i < 0 && alike && id == 0 {
+		owner, i = c.find(t, id, false)
+		if i < 0 && alike && id == 0 {
 			owner, i = t, len(t.open)-1
 		}
 	}
@@ -150,24 +183,32 @@ func (c *Correlator) operationEnd(t *thread, id uint64, optype ompt.Optype, dest
 		return
 	}
 	if s := owner.open[i]; s.Kind == model.Alloc {
-		if s.Address = dest; c.allocFailed(s) {
+		s.Address = dest
+		if c.allocFailed(s) {
 			s.Flags |= model.Failed
 		}
 	}
 	c.close(owner, i, end, 0)
 }
 
+// noteOperation takes an operation of the region that has ended. A region waits
+// for its device after its last launch, and frees after that.
+func (s *pending) noteOperation(op *pending) {
+	s.lastOpEnd = op.End
+	switch {
+	case op.MayWait():
+		s.lastLaunch = cmp.Or(s.lastLaunch, op.Start)
+	case op.Has(model.Enqueued):
+		s.lastLaunch = op.End
+		s.sinceLaunch = 0
+	case s.lastLaunch != 0:
+		s.sinceLaunch += op.Duration()
+	}
+}
+
 func (c *Correlator) endOperation(s *pending) {
-	if region := s.region; region != nil {
-		// A region waits for its device after its last launch, and frees after that.
-		switch region.lastOpEnd = s.End; {
-		case s.MayWait():
-			region.lastLaunch = cmp.Or(region.lastLaunch, s.Start)
-		case s.Has(model.Enqueued):
-			region.lastLaunch, region.sinceLaunch = s.End, 0
-		case region.lastLaunch != 0:
-			region.sinceLaunch += s.Duration()
-		}
+	if s.region != nil {
+		s.region.noteOperation(s)
 	}
 	if s.load != nil {
 		s.load.End = s.End
@@ -188,7 +229,8 @@ func (c *Correlator) content(r *journal.Record) {
 	if copySpan, ok := c.hashed.get(content.ID()); ok {
 		c.hashed.remove(content.ID())
 		s := c.begin(model.Content, r)
-		s.Parent, c.detail(s).Hash = copySpan, content.Hash()
+		s.Parent = copySpan
+		c.detail(s).Hash = content.Hash()
 		c.emit(s)
 	}
 }

@@ -42,6 +42,7 @@ type pending struct {
 	sinceLaunch   int64 // the time of its other operations since then
 }
 
+// noDetail is shared by the spans that have none, and never changes.
 var noDetail model.Detail
 
 // detail returns the span's own Detail, for changing.
@@ -52,6 +53,7 @@ func (c *Correlator) detail(s *pending) *model.Detail {
 	return s.Detail
 }
 
+// begin makes the next span, at a record's time.
 func (c *Correlator) begin(kind model.Kind, r *journal.Record) *pending {
 	s := c.memory.spans.take()
 	*s = pending{}

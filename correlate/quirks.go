@@ -117,10 +117,13 @@ func learnDevice(region, operation *pending) {
 // requestedTeams is 0 where the program left the number open, for which LLVM passes 0 or -1.
 func requestedTeams(reported uint32) uint32 { return uint32(max(0, int32(reported))) }
 
-// recogniseMemset takes a copy, and goes by the routine that is called. Up to LLVM 22 a memset is reported as a copy to the device.
+// recogniseMemset takes a copy, and goes by the routine that is called. Up to
+// LLVM 22 a memset is reported as a copy to the device.
 func recogniseMemset(s *pending, site *source.Site) {
 	if strings.HasPrefix(site.Routine, "omp_target_memset") {
-		s.Kind, s.Direction, s.Host = model.Memset, model.NoDirection, 0
+		s.Kind = model.Memset
+		s.Direction = model.NoDirection
+		s.Host = 0
 	}
 }
 
@@ -137,7 +140,8 @@ func (c *Correlator) setsUpImage(l *loading, s *pending) bool {
 	copiesToo := strings.HasPrefix(c.catalog.Site(s.site).Routine, "omp_target_mem")
 	switch {
 	case s.Kind == model.Alloc && underWay && l.hasRead && l.table == nil:
-		l.table, s.referenced = s, true
+		l.table = s
+		s.referenced = true
 		return true
 	case s.Kind != model.Copy || s.variable != 0 || c.blocks.holder(side{s.Device, s.Address}) != nil:
 		return false
@@ -213,7 +217,10 @@ func idWasOverwritten(operation *pending) bool {
 // may instead have moved to another thread, so it needs more evidence.
 func (c *Correlator) inferEnd(t *thread) {
 	s := t.top()
-	if s == nil || s.Kind != model.EnterData && s.Kind != model.ExitData || s.Has(model.Nowait) && !c.quirks.omitsDataEnds {
+	if s == nil || s.Kind != model.EnterData && s.Kind != model.ExitData {
+		return
+	}
+	if s.Has(model.Nowait) && !c.quirks.omitsDataEnds {
 		return
 	}
 	c.quirks.omitsDataEnds = true
@@ -251,7 +258,9 @@ func (c *Correlator) joinDependWait(made *task) {
 	if s := c.scopes[made.parentID]; s != nil && s.lastWait != nil {
 		if wait := s.lastWait; made.isUndeferred() && !isWait {
 			wait.precedesTask = true
-			made.result, made.waitsFor, made.order.Depends = wait.result, wait.waitsFor, true
+			made.result = wait.result
+			made.waitsFor = wait.waitsFor
+			made.order.Depends = true
 		}
 		s.lastWait = nil
 	}

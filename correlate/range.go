@@ -106,14 +106,9 @@ func (c *Correlator) knowsRange(id uint64) bool {
 }
 
 func (c *Correlator) beginRange(t *thread, r *journal.Record) {
-	fields, all := r.Range(), &c.ranges
-	if all.open == nil {
-		all.open, all.unsent = map[uint64]*opening{}, map[uint64]*opening{}
-	}
-	if len(all.unsent) >= maxRangeSpans {
-		c.stopHolding()
-		c.Ranges.Excess += c.abandonRanges(max(0, len(all.unsent)-maxRangeSpans*3/4))
-	}
+	fields := r.Range()
+	all := &c.ranges
+	c.makeRoomForRange()
 	if twin := all.open[fields.ID()]; twin != nil { // only in a damaged journal
 		c.endRange(fields.ID(), twin, r.Time, model.Unfinished)
 	}
@@ -137,12 +132,26 @@ func (c *Correlator) beginRange(t *thread, r *journal.Record) {
 	c.lieIn(s, o.parent)
 	o.parent.hold()
 	o.link(t)
-	o.path, o.outerPath = all.paths.intern(s.Range, name, &c.Ranges), s.Range
+	o.outerPath = s.Range
+	o.path = all.paths.intern(o.outerPath, name, &c.Ranges)
 	s.Range = o.path
-	all.open[fields.ID()], all.unsent[o.id] = o, o
+	all.open[fields.ID()] = o
+	all.unsent[o.id] = o
 	if _, ended := all.earlyEnds.get(fields.ID()); ended {
 		all.earlyEnds.remove(fields.ID())
 		c.endRange(fields.ID(), o, r.Time, 0)
+	}
+}
+
+func (c *Correlator) makeRoomForRange() {
+	all := &c.ranges
+	if all.open == nil {
+		all.open = map[uint64]*opening{}
+		all.unsent = map[uint64]*opening{}
+	}
+	if len(all.unsent) >= maxRangeSpans {
+		c.stopHolding()
+		c.Ranges.Excess += c.abandonRanges(max(0, len(all.unsent)-maxRangeSpans*3/4))
 	}
 }
 
@@ -151,13 +160,15 @@ func (c *Correlator) beginRange(t *thread, r *journal.Record) {
 // without end. So a range lies in none that has outlived its parent, and a started
 // one in none of its own name.
 func (o *opening) nestIn(outer *opening, t *thread, name string) {
-	for outer != nil && outer.started && outer.thread == t && (outer.hasOutlivedParent() || o.started && outer.path.Name == name) {
+	isNoParent := func(r *opening) bool { return r.hasOutlivedParent() || o.started && r.path.Name == name }
+	for outer != nil && outer.started && outer.thread == t && isNoParent(outer) {
 		for outer.hasOutlivedParent() {
 			outer = outer.parent
 		}
 		outer = outer.parent
 	}
-	o.parent, o.nested = outer, outer != nil && outer.thread == t
+	o.parent = outer
+	o.nested = outer != nil && outer.thread == t
 }
 
 func (o *opening) hasOutlivedParent() bool { return o.nested && o.parent != nil && o.parent.ended }
@@ -181,7 +192,9 @@ func (c *Correlator) pathNow(o *opening) *model.Range {
 		if inner.parent != nil {
 			since = max(since, inner.parent.pathSince)
 		}
-		o.path, o.outerPath, o.pathSince = c.ranges.paths.intern(outerPath, o.path.Name, &c.Ranges), outerPath, since
+		o.path = c.ranges.paths.intern(outerPath, o.path.Name, &c.Ranges)
+		o.outerPath = outerPath
+		o.pathSince = since
 		detail := c.detail(o.span)
 		detail.Moves = append(detail.Moves, model.Move{Time: since, To: o.path})
 	}
@@ -205,7 +218,9 @@ func (c *Correlator) endRange(id uint64, o *opening, end int64, flags model.Flag
 	delete(c.ranges.open, id)
 	c.refer(id, o)
 	c.pathNow(o)
-	o.ended, o.endTime, o.span.End = true, end, end
+	o.ended = true
+	o.endTime = end
+	o.span.End = end
 	o.span.Flags |= flags
 	if o.later != nil {
 		o.span.Flags |= model.Crossing
@@ -222,17 +237,22 @@ func (c *Correlator) emitIfFree(o *opening) {
 		o.span, o.parent = nil, nil
 		delete(c.ranges.unsent, o.id)
 		if !s.Has(model.EmptyRange) {
-			parent.occupy()
+			parent.markNotEmpty()
 		}
 		c.emit(s)
-		if o = parent; o != nil {
+		o = parent
+		if o != nil {
 			o.holds--
 		}
 	}
 }
 
+// link appends a range to its thread's list of open ones.
 func (o *opening) link(t *thread) {
-	if o.thread, o.earlier, t.lastRange = t, t.lastRange, o; o.earlier != nil {
+	o.thread = t
+	o.earlier = t.lastRange
+	t.lastRange = o
+	if o.earlier != nil {
 		o.earlier.later = o
 	}
 }
@@ -255,7 +275,7 @@ func (o *opening) hold() {
 	}
 }
 
-func (o *opening) occupy() {
+func (o *opening) markNotEmpty() {
 	if o != nil && o.span != nil {
 		o.span.Flags &^= model.EmptyRange
 	}
@@ -276,10 +296,12 @@ func (c *Correlator) lieIn(s *pending, o *opening) {
 	if o == nil {
 		return
 	}
-	s.within, s.Range, s.Parent = o, c.pathNow(o), max(s.Parent, o.id)
+	s.within = o
+	s.Range = c.pathNow(o)
+	s.Parent = max(s.Parent, o.id)
 	o.lastSeen = max(o.lastSeen, s.Start)
 	if s.Kind != model.NamedRange {
-		o.occupy()
+		o.markNotEmpty()
 	}
 }
 

@@ -56,7 +56,8 @@ func hasRoom(parent *model.Range, name string) bool {
 
 func (p *rangePaths) add(parent *model.Range, name string) *model.Range {
 	if p.byKey == nil {
-		p.byKey, p.children = map[pathKey]*model.Range{}, map[*model.Range]int{}
+		p.byKey = map[pathKey]*model.Range{}
+		p.children = map[*model.Range]int{}
 	}
 	r := &model.Range{Name: name, Parent: parent, Path: name, Index: len(p.byKey)}
 	if parent != nil {
@@ -78,5 +79,6 @@ func splitRangeText(raw []byte, counts *model.RangeCounts) (name, domain string)
 	if name == "" {
 		name = unnamed
 	}
-	return text.Line(name), text.Line(string(rawDomain[:min(len(rawDomain), longestName)])) // which makes them valid UTF-8 too
+	domain = string(rawDomain[:min(len(rawDomain), longestName)])
+	return text.Line(name), text.Line(domain) // which makes them valid UTF-8 too
 }

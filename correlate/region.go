@@ -27,8 +27,13 @@ func (c *Correlator) target(t *thread, r *journal.Record) {
 	c.inferEnd(t)
 	t.hasBegunRegion = true
 	s := c.begin(kind, r)
-	s.pairID, s.task, s.site, s.reportedSite = target.ID(), regionTask(target), target.Site(), target.Site()
-	s.Device, s.Flags, s.Order = max(target.Device(), model.NoDevice), flags, c.order(t)
+	s.pairID = target.ID()
+	s.task = regionTask(target)
+	s.site = target.Site()
+	s.reportedSite = s.site
+	s.Device = max(target.Device(), model.NoDevice)
+	s.Flags = flags
+	s.Order = c.order(t)
 	s.Stack = t.stacks.find(target.Stack())
 	if s.task != journal.InitialTask || t.hasDeferred || flags != 0 {
 		s.Flags |= model.Concurrent
@@ -59,7 +64,10 @@ func (c *Correlator) item(t *thread, r *journal.ItemFields) {
 		c.detail(s).Items = []model.Item{}
 	}
 	if r.MapType() != 0 && len(s.Items) < most {
-		s.Items = append(s.Items, model.Item{Host: r.Host(), Bytes: r.Bytes(), Type: model.MapType(r.MapType()), Variable: c.catalog.Variable(r.Variable(), r.Host())})
+		s.Items = append(s.Items, model.Item{
+			Host: r.Host(), Bytes: r.Bytes(), Type: model.MapType(r.MapType()),
+			Variable: c.catalog.Variable(r.Variable(), r.Host()),
+		})
 	}
 }
 
@@ -129,7 +137,8 @@ type entryKey struct {
 // pairTargetData gives the exit of a target data construct its entry.
 func (c *Correlator) pairTargetData(s *pending) {
 	const deepest, mostKeys = 256, 1 << 14
-	if s.Kind != model.EnterData && s.Kind != model.ExitData || c.catalog.Site(s.site).Line <= 0 || s.Has(model.Nowait) {
+	isDataRegion := s.Kind == model.EnterData || s.Kind == model.ExitData
+	if !isDataRegion || c.catalog.Site(s.site).Line <= 0 || s.Has(model.Nowait) {
 		return
 	}
 	key := entryKey{s.TID, c.catalog.SiteIndex(s.site)}
@@ -140,6 +149,8 @@ func (c *Correlator) pairTargetData(s *pending) {
 		}
 		c.entries[key] = append(open[max(0, len(open)-deepest):], model.Opening{ID: s.ID, Start: s.Start})
 	} else if len(open) > 0 {
-		c.detail(s).Opening, c.entries[key] = new(open[len(open)-1]), open[:len(open)-1]
+		last := len(open) - 1
+		c.detail(s).Opening = new(open[last])
+		c.entries[key] = open[:last]
 	}
 }

@@ -15,7 +15,8 @@ func (s *slab[T]) new() *T { return &s.make(1)[0] }
 // make returns n zero values, with no room to append.
 func (s *slab[T]) make(n int) []T {
 	if s.used+n > len(s.batch) {
-		s.batch, s.used = make([]T, max(n, slabValues)), 0
+		s.batch = make([]T, max(n, slabValues))
+		s.used = 0
 	}
 	s.used += n
 	return s.batch[s.used-n : s.used : s.used]

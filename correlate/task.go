@@ -48,7 +48,11 @@ func (c *Correlator) createTask(t *thread, r *journal.Record) {
 	parentID := fields.Parent()
 	made := c.memory.tasks.take()
 	*made = task{waitsFor: made.waitsFor[:0]}
-	made.parentID, made.flags, made.site, made.stack, made.order = parentID, fields.Flags(), fields.Site(), t.stacks.find(fields.Stack()), c.order(t)
+	made.parentID = parentID
+	made.flags = fields.Flags()
+	made.site = fields.Site()
+	made.stack = t.stacks.find(fields.Stack())
+	made.order = c.order(t)
 	made.creator = model.Creator{TID: r.TID, Task: parentID &^ journal.TargetTaskBit, Time: r.Time}
 	made.result = c.memory.results.new()
 	made.result.ofTarget = made.isTarget()
@@ -58,8 +62,10 @@ func (c *Correlator) createTask(t *thread, r *journal.Record) {
 		made.serial = parentID == journal.InitialTask || parent != nil && parent.serial
 	}
 	t.hasDeferred = t.hasDeferred || made.isTarget()
-	if made.within = t.within; made.isTarget() {
-		made.holdsRange, made.path = made.within != nil, c.pathNow(made.within)
+	made.within = t.within
+	if made.isTarget() {
+		made.holdsRange = made.within != nil
+		made.path = c.pathNow(made.within)
 		made.within.hold()
 	} else if c.ranges.open != nil {
 		c.resolve(parentID) // keeps it among the recent ones

@@ -20,12 +20,13 @@ type thread struct {
 	within      *opening // the range of its next region, routine, task or host construct
 	lastRange   *opening // the latest that it has begun and that is open
 	loading     *loading
-	waits       uint32
-	hasDeferred bool // it has made a nowait region since its last wait
+	waits       uint32 // the correlator's count at its last wait
+	hasDeferred bool   // it has made a nowait region since its last wait
 
 	hasBegunRegion bool // since its first record, or the last that are missing
 }
 
+// switchTo makes a thread the current one, and adds it if it is new.
 func (c *Correlator) switchTo(number uint32) *thread {
 	t := c.threads[number]
 	if t == nil {
@@ -41,7 +42,9 @@ func (c *Correlator) switchTo(number uint32) *thread {
 
 // dropThreads forgets the idle threads, and if that is not enough, the oldest.
 func (c *Correlator) dropThreads() {
-	maps.DeleteFunc(c.threads, func(_ uint32, t *thread) bool { return len(t.open) == 0 && t.loading == nil && t.within == nil })
+	maps.DeleteFunc(c.threads, func(_ uint32, t *thread) bool {
+		return len(t.open) == 0 && t.loading == nil && t.within == nil
+	})
 	numbers := slices.Sorted(maps.Keys(c.threads))
 	for _, number := range numbers[:max(0, len(numbers)-maxThreads/2)] {
 		c.abandon(c.threads[number], c.End)
@@ -147,7 +150,8 @@ func (c *Correlator) join(t *thread, barrier bool) {
 	}
 	c.endDrainingOf(t)
 	c.waits++
-	t.waits, t.hasDeferred = c.waits, false
+	t.waits = c.waits
+	t.hasDeferred = false
 }
 
 func (c *Correlator) order(t *thread) model.Order {

@@ -18,12 +18,12 @@ import (
 const clockError = int64(5 * time.Microsecond)
 
 type deviceTiming struct {
-	devices tracedDevices
-	waiting map[uint64]*pending // by the operation's id, and by the callKey of each of its calls
-	givenUp recent[struct{}]    // the keys of calls whose record is no longer awaited
-	held    []*pending
-	queues  map[queueKey]*queue
-	scout   scout
+	devices   tracedDevices
+	waiting   map[uint64]*pending // by the operation's id, and by the callKey of each of its calls
+	givenUp   recent[struct{}]    // the keys of calls whose record is no longer awaited
+	held      []*pending          // spans that have ended, in order, of which the first waits for a record
+	queues    map[queueKey]*queue
+	lookahead lookahead
 }
 
 // awaitedTimes is what the device has said of an operation so far.
@@ -58,11 +58,18 @@ func isCallKey(key uint64) bool { return key == callKey(key) }
 // times of the operations that move no data are true already.
 func (d *tracedDevices) workOf(r *journal.Record) (deviceWork, bool) {
 	op := r.DeviceOp()
-	w := deviceWork{op.ID(), op.Start(), op.End(), d.clock(op.Device()), r.Time, op.Optype().Plain(), op.Teams(), op.Threads(), op.Stream()}
+	w := deviceWork{
+		key: op.ID(), start: op.Start(), end: op.End(), clock: d.clock(op.Device()), arrived: r.Time,
+		optype: op.Optype().Plain(), teams: op.Teams(), threads: op.Threads(), stream: op.Stream(),
+	}
 	if op.Device() == cuptiDevices {
 		w.key = callKey(w.key)
 	}
-	return w, w.optype != ompt.Alloc && w.optype != ompt.Delete && w.optype != ompt.Associate && w.optype != ompt.Disassociate
+	switch w.optype {
+	case ompt.Alloc, ompt.Delete, ompt.Associate, ompt.Disassociate:
+		return w, false
+	}
+	return w, true
 }
 
 // timingRecord takes the records of the device sources.
@@ -77,15 +84,22 @@ func (c *Correlator) timingRecord(r *journal.Record) {
 	case journal.Delivered:
 		c.Dropped += r.Delivered().Dropped()
 	case journal.CuptiAttempt:
-		attempt := r.CuptiAttempt()
-		c.CUPTI = &model.CUPTI{Outcome: attempt.Outcome(), Version: model.CUDARelease(attempt.Version()), Driver: model.CUDARelease(attempt.Driver())}
-		c.CUPTI.Path, c.CUPTI.Detail, _ = strings.Cut(strings.ToValidUTF8(string(r.Text), "\uFFFD"), "\x00")
+		c.CUPTI = cuptiAttempt(r)
 	case journal.DriverCall:
 		d.driverCall(r.DriverCall())
 	case journal.DeviceOp:
-		if w, useful := d.devices.workOf(r); useful && !d.scout.hasHandedOver(w.key) {
+		if w, useful := d.devices.workOf(r); useful && !d.lookahead.hasHandedOver(w.key) {
 			c.joinWork(w)
 		}
+	}
+}
+
+func cuptiAttempt(r *journal.Record) *model.CUPTI {
+	attempt := r.CuptiAttempt()
+	path, detail, _ := strings.Cut(strings.ToValidUTF8(string(r.Text), "\uFFFD"), "\x00")
+	return &model.CUPTI{
+		Outcome: attempt.Outcome(), Path: path, Detail: detail,
+		Version: model.CUDARelease(attempt.Version()), Driver: model.CUDARelease(attempt.Driver()),
 	}
 }
 
@@ -96,9 +110,11 @@ func (d *deviceTiming) await(s *pending) {
 		return
 	}
 	if d.waiting == nil {
-		d.waiting, d.queues = map[uint64]*pending{}, map[queueKey]*queue{}
+		d.waiting = map[uint64]*pending{}
+		d.queues = map[queueKey]*queue{}
 	}
-	s.awaited, d.waiting[s.pairID] = &awaitedTimes{device: device}, s
+	s.awaited = &awaitedTimes{device: device}
+	d.waiting[s.pairID] = s
 	if device.byCUPTI {
 		// Between two GPUs without peer access, the driver copies through the host.
 		s.awaited.inParts = s.Direction == model.DeviceToDevice
@@ -118,9 +134,11 @@ func (d *deviceTiming) driverCall(call *journal.DriverCallFields) {
 		return
 	}
 	key := callKey(call.ID())
-	s.awaited.unanswered, d.waiting[key] = append(s.awaited.unanswered, key), s
+	s.awaited.unanswered = append(s.awaited.unanswered, key)
+	d.waiting[key] = s
 }
 
+// joinWork gives a device's record to the operation that waits for it.
 func (c *Correlator) joinWork(w deviceWork) {
 	d := &c.timing
 	s := d.waiting[w.key]
@@ -155,9 +173,11 @@ func (c *Correlator) joinWork(w deviceWork) {
 	}
 	start, end := c.placeWork(w, s)
 	if a.answeredAt == 0 || start < a.start {
-		a.start, a.launch = start, model.Launch{GrantedTeams: w.teams, GrantedThreads: w.threads, Stream: w.stream}
+		a.start = start
+		a.launch = model.Launch{GrantedTeams: w.teams, GrantedThreads: w.threads, Stream: w.stream}
 	}
-	a.end, a.answeredAt = max(a.end, end), max(c.End, 1)
+	a.end = max(a.end, end)
+	a.answeredAt = max(c.End, 1)
 }
 
 // placeWork puts a record's times on the journal's clock. Work cannot begin before its
@@ -192,7 +212,8 @@ func (c *Correlator) endWait(s *pending) {
 		forget(key)
 	}
 	for _, key := range a.unanswered {
-		if forget(key); isCallKey(key) {
+		forget(key)
+		if isCallKey(key) {
 			d.givenUp.put(key, struct{}{})
 		}
 	}
@@ -200,6 +221,9 @@ func (c *Correlator) endWait(s *pending) {
 		return
 	}
 	launch := a.launch
-	launch.Start, launch.End, s.Start, s.End = s.Start, s.End, a.start, a.end
-	c.detail(s).Launch, s.Flags = &launch, s.Flags&^(model.Enqueued|model.Untimed)|model.DeviceTimed|a.flags
+	launch.Start, launch.End = s.Start, s.End
+	c.detail(s).Launch = &launch
+	s.Start, s.End = a.start, a.end
+	s.Flags &^= model.Enqueued | model.Untimed
+	s.Flags |= model.DeviceTimed | a.flags
 }

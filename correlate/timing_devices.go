@@ -47,7 +47,8 @@ func (d *tracedDevices) tracing(r *journal.Record) {
 		return
 	}
 	if d.byNumber == nil {
-		d.byNumber, d.cuptiClock = map[int32]*tracedDevice{}, d.newClock()
+		d.byNumber = map[int32]*tracedDevice{}
+		d.cuptiClock = d.newClock()
 	}
 	device := &tracedDevice{clock: d.cuptiClock, byCUPTI: r.Tracing().ByCupti()}
 	if !device.byCUPTI {

@@ -47,15 +47,18 @@ func (d *deviceTiming) queueOf(s *pending) *queue {
 	return d.queues[key]
 }
 
+// answered notes that the operation with that launch has had its record now.
 func (q *queue) answered(launch, now int64) {
 	if q.overtakenAt(now) == q.next {
 		q.since = now
 	}
-	if q.newest = max(q.newest, launch); now-q.since < grace/2 {
+	q.newest = max(q.newest, launch)
+	if now-q.since < grace/2 {
 		q.next = q.newest
 	}
 }
 
+// overtakenAt returns the latest launch whose record came at least a grace ago.
 func (q *queue) overtakenAt(now int64) int64 {
 	if now-q.since >= grace {
 		q.overtaken = q.next
@@ -107,7 +110,8 @@ func (c *Correlator) release(all bool) {
 			}
 			c.endWait(s)
 		}
-		d.held[0], d.held = nil, d.held[1:]
+		d.held[0] = nil
+		d.held = d.held[1:]
 		c.handOn(s)
 	}
 }

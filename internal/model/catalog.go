@@ -66,7 +66,10 @@ func (c *Catalog) Site(number uint32) *source.Site { return c.keysAt(number).sit
 func (c *Catalog) SiteIndex(number uint32) int { return c.keysAt(number).index }
 
 // Unwrap makes keys name the callers of wrappers.
-func (c *Catalog) Unwrap(wrappers *Wrappers) { c.wrappers, c.charged = wrappers, map[call]*siteKeys{} }
+func (c *Catalog) Unwrap(wrappers *Wrappers) {
+	c.wrappers = wrappers
+	c.charged = map[call]*siteKeys{}
+}
 
 // Key returns the key of a kind of construct at a site, which was reached by a stack.
 func (c *Catalog) Key(number uint32, kind Kind, stack *Stack) *Key {
@@ -128,7 +131,8 @@ func (c *Catalog) chargedKeys(by call) *siteKeys {
 // Mapping returns the mapping of a variable, or of "", that a key's site allocates.
 func (c *Catalog) Mapping(key *Key, variable string) *Mapping {
 	last := Entry(&c.lastMapping, key.Index)
-	if variable = WholeVariable(variable); *last != nil && (*last).Variable == variable {
+	variable = WholeVariable(variable)
+	if *last != nil && (*last).Variable == variable {
 		return *last
 	}
 	wanted := Mapping{Site: key.Site, Variable: variable}

@@ -70,5 +70,6 @@ func (c *CUPTI) Remedy() string {
 	case journal.CuptiForked:
 		return "fork before the OpenMP runtime starts, or exec after the fork"
 	}
-	return fmt.Sprintf("set OMPTEL_CUPTI to the libcupti.so of a CUDA toolkit, %v or older; it is in extras/CUPTI/lib64 or lib64", c.Driver)
+	return fmt.Sprintf("set OMPTEL_CUPTI to the libcupti.so of a CUDA toolkit, %v or older; "+
+		"it is in extras/CUPTI/lib64 or lib64", c.Driver)
 }

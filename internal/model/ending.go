@@ -34,7 +34,8 @@ func (r *Result) KnownStatus() (status int, known bool) {
 	return r.ExitStatus, r.Exited
 }
 
-// EndedByItself reports whether the process is known to have called exit or _exit, so that nothing cut its work short.
+// EndedByItself reports whether the process is known to have called exit or _exit,
+// so that nothing cut its work short.
 func (r *Result) EndedByItself() bool {
 	_, exited := r.KnownStatus()
 	return r.Closed || exited

@@ -43,7 +43,8 @@ func (f *Filter) Match(s *Span) bool {
 
 // MatchAt reports whether the filter selects what began at a time, at a site and in a range.
 func (f *Filter) MatchAt(start int64, site *source.Site, in *Range) bool {
-	return start >= f.From && (f.To == 0 || start < f.To) && f.matchRange(in) && (len(f.Sites) == 0 || f.matchSite(site))
+	inTime := start >= f.From && (f.To == 0 || start < f.To)
+	return inTime && f.matchRange(in) && (len(f.Sites) == 0 || f.matchSite(site))
 }
 
 func (f *Filter) matchSite(site *source.Site) bool {
@@ -55,8 +56,8 @@ func (f *Filter) matchRange(in *Range) bool { return len(f.Ranges) == 0 || f.lie
 // liesInSelected reports whether a pattern names a range, or one around it.
 func (f *Filter) liesInSelected(in *Range) bool {
 	return in != nil && remember(&f.byRange, in, func() bool {
-		return slices.ContainsFunc(f.Ranges, func(pattern string) bool { return glob(pattern, in.Name) || globEnd(pattern, in.Path) }) ||
-			f.liesInSelected(in.Parent)
+		names := func(pattern string) bool { return glob(pattern, in.Name) || globEnd(pattern, in.Path) }
+		return slices.ContainsFunc(f.Ranges, names) || f.liesInSelected(in.Parent)
 	})
 }
 
@@ -64,7 +65,8 @@ func (f *Filter) liesInSelected(in *Range) bool {
 func remember[K comparable](answers *map[K]bool, key K, decide func() bool) bool {
 	answer, known := (*answers)[key]
 	if !known {
-		if answer = decide(); *answers == nil {
+		answer = decide()
+		if *answers == nil {
 			*answers = map[K]bool{}
 		}
 		(*answers)[key] = answer
@@ -77,7 +79,8 @@ func matchAny(patterns []string, site *source.Site, orLambda bool) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		// A file that the compiler was given as ../src/heat.c is shown so, and that is no part of its path.
 		names := func(f source.Frame) bool {
-			return MatchSite(pattern, f.PathIn(site.Dir), f.Function, f.Line) || MatchSite(pattern, f.File, f.Function, f.Line)
+			return MatchSite(pattern, f.PathIn(site.Dir), f.Function, f.Line) ||
+				MatchSite(pattern, f.File, f.Function, f.Line)
 		}
 		return names(site.Frame) || orLambda && site.Lambda != nil && names(*site.Lambda) ||
 			site.Alias != "" && names(source.Frame{File: site.File, Line: site.Line, Function: site.Alias})
@@ -89,7 +92,8 @@ func matchAny(patterns []string, site *source.Site, orLambda bool) bool {
 // trailing part of the path, and FUNCTION may leave out the template arguments.
 func MatchSite(pattern, file, function string, line int) bool {
 	isFunction := func(pattern string) bool {
-		return glob(pattern, function) || glob(source.Spell(file, pattern), function) || glob(pattern, source.WithoutArguments(function))
+		return glob(pattern, function) || glob(source.Spell(file, pattern), function) ||
+			glob(pattern, source.WithoutArguments(function))
 	}
 	if isFunction(pattern) || globEnd(pattern, file) {
 		return true

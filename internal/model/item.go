@@ -3,7 +3,8 @@ package model
 // MapType says how a construct maps something. Only libomptel-names.so sees that; without it, it is 0.
 type MapType uint32
 
-// The bits are libomptarget's, but for the last two.
+// The bits that the analyses read. They are libomptarget's, but for the last. The
+// recorder sets a further one in every known type, since alloc has no bit of its own.
 const (
 	MapTo          MapType = 0x1
 	MapFrom        MapType = 0x2
@@ -14,7 +15,6 @@ const (
 	MapReturnParam MapType = 0x40 // the program gets its address on the device, as by use_device_ptr
 	MapPrivate     MapType = 0x80 // firstprivate
 	MapImplicit    MapType = 0x200
-	MapKnown       MapType = 1 << 16 // set in every known type, since alloc has no bit
 	MapStrided     MapType = 1 << 18 // the item has no true size
 )
 

@@ -46,7 +46,8 @@ type Mapping struct {
 // WholeVariable takes the offset off the name of a part of a global variable, such as table+64.
 func WholeVariable(name string) string {
 	end := len(name)
-	for end > 0 && name[end-1] >= '0' && name[end-1] <= '9' { // TrimRight is several times slower, and this runs for each copy
+	// TrimRight is several times slower, and this runs for each copy.
+	for end > 0 && name[end-1] >= '0' && name[end-1] <= '9' {
 		end--
 	}
 	if whole, isPart := strings.CutSuffix(name[:end], "+"); isPart && end < len(name) {

@@ -85,6 +85,12 @@ const (
 	Torchrun
 )
 
+// restartCounts are the variables that count a job's attempts, each with its word in an id.
+var restartCounts = []struct{ name, word string }{
+	{"SLURM_RESTART_COUNT", "requeue"},
+	{"TORCHELASTIC_RESTART_COUNT", "restart"},
+}
+
 // newExecution must keep the id of an older journal as it was. So whatever it adds
 // to an id comes from a fact that such a journal lacks.
 func newExecution(facts journal.Facts) Execution {
@@ -105,12 +111,13 @@ func newExecution(facts journal.Facts) Execution {
 	default: // MPICH gives no job id, but a node's ranks are children of one proxy.
 		e = Execution{Launcher: MPICH, ID: "mpi-" + parent(facts), NodeLocal: true}
 	}
-	for _, restarts := range []struct{ name, word string }{{"SLURM_RESTART_COUNT", "requeue"}, {"TORCHELASTIC_RESTART_COUNT", "restart"}} {
+	for _, restarts := range restartCounts {
 		if n, _ := facts.Number(restarts.name); n > 0 {
 			e.Attempt += fmt.Sprint("-", restarts.word, n)
 		}
 	}
-	e.ID, e.Node = e.ID+e.Attempt, facts.Text("host")+" "+e.Node
+	e.ID += e.Attempt
+	e.Node = facts.Text("host") + " " + e.Node
 	return e
 }
 
@@ -131,11 +138,13 @@ func pmixExecution(facts journal.Facts) Execution {
 // torchrunExecution cannot rely on TORCHELASTIC_RUN_ID, which is "none" or the user's
 // constant unless torchrun made it up. But each node's agent has a folder with a random name.
 func torchrunExecution(facts journal.Facts) Execution {
-	e, name := Execution{Launcher: Torchrun}, facts.Text("TORCHELASTIC_RUN_ID")
+	e := Execution{Launcher: Torchrun}
+	name := facts.Text("TORCHELASTIC_RUN_ID")
 	if file := facts.Text("TORCHELASTIC_ERROR_FILE"); file != "" {
 		e.Node = path.Join(file, "../../..") // FOLDER/attempt_N/LOCAL_RANK/error.json
 	}
-	oneNode, master := onOneNode(facts, "LOCAL_WORLD_SIZE", "WORLD_SIZE"), facts.Text("MASTER_ADDR")
+	oneNode := onOneNode(facts, "LOCAL_WORLD_SIZE", "WORLD_SIZE")
+	master := facts.Text("MASTER_ADDR")
 	job := facts.Text("FLUX_JOB_ID") + facts.Text("PBS_JOBID", "LSB_JOBID")
 	if inSlurmStep(facts) {
 		job += slurmStep(facts)
@@ -150,7 +159,8 @@ func torchrunExecution(facts journal.Facts) Execution {
 	case !oneNode && master != "":
 		e.ID = master + prefixed("-", facts.Text("MASTER_PORT")) + digest(job)
 	default:
-		e.ID, e.NodeLocal = parent(facts), true
+		e.ID = parent(facts)
+		e.NodeLocal = true
 	}
 	e.ID = "torch-" + e.ID
 	return e

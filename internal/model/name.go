@@ -6,6 +6,12 @@ import (
 	"strings"
 )
 
+var copyNames = [...]string{
+	HostToDevice:   "copy to device",
+	DeviceToHost:   "copy from device",
+	DeviceToDevice: "copy between devices",
+}
+
 // Name says what a span is and where it comes from.
 func (s *Span) Name() string {
 	switch s.Kind {
@@ -26,7 +32,7 @@ func (s *Span) Name() string {
 	case s.Kind == Sync:
 		name = s.Type
 	case s.Direction != NoDirection:
-		name = [...]string{HostToDevice: "copy to device", DeviceToHost: "copy from device", DeviceToDevice: "copy between devices"}[s.Direction]
+		name = copyNames[s.Direction]
 	}
 	if s.Has(Pinned) {
 		name += " pinned"

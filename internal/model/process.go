@@ -44,12 +44,15 @@ type View struct {
 
 // Add makes the view differ in one more way.
 func (v *View) Add(name, key string) {
-	v.Name, v.Key = strings.TrimPrefix(v.Name+", "+name, ", "), v.Key+"\x00"+name+"\x00"+key
+	v.Name = strings.TrimPrefix(v.Name+", "+name, ", ")
+	v.Key += "\x00" + name + "\x00" + key
 }
 
 // NewProcess interprets the facts at the head of a journal.
 func NewProcess(journalPath string, facts journal.Facts) *Process {
-	p := &Process{Path: journalPath, Facts: facts, Executable: text.Valid(facts.Text("executable")), Host: text.Valid(facts.Text("host"))}
+	p := &Process{Path: journalPath, Facts: facts}
+	p.Executable = text.Valid(facts.Text("executable"))
+	p.Host = text.Valid(facts.Text("host"))
 	p.Program = path.Base(cmp.Or(p.Executable, "unknown"))
 	p.PID, _ = facts.Number("pid")
 	start, _ := facts.Number("start")
@@ -60,8 +63,10 @@ func NewProcess(journalPath string, facts journal.Facts) *Process {
 	if p.Rank != NoRank {
 		p.Execution = newExecution(facts)
 	}
-	if p.Run = strings.TrimSpace(facts.Text("OMPTEL_RUN_ID")); p.Run == "" {
-		p.Run, p.NodeLocal = p.Execution.ID, p.Execution.NodeLocal
+	p.Run = strings.TrimSpace(facts.Text("OMPTEL_RUN_ID"))
+	if p.Run == "" {
+		p.Run = p.Execution.ID
+		p.NodeLocal = p.Execution.NodeLocal
 	}
 	if p.Run == "" {
 		first, _ := facts.Number("origin_start")
@@ -73,7 +78,8 @@ func NewProcess(journalPath string, facts journal.Facts) *Process {
 
 // Family is the same for a process and its forks, and for no other.
 func (p *Process) Family() string {
-	return strings.Join([]string{p.Host, p.Facts.Text("origin_pid"), p.Facts.Text("origin_start"), p.Facts.Text("origin_nonce")}, " ")
+	fact := p.Facts.Text
+	return strings.Join([]string{p.Host, fact("origin_pid"), fact("origin_start"), fact("origin_nonce")}, " ")
 }
 
 // NewRunID names a run after its first process. The nonce is random text that

@@ -41,11 +41,16 @@ func (c *RangeCounts) warnings() (warnings []string) {
 	}
 	add(c.Stray, text.Plural(c.Stray, "range end")+" had no open range, as with one pop too many")
 	add(c.Unended, were(c.Unended, "range")+" still open when the thread or the recording ended")
-	add(c.Early, were(c.Early, "range")+" left out, having run before the recording began, which is when OpenMP starts")
-	add(c.Excess, were(c.Excess, "range")+" left out or cut short, being nested too deeply or among too many open ones")
-	add(c.Merged, were(c.Merged, "range")+` counted as "(other names)", since there are too many distinct names or levels`)
+	add(c.Early, were(c.Early, "range")+
+		" left out, having run before the recording began, which is when OpenMP starts")
+	add(c.Excess, were(c.Excess, "range")+
+		" left out or cut short, being nested too deeply or among too many open ones")
+	add(c.Merged, were(c.Merged, "range")+
+		` counted as "(other names)", since there are too many distinct names or levels`)
 	add(c.Cut, were(c.Cut, "range name")+" too long, and cut")
-	add(c.Unnamed, were(c.Unnamed, "NVTX string")+` not kept, to bound memory; such ranges are "(unnamed)", or have no domain`)
-	add(c.Forgotten, were(c.Forgotten, "range")+" no longer known when a task needed it, so some regions lack their range")
+	add(c.Unnamed, were(c.Unnamed, "NVTX string")+
+		` not kept, to bound memory; such ranges are "(unnamed)", or have no domain`)
+	add(c.Forgotten, were(c.Forgotten, "range")+
+		" no longer known when a task needed it, so some regions lack their range")
 	return warnings
 }

@@ -53,6 +53,12 @@ type Result struct {
 	Damage []string // what is missing from the file
 }
 
+// Three questions are asked of a trace, and neither of the first two implies the other:
+//
+//	Complete          Did the process shut down in good order? Events may have been lost on the way.
+//	HasAllOffloading  Is all that it offloaded in the trace? It may have left by _exit, without its destructors.
+//	IsWhole           Both, and it never paused. Only then does the trace show that something never happened.
+
 // Complete reports whether the process is known to have ended in good order.
 func (r *Result) Complete() bool { return r.Finalized && r.Closed && len(r.Damage) == 0 }
 
@@ -100,7 +106,8 @@ func (r *Result) lossesInKeptPart() []string {
 		losses = append(losses, text.Plural(r.Unmatched, "end event")+" had no begin")
 	}
 	if r.Unmapped && !r.Closed {
-		losses = append(losses, "its file system refused shared mappings, so each thread's last events may be missing")
+		losses = append(losses,
+			"its file system refused shared mappings, so each thread's last events may be missing")
 	}
 	return losses
 }
@@ -109,27 +116,20 @@ func (r *Result) lossesInKeptPart() []string {
 func (r *Result) Warnings() []string {
 	warnings := r.Losses()
 	if r.FinalizedEarly {
-		warnings = append(warnings, "the runtime shut the tool down before the exit, as a hard pause does; any later offloading is not in the trace")
+		warnings = append(warnings,
+			"the runtime shut the tool down before the exit, as a hard pause does; any later offloading is not in the trace")
 	}
-	if r.Unjoined > 0 {
-		warnings = append(warnings, were(r.Unjoined, "device record")+" too late, doubled or of no known operation, and not used")
+	add := func(count uint64, noun, fate string) {
+		if count > 0 {
+			warnings = append(warnings, were(count, noun)+" "+fate)
+		}
 	}
-	if r.Dropped > 0 {
-		warnings = append(warnings, were(r.Dropped, "device record")+" dropped by CUPTI, which ran out of buffer space")
-	}
-	if r.Timeless > 0 {
-		warnings = append(warnings, were(r.Timeless, "device record")+" without times, as when the work had not ended or the device was short of memory")
-	}
-	if r.Clamped > 0 {
-		warnings = append(warnings, were(r.Clamped, "device record")+" clamped, having times that cannot be")
-	}
-	if r.Unknown > 0 {
-		warnings = append(warnings, were(r.Unknown, "record")+" of a type that only a newer omptel knows")
-	}
-	if r.Forgotten > 0 {
-		warnings = append(warnings, were(r.Forgotten, "record")+
-			" forgotten to bound memory, so some links between tasks or sizes of frees are missing")
-	}
+	add(r.Unjoined, "device record", "too late, doubled or of no known operation, and not used")
+	add(r.Dropped, "device record", "dropped by CUPTI, which ran out of buffer space")
+	add(r.Timeless, "device record", "without times, as when the work had not ended or the device was short of memory")
+	add(r.Clamped, "device record", "clamped, having times that cannot be")
+	add(r.Unknown, "record", "of a type that only a newer omptel knows")
+	add(r.Forgotten, "record", "forgotten to bound memory, so some links between tasks or sizes of frees are missing")
 	return append(warnings, r.Ranges.warnings()...)
 }
 

@@ -24,7 +24,8 @@ type Stack struct {
 var LostStack = newStack(nil, true, nil)
 
 func newStack(numbers []uint32, cut bool, resolve func(uint32) *source.Site) *Stack {
-	s := &Stack{Cut: cut, numbers: numbers, resolve: resolve, frames: sync.OnceValue(func() []*source.Site { return expand(numbers, resolve) })}
+	s := &Stack{Cut: cut, numbers: numbers, resolve: resolve}
+	s.frames = sync.OnceValue(func() []*source.Site { return expand(numbers, resolve) })
 	s.trace = sync.OnceValue(s.describe)
 	return s
 }
@@ -117,10 +118,13 @@ func withTailCalls(numbers []uint32, resolve func(uint32) *source.Site) (sites [
 // The other causes of a cut are the body of a deferred task, and the recorder's limit.
 func (s *Stack) endsWithoutUnwindTable() bool {
 	const deep = 256 // half of that limit, which also counts the runtime's frames
-	return s != nil && s.Cut && len(s.numbers) > 0 && len(s.numbers) < deep && !s.resolve(s.numbers[len(s.numbers)-1]).Outlined
+	if s == nil || !s.Cut || len(s.numbers) == 0 || len(s.numbers) >= deep {
+		return false
+	}
+	return !s.resolve(s.numbers[len(s.numbers)-1]).Outlined
 }
 
 func isStartUp(s *source.Site) bool {
-	return s.StartUp || s.Function == "_start" || strings.HasPrefix(s.Module, "libc.so") || strings.HasPrefix(s.Module, "libc-") ||
-		strings.HasPrefix(s.Module, "libpthread")
+	inLibc := strings.HasPrefix(s.Module, "libc.so") || strings.HasPrefix(s.Module, "libc-")
+	return s.StartUp || s.Function == "_start" || inLibc || strings.HasPrefix(s.Module, "libpthread")
 }

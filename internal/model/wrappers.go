@@ -46,7 +46,8 @@ func (w *Wrappers) caller(site *source.Site, stack *Stack) *source.Site {
 		return site
 	}
 	outside := *frames[i]
-	outside.Routine, outside.Lambda = site.Routine, nil
+	outside.Routine = site.Routine
+	outside.Lambda = nil
 	if w.KeepApart {
 		outside.Wrapped = site
 	}
@@ -58,15 +59,19 @@ func (w *Wrappers) Warnings() []string {
 	switch {
 	case w == nil:
 	case !w.matched.Load():
-		return []string{"no pragma or memory routine is in a wrapper that matches " + strings.Join(w.Patterns, " or ") +
+		return []string{"no pragma or memory routine is in a wrapper that matches " +
+			strings.Join(w.Patterns, " or ") +
 			"; report --by caller shows the functions, of which the innermost must match"}
 	case w.lackedStack.Load():
-		return []string{"some work stays at its wrapper, since no caller outside is known; omptel run and OMPTEL_STACKS=1 record the callers"}
+		return []string{"some work stays at its wrapper, since no caller outside is known; " +
+			"omptel run and OMPTEL_STACKS=1 record the callers"}
 	case w.lackedUnwindTable.Load():
 		return []string{"some work stays at its wrapper, since its stack ends in a function without an unwind table; " +
-			"compile the wrappers with -Xflang -mllvm -Xflang -disable-nounwind-inference for flang, or -fasynchronous-unwind-tables for clang"}
+			"compile the wrappers with -Xflang -mllvm -Xflang -disable-nounwind-inference for flang, " +
+			"or -fasynchronous-unwind-tables for clang"}
 	case w.lackedCaller.Load():
-		return []string{"some work stays at its wrapper, since all the calls on its stack match; that of a deferred task ends at the task"}
+		return []string{"some work stays at its wrapper, since all the calls on its stack match; " +
+			"that of a deferred task ends at the task"}
 	}
 	return nil
 }

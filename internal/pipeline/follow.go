@@ -31,36 +31,27 @@ const NothingNeeded = math.MaxInt64
 // journal's close, having passed on just what Read would.
 func (j *Journal) Follow(ctx context.Context, live Live, sink model.Sink) (*model.Result, error) {
 	p := j.newPass(j.File.Follow(), sink)
-	unmapped, exiting := j.File.Status().Unmapped, live.Exiting
+	p.correlator.Preview = live.Preview
 	// Reading ahead may wait until the exit. A ring would meanwhile drop what this reader still needs.
-	if p.correlator.Preview = live.Preview; live.Preview == nil && !j.File.IsRing() {
+	if live.Preview == nil && !j.File.IsRing() {
 		p.readAhead(ctx, func(reader *journal.Reader) bool {
-			select {
-			case <-time.After(200 * time.Millisecond):
-			case <-exiting:
-				time.Sleep(time.Millisecond)
-			case <-ctx.Done():
-			}
-			reader.ReadUntil(live.Now())
+			live.readMore(ctx, reader)
 			return true
 		})
 	}
-	// A program that does not offload is looked at less and less often.
-	shortest, longest := 50*time.Millisecond, time.Second
+	unmapped := j.File.Status().Unmapped
+	pace := newPace(50*time.Millisecond, time.Second, live.Exiting)
 	if j.File.IsRing() && live.Needs != nil && !unmapped {
-		shortest, longest = 10*time.Millisecond, 50*time.Millisecond // the program waits if the ring fills in between
+		// The program waits if the ring fills in between.
+		pace = newPace(10*time.Millisecond, 50*time.Millisecond, live.Exiting)
 		p.onProgress = func() { live.Needs(p.reader.NeededFrom()) }
 	}
-	for pause := shortest; !p.correlator.Closed; {
-		select {
-		case <-time.After(pause):
-		case <-live.Exiting:
-			live.Exiting, shortest, longest = nil, time.Millisecond, time.Millisecond
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+	for !p.correlator.Closed {
+		if err := pace.wait(ctx); err != nil {
+			return nil, err
 		}
 		// Unmapped slots are invisible until the close, so nothing is certain before it.
-		if unmapped && live.Exiting != nil {
+		if unmapped && pace.exiting != nil {
 			continue
 		}
 		before := p.correlator.Events
@@ -68,16 +59,56 @@ func (j *Journal) Follow(ctx context.Context, live Live, sink model.Sink) (*mode
 		if err := p.drain(ctx); err != nil {
 			return nil, err
 		}
-		if p.onProgress(); p.reader.Overtaken() && live.Overtaken != nil {
+		p.onProgress()
+		if p.reader.Overtaken() && live.Overtaken != nil {
 			live.Overtaken()
 			live.Overtaken = nil
 		}
-		if pause = min(2*pause, longest); p.correlator.Events > before {
-			pause = shortest
-		}
+		pace.adapt(p.correlator.Events > before)
 		if !p.correlator.Closed {
 			live.CaughtUp(limit)
 		}
 	}
 	return p.finish(), nil
+}
+
+// readMore waits a little, and gives a reader that has run dry what has been written since.
+func (l *Live) readMore(ctx context.Context, reader *journal.Reader) {
+	select {
+	case <-time.After(200 * time.Millisecond):
+	case <-l.Exiting:
+		time.Sleep(time.Millisecond)
+	case <-ctx.Done():
+	}
+	reader.ReadUntil(l.Now())
+}
+
+// pace is how often a growing journal is looked at: less and less often while
+// the program does not offload, and all the time once it exits.
+type pace struct {
+	pause, shortest, longest time.Duration
+	exiting                  <-chan struct{} // nil once it has been closed
+}
+
+func newPace(shortest, longest time.Duration, exiting <-chan struct{}) pace {
+	return pace{pause: shortest, shortest: shortest, longest: longest, exiting: exiting}
+}
+
+func (p *pace) wait(ctx context.Context) error {
+	select {
+	case <-time.After(p.pause):
+	case <-p.exiting:
+		*p = newPace(time.Millisecond, time.Millisecond, nil)
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	return nil
+}
+
+func (p *pace) adapt(foundEvents bool) {
+	if foundEvents {
+		p.pause = p.shortest
+	} else {
+		p.pause = min(2*p.pause, p.longest)
+	}
 }

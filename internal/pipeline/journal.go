@@ -60,7 +60,8 @@ func (j *Journal) newPass(reader *journal.Reader, sink model.Sink) pass {
 // readAhead gives the correlator a second reading, which begins only if that needs it. When
 // it has run dry, more makes further records available, and reports whether there can be any.
 func (p pass) readAhead(ctx context.Context, more func(*journal.Reader) bool) {
-	reader, closed := p.File.Follow(), false
+	reader := p.File.Follow()
+	closed := false
 	p.correlator.ReadAhead(func() *journal.Record {
 		for !closed && ctx.Err() == nil {
 			if r := reader.Next(); r != nil {
