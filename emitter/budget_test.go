@@ -14,7 +14,8 @@ func TestLongRunSendsSegmentsLiveAtGrowingIntervals(t *testing.T) {
 	if want := []int{1, 2, 3, 4, 5, 6, 7, 15, 79, 591, 4687, 37455}; !slices.Equal(sent, want) {
 		t.Errorf("sent %v during the run, not %v", sent, want)
 	}
-	if b.release(send); len(sent) != b.limit || sent[b.limit-1] != 50000 {
+	b.release(send)
+	if len(sent) != b.limit || sent[b.limit-1] != 50000 {
 		t.Errorf("sent %v in all", sent)
 	}
 }

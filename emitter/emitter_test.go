@@ -38,7 +38,8 @@ func (r run) save(t *testing.T) string {
 		for k := range uint64(r.kernels) {
 			add(journal.Submit, ompt.BeginEnd, id+k+1, id)
 		}
-		if now++; i == r.slow {
+		now++
+		if i == r.slow {
 			now += r.step / 2
 		}
 		add(journal.Target, ompt.End, id, 1)

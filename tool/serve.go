@@ -42,27 +42,41 @@ func Serve() {
 		switch C.go_request_next() {
 		case C.REQUEST_REGISTER:
 			register()
-			session = live.Start(live.Config{
-				Journal:      C.GoString(C.file_path()),
-				Now:          func() int64 { return int64(C.journal_now()) },
-				MaxSpans:     int(C.settings.max_spans),
-				FlushTimeout: time.Duration(C.settings.flush_timeout),
-				Warn:         warn,
-				HoldFrom:     func(position int64) { C.ring_hold_from(C.uint64_t(position)) },
-			})
-			C.go_exporting, C.go_run_id = C.bool(session.Exporting()), C.CString(session.RunID)
-			C.go_exporting_metrics, C.go_overview = C.bool(session.ExportingMetrics()), C.CString(session.Overview)
+			session = startSession()
 			C.go_request_answer(C.OUTCOME_DONE)
 		case C.REQUEST_STORE:
 			session.StoreSites()
 			C.go_request_answer(C.OUTCOME_DONE)
 		case C.REQUEST_FINISH:
-			outcomes := map[live.Outcome]C.int{live.Recorded: C.OUTCOME_DONE, live.Exported: C.OUTCOME_EXPORTED, live.Warned: C.OUTCOME_WARNED}
-			outcome := session.Finish()
+			traces := session.Finish()
 			C.go_sent_metrics = C.bool(session.SentMetrics())
-			C.go_request_answer(outcomes[outcome])
+			C.go_request_answer(answers[traces])
 		}
 	}
+}
+
+// answers tell C, for its closing line, what became of the traces.
+var answers = map[live.TraceExport]C.int{
+	live.NotWanted:  C.OUTCOME_DONE,
+	live.Exported:   C.OUTCOME_EXPORTED,
+	live.Incomplete: C.OUTCOME_WARNED,
+}
+
+// startSession begins to follow the journal, and tells C what is being exported.
+func startSession() *live.Session {
+	session := live.Start(live.Config{
+		Journal:      C.GoString(C.file_path()),
+		Now:          func() int64 { return int64(C.journal_now()) },
+		MaxSpans:     int(C.settings.max_spans),
+		FlushTimeout: time.Duration(C.settings.flush_timeout),
+		Warn:         warn,
+		HoldFrom:     func(position int64) { C.ring_hold_from(C.uint64_t(position)) },
+	})
+	C.go_exporting = C.bool(session.Exporting())
+	C.go_exporting_metrics = C.bool(session.ExportingMetrics())
+	C.go_run_id = C.CString(session.RunID)
+	C.go_overview = C.CString(session.Overview)
+	return session
 }
 
 func warn(message string) {

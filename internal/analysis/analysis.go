@@ -74,7 +74,8 @@ func (a *Analysis) Warnings() (warnings []string) {
 			text.Plural(a.Activity.Partial, "span")+" came after later work had been summed up, to bound memory")
 	}
 	if a.Callers.Overflow {
-		warnings = append(warnings, "there are too many different stacks, so the later ones are counted without their callers")
+		warnings = append(warnings,
+			"there are too many different stacks, so the later ones are counted without their callers")
 	}
 	return warnings
 }

@@ -73,18 +73,20 @@ func (c *Choices) NoMatch(scope *model.Scope) string {
 		return words[0] + " No offloading was seen without it either."
 	}
 	if scope.From > 0 || scope.To != 0 {
-		words = append(words, fmt.Sprintf("The regions began between %s and %s into the run.", text.Duration(c.first), text.Duration(c.last)))
+		words = append(words, fmt.Sprintf("The regions began between %s and %s into the run.",
+			text.Duration(c.first), text.Duration(c.last)))
 	}
 	if len(scope.Sites) > 0 {
 		if wider := c.widerPattern(scope.Sites[0]); wider != "" {
 			words = append(words, "A pattern must match a whole name; try --site "+text.ShellWord(wider)+".")
 		}
-		words = append(words, "The sites are "+longest(c.sites, func(s *source.Site) string { return s.Brief() })+".")
+		words = append(words, "The sites are "+longest(c.sites, (*source.Site).Brief)+".")
 	}
 	if len(scope.Ranges) > 0 && len(c.ranges) == 0 {
 		words = append(words, "This trace has no ranges; omptel run --ranges records those of NVTX and ROCTx.")
 	} else if len(scope.Ranges) > 0 {
-		words = append(words, "The ranges are "+longest(c.ranges, func(r *model.Range) string { return text.Shorten(r.Path, 60) })+".")
+		path := func(r *model.Range) string { return text.Shorten(r.Path, 60) }
+		words = append(words, "The ranges are "+longest(c.ranges, path)+".")
 	}
 	return strings.Join(words, " ")
 }
@@ -109,6 +111,8 @@ func longest[K comparable](times map[K]int64, name func(K) string) string {
 	for key, time := range times {
 		byName[name(key)] += time
 	}
-	names := slices.SortedFunc(maps.Keys(byName), func(a, b string) int { return cmp.Or(cmp.Compare(byName[b], byName[a]), cmp.Compare(a, b)) })
+	names := slices.SortedFunc(maps.Keys(byName), func(a, b string) int {
+		return cmp.Or(cmp.Compare(byName[b], byName[a]), cmp.Compare(a, b))
+	})
 	return text.FirstFew(names, most)
 }

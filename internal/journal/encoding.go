@@ -17,14 +17,17 @@ func plainType(stored Type) Type {
 	return stored
 }
 
-// varint is binary.Uvarint in a form that is inlined. It returns a position past the end of data if no whole number begins at at.
+// varint is binary.Uvarint in a form that is inlined. It returns a position past
+// the end of data if no whole number begins at at.
 func varint(data []byte, at int) (value uint64, next int) {
 	for shift := uint(0); uint(at) < uint(len(data)); shift += 7 {
 		b := data[at]
-		if at++; shift == 63 && b > 1 { // it has more than 64 bits
+		at++
+		if shift == 63 && b > 1 { // it has more than 64 bits
 			break
 		}
-		if value |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
+		value |= uint64(b&0x7f) << (shift & 63)
+		if b < 0x80 {
 			return value, at
 		}
 	}

@@ -29,7 +29,7 @@ type File struct {
 	ContextTime int64
 
 	version      uint32
-	format       format
+	newDecoder   func() decoder
 	data         io.ReaderAt
 	size         func() int64
 	close        func() error
@@ -77,7 +77,7 @@ func newFile(path string, data io.ReaderAt, size func() int64) (*File, error) {
 	var raw [ringHeaderSize]byte
 	n, err := data.ReadAt(raw[:], 0)
 	header := parseFileHeader(raw[:n])
-	format, known := formats[header.Version]
+	newDecoder, known := formats[header.Version]
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, err
@@ -88,14 +88,17 @@ func newFile(path string, data io.ReaderAt, size func() int64) (*File, error) {
 	case n < headerSize(header.Version):
 		return nil, ErrCut
 	case header.Version > Version:
-		return nil, fmt.Errorf("%w: its format is %d, and this one reads up to %d; upgrade omptel", ErrTooNew, header.Version, Version)
+		return nil, fmt.Errorf("%w: its format is %d, and this one reads up to %d; upgrade omptel",
+			ErrTooNew, header.Version, Version)
 	case !known:
 		return nil, ErrForeign
 	}
 
-	f := &File{Path: path, version: header.Version, format: format, data: data, size: size, firstBlock: int64(headerSize(header.Version))}
+	f := &File{Path: path, version: header.Version, newDecoder: newDecoder, data: data, size: size}
+	f.firstBlock = int64(headerSize(header.Version))
 	facts := f.read(f.firstBlock, int(min(header.FactsLength, maxFacts)), nil)
-	if f.factsDamaged = checksum(checksumSeed, facts) != header.FactsSum; !f.factsDamaged {
+	f.factsDamaged = checksum(checksumSeed, facts) != header.FactsSum
+	if !f.factsDamaged {
 		f.Facts = strings.Split(strings.TrimSuffix(string(facts), "\x00"), "\x00")
 		f.firstBlock = align(f.firstBlock + int64(len(facts)))
 	}
@@ -151,32 +154,42 @@ func (s Status) LostEvents() uint64 { return s.Lost + s.Late }
 
 // Status reads the header's counters as they are now.
 func (f *File) Status() Status {
-	var s Status
 	// A second reading tells a word torn by the writer from a damaged one.
-	for range 3 {
-		s = Status{}
-		raw := f.read(0, headerSize(f.version), nil)
-		header := parseFileHeader(raw)
-		counter := func(stored uint64) uint64 {
-			if len(raw) < headerSize(f.version) || stored%counterUnit != 0 {
-				s.damaged = true
-				return 0
-			}
-			return stored / counterUnit
+	s := f.readStatus()
+	for retries := 2; s.damaged && retries > 0; retries-- {
+		s = f.readStatus()
+	}
+	return s
+}
+
+func (f *File) readStatus() (s Status) {
+	raw := f.read(0, headerSize(f.version), nil)
+	header := parseFileHeader(raw)
+	counter := func(stored uint64) uint64 {
+		if len(raw) < headerSize(f.version) || stored%counterUnit != 0 {
+			s.damaged = true
+			return 0
 		}
-		s.end, s.Lost, s.Late = int64(counter(header.End)), counter(header.Lost), counter(header.Late)
-		flags := counter(header.Flags)
-		s.Unmapped, s.ExportTried, s.Exported = flags&flagUnmapped != 0, flags&flagExportTried != 0, flags&flagExported != 0
-		s.Exited, s.ExitStatus = flags&flagExited != 0, int(uint8(flags>>statusShift))
-		if f.IsRing() {
-			s.cells, s.wholeFrom, s.keptFrom = int64(counter(header.Cells)), 1000*int64(counter(header.WholeFrom)), 1000*int64(counter(header.KeptFrom))
-			s.damaged = s.damaged || s.cells == 0
-		} else if s.end < f.firstBlock {
-			s.damaged, s.end = true, f.size()
-		}
-		if !s.damaged {
-			break
-		}
+		return stored / counterUnit
+	}
+	s.end = int64(counter(header.End))
+	s.Lost = counter(header.Lost)
+	s.Late = counter(header.Late)
+	flags := counter(header.Flags)
+	s.Unmapped = flags&flagUnmapped != 0
+	s.ExportTried = flags&flagExportTried != 0
+	s.Exported = flags&flagExported != 0
+	s.Exited = flags&flagExited != 0
+	s.ExitStatus = int(uint8(flags >> statusShift))
+	if f.IsRing() {
+		const microsecond = 1000
+		s.cells = int64(counter(header.Cells))
+		s.wholeFrom = microsecond * int64(counter(header.WholeFrom))
+		s.keptFrom = microsecond * int64(counter(header.KeptFrom))
+		s.damaged = s.damaged || s.cells == 0
+	} else if s.end < f.firstBlock {
+		s.damaged = true
+		s.end = f.size()
 	}
 	return s
 }

@@ -20,8 +20,10 @@ type decoderV1 struct {
 	previous    [typesV1]Fields
 }
 
-func newDecoderV1(chunk block, _ decoder) decoder {
-	return &decoderV1{thread: chunk.thread, tid: chunk.tid, time: chunk.firstTime}
+func newDecoderV1() decoder { return new(decoderV1) }
+
+func (d *decoderV1) begin(chunk block) {
+	*d = decoderV1{thread: chunk.thread, tid: chunk.tid, time: chunk.firstTime}
 }
 
 func (d *decoderV1) decode(payload []byte, records []Record) (n int, malformed bool) {
@@ -39,7 +41,8 @@ func (d *decoderV1) decodeRecord(data []byte, r *Record) (ok bool) {
 	changed, elapsed, at := twoVarints(data, d.at+1)
 	storedType := Type(tag >> tagTypeShift % typesV1)
 	fields := &d.previous[storedType]
-	at, r.Text = addDifferences(data, at, changed, fields), nil
+	at = addDifferences(data, at, changed, fields)
+	r.Text = nil
 	if tag&tagHasText != 0 {
 		r.Text, at = textAt(data, at)
 	}
@@ -47,9 +50,12 @@ func (d *decoderV1) decodeRecord(data []byte, r *Record) (ok bool) {
 	if at > len(data) || time < d.time {
 		return false
 	}
-	d.at, d.time = at, time
-	r.Time, r.Thread, r.TID = time, d.thread, d.tid
-	r.Type, r.Endpoint = plainType(storedType), ompt.Endpoint(tag&tagEndpoint)
+	d.at = at
+	d.time = time
+	r.Time = time
+	r.Thread, r.TID = d.thread, d.tid
+	r.Type = plainType(storedType)
+	r.Endpoint = ompt.Endpoint(tag & tagEndpoint)
 	r.Fields = *fields // on its own, or it is copied twice
 	return true
 }

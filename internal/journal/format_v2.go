@@ -41,14 +41,14 @@ type decoderV2 struct {
 	byTag       map[uint16]int32 // the newest pattern
 }
 
-func newDecoderV2(chunk block, spent decoder) decoder {
-	d, _ := spent.(*decoderV2)
-	if d == nil {
-		d = &decoderV2{byTag: map[uint16]int32{}}
-	}
+func newDecoderV2() decoder { return &decoderV2{byTag: map[uint16]int32{}} }
+
+func (d *decoderV2) begin(chunk block) {
 	clear(d.byTag)
-	*d = decoderV2{thread: chunk.thread, tid: chunk.tid, time: chunk.firstTime, patterns: append(d.patterns[:0], pattern{}), byTag: d.byTag}
-	return d
+	*d = decoderV2{
+		thread: chunk.thread, tid: chunk.tid, time: chunk.firstTime,
+		patterns: append(d.patterns[:0], pattern{}), byTag: d.byTag,
+	}
 }
 
 func (d *decoderV2) decode(payload []byte, records []Record) (n int, malformed bool) {
@@ -62,7 +62,8 @@ func (d *decoderV2) decode(payload []byte, records []Record) (n int, malformed b
 			d.jump(payload)
 		}
 		d.last = d.patterns[d.last].next
-		p, r := &d.patterns[d.last], &records[n]
+		p := &d.patterns[d.last]
+		r := &records[n]
 		if head&headChanged != 0 {
 			d.at = changeFields(payload, d.at, &p.fields)
 		}
@@ -72,17 +73,22 @@ func (d *decoderV2) decode(payload []byte, records []Record) (n int, malformed b
 		if p.tag&tagHasTextV2 != 0 {
 			r.Text, d.at = textAt(payload, d.at)
 		}
-		if d.time += int64(head >> headBits); d.at > len(payload) || d.last == 0 || d.time < 0 {
+		d.time += int64(head >> headBits)
+		if d.at > len(payload) || d.last == 0 || d.time < 0 {
 			d.at = len(payload)
 			return n, true
 		}
-		r.Time, r.Thread, r.TID, r.Type, r.Endpoint = d.time, d.thread, d.tid, p.kind, p.endpoint
+		r.Time = d.time
+		r.Thread, r.TID = d.thread, d.tid
+		r.Type, r.Endpoint = p.kind, p.endpoint
 		r.Fields = p.fields // on its own, or it is copied twice
 		if p.hasRegion {
 			r.Fields[p.region%MaxFields] = p.fields[p.region%MaxFields] + d.latestID
 		}
-		if id := p.fields[0] + d.latestID; p.hasID {
-			if r.Fields[0] = id; p.begins {
+		if p.hasID {
+			id := p.fields[0] + d.latestID
+			r.Fields[0] = id
+			if p.begins {
 				d.latestID = id
 			}
 		}
@@ -101,8 +107,10 @@ func shortHead(payload []byte, at int) (head uint64, next int) {
 // jump reads which pattern follows the last one from now on. It leaves none there if that is malformed.
 func (d *decoderV2) jump(payload []byte) {
 	var number, tag uint64
-	if number, d.at = varint(payload, d.at); number == newPattern {
-		if tag, d.at = varint(payload, d.at); tag>>tagTypeShiftV2 < uint64(Gap) && len(d.patterns) <= maxPatterns {
+	number, d.at = varint(payload, d.at)
+	if number == newPattern {
+		tag, d.at = varint(payload, d.at)
+		if tag>>tagTypeShiftV2 < uint64(Gap) && len(d.patterns) <= maxPatterns {
 			number = uint64(len(d.patterns))
 			d.addPattern(uint16(tag))
 		}
@@ -114,11 +122,16 @@ func (d *decoderV2) jump(payload []byte) {
 
 func (d *decoderV2) addPattern(tag uint16) {
 	stored := Type(tag >> tagTypeShiftV2)
-	p := pattern{fields: d.patterns[d.byTag[tag]].fields, tag: tag, kind: plainType(stored), endpoint: ompt.Endpoint(tag & tagEndpoint)}
+	p := pattern{
+		fields: d.patterns[d.byTag[tag]].fields, tag: tag,
+		kind: plainType(stored), endpoint: ompt.Endpoint(tag & tagEndpoint),
+	}
 	p.hasID = p.kind == Target || p.kind == Submit || p.kind == DataOp
-	p.begins, p.region = p.hasID && p.endpoint != ompt.End, uint8(RegionField(p.kind))
+	p.begins = p.hasID && p.endpoint != ompt.End
+	p.region = uint8(RegionField(p.kind))
 	p.hasRegion = p.begins && p.region != 0
-	d.byTag[tag], d.patterns = int32(len(d.patterns)), append(d.patterns, p)
+	d.byTag[tag] = int32(len(d.patterns))
+	d.patterns = append(d.patterns, p)
 }
 
 // changeFields reads a mask, and a difference for each of its bits.

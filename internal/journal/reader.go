@@ -74,7 +74,8 @@ func (r *Reader) ReadUntil(now int64) int64 {
 	limit := now - slack
 	r.refresh(func(slot *slot) {
 		floor, ok := r.readSlot(slot)
-		if limit = min(limit, floor); !ok {
+		limit = min(limit, floor)
+		if !ok {
 			limit = 0
 		}
 	})
@@ -82,6 +83,7 @@ func (r *Reader) ReadUntil(now int64) int64 {
 	return r.limit - r.file.Dropped
 }
 
+// refresh finds the blocks that are new, reads each slot by a function, and begins to merge the threads that have more.
 func (r *Reader) refresh(readSlot func(*slot)) {
 	r.run = slices.Clone(r.run) // its stream may decode more
 	r.settle()
@@ -146,7 +148,8 @@ func (r *Reader) nextRun() []Record {
 			return nil
 		}
 		s := r.heap[0]
-		if r.taken = true; len(s.decoded) > 0 {
+		r.taken = true
+		if len(s.decoded) > 0 {
 			return r.rebase(s.take(r.ownUntil()))
 		}
 		if !r.load(s) {
@@ -215,17 +218,14 @@ func (r *Reader) load(s *stream) bool {
 	payload := b.snapshot
 	if payload == nil {
 		s.buffer = r.file.read(b.offset, b.length, s.buffer)
-		if payload = s.buffer; !r.intact(b, payload) {
-			if b.position >= r.file.oldestPosition() {
-				r.damaged(int64(b.length), "%d bytes at byte %d, which thread %d began at %v, are damaged",
-					b.length, b.offset, b.tid, time.Duration(b.firstTime))
-			} else if r.file.Status().wholeFrom > r.file.Dropped { // else it was of the context period
-				r.overtaken = true
-			}
-			payload, follows = nil, false
+		payload = s.buffer
+		if !r.intact(b, payload) {
+			r.noteLost(b)
+			payload = nil
+			follows = false
 		}
 	}
 	r.consumed += int64(len(payload))
-	s.begin(b, payload, r.file.format)
+	s.begin(b, payload, r.file.newDecoder)
 	return follows
 }

@@ -151,7 +151,8 @@ func damagedChunkCostsOnlyItself(t *testing.T, version uint32) {
 	var fourth int
 	for i := range 1000 {
 		if i%100 == 0 { // this seals the chunk
-			if size := len(w.Bytes()); i == 300 {
+			size := len(w.Bytes())
+			if i == 300 {
 				fourth = size
 			}
 		}

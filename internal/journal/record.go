@@ -76,7 +76,8 @@ func (r *Record) String() string {
 		layout = &schema.Record{Name: fmt.Sprintf("type%d", r.Type)}
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "%d thread=%d %s%s", r.Time, r.Thread, layout.Name, [...]string{"", " begin", " end", " beginend"}[r.Endpoint])
+	endpoint := [...]string{"", " begin", " end", " beginend"}[r.Endpoint]
+	fmt.Fprintf(&out, "%d thread=%d %s%s", r.Time, r.Thread, layout.Name, endpoint)
 	fields := layout.Fields
 	if r.Endpoint == ompt.End {
 		fields = fields[:layout.AtEnd]

@@ -24,44 +24,12 @@ func (s Status) HasDropped() bool { return s.keptFrom > 0 }
 // scanRing is scan for a ring, where Reader.scanned is a position.
 func (r *Reader) scanRing() {
 	status, size := r.file.Status(), r.file.size()
-	if r.headerDamaged = status.damaged; status.damaged { // then every cell is read, once
+	r.headerDamaged = status.damaged
+	if status.damaged { // then every cell is read, once
 		status.end = (size - r.file.firstBlock + cellSize - 1) / cellSize
 		status.cells = status.end + 1
 	}
-	if r.pinned == nil {
-		r.pinned = map[int64]bool{}
-	}
-	// The cell at the end's own position is the one that the recorder writes next.
-	from := max(r.scanned, status.end-status.cells+1)
-	var chunks, unreadable []block
-	var buffer [blockHeaderSize]byte
-	for position := from; position < status.end; position++ {
-		cell := position % status.cells
-		offset := r.file.firstBlock + cell*cellSize
-		if offset+blockHeaderSize > size { // and so are the later cells of this round
-			absent := min(status.end-position, status.cells-cell)
-			r.missing, position = r.missing+absent*cellSize, position+absent-1
-			continue
-		}
-		if r.pinned[cell] {
-			continue
-		}
-		header := blockHeader(r.file.read(offset, blockHeaderSize, buffer[:]))
-		if !header.valid() {
-			unreadable = append(unreadable, block{offset: offset, position: position})
-			continue
-		}
-		b := header.at(offset)
-		r.missing += max(0, b.offset+int64(b.length)-size)
-		if b.position = position; b.magic == slotMagic || b.thread == 0 {
-			r.pinned[cell], b.position = true, neverDropped
-		}
-		if b.magic == chunkMagic {
-			chunks = append(chunks, b)
-		} else if !r.processOnly || cell == 0 { // the first slot is the process's
-			r.slots = append(r.slots, &slot{block: b})
-		}
-	}
+	chunks, unreadable := r.readCells(status, size)
 
 	// Cells that the recorder has taken meanwhile may have shown their new content, or half of it.
 	oldest := r.file.oldestPosition()
@@ -82,6 +50,47 @@ func (r *Reader) scanRing() {
 		}
 	}
 	r.scanned = max(r.scanned, status.end)
+}
+
+// readCells reads the headers of the cells that have been written since the last scan. It keeps the slots among them.
+func (r *Reader) readCells(status Status, size int64) (chunks, unreadable []block) {
+	if r.pinned == nil {
+		r.pinned = map[int64]bool{}
+	}
+	// The cell at the end's own position is the one that the recorder writes next.
+	from := max(r.scanned, status.end-status.cells+1)
+	var buffer [blockHeaderSize]byte
+	for position := from; position < status.end; position++ {
+		cell := position % status.cells
+		offset := r.file.firstBlock + cell*cellSize
+		if offset+blockHeaderSize > size { // and so are the later cells of this round
+			absent := min(status.end-position, status.cells-cell)
+			r.missing += absent * cellSize
+			position += absent - 1
+			continue
+		}
+		if r.pinned[cell] {
+			continue
+		}
+		header := blockHeader(r.file.read(offset, blockHeaderSize, buffer[:]))
+		if !header.valid() {
+			unreadable = append(unreadable, block{offset: offset, position: position})
+			continue
+		}
+		b := header.at(offset)
+		r.missing += max(0, b.offset+int64(b.length)-size)
+		b.position = position
+		if b.magic == slotMagic || b.thread == 0 {
+			r.pinned[cell] = true
+			b.position = neverDropped
+		}
+		if b.magic == chunkMagic {
+			chunks = append(chunks, b)
+		} else if !r.processOnly || cell == 0 { // the first slot is the process's
+			r.slots = append(r.slots, &slot{block: b})
+		}
+	}
+	return chunks, unreadable
 }
 
 // oldestPosition is that of the oldest chunk that has not been dropped.

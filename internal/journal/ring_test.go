@@ -34,7 +34,8 @@ func TestRingIsReadInOrderAcrossItsSeam(t *testing.T) {
 		if r.Time < last || r.Type == journal.Gap {
 			t.Fatalf("%v follows the time %d", r, last)
 		}
-		if last = r.Time; last < 0 && r.Thread != 0 {
+		last = r.Time
+		if last < 0 && r.Thread != 0 {
 			early++
 		}
 	}
@@ -50,11 +51,13 @@ func TestRingThatIsCutOrDamagedSaysSo(t *testing.T) {
 			flipped := slices.Clone(data)
 			flipped[at]++
 			got, damage, _ := read(flipped)
-			if checkSubset(t, got, whole, "a flip", at); damage == nil && len(got) < len(whole) {
+			checkSubset(t, got, whole, "a flip", at)
+			if damage == nil && len(got) < len(whole) {
 				t.Errorf("a flip at byte %d lost events silently", at)
 			}
 			got, damage, _ = read(data[:at])
-			if checkSubset(t, got, whole, "a cut", at); damage == nil && len(got) < len(whole) {
+			checkSubset(t, got, whole, "a cut", at)
+			if damage == nil && len(got) < len(whole) {
 				t.Errorf("a cut at byte %d lost events silently", at)
 			}
 		}

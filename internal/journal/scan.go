@@ -57,7 +57,9 @@ type slot struct {
 
 // holds reports whether a header is that of the last snapshot, which then need not be read again.
 func (s *slot) holds(b block) bool {
-	return s.chunk.snapshot != nil && b.identitySum == s.chunk.identitySum && b.length == s.chunk.length && b.payloadSum == s.chunk.payloadSum
+	last := &s.chunk
+	return last.snapshot != nil &&
+		b.identitySum == last.identitySum && b.length == last.length && b.payloadSum == last.payloadSum
 }
 
 // readSlot takes a snapshot of a slot. It returns a time that no record still
@@ -84,7 +86,8 @@ func (r *Reader) readSlot(slot *slot) (floor int64, ok bool) {
 			return floor, true
 		}
 		if !slot.holds(b) {
-			if b.snapshot = r.file.read(b.offset, b.length, nil); !r.intact(b, b.snapshot) {
+			b.snapshot = r.file.read(b.offset, b.length, nil)
+			if !r.intact(b, b.snapshot) {
 				continue
 			}
 			slot.chunk = b

@@ -41,7 +41,8 @@ func (f follower) expect(r *journal.Reader, want ...int64) {
 	f.t.Helper()
 	var got []int64
 	for record := r.Next(); record != nil; record = r.Next() {
-		if got = append(got, record.Time/ms); record.Type != journal.Load || int64(record.Load().Bytes())*ms != record.Time {
+		got = append(got, record.Time/ms)
+		if record.Type != journal.Load || int64(record.Load().Bytes())*ms != record.Time {
 			f.t.Errorf("read %v, which was never written", record)
 		}
 	}
@@ -79,7 +80,8 @@ func TestChunkInItsSlotAndAppendedIsReadOnce(t *testing.T) {
 	for name, readFirst := range map[string]bool{"unseen": false, "seen in its slot": true} {
 		t.Run(name, func(t *testing.T) {
 			f, unread := follow(t), []int64{1, 2, 3}
-			if f.record(1, 1, 2); readFirst {
+			f.record(1, 1, 2)
+			if readFirst {
 				f.expect(f.until(10), 1, 2)
 				unread = unread[2:]
 			}

@@ -43,14 +43,20 @@ func (s *stream) add(b block) {
 }
 
 // begin starts on a chunk, or continues a longer copy of the current one.
-func (s *stream) begin(b block, payload []byte, f format) {
-	if !s.begun || b.sequence != s.chunk.sequence {
-		s.decoder = f(b, s.decoder)
+func (s *stream) begin(b block, payload []byte, newDecoder func() decoder) {
+	isFresh := s.decoder == nil
+	if isFresh {
+		s.decoder = newDecoder()
+	}
+	if isFresh || b.sequence != s.chunk.sequence {
+		s.decoder.begin(b)
 	}
 	if s.batch == nil {
 		s.batch = new([decodeBatch]Record)
 	}
-	s.chunk, s.begun, s.payload = b, true, payload
+	s.chunk = b
+	s.begun = true
+	s.payload = payload
 }
 
 // advance sets nextTime, and reports whether the stream has anything more. It

@@ -37,7 +37,8 @@ func ReadAtMost(file *os.File, limitMiB int64) ([]byte, error) {
 	for size, total := info.Size(), int64(0); max(info.Size(), total) <= limitMiB<<20; size = 1 << 20 {
 		piece := make([]byte, size+1) // one more, to meet the end
 		n, err := io.ReadFull(file, piece)
-		pieces, total = append(pieces, piece[:n]), total+int64(n)
+		pieces = append(pieces, piece[:n])
+		total += int64(n)
 		switch {
 		case err == nil || total > limitMiB<<20:
 		case !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):

@@ -47,7 +47,8 @@ func (f *File) End() (end time.Time, closed bool) {
 	reader := f.FollowProcess()
 	reader.ReadAll()
 	for r := reader.Next(); r != nil && !closed; r = reader.Next() {
-		end, closed = time.Unix(0, start+f.Dropped+r.Time), r.Type == State && r.State().State() == StageClosed
+		end = time.Unix(0, start+f.Dropped+r.Time)
+		closed = r.Type == State && r.State().State() == StageClosed
 	}
 	if info, err := os.Stat(f.Path); err == nil && (!closed || !dated) && info.ModTime().After(end) {
 		end = info.ModTime()

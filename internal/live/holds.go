@@ -32,7 +32,8 @@ func newHolds(tell func(int64)) *holds {
 func (h *holds) set(reader int, position int64) (earlier int64) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	earlier, h.from[reader] = h.from[reader], position
+	earlier = h.from[reader]
+	h.from[reader] = position
 	if h.tell != nil {
 		h.tell(slices.Min(h.from[:]))
 	}

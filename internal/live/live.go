@@ -25,14 +25,14 @@ type Config struct {
 	HoldFrom     func(position int64) // keeps a ring from dropping the chunks from there on
 }
 
-// Outcome is how a session's traces ended.
-type Outcome int
+// TraceExport is what became of a session's traces.
+type TraceExport int
 
-// The outcomes.
+// The ways in which that can end.
 const (
-	Recorded Outcome = iota // nothing was to be exported
+	NotWanted TraceExport = iota // there was no endpoint, or the sampler declined the process
 	Exported
-	Warned // the user has been told what was not sent
+	Incomplete // the user has been told what was not sent
 )
 
 // Session follows one journal. Start and Finish belong to one goroutine.
@@ -51,7 +51,7 @@ type Session struct {
 	store    chan chan struct{} // takes a channel, which is closed once the sites so far are stored
 	stored   chan struct{}      // closed when the last sites are stored
 	exported chan struct{}      // closed when the export of traces has ended
-	outcome  Outcome            // read after exported is closed
+	traces   TraceExport        // read after exported is closed
 	cancel   context.CancelCauseFunc
 }
 
@@ -82,7 +82,8 @@ func Start(config Config) *Session {
 		return s
 	}
 
-	s.RunID, s.file = j.Process.Run, j.File
+	s.RunID = j.Process.Run
+	s.file = j.File
 	if metricsConfig != nil {
 		s.startMetrics(ctx, metricsConfig, j)
 	}
@@ -121,7 +122,7 @@ func (s *Session) keepToOneProcessor() {
 
 // Finish completes the work after the journal has been closed. It gives up a
 // little before the flush timeout, so that there is time to say why.
-func (s *Session) Finish() Outcome {
+func (s *Session) Finish() TraceExport {
 	close(s.exiting)
 	margin := min(s.FlushTimeout/10, 100*time.Millisecond)
 	timer := time.AfterFunc(s.FlushTimeout-margin, func() { s.cancel(flushTimeoutError{}) })
@@ -131,7 +132,7 @@ func (s *Session) Finish() Outcome {
 		<-s.metrics.done
 	}
 	<-s.stored
-	return s.outcome
+	return s.traces
 }
 
 // flushTimeoutError is a timeout to the transport too, which then says that the receiver does not answer.

@@ -49,7 +49,7 @@ func start(t *testing.T, endpoint string, variables ...string) *process {
 	return p
 }
 
-func (p *process) exit() (Outcome, string) {
+func (p *process) exit() (TraceExport, string) {
 	p.Add(`
 		61000000000 thread=1 target beginend id=2 kind=4 site=2
 		62000000000 state state=1
@@ -190,7 +190,7 @@ func TestAJournalThatCannotBeOpenedIsToldOf(t *testing.T) {
 	said := ""
 	s := Start(Config{Journal: t.TempDir() + "/absent", FlushTimeout: time.Minute, Warn: func(w string) { said += w + "\n" }})
 	s.StoreSites()
-	if outcome := s.Finish(); outcome != Warned || !strings.Contains(said, "not exporting metrics") || !strings.Contains(said, "no spans were sent") {
+	if outcome := s.Finish(); outcome != Incomplete || !strings.Contains(said, "not exporting metrics") || !strings.Contains(said, "no spans were sent") {
 		t.Errorf("outcome %d, warnings %q", outcome, said)
 	}
 }
@@ -198,7 +198,7 @@ func TestAJournalThatCannotBeOpenedIsToldOf(t *testing.T) {
 func TestRefusalSaysHowToSendLater(t *testing.T) {
 	url, _ := collect(t, http.StatusBadRequest)
 	p := start(t, url)
-	if outcome, warnings := p.exit(); outcome != Warned || !strings.Contains(warnings, "omptel export") || !strings.Contains(warnings, p.Path) {
+	if outcome, warnings := p.exit(); outcome != Incomplete || !strings.Contains(warnings, "omptel export") || !strings.Contains(warnings, p.Path) {
 		t.Errorf("outcome %d, warnings %q", outcome, warnings)
 	}
 }
@@ -209,7 +209,7 @@ func TestWithoutEndpointOnlyStoresSites(t *testing.T) {
 	if stored, err := os.ReadFile(p.Path + ".sites"); !strings.Contains(string(stored), `"2":{"offset":16}`) {
 		t.Errorf("stored %s: %v", stored, err)
 	}
-	if outcome, warnings := p.exit(); outcome != Recorded || warnings != "" || p.Exporting() {
+	if outcome, warnings := p.exit(); outcome != NotWanted || warnings != "" || p.Exporting() {
 		t.Errorf("outcome %d, warnings %q", outcome, warnings)
 	}
 }

@@ -53,7 +53,8 @@ func (s *Session) exportMetrics(ctx context.Context, j *pipeline.Journal) {
 		}
 	}
 	if j.File.Status().Unmapped {
-		s.Warn("the metrics will have values only at the exit, since the journal's file system refuses shared mappings; set OMPTEL_OUTPUT to a folder on another")
+		s.Warn("the metrics will have values only at the exit, since the journal's file system " +
+			"refuses shared mappings; set OMPTEL_OUTPUT to a folder on another")
 	}
 	exporter, err := metrics.Start(m.config, m.meter, s.Warn)
 	if err != nil {
@@ -62,12 +63,14 @@ func (s *Session) exportMetrics(ctx context.Context, j *pipeline.Journal) {
 	}
 	defer exporter.Close()
 	live := s.following(metricReader, m.meter.CaughtUp, func() {
-		s.Warn("the metrics are too low from now on: the journal dropped events before they were counted; raise OMPTEL_MAX_SIZE")
+		s.Warn("the metrics are too low from now on: the journal dropped events before they were counted; " +
+			"raise OMPTEL_MAX_SIZE")
 	})
 	live.Preview = m.meter.Add
 	_, _ = j.Follow(ctx, live, m.meter.AddTimed) // it fails only when ctx has ended, and Finish then says so
 	m.meter.CaughtUp(s.Now())
-	if m.sent = exporter.Finish(ctx); m.sent {
+	m.sent = exporter.Finish(ctx)
+	if m.sent {
 		<-s.exported
 		exporter.SendExemplars(ctx)
 	}

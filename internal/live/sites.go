@@ -46,7 +46,8 @@ func (s *Session) storeSites(sites *source.Resolver) {
 		}
 		// The file is written whole each time, so a program that keeps loading
 		// libraries must have it written less and less often.
-		if pause = min(2*pause, longest); found {
+		pause = min(2*pause, longest)
+		if found {
 			pause = max(shortest, restPerWork*time.Since(began))
 		}
 	}

@@ -40,7 +40,8 @@ func (s *Session) exportTraces(ctx context.Context, j *pipeline.Journal) {
 	for _, warning := range s.endpoint.Warnings {
 		s.Warn(warning)
 	}
-	sender, err := s.endpoint.Sender(ctx, otlp.RetryPolicy{Exiting: s.exiting, Warn: s.Warn, BatchTimeout: s.FlushTimeout})
+	retries := otlp.RetryPolicy{Exiting: s.exiting, Warn: s.Warn, BatchTimeout: s.FlushTimeout}
+	sender, err := s.endpoint.Sender(ctx, retries)
 	if err != nil {
 		s.notSent(0, err)
 		return
@@ -49,7 +50,8 @@ func (s *Session) exportTraces(ctx context.Context, j *pipeline.Journal) {
 		sender.Watch = s.metrics.meter.WatchBatch
 	}
 	debug.SetGCPercent(70) // the spans that wait for the exit are most of the memory
-	e := emitter.New(j.Process, emitter.Options{MaxSpans: s.MaxSpans, Exiting: s.exiting}, unheldQueue{sender, s.holds})
+	options := emitter.Options{MaxSpans: s.MaxSpans, Exiting: s.exiting}
+	e := emitter.New(j.Process, options, unheldQueue{sender, s.holds})
 	if e.Sampled() {
 		err = s.emit(sender.Context(), j, e)
 	}
@@ -61,7 +63,7 @@ func (s *Session) exportTraces(ctx context.Context, j *pipeline.Journal) {
 	if err != nil {
 		s.notSent(accepted, err)
 	} else if e.Sampled() {
-		s.outcome = Exported
+		s.traces = Exported
 	}
 }
 
@@ -88,10 +90,11 @@ func (s *Session) emit(ctx context.Context, j *pipeline.Journal, e *emitter.Emit
 }
 
 func (s *Session) notSent(accepted int, err error) {
-	s.outcome = Warned
+	s.traces = Incomplete
 	what := "them all"
 	if s.file != nil && s.file.Status().HasDropped() {
 		what = "the part that is kept"
 	}
-	s.Warn(fmt.Sprintf("%v; to send %s: omptel export %s", otlp.NotSent(accepted, err), what, text.ShellWord(s.Journal)))
+	remedy := fmt.Sprintf("to send %s: omptel export %s", what, text.ShellWord(s.Journal))
+	s.Warn(fmt.Sprintf("%v; %s", otlp.NotSent(accepted, err), remedy))
 }

@@ -12,7 +12,8 @@ var step = &source.Site{Frame: source.Frame{File: "src/heat.c", Line: 10, Functi
 
 // placed puts a span at a site, as the correlator does.
 func placed(s Span, site *source.Site) *Span {
-	if s.Key = (&Key{Site: site, Kind: s.Kind}); s.Detail == nil {
+	s.Key = (&Key{Site: site, Kind: s.Kind})
+	if s.Detail == nil {
 		s.Detail = new(Detail)
 	}
 	return &s

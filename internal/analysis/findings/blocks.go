@@ -18,7 +18,8 @@ type device struct {
 	lastKernel       uint64
 	lastUnseenKernel uint64          // of those whose arguments are not all known
 	attaching        map[uint64]bool // the open regions that have attached a pointer
-	// oneTeam has the launch times of kernels on one team, by their open regions, whose waiting stands for the kernel's time.
+	// oneTeam has the launch times of kernels on one team, by their open regions,
+	// whose waiting stands for the kernel's time.
 	oneTeam map[uint64]int64
 
 	unread  []unread // by address
@@ -33,8 +34,9 @@ type block struct {
 	mapType model.MapType
 	ordinal int // among the allocations of its region
 
-	seen                  bool // the shim saw its construct, and would have seen a device pointer being taken
-	descriptor, arguments bool // the compiler made it: for a Fortran array's descriptor, or for small firstprivate data
+	seen       bool // the shim saw its construct, and would have seen a device pointer being taken
+	descriptor bool // the compiler made it, for a Fortran array's descriptor
+	arguments  bool // the compiler made it, for small firstprivate data
 
 	to, from bool   // its mapping has copied it
 	mapping  Cost   // of those copies
@@ -148,7 +150,8 @@ func (b *block) copied(s *model.Span, cost Cost) {
 	if s.Key.Kind == model.Update || s.Direction == model.DeviceToDevice {
 		return
 	}
-	b.to, b.from = b.to || s.Direction == model.HostToDevice, b.from || s.Direction == model.DeviceToHost
+	b.to = b.to || s.Direction == model.HostToDevice
+	b.from = b.from || s.Direction == model.DeviceToHost
 	if !s.MapType.Has(model.MapAlways) {
 		b.mapping.Add(cost)
 	}
@@ -176,7 +179,8 @@ func (d *Detector) noteItems(v *device, region *model.Span) {
 			continue
 		}
 		if b := v.holder(item.Host); b != nil {
-			b.given, b.exposed = true, b.exposed || exposes
+			b.given = true
+			b.exposed = b.exposed || exposes
 		} else if exposes { // a global, or a pointer beside its section
 			d.pointersTaken = true
 		}
@@ -198,7 +202,8 @@ func (v *device) give(kernel *model.Span) (known bool) {
 	known = true
 	attached := v.attaching[kernel.Parent]
 	for _, item := range kernel.Region.Items {
-		if item.Host == 0 || item.Type.Has(model.MapPrivate) || item.Bytes > 0 && !item.Type.Has(model.MapArgument) && !attached {
+		onlyMapped := item.Bytes > 0 && !item.Type.Has(model.MapArgument) && !attached
+		if item.Host == 0 || item.Type.Has(model.MapPrivate) || onlyMapped {
 			continue
 		}
 		if b := v.holder(item.Host); b != nil {

@@ -81,7 +81,8 @@ func TestEstimates(t *testing.T) {
 	if got, want := time.Duration(cost.Over(link)), 30*time.Microsecond+2*time.Millisecond; got != want {
 		t.Errorf("estimated %v, want %v", got, want)
 	}
-	if cost.Estimated = false; cost.Over(link) != 7 {
+	cost.Estimated = false
+	if cost.Over(link) != 7 {
 		t.Error("a device's time was not used")
 	}
 	for value, want := range map[string]Link{

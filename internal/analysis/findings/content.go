@@ -71,7 +71,8 @@ func (t *tally) waste(i int, copied *work) {
 func (d *Detector) reportHistory(h *history) {
 	for _, t := range h.tallies {
 		for i, kind := range hashKinds {
-			w, cause := &t.wasted[i], Plain
+			w := &t.wasted[i]
+			cause := Plain
 			switch needed := t.copies - t.unjudged[i] - w.count; {
 			case w.count == 0:
 				continue
@@ -81,7 +82,8 @@ func (d *Detector) reportHistory(h *history) {
 				cause = Mostly
 			}
 			if part := d.report(kind, w, cause); part != nil {
-				part.Repeats, part.Copies = part.Repeats+w.count, part.Copies+t.copies
+				part.Repeats += w.count
+				part.Copies += t.copies
 			}
 		}
 	}
@@ -178,11 +180,14 @@ func (d *Detector) content(s *model.Span) {
 	isFirst := h == nil || !sameArray(h.last, copied)
 	if isFirst {
 		h = new(history)
-		c.last[copied.place], c.inOrder = h, append(c.inOrder, h)
+		c.last[copied.place] = h
+		c.inOrder = append(c.inOrder, h)
 	}
 	t := h.tallyOf(copied)
 	isSame := !isFirst && h.hash == s.Hash
-	for i, wasted := range [2]bool{isSame && h.ways[copied.direction], isSame && h.last.direction != copied.direction} {
+	isDuplicate := isSame && h.ways[copied.direction]
+	isRoundTrip := isSame && h.last.direction != copied.direction
+	for i, wasted := range [len(hashKinds)]bool{isDuplicate, isRoundTrip} {
 		if wasted {
 			t.waste(i, &copied.work)
 		} else if t.copies == 0 {
@@ -194,7 +199,9 @@ func (d *Detector) content(s *model.Span) {
 		clear(h.ways[:])
 		h.hostChanged = h.hostChanged || copied.direction == model.HostToDevice
 	}
-	h.hash, h.last, h.ways[copied.direction] = s.Hash, copied, true
+	h.hash = s.Hash
+	h.last = copied
+	h.ways[copied.direction] = true
 }
 
 // sameArray reports whether two copies at one place are of one array, and not of two that had the address in turn.
@@ -203,7 +210,8 @@ func sameArray(a, b hashedCopy) bool {
 	if a.block == nil || b.block == nil || a.block.OwnKey.SiteIndex == b.block.OwnKey.SiteIndex {
 		return true
 	}
-	sameFunction, sameName := a.key.Site.Function == b.key.Site.Function, hoist.BaseName(a.variable) == hoist.BaseName(b.variable)
+	sameFunction := a.key.Site.Function == b.key.Site.Function
+	sameName := hoist.BaseName(a.variable) == hoist.BaseName(b.variable)
 	if a.direction == model.DeviceToHost && b.direction == model.HostToDevice {
 		return sameName
 	}

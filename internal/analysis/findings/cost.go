@@ -25,7 +25,10 @@ func costOfCopy(s *model.Span) Cost {
 
 // Add adds another cost.
 func (c *Cost) Add(other Cost) {
-	*c = Cost{c.Time + other.Time, c.Operations + other.Operations, c.Copied + other.Copied, c.Estimated || other.Estimated}
+	c.Time += other.Time
+	c.Operations += other.Operations
+	c.Copied += other.Copied
+	c.Estimated = c.Estimated || other.Estimated
 }
 
 // Over is the cost in nanoseconds: the measured one, or else what it would be over a link.
@@ -33,5 +36,8 @@ func (c *Cost) Over(link Link) int64 {
 	if !c.Estimated {
 		return c.Time
 	}
-	return int64(min(float64(c.Operations)*float64(link.Latency)+float64(c.Copied)/float64(link.BytesPerSecond)*1e9, math.MaxInt64/1024))
+	const longest = math.MaxInt64 / 1024 // so that sums do not overflow
+	latencies := float64(c.Operations) * float64(link.Latency)
+	transfer := float64(c.Copied) / float64(link.BytesPerSecond) * 1e9
+	return int64(min(latencies+transfer, longest))
 }

@@ -72,7 +72,8 @@ const (
 )
 
 func (f *Finding) count(w *work) {
-	f.Count, f.Bytes = f.Count+w.count, f.Bytes+w.bytes
+	f.Count += w.count
+	f.Bytes += w.bytes
 	f.Add(w.cost)
 	if w.block != nil && w.key.Kind != model.Update && f.MappedAt == nil {
 		f.MappedAt = w.block.Key.Site
@@ -95,7 +96,10 @@ func (f *Finding) part(key partKey) *Part {
 	}
 	if i := slices.IndexFunc(f.Parts[:min(len(f.Parts), few)], is); i >= 0 {
 		f.last = f.Parts[i]
-	} else if f.last = f.byKey[key]; f.last == nil {
+		return f.last
+	}
+	f.last = f.byKey[key]
+	if f.last == nil {
 		f.last = &Part{Array: hoist.Array{Name: key.variable}, Stack: key.stack, Cause: key.cause}
 		f.addPart(key, f.last)
 	}
@@ -107,7 +111,8 @@ func (f *Finding) addPart(key partKey, part *Part) {
 		f.byKey = map[partKey]*Part{}
 	}
 	if len(f.Parts) < maxParts {
-		f.byKey[key], f.Parts = part, append(f.Parts, part)
+		f.byKey[key] = part
+		f.Parts = append(f.Parts, part)
 	}
 	f.addVariables(source.Variables(part.Name))
 }
@@ -120,7 +125,8 @@ func (f *Finding) addVariables(names []string) {
 		switch {
 		case f.named[name]:
 		case len(f.Variables) < maxParts:
-			f.named[name], f.Variables = true, append(f.Variables, name)
+			f.named[name] = true
+			f.Variables = append(f.Variables, name)
 		default:
 			f.MoreVariables = true
 		}
@@ -129,7 +135,9 @@ func (f *Finding) addVariables(names []string) {
 
 // Merge adds a finding of the same kind, such as another process's.
 func (f *Finding) Merge(other *Finding) {
-	f.Count, f.Bytes, f.MoreVariables = f.Count+other.Count, f.Bytes+other.Bytes, f.MoreVariables || other.MoreVariables
+	f.Count += other.Count
+	f.Bytes += other.Bytes
+	f.MoreVariables = f.MoreVariables || other.MoreVariables
 	f.Add(other.Cost)
 	f.addVariables(other.Variables)
 	slices.Sort(f.Variables)

@@ -1,5 +1,5 @@
-// Package findings detects waste in one process's spans, and words its
-// remedies. docs/findings.md defines each kind. It imports model and hoist.
+// Package findings detects waste in one process's spans, and works out its
+// remedies. docs/findings.md defines each kind. It imports model, source and hoist.
 //
 // "The shim" is libomptel-names.so, which omptel run preloads. Only it sees a construct's map
 // items, so without it omptel cannot tell which arrays a kernel or a library was given.
@@ -30,7 +30,8 @@ type work struct {
 }
 
 func (w *work) add(other *work) {
-	w.count, w.bytes = w.count+other.count, w.bytes+other.bytes
+	w.count += other.count
+	w.bytes += other.bytes
 	w.cost.Add(other.cost)
 }
 
@@ -58,7 +59,7 @@ type Detector struct {
 	contents      contents
 }
 
-// site holds one site's findings, and the counts from which Finish may make two more.
+// site holds one site's findings, and the counts from which Finish may make three more.
 type site struct {
 	findings [kindCount][2]*Finding // the second of each kind is the minor one
 	fortran  bool
@@ -117,7 +118,8 @@ func (d *Detector) site(key *model.Key) *site {
 	if *entry == nil {
 		*entry = &site{
 			fortran: source.IsFortran(key.Site.File),
-			tiny:    Finding{Kind: SmallTransfers, Site: key.Site}, oneTeam: Finding{Kind: SingleTeam, Site: key.Site},
+			tiny:    Finding{Kind: SmallTransfers, Site: key.Site},
+			oneTeam: Finding{Kind: SingleTeam, Site: key.Site},
 		}
 	}
 	return *entry
@@ -127,7 +129,10 @@ func (d *Detector) copy(s *model.Span, selected bool) {
 	v := d.device(s.Device)
 	v.timed = v.timed || s.Has(model.DeviceTimed)
 	b := d.find(s.InBlock)
-	w := &work{key: s.Key, stack: s.CallStack(), variable: model.WholeVariable(s.Variable), block: b, selected: selected, count: 1, bytes: s.Bytes, cost: costOfCopy(s)}
+	w := &work{
+		key: s.Key, stack: s.CallStack(), variable: model.WholeVariable(s.Variable), block: b,
+		selected: selected, count: 1, bytes: s.Bytes, cost: costOfCopy(s),
+	}
 	if b != nil {
 		b.copied(s, w.cost)
 	}
@@ -171,8 +176,10 @@ func (d *Detector) report(kind Kind, w *work, cause Cause) *Part {
 	if cause == Seldom {
 		why, minor = Seldom, true
 	}
-	if minor = minor && kind != Leak; minor {
-		cause, slot = why, &d.site(w.key).findings[kind][1]
+	minor = minor && kind != Leak
+	if minor {
+		cause = why
+		slot = &d.site(w.key).findings[kind][1]
 	}
 	if *slot == nil {
 		*slot = &Finding{Kind: kind, Site: w.key.Site, Minor: minor}
@@ -186,26 +193,40 @@ func (d *Detector) Finish(p *model.Result) []*Finding {
 	// Only a whole trace shows that something never happened.
 	if p.IsWhole() {
 		for _, left := range p.Blocks {
-			if b := d.find(left); b != nil {
-				v, life := d.device(b.Device), d.lifeOf(b, Cost{})
-				d.report(Leak, &life, Plain)
-				life.cost = Cost{Time: b.Took, Operations: 1, Estimated: !v.timed}
-				d.judgeUse(v, b, &life)
-			}
+			d.judgeLeak(d.find(left))
 		}
 	}
 	d.reportVaryingSizes()
 	d.forgetContents()
 	for _, s := range d.sites {
-		if s != nil && s.dominatedByTinyCopies() {
-			d.found = append(d.found, &s.tiny)
-		}
-		if s != nil && s.slowedByMapper(p.End) {
-			d.found = append(d.found, s.mapper.finding())
-		}
-		if s != nil && s.slowedByOneTeam(p.End) {
-			d.found = append(d.found, &s.oneTeam)
+		if s != nil {
+			d.judgeSite(s, p.End)
 		}
 	}
 	return d.found
+}
+
+// judgeLeak takes a block that was never freed, or nil.
+func (d *Detector) judgeLeak(b *block) {
+	if b == nil {
+		return
+	}
+	v := d.device(b.Device)
+	life := d.lifeOf(b, Cost{})
+	d.report(Leak, &life, Plain)
+	life.cost = Cost{Time: b.Took, Operations: 1, Estimated: !v.timed}
+	d.judgeUse(v, b, &life)
+}
+
+// judgeSite adds the findings that depend on all of a site's work, and on the length of the run.
+func (d *Detector) judgeSite(s *site, run int64) {
+	if s.dominatedByTinyCopies() {
+		d.found = append(d.found, &s.tiny)
+	}
+	if s.slowedByMapper(run) {
+		d.found = append(d.found, s.mapper.finding())
+	}
+	if s.slowedByOneTeam(run) {
+		d.found = append(d.found, &s.oneTeam)
+	}
 }

@@ -10,7 +10,8 @@ import (
 
 func (d *Detector) kernel(s *model.Span, selected bool) {
 	v := d.device(s.Device)
-	v.timed, v.ranKernel = v.timed || s.Has(model.DeviceTimed), true
+	v.timed = v.timed || s.Has(model.DeviceTimed)
+	v.ranKernel = true
 	if !v.give(s) {
 		v.lastUnseenKernel = max(v.lastUnseenKernel, s.ID)
 	}

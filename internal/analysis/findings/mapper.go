@@ -34,7 +34,8 @@ func (m *mapperTime) addKernel(s *model.Span) {
 func (m *mapperTime) onHost() int64 { return max(0, m.inRegions-m.inKernels) }
 
 func (s *site) slowedByMapper(run int64) bool {
-	return s.mapper.regions > 0 && (s.dominatedByTinyCopies() || s.mapper.onHost() >= max(run/20, int64(10*time.Millisecond)))
+	isLong := s.mapper.onHost() >= max(run/20, int64(10*time.Millisecond))
+	return s.mapper.regions > 0 && (isLong || s.dominatedByTinyCopies())
 }
 
 func (m *mapperTime) finding() *Finding {

@@ -79,14 +79,17 @@ func (a *Adviser) Loop(f *Finding, link Link) Loop {
 	if len(f.Parts) == 0 || f.Kind != RepeatedAlloc && f.Kind != DuplicateTransfer && f.Kind != RoundTrip {
 		return Loop{}
 	}
-	heaviest := slices.MaxFunc(f.Parts, func(a, b *Part) int { return cmp.Compare(a.Cost.Over(link), b.Cost.Over(link)) })
+	heaviest := slices.MaxFunc(f.Parts, func(a, b *Part) int {
+		return cmp.Compare(a.Cost.Over(link), b.Cost.Over(link))
+	})
 	return a.loopOf(reached{f.Site, heaviest.Stack})
 }
 
 // Remedy takes findings of one kind that one edit is to mend.
 func (a *Adviser) Remedy(all ...*Finding) Remedy {
 	const mostTopics = 4
-	first, topics := all[0], a.topics(all)
+	first := all[0]
+	topics := a.topics(all)
 	r := Remedy{
 		Kind: first.Kind, Minor: first.Minor, MoreVariables: first.MoreVariables, MapperParts: first.MapperParts,
 		Topics: topics[:min(len(topics), mostTopics)], MoreTopics: max(0, len(topics)-mostTopics),
@@ -107,7 +110,9 @@ func (a *Adviser) topics(all []*Finding) (topics []*Topic) {
 			if f.Kind == RepeatedAlloc && !f.Minor {
 				loop = a.loopOf(at)
 			}
-			i := slices.IndexFunc(topics, func(t *Topic) bool { return t.Cause == part.Cause && t.Loop.Nest == loop.Nest })
+			i := slices.IndexFunc(topics, func(t *Topic) bool {
+				return t.Cause == part.Cause && t.Loop.Nest == loop.Nest
+			})
 			if i < 0 {
 				i = len(topics)
 				topics = append(topics, &Topic{Cause: part.Cause, Loop: loop})

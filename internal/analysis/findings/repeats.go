@@ -57,13 +57,21 @@ type seriesKey struct {
 }
 
 func newRepeats() repeats {
-	return repeats{freed: map[uint64]int64{}, seed: maphash.MakeSeed(), names: map[[2]string]uint64{}, extents: map[spelling]*extent{}, series: map[seriesKey]*series{}}
+	return repeats{
+		freed:   map[uint64]int64{},
+		seed:    maphash.MakeSeed(),
+		names:   map[[2]string]uint64{},
+		extents: map[spelling]*extent{},
+		series:  map[seriesKey]*series{},
+	}
 }
 
 // ordinal numbers the allocations of a region from 0.
 func (r *repeats) ordinal(region uint64) int {
-	if r.allocs++; region == 0 || region != r.lastRegion {
-		r.lastRegion, r.allocs = region, 0
+	r.allocs++
+	if region == 0 || region != r.lastRegion {
+		r.lastRegion = region
+		r.allocs = 0
 	}
 	return r.allocs
 }
@@ -99,7 +107,8 @@ func (r *repeats) wasFreed(b *block, now int64) bool {
 	}
 	again := note(key)
 	if b.Variable != "" && !b.mapType.Has(model.MapPrivate) {
-		key.site, key.name = 0, r.nameNumber(b.OwnMapping)
+		key.site = 0
+		key.name = r.nameNumber(b.OwnMapping)
 		again = note(key) || again
 	}
 	return again
@@ -111,27 +120,37 @@ func (d *Detector) judgeRepeat(free *model.Span, b *block, life *work) {
 	r.followSeries(free, b, life, again)
 	var part *Part
 	if again {
-		cause, changed := Plain, d.contents.hostChanged(b)
-		switch {
-		case b.Host == 0:
-			cause = ByRoutine
-		case b.mapType.Has(model.MapPrivate):
-			cause = Private
-		case free.Key.SiteIndex != b.Key.SiteIndex && free.Key.Kind == model.ExitData && b.Key.Site.Line > 0:
-			cause = Unstructured
-		}
-		// Keeping the block would spare its copies too, but for those that bring the host's changes.
-		if b.Host != 0 && !changed {
-			life.cost.Add(b.mapping)
-		}
-		if part = d.report(RepeatedAlloc, life, cause); part != nil {
-			part.To, part.From, part.HostChanged = part.To || b.to, part.From || b.from, part.HostChanged || changed
-			part.Known = b.mapType != 0 && !b.mapType.Has(model.MapStrided)
-		}
+		part = d.reportRepeat(free, b, life)
 	}
 	if b.seen {
 		r.followExtent(b, part)
 	}
+}
+
+// reportRepeat returns the part of the finding that the block went to, or nil.
+func (d *Detector) reportRepeat(free *model.Span, b *block, life *work) *Part {
+	cause := Plain
+	switch {
+	case b.Host == 0:
+		cause = ByRoutine
+	case b.mapType.Has(model.MapPrivate):
+		cause = Private
+	case free.Key.SiteIndex != b.Key.SiteIndex && free.Key.Kind == model.ExitData && b.Key.Site.Line > 0:
+		cause = Unstructured
+	}
+	// Keeping the block would spare its copies too, but for those that bring the host's changes.
+	changed := d.contents.hostChanged(b)
+	if b.Host != 0 && !changed {
+		life.cost.Add(b.mapping)
+	}
+	part := d.report(RepeatedAlloc, life, cause)
+	if part != nil {
+		part.To = part.To || b.to
+		part.From = part.From || b.from
+		part.HostChanged = part.HostChanged || changed
+		part.Known = b.mapType != 0 && !b.mapType.Has(model.MapStrided)
+	}
+	return part
 }
 
 func (r *repeats) followExtent(b *block, part *Part) {
@@ -147,15 +166,16 @@ func (r *repeats) followExtent(b *block, part *Part) {
 	if part != nil {
 		e.part = part
 	}
-	if e.varies = e.varies || e.host != b.Host || e.bytes != b.Bytes; e.varies && e.part != nil {
+	e.varies = e.varies || e.host != b.Host || e.bytes != b.Bytes
+	if e.varies && e.part != nil {
 		e.part.Varies = true
 	}
 }
 
 // followSeries counts a block as waste if it replaces one of another size.
 func (r *repeats) followSeries(free *model.Span, b *block, life *work, again bool) {
-	const mostStacks = 64
-	key, last := seriesKey{b.Mapping.Index, int(b.Device), b.ordinal}, model.Entry(&r.lastSeries, b.Mapping.Index)
+	key := seriesKey{b.Mapping.Index, int(b.Device), b.ordinal}
+	last := model.Entry(&r.lastSeries, b.Mapping.Index)
 	if *last == nil || (*last).seriesKey != key {
 		*last = r.series[key]
 	}
@@ -168,17 +188,29 @@ func (r *repeats) followSeries(free *model.Span, b *block, life *work, again boo
 	}
 	if !again && s.bytes != b.Bytes && s.freed <= b.Start && life.selected {
 		if s.byStack == nil {
-			s.byStack, s.waste, r.varying = map[*model.Stack]int{}, life.keep(), append(r.varying, s)
+			s.byStack = map[*model.Stack]int{}
+			s.waste = life.keep()
+			r.varying = append(r.varying, s)
 		} else {
 			s.waste.add(life)
 		}
-		if s.byStack[b.stack] > 0 || len(s.byStack) < mostStacks {
-			if s.byStack[b.stack]++; s.byStack[b.stack] > s.mostSeen {
-				s.mostSeen, s.waste.stack = s.byStack[b.stack], b.stack
-			}
-		}
+		s.countChange(b.stack)
 	}
-	s.bytes, s.freed = b.Bytes, free.Start
+	s.bytes = b.Bytes
+	s.freed = free.Start
+}
+
+// countChange notes a change of size under a stack. The waste is charged to the stack that has the most.
+func (s *series) countChange(stack *model.Stack) {
+	const mostStacks = 64
+	if s.byStack[stack] == 0 && len(s.byStack) >= mostStacks {
+		return
+	}
+	s.byStack[stack]++
+	if s.byStack[stack] > s.mostSeen {
+		s.mostSeen = s.byStack[stack]
+		s.waste.stack = stack
+	}
 }
 
 // reportVaryingSizes wants many changes under one stack, since a function may map a few different arrays, once each.

@@ -16,7 +16,8 @@ func (d *Detector) countTiny(s *model.Span, w *work) {
 	at := d.site(w.key)
 	at.copies++
 	if w.bytes <= tinyBytes {
-		// Every site gathers such a finding, though few are reported. It gets no parts, which its remedy does not need.
+		// Every site gathers such a finding, though few are reported.
+		// It gets no parts, which its remedy does not need.
 		f := &at.tiny
 		f.count(w)
 		f.Copied = 0 // gathered, the bytes are still copied

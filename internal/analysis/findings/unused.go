@@ -29,13 +29,16 @@ func (v *device) kernelRan(id uint64) {
 		if b == nil || !b.seen || b.given {
 			continue
 		}
-		if i := slices.IndexFunc(b.ignored, func(w work) bool { return w.key == u.key && w.selected == u.selected }); i >= 0 {
+		isAlike := func(w work) bool { return w.key == u.key && w.selected == u.selected }
+		if i := slices.IndexFunc(b.ignored, isAlike); i >= 0 {
 			b.ignored[i].add(&u.work)
 		} else if len(b.ignored) < mostSites {
 			b.ignored = append(b.ignored, u.work)
 		}
 	}
-	v.lastKernel, v.unread, v.fetched = max(v.lastKernel, id), v.unread[:0], v.fetched[:0]
+	v.lastKernel = max(v.lastKernel, id)
+	v.unread = v.unread[:0]
+	v.fetched = v.fetched[:0]
 }
 
 // followUse takes a copy as a reading of its source, and a writing of its destination.
@@ -62,13 +65,17 @@ func (d *Detector) followUse(v *device, s *model.Span, w *work) {
 
 func (v *device) read(s *model.Span, address uint64, b *block) {
 	if address == 0 { // the runtime gave a shape, so it may have read anything
-		v.unread, v.lastKernel, v.lastUnseenKernel = v.unread[:0], max(v.lastKernel, s.ID), max(v.lastUnseenKernel, s.ID)
+		v.unread = v.unread[:0]
+		v.lastKernel = max(v.lastKernel, s.ID)
+		v.lastUnseenKernel = max(v.lastUnseenKernel, s.ID)
 		return
 	}
 	if b != nil {
 		b.read = true
 	}
-	v.unread = slices.DeleteFunc(v.unread, func(u unread) bool { return u.address < address+s.Bytes && address < u.address+u.size })
+	v.unread = slices.DeleteFunc(v.unread, func(u unread) bool {
+		return u.address < address+s.Bytes && address < u.address+u.size
+	})
 }
 
 // discard reports the unread copies that lie wholly in a range which is being
@@ -77,7 +84,9 @@ func (d *Detector) discard(v *device, address, bytes uint64) int {
 	if len(v.unread) == 0 {
 		return 0
 	}
-	first, _ := slices.BinarySearchFunc(v.unread, address, func(u unread, a uint64) int { return cmp.Compare(u.address, a) })
+	first, _ := slices.BinarySearchFunc(v.unread, address, func(u unread, a uint64) int {
+		return cmp.Compare(u.address, a)
+	})
 	for i := first; i < len(v.unread) && v.unread[i].address-address < bytes; {
 		if u := &v.unread[i]; u.address-address+u.size <= bytes {
 			d.reportUnused(UnusedTransfer, &u.work, u.seen && (u.block == nil || u.block.seen))

@@ -30,10 +30,11 @@ type Gaps struct {
 	First, Last int64
 	Offloaded   bool
 
-	sawNowait  bool
-	byPlace    map[GapPlace]*Gap
-	recent     []*Gap                 // by a mix of the two sites' indexes; it spares most look-ups
-	routineEnd int64                  // when the last work ended on the device, if it was a memory routine with device times; else 0
+	sawNowait bool
+	byPlace   map[GapPlace]*Gap
+	recent    []*Gap // by a mix of the two sites' indexes; it spares most look-ups
+	// routineEnd is when the last work ended on the device, if it was a memory routine with device times; else 0.
+	routineEnd int64
 	inRange    map[*model.Range]int64 // for how long each was open since Last, of those that have closed
 }
 
@@ -51,9 +52,12 @@ func (g *Gaps) Add(s *model.Span, filter *model.Filter) {
 	}
 	g.sawNowait = g.sawNowait || s.Creator != nil
 	if !g.Offloaded || start < g.First {
-		g.First, g.Offloaded = start, true
+		g.First = start
+		g.Offloaded = true
 	}
-	if g.Last, g.routineEnd = max(g.Last, s.End), 0; s.Has(model.DeviceTimed) {
+	g.Last = max(g.Last, s.End)
+	g.routineEnd = 0
+	if s.Has(model.DeviceTimed) {
 		g.routineEnd = s.End
 	}
 	if len(g.inRange) > 0 {
@@ -75,7 +79,8 @@ func (g *Gaps) addRange(s *model.Span) {
 func (g *Gaps) lengthOf(s *model.Span, start int64) (length int64, unsure bool) {
 	length, unsure = s.Gap.Time, s.Gap.Unsure
 	if unsure && g.routineEnd != 0 {
-		length, unsure = min(length, max(0, start-g.routineEnd)), false
+		length = min(length, max(0, start-g.routineEnd))
+		unsure = false
 	}
 	if s.Creator == nil {
 		return length, unsure
@@ -117,12 +122,14 @@ func (g *Gaps) gapAt(place GapPlace) *Gap {
 			g.byPlace = map[GapPlace]*Gap{}
 		}
 		gap = &Gap{GapPlace: place}
-		g.byPlace[place], g.All = gap, append(g.All, gap)
+		g.byPlace[place] = gap
+		g.All = append(g.All, gap)
 	}
 	return gap
 }
 
-// rangeOf is the innermost range that was open for most of a gap, or else the innermost that stayed open from end to end.
+// rangeOf is the innermost range that was open for most of a gap, or else the
+// innermost that stayed open from end to end.
 func (g *Gaps) rangeOf(s *model.Span, length int64) *model.Range {
 	if s.Range == nil && len(g.inRange) == 0 {
 		return nil

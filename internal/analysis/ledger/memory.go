@@ -1,5 +1,6 @@
 // Package ledger follows what depends on the order of a process's spans: the
-// memory in use on each device and whose it is, when each was busy, and where they waited. It imports model.
+// memory in use on each device and whose it is, when each was busy, and where
+// they waited. It imports model and totals.
 package ledger
 
 import (
@@ -37,28 +38,37 @@ func (m *Memory) Add(s *model.Span) *DeviceMemory {
 	if s.Block == nil || s.Has(model.Pinned) {
 		return nil
 	}
-	if m.last == nil || m.last.Device != s.Device {
-		if m.devices == nil {
-			m.devices = map[int32]*DeviceMemory{}
-		}
-		if m.last = m.devices[s.Device]; m.last == nil {
-			m.last = &DeviceMemory{Device: s.Device}
-			m.devices[s.Device] = m.last
-		}
-	}
-	d := m.last
+	d := m.device(s.Device)
 	holding := model.Entry(&d.held, s.Block.Mapping.Index)
 	if s.Kind == model.Alloc {
-		holding.Mapping, holding.Bytes, d.InUse = s.Block.Mapping, holding.Bytes+s.Bytes, d.InUse+s.Bytes
+		holding.Mapping = s.Block.Mapping
+		holding.Bytes += s.Bytes
+		d.InUse += s.Bytes
 		if d.InUse > d.Peak {
-			d.Peak, d.rising = d.InUse, true
+			d.Peak = d.InUse
+			d.rising = true
 		}
 		return d
 	}
 	d.notePeak()
 	freed := min(s.Bytes, holding.Bytes) // a filter may have left the alloc out
-	holding.Bytes, d.InUse = holding.Bytes-freed, d.InUse-freed
+	holding.Bytes -= freed
+	d.InUse -= freed
 	return d
+}
+
+func (m *Memory) device(number int32) *DeviceMemory {
+	if m.last != nil && m.last.Device == number {
+		return m.last
+	}
+	if m.devices == nil {
+		m.devices = map[int32]*DeviceMemory{}
+	}
+	if m.devices[number] == nil {
+		m.devices[number] = &DeviceMemory{Device: number}
+	}
+	m.last = m.devices[number]
+	return m.last
 }
 
 func (d *DeviceMemory) notePeak() {

@@ -43,11 +43,13 @@ func (o *Occupancy) cover(start, end int64) {
 		o.sumUpOlderHalf()
 	}
 	if n := len(o.periods); n == 0 || o.periods[n-1].end <= start {
-		o.periods, o.total = append(o.periods, period{start, end, end - start}), o.total+end-start
+		o.periods = append(o.periods, period{start, end, end - start})
+		o.total += end - start
 		return
 	}
 	first := sort.Search(len(o.periods), func(i int) bool { return o.periods[i].end > start })
-	merged, after := period{start, end, end - start}, first
+	merged := period{start, end, end - start}
+	after := first
 	for ; after < len(o.periods) && o.periods[after].start < end; after++ {
 		p := o.periods[after]
 		shared := min(p.end, end) - max(p.start, start)
@@ -55,7 +57,8 @@ func (o *Occupancy) cover(start, end int64) {
 		merged = period{min(merged.start, p.start), max(merged.end, p.end), merged.open + max(0, p.open-shared)}
 		o.total -= p.open
 	}
-	o.periods, o.total = slices.Replace(o.periods, first, after, merged), o.total+merged.open
+	o.periods = slices.Replace(o.periods, first, after, merged)
+	o.total += merged.open
 }
 
 func (o *Occupancy) sumUpOlderHalf() {

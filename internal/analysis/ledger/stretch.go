@@ -14,9 +14,12 @@ type stretch struct {
 // reach notes that work begins at start, and no earlier than any before it.
 func (s *stretch) reach(start int64) {
 	if !s.used {
-		s.used, s.first, s.last = true, start, start
+		s.used = true
+		s.first, s.last = start, start
 	} else if gap := start - s.last; gap > 0 {
-		s.gaps, s.longestGap, s.last = s.gaps+1, max(s.longestGap, gap), start
+		s.gaps++
+		s.longestGap = max(s.longestGap, gap)
+		s.last = start
 	}
 }
 
@@ -58,8 +61,10 @@ func (s *stretch) join(next stretch) {
 		return
 	}
 	s.reach(next.first)
-	s.last, s.busy = next.last, s.busy+next.busy
-	s.gaps, s.longestGap = s.gaps+next.gaps, max(s.longestGap, next.longestGap)
+	s.last = next.last
+	s.busy += next.busy
+	s.gaps += next.gaps
+	s.longestGap = max(s.longestGap, next.longestGap)
 	s.byClass[kernels] += next.byClass[kernels]
 	s.byClass[copies] += next.byClass[copies]
 }

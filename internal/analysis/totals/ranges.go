@@ -34,10 +34,13 @@ func (r *Ranges) addOpening(s *model.Span) {
 	row, since := r.row(s.Range), s.Start
 	for _, move := range s.Moves {
 		until := min(max(move.Time, since), s.End)
-		row.Openings, row.Time = row.Openings+1, row.Time+until-since
-		row, since = r.row(move.To), until
+		row.Openings++
+		row.Time += until - since
+		row = r.row(move.To)
+		since = until
 	}
-	row.Openings, row.Time = row.Openings+1, row.Time+s.End-since
+	row.Openings++
+	row.Time += s.End - since
 	row.Unfinished = row.Unfinished || s.Has(model.Unfinished)
 }
 

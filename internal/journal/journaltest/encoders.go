@@ -29,7 +29,8 @@ func (f *fields) update(values []uint64) (changed uint64, differences []byte) {
 	for i, value := range values {
 		if value != f[i] {
 			changed |= 1 << i
-			differences, f[i] = binary.AppendVarint(differences, int64(value-f[i])), value
+			differences = binary.AppendVarint(differences, int64(value-f[i]))
+			f[i] = value
 		}
 	}
 	return changed, differences
@@ -69,7 +70,8 @@ type encoderV2 struct {
 }
 
 func (e *encoderV2) append(payload []byte, r Record, elapsed uint64) []byte {
-	head, tag := elapsed<<2, uint64(r.Type)<<3|uint64(r.Endpoint)
+	head := elapsed << 2
+	tag := uint64(r.Type)<<3 | uint64(r.Endpoint)
 	if r.Text != nil {
 		tag |= 4
 	}
@@ -87,13 +89,17 @@ func (e *encoderV2) append(payload []byte, r Record, elapsed uint64) []byte {
 			p.fields = like.fields
 		}
 		e.byTag[tag], e.bySequel[sequel] = p, p
-		head, rest = head|1, binary.AppendUvarint([]byte{0}, tag)
+		head |= 1
+		rest = binary.AppendUvarint([]byte{0}, tag)
 	} else if p != e.last.next {
-		head, rest = head|1, binary.AppendUvarint(nil, p.number)
+		head |= 1
+		rest = binary.AppendUvarint(nil, p.number)
 	}
-	e.last.next, e.last = p, p
+	e.last.next = p
+	e.last = p
 	if changed, differences := p.update(e.stored(r)); changed != 0 {
-		head, rest = head|2, append(binary.AppendUvarint(rest, changed), differences...)
+		head |= 2
+		rest = append(binary.AppendUvarint(rest, changed), differences...)
 	}
 	return appendText(append(binary.AppendUvarint(payload, head), rest...), r.Text)
 }
@@ -106,7 +112,8 @@ func (e *encoderV2) stored(r Record) []uint64 {
 	}
 	values := append(slices.Clone(r.Fields), make([]uint64, max(0, region+1-len(r.Fields)))...)
 	id := values[0]
-	if values[0] -= e.latestID; r.Endpoint != ompt.End {
+	values[0] -= e.latestID
+	if r.Endpoint != ompt.End {
 		if region > 0 {
 			values[region] -= e.latestID
 		}

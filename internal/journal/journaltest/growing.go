@@ -32,11 +32,13 @@ func NewGrowing(t testing.TB, facts ...string) *Growing {
 	g := &Growing{t: t, writer: New(facts...), slots: map[uint32]int64{}}
 	g.writer.ChunkSize = math.MaxInt
 	data := g.writer.Bytes()
-	g.Path, g.end = Save(t, data), int64(len(data))
-	var err error
-	if g.file, err = os.OpenFile(g.Path, os.O_WRONLY, 0); err != nil {
+	g.Path = Save(t, data)
+	g.end = int64(len(data))
+	file, err := os.OpenFile(g.Path, os.O_WRONLY, 0)
+	if err != nil {
 		t.Fatal(err)
 	}
+	g.file = file
 	t.Cleanup(func() { _ = g.file.Close() })
 	g.slot(0)
 	return g

@@ -54,7 +54,8 @@ func SaveText(t testing.TB, text string) (path string) {
 		w.Add(r)
 	}
 	path = Save(t, w.Bytes())
-	stored, err := json.Marshal(map[string]any{"version": 1, "journal": facts.Text("pid") + "@" + facts.Text("start"), "sites": sites})
+	identity := facts.Text("pid") + "@" + facts.Text("start")
+	stored, err := json.Marshal(map[string]any{"version": 1, "journal": identity, "sites": sites})
 	if err == nil {
 		err = os.WriteFile(path+".sites", stored, 0o666)
 	}
@@ -69,7 +70,8 @@ func ParseRecord(t testing.TB, line string) (r Record) {
 	t.Helper()
 	head, _, _ := strings.Cut(line, `"`)
 	words := strings.Fields(head)
-	r.Time, r.Text = int64(parseNumber(t, words[0], nil)), quotedText(t, line)
+	r.Time = int64(parseNumber(t, words[0], nil))
+	r.Text = quotedText(t, line)
 	var layout schema.Record
 	for _, word := range words[1:] {
 		key, value, _ := strings.Cut(word, "=")
@@ -81,7 +83,8 @@ func ParseRecord(t testing.TB, line string) (r Record) {
 			r.Thread = uint32(parseNumber(t, value, nil))
 		case named >= 0 && r.Type == 0:
 			layout = schema.Records[named]
-			r.Type, r.Fields = journal.Type(layout.Type), make([]uint64, len(layout.Fields))
+			r.Type = journal.Type(layout.Type)
+			r.Fields = make([]uint64, len(layout.Fields))
 		case endpoint > 0:
 			r.Endpoint = ompt.Endpoint(endpoint)
 		case field >= 0:

@@ -84,12 +84,15 @@ func (w *Writer) Add(r Record) {
 	c := w.chunks[r.Thread]
 	if c == nil {
 		c = &chunk{}
-		w.chunks[r.Thread], w.threads = c, append(w.threads, r.Thread)
+		w.chunks[r.Thread] = c
+		w.threads = append(w.threads, r.Thread)
 	}
 	if len(c.payload) == 0 {
-		c.base, c.last, c.encoder = r.Time, r.Time, newEncoder(w.version)
+		c.base, c.last = r.Time, r.Time
+		c.encoder = newEncoder(w.version)
 	}
-	c.payload, c.last = c.encoder.append(c.payload, r, uint64(r.Time-c.last)), r.Time
+	c.payload = c.encoder.append(c.payload, r, uint64(r.Time-c.last))
+	c.last = r.Time
 	if len(c.payload) >= w.ChunkSize {
 		w.seal(r.Thread)
 	}

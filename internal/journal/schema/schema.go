@@ -67,130 +67,350 @@ var (
 	device = number("device", "int32", "")
 )
 
-var cuptiOutcomes = []string{"used", "off", "no_driver", "not_found", "unloadable", "too_new", "taken", "failed", "forked"}
+var cuptiOutcomes = []string{
+	"used", "off", "no_driver", "not_found", "unloadable", "too_new", "taken", "failed", "forked",
+}
 
 var rangeSteps = []string{"push", "start", "abandon", "enter", "inherit", "stray", "excess", "early", "unnamed"}
 
 // model.Check says what these mean.
 var checkSteps = []string{
-	"mapped", "global", "unmapped", "to_device", "from_device", "arrived", "fetched", "bypassed", "given", "entered", "exited",
+	"mapped", "global", "unmapped", "to_device", "from_device", "arrived", "fetched", "bypassed",
+	"given", "entered", "exited",
 	"no_memory", "gone", "refused", "unawaited",
 }
 
 // Records lists the types in the order of their numbers.
 var Records = []Record{
-	{Type: 1, Name: "target", Doc: "a target construct", AtEnd: 2, Fields: []Field{
-		id("id", ""), number("kind", "ompt.TargetKind", ""), site, device, id("task", ""), id("target_task", ""), stack,
-	}},
-	{Type: 2, Name: "submit", Doc: "the launch of a kernel", AtEnd: 1, Fields: []Field{
-		id("id", ""), id("region", ""), number("teams", "uint32", "as requested"),
-	}},
-	{Type: 3, Name: "task", Doc: "the creation of a task", Fields: []Field{
-		id("id", ""), id("parent", ""), flags("ompt.TaskFlags"), site, stack,
-	}},
+	{
+		Type: 1, Name: "target", AtEnd: 2,
+		Doc: "a target construct",
+		Fields: []Field{
+			id("id", ""),
+			number("kind", "ompt.TargetKind", ""),
+			site,
+			device,
+			id("task", ""),
+			id("target_task", ""),
+			stack,
+		},
+	},
+	{
+		Type: 2, Name: "submit", AtEnd: 1,
+		Doc: "the launch of a kernel",
+		Fields: []Field{
+			id("id", ""),
+			id("region", ""),
+			number("teams", "uint32", "as requested"),
+		},
+	},
+	{
+		Type: 3, Name: "task",
+		Doc: "the creation of a task",
+		Fields: []Field{
+			id("id", ""),
+			id("parent", ""),
+			flags("ompt.TaskFlags"),
+			site,
+			stack,
+		},
+	},
 	// The recorder chooses the variant by the optype, so that like operations compress together.
-	{Type: 4, Variants: 4, Name: "data_op", Doc: "an allocation, a copy, or another data operation", AtEnd: 3, Fields: []Field{
-		id("id", ""), id("dest", ""), number("optype", "ompt.Optype", ""), id("region", ""), id("src", ""),
-		number("bytes", "uint64", ""), site, number("src_device", "int32", ""), number("dest_device", "int32", ""),
-		id("task", "only outside a region"), number("variable", "uint32", "the site that names it, or of the piece of data that holds it"),
-		number("hashed", "bool", "a content record may follow"), number("pinned", "bool", "it allocates pinned host memory"),
-		number("stack", "uint32", "only outside a region"),
-		{Name: "map_type", GoType: "uint64", Hex: true, Doc: "of its item; 0 if it has none"},
-	}},
-	{Type: 8, Name: "depend", Doc: "one item of a depend clause", Fields: []Field{
-		id("task", ""), id("address", ""), number("type", "ompt.DependenceType", ""),
-	}},
-	{Type: 9, Name: "stack", Doc: "a call stack of the thread", Text: "32-bit sites, innermost first", Fields: []Field{
-		number("number", "uint32", "by which the thread's later records name it; 0 if it is that of the next region or task"),
-		number("cut", "bool", "its outer calls are missing"),
-	}},
-	{Type: 10, Name: "parallel", Doc: "a parallel region", AtEnd: 1, Fields: []Field{
-		id("id", ""), id("task", ""), flags("ompt.ParallelFlags"), site,
-	}},
-	{Type: 11, Name: "implicit", Doc: "an implicit task", AtEnd: 1, Fields: []Field{
-		id("task", ""), id("parallel", ""), flags("ompt.TaskFlags"), number("threads", "uint32", ""),
-	}},
-	{Type: 12, Name: "switch", Doc: "a thread's move from one task to another", Fields: []Field{
-		id("prior", ""), number("status", "ompt.TaskStatus", ""), id("next", ""),
-	}},
-	{Type: 13, Name: "wait", Doc: "a task's wait at a barrier, taskwait or taskgroup", AtEnd: 3, Fields: []Field{
-		id("task", ""), number("kind", "ompt.SyncKind", ""), site,
-	}},
-	{Type: 14, Name: "module", Doc: "a program or library", Text: "the build id in hex, a NUL, and the path", Fields: []Field{
-		number("number", "uint64", ""), number("size", "int64", "of the file"), number("modified", "int64", "in Unix nanoseconds"),
-	}},
-	{Type: 15, Name: "site", Doc: "the address that a site's number stands for", Text: "for a name, the compiler's string", Fields: []Field{
-		number("number", "uint32", ""), number("module", "uint64", ""), id("offset", ""), number("role", "Role", ""),
-		id("address", "at which a piece of data starts in the process"), number("bytes", "uint64", "of that piece"),
-	}},
-	{Type: 16, Name: "device", Doc: "a device's initialize and finalize", AtEnd: 1, Text: "its type", Fields: []Field{device}},
-	{Type: 17, Name: "load", Doc: "the loading of an image", Fields: []Field{device, number("bytes", "uint64", "")}},
-	{Type: 18, Name: "register", Doc: "the registration of a callback", Fields: []Field{
-		number("event", "ompt.Callback", ""), number("answer", "ompt.SetResult", ""),
-		{Name: "by", GoType: "Registrar", Words: []string{"?", "go", "c"}},
-	}},
-	{Type: 19, Name: "control", Doc: "a call of omp_control_tool", Fields: []Field{number("command", "ompt.Command", "")}},
-	{Type: 20, Name: "state", Doc: "a step in the recording's end", Fields: []Field{
-		number("state", "Stage", ""),
-		{Name: "detail", GoType: "uint64", Label: "errno", Doc: "when stopped, the errno; when finalized, 1 if before the exit"},
-	}},
-	{Type: 21, Name: "join", Doc: "the end of a wait for the regions so far", Fields: []Field{
-		number("barrier", "bool", "0 for a taskwait or taskgroup"),
-	}},
-	{Type: 22, Name: "content", Doc: "the hash of what a copy carried, or a step of `OMPTEL_CHECK`", Fields: []Field{
-		id("id", "the copy's"), id("hash", ""),
-		{Name: "check", GoType: "Check", Doc: "the step, which has only the fields from here on", Words: append([]string{"0"}, checkSteps...)},
-		device, id("mapping", "where it starts on the host"), id("host", "where the part starts that the step concerns"), number("bytes", "uint64", ""),
-		number("changed", "uint64", "how many of those differ from the last copy"), id("first", "the first that does"), id("last", ""),
-		number("unfilled", "uint64", "how many were never copied"), number("readable", "bool", "the device's bytes can be compared too"),
-		number("variable", "uint32", "of the item"), {Name: "map_type", GoType: "uint64", Hex: true},
-		number("written", "bool", "of changed data that a kernel is given: the device's bytes have changed too"),
-	}},
-	{Type: 23, Name: "tracing", Doc: "the time in which a device sends records", AtEnd: 1, Fields: []Field{
-		device, number("by_cupti", "bool", "its clock and its records are then those of device -1"),
-	}},
-	{Type: 24, Name: "clock", Doc: "a reading of a device's clock", Fields: []Field{
-		device, number("device_time", "uint64", ""), number("time", "int64", "the journal's; 0 if the clock cannot be read"),
-		id("translated", "then the seconds of tick 0, as a double"), id("translated_later", "and those of tick 2^40"),
-	}},
-	{Type: 25, Name: "device_op", Doc: "a device's own times of an operation", Fields: []Field{
-		id("id", "the operation's, or from CUPTI the driver call's"), number("start", "uint64", "by the device's clock"), number("end", "uint64", ""),
-		number("optype", "ompt.Optype", "0 for a kernel"), number("teams", "uint32", "as granted"), device,
-		number("threads", "uint32", "in each team"), number("stream", "uint32", ""),
-	}},
-	{Type: 26, Name: "delivered", Doc: "the time up to which a device has delivered the records of its work", Fields: []Field{
-		device, number("until", "int64", "the journal's time; 0 if unknown"), number("dropped", "uint64", "records lost since the last such count"),
-	}},
-	{Type: 27, Name: "driver_call", Doc: "a call by which an operation gave work to NVIDIA's driver", Fields: []Field{
-		id("id", "CUPTI's correlation id"), id("operation", ""),
-	}},
-	{Type: 28, Name: "cupti_attempt", Doc: "what came of the attempt to use CUPTI", Text: "the library's path, a NUL, and any error", Fields: []Field{
-		{Name: "outcome", GoType: "Cupti", Words: append([]string{"?"}, cuptiOutcomes...)},
-		number("version", "int32", "of its CUDA, such as 12090; 0 if unknown"), number("driver", "int32", "the newest CUDA that the driver supports"),
-	}},
-	{Type: 29, Name: "range", Doc: "a range that the program has named, or without an endpoint a note on ranges", AtEnd: 2,
-		Text: "its name, and in a named domain a NUL and that name", Fields: []Field{
-			id("id", ""), {Name: "step", GoType: "Step", Words: append([]string{"?"}, rangeSteps...)},
-			id("within", "the enclosing range, or a task or parallel region that lies in it"), id("task", ""),
-			number("age", "uint64", "nanoseconds since it truly began"), number("count", "uint64", ""),
+	{
+		Type: 4, Variants: 4, Name: "data_op", AtEnd: 3,
+		Doc: "an allocation, a copy, or another data operation",
+		Fields: []Field{
+			id("id", ""),
+			id("dest", ""),
+			number("optype", "ompt.Optype", ""),
+			id("region", ""),
+			id("src", ""),
+			number("bytes", "uint64", ""),
+			site,
+			number("src_device", "int32", ""),
+			number("dest_device", "int32", ""),
+			id("task", "only outside a region"),
+			number("variable", "uint32", "the site that names it, or of the piece of data that holds it"),
+			number("hashed", "bool", "a content record may follow"),
+			number("pinned", "bool", "it allocates pinned host memory"),
+			number("stack", "uint32", "only outside a region"),
+			{Name: "map_type", GoType: "uint64", Hex: true, Doc: "of its item; 0 if it has none"},
+		},
+	},
+	{
+		Type: 8, Name: "depend",
+		Doc: "one item of a depend clause",
+		Fields: []Field{
+			id("task", ""),
+			id("address", ""),
+			number("type", "ompt.DependenceType", ""),
+		},
+	},
+	{
+		Type: 9, Name: "stack",
+		Doc:  "a call stack of the thread",
+		Text: "32-bit sites, innermost first",
+		Fields: []Field{
+			number("number", "uint32", "by which the thread's later records name it; "+
+				"0 if it is that of the next region or task"),
+			number("cut", "bool", "its outer calls are missing"),
+		},
+	},
+	{
+		Type: 10, Name: "parallel", AtEnd: 1,
+		Doc: "a parallel region",
+		Fields: []Field{
+			id("id", ""),
+			id("task", ""),
+			flags("ompt.ParallelFlags"),
+			site,
+		},
+	},
+	{
+		Type: 11, Name: "implicit", AtEnd: 1,
+		Doc: "an implicit task",
+		Fields: []Field{
+			id("task", ""),
+			id("parallel", ""),
+			flags("ompt.TaskFlags"),
+			number("threads", "uint32", ""),
+		},
+	},
+	{
+		Type: 12, Name: "switch",
+		Doc: "a thread's move from one task to another",
+		Fields: []Field{
+			id("prior", ""),
+			number("status", "ompt.TaskStatus", ""),
+			id("next", ""),
+		},
+	},
+	{
+		Type: 13, Name: "wait", AtEnd: 3,
+		Doc: "a task's wait at a barrier, taskwait or taskgroup",
+		Fields: []Field{
+			id("task", ""),
+			number("kind", "ompt.SyncKind", ""),
+			site,
+		},
+	},
+	{
+		Type: 14, Name: "module",
+		Doc:  "a program or library",
+		Text: "the build id in hex, a NUL, and the path",
+		Fields: []Field{
+			number("number", "uint64", ""),
+			number("size", "int64", "of the file"),
+			number("modified", "int64", "in Unix nanoseconds"),
+		},
+	},
+	{
+		Type: 15, Name: "site",
+		Doc:  "the address that a site's number stands for",
+		Text: "for a name, the compiler's string",
+		Fields: []Field{
+			number("number", "uint32", ""),
+			number("module", "uint64", ""),
+			id("offset", ""),
+			number("role", "Role", ""),
+			id("address", "at which a piece of data starts in the process"),
+			number("bytes", "uint64", "of that piece"),
+		},
+	},
+	{
+		Type: 16, Name: "device", AtEnd: 1,
+		Doc:  "a device's initialize and finalize",
+		Text: "its type",
+		Fields: []Field{
+			device,
+		},
+	},
+	{
+		Type: 17, Name: "load",
+		Doc: "the loading of an image",
+		Fields: []Field{
+			device,
+			number("bytes", "uint64", ""),
+		},
+	},
+	{
+		Type: 18, Name: "register",
+		Doc: "the registration of a callback",
+		Fields: []Field{
+			number("event", "ompt.Callback", ""),
+			number("answer", "ompt.SetResult", ""),
+			{Name: "by", GoType: "Registrar", Words: []string{"?", "go", "c"}},
+		},
+	},
+	{
+		Type: 19, Name: "control",
+		Doc: "a call of omp_control_tool",
+		Fields: []Field{
+			number("command", "ompt.Command", ""),
+		},
+	},
+	{
+		Type: 20, Name: "state",
+		Doc: "a step in the recording's end",
+		Fields: []Field{
+			number("state", "Stage", ""),
+			{
+				Name:   "detail",
+				GoType: "uint64",
+				Label:  "errno",
+				Doc:    "when stopped, the errno; when finalized, 1 if before the exit",
+			},
+		},
+	},
+	{
+		Type: 21, Name: "join",
+		Doc: "the end of a wait for the regions so far",
+		Fields: []Field{
+			number("barrier", "bool", "0 for a taskwait or taskgroup"),
+		},
+	},
+	{
+		Type: 22, Name: "content",
+		Doc: "the hash of what a copy carried, or a step of `OMPTEL_CHECK`",
+		Fields: []Field{
+			id("id", "the copy's"),
+			id("hash", ""),
+			{
+				Name:   "check",
+				GoType: "Check",
+				Doc:    "the step, which has only the fields from here on",
+				Words:  append([]string{"0"}, checkSteps...),
+			},
+			device,
+			id("mapping", "where it starts on the host"),
+			id("host", "where the part starts that the step concerns"),
+			number("bytes", "uint64", ""),
+			number("changed", "uint64", "how many of those differ from the last copy"),
+			id("first", "the first that does"),
+			id("last", ""),
+			number("unfilled", "uint64", "how many were never copied"),
+			number("readable", "bool", "the device's bytes can be compared too"),
+			number("variable", "uint32", "of the item"),
+			{Name: "map_type", GoType: "uint64", Hex: true},
+			number("written", "bool", "of changed data that a kernel is given: the device's bytes have changed too"),
+		},
+	},
+	{
+		Type: 23, Name: "tracing", AtEnd: 1,
+		Doc: "the time in which a device sends records",
+		Fields: []Field{
+			device,
+			number("by_cupti", "bool", "its clock and its records are then those of device -1"),
+		},
+	},
+	{
+		Type: 24, Name: "clock",
+		Doc: "a reading of a device's clock",
+		Fields: []Field{
+			device,
+			number("device_time", "uint64", ""),
+			number("time", "int64", "the journal's; 0 if the clock cannot be read"),
+			id("translated", "then the seconds of tick 0, as a double"),
+			id("translated_later", "and those of tick 2^40"),
+		},
+	},
+	{
+		Type: 25, Name: "device_op",
+		Doc: "a device's own times of an operation",
+		Fields: []Field{
+			id("id", "the operation's, or from CUPTI the driver call's"),
+			number("start", "uint64", "by the device's clock"),
+			number("end", "uint64", ""),
+			number("optype", "ompt.Optype", "0 for a kernel"),
+			number("teams", "uint32", "as granted"),
+			device,
+			number("threads", "uint32", "in each team"),
+			number("stream", "uint32", ""),
+		},
+	},
+	{
+		Type: 26, Name: "delivered",
+		Doc: "the time up to which a device has delivered the records of its work",
+		Fields: []Field{
+			device,
+			number("until", "int64", "the journal's time; 0 if unknown"),
+			number("dropped", "uint64", "records lost since the last such count"),
+		},
+	},
+	{
+		Type: 27, Name: "driver_call",
+		Doc: "a call by which an operation gave work to NVIDIA's driver",
+		Fields: []Field{
+			id("id", "CUPTI's correlation id"),
+			id("operation", ""),
+		},
+	},
+	{
+		Type: 28, Name: "cupti_attempt",
+		Doc:  "what came of the attempt to use CUPTI",
+		Text: "the library's path, a NUL, and any error",
+		Fields: []Field{
+			{Name: "outcome", GoType: "Cupti", Words: append([]string{"?"}, cuptiOutcomes...)},
+			number("version", "int32", "of its CUDA, such as 12090; 0 if unknown"),
+			number("driver", "int32", "the newest CUDA that the driver supports"),
+		},
+	},
+	{
+		Type: 29, Name: "range", AtEnd: 2,
+		Doc:  "a range that the program has named, or without an endpoint a note on ranges",
+		Text: "its name, and in a named domain a NUL and that name",
+		Fields: []Field{
+			id("id", ""),
+			{Name: "step", GoType: "Step", Words: append([]string{"?"}, rangeSteps...)},
+			id("within", "the enclosing range, or a task or parallel region that lies in it"),
+			id("task", ""),
+			number("age", "uint64", "nanoseconds since it truly began"),
+			number("count", "uint64", ""),
 			number("again", "bool", "it only repeats the begin of an open range, which a ring may drop"),
-		}},
-	{Type: 30, Name: "item", Doc: "one thing that the thread's newest region maps, as libomptel-names.so saw it", Fields: []Field{
-		id("host", ""), number("bytes", "uint64", "0 for a pointer"),
-		{Name: "map_type", GoType: "uint64", Hex: true, Doc: "libomptarget's lowest 16 bits, then one each for an item, a member and a stride; 0 only says that this library saw the region"},
-		number("variable", "uint32", "the site that names it"),
-		number("mapper_parts", "uint64", "how many things the region's mappers listed; only in a last record of its own"),
-	}},
+		},
+	},
+	{
+		Type: 30, Name: "item",
+		Doc: "one thing that the thread's newest region maps, as libomptel-names.so saw it",
+		Fields: []Field{
+			id("host", ""),
+			number("bytes", "uint64", "0 for a pointer"),
+			{
+				Name:   "map_type",
+				GoType: "uint64",
+				Hex:    true,
+				Doc: "libomptarget's lowest 16 bits, then one each for an item, a member and a stride; " +
+					"0 only says that this library saw the region",
+			},
+			number("variable", "uint32", "the site that names it"),
+			number("mapper_parts", "uint64", "how many things the region's mappers listed; only in a last record of its own"),
+		},
+	},
 }
 
 // Enums lists the values that are omptel's own. The others are OMPT's.
 var Enums = []Enum{
-	{Name: "role", Doc: "what a site's address points to", First: 0, Values: []string{"call", "pragma", "global", "name", "data"}},
+	{
+		Name:   "role",
+		Doc:    "what a site's address points to",
+		First:  0,
+		Values: []string{"call", "pragma", "global", "name", "data"},
+	},
 	{Name: "registrar", Doc: "the language that registered a callback", First: 1, Values: []string{"go", "c"}},
-	{Name: "stage", Doc: "how far a recording's end has come", First: 1, Values: []string{"finalized", "stopped", "closed"}},
+	{
+		Name:   "stage",
+		Doc:    "how far a recording's end has come",
+		First:  1,
+		Values: []string{"finalized", "stopped", "closed"},
+	},
 	{Name: "cupti", Doc: "what came of the attempt to use CUPTI", First: 1, Values: cuptiOutcomes},
 	{Name: "step", Doc: "what a range record says", First: 1, Values: rangeSteps},
-	{Name: "check", Doc: "a step in the life of a mapping that is checked, or why it could not be", First: 1, Values: checkSteps},
+	{
+		Name:   "check",
+		Doc:    "a step in the life of a mapping that is checked, or why it could not be",
+		First:  1,
+		Values: checkSteps,
+	},
 }
 
 // Lookup returns the record that has a type's number, or nil.

@@ -8,7 +8,8 @@ func TestRecordsFitTheFormat(t *testing.T) {
 		if r.Type < free || names[r.Name] || Lookup(r.Type) != &Records[i] {
 			t.Errorf("%s: its name or its type %d is taken, or out of order", r.Name, r.Type)
 		}
-		if free, names[r.Name] = r.Type+max(r.Variants, 1), true; free > 64 {
+		free, names[r.Name] = r.Type+max(r.Variants, 1), true
+		if free > 64 {
 			t.Errorf("%s: RECORD_TYPES in tool/journal_format.h must grow", r.Name)
 		}
 		if len(r.Fields) > 16 || r.AtEnd < 0 || r.AtEnd > len(r.Fields) {

@@ -28,31 +28,46 @@ type tree struct {
 // Spans writes a process's tree. Unless verbose, it leaves out what differs
 // between two runs: times and addresses. It holds all spans in memory.
 func Spans(ctx context.Context, out io.Writer, j *pipeline.Journal, verbose bool) (*model.Result, error) {
-	var nodes []*model.Span
-	known := map[uint64]bool{}
+	var spans []*model.Span
 	p, err := j.Read(ctx, func(s *model.Span) {
 		if !s.Kind.IsMarker() {
-			nodes, known[s.ID] = append(nodes, new(*s)), true
+			spans = append(spans, new(*s))
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(nodes, func(a, b *model.Span) int { return cmp.Compare(a.ID, b.ID) })
-	t := tree{out, verbose, map[uint64][]*model.Span{}, map[string]map[int64]int{"thread": {p.PID: 0}, "task": {journal.InitialTask: 0}}}
-	for _, n := range nodes {
-		if !known[n.Parent] {
-			n.Parent = 0
-		}
-		t.children[n.Parent] = append(t.children[n.Parent], n)
-	}
 	ending := ""
 	if p.Observed.Signal != 0 || p.IsRunning() {
 		ending = fmt.Sprintf(" ending=%q", p.Ending())
 	}
-	_, err = fmt.Fprintf(out, "process %s complete=%t lost=%d unmatched=%d%s\n", text.Line(p.Program), p.Complete(), p.LostEvents(), p.Unmatched, ending)
+	_, err = fmt.Fprintf(out, "process %s complete=%t lost=%d unmatched=%d%s\n",
+		text.Line(p.Program), p.Complete(), p.LostEvents(), p.Unmatched, ending)
+	t := tree{
+		out:      out,
+		verbose:  verbose,
+		children: byParent(spans),
+		ordinals: map[string]map[int64]int{"thread": {p.PID: 0}, "task": {journal.InitialTask: 0}},
+	}
 	t.write(0, 1)
 	return p, err
+}
+
+// byParent lists each span's children in the order of their beginning. Those of a parent that is missing are under 0.
+func byParent(spans []*model.Span) map[uint64][]*model.Span {
+	slices.SortFunc(spans, func(a, b *model.Span) int { return cmp.Compare(a.ID, b.ID) })
+	known := map[uint64]bool{}
+	for _, s := range spans {
+		known[s.ID] = true
+	}
+	children := map[uint64][]*model.Span{}
+	for _, s := range spans {
+		if !known[s.Parent] {
+			s.Parent = 0
+		}
+		children[s.Parent] = append(children[s.Parent], s)
+	}
+	return children
 }
 
 func (t *tree) write(parent uint64, depth int) {
@@ -66,19 +81,19 @@ func (t *tree) write(parent uint64, depth int) {
 
 func (t *tree) fields(n *model.Span) (fields []string) {
 	for _, a := range n.AppendAttributes(nil) {
-		key, value := strings.TrimPrefix(a.Key, "omp."), fmt.Sprint(a.Value())
-		varies := strings.HasSuffix(key, "_ns") || strings.HasPrefix(key, "address.") || key == "image.bytes"
-		inName := key == "kind" || strings.HasPrefix(key, "code.") && key != "code.stacktrace" || strings.HasPrefix(key, "lambda.")
+		key := strings.TrimPrefix(a.Key, "omp.")
+		value := fmt.Sprint(a.Value())
 		switch {
 		case t.verbose:
-		case varies, inName, key == "thread.id" && n.Region != nil:
+		case variesBetweenRuns(key), isInName(key), key == "thread.id" && n.Region != nil:
 			continue
 		case strings.HasSuffix(key, "thread.id"):
 			key, value = strings.TrimSuffix(key, ".id"), t.ordinal("thread", a.Number)
 		case strings.HasSuffix(key, "task.id"):
 			key, value = strings.TrimSuffix(key, ".id"), t.ordinal("task", a.Number)
 		}
-		if value = text.Line(strings.ReplaceAll(value, "\n", " < ")); strings.ContainsAny(value, ` "`) {
+		value = text.Line(strings.ReplaceAll(value, "\n", " < "))
+		if strings.ContainsAny(value, ` "`) {
 			value = strconv.Quote(value)
 		}
 		fields = append(fields, key+"="+value)
@@ -96,6 +111,16 @@ func (t *tree) fields(n *model.Span) (fields []string) {
 		fields = append(fields, fmt.Sprintf("start_ns=%d", n.Start))
 	}
 	return fields
+}
+
+func variesBetweenRuns(key string) bool {
+	return strings.HasSuffix(key, "_ns") || strings.HasPrefix(key, "address.") || key == "image.bytes"
+}
+
+// isInName reports whether a span's name says what an attribute does.
+func isInName(key string) bool {
+	isPlace := strings.HasPrefix(key, "code.") && key != "code.stacktrace"
+	return key == "kind" || isPlace || strings.HasPrefix(key, "lambda.")
 }
 
 func (t *tree) ordinal(kind string, id int64) string {

@@ -23,7 +23,8 @@ func (p *process) writeUnfinished() {
 			u.Name += " (unfinished)"
 		}
 		if u.end >= p.latest {
-			u.Phase, u.Duration = "B", 0
+			u.Phase = "B"
+			u.Duration = 0
 		}
 		p.write(u.event)
 	}
@@ -44,6 +45,7 @@ func (w *Writer) End(result *model.Result, scope *model.Scope) {
 	}
 	if ending := result.Ending(); ending != "" {
 		label(ending)
-		w.write(event{Phase: "i", Scope: "p", Name: ending, Category: "process", PID: w.current.pid, Time: w.current.micros(result.End)})
+		p := w.current
+		w.write(event{Phase: "i", Scope: "p", Name: ending, Category: "process", PID: p.pid, Time: p.micros(result.End)})
 	}
 }

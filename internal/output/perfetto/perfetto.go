@@ -79,11 +79,13 @@ func (w *Writer) write(e event) {
 	if err == nil && w.err == nil {
 		_, err = fmt.Fprintf(w.out, "%s%s", w.separator, data)
 	}
-	if w.separator = ",\n"; err != nil {
+	w.separator = ",\n"
+	if err != nil {
 		w.err = err
 	}
 }
 
+// process is the sink for one process's spans.
 type process struct {
 	*Writer
 	start        int64 // by the wall clock
@@ -128,9 +130,11 @@ func (p *process) track(id int64, name string) int64 {
 
 // deviceTrack finds a lane that is free, since slices on one track must not overlap.
 func (p *process) deviceTrack(s *model.Span) int64 {
-	what, group := "kernels", int64(s.Device)*2
+	what := "kernels"
+	group := int64(s.Device) * 2
 	if s.Kind != model.Kernel {
-		what, group = "copies", group+1
+		what = "copies"
+		group++
 	}
 	return p.lane(deviceTracks+group*maxLanes, maxLanes, s, fmt.Sprintf("device %d %s", s.Device, what))
 }
@@ -153,7 +157,8 @@ func (p *process) admit(s *model.Span) bool {
 	case p.spans >= p.maxSpans:
 		return s.Kind == model.NamedRange && s.ID < p.highest // it lies around what was written
 	}
-	p.spans, p.highest = p.spans+1, max(p.highest, s.ID)
+	p.spans++
+	p.highest = max(p.highest, s.ID)
 	return true
 }
 
@@ -174,22 +179,15 @@ func (p *process) add(s *model.Span) {
 		onDevice.TID = p.deviceTrack(s)
 		p.write(onDevice)
 	}
-	if from, to := s.OnHost(); s.Has(model.Enqueued | model.DeviceTimed) {
-		slice.Name, slice.Time, slice.Duration = s.LaunchName(), p.micros(from), float64(max(to-from, 1))/1000
+	if s.Has(model.Enqueued | model.DeviceTimed) {
+		from, to := s.OnHost()
+		slice.Name = s.LaunchName()
+		slice.Time = p.micros(from)
+		slice.Duration = float64(max(to-from, 1)) / 1000
 	}
-	if slice.TID = int64(s.TID); s.Kind.IsHost() {
-		p.track(hostTracks+slice.TID, fmt.Sprintf("thread %d host constructs", s.TID))
-		slice.TID += hostTracks
-	} else if s.Has(model.Crossing) {
-		slice.TID = p.lane(crossingTracks, maxNowaitLanes, s, "overlapping ranges")
-	} else if s.Kind == model.NamedRange {
-		slice.TID = p.track(rangeTracks+slice.TID, fmt.Sprintf("thread %d ranges", s.TID))
-	} else if s.Has(model.Drained) {
-		slice.TID = p.lane(nowaitTracks+int64(s.Device)*maxNowaitLanes, maxNowaitLanes, s, fmt.Sprintf("device %d nowait regions", s.Device))
-	} else {
-		p.track(slice.TID, fmt.Sprintf("thread %d", s.TID))
-	}
-	if p.latest = max(p.latest, s.End); s.Has(model.Unfinished) {
+	slice.TID = p.hostTrack(s)
+	p.latest = max(p.latest, s.End)
+	if s.Has(model.Unfinished) {
 		p.unfinished = append(p.unfinished, unfinished{slice, s.ID, s.End})
 	} else {
 		p.write(slice)
@@ -203,12 +201,32 @@ func (p *process) add(s *model.Span) {
 	}
 }
 
+// hostTrack is the thread's own track, unless the span need not nest with the others there.
+func (p *process) hostTrack(s *model.Span) int64 {
+	thread := int64(s.TID)
+	switch {
+	case s.Kind.IsHost():
+		return p.track(hostTracks+thread, fmt.Sprintf("thread %d host constructs", thread))
+	case s.Has(model.Crossing):
+		return p.lane(crossingTracks, maxNowaitLanes, s, "overlapping ranges")
+	case s.Kind == model.NamedRange:
+		return p.track(rangeTracks+thread, fmt.Sprintf("thread %d ranges", thread))
+	case s.Has(model.Drained):
+		first := nowaitTracks + int64(s.Device)*maxNowaitLanes
+		return p.lane(first, maxNowaitLanes, s, fmt.Sprintf("device %d nowait regions", s.Device))
+	}
+	return p.track(thread, fmt.Sprintf("thread %d", thread))
+}
+
+// addFlows draws an arrow from each span that this one waited for.
 func (p *process) addFlows(s *model.Span, here event) {
 	for _, id := range s.Links {
 		if from, ok := p.sources[id]; ok {
 			p.flows++
 			to := here
-			from.Phase, from.ID, to.Phase, to.ID, to.Bind = "s", p.flows, "f", p.flows, "e"
+			from.Phase, to.Phase = "s", "f"
+			from.ID, to.ID = p.flows, p.flows
+			to.Bind = "e"
 			p.write(from)
 			p.write(to)
 		}

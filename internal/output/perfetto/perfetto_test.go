@@ -44,7 +44,8 @@ func convert(t *testing.T, journals ...string) (lines []string) {
 		switch {
 		case e.Name == "thread_name":
 			name := fmt.Sprintf("%d/%s", e.PID, e.Args["name"])
-			if uses[name]++; uses[name] > 1 {
+			uses[name]++
+			if uses[name] > 1 {
 				name += fmt.Sprint(", lane ", uses[name])
 			}
 			tracks[track] = name

@@ -35,19 +35,29 @@ func New(out io.Writer) *Writer {
 // End notes in the profile's comments by what it is filtered, which part of the
 // run it has, and how a process ended unless that was cleanly.
 func (w *Writer) End(result *model.Result, scope *model.Scope) {
+	comment := func(words string) { w.profile.Comments = append(w.profile.Comments, words) }
 	if flags := scope.Flags(); flags != "" && len(w.profile.Comments) == 0 {
-		w.profile.Comments = append(w.profile.Comments, "Filtered by "+flags)
+		comment("Filtered by " + flags)
 	}
+	process := fmt.Sprintf("%s (pid %d)", result.Program, result.PID)
 	if note := result.CoverageNote(); note != "" {
-		w.profile.Comments = append(w.profile.Comments, fmt.Sprintf("%s (pid %d): %s", result.Program, result.PID, note))
+		comment(process + ": " + note)
 	}
 	if ending := result.Ending(); ending != "" {
-		w.profile.Comments = append(w.profile.Comments, fmt.Sprintf("%s (pid %d) %s", result.Program, result.PID, ending))
+		comment(process + " " + ending)
 	}
 }
 
 // Close writes the profile.
 func (w *Writer) Close() error { return w.profile.Compact().Write(w.out) }
+
+// The indexes of a sample's values, in the order of the profile's SampleType.
+const (
+	timeValue = iota
+	copiedValue
+	allocatedValue
+	spansValue
+)
 
 type sampleKey struct {
 	key       *model.Key
@@ -61,8 +71,10 @@ type sampleKey struct {
 // Process returns the sink for a process's spans. An operation is a frame above
 // its region, whose own time is what its operations leave. Ranges are the outermost frames.
 func (w *Writer) Process(p *model.Process) model.Sink {
-	w.profile.Mapping[0].File, w.profile.TimeNanos = p.Program, p.Start.UnixNano()
-	samples, inOperations := map[sampleKey]*profile.Sample{}, map[uint64]int64{}
+	w.profile.Mapping[0].File = p.Program
+	w.profile.TimeNanos = p.Start.UnixNano()
+	samples := map[sampleKey]*profile.Sample{}
+	inOperations := map[uint64]int64{} // their time, by the id of a region that is still to come
 	return func(s *model.Span) {
 		if !s.Counts() {
 			return
@@ -71,7 +83,8 @@ func (w *Writer) Process(p *model.Process) model.Sink {
 		sample := samples[key]
 		if sample == nil {
 			sample = &profile.Sample{Value: make([]int64, len(w.profile.SampleType)), Location: w.stack(s)}
-			samples[key], w.profile.Sample = sample, append(w.profile.Sample, sample)
+			samples[key] = sample
+			w.profile.Sample = append(w.profile.Sample, sample)
 		}
 		own := s.Duration()
 		if s.Region != nil {
@@ -80,27 +93,35 @@ func (w *Writer) Process(p *model.Process) model.Sink {
 			own = max(0, own-inOperations[s.ID])
 			delete(inOperations, s.ID)
 		}
-		sample.Value[0] += own
-		sample.Value[3]++
+		sample.Value[timeValue] += own
+		sample.Value[spansValue]++
 		if s.Kind == model.Copy {
-			sample.Value[1] += int64(s.Bytes)
+			sample.Value[copiedValue] += int64(s.Bytes)
 		} else if s.Kind == model.Alloc && !s.Has(model.Failed|model.Pinned) {
-			sample.Value[2] += int64(s.Bytes)
+			sample.Value[allocatedValue] += int64(s.Bytes)
 		}
 	}
 }
 
-func (w *Writer) stack(s *model.Span) (stack []*profile.Location) {
-	add := func(name string, site *source.Site) {
-		frame := source.Frame{Function: name, File: site.Path(), Line: site.Line}
-		if w.locations[frame] == nil {
-			id := uint64(len(w.locations) + 1)
-			function := &profile.Function{ID: id, Name: name, Filename: frame.File}
-			w.locations[frame] = &profile.Location{ID: id, Mapping: w.profile.Mapping[0], Line: []profile.Line{{Function: function, Line: int64(site.Line)}}}
-			w.profile.Function, w.profile.Location = append(w.profile.Function, function), append(w.profile.Location, w.locations[frame])
-		}
-		stack = append(stack, w.locations[frame])
+// location returns the one for a name at a site, and adds it if it is new.
+func (w *Writer) location(name string, site *source.Site) *profile.Location {
+	frame := source.Frame{Function: name, File: site.Path(), Line: site.Line}
+	if known := w.locations[frame]; known != nil {
+		return known
 	}
+	id := uint64(len(w.locations) + 1)
+	function := &profile.Function{ID: id, Name: name, Filename: frame.File}
+	location := &profile.Location{
+		ID: id, Mapping: w.profile.Mapping[0], Line: []profile.Line{{Function: function, Line: int64(site.Line)}},
+	}
+	w.locations[frame] = location
+	w.profile.Function = append(w.profile.Function, function)
+	w.profile.Location = append(w.profile.Location, location)
+	return location
+}
+
+func (w *Writer) stack(s *model.Span) (stack []*profile.Location) {
+	add := func(name string, site *source.Site) { stack = append(stack, w.location(name, site)) }
 	if s.Has(model.Enqueued) {
 		add(s.LaunchName(), s.Site())
 	} else {

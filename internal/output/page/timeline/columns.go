@@ -31,15 +31,18 @@ type column struct{ first, rest []byte }
 func (c *column) add(value int64) {
 	var buffer [binary.MaxVarintLen64]byte
 	n := binary.PutVarint(buffer[:], value)
-	c.first, c.rest = append(c.first, buffer[0]), append(c.rest, buffer[1:n]...)
+	c.first = append(c.first, buffer[0])
+	c.rest = append(c.rest, buffer[1:n]...)
 }
 
 // take removes the first value.
 func (c *column) take() int64 {
 	zigzag := uint64(c.first[0])
-	if c.first = c.first[1:]; zigzag >= 0x80 {
+	c.first = c.first[1:]
+	if zigzag >= 0x80 {
 		high, n := binary.Uvarint(c.rest)
-		zigzag, c.rest = zigzag&0x7f|high<<7, c.rest[n:]
+		zigzag = zigzag&0x7f | high<<7
+		c.rest = c.rest[n:]
 	}
 	return int64(zigzag>>1) ^ -int64(zigzag&1)
 }
@@ -83,7 +86,8 @@ func (c *columns) add(at place, r row, sign int64) {
 // coarsen divides all times by ten. No row may have several spans.
 func (c *columns) coarsen(places []place) {
 	var gaps, lengths column
-	old, ends := c.all, make([]int64, len(c.ends))
+	old := c.all
+	ends := make([]int64, len(c.ends))
 	for range c.rows {
 		end := &ends[places[old[placeColumn].take()].clock()]
 		start := *end + old[gapColumn].take()

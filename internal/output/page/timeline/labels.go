@@ -56,10 +56,12 @@ func newLabels(share int) labels {
 func (l *labels) of(s *model.Span, launch bool) int32 {
 	key := labelKey{
 		site: s.Site(), variable: model.WholeVariable(s.Variable), kind: s.Kind, direction: s.Direction,
-		flags: s.Flags & (model.Unfinished | model.Failed | model.Pinned | model.PartOfLoad), inRegion: s.Region != nil, launch: launch,
+		flags:    s.Flags & (model.Unfinished | model.Failed | model.Pinned | model.PartOfLoad),
+		inRegion: s.Region != nil, launch: launch,
 	}
 	if s.Kind == model.NamedRange {
-		key.site, key.name = nil, s.Range.Name
+		key.site = nil
+		key.name = s.Range.Name
 	}
 	if l.keys.full(key, l.most/2) {
 		key.variable, key.name = "", ""
@@ -76,11 +78,14 @@ func (l *labels) of(s *model.Span, launch bool) int32 {
 
 func (k labelKey) label(s *model.Span) label {
 	l := label{
-		Name: cmp.Or(k.name, k.kind.String()), Class: cmp.Or(k.direction.String(), k.kind.String()), Variable: k.variable,
+		Name: cmp.Or(k.name, k.kind.String()), Class: cmp.Or(k.direction.String(), k.kind.String()),
+		Variable:   k.variable,
 		Unfinished: s.Has(model.Unfinished), Failed: s.Has(model.Failed), Launch: k.launch,
 	}
 	if k.site != nil {
-		l.Name, l.Site, l.Where = s.Name(), SiteID(k.site), text.Shorten(k.site.Name(), longestName)+" "+k.site.Where()
+		l.Name = s.Name()
+		l.Site = SiteID(k.site)
+		l.Where = text.Shorten(k.site.Name(), longestName) + " " + k.site.Where()
 		if k.launch {
 			l.Name = s.LaunchName()
 		}

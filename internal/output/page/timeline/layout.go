@@ -31,7 +31,9 @@ const (
 	deviceMemory
 )
 
-var contentNames = [...]string{"ranges", "overlapping ranges", "regions", "operations", "nowait regions", "kernels", "copies", "memory"}
+var contentNames = [...]string{
+	"ranges", "overlapping ranges", "regions", "operations", "nowait regions", "kernels", "copies", "memory",
+}
 
 // trackKey names a line of the picture. Spans that overlap, and ranges that nest, get a lane each.
 type trackKey struct {
@@ -70,7 +72,8 @@ func (n *numbering[T]) number(value T) int32 {
 			n.numbers = map[T]int32{}
 		}
 		number = int32(len(n.list))
-		n.numbers[value], n.list = number, append(n.list, value)
+		n.numbers[value] = number
+		n.list = append(n.list, value)
 	}
 	return number
 }
@@ -146,14 +149,22 @@ func (l *layout) number(at place) int32 {
 func (l *layout) tracks() []track {
 	tracks := make([]track, len(l.keys.list))
 	for order, key := range slices.SortedFunc(slices.Values(l.keys.list), compareTracks) {
-		tracks[l.keys.number(key)] = track{key.name(), order, key.content == deviceMemory, key.content == regions || key.content == nowaitRegions}
+		tracks[l.keys.number(key)] = track{
+			Name: key.name(), Order: order,
+			Memory: key.content == deviceMemory, Region: key.content == regions || key.content == nowaitRegions,
+		}
 	}
 	return tracks
 }
 
 // compareTracks puts the threads first, and then the devices.
 func compareTracks(a, b trackKey) int {
-	return cmp.Or(cmp.Compare(b.ownerKind(), a.ownerKind()), cmp.Compare(a.owner, b.owner), cmp.Compare(a.content, b.content), a.lane-b.lane)
+	return cmp.Or(
+		cmp.Compare(b.ownerKind(), a.ownerKind()),
+		cmp.Compare(a.owner, b.owner),
+		cmp.Compare(a.content, b.content),
+		cmp.Compare(a.lane, b.lane),
+	)
 }
 
 func (k trackKey) ownerKind() string {

@@ -7,7 +7,8 @@ const maxBoxes = 96000 // in all timelines
 // box is a row that may take in its neighbours. On a memory track, bytes is the highest level.
 type box struct {
 	row
-	weight     int64 // the length of the span that gave it its label; on a memory track, the time of the highest level
+	// weight is the length of the span that gave it its label. On a memory track it is the time of the highest level.
+	weight     int64
 	memory     bool
 	unfinished bool
 }
@@ -26,15 +27,22 @@ func (m *merger) add(at place, r row, unfinished bool) {
 		}
 	}
 	if at.Memory != noTrack {
-		m.append(int(at.Memory), box{row: row{start: r.end, end: r.end, bytes: r.level, level: r.level, place: r.place}, weight: r.end, memory: true})
+		step := row{start: r.end, end: r.end, bytes: r.level, level: r.level, place: r.place}
+		m.append(int(at.Memory), box{row: step, weight: r.end, memory: true})
 	}
 	for m.boxes > m.most && m.grain < 1<<60 {
-		m.grain, m.boxes = max(m.grain+m.grain/2, 1000), 0
-		for track, boxes := range m.tracks {
-			m.tracks[track] = boxes[:0]
-			for _, b := range boxes {
-				m.append(track, b)
-			}
+		m.coarsen()
+	}
+}
+
+// coarsen makes the grain half as large again, and merges all boxes anew.
+func (m *merger) coarsen() {
+	m.grain = max(m.grain+m.grain/2, 1000)
+	m.boxes = 0
+	for track, boxes := range m.tracks {
+		m.tracks[track] = boxes[:0]
+		for _, b := range boxes {
+			m.append(track, b)
 		}
 	}
 }
@@ -57,15 +65,20 @@ func (m *merger) mayJoin(a, b *box) bool { return a.unfinished == b.unfinished |
 func (b *box) join(next *box) {
 	b.start, b.end = min(b.start, next.start), max(b.end, next.end)
 	if b.memory {
-		if b.level = next.level; next.bytes > b.bytes {
-			b.bytes, b.weight = next.bytes, next.weight
+		b.level = next.level
+		if next.bytes > b.bytes {
+			b.bytes = next.bytes
+			b.weight = next.weight
 		}
 		return
 	}
 	if next.weight > b.weight {
-		b.weight, b.label, b.scope, b.place = next.weight, next.label, next.scope, next.place
+		b.weight = next.weight
+		b.label, b.scope, b.place = next.label, next.scope, next.place
 	}
-	b.count, b.busy, b.bytes = b.count+next.count, b.busy+next.busy, exactInScript(uint64(b.bytes+next.bytes))
+	b.count += next.count
+	b.busy += next.busy
+	b.bytes = exactInScript(uint64(b.bytes + next.bytes))
 }
 
 // columns returns the boxes as rows. A box of memory becomes two steps: its peak, and its last level.
@@ -74,7 +87,8 @@ func (m *merger) columns(l *layout) *columns {
 	for track, boxes := range m.tracks {
 		for _, b := range boxes {
 			was := l.places.list[b.place]
-			at, rows := place{int32(track), noTrack, noTrack, was.Thread, was.Device}, []row{b.row}
+			at := place{int32(track), noTrack, noTrack, was.Thread, was.Device}
+			rows := []row{b.row}
 			if b.memory {
 				at = place{noTrack, noTrack, int32(track), 0, was.Device}
 				rows = []row{{start: b.weight, end: b.weight, level: b.bytes, count: 1}}

@@ -15,10 +15,12 @@ func Pack(timelines []*Timeline) { pack(timelines, maxSpans, maxPacked) }
 
 func pack(timelines []*Timeline, spans, room int) {
 	var whole []*Timeline
-	for _, t := range slices.SortedStableFunc(slices.Values(timelines), func(a, b *Timeline) int { return a.Spans - b.Spans }) {
+	fewerSpans := func(a, b *Timeline) int { return a.Spans - b.Spans }
+	for _, t := range slices.SortedStableFunc(slices.Values(timelines), fewerSpans) {
 		t.addEarlierMemory()
 		if t.exact != nil && t.Spans <= spans {
-			spans, whole = spans-t.Spans, append(whole, t)
+			spans -= t.Spans
+			whole = append(whole, t)
 			t.deflate(t.exact)
 		} else {
 			t.merge()
@@ -45,10 +47,17 @@ func packedSize(timelines []*Timeline) (size int) {
 }
 
 func (t *Timeline) merge() {
-	t.Merged, t.Tick, t.exact = t.merged.grain > 0, 1, nil
+	t.Merged = t.merged.grain > 0
+	t.Tick = 1
+	t.exact = nil
 	t.deflate(t.merged.columns(&t.layout))
 }
 
 func (t *Timeline) deflate(c *columns) {
-	t.Packed = c.deflate(tables{t.layout.tracks(), append([]place{}, t.layout.places.list...), t.labels.list, t.labels.paths.list})
+	t.Packed = c.deflate(tables{
+		Tracks: t.layout.tracks(),
+		Places: append([]place{}, t.layout.places.list...), // not nil, which JSON would make null
+		Labels: t.labels.list,
+		Scopes: t.labels.paths.list,
+	})
 }

@@ -49,7 +49,8 @@ type row struct {
 // filter.Late after the first of its run, from whose start the page counts, as --from does.
 func New(p *model.Process, filter model.Filter, share int) *Timeline {
 	return &Timeline{
-		Rank: p.Rank, Offset: filter.Late, Tick: 1, filter: filter, earlier: map[int32]uint64{}, layout: newLayout(), labels: newLabels(share),
+		Rank: p.Rank, Offset: filter.Late, Tick: 1,
+		filter: filter, earlier: map[int32]uint64{}, layout: newLayout(), labels: newLabels(share),
 		exact: new(columns), merged: merger{most: maxBoxes / share},
 	}
 }
@@ -73,14 +74,20 @@ func (t *Timeline) Add(s *model.Span) {
 
 func (t *Timeline) addSpan(s *model.Span, memory *ledger.DeviceMemory) {
 	t.Spans++
-	r := row{bytes: exactInScript(s.Bytes), label: t.labels.of(s, s.Has(model.Enqueued|model.DeviceTimed)), scope: t.labels.scope(s.Range)}
+	r := row{
+		bytes: exactInScript(s.Bytes),
+		label: t.labels.of(s, s.Has(model.Enqueued|model.DeviceTimed)),
+		scope: t.labels.scope(s.Range),
+	}
 	r.start, r.end = s.OnHost()
 	if s.Kind == model.NamedRange { // one that lasts the whole run would stretch the page beyond the selected time
 		r.start, r.end = max(s.Start, t.filter.From), min(s.End, cmp.Or(t.filter.To, s.End))
 	}
-	at := place{Track: t.layout.hostTrack(s, r.start, r.end), Twin: noTrack, Memory: noTrack, Thread: s.TID, Device: s.Device}
+	at := place{Twin: noTrack, Memory: noTrack, Thread: s.TID, Device: s.Device}
+	at.Track = t.layout.hostTrack(s, r.start, r.end)
 	if memory != nil {
-		at.Memory, r.level = t.layout.memoryTrack(s.Device), exactInScript(memory.InUse)
+		at.Memory = t.layout.memoryTrack(s.Device)
+		r.level = exactInScript(memory.InUse)
 	}
 	switch {
 	case s.OnDevice() && s.Has(model.DeviceTimed):
@@ -94,7 +101,8 @@ func (t *Timeline) addSpan(s *model.Span, memory *ledger.DeviceMemory) {
 
 // diedOnDevice reports whether the span is a synchronous device's work whose end never came.
 func diedOnDevice(s *model.Span) bool {
-	return s.Has(model.Unfinished) && s.Kind.IsDeviceWork() && s.Device != model.NoDevice && !s.Has(model.Enqueued|model.Untimed)
+	isDeviceWork := s.Kind.IsDeviceWork() && s.Device != model.NoDevice
+	return isDeviceWork && s.Has(model.Unfinished) && !s.Has(model.Enqueued|model.Untimed)
 }
 
 // exactInScript limits a number to those that JavaScript can add without rounding.
@@ -108,12 +116,15 @@ func (t *Timeline) addEarlierMemory() {
 }
 
 func (t *Timeline) addStep(device int32, at int64, level uint64) {
-	t.put(place{noTrack, noTrack, t.layout.memoryTrack(device), 0, device}, row{start: at, end: at, level: exactInScript(level)})
+	where := place{Track: noTrack, Twin: noTrack, Memory: t.layout.memoryTrack(device), Device: device}
+	t.put(where, row{start: at, end: at, level: exactInScript(level)})
 }
 
 func (t *Timeline) put(at place, r row) {
 	r.end = max(r.end, r.start)
-	r.place, r.count, r.busy = t.layout.number(at), 1, r.end-r.start
+	r.place = t.layout.number(at)
+	r.count = 1
+	r.busy = r.end - r.start
 	label := t.labels.list[r.label]
 	t.merged.add(at, r, label.Unfinished)
 	if t.exact != nil {

@@ -65,7 +65,8 @@ func unpack(t *testing.T, timeline *Timeline) (tracks []drawn, labels []label) {
 		r := row{label: int32(c[labelColumn].take()), bytes: c[bytesColumn].take(), count: c[countColumn].take() + 1}
 		r.start, r.busy = ends[at.clock()]+c[gapColumn].take(), c[lengthColumn].take()
 		r.end = r.start + r.busy
-		if ends[at.clock()] = r.end; r.count > 1 {
+		ends[at.clock()] = r.end
+		if r.count > 1 {
 			r.busy -= c[idleColumn].take()
 		}
 		if at.Memory != noTrack {
