@@ -12,11 +12,13 @@ import (
 // its regions over many traces and use up the span limit, so those beyond a cap are only counted.
 
 const (
-	freeEmptyRanges    = 1000 // the cap before any other span has come
-	spansPerEmptyRange = 4    // so many other spans raise it by one
+	freeEmptyRanges = 1000 // the cap before any other span has come
 	// longEmptyRange is the length from which ranges have a cap of their own. They show where the
 	// host's time went, and a flood of short ones must not push them out.
 	longEmptyRange = int64(time.Millisecond)
+	// So many other spans raise the cap by one.
+	spansPerShortRange = 20
+	spansPerLongRange  = 4
 	// emptyRangesShare keeps the first empty ranges from taking more than a quarter of a small span limit.
 	emptyRangesShare = 4
 )
@@ -38,11 +40,13 @@ func (e *Emitter) withinCap(s *model.Span) bool {
 		return true
 	}
 	placed := &counts.short
+	earned := counts.otherSpans / spansPerShortRange
 	if s.Duration() >= longEmptyRange {
 		placed = &counts.long
+		earned = counts.otherSpans / spansPerLongRange
 	}
 	hasChildren := e.overview.awaited[s.ID] || e.boundary.awaits(s.ID)
-	if !hasChildren && *placed >= freeEmptyRanges+counts.otherSpans/spansPerEmptyRange {
+	if !hasChildren && *placed >= freeEmptyRanges+earned {
 		counts.leftOut++
 		return false
 	}

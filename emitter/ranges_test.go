@@ -144,9 +144,9 @@ func withManyEmptyRanges() *program {
 }
 
 func TestEmptyRangesBeyondTheCapAreCounted(t *testing.T) {
-	const most = freeEmptyRanges + 9000/spansPerEmptyRange + 1 // one more may be the parent of the last
+	const most = freeEmptyRanges + 9000/spansPerShortRange + 1 // one more may be the parent of the last
 	p := withManyEmptyRanges()
-	for _, limit := range []int{0, 12500} {
+	for _, limit := range []int{0, 10500} {
 		sent, apart := p.emit(t, limit)
 		short := sent["outer"] + sent["inner"]
 		if sent["target"] != 8100 || sent["step"] != 900 || sent["physics"] != 9 || short > most || short < most-10 || apart["inner"] > 0 {
