@@ -82,8 +82,8 @@ func describe(s *model.Span) string {
 	if s.Kind == model.NamedRange {
 		text += field("range", s.Range.Path)
 	}
-	if s.Opening != nil {
-		text += field("closes", s.Opening.ID)
+	if s.DataEntry != nil {
+		text += field("closes", s.DataEntry.ID)
 	}
 	for _, flag := range []struct {
 		model.Flags

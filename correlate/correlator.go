@@ -40,7 +40,7 @@ type Correlator struct {
 	quirks   quirks
 	blocks   blockIndex
 	hashed   recent[uint64] // the spans of copies whose hash is still to come
-	entries  map[entryKey][]model.Opening
+	entries  map[entryKey][]model.DataEntry
 	timing   deviceTiming
 	draining draining
 	idle     idleness
@@ -78,7 +78,7 @@ func New(runtime string, catalog *model.Catalog, sink model.Sink) *Correlator {
 		current:   &thread{number: math.MaxUint32},
 		progress:  progress{untilWatermark: watermarkEvery},
 		quirks:    quirks{reportsFallbacks: reportsFallbacks(runtime)},
-		entries:   map[entryKey][]model.Opening{},
+		entries:   map[entryKey][]model.DataEntry{},
 		scopes:    map[uint64]*scope{},
 		hostSpans: map[hostKey]*pending{},
 	}

@@ -256,7 +256,8 @@ func isDeferred(task uint64) bool { return task&journal.TargetTaskBit != 0 }
 func (c *Correlator) joinDependWait(made *task) {
 	isWait := made.flags&ompt.TaskTaskwait != 0
 	if s := c.scopes[made.parentID]; s != nil && s.lastWait != nil {
-		if wait := s.lastWait; made.isUndeferred() && !isWait {
+		if made.isUndeferred() && !isWait {
+			wait := s.lastWait
 			wait.precedesTask = true
 			made.result = wait.result
 			made.waitsFor = wait.waitsFor

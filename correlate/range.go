@@ -52,7 +52,8 @@ type ranges struct {
 
 // resolve returns the opening that a reference stands for, or nil.
 func (c *Correlator) resolve(reference uint64) *opening {
-	if reference &^= journal.InheritsBit; reference == 0 || c.ranges.open == nil {
+	reference &^= journal.InheritsBit
+	if reference == 0 || c.ranges.open == nil {
 		return nil
 	}
 	if o := c.ranges.open[reference]; o != nil {
@@ -183,7 +184,8 @@ func (c *Correlator) pathNow(o *opening) *model.Range {
 		return o.path
 	}
 	o.crossings = c.ranges.crossings
-	inner, since := o, o.pathSince
+	inner := o
+	since := o.pathSince
 	for inner.hasOutlivedParent() {
 		inner = inner.parent
 		since = max(since, inner.endTime)

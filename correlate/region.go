@@ -147,10 +147,10 @@ func (c *Correlator) pairTargetData(s *pending) {
 		if len(c.entries) >= mostKeys {
 			clear(c.entries)
 		}
-		c.entries[key] = append(open[max(0, len(open)-deepest):], model.Opening{ID: s.ID, Start: s.Start})
+		c.entries[key] = append(open[max(0, len(open)-deepest):], model.DataEntry{ID: s.ID, Start: s.Start})
 	} else if len(open) > 0 {
 		last := len(open) - 1
-		c.detail(s).Opening = new(open[last])
+		c.detail(s).DataEntry = new(open[last])
 		c.entries[key] = open[:last]
 	}
 }

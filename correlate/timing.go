@@ -200,7 +200,8 @@ func (c *Correlator) placeWork(w deviceWork, s *pending) (start, end int64) {
 
 // endWait gives an operation the device's times, if those of all its work have come.
 func (c *Correlator) endWait(s *pending) {
-	d, a := &c.timing, s.awaited
+	d := &c.timing
+	a := s.awaited
 	s.awaited = nil
 	forget := func(key uint64) {
 		if d.waiting[key] == s {

@@ -88,7 +88,8 @@ func (b *budget) drop(i int) *segment {
 func (b *budget) leastUseful() int {
 	newest := len(b.held) - 1
 	firstUnspared := b.ranked[min((len(b.held)+2)/3, newest)]
-	least, smallest, before := newest, math.MaxInt, 0
+	least, smallest := newest, math.MaxInt
+	before := 0 // the number of the segment before s
 	for i, s := range b.held[:newest] {
 		hole := b.held[i+1].number - before
 		spared := slowerFirst(s, firstUnspared) < 0
@@ -106,5 +107,6 @@ func (b *budget) release(send func(*segment)) {
 		b.spent += s.selected
 		send(s)
 	}
-	b.held, b.ranked, b.heldSpans = nil, nil, 0
+	b.held, b.ranked = nil, nil
+	b.heldSpans = 0
 }

@@ -197,7 +197,8 @@ func (e *Emitter) place(unit ...[]item) {
 		e.segment.add(items, e.now)
 	}
 	// A large region stays with its operations if the trace has room.
-	if n := len(e.segment.items); n >= largestSegment || n >= segmentSpans && e.boundary.reached() && !e.groups.anySplit() {
+	n := len(e.segment.items)
+	if n >= largestSegment || n >= segmentSpans && e.boundary.reached() && !e.groups.anySplit() {
 		e.cut()
 	}
 }

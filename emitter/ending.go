@@ -73,7 +73,8 @@ func (e *Emitter) sendProcess(p *model.Result) {
 	if !p.Complete() && !p.IsRunning() {
 		d.problem = cmp.Or(ending(p), "has an incomplete trace")
 	}
-	if caller := e.ids.caller; !e.ids.linked {
+	caller := e.ids.caller
+	if !e.ids.linked {
 		d.parent = caller
 	} else if caller.IsValid() {
 		d.links = append(d.links, otel.Link{SpanContext: caller})

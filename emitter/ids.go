@@ -53,7 +53,8 @@ func newIDs(p *model.Process) *ids {
 
 // WayToOverview tells a user the trace id of a process's overview, or given the address of Jaeger's UI, its link.
 func WayToOverview(p *model.Process, ui string) string {
-	overview, id := "the overview", newIDs(p).overview
+	overview := "the overview"
+	id := newIDs(p).overview
 	if p.Rank != model.NoRank {
 		overview = fmt.Sprintf("rank %d's overview", p.Rank)
 	}

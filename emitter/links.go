@@ -45,8 +45,8 @@ func (t *linkTargets) linksOf(s *model.Span) (links []link) {
 	for _, id := range s.Links {
 		add(id, "depend")
 	}
-	if s.Opening != nil {
-		add(s.Opening.ID, "target_data")
+	if s.DataEntry != nil {
+		add(s.DataEntry.ID, "target_data")
 	}
 	return links
 }

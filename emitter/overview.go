@@ -39,7 +39,8 @@ func (o *overview) add(it *item, mayAwait bool) {
 
 // addToOverview sends all of a unit's selected spans, or none if the limit has no room for them.
 func (e *Emitter) addToOverview(unit ...[]item) {
-	o, size := &e.overview, 0
+	o := &e.overview
+	size := 0
 	for _, items := range unit {
 		size += len(items)
 	}

@@ -43,7 +43,8 @@ func NewResource(p *model.Process) *resource.Resource {
 	// Of two values for a key, the later one counts.
 	for pair := range strings.SplitSeq(fact("OTEL_RESOURCE_ATTRIBUTES"), ",") {
 		key, value, _ := strings.Cut(pair, "=")
-		if key = percentDecoded(key); key != "" {
+		key = percentDecoded(key)
+		if key != "" {
 			a.Text(key, percentDecoded(value))
 		}
 	}

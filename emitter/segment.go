@@ -82,7 +82,8 @@ func (s *segment) parents() map[uint64]bool {
 
 // sendSegment sends a segment's root with its children, so that a killed job leaves whole traces.
 func (e *Emitter) sendSegment(s *segment) {
-	traceID, root := e.ids.trace(s.number), idSegment|uint64(s.number)
+	traceID := e.ids.trace(s.number)
+	root := idSegment | uint64(s.number)
 	d := draft{name: segmentName, trace: traceID, id: root, start: s.start, end: s.end, attributes: s.attributes()}
 	d.links = append(d.links, e.link(e.ids.overview, idProcess, "overview"))
 	e.writer.write(&d)

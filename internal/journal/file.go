@@ -107,7 +107,8 @@ func newFile(path string, data io.ReaderAt, size func() int64) (*File, error) {
 			f.firstBlock = f.findHeader(f.firstBlock, size())
 		}
 		status := f.Status()
-		f.Dropped, f.ContextTime = status.keptFrom, status.keptFrom-status.wholeFrom
+		f.Dropped = status.keptFrom
+		f.ContextTime = status.keptFrom - status.wholeFrom
 	}
 	return f, nil
 }

@@ -123,8 +123,8 @@ func (s *Span) AppendAttributes(a Attributes) Attributes {
 		a.Number("omp.start_delay_ns", max(0, s.Start-by.Time))
 	}
 	a.Positive("omp.wait_ns", uint64(s.Waited))
-	if s.Opening != nil {
-		a.Number("omp.data_region.duration_ns", s.End-s.Opening.Start)
+	if s.DataEntry != nil {
+		a.Number("omp.data_region.duration_ns", s.End-s.DataEntry.Start)
 	}
 	if s.Kind != Device && s.Kind != Load {
 		a.Site(s.Site())

@@ -120,7 +120,7 @@ type Detail struct {
 	SourceBlock *Block       // is to SourceAddress what InBlock is to Address
 	Replaces    *Block       // of an alloc: the one that had its address, and whose free was not seen
 	Watermark   *Watermark   // of a Settled
-	Opening     *Opening     // of the exit of a target data construct
+	DataEntry   *DataEntry   // of the exit of a target data construct
 }
 
 // Move is a moment from which an open range has another path, because one around it has ended.
@@ -136,8 +136,8 @@ type Launch struct {
 	GrantedTeams, GrantedThreads, Stream uint32
 }
 
-// Opening is the entry that belongs to the exit of a target data construct.
-type Opening struct {
+// DataEntry is the enter data region that belongs to the exit of a target data construct.
+type DataEntry struct {
 	ID    uint64
 	Start int64
 }

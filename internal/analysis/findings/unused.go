@@ -52,7 +52,8 @@ func (d *Detector) followUse(v *device, s *model.Span, w *work) {
 		d.device(s.SourceDevice).read(s, s.SourceAddress, d.find(s.SourceBlock))
 	}
 	if s.Address != 0 && s.Bytes > 0 {
-		if i := d.discard(v, s.Address, s.Bytes); len(v.unread) < mostUnread {
+		i := d.discard(v, s.Address, s.Bytes)
+		if len(v.unread) < mostUnread {
 			v.unread = append(v.unread, unread{})
 			copy(v.unread[i+1:], v.unread[i:])
 			v.unread[i] = unread{s.Address, s.Bytes, shimSaw(s), *w}

@@ -133,7 +133,8 @@ func (h *history) cover(work interval) (whole bool) {
 	if work.end < h.settled {
 		return false
 	}
-	i, to := len(h.stretches)-1, h.settled
+	i := len(h.stretches) - 1
+	to := h.settled
 	for ; h.stretches[i].from >= work.start; i-- {
 		h.stretches[i].cover(work.class, to)
 		to = h.stretches[i].from

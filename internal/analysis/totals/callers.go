@@ -39,7 +39,8 @@ func (c *Callers) Add(s *model.Span) {
 
 func (c *Callers) row(by caller) *CallerRow {
 	if c.byCaller[by] == nil && len(c.Rows) >= maxCallers && by.stack != nil {
-		by.stack, c.Overflow = nil, true
+		by.stack = nil
+		c.Overflow = true
 	}
 	if c.byCaller[by] == nil {
 		if c.byCaller == nil {

@@ -31,7 +31,8 @@ func (r *Ranges) Add(s *model.Span) {
 
 // addOpening counts a range under each path that it had, for as long as it had that.
 func (r *Ranges) addOpening(s *model.Span) {
-	row, since := r.row(s.Range), s.Start
+	row := r.row(s.Range)
+	since := s.Start
 	for _, move := range s.Moves {
 		until := min(max(move.Time, since), s.End)
 		row.Openings++

@@ -101,8 +101,8 @@ func (t *tree) fields(n *model.Span) (fields []string) {
 	for _, id := range n.Links {
 		fields = append(fields, fmt.Sprintf("after=#%d", id))
 	}
-	if n.Opening != nil {
-		fields = append(fields, fmt.Sprintf("closes=#%d", n.Opening.ID))
+	if n.DataEntry != nil {
+		fields = append(fields, fmt.Sprintf("closes=#%d", n.DataEntry.ID))
 	}
 	if n.Problem() != "" {
 		fields = append(fields, "error")
