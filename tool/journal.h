@@ -30,7 +30,8 @@ const char *program_name(void);
 bool file_create(void);
 void file_abandon(void);
 const char *file_path(void);
-int file_append(const struct block_header *block, size_t size); // returns 0 or an errno
+// Copies a slot's chunk to the end of the file, and empties the slot. Returns 0 or an errno.
+int file_take_chunk(struct block_header *chunk, size_t size);
 struct slot *file_new_slot(uint64_t *offset, int *error);
 void file_write_back(const struct slot *slot, uint64_t offset);
 void file_count_lost(bool late); // late: after the journal was closed

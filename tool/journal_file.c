@@ -15,6 +15,8 @@
 #include "message.h"
 #include "settings.h"
 
+#define EMPTY_COMMIT ((uint64_t)SUM_SEED << 32) // the commit word of a slot without records
+
 // Guards the descriptor and the end of the file. A thread takes it once for each full slot.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char path[PATH_MAX];
@@ -124,11 +126,16 @@ static void *map_written(uint64_t offset, size_t size) {
   return NULL;
 }
 
-int file_append(const struct block_header *block, size_t size) {
+// The slot is emptied under the lock, so that its owner cannot fill it again while file_write_back is copying it.
+int file_take_chunk(struct block_header *chunk, size_t size) {
   struct guard g;
   guard_enter(&g, &lock);
-  int error = write_block(block, size) ? 0 : errno;
-  if (!error) publish(block, size);
+  int error = write_block(chunk, size) ? 0 : errno;
+  if (!error) {
+    publish(chunk, size);
+    // Pairs with the live reader's load of commit: when it sees an empty slot, the chunk is in the file.
+    __atomic_store_n(&chunk->commit, EMPTY_COMMIT, __ATOMIC_RELEASE);
+  }
   bus_errors_arm();
   guard_leave(&g);
   return error;
@@ -143,7 +150,7 @@ struct slot *file_new_slot(uint64_t *offset, int *error) {
   guard_enter(&g, &lock);
   empty.block = (struct block_header){.magic = SLOT_MAGIC, .commit = sizeof empty.slot};
   empty.block.header_sum = checksum(&empty.block, offsetof(struct block_header, header_sum));
-  empty.slot.chunk = (struct block_header){.magic = CHUNK_MAGIC, .commit = (uint64_t)SUM_SEED << 32};
+  empty.slot.chunk = (struct block_header){.magic = CHUNK_MAGIC, .commit = EMPTY_COMMIT};
   struct slot *slot = NULL;
   *offset = end + sizeof empty.block;
   if (write_block(&empty.block, sizeof empty))
@@ -160,11 +167,12 @@ void file_write_back(const struct slot *slot, uint64_t offset) {
   if (mapped()) return;
   struct guard g;
   guard_enter(&g, &lock);
-  // Pairs with the commit in record_text. The owner may be appending, but only past that length.
-  uint64_t commit = __atomic_load_n(&slot->chunk.commit, __ATOMIC_ACQUIRE);
-  struct block_header chunk = slot->chunk;
-  chunk.commit = commit;
-  if (write_at(slot->payload, (uint32_t)commit, offset + offsetof(struct slot, payload)) &&
+  // Pairs with the store in commit(). The owner may be appending, but only past that length.
+  struct block_header chunk = {.magic = CHUNK_MAGIC, .commit = __atomic_load_n(&slot->chunk.commit, __ATOMIC_ACQUIRE)};
+  uint32_t length = (uint32_t)chunk.commit;
+  // In an empty slot, the owner may be writing these fields for its next chunk.
+  if (length) memcpy(&chunk, &slot->chunk, offsetof(struct block_header, commit));
+  if (write_at(slot->payload, length, offset + offsetof(struct slot, payload)) &&
       write_at(&chunk, sizeof chunk, offset + offsetof(struct slot, chunk)))
     write_header();
   guard_leave(&g);

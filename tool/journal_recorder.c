@@ -52,10 +52,8 @@ static int seal(struct thread *t) {
   t->capacity = t->length ? t->capacity : SLOT_CAPACITY;
   if (!t->length) return 0;
   chunk->header_sum = checksum(chunk, offsetof(struct block_header, header_sum));
-  int error = file_append(chunk, sizeof *chunk + ((t->length + 7) & ~7u));
+  int error = file_take_chunk(chunk, sizeof *chunk + ((t->length + 7) & ~7u));
   if (error) return error;
-  // Pairs with the live reader's load of commit: when it sees an empty slot, the chunk is in the file.
-  __atomic_store_n(&chunk->commit, (uint64_t)SUM_SEED << 32, __ATOMIC_RELEASE);
   t->length = 0;
   t->capacity = SLOT_CAPACITY;
   t->sequence++;
