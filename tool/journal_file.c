@@ -91,8 +91,17 @@ bool file_was_truncated(void) {
 
 static size_t header_size(void) { return is_ring ? sizeof *header : offsetof(struct file_header, cells); }
 
+// Where the header is plain memory, copies it to the file. The caller then holds the lock.
 static void write_header(void) {
-  if (!mapped()) write_at(header, header_size(), 0);
+  if (mapped()) return;
+  struct file_header copy;
+  size_t after_counts = offsetof(struct file_header, flags);
+  memcpy(&copy, header, offsetof(struct file_header, lost));
+  memcpy((char *)&copy + after_counts, (char *)header + after_counts, sizeof copy - after_counts);
+  // file_count_lost adds to these two without the lock, and a count that is half copied would read as damage.
+  copy.lost = __atomic_load_n(&header->lost, __ATOMIC_RELAXED);
+  copy.late = __atomic_load_n(&header->late, __ATOMIC_RELAXED);
+  write_at(&copy, header_size(), 0);
 }
 
 // A ring keeps slots and the process's own chunks for good. Both have the thread 0.
