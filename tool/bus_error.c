@@ -40,7 +40,8 @@ static bool replace_page(uintptr_t address) {
   return false;
 }
 
-// The program's signal is sent again with its own action in place, so that it arrives with that action's flags and mask.
+// A signal that is the program's is sent again with the program's action in place, so that it arrives with that
+// action's flags and mask.
 static void handle(const struct sigaction *displaced, siginfo_t *info) {
   int saved_errno = errno;
   if (info && info->si_code > 0 && replace_page((uintptr_t)info->si_addr)) {
@@ -58,8 +59,10 @@ enum { LEVELS = 4 };
 static struct sigaction displaced[LEVELS];
 static size_t levels_used;
 
-#define HANDLER(level) \
-  static void handler_##level(int number UNUSED, siginfo_t *info, void *context UNUSED) { handle(&displaced[level], info); }
+#define HANDLER(level)                                                                    \
+  static void handler_##level(int number UNUSED, siginfo_t *info, void *context UNUSED) { \
+    handle(&displaced[level], info);                                                      \
+  }
 HANDLER(0) HANDLER(1) HANDLER(2) HANDLER(3)
 static void (*const handlers[LEVELS])(int, siginfo_t *, void *) = {handler_0, handler_1, handler_2, handler_3};
 
@@ -70,14 +73,16 @@ static void displace(const struct sigaction *present) {
     if (present->sa_sigaction == displaced[level].sa_sigaction) break;
   }
   if (level == LEVELS) return;
-  levels_used += level == levels_used;
+  if (level == levels_used) levels_used++;
   struct sigaction ours = {.sa_sigaction = handlers[level], .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
   sigfillset(&ours.sa_mask);
   displaced[level] = *present;
   __real_sigaction(SIGBUS, &ours, &displaced[level]);
 }
 
-static bool arming; // a lock for displaced and levels_used, for which no thread waits
+// A lock for displaced and levels_used, for which no thread waits. The exchange that takes it pairs with the store
+// that frees it.
+static bool arming;
 
 void bus_errors_arm(void) {
   if (!__real_sigaction || !__atomic_load_n(&mappings, __ATOMIC_RELAXED)) return;

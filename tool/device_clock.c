@@ -17,7 +17,8 @@ static bool is_to_be_kept(int device, uint64_t time) {
 void device_clock_record(int device, uint64_t (*read)(void *), void *argument) {
   uint64_t best = UINT64_MAX, device_time = 0, time = 0;
   for (int attempt = 0; attempt < ATTEMPTS && best > QUICK_ENOUGH; attempt++) {
-    uint64_t before = journal_now(), reading = read(argument);
+    uint64_t before = journal_now();
+    uint64_t reading = read(argument);
     uint64_t took = journal_now() - before;
     if (took >= best) continue;
     best = took;

@@ -25,6 +25,7 @@ enum { ALL_DEVICES = -1, SMALLEST_BUFFER = 16 << 10, LARGEST_BUFFER = 1 << 20 };
 
 static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct cupti cupti; // written under start_lock, by the first device's initialize
+// The atomics of this file are sequentially consistent. A thread that sees active also sees cupti filled in.
 static _Atomic bool active;
 static _Atomic uint32_t newest_call; // the highest correlation id of an operation's call
 static _Atomic int buffers_out;
@@ -69,10 +70,13 @@ static void record_clock(void *unused UNUSED) { device_clock_record(ALL_DEVICES,
 static void on_buffer_request(uint8_t **buffer, size_t *bytes, size_t *most_records) {
   static _Atomic uint64_t last_request, last_size = SMALLEST_BUFFER;
   int saved_errno = errno;
-  uint64_t now = journal_now(), lasted = now - atomic_exchange(&last_request, now), size = last_size;
+  uint64_t now = journal_now();
+  uint64_t lasted = now - atomic_exchange(&last_request, now);
+  uint64_t size = last_size;
   if (lasted < 100 * MILLISECOND && size < LARGEST_BUFFER) size *= 2;
   if (lasted > SECOND && size > SMALLEST_BUFFER) size /= 2;
-  *buffer = malloc(last_size = size);
+  last_size = size;
+  *buffer = malloc(size);
   *bytes = *buffer ? size : 0;
   *most_records = 0;
   buffers_out += *buffer != NULL;
@@ -114,7 +118,8 @@ static void on_buffer_complete(void *context UNUSED, uint32_t stream UNUSED, uin
   if (active && valid) {
     record_clock(NULL); // so that every record lies before the newest reading
     int result;
-    for (const nv_record *r = NULL; (result = cupti.call.ActivityGetNextRecord(buffer, valid, &r)) == NV_SUCCESS;) record_work(r);
+    const nv_record *r = NULL;
+    while ((result = cupti.call.ActivityGetNextRecord(buffer, valid, &r)) == NV_SUCCESS) record_work(r);
     // An incomplete record cannot be stepped over. It counts as one dropped, whatever lay behind it.
     struct thread *t = result == NV_MAX_LIMIT_REACHED ? NULL : thread_for(false);
     if (t) record(t, INSTANT, DELIVERED_RECORD(.device = ALL_DEVICES, .dropped = 1));
@@ -167,19 +172,23 @@ static int enable(void *subscriber) {
   static const uint32_t calls[] = {NV_KERNEL_CALLS(ELEMENT) NV_DATA_CALLS(ELEMENT)};
   int result = cupti.call.ActivityRegisterCallbacks(on_buffer_request, on_buffer_complete);
   if (result) return failed("cuptiActivityRegisterCallbacks", result);
-  for (size_t i = 0; i < COUNT(calls); i++)
-    if ((result = cupti.call.EnableCallback(1, subscriber, NV_DRIVER_DOMAIN, calls[i])) && i == 0)
-      return failed("cuptiEnableCallback", result);
-  for (size_t i = 0; i < COUNT(kinds); i++)
-    if ((result = cupti.call.ActivityEnable(kinds[i])) && i == 0) return failed("cuptiActivityEnable", result);
+  for (size_t i = 0; i < COUNT(calls); i++) {
+    result = cupti.call.EnableCallback(1, subscriber, NV_DRIVER_DOMAIN, calls[i]);
+    if (result && i == 0) return failed("cuptiEnableCallback", result);
+  }
+  for (size_t i = 0; i < COUNT(kinds); i++) {
+    result = cupti.call.ActivityEnable(kinds[i]);
+    if (result && i == 0) return failed("cuptiActivityEnable", result);
+  }
   return CUPTI_USED;
 }
 
 // Subscribing comes first, because any other call would disturb a profiler that has CUPTI already.
 static int attempt(void) {
-  const char *off = settings.device_tracing_off_by ? settings.device_tracing_off_by : settings.cupti ? NULL : "OMPTEL_CUPTI=0";
-  if (off) {
-    snprintf(cupti.error, sizeof cupti.error, "%s", off);
+  const char *off_by = settings.device_tracing_off_by;
+  if (!off_by && !settings.cupti) off_by = "OMPTEL_CUPTI=0";
+  if (off_by) {
+    snprintf(cupti.error, sizeof cupti.error, "%s", off_by);
     return CUPTI_OFF;
   }
   int outcome = cupti_load(&cupti);
@@ -208,11 +217,11 @@ static void warn(void) {
 }
 
 void device_cupti_record_locked(void) {
+  if (!cupti.outcome) return;
   char text[sizeof cupti.path + sizeof cupti.error];
-  if (cupti.outcome)
-    process_record_locked(INSTANT,
-                          CUPTI_ATTEMPT_RECORD(.outcome = cupti.outcome, .version = cupti.version, .driver = cupti.driver),
-                          text, (size_t)snprintf(text, sizeof text, "%s%c%s", cupti.path, 0, cupti.error));
+  size_t length = (size_t)snprintf(text, sizeof text, "%s%c%s", cupti.path, 0, cupti.error);
+  struct record r = CUPTI_ATTEMPT_RECORD(.outcome = cupti.outcome, .version = cupti.version, .driver = cupti.driver);
+  process_record_locked(INSTANT, r, text, length);
 }
 
 void device_cupti_start(int device) {

@@ -29,7 +29,8 @@ static const char *const library_folders[] = {"extras/CUPTI/lib64", "lib64", "li
 // The newest CUDA release that the driver supports, or 0 if the runtime has loaded no driver.
 static int driver_release(void) {
   void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD); // never closed, since CUPTI needs it
-  int release = 0, (*get_version)(int *) = driver ? (int (*)(int *))dlsym(driver, "cuDriverGetVersion") : NULL;
+  int release = 0;
+  int (*get_version)(int *) = driver ? (int (*)(int *))dlsym(driver, "cuDriverGetVersion") : NULL;
   return get_version && !get_version(&release) ? release : 0;
 }
 
@@ -56,8 +57,8 @@ static void *open_by_name(const char *name) {
     if (!root || (toolkits[i].variable && !*root)) continue;
     for (size_t j = 0; j < COUNT(library_folders) && !library; j++) {
       char pattern[PATH_MAX];
-      if (snprintf(pattern, sizeof pattern, "%s%s/%s/%s", root, toolkits[i].pattern, library_folders[j], name) < PATH_MAX)
-        library = open_first_match(pattern);
+      int length = snprintf(pattern, sizeof pattern, "%s%s/%s/%s", root, toolkits[i].pattern, library_folders[j], name);
+      if (length < PATH_MAX) library = open_first_match(pattern);
     }
   }
   return library;
@@ -99,8 +100,11 @@ static int newer_major(void *library, int driver_major) {
 
 static bool look_up(void *library, nv_interface *call) {
 #define LOOK_UP(name) (call->name = (__typeof__(call->name))dlsym(library, "cupti" #name))
-  LOOK_UP(Unsubscribe), LOOK_UP(ActivityGetNumDroppedRecords);
-  LOOK_UP(GetVersion), LOOK_UP(GetResultString);
+  // Tracing can do without these four.
+  LOOK_UP(Unsubscribe);
+  LOOK_UP(ActivityGetNumDroppedRecords);
+  LOOK_UP(GetVersion);
+  LOOK_UP(GetResultString);
   return LOOK_UP(Subscribe) && LOOK_UP(EnableCallback) && LOOK_UP(ActivityRegisterCallbacks) &&
          LOOK_UP(ActivityEnable) && LOOK_UP(ActivityFlushAll) && LOOK_UP(ActivityGetNextRecord) &&
          LOOK_UP(GetTimestamp);
@@ -113,7 +117,8 @@ static int unloadable(struct cupti *c) {
 }
 
 static int load(struct cupti *c) {
-  if (!(c->driver = driver_release())) return CUPTI_NO_DRIVER;
+  c->driver = driver_release();
+  if (!c->driver) return CUPTI_NO_DRIVER;
   void *library = settings.cupti_path ? open_library(settings.cupti_path) : search(c->driver / 1000);
   if (!library && !settings.cupti_path) return CUPTI_NOT_FOUND;
   struct link_map *module;

@@ -20,7 +20,8 @@ struct ompt_device {
   bool frees_early; // see may_free_tracing_before_finalize
   bool stopped;
   uint64_t started;
-  _Atomic uint64_t last_reading; // of the clock; the runtime's threads read it too
+  // The runtime's threads use these two as well. They order no other memory.
+  _Atomic uint64_t last_reading;   // of the clock
   _Atomic uint32_t reading_period; // of a ring, at that reading
 };
 
@@ -30,6 +31,7 @@ struct buffer {
 };
 
 // Of all devices that free early: the buffers that the runtime has, and those of them that it has never completed.
+// They order no other memory.
 static _Atomic int buffers_out, buffers_untouched;
 
 static const struct device_source ompt_source;
@@ -58,8 +60,8 @@ static void calibrate(struct ompt_device *d) {
   for (uint64_t i = 0; i < 2 && d->call.translate_time; i++)
     translated[i] = bits_of(d->call.translate_time(d->handle, i << 40));
   struct thread *t = thread_for(false);
-  if (t)
-    record(t, INSTANT, CLOCK_RECORD(.device = d->device, .translated = translated[0], .translated_later = translated[1]));
+  if (!t) return;
+  record(t, INSTANT, CLOCK_RECORD(.device = d->device, .translated = translated[0], .translated_later = translated[1]));
 }
 
 // Readers extrapolate from the newest reading. That is exact enough over half of
@@ -72,7 +74,8 @@ static bool needs_reading(struct ompt_device *d) {
 
 static void on_buffer_request(int device, void **buffer, size_t *bytes) {
   int saved_errno = errno;
-  struct buffer *b = *buffer = malloc(sizeof *b);
+  struct buffer *b = malloc(sizeof *b);
+  *buffer = b;
   *bytes = b ? BUFFER_BYTES : 0;
   if (b) b->completed = false;
   if (b && frees_early(device)) {
@@ -145,14 +148,24 @@ static void flush(void *state, bool final) {
 }
 
 static const struct device_source ompt_source = {
-    .poll_interval = SECOND, .start = start, .first_reading = first_reading, .poll = poll, .flush = flush, .stop = stop};
+    .poll_interval = SECOND,
+    .start = start,
+    .first_reading = first_reading,
+    .poll = poll,
+    .flush = flush,
+    .stop = stop,
+};
 
 bool device_ompt_start(int device, const char *type, void *handle, lookup_fn lookup) {
   tracing_interface call;
 #define LOOK_UP(name) (call.name = (__typeof__(call.name))lookup("ompt_" #name))
   if (!LOOK_UP(start_trace) || !LOOK_UP(get_record_ompt) || !LOOK_UP(advance_buffer_cursor)) return false;
-  LOOK_UP(set_trace_ompt), LOOK_UP(flush_trace), LOOK_UP(stop_trace);
-  LOOK_UP(get_device_time), LOOK_UP(translate_time);
+  // Tracing can do without the rest.
+  LOOK_UP(set_trace_ompt);
+  LOOK_UP(flush_trace);
+  LOOK_UP(stop_trace);
+  LOOK_UP(get_device_time);
+  LOOK_UP(translate_time);
   struct ompt_device *d = malloc(sizeof *d);
   if (!d) return false;
   *d = (struct ompt_device){.device = device, .handle = handle, .call = call, .started = journal_now(),

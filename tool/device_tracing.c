@@ -73,7 +73,8 @@ static struct tracer *shared_tracer(int device, void *state) {
 }
 
 bool device_tracing_start(int device, const struct device_source *source, void *state) {
-  struct tracer *shared = shared_tracer(device, state), *d = shared ? shared : calloc(1, sizeof *d);
+  struct tracer *shared = shared_tracer(device, state);
+  struct tracer *d = shared ? shared : calloc(1, sizeof *d);
   if (!d) return false;
   if (!shared) {
     d->source = source;
@@ -85,7 +86,8 @@ bool device_tracing_start(int device, const struct device_source *source, void *
   process_record(OMPT_BEGIN, TRACING_RECORD(.device = device, .by_cupti = source->is_cupti));
   if (source->first_reading) source->first_reading(state);
   if (!shared && !own_thread_start(serve, d)) d->done = UINT64_MAX;
-  return devices[device].traced = true;
+  devices[device].traced = true;
+  return true;
 }
 
 static uint64_t deadline_from_now(void) {

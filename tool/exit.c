@@ -38,7 +38,7 @@ static bool exit_began, devices_flushed, hard_pause_hides_events, forked, record
 static uint64_t stored_site = UINT64_MAX; // the last site that Go has stored
 static int export_outcome = OUTCOME_DONE;
 static bool closed_early; // the journal was closed at before_teardown
-// How many forked descendants have offloaded. They all share this memory.
+// How many forked descendants have offloaded. They all share this count, which orders no other memory.
 static uint64_t *offloading_forks;
 
 static bool exports_live(void) { return go_exporting || go_exporting_metrics; }
@@ -55,7 +55,8 @@ static void close_and_export(void) {
   bool asked = go_running && stored_site != sites_last() && !file_was_truncated();
   if (asked) export_outcome = go_request(REQUEST_FINISH, settings.flush_timeout);
   if (!forked) message_print_queue();
-  if (asked && go_exporting) file_set_flag(FLAG_EXPORT_TRIED | (export_outcome == OUTCOME_EXPORTED ? FLAG_EXPORTED : 0));
+  if (asked && go_exporting)
+    file_set_flag(FLAG_EXPORT_TRIED | (export_outcome == OUTCOME_EXPORTED ? FLAG_EXPORTED : 0));
 }
 
 // Storing the sites can be slow too, and here no thread can find its data destroyed meanwhile.
@@ -105,7 +106,9 @@ static void print_closing_line(void) {
   const char *trace = shell_word(one_of_many ? settings.output : file_path(), trace_buffer, sizeof trace_buffer);
   const char *metrics = export_outcome != OUTCOME_NO_ANSWER && go_sent_metrics ? "; metrics sent" : "";
   if (forks && go_exporting)
-    message(LOG_INFO, "trace written, but that of %" PRIu64 " forked process%s was not exported; to send all: omptel export --run %s %s",
+    message(LOG_INFO,
+            "trace written, but that of %" PRIu64 " forked process%s was not exported; "
+            "to send all: omptel export --run %s %s",
             forks, forks == 1 ? "" : "es", shell_word(go_run_id, buffer, sizeof buffer), trace);
   else if (export_outcome == OUTCOME_WARNED || !speaks_for_run())
     return;
@@ -156,14 +159,16 @@ static void first_offload(void) {
   if (first_fork && go_exporting_metrics)
     message(LOG_WARN, "the metrics leave out forked processes, which cannot export; their traces are written");
   if (record_mode_hides_metrics && !forked && speaks_for_run())
-    message(LOG_WARN, "no metrics are sent with OMPTEL_MODE=record or --record; OTEL_METRICS_EXPORTER=none silences this");
+    message(LOG_WARN,
+            "no metrics are sent with OMPTEL_MODE=record or --record; OTEL_METRICS_EXPORTER=none silences this");
 }
 
 // That fails if the first offload is in a linked library's constructor: handlers
 // from before main run after the runtime's teardown. The main thread's
 // thread-local destructors run first in its exit, and never otherwise.
 static void watch_main_thread(void) {
-  if (__cxa_thread_atexit_impl && syscall(SYS_gettid) == getpid()) __cxa_thread_atexit_impl(begin_exit, NULL, &exit_began);
+  bool is_main_thread = syscall(SYS_gettid) == getpid();
+  if (__cxa_thread_atexit_impl && is_main_thread) __cxa_thread_atexit_impl(begin_exit, NULL, &exit_began);
 }
 
 static bool variable_has(const char *name, const char *word) {

@@ -106,10 +106,13 @@ static char **go_arguments(void) {
   static char **vector; // Go keeps using it
   size_t count = 0;
   while (environ && environ[count]) count++;
-  if (!(vector = calloc(COUNT(own) + count + 2 * COUNT(keys) + 3, sizeof *vector))) return NULL;
+  vector = calloc(COUNT(own) + count + 2 * COUNT(keys) + 3, sizeof *vector);
+  if (!vector) return NULL;
   char **at = mempcpy(vector, own, sizeof own);
-  for (size_t i = 0; i < count; i++)
-    if (strncmp(environ[i], "GO", 2) && (*at = strdup(environ[i]))) at++;
+  for (size_t i = 0; i < count; i++) {
+    char *copy = strncmp(environ[i], "GO", 2) ? strdup(environ[i]) : NULL;
+    if (copy) *at++ = copy;
+  }
   uintptr_t *auxiliary = (uintptr_t *)(at + 1);
   for (size_t i = 0; i < COUNT(keys); i++) {
     *auxiliary++ = keys[i];

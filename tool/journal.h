@@ -49,7 +49,7 @@ uint64_t ring_advance(struct file_header *header, bool pin); // after a cell has
 uint64_t ring_next_offset(void);
 void ring_hold_from(uint64_t position); // the oldest that a live reader needs; takes no lock
 // Rises several times in each round of a ring. A thread then records again what its later records refer to.
-// It is 0 if the journal is no ring.
+// It is 0 if the journal is no ring, and orders no other memory.
 extern uint32_t ring_period;
 INLINE uint32_t ring_present_period(void) { return __atomic_load_n(&ring_period, __ATOMIC_RELAXED); }
 

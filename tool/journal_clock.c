@@ -38,7 +38,8 @@ struct timespec deadline_in(uint64_t nanoseconds) {
 void clock_set_origin(void) {
   uint64_t best = UINT64_MAX;
   for (int attempt = 0; attempt < 3; attempt++) {
-    uint64_t before = monotonic_now(), wall = read_clock(CLOCK_REALTIME);
+    uint64_t before = monotonic_now();
+    uint64_t wall = read_clock(CLOCK_REALTIME);
     uint64_t took = monotonic_now() - before;
     if (took >= best) continue;
     best = took;

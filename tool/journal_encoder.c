@@ -41,8 +41,12 @@ struct pattern *patterns_jump(struct thread *t, uint32_t tag, uint64_t context, 
   struct pattern *p = pattern_at(table, *place);
   table->jumped = true;
   table->is_new = p->tag != tag || p->context != context;
-  if (table->is_new) p = pattern_at(table, *place = add_pattern(t, tag, context, count));
-  return table->last->next = p;
+  if (table->is_new) {
+    *place = add_pattern(t, tag, context, count);
+    p = pattern_at(table, *place);
+  }
+  table->last->next = p;
+  return p;
 }
 
 // changed has a bit for each field that has a difference.

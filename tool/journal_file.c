@@ -187,6 +187,7 @@ void file_write_back(const struct slot *slot, uint64_t offset) {
   guard_leave(&g);
 }
 
+// The header's counts and flags order no other memory.
 void file_count_lost(bool late) {
   __atomic_fetch_add(late ? &header->late : &header->lost, WORD_UNIT, __ATOMIC_RELAXED);
 }

@@ -74,8 +74,10 @@ static const char *describe(int error) {
 // All threads stop together, so that the journal has no gaps up to that moment. It reports whether they were recording.
 static bool stop(int error) {
   int expected = RECORDER_ON;
-  if (!__atomic_compare_exchange_n(&recorder_state, &expected, RECORDER_STOPPED, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
-    return false;
+  // Pairs with the load in state().
+  bool was_on = __atomic_compare_exchange_n(&recorder_state, &expected, RECORDER_STOPPED, false, __ATOMIC_RELEASE,
+                                            __ATOMIC_RELAXED);
+  if (!was_on) return false;
   message(LOG_WARN, "recording stopped: cannot extend %s: %s; later events are only counted",
           file_path(), describe(error));
   return true;
@@ -149,15 +151,18 @@ static struct thread *thread_allocate(void) {
     return error ? NULL : t;
   }
   int error = ENOMEM;
-  if ((t = calloc(1, sizeof *t)) && (t->slot = file_new_slot(&t->slot_offset, &error))) {
-    t->last = 1;
-    t->capacity = SLOT_CAPACITY;
-    t->next = threads;
-    return threads = t;
+  t = calloc(1, sizeof *t);
+  if (t) t->slot = file_new_slot(&t->slot_offset, &error);
+  if (!t || !t->slot) {
+    free(t);
+    stop_locked(error);
+    return NULL;
   }
-  free(t);
-  stop_locked(error);
-  return NULL;
+  t->last = 1;
+  t->capacity = SLOT_CAPACITY;
+  t->next = threads;
+  threads = t;
+  return t;
 }
 
 static bool open_locked(void) {
@@ -192,23 +197,26 @@ static bool recorder_open(void) {
   return recorder_is_open();
 }
 
+// Gives a new thread its identity, and clears what an earlier owner of the slot left.
+static void thread_begin(struct thread *t) {
+  t->number = ++last_number;
+  // Ids are unique without shared memory: the thread's number is in their high bits.
+  t->last_id = (uint64_t)(t->number % 0x3fffff + 1) << 40;
+  t->tid = (uint32_t)syscall(SYS_gettid);
+  t->sequence = t->in_kernel = 0;
+  t->launch.id = t->range_reference = 0;
+  t->may_block_bus_errors = true;
+  t->in_outer_region = t->skipping = t->offloaded_in_phase = t->deferred_in_phase = false;
+  if (have_exit_key) pthread_setspecific(exit_key, t);
+}
+
 struct thread *thread_attach(bool offload) {
   if (offload && state() == RECORDER_UNOPENED) recorder_open();
   if (state() == RECORDER_ON && !this_thread) {
     struct guard g;
     guard_enter(&g, &process_lock);
-    struct thread *t = this_thread = thread_allocate();
-    if (t) {
-      t->number = ++last_number;
-      // Ids are unique without shared memory: the thread's number is in their high bits.
-      t->last_id = (uint64_t)(t->number % 0x3fffff + 1) << 40;
-      t->tid = (uint32_t)syscall(SYS_gettid);
-      t->sequence = t->in_kernel = 0;
-      t->launch.id = t->range_reference = 0;
-      t->may_block_bus_errors = true;
-      t->in_outer_region = t->skipping = t->offloaded_in_phase = t->deferred_in_phase = false;
-      if (have_exit_key) pthread_setspecific(exit_key, t);
-    }
+    this_thread = thread_allocate();
+    if (this_thread) thread_begin(this_thread);
     guard_leave(&g);
   }
   int now = state();
@@ -254,7 +262,7 @@ void recorder_close(void) {
   if (this_thread) __atomic_store_n(&this_thread->slot->busy, 0, __ATOMIC_RELEASE);
   if (stopped_unrecorded) record_stage(STAGE_STOPPED, ERROR_PAGE_GONE);
   record_stage(STAGE_CLOSED, 0);
-  __atomic_store_n(&recorder_state, RECORDER_CLOSED, __ATOMIC_RELEASE);
+  __atomic_store_n(&recorder_state, RECORDER_CLOSED, __ATOMIC_RELEASE); // pairs with the load in state()
   guard_leave(&g);
 }
 

@@ -24,7 +24,7 @@ static struct {
   uint64_t stalled_at; // the value of needed_from for which waiting did not help
 } ring;
 
-// Stored by Go, and loaded by await_readers.
+// Go's store, in ring_hold_from, pairs with the load in await_readers: Go has finished reading all that lies before.
 static uint64_t needed_from = NO_READER;
 
 void ring_hold_from(uint64_t position) { __atomic_store_n(&needed_from, position, __ATOMIC_RELEASE); }
@@ -40,13 +40,16 @@ uint64_t ring_create(uint64_t first_cell) {
   needed_from = ring.stalled_at = NO_READER;
   if (settings.when_full != WHEN_FULL_DROP_OLDEST || !settings.max_size) return 0;
   uint64_t cells = settings.max_size > first_cell ? (settings.max_size - first_cell) / CELL_SIZE : 0;
-  if (cells < MIN_CELLS || !(ring.period_of = calloc(cells, sizeof *ring.period_of))) {
-    message(LOG_WARN, "OMPTEL_WHEN_FULL=drop-oldest is not used: OMPTEL_MAX_SIZE is too %s", cells < MIN_CELLS ? "small; give it 1MiB or more" : "large");
+  if (cells >= MIN_CELLS) ring.period_of = calloc(cells, sizeof *ring.period_of);
+  if (!ring.period_of) {
+    const char *fault = cells < MIN_CELLS ? "small; give it 1MiB or more" : "large";
+    message(LOG_WARN, "OMPTEL_WHEN_FULL=drop-oldest is not used: OMPTEL_MAX_SIZE is too %s", fault);
     return 0;
   }
   ring.first_cell = first_cell;
+  ring.cells = ring.unpinned = cells;
   begin_period();
-  return ring.cells = ring.unpinned = cells;
+  return cells;
 }
 
 bool ring_can_pin(void) { return ring.unpinned > MIN_UNPINNED; }
@@ -56,14 +59,21 @@ bool ring_can_pin(void) { return ring.unpinned > MIN_UNPINNED; }
 static void await_readers(uint64_t position) {
   const uint64_t nap = MILLISECOND / 4;
   uint64_t seen = NO_READER, waited = 0;
-  for (uint64_t from; (from = __atomic_load_n(&needed_from, __ATOMIC_ACQUIRE)) <= position && from != ring.stalled_at;) {
-    if (from != seen) seen = from, waited = 0;
-    if ((waited += nap) > settings.flush_timeout) ring.stalled_at = from;
+  for (;;) {
+    uint64_t from = __atomic_load_n(&needed_from, __ATOMIC_ACQUIRE);
+    if (from > position || from == ring.stalled_at) return;
+    if (from != seen) waited = 0;
+    seen = from;
+    waited += nap;
+    if (waited > settings.flush_timeout) ring.stalled_at = from;
     nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
   }
 }
 
-static uint64_t start_in_header(uint32_t period) { return (ring.starts[period % COUNT(ring.starts)] / 1000 + 1) * WORD_UNIT; }
+// When a period began, as the header holds it: in microseconds, rounded up.
+static uint64_t start_in_header(uint32_t period) {
+  return (ring.starts[period % COUNT(ring.starts)] / 1000 + 1) * WORD_UNIT;
+}
 
 // The period after the dropped chunk's is whole, and serves readers as a lead-in: it has the begins of
 // what is under way later, and each active thread's stacks and ranges. The kept part follows that one.
@@ -84,7 +94,10 @@ uint64_t ring_advance(struct file_header *header, bool pin) {
   else if (++ring.in_period >= ring.unpinned / PERIODS_IN_A_ROUND)
     begin_period();
   uint32_t period;
-  while ((period = ring.period_of[++ring.position % ring.cells]) == PINNED) continue;
+  do {
+    ring.position++;
+    period = ring.period_of[ring.position % ring.cells];
+  } while (period == PINNED);
   // The next cell is given up before it is written, so a kill during that write damages nothing.
   if (period) drop(header, period);
   return ring.position;

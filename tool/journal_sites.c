@@ -22,13 +22,15 @@ enum { BUILD_ID_MAX = 64 };
 READ_MOSTLY struct extent extents[MAX_EXTENTS];
 READ_MOSTLY size_t extent_count;
 
-// Read without a lock by stack_number, which empties its thread's cache when this changes.
+// Its release in sites_check_modules pairs with the load in stack_number, which empties its thread's cache when
+// this changes.
 READ_MOSTLY uint32_t site_epoch;
 
 static struct entry no_entry;
 static struct table empty = {.entries = &no_entry}, *modules = &empty;
 READ_MOSTLY struct table *known_sites = &empty;
-static uint64_t last_site, last_module;
+static uint64_t last_site; // sites_last reads it without the lock; it orders no other memory
+static uint64_t last_module;
 static unsigned long long unloads_seen;
 
 // A table is at most a quarter full, so that most keys are in the first entry that is tried.
@@ -44,7 +46,7 @@ static bool make_room(struct table **table) {
   bool found;
   for (const struct entry *e = old->entries; e <= old->entries + old->mask; e++)
     if (e->number) *table_probe(larger, e->key, &found) = *e;
-  __atomic_store_n(table, larger, __ATOMIC_RELEASE);
+  __atomic_store_n(table, larger, __ATOMIC_RELEASE); // pairs with the load of known_sites in site_of
   return true;
 }
 
@@ -54,7 +56,7 @@ static struct entry *table_entry(struct table **table, uint64_t key) {
   bool found;
   struct entry *e = table_probe(*table, key, &found);
   (*table)->used += !found;
-  __atomic_store_n(&e->key, key, __ATOMIC_RELAXED);
+  __atomic_store_n(&e->key, key, __ATOMIC_RELAXED); // a reader that finds the key still goes by the number
   return e;
 }
 
@@ -123,13 +125,14 @@ static bool path_of_mapping(const struct module *m, char path[PATH_MAX]) {
 static void search_mappings(const struct module *m, char path[PATH_MAX]) {
   FILE *maps = fopen("/proc/self/maps", "re");
   if (!maps) return;
-  char *line = NULL, *name;
+  char *line = NULL;
   size_t size = 0;
   uintptr_t from, to = 0;
-  while (to <= m->start && getline(&line, &size, maps) > 0)
-    if (sscanf(line, "%" SCNxPTR "-%" SCNxPTR, &from, &to) == 2 && from <= m->start && m->start < to &&
-        (name = strchr(line, '/')))
-      snprintf(path, PATH_MAX, "%.*s", (int)strcspn(name, "\n"), name);
+  while (to <= m->start && getline(&line, &size, maps) > 0) {
+    if (sscanf(line, "%" SCNxPTR "-%" SCNxPTR, &from, &to) != 2) continue;
+    const char *name = strchr(line, '/');
+    if (name && from <= m->start && m->start < to) snprintf(path, PATH_MAX, "%.*s", (int)strcspn(name, "\n"), name);
+  }
   free(line);
   fclose(maps);
 }
@@ -219,9 +222,10 @@ static uint64_t record_site(const void *address, int role) {
   bool in_runtime = is_runtime_library(m.name) || is_image(m.name);
   uint64_t number = __atomic_add_fetch(&last_site, 1, __ATOMIC_RELAXED) << 1 | in_runtime;
   const char *name = role == ROLE_NAME ? address : NULL;
+  bool is_data = role == ROLE_DATA;
   process_record_locked(INSTANT,
                         SITE_RECORD(.number = number, .module = module, .offset = m.wanted - m.bias, .role = role,
-                                    .address = role == ROLE_DATA ? m.wanted : 0, .bytes = role == ROLE_DATA ? PIECE_BYTES : 0),
+                                    .address = is_data ? m.wanted : 0, .bytes = is_data ? PIECE_BYTES : 0),
                         name, name ? strnlen(name, TEXT_MAX) : 0);
   return number;
 }
@@ -231,6 +235,7 @@ uint64_t site_add(const void *address, int role) {
   struct guard g;
   guard_enter(&g, &process_lock);
   struct entry *e = table_entry(&known_sites, site_key(address, role));
+  // Pairs with the load of the number in site_of.
   if (e && !e->number) __atomic_store_n(&e->number, record_site(address, role), __ATOMIC_RELEASE);
   uint64_t number = e ? e->number : 0;
   guard_leave(&g);

@@ -22,14 +22,22 @@ extern struct table *known_sites;
 INLINE struct entry *table_probe(const struct table *table, uint64_t key, bool *found) {
   for (size_t i = key * UINT64_C(0x9e3779b97f4a7c15) >> 32;; i++) {
     struct entry *e = &table->entries[i & table->mask];
-    uint64_t seen = __atomic_load_n(&e->key, __ATOMIC_RELAXED);
-    if (!UNLIKELY(seen != key)) return *found = true, e;
-    if (!seen) return *found = false, e;
+    uint64_t seen = __atomic_load_n(&e->key, __ATOMIC_RELAXED); // the number is what publishes an entry
+    if (!UNLIKELY(seen != key)) {
+      *found = true;
+      return e;
+    }
+    if (!seen) {
+      *found = false;
+      return e;
+    }
   }
 }
 
 // A piece of data has another number than the code or the name at which it starts.
-INLINE uint64_t site_key(const void *address, int role) { return ADDRESS(address) | (uint64_t)(role == ROLE_DATA) << 63; }
+INLINE uint64_t site_key(const void *address, int role) {
+  return ADDRESS(address) | (uint64_t)(role == ROLE_DATA) << 63;
+}
 
 COLD uint64_t site_add(const void *address, int role);
 

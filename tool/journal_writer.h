@@ -77,6 +77,8 @@ struct thread {
 };
 
 enum { RECORDER_UNOPENED, RECORDER_ON, RECORDER_STOPPED, RECORDER_CLOSED, RECORDER_FAILED };
+// The event path loads this relaxed: a thread that has its own state has been through thread_attach, whose load pairs
+// with the store that turned the recorder on.
 extern int recorder_state;
 extern THREAD_LOCAL struct thread *this_thread;
 
@@ -99,7 +101,10 @@ INLINE struct thread *thread_for(bool offload) {
   return t;
 }
 
-INLINE void thread_set_offloading(struct thread *t, bool now) { __atomic_store_n(&t->offloading, now, __ATOMIC_RELAXED); }
+INLINE void thread_set_offloading(struct thread *t, bool now) {
+  __atomic_store_n(&t->offloading, now, __ATOMIC_RELAXED);
+}
+
 INLINE bool thread_is_offloading(const struct thread *t) { return __atomic_load_n(&t->offloading, __ATOMIC_RELAXED); }
 
 // Lets the thread survive a write to a page that is gone. If it returns true, call bus_errors_block afterwards.
@@ -170,7 +175,9 @@ INLINE bool is_predicted(const struct pattern *p, uint32_t tag, uint64_t context
 
 #define FIELD_INDEX(layout, field) (offsetof(union layout, named.field) / sizeof(uint64_t))
 
-INLINE bool has_relative_id(int type) { return type == RECORD_TARGET || type == RECORD_SUBMIT || type == RECORD_DATA_OP; }
+INLINE bool has_relative_id(int type) {
+  return type == RECORD_TARGET || type == RECORD_SUBMIT || type == RECORD_DATA_OP;
+}
 
 // A field as it is stored. Ids that are relative to the latest one repeat from one region to the next.
 INLINE uint64_t stored_field(struct record r, size_t i, uint64_t latest_id) {
@@ -184,7 +191,8 @@ INLINE void append_unblocked(struct thread *t, int endpoint, struct record r, ui
   // Emptying a full slot takes a write to the file. A begin asks for extra room,
   // so that this seldom happens before its end and is timed as part of the operation.
   size_t room = length + (endpoint == OMPT_END ? RECORD_MAX : 4 * RECORD_MAX);
-  // A signal handler may have left the last record half made, as by exit. The patterns are then ahead of the chunk, which must end.
+  // A signal handler may have left the last record half made, as by exit. The patterns are then ahead of the
+  // chunk, which must end.
   if (UNLIKELY(t->length + room > t->capacity || t->slot->busy) && !thread_make_room(t, room)) return;
 
   // Set before the clock is read: the live reader loads busy before it loads commit.
@@ -194,7 +202,8 @@ INLINE void append_unblocked(struct thread *t, int endpoint, struct record r, ui
   uint64_t now = r.type == RECORD_ITEM ? t->last : clock_now(&t->clock);
   if (UNLIKELY(now < t->last)) now = t->last;
   if (UNLIKELY(t->length == 0)) thread_begin_chunk(t, now);
-  uint64_t elapsed = now - t->last, latest_id = t->patterns.latest_id;
+  uint64_t elapsed = now - t->last;
+  uint64_t latest_id = t->patterns.latest_id;
   t->last = now;
   if (has_relative_id(r.type) && endpoint != OMPT_END) t->patterns.latest_id = r.fields[0];
 

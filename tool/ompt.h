@@ -31,7 +31,7 @@ void context_init(lookup_fn lookup);
 bool called_by_loader_or_libc(void); // whether those called the runtime, and not the program
 
 // ompt_control.c
-extern bool pause_seen; // recording was paused at some time
+extern bool pause_seen; // recording was paused at some time; a flag that orders no other memory
 void control_record_pause_locked(void);
 
 // ompt_device.c

@@ -23,7 +23,8 @@ static struct arrival {
 static uint64_t this_owner(void) { return (uint64_t)pthread_self() & ~TASK_NOWAIT; }
 
 static memory overlap(memory a, memory b) {
-  uintptr_t start = a.start > b.start ? a.start : b.start, a_end = a.start + a.size, b_end = b.start + b.size;
+  uintptr_t start = a.start > b.start ? a.start : b.start;
+  uintptr_t a_end = a.start + a.size, b_end = b.start + b.size;
   return (memory){start, (a_end < b_end ? a_end : b_end) - start};
 }
 
@@ -51,9 +52,12 @@ static void note(struct thread *t, const struct shadow *s, struct step step) {
 
 // A device's shadow of a global is made when that device first needs it.
 static struct shadow *find(struct thread *t, int device, memory host) {
-  struct shadow *s = shadow_by_host(device, host), *initial = s ? NULL : shadow_by_host(INITIAL_VALUES, host);
-  if (!initial) return s;
-  if (!initial->too_large && (s = shadow_add(device, initial->host))) {
+  struct shadow *s = shadow_by_host(device, host);
+  if (s) return s;
+  struct shadow *initial = shadow_by_host(INITIAL_VALUES, host);
+  if (!initial) return NULL;
+  if (!initial->too_large) s = shadow_add(device, initial->host);
+  if (s) {
     memcpy(s->bytes, initial->bytes, s->host.size);
     memcpy(s->states, initial->states, s->host.size);
     s->readable = is_host_plugin(device);
@@ -64,19 +68,29 @@ static struct shadow *find(struct thread *t, int device, memory host) {
 
 // Mappings
 
+static void add_global(memory host, enum global_event event) {
+  struct shadow *s = shadow_add(INITIAL_VALUES, host);
+  if (s) {
+    shadow_take(s, host, 0, event == GLOBAL_CONSTANT ? BYTE_COPIED : BYTE_ARRIVING);
+    return;
+  }
+  s = shadow_add(INITIAL_VALUES, (memory){host.start, 1});
+  if (s) s->too_large = true;
+}
+
+static void remove_global(memory host) {
+  for (int device = INITIAL_VALUES; device < shadow_devices; device++)
+    for (struct shadow *s; (s = shadow_by_host(device, host));) shadow_remove(s);
+}
+
 static void on_global(void *address, size_t size, enum global_event event) {
   struct guard g;
   guard_enter(&g, &lock);
   memory host = {ADDRESS(address), size};
-  struct shadow *s;
-  if (event == GLOBAL_UNLOADED) {
-    for (int device = INITIAL_VALUES; device < shadow_devices; device++)
-      while ((s = shadow_by_host(device, host))) shadow_remove(s);
-  } else if ((s = shadow_add(INITIAL_VALUES, host))) {
-    shadow_take(s, host, 0, event == GLOBAL_CONSTANT ? BYTE_COPIED : BYTE_ARRIVING);
-  } else if ((s = shadow_add(INITIAL_VALUES, (memory){host.start, 1}))) {
-    s->too_large = true;
-  }
+  if (event == GLOBAL_UNLOADED)
+    remove_global(host);
+  else
+    add_global(host, event);
   guard_leave(&g);
 }
 
@@ -87,26 +101,34 @@ void check_init(void) {
 // The item that an allocation is for. The runtime may put padding before it.
 static const struct map_item *allocated_item(memory host) {
   const struct map_item *best = NULL, *item;
-  for (size_t i = 0; (item = omptel_item_at(i)); i++)
-    if (item->start == host.start && item->size && host.size - item->size < MOST_PADDING && (!best || item->size > best->size)) best = item;
+  for (size_t i = 0; (item = omptel_item_at(i)); i++) {
+    bool fits = item->start == host.start && item->size && host.size - item->size < MOST_PADDING;
+    if (fits && (!best || item->size > best->size)) best = item;
+  }
   return best && !(best->type & MAP_PRIVATE) ? best : NULL;
 }
 
-static void add_mapping(struct thread *t, int device, memory host, uintptr_t allocation, uintptr_t padding, const struct map_item *item) {
+static void add_mapping(struct thread *t, int device, memory host, uintptr_t allocation, uintptr_t padding,
+                        const struct map_item *item) {
   struct shadow *s = shadow_add(device, host);
-  if (!s) return note(t, &(struct shadow){.device = device, .host = host}, (struct step){.check = CHECK_NO_MEMORY, .part = host});
+  if (!s) {
+    note(t, &(struct shadow){.device = device, .host = host}, (struct step){.check = CHECK_NO_MEMORY, .part = host});
+    return;
+  }
   shadow_place(s, allocation + padding);
   s->padding = padding;
   s->readable = is_host_plugin(device);
   s->scratch = !item || !(item->type & MAP_FROM);
   int error = shadow_take(s, host, 0, 0);
-  note(t, s, (struct step){.check = CHECK_MAPPED, .item = item ? omptel_item_of((void *)host.start, host.size) : NULL, .part = host});
+  const struct map_item *named = item ? omptel_item_of((void *)host.start, host.size) : NULL;
+  note(t, s, (struct step){.check = CHECK_MAPPED, .item = named, .part = host});
   if (error) note(t, s, (struct step){.part = host, .changed.error = error});
 }
 
 static struct shadow *allocated_at(int device, uintptr_t allocation) {
   struct shadow *s = NULL;
-  for (uintptr_t padding = 0; !s && padding < MOST_PADDING; padding++) s = shadow_by_device(device, (memory){allocation + padding, 1});
+  for (uintptr_t padding = 0; !s && padding < MOST_PADDING; padding++)
+    s = shadow_by_device(device, (memory){allocation + padding, 1});
   return s && s->on_device - s->padding == allocation ? s : NULL;
 }
 
@@ -135,7 +157,8 @@ static void copy_from_device(struct thread *t, struct shadow *s, memory part, bo
   }
   note(t, s, (struct step){.check = CHECK_FROM_DEVICE, .part = part, .changed = written});
   uint64_t task = s->readable ? 0 : current_task();
-  bool deferred = task & TASK_NOWAIT, awaited = s->readable || (deferred ? task != TASK_NOWAIT : in_region);
+  bool deferred = task & TASK_NOWAIT;
+  bool awaited = s->readable || (deferred ? task != TASK_NOWAIT : in_region);
   struct arrival *a = awaited ? malloc(sizeof *a) : NULL;
   if (!a) return note(t, s, (struct step){.check = awaited ? CHECK_NO_MEMORY : CHECK_UNAWAITED, .part = part});
   *a = (struct arrival){arrivals, deferred ? task : this_owner(), s, part};
@@ -167,7 +190,9 @@ static void lose_track(struct thread *t, struct shadow *s, memory part) {
 // host is 0 if the other side is a device too.
 static void copy(struct thread *t, int device, memory on_device, uintptr_t host, bool inbound, bool in_region) {
   struct shadow *s = shadow_by_device(device, on_device);
-  if (!s && host && in_region && (s = find(t, device, (memory){host, on_device.size}))) {
+  if (!s && host && in_region) { // the first copy of a global tells where the device has it
+    s = find(t, device, (memory){host, on_device.size});
+    if (!s) return;
     const struct map_item *item = omptel_item_of((void *)host, on_device.size);
     if (s->on_device || (item && item->type & MAP_PRIVATE)) return;
     shadow_place(s, on_device.start - (host - s->host.start));
@@ -175,8 +200,11 @@ static void copy(struct thread *t, int device, memory on_device, uintptr_t host,
   if (!s || !s->on_device) return;
   uintptr_t shift = s->host.start - s->on_device;
   memory part = overlap(s->host, (memory){on_device.start + shift, on_device.size});
-  if (host == on_device.start + shift)
-    inbound ? copy_from_device(t, s, part, in_region) : copy_to_device(t, s, part);
+  bool is_mapped_memory = host == on_device.start + shift;
+  if (is_mapped_memory && inbound)
+    copy_from_device(t, s, part, in_region);
+  else if (is_mapped_memory)
+    copy_to_device(t, s, part);
   else if (inbound)
     note(t, s, (struct step){.check = CHECK_FETCHED, .part = part});
   else if (in_region)
@@ -191,10 +219,9 @@ void check_data_op(struct thread *t, int endpoint, bool in_region, int optype, v
   struct guard g;
   guard_enter(&g, &lock);
   memory from = {ADDRESS(src), bytes}, to = {ADDRESS(dest), bytes};
-  const struct map_item *item;
   if (endpoint == OMPT_END) {
-    if (optype == OMPT_OP_ALLOC && in_region && dest && (item = allocated_item(from)))
-      add_mapping(t, dest_device, (memory){item->start, item->size}, to.start, bytes - item->size, item);
+    const struct map_item *item = optype == OMPT_OP_ALLOC && in_region && dest ? allocated_item(from) : NULL;
+    if (item) add_mapping(t, dest_device, (memory){item->start, item->size}, to.start, bytes - item->size, item);
     if (is_host_plugin(src_device)) settle(t, this_owner());
   } else if (optype == OMPT_OP_DELETE) {
     remove_mapping(t, allocated_at(src_device, from.start));
@@ -203,8 +230,9 @@ void check_data_op(struct thread *t, int endpoint, bool in_region, int optype, v
   } else if (optype == OMPT_OP_DISASSOCIATE) {
     remove_mapping(t, shadow_by_host(dest_device, (memory){from.start, 1}));
   } else if (bytes && (is_copy(optype) || optype == OMPT_OP_MEMSET)) {
-    if (is_device(src_device) && is_copy(optype)) copy(t, src_device, from, is_device(dest_device) ? 0 : to.start, true, in_region);
-    if (is_device(dest_device)) copy(t, dest_device, to, is_device(src_device) ? 0 : from.start, false, in_region);
+    bool from_device = is_device(src_device), to_device = is_device(dest_device);
+    if (from_device && is_copy(optype)) copy(t, src_device, from, to_device ? 0 : to.start, true, in_region);
+    if (to_device) copy(t, dest_device, to, from_device ? 0 : from.start, false, in_region);
   }
   guard_leave(&g);
 }
@@ -226,12 +254,14 @@ static void look(struct thread *t, struct shadow *s, memory part, int check, con
   }
   if (check == CHECK_GIVEN) {
     // What the host did before, as by clearing a new array, was not meant for the device.
-    if (s->scratch && shadow_count(s, s->host, BYTE_COPIED | BYTE_ARRIVING) == s->host.size) shadow_take(s, s->host, 0, 0);
+    if (s->scratch && shadow_count(s, s->host, BYTE_COPIED | BYTE_ARRIVING) == s->host.size)
+      shadow_take(s, s->host, 0, 0);
     s->scratch = false;
     step.changed = shadow_host_changes(s, part, BYTE_COPIED, BYTE_ARRIVING, 0);
     step.written = step.changed.count && s->readable && s->on_device && shadow_device_changes(s, s->host).count;
   } else {
-    if (!(item->type & (check == CHECK_ENTERED ? MAP_TO : MAP_FROM)) || !shadow_count(s, part, BYTE_RUNTIMES | BYTE_ARRIVING)) return;
+    if (!(item->type & (check == CHECK_ENTERED ? MAP_TO : MAP_FROM))) return;
+    if (!shadow_count(s, part, BYTE_RUNTIMES | BYTE_ARRIVING)) return;
     step.unfilled = shadow_count(s, part, BYTE_COPIED | BYTE_RUNTIMES | BYTE_ARRIVING);
     if (check == CHECK_ENTERED) step.changed = shadow_host_changes(s, part, 0, BYTE_ARRIVING, 0);
     if (check == CHECK_EXITED && s->readable && s->on_device) step.changed = shadow_device_changes(s, part);
@@ -244,9 +274,10 @@ static void look_in(struct thread *t, int device, memory range, int check, const
   struct shadow *s = range.size ? find(t, device, range) : NULL;
   if (!s) return;
   memory part = overlap(s->host, range);
+  uintptr_t part_end = part.start + part.size;
   look_in(t, device, (memory){range.start, part.start - range.start}, check, item);
   look(t, s, part, check, item);
-  look_in(t, device, (memory){part.start + part.size, range.start + range.size - (part.start + part.size)}, check, item);
+  look_in(t, device, (memory){part_end, range.start + range.size - part_end}, check, item);
 }
 
 // A structure's item without a direction only spans the members that follow it.
@@ -278,7 +309,8 @@ void check_region(struct thread *t, int endpoint, int kind, int device) {
   guard_enter(&g, &lock);
   settle(t, this_owner());
   int plain = kind >= OMPT_TARGET_NOWAIT ? kind - OMPT_TARGET_NOWAIT + 1 : kind;
-  if (plain == OMPT_ENTER_DATA || plain == OMPT_EXIT_DATA) look_at_items(t, device, plain == OMPT_ENTER_DATA ? CHECK_ENTERED : CHECK_EXITED);
+  if (plain == OMPT_ENTER_DATA) look_at_items(t, device, CHECK_ENTERED);
+  if (plain == OMPT_EXIT_DATA) look_at_items(t, device, CHECK_EXITED);
   guard_leave(&g);
 }
 

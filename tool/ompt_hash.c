@@ -35,8 +35,7 @@ void hash_init(void) {
   if (slash) snprintf(path, sizeof path, "%.*s/omptel/libxxhash.so.0", (int)(slash - self.dli_fname), self.dli_fname);
   void *library = slash ? dlopen(path, RTLD_NOW) : NULL;
   if (!library) library = dlopen("libxxhash.so.0", RTLD_NOW);
-  if (library && !(*(void **)&xxh = dlsym(library, "XXH3_64bits_withSeed")))
-    *(void **)&xxh = dlsym(library, "XXH64");
+  if (library) *(void **)&xxh = dlsym(library, "XXH3_64bits_withSeed") ?: dlsym(library, "XXH64");
   dlerror();
   if (xxh) return;
   settings.hash = 0;

@@ -62,7 +62,7 @@ void on_dependences(tool_data *task, const dependence *list, int count) {
 
 void on_implicit_task(int endpoint, tool_data *parallel, tool_data *task, unsigned threads,
                       unsigned index, int flags) {
-  static bool initial_seen;
+  static bool initial_seen; // a flag that orders no other memory
   if (settings.stacks && endpoint != OMPT_END && index && threads > 1) stack_worker_begins();
   if (!task) return;
   if (endpoint != OMPT_END && flags & OMPT_TASK_INITIAL && threads == 1 && index == 1) // and not a team's

@@ -8,8 +8,12 @@ void items_record(struct thread *t) {
   if (!count) record_in(t, FOLLOWS, INSTANT, ITEM_RECORD());
   for (const struct map_item *item = items; item < items + count; item++) {
     uint64_t variable = item->name ? site_of(item->name, ROLE_NAME) : 0;
-    record_in(t, FOLLOWS, INSTANT, ITEM_RECORD(.host = item->start, .bytes = item->size, .map_type = item_map_type(item), .variable = variable));
+    record_in(t, FOLLOWS, INSTANT,
+              ITEM_RECORD(.host = item->start, .bytes = item->size, .map_type = item_map_type(item),
+                          .variable = variable));
   }
 }
 
-void items_record_mapper(struct thread *t, size_t parts) { record_in(t, FOLLOWS, INSTANT, ITEM_RECORD(.mapper_parts = parts)); }
+void items_record_mapper(struct thread *t, size_t parts) {
+  record_in(t, FOLLOWS, INSTANT, ITEM_RECORD(.mapper_parts = parts));
+}

@@ -32,7 +32,8 @@ void latecomers_await(void) {
   int saved_errno = errno;
   __atomic_store_n(&awaiting_regions, true, __ATOMIC_RELAXED);
   latecomers_hold();
-  for (uint64_t end = journal_now() + PATIENCE; recorder_others_are_offloading() && journal_now() < end;) usleep(500);
+  uint64_t deadline = journal_now() + PATIENCE;
+  while (recorder_others_are_offloading() && journal_now() < deadline) usleep(500);
   __atomic_store_n(&awaiting_regions, false, __ATOMIC_RELAXED);
   errno = saved_errno;
 }
@@ -48,7 +49,8 @@ void latecomers_count_as_late(void) {
 static bool holding(void) { return journal_now() < __atomic_load_n(&latecomers_held_until, __ATOMIC_RELAXED); }
 
 void latecomer_wait(void) {
-  bool is_awaited = __atomic_load_n(&awaiting_regions, __ATOMIC_RELAXED) && this_thread && thread_is_offloading(this_thread);
+  bool in_region = this_thread && thread_is_offloading(this_thread);
+  bool is_awaited = in_region && __atomic_load_n(&awaiting_regions, __ATOMIC_RELAXED);
   if (is_exiting_thread || is_awaited || !holding()) return;
   int saved_errno = errno;
   if (!recorder_is_open()) file_count_lost(true);

@@ -57,7 +57,8 @@ static bool fits(uintptr_t size) {
 struct shadow *shadow_add(int device, memory host) {
   struct shadow *s;
   while ((s = shadow_by_host(device, host))) shadow_remove(s);
-  if (!fits(host.size) || !(s = calloc(1, sizeof *s + 2 * host.size))) return NULL;
+  s = fits(host.size) ? calloc(1, sizeof *s + 2 * host.size) : NULL;
+  if (!s) return NULL;
   uint8_t *bytes = (uint8_t *)(s + 1);
   *s = (struct shadow){.device = device, .host = host, .users = 1, .bytes = bytes, .states = bytes + host.size};
   bytes_in_use += 2 * host.size;

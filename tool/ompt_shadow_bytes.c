@@ -39,7 +39,8 @@ uint64_t shadow_count(const struct shadow *s, memory part, int without_states) {
 static void mark_descriptors(struct shadow *s, const uint8_t *bytes, uintptr_t address, size_t size) {
   for (size_t i = -address % sizeof(void *); i + DESCRIPTOR_HEAD <= size; i += sizeof(void *)) {
     size_t length = fortran_descriptor_size(bytes + i);
-    if (length && length <= s->host.start + s->host.size - (address + i)) shadow_mark(s, (memory){address + i, length}, BYTE_RUNTIMES);
+    size_t room = s->host.start + s->host.size - (address + i);
+    if (length && length <= room) shadow_mark(s, (memory){address + i, length}, BYTE_RUNTIMES);
   }
 }
 
@@ -49,7 +50,8 @@ int shadow_take(struct shadow *s, memory part, int kept, int added) {
     size_t size = chunk_at(at, part), offset = at - s->host.start;
     int failed = read_memory(s->bytes + offset, at, size);
     // What could not be read is not compared until it has been.
-    uint8_t *states = s->states + offset, more = failed ? BYTE_ARRIVING : (uint8_t)added;
+    uint8_t *states = s->states + offset;
+    uint8_t more = failed ? BYTE_ARRIVING : (uint8_t)added;
     for (size_t i = 0; i < size; i++) states[i] = (states[i] & (kept | BYTE_RUNTIMES)) | more;
     if (failed)
       error = failed;
@@ -72,7 +74,8 @@ struct difference shadow_host_changes(struct shadow *s, memory part, int with, i
   struct difference d = {0};
   for (uintptr_t at = part.start; at - part.start < part.size; at += CHUNK) {
     size_t size = chunk_at(at, part), offset = at - s->host.start;
-    if ((d.error = read_memory(host_now, at, size))) return (struct difference){.error = d.error};
+    int error = read_memory(host_now, at, size);
+    if (error) return (struct difference){.error = error};
     const uint8_t *then = s->bytes + offset;
     if (!memcmp(host_now, then, size)) continue;
     mark_descriptors(s, host_now, at, size);
@@ -80,7 +83,8 @@ struct difference shadow_host_changes(struct shadow *s, memory part, int with, i
     const uint8_t *device = !(with & BYTE_WRITTEN) && read_device(s, offset, size) ? device_now : then;
     uint8_t *states = s->states + offset;
     for (size_t i = 0; i < size; i++) {
-      if (host_now[i] == then[i] || host_now[i] == device[i] || (states[i] & (with | without | BYTE_RUNTIMES)) != with) continue;
+      if (host_now[i] == then[i] || host_now[i] == device[i]) continue;
+      if ((states[i] & (with | without | BYTE_RUNTIMES)) != with) continue;
       states[i] |= (uint8_t)added;
       add_byte(&d, at + i);
     }
@@ -96,8 +100,10 @@ struct difference shadow_device_changes(struct shadow *s, memory part) {
     if (!read_device(s, offset, size)) return (struct difference){.error = EFAULT};
     if (!memcmp(device_now, then, size)) continue;
     const uint8_t *host = read_memory(host_now, at, size) ? then : host_now;
-    for (size_t i = 0; i < size; i++)
-      if (device_now[i] != then[i] && device_now[i] != host[i] && (states[i] & ~BYTE_FOREIGN) == BYTE_COPIED) add_byte(&d, at + i);
+    for (size_t i = 0; i < size; i++) {
+      bool changed = device_now[i] != then[i] && device_now[i] != host[i];
+      if (changed && (states[i] & ~BYTE_FOREIGN) == BYTE_COPIED) add_byte(&d, at + i);
+    }
   }
   return d;
 }

@@ -47,7 +47,11 @@ static void put(struct stack_cache *c, struct key key, void *found) {
   c->used++;
 }
 
-static void *take(struct stack_cache *c, size_t bytes) { return (c->free += bytes) - bytes; }
+static void *take(struct stack_cache *c, size_t bytes) {
+  void *taken = c->free;
+  c->free += bytes;
+  return taken;
+}
 
 void stack_cache_empty(struct stack_cache *c) {
   memset(c->slots, 0, c->size * sizeof *c->slots);
@@ -57,7 +61,8 @@ void stack_cache_empty(struct stack_cache *c) {
 
 // Without more memory it keeps its size.
 static void grow_and_empty(struct stack_cache *c) {
-  size_t size = c->size ? 2 * c->size : FIRST_SLOTS, bytes = size * (sizeof *c->slots + BYTES_FOR_A_SLOT);
+  size_t size = c->size ? 2 * c->size : FIRST_SLOTS;
+  size_t bytes = size * (sizeof *c->slots + BYTES_FOR_A_SLOT);
   void *memory = size <= MOST_SLOTS ? malloc(bytes) : NULL;
   if (memory) {
     free(c->slots);
@@ -81,11 +86,15 @@ static struct stack *stack_of_walk(struct stack_cache *c, const void *code, uint
   const struct walk *w = &c->walk;
   size_t own = 0, hash = origin;
   while (own < w->count && is_own_code(w->frames[own].code)) own++;
-  size_t count = w->count - own, bytes = sizeof(struct calls) + count * sizeof(uintptr_t);
+  size_t count = w->count - own;
+  size_t bytes = sizeof(struct calls) + count * sizeof(uintptr_t);
   struct calls *calls = take(c, bytes);
   *calls = (struct calls){(uint16_t)count, (uint16_t)frames_in_runtime(w->frames + own, count, code), origin,
                           w->whole, in_deferred_task()};
-  for (size_t i = 0; i < count; i++) hash = (hash ^ (calls->code[i] = w->frames[own + i].code)) * UINT64_C(0x100000001b3);
+  for (size_t i = 0; i < count; i++) {
+    calls->code[i] = w->frames[own + i].code;
+    hash = (hash ^ calls->code[i]) * UINT64_C(0x100000001b3);
+  }
 
   struct key key = {UINTPTR_MAX, hash}; // a route's key begins with an address
   struct stack *stack = slot_for(c, key)->found;
@@ -122,13 +131,19 @@ COLD static struct stack_cache *new_cache(void) {
   int saved_errno = errno;
   struct stack_cache *c = calloc(1, sizeof *c);
   if (c) grow_and_empty(c);
-  if (c && !c->slots) free(c), c = NULL;
+  if (c && !c->slots) {
+    free(c);
+    c = NULL;
+  }
   errno = saved_errno;
   return c;
 }
 
 NOINLINE struct stack *stack_cache_find(struct stack_cache **cache, const void *code, uint16_t origin) {
-  if (UNLIKELY(!*cache) && !(*cache = new_cache())) return NULL;
+  if (UNLIKELY(!*cache)) {
+    *cache = new_cache();
+    if (!*cache) return NULL;
+  }
   const uintptr_t *anchor = __builtin_frame_address(0);
   struct key first = {ADDRESS(code), ADDRESS(anchor) ^ (uint64_t)origin << 48}, key = first;
   for (const struct route *route; (route = slot_for(*cache, key)->found);) {

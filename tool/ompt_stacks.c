@@ -18,7 +18,7 @@ static THREAD_LOCAL uint16_t this_origin;
 
 // An entry never changes, and a worker reads it only after it has loaded its number from teams.
 static const struct calls *origins[MAX_ORIGINS];
-static size_t last_origin = ORIGIN_UNKNOWN;
+static size_t last_origin = ORIGIN_UNKNOWN; // only hands out numbers, and orders no other memory
 
 static uint16_t make_origin(struct thread *t, const void *code) {
   struct stack *stack = stack_cache_find(&t->stacks, code, this_origin);
@@ -52,12 +52,14 @@ void stack_team_begins(const tool_data *task, const void *code) {
   uint64_t origin = t && !t->in_kernel ? make_origin(t, code) : ORIGIN_UNKNOWN;
   uint64_t entry = ADDRESS(task) ^ origin << ORIGIN_SHIFT;
   // Pairs with the load below. Storing only a change keeps the line in the workers' caches.
-  if (__atomic_load_n(team_of(task), __ATOMIC_RELAXED) != entry) __atomic_store_n(team_of(task), entry, __ATOMIC_RELEASE);
+  if (__atomic_load_n(team_of(task), __ATOMIC_RELAXED) != entry)
+    __atomic_store_n(team_of(task), entry, __ATOMIC_RELEASE);
 }
 
 void stack_worker_begins(void) {
   const tool_data *task = parent_task();
-  uint64_t rest = __atomic_load_n(team_of(task), __ATOMIC_ACQUIRE) ^ ADDRESS(task), origin = rest >> ORIGIN_SHIFT;
+  uint64_t rest = __atomic_load_n(team_of(task), __ATOMIC_ACQUIRE) ^ ADDRESS(task);
+  uint64_t origin = rest >> ORIGIN_SHIFT;
   bool found = rest == origin << ORIGIN_SHIFT && origin && origin < MAX_ORIGINS;
   this_origin = found ? (uint16_t)origin : ORIGIN_UNKNOWN;
 }
@@ -115,7 +117,7 @@ uint64_t stack_number(struct thread *t, const void *code, int role) {
     bool written = stack->written == present_period(t);
     // Another library may have taken the addresses of one that has no offloading, which no callback tells.
     if (UNLIKELY(!written || stack->may_unload)) sites_check_modules();
-    uint32_t epoch = __atomic_load_n(&site_epoch, __ATOMIC_ACQUIRE);
+    uint32_t epoch = __atomic_load_n(&site_epoch, __ATOMIC_ACQUIRE); // pairs with the store in sites_check_modules
     if (UNLIKELY(t->stacks_epoch != epoch)) {
       t->stacks_epoch = epoch;
       stack_cache_empty(t->stacks);

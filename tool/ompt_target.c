@@ -177,7 +177,8 @@ NOINLINE static void any_data_op(int endpoint, tool_data *target, uint64_t *id, 
 
 // The calling thread, if it records and the settings allow plain events; or NULL.
 INLINE struct thread *plain_thread(void) {
-  return UNLIKELY(!plain_settings || __atomic_load_n(&recorder_state, __ATOMIC_RELAXED) != RECORDER_ON) ? NULL : this_thread;
+  if (UNLIKELY(!plain_settings || __atomic_load_n(&recorder_state, __ATOMIC_RELAXED) != RECORDER_ON)) return NULL;
+  return this_thread;
 }
 
 INLINE bool is_recorded(uint64_t region) { return region && region != SKIPPED; }
@@ -188,7 +189,8 @@ void on_target_emi(int kind, int endpoint, int device, tool_data *task, tool_dat
   if (t && endpoint == OMPT_END && is_recorded(target->value)) {
     end_region(t, true, target->value, kind);
   } else if (t && endpoint == OMPT_BEGIN && !is_paused() && !is_exiting()) {
-    begin_region(t, true, OMPT_BEGIN, stamp(t, &target->value), kind, device, task_id(task), task_id(target_task), code);
+    begin_region(t, true, OMPT_BEGIN, stamp(t, &target->value), kind, device, task_id(task), task_id(target_task),
+                 code);
   } else {
     any_target(kind, endpoint, device, task, target_task, target, code);
   }
@@ -227,8 +229,9 @@ void on_target(int kind, int endpoint, int device, tool_data *task, uint64_t id,
   if (endpoint == OMPT_END) {
     if (!t->skipping) end_region(t, false, id, kind);
     t->skipping = false;
-  } else if (!(t->skipping = is_paused())) {
-    begin_region(t, false, endpoint, id, kind, device, task_id(task), 0, code);
+  } else {
+    t->skipping = is_paused();
+    if (!t->skipping) begin_region(t, false, endpoint, id, kind, device, task_id(task), 0, code);
   }
 }
 

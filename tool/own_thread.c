@@ -46,7 +46,8 @@ size_t thread_local_bytes(void) { return tls_bytes; }
 
 // This thread never uses its copy, so it gives the memory back. The pages still read as zeros.
 static void release_thread_local_zeros(void) {
-  uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE), start = (uintptr_t)pthread_self() + (uintptr_t)tls_zeros.offset;
+  uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+  uintptr_t start = (uintptr_t)pthread_self() + (uintptr_t)tls_zeros.offset;
   uintptr_t from = (start + page - 1) & -page, to = (start + tls_zeros.bytes) & -page;
   if (from < to) madvise((void *)from, to - from, MADV_DONTNEED);
 }

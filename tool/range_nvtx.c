@@ -42,7 +42,8 @@ static const char *to_utf8(const wchar_t *wide, struct utf8 *out) {
   return out->text;
 }
 
-// A registered string's handle is the one copy that is kept of it. The table has no lock, which a fork could leave held.
+// A registered string's handle is the one copy that is kept of it.
+// The table has no lock, which a fork could leave held.
 static const char *register_string(const void *domain UNUSED, const char *text) {
   enum { PLACES = 1 << 16, ATTEMPTS = 32 };
   static char *strings[PLACES];
@@ -53,8 +54,10 @@ static const char *register_string(const void *domain UNUSED, const char *text) 
   for (uint32_t i = 0, hash = checksum(text, length); i < ATTEMPTS && !found; i++) {
     char **place = &strings[(hash + i * i) % PLACES];
     // The load and the exchange pair with those of other threads, and publish the copy.
-    if (!(found = __atomic_load_n(place, __ATOMIC_ACQUIRE))) {
-      if (!copy && !(copy = strndup(text, length))) break;
+    found = __atomic_load_n(place, __ATOMIC_ACQUIRE);
+    if (!found) {
+      if (!copy) copy = strndup(text, length);
+      if (!copy) break;
       if (__atomic_compare_exchange_n(place, &found, copy, false, __ATOMIC_RELEASE, __ATOMIC_ACQUIRE)) found = copy;
     }
     if (strncmp(found, text, RANGE_NAME_MAX)) found = NULL;
@@ -75,9 +78,11 @@ typedef const char *const *domain_handle;
 static const char *domains[RANGE_DOMAINS];
 
 static domain_handle create_domain(const char *text) {
-  const char *name = register_string(NULL, text), **place = domains + DOMAIN_FIRST_NAMED;
+  const char *name = register_string(NULL, text);
+  const char **place = domains + DOMAIN_FIRST_NAMED;
   for (; place < domains + RANGE_DOMAINS - 1; place++) {
     const char *found = NULL;
+    // Pairs with the same exchange on other threads, and publishes the name.
     if (__atomic_compare_exchange_n(place, &found, name, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE) || found == name)
       return place;
   }

@@ -46,7 +46,7 @@ static get_task_info_fn get_task_info; // orders no other memory
 static uint64_t started[MAX_STARTED];
 #define RECORDED (UINT64_C(1) << 63)
 
-// What range_count was told while nothing was recorded.
+// What range_count was told while nothing was recorded. They order no other memory.
 static uint64_t counts[STEP_UNNAMED + 1];
 
 static uint64_t *place_of(uint64_t id) { return &started[id % MAX_STARTED]; }
@@ -75,10 +75,12 @@ static void record_end(uint64_t id, int step) {
 
 static void record_begin(struct thread *t, struct range *r) {
   int step = r->domain == STARTED ? STEP_START : STEP_PUSH;
-  uint64_t age = r->began ? monotonic_now() - r->began : 0, expected = r->id;
-  record_text(t, OMPT_BEGIN, RANGE_RECORD(.id = r->id, .step = step, .within = r->within, .task = r->task_id, .age = age),
+  uint64_t age = r->began ? monotonic_now() - r->began : 0;
+  record_text(t, OMPT_BEGIN,
+              RANGE_RECORD(.id = r->id, .step = step, .within = r->within, .task = r->task_id, .age = age),
               r->text, r->text_length);
   r->recorded = true;
+  uint64_t expected = r->id;
   // Pairs with the exchange in range_end. If this fails, another thread has just ended the range.
   if (step == STEP_START && !__atomic_compare_exchange_n(place_of(r->id), &expected, r->id | RECORDED, false,
                                                          __ATOMIC_RELEASE, __ATOMIC_RELAXED))
@@ -88,7 +90,8 @@ static void record_begin(struct thread *t, struct range *r) {
 // A ring drops the begins of long ranges.
 static void record_again(struct thread *t, const struct range *r) {
   int step = r->domain == STARTED ? STEP_START : STEP_PUSH;
-  record_text(t, OMPT_BEGIN, RANGE_RECORD(.id = r->id, .step = step, .within = r->within, .again = true), r->text, r->text_length);
+  record_text(t, OMPT_BEGIN, RANGE_RECORD(.id = r->id, .step = step, .within = r->within, .again = true),
+              r->text, r->text_length);
 }
 
 static void remove_range(struct ranges *list, struct range *r) {
@@ -141,7 +144,8 @@ static struct ranges *make_list(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   int saved_errno = errno;
   pthread_once(&once, make_exit_key);
-  if ((own = malloc(sizeof *own))) {
+  own = malloc(sizeof *own);
+  if (own) {
     memset(own, 0, offsetof(struct ranges, open));
     if (have_exit_key) pthread_setspecific(exit_key, own);
     __atomic_store_n(&ranges_seen, true, __ATOMIC_RELAXED);
@@ -153,7 +157,7 @@ static struct ranges *make_list(void) {
 // Threads take numbers in blocks. An id leaves out the bits of RANGE_ID and TASK_INHERITS.
 static uint64_t new_range_id(struct ranges *list) {
   enum { BLOCK = 1000 };
-  static uint64_t taken;
+  static uint64_t taken; // orders no other memory
   if (!list->numbers_left) {
     list->last_number = __atomic_fetch_add(&taken, BLOCK, __ATOMIC_RELAXED);
     list->numbers_left = BLOCK;
@@ -183,6 +187,7 @@ static THREAD_LOCAL struct {
 
 // The range of the latest parallel region that got an id, and a hash of that range and the id. There is no
 // lock, so a worker compares the hash to tell its own region's range from that of one which began meanwhile.
+// They order no other memory.
 static uint64_t team_reference, team_hash;
 static uint64_t hash_of(uint64_t id, uint64_t reference) { return id ^ reference * UINT64_C(0x9e3779b97f4a7c15); }
 
@@ -195,11 +200,13 @@ void range_team_has_id(uint64_t id, uint64_t value_before) {
 static bool is_in_kernel(void) { return this_thread && this_thread->in_kernel; } // of the host plugin
 
 void range_implicit_task_begins(const tool_data *parallel, tool_data *task) {
-  uint64_t value = parallel ? parallel->value : 0, of_team = __atomic_load_n(&team_reference, __ATOMIC_RELAXED);
+  uint64_t value = parallel ? parallel->value : 0;
+  uint64_t of_team = __atomic_load_n(&team_reference, __ATOMIC_RELAXED);
   task->value = value ? value | TASK_INHERITS : 0;
   if (is_in_kernel()) return;
   implicit.task = task;
-  implicit.reference = __atomic_load_n(&team_hash, __ATOMIC_RELAXED) == hash_of(value, of_team) ? of_team : value & ~TASK_INHERITS;
+  bool is_own_team = __atomic_load_n(&team_hash, __ATOMIC_RELAXED) == hash_of(value, of_team);
+  implicit.reference = is_own_team ? of_team : value & ~TASK_INHERITS;
 }
 
 void range_implicit_task_ends(void) {
@@ -226,7 +233,8 @@ void range_record_reference(struct thread *t, const tool_data *task) {
   uint64_t reference = range_reference(task ? task : running_task());
   if (reference == t->range_reference && t->range_period == ring_present_period()) return;
   t->range_period = ring_present_period();
-  record(t, INSTANT, RANGE_RECORD(.step = STEP_ENTER, .within = t->range_reference = reference));
+  t->range_reference = reference;
+  record(t, INSTANT, RANGE_RECORD(.step = STEP_ENTER, .within = reference));
 }
 
 static unsigned copy_text(char *to, const char *text, size_t most) {
@@ -328,7 +336,7 @@ void range_end(uint64_t id) {
   if (id & UNPLACED && id & RANGE_ID) return;
   ranges_catch_up();
   uint64_t found = __atomic_load_n(place_of(id), __ATOMIC_RELAXED);
-  do {
+  do { // the exchange pairs with the one in record_begin, so that an end is never recorded before its begin
     if (!id || (found & ~RECORDED) != id) {
       range_count(STEP_STRAY);
       return;

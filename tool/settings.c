@@ -26,8 +26,10 @@ static const struct word switches_or_auto[] = {{"auto", AUTO}, {"1", 1},   {"tru
                                                {"yes", 1},     {"0", 0},   {"false", 0}, {"off", 0},
                                                {"no", 0},      {NULL, 0}};
 static const struct word modes[] = {{"full", MODE_FULL}, {"record", MODE_RECORD}, {NULL, 0}};
-static const struct word full_journals[] = {
-    {"stop", WHEN_FULL_STOP}, {"drop-oldest", WHEN_FULL_DROP_OLDEST}, {"drop_oldest", WHEN_FULL_DROP_OLDEST}, {NULL, 0}};
+static const struct word full_journals[] = {{"stop", WHEN_FULL_STOP},
+                                            {"drop-oldest", WHEN_FULL_DROP_OLDEST},
+                                            {"drop_oldest", WHEN_FULL_DROP_OLDEST},
+                                            {NULL, 0}};
 static const struct word levels[] = {{"off", LOG_OFF},   {"error", LOG_ERROR}, {"warn", LOG_WARN},
                                      {"warning", LOG_WARN}, {"info", LOG_INFO}, {"debug", LOG_DEBUG},
                                      {NULL, 0}};
@@ -184,7 +186,8 @@ void settings_load(void) {
   if (settings.check) settings.hash = settings.stacks = 1;
   if (!settings.device_tracing) settings.device_tracing_off_by = "OMPTEL_DEVICE_TRACING=0";
   // Device tracing needs a thread, and record mode promises to add none.
-  if (settings.device_tracing == AUTO && settings.mode == MODE_RECORD) settings.device_tracing_off_by = "OMPTEL_MODE=record";
+  if (settings.device_tracing == AUTO && settings.mode == MODE_RECORD)
+    settings.device_tracing_off_by = "OMPTEL_MODE=record";
   settings.device_tracing = !settings.device_tracing_off_by;
   load_cupti();
   load_output();

@@ -9,7 +9,7 @@
 
 #include "../exit_shim.h"
 
-static leaving_watcher *watcher; // set while the tool starts
+static leaving_watcher *watcher; // set while the tool starts; orders no other memory
 
 void omptel_watch_exit(leaving_watcher *function) { __atomic_store_n(&watcher, function, __ATOMIC_RELAXED); }
 

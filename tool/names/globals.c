@@ -32,7 +32,7 @@ struct entry {
 
 enum { OPENMP = 1, ENTER_CLAUSE = 2 }; // any other flag makes it a link, a function or a requirement
 
-static global_watcher *watcher; // set while the tool starts, inside the first registration
+static global_watcher *watcher; // set while the tool starts, inside the first registration; orders no other memory
 
 void omptel_watch_globals(global_watcher *function) { __atomic_store_n(&watcher, function, __ATOMIC_RELAXED); }
 
@@ -46,17 +46,28 @@ static bool has_constructors(const struct library *library) {
 
 static bool is_zero(const char *bytes, size_t size) { return !*bytes && !memcmp(bytes, bytes + 1, size - 1); }
 
+// Returns the entry at a place in a library's table, in the newer form, and moves the place past it.
+static struct entry next_entry(const char **at) {
+  const struct entry *new = (const void *)*at;
+  if (!new->zero && new->version == 1 && new->language < 256) {
+    *at += sizeof *new;
+    return *new;
+  }
+  const struct old_entry *old = (const void *)*at;
+  *at += sizeof *old;
+  return (struct entry){.language = OPENMP, .flags = old->flags, .address = old->address, .size = old->size};
+}
+
 void note_library(const struct library *library, bool loaded) {
   global_watcher *tell = __atomic_load_n(&watcher, __ATOMIC_RELAXED);
   if (!tell) return;
   bool constructs = loaded && has_constructors(library);
   for (const char *at = library->entries; at < library->entries_end;) {
-    const struct old_entry *old = (const void *)at;
-    const struct entry *new = (const void *)at;
-    bool is_new = !new->zero && new->version == 1 && new->language < 256;
-    struct entry e = is_new ? *new : (struct entry){.language = OPENMP, .flags = old->flags, .address = old->address, .size = old->size};
-    at += is_new ? sizeof *new : sizeof *old;
+    struct entry e = next_entry(&at);
     if (e.language != OPENMP || e.flags & ~ENTER_CLAUSE || !e.address || !e.size) continue;
-    tell(e.address, e.size, !loaded ? GLOBAL_UNLOADED : constructs && is_zero(e.address, e.size) ? GLOBAL_COMPUTED : GLOBAL_CONSTANT);
+    if (!loaded)
+      tell(e.address, e.size, GLOBAL_UNLOADED);
+    else
+      tell(e.address, e.size, constructs && is_zero(e.address, e.size) ? GLOBAL_COMPUTED : GLOBAL_CONSTANT);
   }
 }

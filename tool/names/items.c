@@ -32,6 +32,7 @@ static __thread __attribute__((tls_model("initial-exec"))) struct constructs {
 } *own;
 
 // Once the program has called omp_get_mapped_ptr, each construct has an item at address 0 that says so.
+// The flag orders no other memory.
 static bool pointers_taken;
 
 static pthread_key_t exit_key;
@@ -47,7 +48,9 @@ static void on_thread_exit(void *ended) {
   own = NULL;
 }
 
-__attribute__((constructor)) static void make_exit_key(void) { have_exit_key = !pthread_key_create(&exit_key, on_thread_exit); }
+__attribute__((constructor)) static void make_exit_key(void) {
+  have_exit_key = !pthread_key_create(&exit_key, on_thread_exit);
+}
 
 static struct construct *current(void) { return own ? &own->ring[own->depth % DEEPEST] : NULL; }
 
@@ -78,7 +81,8 @@ static inline void append(struct list *list, struct map_item item) {
 void note_construct(int count, void **bases, void **starts, const int64_t *sizes, const int64_t *types, char **names) {
   if (!own) {
     int saved_errno = errno;
-    if ((own = calloc(1, sizeof *own)) && have_exit_key) pthread_setspecific(exit_key, own);
+    own = calloc(1, sizeof *own);
+    if (own && have_exit_key) pthread_setspecific(exit_key, own);
     errno = saved_errno;
     if (!own) return;
   }
@@ -87,15 +91,21 @@ void note_construct(int count, void **bases, void **starts, const int64_t *sizes
   c->clauses.count = c->components.count = 0;
   c->is_new = true;
   for (int i = 0; i < count; i++) {
-    struct map_item item = {(uintptr_t)starts[i], (uintptr_t)sizes[i], (uint64_t)types[i], names ? names[i] : NULL, false};
-    // A strided item has a shape in place of these. Of several, the nearest one below an address is then the smallest.
-    if (item.type & MAP_STRIDED) item.size = -(item.start = (uintptr_t)bases[i]);
+    const char *name = names ? names[i] : NULL;
+    struct map_item item = {(uintptr_t)starts[i], (uintptr_t)sizes[i], (uint64_t)types[i], name, false};
+    // A strided item has a shape in place of its start and size, so it is taken to reach from its base to the end of
+    // memory. Of several, the nearest one below an address is then the smallest.
+    if (item.type & MAP_STRIDED) {
+      item.start = (uintptr_t)bases[i];
+      item.size = -item.start;
+    }
     // What a lambda has captured by pointer or by reference is a literal too. It says only where that points.
     bool captured = item.type & MAP_LITERAL && item.type & MAP_POINTEE;
     if (captured) item.size = 0;
     if (captured || !(item.type & (MAP_LITERAL | MAP_ATTACH))) append(&c->clauses, item);
   }
-  if (__atomic_load_n(&pointers_taken, __ATOMIC_RELAXED)) append(&c->clauses, (struct map_item){.type = MAP_RETURN_PARAM});
+  if (__atomic_load_n(&pointers_taken, __ATOMIC_RELAXED))
+    append(&c->clauses, (struct map_item){.type = MAP_RETURN_PARAM});
 }
 
 void note_mapped_pointer(void) { __atomic_store_n(&pointers_taken, true, __ATOMIC_RELAXED); }
@@ -139,7 +149,8 @@ static bool holds(const struct map_item *item, uintptr_t address, size_t bytes) 
   return offset < item->size && bytes <= item->size - offset;
 }
 
-// flang names only the descriptor of an array. The items for its pointer and its data follow, from the same place in the source.
+// flang names only the descriptor of an array. The items for its pointer and its data follow, from the same place
+// in the source.
 static bool is_part_of(const struct map_item *part, const struct map_item *descriptor) {
   const char *gap = part->name ? strstr(part->name, unknown) : NULL;
   if (!gap || !descriptor->named || strncmp(part->name, descriptor->name, (size_t)(gap - part->name) + 1)) return false;
@@ -163,10 +174,12 @@ static const char *intern(const char *text) {
   struct interned *first = __atomic_load_n(&texts, __ATOMIC_ACQUIRE), *entry;
   for (entry = first; entry; entry = entry->next)
     if (!strcmp(entry->text, text)) return entry->text;
-  if (!(entry = malloc(sizeof *entry + strlen(text) + 1))) return NULL;
+  entry = malloc(sizeof *entry + strlen(text) + 1);
+  if (!entry) return NULL;
   strcpy(entry->text, text);
   entry->next = first;
-  while (!__atomic_compare_exchange_n(&texts, &entry->next, entry, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED)) continue;
+  while (!__atomic_compare_exchange_n(&texts, &entry->next, entry, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+    continue;
   return entry->text;
 }
 
@@ -175,7 +188,8 @@ static const char *name_from_members(const struct list *list, const struct map_i
   char *text = NULL;
   size_t length = 0;
   for (const struct map_item *item = list->items, *end = item + list->count; item < end; item++) {
-    if (!item->named || !holds(whole, item->start, item->size) || (item + 1 < end && is_part_of(item + 1, item))) continue;
+    if (!item->named || !holds(whole, item->start, item->size)) continue;
+    if (item + 1 < end && is_part_of(item + 1, item)) continue; // it is a descriptor
     char *longer = realloc(text, length + strlen(item->name) + 2);
     if (!longer) break;
     text = longer;
@@ -207,7 +221,8 @@ static struct map_item *find_component(struct construct *c, uintptr_t address, s
   if (first == end) return NULL;
   if (!c->sorted) qsort(first, c->components.count, sizeof *first, by_start);
   c->sorted = true;
-  struct map_item *item = bsearch(&(struct map_item){.start = address}, first, c->components.count, sizeof *first, by_start);
+  struct map_item wanted = {.start = address};
+  struct map_item *item = bsearch(&wanted, first, c->components.count, sizeof *first, by_start);
   while (item && item > first && item[-1].start == address) item--;
   for (; item && item < end && item->start == address; item++) best = better(best, item, address, bytes);
   return best;
@@ -217,7 +232,8 @@ static struct map_item *find_component(struct construct *c, uintptr_t address, s
 __attribute__((noinline)) static const struct map_item *look_further(struct construct *c, const struct map_item *best,
                                                                      uintptr_t address, size_t bytes) {
   int saved_errno = errno;
-  const char *name = !best || best->named ? NULL : name_from_descriptor(&c->clauses, best) ?: name_from_members(&c->clauses, best);
+  const char *name = NULL;
+  if (best && !best->named) name = name_from_descriptor(&c->clauses, best) ?: name_from_members(&c->clauses, best);
   if (!best || best->type & MAP_STRIDED || (!name && !best->named)) best = find_component(c, address, bytes) ?: best;
   errno = saved_errno;
   if (!best) return NULL;

@@ -29,7 +29,7 @@ __attribute__((noinline)) static void *find_original(void **cache, const char *n
   const char *path;
   void *function = dlsym(RTLD_NEXT, name);
   if (!function && dl_iterate_phdr(find_runtime, &path)) function = dlsym(dlopen(path, RTLD_NOW | RTLD_NOLOAD), name);
-  __atomic_store_n(cache, function, __ATOMIC_RELAXED);
+  __atomic_store_n(cache, function, __ATOMIC_RELAXED); // orders no other memory
   errno = saved_errno;
   return function;
 }

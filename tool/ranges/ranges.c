@@ -17,7 +17,7 @@
 // The library beside this one is opened at the first range, so that other processes are spared it.
 static const struct range_functions *tool(void) {
   static const struct range_functions *functions;
-  static bool missing;
+  static bool missing; // a flag that orders no other memory
   const struct range_functions *found = __atomic_load_n(&functions, __ATOMIC_ACQUIRE);
   if (found || __atomic_load_n(&missing, __ATOMIC_RELAXED)) return found;
   int saved_errno = errno;
@@ -26,7 +26,8 @@ static const struct range_functions *tool(void) {
   const char *slash = dladdr(&functions, &self) && realpath(self.dli_fname, own) ? strrchr(own, '/') : NULL;
   snprintf(path, sizeof path, "%.*slibomptel.so", slash ? (int)(slash + 1 - own) : 0, slash ? own : "");
   void *library = dlopen(path, RTLD_NOW);
-  if (library && (found = dlsym(library, "omptel_ranges")))
+  if (library) found = dlsym(library, "omptel_ranges");
+  if (found)
     __atomic_store_n(&functions, found, __ATOMIC_RELEASE); // pairs with the load above
   else if (!__atomic_exchange_n(&missing, true, __ATOMIC_RELAXED))
     dprintf(2, "omptel: not recording ranges: %s\n", dlerror());
@@ -52,7 +53,8 @@ static int visit(struct dl_phdr_info *module, size_t size __attribute__((unused)
 static void *search_modules(const char *name, const void *own) {
   struct nth_module m;
   for (int n = 1; m.left = n, dl_iterate_phdr(visit, &m); n++) {
-    void *module = dlopen(m.path, RTLD_LAZY | RTLD_NOLOAD), *function = module ? dlsym(module, name) : NULL;
+    void *module = dlopen(m.path, RTLD_LAZY | RTLD_NOLOAD);
+    void *function = module ? dlsym(module, name) : NULL;
     if (function && function != own) return function; // the module stays open, for the cache
     if (module) dlclose(module);
   }
@@ -74,7 +76,7 @@ static void *original(struct original *cache, const char *name, const void *own)
   dl_iterate_phdr(visit, &first);
   if (first.loads == __atomic_load_n(&cache->missing_at, __ATOMIC_RELAXED)) return NULL;
   int saved_errno = errno;
-  if (!(function = dlsym(RTLD_NEXT, name))) function = search_modules(name, own);
+  function = dlsym(RTLD_NEXT, name) ?: search_modules(name, own);
   dlerror();
   if (function)
     __atomic_store_n(&cache->function, function, __ATOMIC_RELAXED);
@@ -112,7 +114,8 @@ static struct started *exchange(uint64_t key, uint64_t from, uint64_t to) {
     struct started *place = &started[((key * UINT64_C(0x9e3779b97f4a7c15) >> 32) + i) % PLACES];
     uint64_t expected = from;
     // Pairs with the store that frees a place, in roctxRangeStop.
-    if (__atomic_compare_exchange_n(&place->key, &expected, to, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED)) return place;
+    if (__atomic_compare_exchange_n(&place->key, &expected, to, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
+      return place;
   }
   return NULL;
 }
@@ -132,7 +135,7 @@ void roctxRangeStop(uint64_t id) {
     real(id);
     struct started *place = id + 1 ? exchange(id + 1, id + 1, id + 1) : NULL;
     id = place ? place->id : 0; // which the tool counts as an end without a range
-    if (place) __atomic_store_n(&place->key, 0, __ATOMIC_RELEASE);
+    if (place) __atomic_store_n(&place->key, 0, __ATOMIC_RELEASE); // pairs with exchange()
   }
   if (tool()) tool()->stop(id);
 }
