@@ -11,7 +11,8 @@ fail() { say "$@"; exit 1; }
 have() { command -v "$1" >/dev/null; }
 
 conda_tool() { command -v micromamba || command -v mamba || command -v conda; }
-conda_advice="put micromamba, mamba or conda on the PATH (micromamba is one file and needs no root; see docs/contributing.md)"
+conda_advice="put micromamba, mamba or conda on the PATH"
+conda_advice+=" (micromamba is one file and needs no root; see docs/contributing.md)"
 
 # conda_env NAME PACKAGE...: prints the folder of a conda-forge environment, making it if need be.
 conda_env() {

@@ -1,4 +1,5 @@
-// Package harness builds and runs real programs for the end-to-end tests.
+// Package harness builds and runs real programs for the end-to-end tests. It imports nothing of the product, so
+// that the tests see only what a user sees.
 package harness
 
 import (
@@ -36,21 +37,27 @@ type Result struct {
 	Status         int // -1 after a signal
 }
 
+// affectsTracing reports whether a variable could change what omptel, the runtime or the mock driver does.
+func affectsTracing(variable string) bool {
+	prefixes := []string{"OMP", "OTEL_", "TRACE", "GITHUB_", "GITLAB_", "CI_", "SLURM_", "PMI", "COLUMNS", "MOCK_"}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
+}
+
 // Command prepares a command that sees none of the caller's tracing variables.
 // Leading words of the form NAME=VALUE set variables.
 func Command(t testing.TB, dir string, words ...string) *exec.Cmd {
-	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return slices.ContainsFunc([]string{"OMP", "OTEL_", "TRACE", "GITHUB_", "GITLAB_", "CI_", "SLURM_", "PMI", "COLUMNS", "MOCK_"},
-			func(prefix string) bool { return strings.HasPrefix(v, prefix) })
-	})
+	env := slices.DeleteFunc(os.Environ(), affectsTracing)
 	env = append(env, "OMP_TARGET_OFFLOAD=mandatory", "NO_PROXY=*")
 	for strings.Contains(words[0], "=") {
-		env, words = append(env, words[0]), words[1:]
+		env = append(env, words[0])
+		words = words[1:]
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Minute)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, env, 5*time.Second
+	cmd.Dir = dir
+	cmd.Env = env
+	cmd.WaitDelay = 5 * time.Second
 	return cmd
 }
 
@@ -60,7 +67,8 @@ func Run(t testing.TB, dir string, words ...string) Result {
 	var stdout, stderr bytes.Buffer
 	cmd := Command(t, dir, words...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); cmd.ProcessState == nil {
+	err := cmd.Run()
+	if cmd.ProcessState == nil { // it did not start
 		t.Fatal(err)
 	}
 	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
@@ -91,12 +99,15 @@ func Build(t testing.TB, source string, flags ...string) string {
 func build(t testing.TB, options []string, source string, flags []string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), strings.TrimSuffix(filepath.Base(source), ".c"))
-	command := slices.Concat([]string{Path("scripts/offload-cc")}, options, []string{"-g", "-O2", "-Wall", "-Wextra", "-Werror", source}, flags)
+	usual := []string{"-g", "-O2", "-Wall", "-Wextra", "-Werror", source}
+	command := slices.Concat([]string{Path("scripts/offload-cc")}, options, usual, flags)
 	if filepath.IsAbs(source) { // a test's own file, which may change
 		Must(t, Path("."), append(command, "-o", program)...)
 		return program
 	}
-	kept := Path(fmt.Sprintf("dist/test-programs/%x", sha256.Sum256([]byte(fmt.Sprint(filepath.Base(os.Args[0]), command)))))
+	// The test binary's name is in the key, since the tests of several packages may run at once.
+	key := fmt.Sprint(filepath.Base(os.Args[0]), command)
+	kept := Path(fmt.Sprintf("dist/test-programs/%x", sha256.Sum256([]byte(key))))
 	once, _ := builds.LoadOrStore(kept, new(sync.Once))
 	once.(*sync.Once).Do(func() {
 		Must(t, "", "mkdir", "-p", filepath.Dir(kept))
@@ -203,7 +214,8 @@ type Report struct {
 // ReportOf runs omptel report on the default folder.
 func ReportOf(t testing.TB, dir string, flags ...string) Report {
 	t.Helper()
-	return Decode[Report](t, Must(t, dir, append([]string{Omptel, "report", "--format", "json", "omptel-traces"}, flags...)...).Stdout)
+	command := append([]string{Omptel, "report", "--format", "json", "omptel-traces"}, flags...)
+	return Decode[Report](t, Must(t, dir, command...).Stdout)
 }
 
 // HeatTotals is what examples/heat.c implies: at each step it maps two arrays of doubles tofrom.
@@ -228,5 +240,6 @@ func MPIFlags(t testing.TB) []string {
 
 // MPIRun is the words that start ranks on this machine, over shared memory and loopback.
 func MPIRun(ranks string, words ...string) []string {
-	return append([]string{"env", "UCX_TLS=self,sm", "mpirun.mpich", "-launcher", "fork", "-hosts", "127.0.0.1", "-n", ranks}, words...)
+	launcher := []string{"env", "UCX_TLS=self,sm", "mpirun.mpich", "-launcher", "fork", "-hosts", "127.0.0.1"}
+	return slices.Concat(launcher, []string{"-n", ranks}, words)
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
 
@@ -18,7 +17,7 @@ type Point struct{ X, Y float64 }
 func (b *Browser) Settle() {
 	b.t.Helper()
 	const twoFrames = `new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))`
-	b.run(chromedp.Evaluate(twoFrames, nil, func(p *runtime.EvaluateParams) *runtime.EvaluateParams { return p.WithAwaitPromise(true) }))
+	b.Await(twoFrames)
 }
 
 // Resize sets the size of the window.
@@ -31,7 +30,8 @@ func (b *Browser) Phone() {
 
 // ColourScheme makes the user prefer "light" or "dark".
 func (b *Browser) ColourScheme(scheme string) {
-	b.run(emulation.SetEmulatedMedia().WithFeatures([]*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}))
+	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}
+	b.run(emulation.SetEmulatedMedia().WithFeatures(features))
 }
 
 // Centre scrolls to the element that a JavaScript expression gives, and returns its middle.

@@ -77,14 +77,20 @@ func ParseSpans(t testing.TB, lines string) (spans []Span) {
 // SpansOf runs omptel export on the default folder.
 func SpansOf(t testing.TB, dir string, flags ...string) []Span {
 	t.Helper()
-	return ParseSpans(t, Must(t, dir, append([]string{Omptel, "export", "--format", "otlp-json", "omptel-traces"}, flags...)...).Stdout)
+	command := append([]string{Omptel, "export", "--format", "otlp-json", "omptel-traces"}, flags...)
+	return ParseSpans(t, Must(t, dir, command...).Stdout)
 }
 
 // Count adds up the detailed spans.
 func Count(spans []Span) (totals Totals) {
 	counters := map[string]*int{
-		"target": &totals.Regions, "enter_data": &totals.Regions, "exit_data": &totals.Regions, "update": &totals.Regions,
-		"kernel": &totals.Kernels, "alloc": &totals.Allocs, "free": &totals.Frees,
+		"target":     &totals.Regions,
+		"enter_data": &totals.Regions,
+		"exit_data":  &totals.Regions,
+		"update":     &totals.Regions,
+		"kernel":     &totals.Kernels,
+		"alloc":      &totals.Allocs,
+		"free":       &totals.Frees,
 	}
 	directions := map[string]*Copies{"h2d": &totals.H2D, "d2h": &totals.D2H, "d2d": &totals.D2D}
 	for _, s := range spans {
@@ -108,7 +114,8 @@ func CheckTree(t testing.TB, spans []Span) (traces map[string][]Span) {
 		if _, seen := byID[s.SpanID]; seen {
 			t.Fatalf("span %s (%s) is there twice", s.SpanID, s.Name)
 		}
-		byID[s.SpanID], traces[s.TraceID] = s, append(traces[s.TraceID], s)
+		byID[s.SpanID] = s
+		traces[s.TraceID] = append(traces[s.TraceID], s)
 	}
 	for _, s := range spans {
 		if s.ParentSpanID == "" || s.Kind() == "process" {
@@ -138,7 +145,8 @@ func CheckPhases(t testing.TB, spans []Span) {
 		}
 	}
 	traces := CheckTree(t, spans)
-	if under["dynamics solve/timestep/dynamics"] != 60*19 || under["halo solve/timestep/halo"] != 60 || len(traces) < 4 {
+	dynamics, halo := under["dynamics solve/timestep/dynamics"], under["halo solve/timestep/halo"]
+	if dynamics != 60*19 || halo != 60 || len(traces) < 4 {
 		t.Errorf("in %d traces, the regions' parents and ranges are %v", len(traces), under)
 	}
 }
