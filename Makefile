@@ -14,10 +14,15 @@ LIBRARY_FLAGS := \"-Wl,-T,$(CURDIR)/build/late-start.ld\" \"-Wl,--version-script
 # Only GNU ld links with that script. Coming last, this overrides a choice in CC or LDFLAGS.
 GNU_LD := -fuse-ld=bfd
 comma := ,
+# test-sanitizers and coverage set these, for builds of their own. INSTRUMENT has flags that compile and link all the C.
+INSTRUMENT :=
+STRIP := -s
 GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
+UNIT_PACKAGES := ./correlate/... ./emitter/... ./internal/...
 
-.PHONY: all demo test lint unit mock-cuda lit e2e gate jaeger test-jaeger opensearch test-opensearch \
-	prometheus test-prometheus bench gpu-bundle test-bundle install package test-install clean
+.PHONY: all demo test quick lint unit mock-cuda lit e2e gate test-sanitizers coverage \
+	jaeger test-jaeger opensearch test-opensearch prometheus test-prometheus bench gpu-bundle test-bundle \
+	install package test-install clean
 .DELETE_ON_ERROR:
 
 SHIMS := $(patsubst %,$(DIST)/lib/libomptel-%.so,names link ranges exit)
@@ -28,9 +33,11 @@ all: $(DIST)/lib/libomptel.so $(SHIMS) $(PRELOAD_FOLDER) $(DIST)/bin/omptel
 # The old file goes first, because Go does not notice a changed linker script.
 $(DIST)/lib/libomptel.so: $(SOURCES)
 	@LC_ALL=C $(CC) $(LDFLAGS) $(GNU_LD) -Wl,--version 2>/dev/null | grep -q '^GNU ld' || { \
-		echo "libomptel.so needs GNU ld, which '$(CC) $(GNU_LD)' does not run: install binutils, and do not force another linker" >&2; exit 1; }
+		echo "libomptel.so needs GNU ld, which '$(CC) $(GNU_LD)' does not run:" \
+			"install binutils, and do not force another linker" >&2; exit 1; }
 	@rm -f $@
-	CGO_ENABLED=1 CC="$(CC)" $(GO_BUILD) -buildmode=c-shared -ldflags "-s -w -extldflags '$(LIBRARY_FLAGS) $(LDFLAGS) $(GNU_LD)'" -o $@ .
+	CGO_ENABLED=1 CC="$(strip $(CC) $(INSTRUMENT))" $(GO_BUILD) -buildmode=c-shared \
+		-ldflags "$(STRIP) -extldflags '$(LIBRARY_FLAGS) $(LDFLAGS) $(GNU_LD)'" -o $@ .
 	@rm -f $(@:.so=.h)
 
 # The shims' calls must be tail calls, so they take none of the user's CFLAGS.
@@ -40,8 +47,8 @@ $(DIST)/lib/libomptel-ranges.so: tool/ranges/ranges.c tool/range_shim.h
 $(DIST)/lib/libomptel-exit.so: tool/exit/exit.c tool/exit_shim.h
 $(SHIMS):
 	@mkdir -p $(@D)
-	$(CC) -O2 -foptimize-sibling-calls -fno-stack-protector -Wall -Wextra -Werror -shared -fPIC -s $(filter %.c,$^) \
-		$(patsubst %,-Wl$(comma)--version-script=%,$(filter %.map,$^)) -o $@ $(LDFLAGS) -ldl -pthread
+	$(CC) -O2 -foptimize-sibling-calls -fno-stack-protector -Wall -Wextra -Werror -shared -fPIC $(STRIP) $(INSTRUMENT) \
+		$(filter %.c,$^) $(patsubst %,-Wl$(comma)--version-script=%,$(filter %.map,$^)) -o $@ $(LDFLAGS) -ldl -pthread
 
 $(PRELOAD_FOLDER): $(SHIMS) scripts/preload-folder
 	CC="$(CC)" scripts/preload-folder $(DIST)/lib
@@ -68,6 +75,13 @@ test:
 	@$(MAKE) --no-print-directory lint unit lit e2e gate
 	@scripts/left-out
 
+# One variant of a test of each kind: constructs, findings, mistakes, the scripted runtime and the mock driver.
+QUICK_LIT := constructs/regions.c|findings/heat.test|mistakes/parts.c|scripted/llvm.c|cuda/host_times.c
+
+quick: lint all mock-cuda
+	$(GO) test $(UNIT_PACKAGES)
+	scripts/lit test/lit --param variants=1 --filter '$(QUICK_LIT)'
+
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	$(GO) vet -tags jaeger,opensearch,prometheus,faults,inherited ./...
@@ -76,7 +90,7 @@ lint:
 	scripts/page-lint
 
 unit:
-	$(GO) test -race ./correlate/... ./emitter/... ./internal/...
+	$(GO) test -race $(UNIT_PACKAGES)
 
 # Does nothing where scripts/setup could not install NVIDIA's tools.
 mock-cuda:
@@ -92,6 +106,15 @@ gate: all $(DIST)/examples/heat_tuned
 	@rm -rf $(DIST)/gate
 	$(DIST)/bin/omptel run -q -o $(DIST)/gate -- $(DIST)/examples/heat_tuned
 	$(DIST)/bin/omptel diff --config examples/ci/omptel.yaml examples/ci/offload.json $(DIST)/gate
+
+test-sanitizers:
+	@scripts/setup test
+	@scripts/mock-cuda
+	scripts/test-sanitizers
+
+coverage:
+	@scripts/setup test
+	@scripts/coverage
 
 jaeger:
 	@scripts/jaeger

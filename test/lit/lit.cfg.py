@@ -5,7 +5,7 @@ import site
 
 here: str = os.path.dirname(os.path.abspath(__file__))
 root: str = os.path.dirname(os.path.dirname(here))
-dist: str = os.path.join(root, "dist")
+dist: str = lit_config.params.get("dist", os.path.join(root, "dist"))  # the build under test
 library: str = os.path.join(dist, "lib", "libomptel.so")
 cache: str = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "omptel")
 cuda: str = os.path.join(cache, "cuda-12.9")
@@ -15,7 +15,10 @@ site.addsitedir(here)
 import matrix
 
 config.name = "omptel"
-config.test_format = matrix.Matrix(left_out=os.path.join(dist, "left-out"))
+config.test_format = matrix.Matrix(
+    left_out=os.path.join(root, "dist", "left-out"),
+    most_variants=int(lit_config.params.get("variants", len(matrix.VARIANTS))),
+)
 config.suffixes = [".c", ".cpp", ".f90", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = here
@@ -24,25 +27,32 @@ config.test_exec_root = os.path.join(dist, "lit")
 folders: list[str] = [os.path.join(dist, "bin"), os.path.join(root, "scripts"), os.path.join(here, "Inputs")]
 config.environment["PATH"] = os.pathsep.join([*folders, os.environ["PATH"]])
 config.environment.update(OMP_TARGET_OFFLOAD="mandatory", LIBRARY=library)
-for name in ("HOME", "XDG_CACHE_HOME", *(name for name in os.environ if name.startswith("GO"))):
-    if name in os.environ:
-        config.environment[name] = os.environ[name]
+for name, value in os.environ.items():
+    if name in ("HOME", "XDG_CACHE_HOME", "SANITIZER_RUNTIME") or name.startswith("GO"):
+        config.environment[name] = value
 
 for feature, folder in (("cuda", cuda), ("nvtx", nvtx)):
     if os.path.exists(os.path.join(folder, ".complete")):
         config.available_features.add(feature)
 
+if "SANITIZER_RUNTIME" in os.environ:  # scripts/test-sanitizers sets it
+    config.available_features.add("sanitized")
+
 config.substitutions += [
     ("%cuda_include", os.path.join(cuda, "targets", "x86_64-linux", "include")),
     ("%nvtx", os.path.join(nvtx, "targets", "x86_64-linux")),
-    ("%mock", os.path.join(dist, "mock-cuda")),
+    ("%mock", os.path.join(root, "dist", "mock-cuda")),
     ("%clang", "offload-cc --llvm=22 -O2 -Wall -Wextra -Werror"),
-    ("%scripted", "clang-22 -g -O1 -fno-optimize-sibling-calls -Wall -Wextra -Werror -pthread -I%inputs %inputs/scripted.c"),
+    (
+        "%scripted",
+        "clang-22 -g -O1 -fno-optimize-sibling-calls -Wall -Wextra -Werror -pthread -I%inputs %inputs/scripted.c",
+    ),
     ("%trace", "rm -rf %t.trace && env OMP_TOOL_LIBRARIES=%library OMPTEL_OUTPUT=%t.trace"),
     ("%dump", "omptel dump %t.trace"),
     ("%report", "omptel report %t.trace"),
     ("%library", library),
     ("%inputs", os.path.join(here, "Inputs")),
+    ("%root/dist", dist),
     ("%root", root),
 ]
 config.recursiveExpansionLimit = 4

@@ -20,8 +20,9 @@ def variants_of(source: str) -> list[tuple[int, str]]:
 class Matrix(lit.formats.FileBasedTest):
     """Runs a test's variants until one does not pass."""
 
-    def __init__(self, left_out: str) -> None:
+    def __init__(self, left_out: str, most_variants: int) -> None:
         self.left_out = left_out
+        self.most_variants = most_variants
 
     def leave_out(self, test: lit.Test.Test, result: lit.Test.Result) -> lit.Test.Result:
         """Adds a test to the list that make test prints at its end. With CI=true it fails the test instead."""
@@ -35,7 +36,7 @@ class Matrix(lit.formats.FileBasedTest):
 
     def execute(self, test: lit.Test.Test, lit_config: lit.LitConfig.LitConfig) -> lit.Test.Result:
         with open(test.getSourcePath(), encoding="utf-8") as source:
-            variants = variants_of(source.read())
+            variants = variants_of(source.read())[: self.most_variants]
         for llvm, level in variants:
             flags = f"{level} -Wall -Wextra -Werror"
             substitutions = [

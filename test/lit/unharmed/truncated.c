@@ -1,6 +1,6 @@
 // A journal that is cut short while the program runs stops the recording, and not the program.
 // RUN: %clang -g -I%inputs %s -o %t
-// RUN: for size in 0 5000 70000; do for name in PLAIN HANDLER BLOCKED LATE_HANDLER LATE_BLOCKED; do \
+// RUN: for size in %if sanitized %{5000%} %else %{0 5000 70000%}; do for name in PLAIN HANDLER BLOCKED LATE_HANDLER LATE_BLOCKED; do \
 // RUN:   unharmed %t %t $name $size | FileCheck %s --check-prefix=FINE && \
 // RUN:   cat %t.{full,live,record}.err | grep -c 'recording stopped' | grep -qx 3 || exit 1; done; done
 // FINE: 40000
