@@ -9,43 +9,55 @@ import (
 	"path/filepath"
 )
 
-func hasDWARF(f *elf.File) bool {
-	return f.Section(".debug_info") != nil || f.Section(".zdebug_info") != nil
-}
-
-// findDebugInfo looks where gdb does, and accepts only a file made from this build.
-func findDebugInfo(m *image, path string) *debugInfo {
-	if hasDWARF(m.File) {
-		return &debugInfo{image: m}
+// findDebugInfo returns a module's DWARF, or nil. For a file of its own it looks
+// where gdb does, and accepts only one made from this build.
+func findDebugInfo(module *image, path string) *debugInfo {
+	if module.hasDWARF() {
+		return &debugInfo{image: module}
 	}
-	const system = "/usr/lib/debug"
-	var candidates []string
-	id := m.buildID()
-	if len(id) > 2 {
-		candidates = append(candidates, filepath.Join(system, ".build-id", id[:2], id[2:]+".debug"))
-	}
-	var link []byte
-	if section := m.Section(".gnu_debuglink"); section != nil {
-		link, _ = section.Data()
-	}
-	if name, _, ok := bytes.Cut(link, []byte{0}); ok && len(link) >= 8 {
-		dir := filepath.Dir(path)
-		for _, folder := range []string{dir, filepath.Join(dir, ".debug"), filepath.Join(system, dir)} {
-			candidates = append(candidates, filepath.Join(folder, filepath.Base(string(name))))
-		}
-	}
-	for _, candidate := range candidates {
+	buildID := module.buildID()
+	linkedName, linkedSum := module.debugLink()
+	for _, candidate := range debugFilePaths(path, buildID, linkedName) {
 		file, err := elf.Open(candidate)
 		if err != nil {
 			continue
 		}
 		found := &image{File: file}
-		if hasDWARF(file) && found.buildID() == id && (id != "" || fileCRC(candidate) == le.Uint32(link[len(link)-4:])) {
+		if found.hasDWARF() && found.buildID() == buildID && (buildID != "" || fileCRC(candidate) == linkedSum) {
 			return &debugInfo{image: found, separate: true}
 		}
 		_ = file.Close()
 	}
 	return nil
+}
+
+func (m *image) hasDWARF() bool {
+	return m.Section(".debug_info") != nil || m.Section(".zdebug_info") != nil
+}
+
+// debugLink returns the name and the checksum of the debug file that a module refers to, if any.
+func (m *image) debugLink() (name string, sum uint32) {
+	const sumSize, shortest = 4, 8
+	link := m.sectionData(".gnu_debuglink")
+	linked, _, ended := bytes.Cut(link, []byte{0})
+	if !ended || len(link) < shortest {
+		return "", 0
+	}
+	return filepath.Base(string(linked)), le.Uint32(link[len(link)-sumSize:])
+}
+
+func debugFilePaths(modulePath, buildID, linkedName string) (paths []string) {
+	const system = "/usr/lib/debug"
+	if len(buildID) > 2 {
+		paths = append(paths, filepath.Join(system, ".build-id", buildID[:2], buildID[2:]+".debug"))
+	}
+	if linkedName != "" {
+		dir := filepath.Dir(modulePath)
+		for _, folder := range []string{dir, filepath.Join(dir, ".debug"), filepath.Join(system, dir)} {
+			paths = append(paths, filepath.Join(folder, linkedName))
+		}
+	}
+	return paths
 }
 
 func fileCRC(path string) uint32 {

@@ -5,64 +5,36 @@ import (
 	"cmp"
 	"debug/dwarf"
 	"iter"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 )
 
-// debugInfo is a module's DWARF, in the module or in a file of its own. A nil one knows nothing.
+// smallDebugInfo is up to how many bytes of DWARF are read whatever the DWARFUse.
+const smallDebugInfo = 8 << 20
+
+// debugInfo is a module's DWARF. A nil one knows nothing.
 type debugInfo struct {
 	*image
-	separate            bool
+	separate bool // the image is a file of its own, and not the module
+
+	// These are set by load.
 	data                *dwarf.Data
 	reader              *dwarf.Reader // for entryAt
 	info, abbreviations []byte        // those two sections, for skimScopes
-	heads               []unitHead
-	units               []*unit // those used last, the latest first: a stack goes through several
+	roots               []unitRoot
 
-	tailPaths map[operand]map[string][]*Site // by the function that is called, made on first use
+	recent []*unit // those used last, the latest first: a stack goes through several
 }
 
-// unitHead is what is read of every compilation unit.
-type unitHead struct {
+// unitRoot is what is read of every compilation unit: enough to find the one that holds an address.
+type unitRoot struct {
 	unitHeader
 	entry  *dwarf.Entry
 	ranges ranges
 }
 
-// unit is the part of a compilation unit that places addresses.
-type unit struct {
-	mainFile string
-	offset   dwarf.Offset
-	dir      string
-	files    []*dwarf.LineFile
-	rows     []row
-	scopes   []scope // outer before inner
-
-	instances     func() []instance // which reads them on first use
-	instanceNames map[string]string // by the function, made on first use
-	declared      []declaration     // only from allUnits
-}
-
-type row struct {
-	from, to uint64
-	file     *dwarf.LineFile
-	line     int
-}
-
-// scope is a function, or one inlined copy of it.
-type scope struct {
-	offset  dwarf.Offset
-	inlined bool
-	parent  int // the scope that it was inlined in, or noScope
-
-	entry  *dwarf.Entry // this and the ranges are read on first use, by debugInfo.scope
-	ranges ranges
-}
-
-const noScope = -1
-
+// ranges are stretches of code, each from its first address up to its second.
 type ranges [][2]uint64
 
 func (list ranges) hold(address uint64) bool {
@@ -88,52 +60,46 @@ func (d *debugInfo) size() (total uint64) {
 	return total
 }
 
-func (d *debugInfo) functionName(address uint64) string {
-	if d == nil || !d.separate {
-		return ""
-	}
-	return d.image.functionName(address)
+// mentions reports whether any name has a text in it. That is much cheaper than reading the units.
+func (d *debugInfo) mentions(text string) bool {
+	return d != nil && bytes.Contains(d.sectionData(".debug_str"), []byte(text))
 }
 
-// frames places an address of a unit, innermost inlined function first.
-func (d *debugInfo) frames(u *unit, address uint64) (frames []Frame) {
-	var frame Frame
-	if i := slices.IndexFunc(u.rows, func(r row) bool { return r.from <= address && address < r.to }); i >= 0 {
-		frame = Frame{File: u.name(u.rows[i].file), Line: u.rows[i].line}
+// load reads the DWARF on first use, and reports whether there is any. It leaves out the
+// sections that place no code, such as those of the variables' locations.
+func (d *debugInfo) load() bool {
+	if d == nil {
+		return false
 	}
-	for _, i := range slices.Backward(d.scopesAt(u, address)) {
-		s := d.scope(u, i)
-		frame.Function = readable(d.name(s.entry))
-		if !s.inlined {
-			break
-		}
-		frames = append(frames, frame)
-		line, _ := s.entry.Val(dwarf.AttrCallLine).(int64)
-		frame = Frame{Line: int(line)}
-		if i, ok := s.entry.Val(dwarf.AttrCallFile).(int64); ok && i >= 0 && i < int64(len(u.files)) {
-			frame.File = u.name(u.files[i])
-		}
+	if d.data != nil {
+		return true
 	}
-	return append(frames, frame)
+	d.info = d.section("info")
+	d.abbreviations = d.section("abbrev")
+	lines, names := d.section("line"), d.section("str")
+	data, err := dwarf.New(d.abbreviations, nil, nil, d.info, lines, nil, d.section("ranges"), names)
+	if err != nil {
+		return false
+	}
+	for _, name := range []string{"addr", "line_str", "str_offsets", "rnglists"} {
+		_ = data.AddSection(".debug_"+name, d.section(name)) // which never fails
+	}
+	d.data = data
+	d.reader = data.Reader()
+	for _, header := range unitHeaders(d.info) {
+		root := unitRoot{unitHeader: header, entry: d.entryAt(dwarf.Offset(header.first))}
+		root.ranges, _ = data.Ranges(root.entry)
+		d.roots = append(d.roots, root)
+	}
+	return true
 }
 
-// scopesAt lists the scopes that hold an address, outer before inner. It looks into no others.
-func (d *debugInfo) scopesAt(u *unit, address uint64) (holders []int) {
-	for i := range u.scopes {
-		if parent := u.scopes[i].parent; (parent == noScope || slices.Contains(holders, parent)) && d.scope(u, i).ranges.hold(address) {
-			holders = append(holders, i)
-		}
+// section reads one of DWARF's sections, which may have the older name of a compressed one.
+func (d *debugInfo) section(name string) []byte {
+	if data := d.sectionData(".debug_" + name); data != nil {
+		return data
 	}
-	return holders
-}
-
-func (d *debugInfo) scope(u *unit, i int) *scope {
-	s := &u.scopes[i]
-	if s.entry == nil {
-		s.entry = d.entryAt(s.offset)
-		s.ranges, _ = d.data.Ranges(s.entry)
-	}
-	return s
+	return d.sectionData(".zdebug_" + name)
 }
 
 // entryAt returns an empty entry if it cannot read one.
@@ -145,146 +111,87 @@ func (d *debugInfo) entryAt(offset dwarf.Offset) *dwarf.Entry {
 	return &dwarf.Entry{}
 }
 
-func (u *unit) name(file *dwarf.LineFile) string {
-	if file == nil {
-		return ""
+// unitAt returns the unit that holds an address, or nil.
+func (d *debugInfo) unitAt(address uint64) *unit {
+	const mostRecent = 16
+	if !d.load() {
+		return nil
 	}
-	// In DWARF 5, debug/dwarf puts the folder even before a name that is absolute, as the main file's may be.
-	if filepath.IsAbs(u.mainFile) && file.Name == filepath.Join(u.dir, u.mainFile) {
-		return u.mainFile
+	at := slices.IndexFunc(d.roots, func(root unitRoot) bool { return root.ranges.hold(address) })
+	if at < 0 {
+		return nil
 	}
-	return strings.TrimPrefix(file.Name, u.dir+"/")
+	root := d.roots[at]
+	var u *unit
+	if i := slices.IndexFunc(d.recent, func(known *unit) bool { return known.offset == root.entry.Offset }); i >= 0 {
+		u = d.recent[i]
+		d.recent = slices.Delete(d.recent, i, i+1)
+	} else {
+		u = d.readUnit(root)
+		u.scopes = skimScopes(root.unitHeader, d.info, d.abbreviations)
+		u.instances = sync.OnceValue(func() []instance { return d.readNames(root, func(*dwarf.Entry) {}) })
+	}
+	d.recent = slices.Insert(d.recent[:min(len(d.recent), mostRecent-1)], 0, u)
+	return u
 }
 
-// name follows a function's entry to its declaration, and prefers the linker's name.
-func (d *debugInfo) name(entry *dwarf.Entry) string {
-	var plain string
-	for range 4 {
-		if name, ok := entry.Val(dwarf.AttrLinkageName).(string); ok {
-			return name
-		}
-		if name, ok := entry.Val(dwarf.AttrName).(string); ok {
-			plain = name
-		}
-		offset, ok := entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset)
-		if !ok {
-			if offset, ok = entry.Val(dwarf.AttrSpecification).(dwarf.Offset); !ok {
-				break
-			}
-		}
-		entry = d.entryAt(offset)
-	}
-	return plain
-}
+// declaration is a function that the debug information has, even if it was inlined everywhere.
+type declaration struct{ symbol, file string }
 
-// load reads the DWARF on first use, and reports whether there is any. It leaves out the
-// sections that place no code, such as those of the variables' locations.
-func (d *debugInfo) load() bool {
-	if d == nil || d.data != nil {
-		return d != nil
-	}
-	d.info, d.abbreviations = d.section("info"), d.section("abbrev")
-	data, err := dwarf.New(d.abbreviations, nil, nil, d.info, d.section("line"), nil, d.section("ranges"), d.section("str"))
-	if err != nil {
-		return false
-	}
-	for _, name := range []string{"addr", "line_str", "str_offsets", "rnglists"} {
-		_ = data.AddSection(".debug_"+name, d.section(name)) // which never fails
-	}
-	d.data, d.reader = data, data.Reader()
-	for _, header := range unitHeaders(d.info) {
-		head := unitHead{unitHeader: header, entry: d.entryAt(dwarf.Offset(header.first))}
-		head.ranges, _ = data.Ranges(head.entry)
-		d.heads = append(d.heads, head)
-	}
-	return true
-}
-
-func (d *debugInfo) section(name string) (data []byte) {
-	if section := cmp.Or(d.Section(".debug_"+name), d.Section(".zdebug_"+name)); section != nil {
-		data, _ = section.Data()
-	}
-	return data
-}
-
-// mentions reports whether any name has a text in it. That is much cheaper than reading the units.
-func (d *debugInfo) mentions(text string) bool {
-	if d == nil || d.Section(".debug_str") == nil {
-		return false
-	}
-	names, _ := d.Section(".debug_str").Data()
-	return bytes.Contains(names, []byte(text))
-}
-
-// allUnits reads each unit in turn, and keeps none.
-func (d *debugInfo) allUnits() iter.Seq[*unit] {
-	return func(yield func(*unit) bool) {
+// allUnits reads each unit in turn, with the functions that it declares, and keeps none. The units have no scopes.
+func (d *debugInfo) allUnits() iter.Seq2[*unit, []declaration] {
+	return func(yield func(*unit, []declaration) bool) {
 		if !d.load() {
 			return
 		}
-		for _, head := range d.heads {
-			u := d.readUnit(head)
-			instances := d.readNames(head, u.noteDeclaration)
+		for _, root := range d.roots {
+			u := d.readUnit(root)
+			var functions []declaration
+			instances := d.readNames(root, func(function *dwarf.Entry) {
+				symbol := cmp.Or(stringOf(function, dwarf.AttrLinkageName), stringOf(function, dwarf.AttrName))
+				if file, placed := u.fileOf(function, dwarf.AttrDeclFile); placed && symbol != "" {
+					functions = append(functions, declaration{symbol, file})
+				}
+			})
 			u.instances = func() []instance { return instances }
-			if !yield(u) {
+			if !yield(u, functions) {
 				return
 			}
 		}
 	}
 }
 
-func (d *debugInfo) readUnit(head unitHead) *unit {
-	u := &unit{offset: head.entry.Offset}
-	u.dir, _ = head.entry.Val(dwarf.AttrCompDir).(string)
-	u.mainFile, _ = head.entry.Val(dwarf.AttrName).(string)
-	d.readLines(u, head.entry)
-	return u
-}
-
-func (d *debugInfo) unitAt(address uint64) *unit {
-	if !d.load() {
-		return nil
+// readUnit reads a unit's names and its line table.
+func (d *debugInfo) readUnit(root unitRoot) *unit {
+	u := &unit{
+		offset:   root.entry.Offset,
+		dir:      stringOf(root.entry, dwarf.AttrCompDir),
+		mainFile: stringOf(root.entry, dwarf.AttrName),
 	}
-	at := slices.IndexFunc(d.heads, func(head unitHead) bool { return head.ranges.hold(address) })
-	if at < 0 {
-		return nil
-	}
-	const mostUnits = 16
-	var u *unit
-	head := d.heads[at]
-	if i := slices.IndexFunc(d.units, func(known *unit) bool { return known.offset == head.entry.Offset }); i >= 0 {
-		u = d.units[i]
-		d.units = slices.Delete(d.units, i, i+1)
-	} else {
-		u = d.readUnit(head)
-		u.scopes = skimScopes(head.unitHeader, d.info, d.abbreviations)
-		u.instances = sync.OnceValue(func() []instance { return d.readNames(head, func(*dwarf.Entry) {}) })
-	}
-	d.units = slices.Insert(d.units[:min(len(d.units), mostUnits-1)], 0, u)
-	return u
-}
-
-func (d *debugInfo) readLines(u *unit, entry *dwarf.Entry) {
-	lines, _ := d.data.LineReader(entry)
+	lines, _ := d.data.LineReader(root.entry)
 	if lines == nil {
-		return
+		return u
 	}
 	previous := dwarf.LineEntry{EndSequence: true}
-	for next := (dwarf.LineEntry{}); lines.Next(&next) == nil; previous = next {
+	var next dwarf.LineEntry
+	for lines.Next(&next) == nil {
 		if !previous.EndSequence && previous.Address < next.Address {
 			u.rows = append(u.rows, row{previous.Address, next.Address, previous.File, previous.Line})
 		}
+		previous = next
 	}
 	u.files = lines.Files()
+	return u
 }
 
-// readNames decodes all of a unit's entries, which is slow. It passes on each function, and returns the instances.
-func (d *debugInfo) readNames(head unitHead, function func(*dwarf.Entry)) (instances []instance) {
+// readNames decodes all of a unit's entries, which is slow. It visits each function, and returns the instances.
+func (d *debugInfo) readNames(root unitRoot, visit func(function *dwarf.Entry)) (instances []instance) {
 	reader := d.data.Reader()
-	reader.Seek(dwarf.Offset(head.first))
+	reader.Seek(dwarf.Offset(root.first))
 	if entry, _ := reader.Next(); entry == nil || !entry.Children {
 		return nil
 	}
+	// around has, for each entry that is open, the names with lambdas that its children are inside of.
 	for around := []string{""}; len(around) > 0; {
 		entry, _ := reader.Next()
 		if entry == nil {
@@ -294,49 +201,20 @@ func (d *debugInfo) readNames(head unitHead, function func(*dwarf.Entry)) (insta
 		if in.symbol != "" {
 			instances = append(instances, in)
 		}
-		if entry.Tag == 0 {
+		if entry.Tag == 0 { // the end of a list of children
 			around = around[:len(around)-1]
 		} else if entry.Children {
 			around = append(around, in.names)
 		}
 		if entry.Tag == dwarf.TagSubprogram {
-			function(entry)
+			visit(entry)
 		}
 	}
 	return instances
 }
 
-// inlinedCopy returns the frames of a function, if it was inlined just once in the one that holds an address.
-func (d *debugInfo) inlinedCopy(u *unit, function string, address uint64) (frames []Frame) {
-	holders := d.scopesAt(u, address)
-	if len(holders) == 0 {
-		return nil
-	}
-	outer := holders[0]
-	for i := outer + 1; i < len(u.scopes); i++ {
-		if u.outermost(i) != outer {
-			continue
-		}
-		s := d.scope(u, i)
-		if len(s.ranges) == 0 || !u.scopes[outer].ranges.hold(s.ranges[0][0]) {
-			continue
-		}
-		if symbol := d.name(s.entry); kernelPattern.MatchString(symbol) || strings.Contains(symbol, ".") || readable(symbol) != function {
-			continue
-		}
-		if frames != nil {
-			return nil
-		}
-		frames = d.frames(u, s.ranges[0][0])
-		frames = frames[max(0, slices.IndexFunc(frames, func(f Frame) bool { return f.Function == function })):]
-	}
-	return frames
-}
-
-// outermost is the function that a scope's code is in.
-func (u *unit) outermost(i int) int {
-	for u.scopes[i].parent != noScope {
-		i = u.scopes[i].parent
-	}
-	return i
+// stringOf returns an entry's attribute, or "" if it has none.
+func stringOf(entry *dwarf.Entry, attribute dwarf.Attr) string {
+	value, _ := entry.Val(attribute).(string)
+	return value
 }

@@ -25,10 +25,12 @@ static inline void between(void) { f(); }
 __attribute__((noinline)) static void last(int n) { other(n + 1); }
 int g(int n) { do { between(); last(n); } while (n--); return 1; }`
 
-func buildSeed(t testing.TB, flags ...string) []byte {
+// buildLibrary compiles C to a small shared library, and returns its bytes.
+func buildLibrary(t testing.TB, program string, flags ...string) []byte {
 	path := filepath.Join(t.TempDir(), "seed.so")
-	cc := exec.Command("gcc", append(flags, "-g", "-O2", "-shared", "-fPIC", "-nostdlib", "-Wl,-z,noseparate-code,-z,norelro", "-xc", "-", "-o", path)...)
-	cc.Stdin = strings.NewReader(seed)
+	flags = append(flags, "-g", "-O2", "-shared", "-fPIC", "-nostdlib", "-Wl,-z,noseparate-code,-z,norelro")
+	cc := exec.Command("gcc", append(flags, "-xc", "-", "-o", path)...)
+	cc.Stdin = strings.NewReader(program)
 	if out, err := cc.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
@@ -41,27 +43,31 @@ func buildSeed(t testing.TB, flags ...string) []byte {
 
 func moduleOf(data []byte) (*module, error) {
 	file, err := elf.NewFile(bytes.NewReader(data))
-	m := &module{image: &image{File: file}}
-	m.debug = &debugInfo{image: m.image}
-	return m, err
+	if err != nil {
+		return nil, err
+	}
+	loaded := &image{File: file}
+	return newModule(loaded, &debugInfo{image: loaded}), nil
 }
 
 func TestSkimmingFindsTheScopesThatDecodingDoes(t *testing.T) {
 	for _, flags := range []string{"-gdwarf-2", "-gdwarf-4 -gz", "-gdwarf-5", "-gdwarf-5 -gdwarf64"} {
-		m, err := moduleOf(buildSeed(t, strings.Fields(flags)...))
+		m, err := moduleOf(buildLibrary(t, seed, strings.Fields(flags)...))
 		if err != nil || !m.debug.load() {
 			t.Fatalf("%s: no debug information: %v", flags, err)
 		}
 		var decoded, skimmed []dwarf.Offset
 		reader := m.debug.data.Reader()
 		for entry, _ := reader.Next(); entry != nil; entry, _ = reader.Next() {
-			if ranges, _ := m.debug.data.Ranges(entry); len(ranges) > 0 && (entry.Tag == dwarf.TagSubprogram || entry.Tag == dwarf.TagInlinedSubroutine) {
+			ranges, _ := m.debug.data.Ranges(entry)
+			if len(ranges) > 0 && (entry.Tag == dwarf.TagSubprogram || entry.Tag == dwarf.TagInlinedSubroutine) {
 				decoded = append(decoded, entry.Offset)
 			}
 		}
 		var parents []int
-		for _, s := range skimScopes(m.debug.heads[0].unitHeader, m.debug.info, m.debug.abbreviations) {
-			skimmed, parents = append(skimmed, s.offset), append(parents, s.parent)
+		for _, s := range skimScopes(m.debug.roots[0].unitHeader, m.debug.info, m.debug.abbreviations) {
+			skimmed = append(skimmed, s.offset)
+			parents = append(parents, s.parent)
 		}
 		// g, between in g, f in between, and last.
 		if !slices.Equal(skimmed, decoded) || !slices.Equal(parents, []int{noScope, 0, 1, noScope}) {
@@ -74,23 +80,23 @@ func TestSkimmingFindsTheScopesThatDecodingDoes(t *testing.T) {
 // fuzzer would spend a minute on shortening each one that reaches new code.
 func FuzzSites(f *testing.F) {
 	const editSize, mostEdits = 3, 8 // an edit is a place in the file and its new byte
-	whole := buildSeed(f)
+	whole := buildLibrary(f, seed)
 	locate := func(data []byte, offset uint64) (site Site) {
-		_ = withoutPanic(func() error {
+		_ = withoutPanic(func() {
 			m, err := moduleOf(data)
 			if err == nil {
 				m.buildID()
 				m.locate(&site, address{offset: offset, role: journal.RolePragma}, DWARFAlways)
 			}
-			return err
 		})
 		site.clean()
 		return site
 	}
 	m, _ := moduleOf(whole)
-	code, found := m.Section(".text"), 0
+	code := m.Section(".text")
+	found := 0
 	for offset := code.Addr; offset <= code.Addr+code.Size; offset++ {
-		if m.callAt(offset).target != 0 || offset == code.Addr+1 {
+		if m.code.CallBefore(offset).Address != 0 || offset == code.Addr+1 {
 			f.Add([]byte{}, uint16(len(whole)/2), offset)
 			for _, section := range m.Sections {
 				f.Add(append(le.AppendUint16(nil, uint16(section.Offset+section.Size/2)), 0xff), uint16(0), offset)

@@ -30,13 +30,14 @@ func (n *Namer) VariableAt(s *Site, address uint64) string {
 // nameAt names the first variable that holds an offset, with the offset into it if there is one.
 func (n *Namer) nameAt(globals []Global, offset int64) string {
 	for _, g := range globals {
-		switch into := uint64(offset - g.Offset); {
-		case into >= g.Bytes:
-		case into == 0 || g.Symbol == "":
-			return n.nameOf(g)
-		default:
-			return n.nameOf(g) + "+" + strconv.FormatUint(into, 10)
+		into := uint64(offset - g.Offset)
+		if into >= g.Bytes {
+			continue
 		}
+		if into == 0 || g.Symbol == "" {
+			return n.nameOf(g)
+		}
+		return n.nameOf(g) + "+" + strconv.FormatUint(into, 10)
 	}
 	return ""
 }
@@ -54,23 +55,26 @@ func (n *Namer) nameOf(g Global) string {
 }
 
 func (g Global) name() string {
-	// clang calls a function's static variable function.variable.
-	if function, variable, ok := strings.Cut(g.Symbol, "."); ok && function != "" && strings.Trim(variable, ".0123456789") != "" {
+	// clang calls a function's static variable function.variable. A suffix of digits only makes a name unique.
+	function, variable, _ := strings.Cut(g.Symbol, ".")
+	if function != "" && strings.Trim(variable, ".0123456789") != "" {
 		return cleaned(g.Symbol)
 	}
 	return cleaned(readable(g.Symbol))
 }
 
-// globalsIn lists the variables that overlap a stretch of the module, by its own symbols and then those of its debug file.
+// globalsIn lists the variables that overlap a stretch of the module,
+// by its own symbols and then those of its debug file.
 func (m *module) globalsIn(start, bytes uint64) []Global {
 	images := []*image{m.image}
-	if m.debug != nil && m.debug.image != m.image {
+	if m.debug != nil && m.debug.separate {
 		images = append(images, m.debug.image)
 	}
 	var globals []Global
 	for _, file := range images {
 		for _, s := range file.sizedSymbols() {
-			if elf.ST_TYPE(s.Info) == elf.STT_OBJECT && (s.Value-start < bytes || start-s.Value < s.Size) {
+			overlaps := s.Value-start < bytes || start-s.Value < s.Size
+			if overlaps && elf.ST_TYPE(s.Info) == elf.STT_OBJECT {
 				globals = append(globals, Global{text.Valid(s.Name), int64(s.Value - start), s.Size})
 			}
 		}

@@ -11,140 +11,167 @@ import (
 	"sort"
 )
 
+// le is the byte order of every machine that omptel runs on.
 var le = binary.LittleEndian
 
-// image reads an ELF file as the loader would lay it out. Tables are read on first use.
+// image reads an ELF file as the loader would lay it out. It is a machine.Image.
 type image struct {
 	*elf.File
-	relocations    []relocation
-	starts         []uint64 // of functions
-	symbols        []elf.Symbol
-	offloadEntries map[uint64]string // see entries
-	fortran        map[string]bool   // the functions whose kernels flang compiled
-	decoded        *function         // the last one, since the next site is often in it too
-	decodedAt      uint64
-	finalCallees   map[operand]bool // whether a call never returns
+
+	// Each of these tables is nil until its first use.
+	relocations      []relocation // by address
+	functionStarts   []uint64
+	symbols          []elf.Symbol
+	entryNames       map[uint64]string // see offloadEntries
+	hasFortranKernel map[string]bool   // see isFortranProcedure
 }
 
+// relocation is a pointer that the loader writes.
 type relocation struct {
 	address, value uint64
 	symbol         string
 }
 
-// read returns up to n bytes at an address.
-func (m *image) read(address uint64, n int) []byte {
-	for _, p := range m.Progs {
-		if at := address - p.Vaddr; p.Type == elf.PT_LOAD && at < p.Filesz {
-			data := make([]byte, min(uint64(n), p.Filesz-at))
-			n, _ = p.ReadAt(data, int64(at))
+// Read returns up to n bytes at an address.
+func (m *image) Read(address uint64, n int) []byte {
+	for _, segment := range m.Progs {
+		at := address - segment.Vaddr
+		if segment.Type == elf.PT_LOAD && at < segment.Filesz {
+			data := make([]byte, min(uint64(n), segment.Filesz-at))
+			n, _ = segment.ReadAt(data, int64(at))
 			return data[:n]
 		}
 	}
 	return nil
 }
 
-func (m *image) text(address uint64) string {
+// stringAt returns the C string at an address, or "" if it is too long.
+func (m *image) stringAt(address uint64) string {
 	const usual, longest = 256, 16 << 10
 	for _, n := range [2]int{usual, longest} {
-		if s, _, ended := bytes.Cut(m.read(address, n), []byte{0}); ended {
+		if s, _, ended := bytes.Cut(m.Read(address, n), []byte{0}); ended {
 			return string(s)
 		}
 	}
 	return ""
 }
 
-// pointer returns the value that the loader leaves at an address, and the symbol it names.
-func (m *image) pointer(address uint64) (uint64, string) {
-	if m.relocations == nil {
-		m.readRelocations()
+// sectionData returns nothing for a section that is missing or cannot be read.
+func (m *image) sectionData(name string) []byte {
+	section := m.Section(name)
+	if section == nil {
+		return nil
 	}
-	i, found := slices.BinarySearchFunc(m.relocations, address, func(r relocation, a uint64) int {
-		return cmp.Compare(r.address, a)
+	data, _ := section.Data()
+	return data
+}
+
+// Pointer returns the value that the loader leaves at an address, and the symbol that its relocation names.
+func (m *image) Pointer(address uint64) (value uint64, symbol string) {
+	if m.relocations == nil {
+		m.relocations = m.readRelocations()
+	}
+	i, found := slices.BinarySearchFunc(m.relocations, address, func(r relocation, address uint64) int {
+		return cmp.Compare(r.address, address)
 	})
 	if found {
 		return m.relocations[i].value, m.relocations[i].symbol
 	}
-	if data := m.read(address, 8); len(data) == 8 {
+	if data := m.Read(address, 8); len(data) == 8 {
 		return le.Uint64(data), ""
 	}
 	return 0, ""
 }
 
-func (m *image) readRelocations() {
-	const entrySize = 24
-	m.relocations = []relocation{}
+func (m *image) readRelocations() []relocation {
+	const entrySize, infoAt, addendAt = 24, 8, 16 // of an Elf64_Rela
+	list := []relocation{}
 	symbols, _ := m.DynamicSymbols()
 	for _, section := range m.Sections {
 		if section.Type != elf.SHT_RELA || section.Flags&elf.SHF_ALLOC == 0 {
 			continue
 		}
 		data, _ := section.Data()
-		for entry := range slices.Chunk(data[:len(data)/entrySize*entrySize], entrySize) {
-			r := relocation{address: le.Uint64(entry), value: le.Uint64(entry[16:])}
-			if i := int(elf.R_SYM64(le.Uint64(entry[8:]))); i > 0 && i <= len(symbols) {
-				r.value, r.symbol = r.value+symbols[i-1].Value, symbols[i-1].Name
+		for ; len(data) >= entrySize; data = data[entrySize:] {
+			r := relocation{address: le.Uint64(data), value: le.Uint64(data[addendAt:])}
+			// debug/elf leaves out symbol 0, which stands for none.
+			if i := int(elf.R_SYM64(le.Uint64(data[infoAt:]))) - 1; i >= 0 && i < len(symbols) {
+				r.value += symbols[i].Value
+				r.symbol = symbols[i].Name
 			}
-			m.relocations = append(m.relocations, r)
+			list = append(list, r)
 		}
 	}
-	slices.SortFunc(m.relocations, func(a, b relocation) int { return cmp.Compare(a.address, b.address) })
+	slices.SortFunc(list, func(a, b relocation) int { return cmp.Compare(a.address, b.address) })
+	return list
 }
 
+// buildID returns the GNU build id in hexadecimal, or "" if the file has none.
 func (m *image) buildID() string {
-	const gnuBuildID = 3
+	const headerSize, owner, buildIDType = 12, "GNU\x00", 3
+	padded := func(size uint64) uint64 { return (size + 3) &^ 3 }
 	for _, section := range m.Sections {
 		if section.Type != elf.SHT_NOTE {
 			continue
 		}
-		for notes, _ := section.Data(); len(notes) >= 16; {
-			body := 12 + (uint64(le.Uint32(notes))+3)&^3
+		// A note has the sizes of its owner's name and of its body, its type, and then the name and the body.
+		for notes, _ := section.Data(); len(notes) >= headerSize+len(owner); {
+			body := headerSize + padded(uint64(le.Uint32(notes)))
 			size := uint64(le.Uint32(notes[4:]))
 			if body+size > uint64(len(notes)) {
 				break
 			}
-			if le.Uint32(notes[8:]) == gnuBuildID && string(notes[12:16]) == "GNU\x00" {
+			if le.Uint32(notes[8:]) == buildIDType && bytes.HasPrefix(notes[headerSize:], []byte(owner)) {
 				return hex.EncodeToString(notes[body : body+size])
 			}
-			notes = notes[min(body+(size+3)&^3, uint64(len(notes))):]
+			notes = notes[min(body+padded(size), uint64(len(notes))):]
 		}
 	}
 	return ""
 }
 
-// bounds finds the function around an address in the unwind index, which survives strip.
-func (m *image) bounds(address uint64) (start, end uint64, ok bool) {
-	if m.starts == nil {
-		m.starts = m.readUnwindIndex()
+// FunctionBounds finds the function around an address in the unwind index, which survives strip.
+func (m *image) FunctionBounds(address uint64) (start, end uint64, found bool) {
+	if m.functionStarts == nil {
+		m.functionStarts = m.readUnwindIndex()
 	}
-	i := sort.Search(len(m.starts), func(i int) bool { return m.starts[i] > address })
-	if i == 0 {
+	starts := m.functionStarts
+	next := sort.Search(len(starts), func(i int) bool { return starts[i] > address })
+	if next == 0 {
 		return 0, 0, false
 	}
-	if i < len(m.starts) {
-		return m.starts[i-1], m.starts[i], true
+	if next < len(starts) {
+		return starts[next-1], starts[next], true
 	}
+	_, end, found = m.CodeBounds(address)
+	return starts[next-1], end, found
+}
+
+// CodeBounds finds the executable section around an address.
+func (m *image) CodeBounds(address uint64) (start, end uint64, found bool) {
 	for _, section := range m.Sections {
 		if section.Flags&elf.SHF_EXECINSTR != 0 && address-section.Addr < section.Size {
-			return m.starts[i-1], section.Addr + section.Size, true
+			return section.Addr, section.Addr + section.Size, true
 		}
 	}
 	return 0, 0, false
 }
 
+// readUnwindIndex lists the functions' addresses in .eh_frame_hdr, which has them in order.
 func (m *image) readUnwindIndex() []uint64 {
 	// Version 1, with the encodings that every linker writes: 32-bit offsets from the header.
-	const usualHead, entrySize = "\x01\x1b\x03\x3b", 8
+	const usualHead, headerSize, entrySize = "\x01\x1b\x03\x3b", 12, 8
 	starts := []uint64{}
-	for _, p := range m.Progs {
-		if p.Type != elf.PT_GNU_EH_FRAME {
+	for _, segment := range m.Progs {
+		if segment.Type != elf.PT_GNU_EH_FRAME {
 			continue
 		}
-		data, _ := io.ReadAll(p.Open())
-		if len(data) < 12 || string(data[:4]) != usualHead {
+		data, _ := io.ReadAll(segment.Open())
+		if !bytes.HasPrefix(data, []byte(usualHead)) {
 			continue
 		}
-		for at := 12; at+entrySize <= len(data); at += entrySize {
-			starts = append(starts, p.Vaddr+uint64(int32(le.Uint32(data[at:]))))
+		for at := headerSize; at+entrySize <= len(data); at += entrySize {
+			starts = append(starts, segment.Vaddr+uint64(int32(le.Uint32(data[at:]))))
 		}
 	}
 	return starts
@@ -152,29 +179,26 @@ func (m *image) readUnwindIndex() []uint64 {
 
 // sizedSymbols lists the functions and variables that the file defines.
 func (m *image) sizedSymbols() []elf.Symbol {
+	if m.symbols != nil {
+		return m.symbols
+	}
+	all, _ := m.Symbols()
+	if len(all) == 0 {
+		all, _ = m.DynamicSymbols()
+	}
+	m.symbols = slices.DeleteFunc(all, func(s elf.Symbol) bool { return s.Size == 0 || s.Section == elf.SHN_UNDEF })
 	if m.symbols == nil {
-		all, _ := m.Symbols()
-		if len(all) == 0 {
-			all, _ = m.DynamicSymbols()
-		}
-		m.symbols = slices.DeleteFunc(append(all, elf.Symbol{}), func(s elf.Symbol) bool {
-			return s.Size == 0 || s.Section == elf.SHN_UNDEF
-		})
+		m.symbols = []elf.Symbol{}
 	}
 	return m.symbols
 }
 
-// symbol finds the function or variable that holds an address.
-func (m *image) symbol(address uint64, kind elf.SymType) (elf.Symbol, bool) {
+// functionAt returns the first symbol of the function that holds an address. It is zero if there is none.
+func (m *image) functionAt(address uint64) elf.Symbol {
 	for _, s := range m.sizedSymbols() {
-		if address-s.Value < s.Size && elf.ST_TYPE(s.Info) == kind {
-			return s, true
+		if address-s.Value < s.Size && elf.ST_TYPE(s.Info) == elf.STT_FUNC {
+			return s
 		}
 	}
-	return elf.Symbol{}, false
-}
-
-func (m *image) functionName(address uint64) string {
-	s, _ := m.symbol(address, elf.STT_FUNC)
-	return s.Name
+	return elf.Symbol{}
 }

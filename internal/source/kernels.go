@@ -39,7 +39,8 @@ type processKernels struct {
 
 func (r *Resolver) ownKernels() processKernels {
 	found := processKernels{intact: true}
-	queue, seen := r.recordedModules(), map[string]bool{}
+	queue := r.recordedModules()
+	seen := map[string]bool{} // by the file's name
 	for _, id := range queue {
 		seen[filepath.Base(id.path)] = true
 	}
@@ -49,11 +50,13 @@ func (r *Resolver) ownKernels() processKernels {
 			return
 		}
 		seen[filepath.Base(path)] = true
-		if info, err := os.Stat(path); err != nil || info.ModTime().UnixNano() > r.started {
+		info, err := os.Stat(path)
+		if err != nil || info.ModTime().UnixNano() > r.started {
 			found.intact = false
-		} else {
-			queue = append(queue, identity{path: path, size: info.Size(), modified: info.ModTime().UnixNano(), anyBuildID: true})
+			return
 		}
+		id := moduleID{path: path, size: info.Size(), modified: info.ModTime().UnixNano(), anyBuildID: true}
+		queue = append(queue, id)
 	}
 	addUnrecorded(r.executable)
 	for i := 0; i < len(queue); i++ {
@@ -63,7 +66,7 @@ func (r *Resolver) ownKernels() processKernels {
 			continue
 		}
 		found.kernels = append(found.kernels, table.kernels...)
-		if table.present {
+		if table.offloads {
 			found.withTable = append(found.withTable, filepath.Base(queue[i].path))
 		}
 		for _, library := range table.libraries {
@@ -74,7 +77,7 @@ func (r *Resolver) ownKernels() processKernels {
 }
 
 // recordedModules lists the files that the journal has a site in, without the runtime's.
-func (r *Resolver) recordedModules() (list []identity) {
+func (r *Resolver) recordedModules() (list []moduleID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.readNewRecords()
@@ -85,7 +88,7 @@ func (r *Resolver) recordedModules() (list []identity) {
 		}
 	}
 	for _, number := range slices.Sorted(maps.Keys(own)) {
-		if id := r.identities[number]; filepath.IsAbs(id.path) && !slices.Contains(list, id) {
+		if id := r.moduleIDs[number]; filepath.IsAbs(id.path) && !slices.Contains(list, id) {
 			list = append(list, id)
 		}
 	}
@@ -110,12 +113,15 @@ func (m *image) linkedLibraries(path string) (libraries []string) {
 		for _, folder := range folders {
 			candidates = append(candidates, filepath.Join(folder, name))
 		}
-		if i := slices.IndexFunc(candidates, func(candidate string) bool {
-			_, err := os.Stat(candidate)
-			return filepath.IsAbs(candidate) && err == nil
-		}); i >= 0 {
+		if i := slices.IndexFunc(candidates, isExistingAbsolute); i >= 0 {
 			libraries = append(libraries, candidates[i])
 		}
 	}
 	return libraries
+}
+
+// isExistingAbsolute refuses a relative path, since the folder in which the program ran is not known.
+func isExistingAbsolute(path string) bool {
+	_, err := os.Stat(path)
+	return filepath.IsAbs(path) && err == nil
 }

@@ -26,11 +26,11 @@ func instanceOf(entry *dwarf.Entry, around string) instance {
 	in := instance{names: around}
 	switch entry.Tag {
 	case dwarf.TagSubprogram, dwarf.TagClassType, dwarf.TagStructType:
-		if name, _ := entry.Val(dwarf.AttrName).(string); strings.Contains(name, lambdaMark) {
+		if name := stringOf(entry, dwarf.AttrName); strings.Contains(name, lambdaMark) {
 			in.names += name
 		}
 		if in.names != "" {
-			in.symbol, _ = entry.Val(dwarf.AttrLinkageName).(string)
+			in.symbol = stringOf(entry, dwarf.AttrLinkageName)
 		}
 	}
 	return in
@@ -51,20 +51,21 @@ func (u *unit) namesOf(function string) string {
 }
 
 // lambdaOf returns the first lambda that a pragma's function was instantiated on, or nil, and its column.
-// Without the unit it has no file, line and column.
+// The unit may be nil, and the lambda then has only its function.
 func lambdaOf(pragma Frame, u *unit) (lambda *Frame, column int) {
 	for function := pragma.Function; ; function = lambda.Function {
 		holders := holdersIn(function)
 		if _, inLambda := holderOf(function); inLambda || len(holders) == 0 {
 			return lambda, column
 		}
-		lambda, column = &Frame{Function: holders[0]}, 0
+		lambda = &Frame{Function: holders[0]}
+		column = 0
 		if match := lambdaPlace.FindStringSubmatch(u.namesOf(function)); match != nil {
 			lambda.File = strings.TrimPrefix(path.Clean(match[1]), u.dir+"/")
 			lambda.Line, _ = strconv.Atoi(match[2])
 			column, _ = strconv.Atoi(match[3])
 		}
-		// A layer may wrap the user's lambda in one of its own.
+		// A portability layer, such as Kokkos, may wrap the user's lambda in one of its own.
 		if !sameLayer(pragma, *lambda) {
 			return lambda, column
 		}
@@ -73,9 +74,18 @@ func lambdaOf(pragma Frame, u *unit) (lambda *Frame, column int) {
 
 // sameLayer reports whether two functions share their outermost namespace, or have none and share a file.
 func sameLayer(a, b Frame) bool {
-	outermost := func(f Frame) []scopeName {
-		list := scopes(WithoutArguments(f.Function))
-		return list[:min(1, len(list)-1)]
+	namespace := outermostNamespace(a.Function)
+	if namespace != outermostNamespace(b.Function) {
+		return false
 	}
-	return slices.Equal(outermost(a), outermost(b)) && (len(outermost(a)) > 0 || path.Base(a.File) == path.Base(b.File))
+	return namespace != "" || path.Base(a.File) == path.Base(b.File)
+}
+
+// outermostNamespace is the first part of a qualified name, which may also be a class, or "" for a plain name.
+func outermostNamespace(function string) string {
+	parts := nameParts(function)
+	if len(parts) == 1 {
+		return ""
+	}
+	return parts[0].name
 }

@@ -73,7 +73,8 @@ func TestLambdaTextIsEmptyInDoubt(t *testing.T) {
 		if LambdaText(site) == "" {
 			t.Fatal("the lambda has no hash")
 		}
-		if spoil(site); LambdaText(site) != "" {
+		spoil(site)
+		if LambdaText(site) != "" {
 			t.Errorf("%s: it has a hash", name)
 		}
 	}

@@ -7,36 +7,57 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+
+	"omptel/internal/source/machine"
 )
 
-// cheapDebugInfo is how many bytes of DWARF count as small.
-const cheapDebugInfo = 8 << 20
-
-// identity is what the recorder saw of a module while it was loaded.
-type identity struct {
+// moduleID is what the recorder saw of a module while it was loaded.
+type moduleID struct {
 	path, buildID  string
 	size, modified int64
 	anyBuildID     bool // the recorder did not see the module, and the rest is from its file
 }
 
+// matches reports whether a file is the module that ran. Without a build id, its size and its time must do.
+func (id moduleID) matches(file *image, info fs.FileInfo) bool {
+	if !id.anyBuildID && file.buildID() != id.buildID {
+		return false
+	}
+	return id.buildID != "" || info.Size() == id.size && info.ModTime().UnixNano() == id.modified
+}
+
 // Modules keeps programs and libraries open, so that the journals of many
 // ranks cost one reading. The zero value is ready, and safe for concurrent use.
 type Modules struct {
-	mu   sync.Mutex
-	open map[identity]*module
+	mu     sync.Mutex // guards the maps, and all that is in the modules
+	open   map[moduleID]*module
+	failed map[moduleID]error
 }
 
+// module is a program or a shared library.
 type module struct {
 	*image
 	file  *os.File
-	err   error
-	debug *debugInfo
-	sites map[address]Site
+	code  *machine.Code
+	debug *debugInfo // nil if it has none
 
-	table    *kernelTable // read on first use
-	tableErr error
+	// What has been worked out so far.
+	sites     map[address]Site
+	tailPaths map[machine.Target]map[string][]*Site
+	table     *kernelTable
+	tableErr  error
 
 	taskDepth int // of creatorOfTask's recursion
+}
+
+func newModule(file *image, debug *debugInfo) *module {
+	return &module{
+		image:     file,
+		code:      machine.New(file.FileHeader, file),
+		debug:     debug,
+		sites:     map[address]Site{},
+		tailPaths: map[machine.Target]map[string][]*Site{},
+	}
 }
 
 // Close releases the modules. Later use opens them again.
@@ -44,83 +65,97 @@ func (m *Modules) Close() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, mod := range m.open {
-		if mod.err == nil {
-			mod.debug.close()
-			_ = mod.file.Close()
-		}
+		mod.debug.close()
+		_ = mod.file.Close()
 	}
 	m.open = nil
+	m.failed = nil
 }
 
 // module opens a module on first use. The caller holds the lock.
-func (m *Modules) module(id identity) *module {
+func (m *Modules) module(id moduleID) (*module, error) {
 	if m.open == nil {
-		m.open = map[identity]*module{}
+		m.open = map[moduleID]*module{}
+		m.failed = map[moduleID]error{}
 	}
-	mod := m.open[id]
-	if mod == nil {
-		mod = &module{sites: map[address]Site{}}
-		mod.err = withoutPanic(func() error { return mod.load(id) })
-		m.open[id] = mod
+	if m.open[id] == nil && m.failed[id] == nil {
+		mod, err := openModule(id)
+		if err != nil {
+			m.failed[id] = err
+		} else {
+			m.open[id] = mod
+		}
 	}
-	return mod
+	return m.open[id], m.failed[id]
 }
 
-func (m *Modules) describe(site *Site, id identity, at address, dwarfUse DWARFUse) error {
+// describe fills in what a module says about an address.
+func (m *Modules) describe(site *Site, id moduleID, at address, dwarfUse DWARFUse) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	mod := m.module(id)
-	if mod.err != nil {
-		return mod.err
+	mod, err := m.module(id)
+	if err != nil {
+		return err
 	}
-	at.module, at.start = 0, 0 // processes number and place the same module differently
+	// Processes number and place the same module differently.
+	at.module = 0
+	at.start = 0
 	if known, ok := mod.sites[at]; ok {
 		*site = known
 		return nil
 	}
-	err := withoutPanic(func() error { mod.locate(site, at, dwarfUse); return nil })
-	if err == nil {
-		site.clean()
-		mod.sites[at] = *site
+	if err := withoutPanic(func() { mod.locate(site, at, dwarfUse) }); err != nil {
+		return err
 	}
-	return err
+	site.clean()
+	mod.sites[at] = *site
+	return nil
 }
 
-// withoutPanic turns a panic into an error: debug/elf and debug/dwarf are not hardened.
-func withoutPanic(f func() error) (err error) {
+// withoutPanic turns a panic into an error: debug/elf and debug/dwarf are not hardened against damaged files.
+func withoutPanic(read func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("it is malformed: %v", cause)
 		}
 	}()
-	return f()
+	read()
+	return nil
 }
 
-func (m *module) load(id identity) error {
+// openModule fails unless the file is still the one that ran. Its errors are worded to follow the path.
+func openModule(id moduleID) (*module, error) {
 	info, err := os.Stat(id.path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return errors.New("it is gone")
+		return nil, errors.New("it is gone")
 	case err != nil:
-		return err
+		return nil, err
 	case !info.Mode().IsRegular():
-		return errors.New("it is not a file")
+		return nil, errors.New("it is not a file")
 	}
-	if m.file, err = os.Open(id.path); err != nil {
-		return err
-	}
-	file, err := elf.NewFile(m.file)
-	if err == nil {
-		m.image = &image{File: file}
-		sameFile := info.Size() == id.size && info.ModTime().UnixNano() == id.modified
-		if m.buildID() != id.buildID && !id.anyBuildID || id.buildID == "" && !sameFile {
-			err = errors.New("it has been rebuilt since the run")
-		}
-	}
+	file, err := os.Open(id.path)
 	if err != nil {
-		_ = m.file.Close()
-		return err
+		return nil, err
 	}
-	m.debug = findDebugInfo(m.image, id.path)
-	return nil
+	var mod *module
+	malformed := withoutPanic(func() { mod, err = readModule(file, id, info) })
+	if err := errors.Join(malformed, err); err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	mod.file = file
+	return mod, nil
+}
+
+func readModule(file *os.File, id moduleID, info fs.FileInfo) (*module, error) {
+	parsed, err := elf.NewFile(file)
+	if err != nil {
+		return nil, err
+	}
+	loaded := &image{File: parsed}
+	if !id.matches(loaded, info) {
+		return nil, errors.New("it has been rebuilt since the run")
+	}
+	return newModule(loaded, findDebugInfo(loaded, id.path)), nil
 }

@@ -7,48 +7,72 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
+	"omptel/internal/source/machine"
 )
+
+// This file reads what a compiler tells the runtime about a pragma: an ident_t, which has a place in the source
+// if the build had -g, and a kernel's offload entry, whose name has the function and the line in any build.
 
 const (
 	flangsFile = "FIRModule" // what flang calls every source file, outside the debug information
 	flangsMain = "_QQmain"   // and the main program
+
+	kernelPrefix = "__omp_offloading_"
 )
 
 var (
-	// ident_t's psource: ;file;function;line;column;;
+	// An ident_t's text: ;file;function;line;column;;
 	identPattern = regexp.MustCompile(`(?s)^;(.*);([^;]*);(\d+);\d+;;$`)
-	// A kernel's name, with a counter where one line has several.
-	kernelPattern = regexp.MustCompile(`^__omp_offloading_[0-9a-f]+_[0-9a-f]+_(.+)_l(\d+)(?:_\d+)?(?:_debug__)?$`)
-	// flang's names: _QMmoduleFhostPprocedure, where all but the tags is lower case.
-	fortranPattern = regexp.MustCompile(`^_Q(?:[MSFPE][a-z0-9_$]*)+$`)
-	fortranTags    = regexp.MustCompile(`[A-Z]+`)
+	// A kernel's name: two numbers for the file, the function's symbol, the line,
+	// and a counter where one line has several.
+	kernelPattern = regexp.MustCompile(`^` + kernelPrefix + `[0-9a-f]+_[0-9a-f]+_(.+)_l(\d+)(?:_\d+)?(?:_debug__)?$`)
 )
 
-// pragma reads what the compiler passes to the runtime at a call: the ident_t
-// that it fills in with -g, and the entry of a kernel, whose name needs no -g.
-func (m *image) pragma(c call) (frame Frame, ofKernel, byFlang bool) {
-	if c.first != 0 {
-		const psource = 16
-		source, _ := m.pointer(c.first + psource)
-		if match := identPattern.FindStringSubmatch(m.text(source)); match != nil {
-			frame.Line, _ = strconv.Atoi(match[3])
-			byFlang = match[1] == flangsFile
-			// flang has the right line, but not the file or the function's full name.
-			if frame.Line > 0 && !byFlang && match[1] != "unknown" {
-				frame.File, frame.Function = match[1], match[2]
-			}
-		}
+// pragma is what the arguments of a call to the runtime say about its place.
+type pragma struct {
+	Frame
+	ofKernel bool // the call launches a kernel
+	byFlang  bool
+}
+
+func (m *image) pragmaOf(call machine.Call) (p pragma) {
+	const identArgument, kernelArgument = 0, 4 // of __tgt_target_kernel; the other entries begin alike
+	const textAt = 16                          // in an ident_t
+	if ident := call.Argument(identArgument); ident != 0 {
+		text, _ := m.Pointer(ident + textAt)
+		p = parseIdent(m.stringAt(text))
 	}
-	kernel, ofKernel := parseKernel(m.kernel(c.fifth))
-	if ofKernel {
-		frame.Function, frame.Line = kernel.Function, cmp.Or(frame.Line, kernel.Line)
+	address := call.Argument(kernelArgument)
+	if address == 0 {
+		return p
 	}
-	return frame, ofKernel, byFlang
+	if kernel, isKernel := parseKernel(m.offloadEntries()[address]); isKernel {
+		p.ofKernel = true
+		p.Function = kernel.Function
+		p.Line = cmp.Or(p.Line, kernel.Line)
+	}
+	return p
+}
+
+// parseIdent returns what can be believed of an ident_t's text.
+func parseIdent(text string) (p pragma) {
+	match := identPattern.FindStringSubmatch(text)
+	if match == nil {
+		return p
+	}
+	file, function, line := match[1], match[2], match[3]
+	p.Line, _ = strconv.Atoi(line)
+	p.byFlang = file == flangsFile
+	// flang has the right line, but not the file or the function's full name.
+	if p.Line > 0 && !p.byFlang && file != "unknown" {
+		p.File = file
+		p.Function = function
+	}
+	return p
 }
 
 // parseKernel reads the function and the line in a kernel's name.
-func parseKernel(name string) (Frame, bool) {
+func parseKernel(name string) (kernel Frame, isKernel bool) {
 	match := kernelPattern.FindStringSubmatch(name)
 	if match == nil {
 		return Frame{}, false
@@ -57,73 +81,56 @@ func parseKernel(name string) (Frame, bool) {
 	return Frame{Function: readable(match[1]), Line: line}, true
 }
 
-// kernel returns the name in the offload entry for an address, or "".
-func (m *image) kernel(address uint64) string {
-	if address == 0 {
-		return ""
-	}
-	return m.entries()[address]
+// entryLayouts has the tables of offload entries. An entry has an address, and after it a pointer to its name.
+var entryLayouts = []struct {
+	section         string
+	size, addressAt uint64
+}{
+	{"omp_offloading_entries", 32, 0}, // up to LLVM 19
+	{"llvm_offload_entries", 56, 16},
 }
 
-// entries has the names of the offload entries, which are kernels and variables, by their addresses.
-func (m *image) entries() map[uint64]string {
-	if m.offloadEntries == nil {
-		m.offloadEntries = map[uint64]string{}
-		m.readEntries("omp_offloading_entries", 32, 0) // up to LLVM 19
-		m.readEntries("llvm_offload_entries", 56, 16)
+// offloadEntries has the names of the module's kernels and device variables, by their addresses on the host.
+func (m *image) offloadEntries() map[uint64]string {
+	if m.entryNames != nil {
+		return m.entryNames
 	}
-	return m.offloadEntries
-}
-
-func (m *image) readEntries(name string, size, addressAt uint64) {
-	section := m.Section(name)
-	if section == nil {
-		return
-	}
-	data, _ := section.Data()
-	for at := addressAt; at-addressAt+size <= uint64(len(data)); at += size {
-		address, _ := m.pointer(section.Addr + at)
-		entryName, _ := m.pointer(section.Addr + at + 8)
-		m.offloadEntries[address] = m.text(entryName)
-	}
-}
-
-// readable turns a symbol into the name of the function that the user wrote.
-func readable(symbol string) string {
-	// The compiler names an outlined body after its function, or after nothing.
-	name, _, _ := strings.Cut(symbol, ".")
-	if match := kernelPattern.FindStringSubmatch(name); match != nil {
-		name = match[1]
-	}
-	switch {
-	case name == flangsMain:
-		return "main"
-	case fortranPattern.MatchString(name):
-		return strings.TrimPrefix(fortranTags.ReplaceAllString(name[len("_Q"):], "::"), "::")
-	}
-	const longest = 15 // as a power of two; a portability layer puts the lambda after kilobytes of policies
-	return demangle.Filter(name, demangle.NoParams, demangle.MaxLength(longest))
-}
-
-// isFortranProcedure tells an external procedure from a C function that ends in an underscore, where there is no file to go by.
-func (m *image) isFortranProcedure(file, function string) bool {
-	return file == "" && strings.HasSuffix(function, "_") && m.hasFortranKernel(function)
-}
-
-// hasFortranKernel reports whether flang compiled a kernel of a function. That needs no -g:
-// the kernel's code for the host is a local symbol, and flang gives every file one name.
-func (m *image) hasFortranKernel(function string) bool {
-	if m.fortran == nil {
-		m.fortran = map[string]bool{}
-		symbols, _ := m.Symbols()
-		var file string
-		for _, s := range symbols {
-			if elf.ST_TYPE(s.Info) == elf.STT_FILE {
-				file = s.Name
-			} else if file == flangsFile && elf.ST_BIND(s.Info) == elf.STB_LOCAL && kernelPattern.MatchString(s.Name) {
-				m.fortran[readable(s.Name)] = true
-			}
+	m.entryNames = map[uint64]string{}
+	for _, layout := range entryLayouts {
+		for i := range uint64(len(m.sectionData(layout.section))) / layout.size {
+			at := m.Section(layout.section).Addr + i*layout.size + layout.addressAt
+			address, _ := m.Pointer(at)
+			name, _ := m.Pointer(at + 8)
+			m.entryNames[address] = m.stringAt(name)
 		}
 	}
-	return m.fortran[function]
+	return m.entryNames
+}
+
+// isFortranProcedure tells an external procedure from a C function that ends in an underscore, where there
+// is no file to go by. It knows only those that have a kernel.
+func (m *image) isFortranProcedure(file, function string) bool {
+	if file != "" || !strings.HasSuffix(function, "_") {
+		return false
+	}
+	if m.hasFortranKernel == nil {
+		m.hasFortranKernel = m.readFortranKernels()
+	}
+	return m.hasFortranKernel[function]
+}
+
+// readFortranKernels finds the functions of which flang compiled a kernel. That needs no -g: a kernel's code for
+// the host is a local symbol, which follows the symbol of its file, and flang gives every file one name.
+func (m *image) readFortranKernels() map[string]bool {
+	functions := map[string]bool{}
+	symbols, _ := m.Symbols()
+	var file string
+	for _, s := range symbols {
+		if elf.ST_TYPE(s.Info) == elf.STT_FILE {
+			file = s.Name
+		} else if file == flangsFile && elf.ST_BIND(s.Info) == elf.STB_LOCAL && kernelPattern.MatchString(s.Name) {
+			functions[readable(s.Name)] = true
+		}
+	}
+	return functions
 }

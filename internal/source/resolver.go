@@ -15,7 +15,6 @@ import (
 // DWARFUse says when large debug information is read. Small is always read.
 type DWARFUse int
 
-// The choices.
 const (
 	// DWARFAlways is for the command.
 	DWARFAlways DWARFUse = iota
@@ -44,9 +43,9 @@ type Resolver struct {
 
 	mu         sync.Mutex
 	records    *journal.Reader
-	identities map[uint64]identity // by the module's number
+	moduleIDs  map[uint64]moduleID // by the module's number
 	addresses  map[uint32]address
-	numbers    []uint32 // of the addresses that ResolveNew has not had
+	fresh      []uint32 // the numbers of the sites that ResolveNew has not seen
 	stored     *sitesFile
 	answered   map[uint32]*Site
 	warnings   []string
@@ -57,13 +56,18 @@ type Resolver struct {
 // NewResolver returns a resolver that begins with the sites stored beside a journal.
 func NewResolver(file *journal.File, modules *Modules, dwarfUse DWARFUse) *Resolver {
 	r := &Resolver{
-		dwarfUse: dwarfUse, modules: modules, records: file.FollowProcess(),
-		identities: map[uint64]identity{}, addresses: map[uint32]address{}, answered: map[uint32]*Site{},
+		dwarfUse:   dwarfUse,
+		modules:    modules,
+		executable: file.Facts.Text("executable"),
+		records:    file.FollowProcess(),
+		moduleIDs:  map[uint64]moduleID{},
+		addresses:  map[uint32]address{},
+		answered:   map[uint32]*Site{},
 	}
-	r.executable = file.Facts.Text("executable")
 	r.started, _ = file.Facts.Number("start")
 	var err error
-	if r.stored, err = loadSites(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	r.stored, err = loadSites(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.ignored = fmt.Errorf("%s: %w", r.stored.path, err)
 		r.warnings = append(r.warnings, "ignoring "+r.ignored.Error())
 	}
@@ -77,11 +81,23 @@ func (r *Resolver) readNewRecords() {
 		case journal.Module:
 			module := record.Module()
 			buildID, path, _ := strings.Cut(string(record.Text), "\x00")
-			r.identities[module.Number()] = identity{path: path, buildID: buildID, size: module.Size(), modified: module.Modified()}
+			r.moduleIDs[module.Number()] = moduleID{
+				path:     path,
+				buildID:  buildID,
+				size:     module.Size(),
+				modified: module.Modified(),
+			}
 		case journal.Site:
 			site := record.Site()
-			r.addresses[site.Number()] = address{site.Module(), site.Offset(), site.Role(), string(record.Text), site.Address(), site.Bytes()}
-			r.numbers = append(r.numbers, site.Number())
+			r.addresses[site.Number()] = address{
+				module: site.Module(),
+				offset: site.Offset(),
+				role:   site.Role(),
+				name:   string(record.Text),
+				start:  site.Address(),
+				bytes:  site.Bytes(),
+			}
+			r.fresh = append(r.fresh, site.Number())
 		}
 	}
 }
@@ -91,8 +107,8 @@ func (r *Resolver) readNewRecords() {
 func (r *Resolver) ResolveNew() bool {
 	r.mu.Lock()
 	r.readNewRecords()
-	numbers := r.numbers
-	r.numbers = nil
+	numbers := r.fresh
+	r.fresh = nil
 	r.mu.Unlock()
 	for _, number := range numbers {
 		r.Site(number)
@@ -123,7 +139,8 @@ func (r *Resolver) Site(number uint32) *Site {
 
 // addressOf finds any number that an event has, since the recorder commits a site's record before it uses the number.
 func (r *Resolver) addressOf(number uint32) (at address, known bool) {
-	if at, known = r.addresses[number]; !known {
+	at, known = r.addresses[number]
+	if !known {
 		r.readNewRecords()
 		at, known = r.addresses[number]
 	}
@@ -133,34 +150,36 @@ func (r *Resolver) addressOf(number uint32) (at address, known bool) {
 // dated gives a site its module's time, which older versions of omptel did not store.
 func (r *Resolver) dated(number uint32, site Site) *Site {
 	if at, known := r.addressOf(number); known {
-		site.Built = r.identities[at.module].modified
+		site.Built = r.moduleIDs[at.module].modified
 	}
 	return &site
 }
 
-// resolve keeps to what was stored, if the module cannot be read any more.
+// resolve reads a site from its module, and stores it. If the module cannot be read any more, it returns the
+// site that was stored, or else one with only the address. It returns nil for a number that nothing knows.
 func (r *Resolver) resolve(number uint32, stored *Site) *Site {
 	at, known := r.addressOf(number)
 	if !known {
 		return stored
 	}
-	module := r.identities[at.module]
+	module := r.moduleIDs[at.module]
 	site, err := r.describe(number, module, at)
 	switch {
 	case err == nil:
-		r.stored.Sites[number], r.stored.changed = site, true
+		r.stored.add(number, site)
 	case stored != nil:
 		return stored
 	default:
 		r.incomplete = true
-		if warning := fmt.Sprintf("no source lines for %s: %v", module.path, err); !slices.Contains(r.warnings, warning) {
+		warning := fmt.Sprintf("no source lines for %s: %v", module.path, err)
+		if !slices.Contains(r.warnings, warning) {
 			r.warnings = append(r.warnings, warning)
 		}
 	}
 	return site
 }
 
-func (r *Resolver) describe(number uint32, module identity, at address) (site *Site, err error) {
+func (r *Resolver) describe(number uint32, module moduleID, at address) (site *Site, err error) {
 	site = &Site{Offset: at.offset}
 	if at.role == journal.RoleName {
 		site.Variable = variableNames(at.name)
@@ -168,7 +187,8 @@ func (r *Resolver) describe(number uint32, module identity, at address) (site *S
 		site.Module = filepath.Base(module.path)
 		if !journal.SiteInRuntime(number) && filepath.IsAbs(module.path) {
 			err = r.modules.describe(site, module, at, r.dwarfUse)
-			site.Built, site.Start = module.modified, at.start
+			site.Built = module.modified
+			site.Start = at.start
 		}
 	}
 	site.clean()
@@ -188,7 +208,8 @@ func (r *Resolver) CheckStored() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.ignored != nil && r.incomplete {
-		return fmt.Errorf("%w, and the program is no longer as it ran, so its source lines are not known; run it again", r.ignored)
+		return fmt.Errorf("%w, and the program is no longer as it ran, "+
+			"so its source lines are not known; run it again", r.ignored)
 	}
 	return nil
 }

@@ -81,7 +81,8 @@ func TestSiteTextIsEmptyInDoubt(t *testing.T) {
 		"past the file":         func(s *Site) { s.Line = 9 },
 	} {
 		site := siteAtMark(t, "a.c", "\n@#pragma omp target\nx=1;")
-		if spoil(site); KernelText(site) != "" || StatementText(site) != "" {
+		spoil(site)
+		if KernelText(site) != "" || StatementText(site) != "" {
 			t.Errorf("%s: it has a hash", name)
 		}
 	}

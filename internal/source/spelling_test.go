@@ -41,3 +41,18 @@ func TestSpell(t *testing.T) {
 		}
 	}
 }
+
+func TestReadable(t *testing.T) {
+	for symbol, want := range map[string]string{
+		"main.omp_outlined_debug__":                          "main",
+		".omp_task_entry.":                                   "",
+		"_ZN2ns4axpyIdEEvPT_i":                               "ns::axpy<double>",
+		"_QMsolverFstepPinner":                               "solver::step::inner",
+		"_QQmain..omp_par":                                   "main",
+		"__omp_offloading_fe00_98_my_l2_function_l7_debug__": "my_l2_function",
+	} {
+		if got := readable(symbol); got != want {
+			t.Errorf("readable(%q) = %q, want %q", symbol, got, want)
+		}
+	}
+}

@@ -17,6 +17,7 @@ const sitesVersion = 2
 // The file ends with a checksum of all that comes before it, as the object's last member.
 const sumMember, sumFormat = `,"sum":"`, sumMember + `%08x"}`
 
+// withSum adds the checksum to a JSON object.
 func withSum(object []byte) []byte {
 	body := object[:len(object)-1]
 	return fmt.Appendf(body, sumFormat, crc32.ChecksumIEEE(body))
@@ -24,7 +25,11 @@ func withSum(object []byte) []byte {
 
 func hasItsSum(data []byte) bool {
 	end := bytes.LastIndex(data, []byte(sumMember))
-	return end > 0 && string(bytes.TrimSpace(data[end:])) == fmt.Sprintf(sumFormat, crc32.ChecksumIEEE(data[:end]))
+	if end <= 0 {
+		return false
+	}
+	want := fmt.Sprintf(sumFormat, crc32.ChecksumIEEE(data[:end]))
+	return string(bytes.TrimSpace(data[end:])) == want
 }
 
 // sitesFile keeps a journal's sites, so that they outlast the program's files.
@@ -44,8 +49,11 @@ type sitesFile struct {
 func loadSites(of *journal.File) (*sitesFile, error) {
 	const unidentified = "@" // a journal whose facts are damaged
 	f := &sitesFile{
-		Version: sitesVersion, Journal: of.Facts.Text("pid") + "@" + of.Facts.Text("start"),
-		Sites: map[uint32]*Site{}, Respelled: true, path: of.Path + ".sites",
+		Version:   sitesVersion,
+		Journal:   of.Facts.Text("pid") + "@" + of.Facts.Text("start"),
+		Sites:     map[uint32]*Site{},
+		Respelled: true,
+		path:      of.Path + ".sites",
 	}
 	data, err := journal.ReadRegular(f.path)
 	if err != nil {
@@ -76,7 +84,13 @@ func loadSites(of *journal.File) (*sitesFile, error) {
 	return f, nil
 }
 
-// save does not sync the file, because the traced program's exit may be waiting.
+func (f *sitesFile) add(number uint32, site *Site) {
+	f.Sites[number] = site
+	f.changed = true
+}
+
+// save replaces the file in one step. It does not sync it, as renameio would,
+// because the traced program's exit may be waiting.
 func (f *sitesFile) save() error {
 	if !f.changed || f.tooNew {
 		return nil
@@ -86,7 +100,8 @@ func (f *sitesFile) save() error {
 		return err
 	}
 	temporary := fmt.Sprintf("%s.%d.tmp", f.path, os.Getpid())
-	if err = os.WriteFile(temporary, withSum(data), 0o666); err == nil {
+	err = os.WriteFile(temporary, withSum(data), 0o666)
+	if err == nil {
 		err = os.Rename(temporary, f.path)
 	}
 	if err != nil {

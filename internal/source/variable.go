@@ -19,7 +19,8 @@ func variableNames(lines string) string {
 	for line := range strings.SplitAfterSeq(lines, ";;\n") {
 		name, rest, _ := strings.Cut(strings.TrimPrefix(line, ";"), ";")
 		second, _, _ := strings.Cut(rest, ";")
-		if isFile := IsFortran(name) || path.IsAbs(name) || slices.Contains(fortranIncludes, path.Ext(name)); isFile && fortranDesignator.MatchString(second) {
+		isFile := IsFortran(name) || path.IsAbs(name) || slices.Contains(fortranIncludes, path.Ext(name))
+		if isFile && fortranDesignator.MatchString(second) {
 			name = second
 		}
 		if name != "unknown" && !slices.Contains(names, name) {
@@ -43,7 +44,8 @@ func Variables(variable string) []string {
 		case c == ')' || c == ']':
 			depth--
 		case depth == 0 && strings.HasPrefix(variable[i:], ", "):
-			names, start = append(names, variable[start:i]), i+len(", ")
+			names = append(names, variable[start:i])
+			start = i + len(", ")
 		}
 	}
 	return append(names, variable[start:])

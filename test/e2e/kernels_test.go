@@ -55,7 +55,8 @@ func resolverOf(t *testing.T, file *journal.File) *source.Resolver {
 // identities has a line for each site that differs in what the gate matches by.
 func identities(sites []*source.Site) (lines []string) {
 	for _, site := range sites {
-		lines = append(lines, fmt.Sprintf("%v alias=%s column=%d in %s", site.Identity(), site.Alias, site.LambdaColumn, site.Module))
+		line := fmt.Sprintf("%v alias=%s column=%d in %s", site.Identity(), site.Alias, site.LambdaColumn, site.Module)
+		lines = append(lines, line)
 	}
 	slices.Sort(lines)
 	return slices.Compact(lines)
@@ -64,7 +65,8 @@ func identities(sites []*source.Site) (lines []string) {
 // expectKernelsAsRun is for a program all of whose kernels run, at count sites or more. It returns them.
 func expectKernelsAsRun(t *testing.T, file *journal.File, count int) []*source.Site {
 	t.Helper()
-	resolver, records := resolverOf(t, file), file.Follow()
+	resolver := resolverOf(t, file)
+	records := file.Follow()
 	var ran []*source.Site
 	records.ReadAll()
 	for record := records.Next(); record != nil; record = records.Next() {
@@ -87,7 +89,8 @@ func TestKernelsAreListedAsTheyRun(t *testing.T) {
 	} {
 		t.Run(flags, func(t *testing.T) {
 			t.Parallel()
-			dir, count := kernelSources(t), 13
+			dir := kernelSources(t)
+			count := 13
 			var variables []string
 			if strings.Contains(flags, "--mock-gpu") {
 				h.NeedCUDA(t)
@@ -103,7 +106,8 @@ func TestKernelsAreListedAsTheyRun(t *testing.T) {
 				for _, kernel := range kernels {
 					texts[source.LambdaText(kernel)] = true
 				}
-				if delete(texts, ""); len(texts) != 3 {
+				delete(texts, "")
+				if len(texts) != 3 {
 					t.Errorf("the three lambdas have the texts %v", texts)
 				}
 			}

@@ -21,6 +21,7 @@ func (c *cursor) rest() []byte { return c.data[min(c.at, uint64(len(c.data))):] 
 
 func (c *cursor) skip(n uint64) { c.at += min(n, uint64(len(c.rest()))) }
 
+// fixed reads a number of up to 8 bytes.
 func (c *cursor) fixed(size uint64) uint64 {
 	var value [8]byte
 	copy(value[:size], c.rest())
@@ -28,11 +29,12 @@ func (c *cursor) fixed(size uint64) uint64 {
 	return le.Uint64(value[:])
 }
 
-// varint also steps over a signed number.
+// varint reads an unsigned LEB128 number. It also serves to step over a signed one.
 func (c *cursor) varint() uint64 {
 	value, _ := binary.Uvarint(c.rest())
 	for c.more() {
-		if c.at++; c.data[c.at-1] < 0x80 {
+		c.at++
+		if c.data[c.at-1] < 0x80 {
 			break
 		}
 	}
@@ -41,53 +43,69 @@ func (c *cursor) varint() uint64 {
 
 // unitHeader says where a unit's entries lie in .debug_info, and how they are encoded.
 type unitHeader struct {
-	first, end              uint64
+	first, end              uint64 // the first entry's offset, and that after the last entry
 	abbreviations           uint64 // the table's place in .debug_abbrev
 	version                 uint64
 	addressSize, offsetSize uint64
 }
 
+// unitHeaders lists the units that have entries.
 func unitHeaders(info []byte) (headers []unitHeader) {
-	const dwarf64, typeUnit, skeletonUnit, splitUnit, splitTypeUnit = 0xffffffff, 2, 4, 5, 6
 	for c := (cursor{data: info}); c.more(); {
-		h := unitHeader{offsetSize: 4}
-		length := c.fixed(4)
-		if length == dwarf64 {
-			h.offsetSize, length = 8, c.fixed(8)
-		}
-		h.end = c.at + min(length, uint64(len(c.rest())))
-		if h.version = c.fixed(2); h.version < 5 {
-			h.abbreviations, h.addressSize = c.fixed(h.offsetSize), c.fixed(1)
-		} else {
-			kind := c.fixed(1)
-			h.addressSize, h.abbreviations = c.fixed(1), c.fixed(h.offsetSize)
-			switch kind {
-			case skeletonUnit, splitUnit:
-				c.skip(8)
-			case typeUnit, splitTypeUnit:
-				c.skip(8 + h.offsetSize)
-			}
-		}
-		if h.first, c.at = c.at, h.end; h.first < h.end {
+		h := readUnitHeader(&c)
+		if h.first < h.end {
 			headers = append(headers, h)
 		}
+		c.at = h.end
 	}
 	return headers
 }
 
+func readUnitHeader(c *cursor) unitHeader {
+	const dwarf64, idSize = 0xffffffff, 8
+	const typeUnit, skeletonUnit, splitUnit, splitTypeUnit = 2, 4, 5, 6
+	h := unitHeader{offsetSize: 4}
+	length := c.fixed(4)
+	if length == dwarf64 {
+		h.offsetSize = 8
+		length = c.fixed(8)
+	}
+	h.end = c.at + min(length, uint64(len(c.rest())))
+	h.version = c.fixed(2)
+	if h.version < 5 {
+		h.abbreviations = c.fixed(h.offsetSize)
+		h.addressSize = c.fixed(1)
+	} else {
+		kind := c.fixed(1)
+		h.addressSize = c.fixed(1)
+		h.abbreviations = c.fixed(h.offsetSize)
+		switch kind {
+		case skeletonUnit, splitUnit:
+			c.skip(idSize)
+		case typeUnit, splitTypeUnit:
+			c.skip(idSize + h.offsetSize)
+		}
+	}
+	h.first = c.at
+	return h
+}
+
 // abbreviation is the layout that some entries share.
 type abbreviation struct {
-	tag               dwarf.Tag
-	children, hasCode bool
-	forms             []uint64
+	tag         dwarf.Tag
+	hasChildren bool
+	hasCode     bool     // it has an attribute with addresses
+	forms       []uint64 // how each attribute is encoded
 }
 
 func readAbbreviations(c cursor) map[uint64]*abbreviation {
 	table := map[uint64]*abbreviation{}
 	for code := c.varint(); code != 0; code = c.varint() {
-		a := &abbreviation{tag: dwarf.Tag(c.varint()), children: c.fixed(1) != 0}
+		a := &abbreviation{tag: dwarf.Tag(c.varint())}
+		a.hasChildren = c.fixed(1) != 0
 		for {
-			attribute, form := dwarf.Attr(c.varint()), c.varint()
+			attribute := dwarf.Attr(c.varint())
+			form := c.varint()
 			if attribute == 0 && form == 0 {
 				break
 			}
@@ -131,7 +149,7 @@ func (h *unitHeader) skipValue(c *cursor, form uint64) bool {
 		} else {
 			c.skip(h.offsetSize)
 		}
-	case 0x0e, 0x17, 0x1d, 0x1f, 0x1f20, 0x1f21: // strp, sec_offset, strp_sup, line_strp, and GNU's ref_alt and strp_alt
+	case 0x0e, 0x17, 0x1d, 0x1f, 0x1f20, 0x1f21: // strp, sec_offset, strp_sup, line_strp, ref_alt, strp_alt
 		c.skip(h.offsetSize)
 	case 0x0d, 0x0f, 0x15, 0x1a, 0x1b, 0x22, 0x23: // sdata, udata, ref_udata, strx, addrx, loclistx, rnglistx
 		c.varint()
@@ -163,7 +181,7 @@ func skimScopes(h unitHeader, info, abbreviations []byte) (scopes []scope) {
 			around = around[:len(around)-1]
 			continue
 		}
-		a, inner := table[code], around[len(around)-1]
+		a := table[code]
 		if a == nil {
 			break
 		}
@@ -172,14 +190,16 @@ func skimScopes(h unitHeader, info, abbreviations []byte) (scopes []scope) {
 				return scopes
 			}
 		}
+		inner := around[len(around)-1]
 		if a.tag == dwarf.TagSubprogram { // its code is not in that of a function that it is declared in
 			inner = noScope
 		}
-		if a.hasCode && (a.tag == dwarf.TagSubprogram || a.tag == dwarf.TagInlinedSubroutine) {
-			scopes = append(scopes, scope{offset: offset, inlined: a.tag == dwarf.TagInlinedSubroutine, parent: inner})
+		inlined := a.tag == dwarf.TagInlinedSubroutine
+		if a.hasCode && (a.tag == dwarf.TagSubprogram || inlined) {
+			scopes = append(scopes, scope{offset: offset, inlined: inlined, parent: inner})
 			inner = len(scopes) - 1
 		}
-		if a.children {
+		if a.hasChildren {
 			around = append(around, inner)
 		}
 	}

@@ -1,0 +1,138 @@
+package machine
+
+import (
+	"cmp"
+	"slices"
+)
+
+// largestFunction is how many bytes of code are decoded at most.
+const largestFunction = 4 << 20
+
+// function is decoded code, with its control flow. Its instructions are named by their indexes.
+type function struct {
+	code          *Code
+	start         uint64
+	instructions  []instruction
+	jumpsTo       map[uint64][]int // the direct jumps, by their targets
+	computedJumps []int
+
+	scratch []int // holds the result of predecessors
+}
+
+// functionAt decodes the function around an address. It returns nil if it cannot.
+func (c *Code) functionAt(address uint64) *function {
+	start, end, found := c.image.FunctionBounds(address)
+	if c.architecture == nil || !found || end-start > largestFunction {
+		return nil
+	}
+	if c.latest != nil && c.latest.start == start {
+		return c.latest
+	}
+	f := &function{code: c, start: start, instructions: c.decode(start, end-start), jumpsTo: map[uint64][]int{}}
+	for i, in := range f.instructions {
+		switch {
+		case in.isDirectJump():
+			target := uint64(in.to.value)
+			f.jumpsTo[target] = append(f.jumpsTo[target], i)
+		case in.isComputedJump():
+			f.computedJumps = append(f.computedJumps, i)
+		}
+	}
+	c.latest = f
+	return f
+}
+
+func (c *Code) decode(start, size uint64) []instruction {
+	return c.architecture.decode(c.image.Read(start, int(size)), start)
+}
+
+// endingAt finds the instruction whose last byte is just before an address.
+func (f *function) endingAt(address uint64) (index int, found bool) {
+	return slices.BinarySearchFunc(f.instructions, address, func(in instruction, address uint64) int {
+		return cmp.Compare(in.end(), address)
+	})
+}
+
+func (f *function) call(i int) Call {
+	in := &f.instructions[i]
+	return Call{Target: f.code.calleeOf(in.to).Target, ReturnAddress: in.end(), function: f, index: i}
+}
+
+// predecessors lists the instructions that can run just before one. The list lasts until the next call.
+// An instruction that nothing else leads to is taken for a case of a switch.
+func (f *function) predecessors(i int) []int {
+	f.scratch = append(f.scratch[:0], f.jumpsTo[f.instructions[i].address]...)
+	if i > 0 && f.instructions[i-1].fallsThrough() {
+		f.scratch = append(f.scratch, i-1)
+	}
+	if len(f.scratch) == 0 && i > 0 {
+		return f.computedJumps
+	}
+	return f.scratch
+}
+
+// onCycle reports whether an instruction can lead to itself. Computed jumps do not count,
+// since where they lead is a guess.
+func (f *function) onCycle(start int) bool {
+	seen := make([]bool, len(f.instructions))
+	for work := []int{start}; len(work) > 0 && !seen[start]; {
+		i := work[len(work)-1]
+		work = work[:len(work)-1]
+		for _, before := range f.predecessors(i) {
+			in := &f.instructions[before]
+			if seen[before] || in.isComputedJump() || in.flow == calls && f.code.calleeOf(in.to).neverReturns {
+				continue
+			}
+			seen[before] = true
+			work = append(work, before)
+		}
+	}
+	return seen[start]
+}
+
+// constantBefore follows a place back from an instruction along every path, through copies and spills, and
+// returns its value if all paths agree on a constant, or else 0. They disagree where the compiler has merged
+// the calls of two pragmas.
+func (f *function) constantBefore(start int, place operand) uint64 {
+	// question asks what is in a place just before an instruction runs.
+	type question struct {
+		at    int
+		place operand
+	}
+	const mostQuestions = 1 << 18
+	var value uint64
+	asked := map[question]bool{}
+	for work := []question{{start, place}}; len(work) > 0; {
+		q := work[len(work)-1]
+		work = work[:len(work)-1]
+		if q.at == 0 || len(asked) > mostQuestions { // at the function's entry, the value is the caller's
+			return 0
+		}
+		for _, i := range f.predecessors(q.at) {
+			origin := f.origin(i, q.place)
+			switch next := (question{i, origin}); {
+			case origin.kind == unknown:
+				return 0
+			case origin.kind == constant && value != 0 && value != uint64(origin.value):
+				return 0
+			case origin.kind == constant:
+				value = uint64(origin.value)
+			case !asked[next]:
+				asked[next] = true
+				work = append(work, next)
+			}
+		}
+	}
+	return value
+}
+
+// origin says where the value that is in a place after an instruction was before it. A global counts as the
+// constant that the loader leaves there, since that is how position-independent code takes an address.
+func (f *function) origin(i int, place operand) operand {
+	origin := f.code.architecture.origin(&f.instructions[i], place)
+	if origin.kind != inGlobal {
+		return origin
+	}
+	loaded, _ := f.code.image.Pointer(uint64(origin.value))
+	return operand{kind: constant, value: int64(loaded)}
+}
