@@ -84,7 +84,7 @@ func (m *image) Pointer(address uint64) (value uint64, symbol string) {
 }
 
 func (m *image) readRelocations() []relocation {
-	const entrySize, infoAt, addendAt = 24, 8, 16 // of an Elf64_Rela
+	const entrySize, infoAt, addendAt = 24, 8, 16 // of a relocation with an addend
 	list := []relocation{}
 	symbols, _ := m.DynamicSymbols()
 	for _, section := range m.Sections {

@@ -26,9 +26,11 @@ func (id moduleID) matches(file *image, info fs.FileInfo) bool {
 	return id.buildID != "" || info.Size() == id.size && info.ModTime().UnixNano() == id.modified
 }
 
-// Modules keeps programs and libraries open, so that the journals of many
-// ranks cost one reading. The zero value is ready, and safe for concurrent use.
+// Modules keeps programs and libraries open, and their source files read, so that the journals
+// of many ranks cost one reading. The zero value is ready, and safe for concurrent use.
 type Modules struct {
+	files Files // which outlast Close, since the sites do
+
 	mu     sync.Mutex // guards the maps, and all that is in the modules
 	open   map[moduleID]*module
 	failed map[moduleID]error
@@ -40,6 +42,7 @@ type module struct {
 	file  *os.File
 	code  *machine.Code
 	debug *debugInfo // nil if it has none
+	files *Files     // for the sites that it makes
 
 	// What has been worked out so far.
 	sites     map[address]Site
@@ -83,6 +86,7 @@ func (m *Modules) module(id moduleID) (*module, error) {
 		if err != nil {
 			m.failed[id] = err
 		} else {
+			mod.files = &m.files
 			m.open[id] = mod
 		}
 	}

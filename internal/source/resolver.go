@@ -71,6 +71,9 @@ func NewResolver(file *journal.File, modules *Modules, dwarfUse DWARFUse) *Resol
 		r.ignored = fmt.Errorf("%s: %w", r.stored.path, err)
 		r.warnings = append(r.warnings, "ignoring "+r.ignored.Error())
 	}
+	for _, site := range r.stored.Sites {
+		site.useFiles(&modules.files)
+	}
 	return r
 }
 
@@ -180,7 +183,7 @@ func (r *Resolver) resolve(number uint32, stored *Site) *Site {
 }
 
 func (r *Resolver) describe(number uint32, module moduleID, at address) (site *Site, err error) {
-	site = &Site{Offset: at.offset}
+	site = &Site{Offset: at.offset, files: &r.modules.files}
 	if at.role == journal.RoleName {
 		site.Variable = variableNames(at.name)
 	} else if module.path != "" {

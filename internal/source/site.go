@@ -1,9 +1,10 @@
-// Package source turns a module and an offset into a place in the source, and
-// keeps the answers in a file beside the journal. It imports the journal and text.
+// Package source turns a module and an offset into a place in the source, and keeps the answers
+// in a file beside the journal. It imports journal, text and its own sub-packages.
 //
-// A Resolver answers for one journal, from the programs and libraries that Modules keeps open. locate.go
-// combines what their machine code, their symbols and their DWARF say. For baselines, the package also
-// lists a program's kernels (kernels.go) and hashes the text at a site (site_text.go, lambda_text.go).
+// A Resolver answers for one journal, from the programs and libraries that Modules keeps open. locate.go combines
+// what their symbols and their DWARF say with what package machine reads in their code. kernels.go lists the target
+// constructs that they hold, whether or not those ran. file.go reads the source files themselves, which package
+// syntax cuts into tokens, and package fingerprint hashes for baselines.
 package source
 
 import (
@@ -72,6 +73,20 @@ type Site struct {
 	Partial bool `json:"partial,omitempty"`
 	// Wrapped is, for a call of a wrapper, the site inside it whose work the call is charged with.
 	Wrapped *Site `json:"-"`
+
+	files *Files // those of the Modules that the site came from, if it came from one
+}
+
+// useFiles makes a site and its tail calls read their source through a cache.
+func (s *Site) useFiles(files *Files) {
+	s.files = files
+	for _, calls := range s.TailCalls {
+		for _, call := range calls {
+			if call != nil { // the stored sites may be damaged
+				call.files = files
+			}
+		}
+	}
 }
 
 // Path is the source file's absolute path, as far as it is known.
@@ -171,6 +186,7 @@ func (s *Site) clean() {
 	}
 }
 
+// cleaned makes a string valid UTF-8, and cuts a long one.
 func cleaned(s string) string {
 	const longest = 1024
 	return text.Shorten(text.Valid(s), longest)

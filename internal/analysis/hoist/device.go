@@ -1,14 +1,15 @@
 package hoist
 
-import (
-	"slices"
-)
+import "slices"
+
+// This file has the part of a walk that follows target constructs and the code of their kernels.
 
 // direction says which ways an array is copied.
 type direction struct{ to, from bool }
 
 var directions = map[string]direction{"alloc": {}, "to": {to: true}, "from": {from: true}, "tofrom": {true, true}}
 
+// String is the map type.
 func (d direction) String() string {
 	for name, other := range directions {
 		if d == other {
@@ -33,11 +34,13 @@ type mapping struct {
 }
 
 // These clauses of a target construct neither move data nor change when and where it runs.
-var plainClauses = set("num_teams thread_limit num_threads collapse schedule dist_schedule simdlen safelen order bind proc_bind default shared")
+var plainClauses = set(`num_teams thread_limit num_threads collapse schedule dist_schedule
+	simdlen safelen order bind proc_bind`)
 
 // These give a kernel its own copy of a variable.
 var privateClauses = set("private firstprivate lastprivate reduction linear")
 
+// directive follows a target or target data construct. Any other directive is an obstacle.
 func (k *walk) directive(s *statement, in *scope) {
 	name := directiveName(s.words)
 	if name.at(0) != "target" || standsAlone(s.words) {
@@ -46,33 +49,7 @@ func (k *walk) directive(s *statement, in *scope) {
 	}
 	outer := len(k.held)
 	defer func() { k.held = k.held[:outer] }()
-	var private []string
-	for w := s.words[len(name):]; len(w) > 0; {
-		clause, inside, next := w[0], words(nil), 1
-		if w.at(1) == "(" {
-			inside, next = w.group(1)
-		}
-		switch w = w.from(next); {
-		case clause == ",", clause == "shared", clause == "default":
-		case clause == "map":
-			k.mapClause(inside, s, in)
-		case plainClauses[clause], privateClauses[clause]:
-			for _, t := range in.terms(inside) {
-				if t.variable == nil {
-					continue
-				}
-				k.uses = append(k.uses, use{t.variable.root(), where(in.file, s.first)})
-				if privateClauses[clause] {
-					private = append(private, t.word)
-				}
-				if privateClauses[clause] && clause != "firstprivate" && clause != "private" {
-					t.variable.assign()
-				}
-			}
-		default:
-			k.cannotFollow(UnknownClause, clause, in, s)
-		}
-	}
+	private := k.clauses(s.words[len(name):], s, in)
 	if name.at(1) == "data" {
 		k.body(s, in)
 		return
@@ -82,11 +59,53 @@ func (k *walk) directive(s *statement, in *scope) {
 	}
 }
 
+// clauses takes those of a construct, and returns the names of which its kernel has its own copies.
+func (k *walk) clauses(w words, s *statement, in *scope) (private []string) {
+	for len(w) > 0 {
+		clause := w[0]
+		var inside words
+		next := 1
+		if w.at(1) == "(" {
+			inside, next = w.group(1)
+		}
+		w = w.from(next)
+		switch {
+		case oneOf(clause, ",", "shared", "default"):
+		case clause == "map":
+			k.mapClause(inside, s, in)
+		case plainClauses[clause], privateClauses[clause]:
+			private = append(private, k.hostClause(clause, inside, s, in)...)
+		default:
+			k.cannotFollow(UnknownClause, clause, in, s)
+		}
+	}
+	return private
+}
+
+// hostClause takes a clause whose variables the host reads or gets back, and returns those that it makes private.
+func (k *walk) hostClause(clause string, inside words, s *statement, in *scope) (private []string) {
+	for _, t := range in.terms(inside) {
+		if t.variable == nil {
+			continue
+		}
+		k.noteUse(t.variable, s, in)
+		if privateClauses[clause] {
+			private = append(private, t.word)
+		}
+		if oneOf(clause, "lastprivate", "reduction", "linear") {
+			t.variable.assign()
+		}
+	}
+	return private
+}
+
+// mapClause takes what is between the parentheses of a map clause.
 func (k *walk) mapClause(inside words, s *statement, in *scope) {
 	d := directions["tofrom"]
 	if parts := inside.split(":"); len(parts) > 1 {
 		var known bool
-		if d, known = directions[parts[0].String()]; !known {
+		d, known = directions[parts[0].String()]
+		if !known {
 			k.cannotFollow(UnknownMapType, parts[0].String(), in, s)
 		}
 		inside = inside.from(len(parts[0]) + 1)
@@ -114,16 +133,19 @@ func (k *walk) holder(v *variable) *mapping {
 	return nil
 }
 
+// hold notes a mapping, unless a data region around it has the array on the device already.
 func (k *walk) hold(m *mapping) {
 	// One construct may name an array twice, as two parameters or in two clauses.
 	if holder := k.holder(m.variable); holder == nil || holder.construct == m.construct {
-		k.held, k.mappings = append(k.held, m), append(k.mappings, m)
+		k.held = append(k.held, m)
+		k.mappings = append(k.mappings, m)
 	}
 }
 
 // onDevice notes the arrays that a statement of a kernel maps implicitly, and those that it may write.
 func (k *walk) onDevice(s, construct *statement, in *scope, private []string) {
-	w, fortran := s.words, in.file.fortran
+	w := s.words
+	fortran := in.file.fortran
 	if s.kind == preprocessor {
 		k.cannotFollow(UnknownCode, "#"+w.at(0), in, s)
 	}
@@ -144,7 +166,8 @@ func (k *walk) onDevice(s, construct *statement, in *scope, private []string) {
 			continue
 		}
 		if k.holder(v) == nil && v.array {
-			k.hold(&mapping{direction: direction{true, fortran || !v.constant}, file: in.file, construct: construct, variable: v})
+			implicit := direction{to: true, from: fortran || !v.constant}
+			k.hold(&mapping{direction: implicit, file: in.file, construct: construct, variable: v})
 		}
 		if holder := k.holder(v); holder == nil {
 			k.cannotFollow(UnmappedVariable, name, in, s)
@@ -156,26 +179,33 @@ func (k *walk) onDevice(s, construct *statement, in *scope, private []string) {
 
 // mayWrite reports whether the array at an index is anything but read.
 func (k *walk) mayWrite(w words, start int, v *variable, in *scope) bool {
-	end, subscripts, fortran := start+1, 0, in.file.fortran
-	for {
-		if next := w.at(end); next == "[" || fortran && next == "(" {
-			_, end = w.group(end)
-			subscripts++
-		} else if !fortran && (next == "." || next == "->") {
-			return true // a member may be an array, or a function
-		} else {
-			break
-		}
+	fortran := in.file.fortran
+	end := start + 1
+	subscripts := 0
+	for w.at(end) == "[" || fortran && w.at(end) == "(" {
+		_, end = w.group(end)
+		subscripts++
 	}
-	if open := w.enclosing(start); w.at(open) == "(" && isName(w.at(open-1)) && !k.isHarmless(w, open-1, in) {
-		// An argument may be a reference, unless it is a subscript or a part of an expression.
-		callee := in.find(w[open-1])
-		if (callee == nil || !callee.array) && (start == open+1 || w.at(start-1) == "," || w.at(start-1) == "=") && (w.at(end) == ")" || w.at(end) == ",") {
-			return true
-		}
-	}
-	if fortran {
+	switch {
+	case k.mayBeReference(w, start, end, in):
+		return true
+	case fortran:
 		return w.at(end) == "=" || w.at(start-1) == "=>"
+	case oneOf(w.at(end), ".", "->"): // a member may be an array, or a function
+		return true
 	}
 	return subscripts < max(v.rank, 1) || isChanged(w, start, end)
+}
+
+// mayBeReference reports whether the expression from start up to end is a whole argument of a call that could write it.
+func (k *walk) mayBeReference(w words, start, end int, in *scope) bool {
+	open := w.enclosing(start)
+	if w.at(open) != "(" || !isName(w.at(open-1)) || k.isHarmless(w, open-1, in) {
+		return false
+	}
+	if callee := in.find(w[open-1]); callee != nil && callee.array { // so it is a subscript
+		return false
+	}
+	begins := start == open+1 || oneOf(w.at(start-1), ",", "=")
+	return begins && oneOf(w.at(end), ")", ",")
 }

@@ -4,24 +4,24 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"omptel/internal/source"
+	"omptel/internal/source/syntax"
 )
 
 // Limits on what is read, since a trace may name any file.
 const (
 	largestFile = 2 << 20
-	mostFiles   = 256 // that are kept
 	deepest     = 200 // statements in statements
 )
 
 // file is a source file, as a tree of statements. It does not change once it is read.
 type file struct {
-	name               string // without its folder
-	fortran, fixedForm bool
-	top                *statement
-	macros             map[string]macro
+	name     string // without its folder
+	language syntax.Language
+	fortran  bool // the language is either form of it
+	top      *statement
+	macros   map[string]macro
 }
 
 // macro is a #define. Only one whose text is a whole number, or arithmetic on numbers, is followed.
@@ -55,7 +55,8 @@ type statement struct {
 }
 
 func (s *statement) add(child *statement) {
-	child.parent, s.body = s, append(s.body, child)
+	child.parent = s
+	s.body = append(s.body, child)
 }
 
 // each visits a statement and all within it.
@@ -74,12 +75,19 @@ func (s *statement) around() (list []*statement) {
 	return list
 }
 
+// path is the statement, and then those around it.
+func (s *statement) path() []*statement { return append([]*statement{s}, s.around()...) }
+
 // loops lists the loops that repeat a statement, innermost first.
 func (s *statement) loops() []*statement {
-	return slices.DeleteFunc(append([]*statement{s}, s.around()...), func(s *statement) bool { return s.kind != repetition })
+	return slices.DeleteFunc(s.path(), func(s *statement) bool { return s.kind != repetition })
 }
 
-// at finds the statement on a line that is a directive or may be a call. Among several, it takes one with the callee's name.
+// earlier lists the statements before this one in its parent.
+func (s *statement) earlier() []*statement { return s.parent.body[:slices.Index(s.parent.body, s)] }
+
+// at finds the statement on a line that is a directive or may be a call.
+// Among several, it takes one with the callee's name.
 func (f *file) at(line int, callee string) (found *statement) {
 	if f.fortran {
 		callee = strings.ToLower(callee)
@@ -92,48 +100,51 @@ func (f *file) at(line int, callee string) (found *statement) {
 		if line < s.first || line > s.headEnd || s.kind == routine || s.kind == container {
 			return
 		}
-		if slices.Contains(s.words, callee) {
-			found, named = s, true
-		} else if !named && (s.kind == directive || callee != "" && (slices.Contains(s.words, "(") || slices.Contains(s.words, "call"))) {
+		mayBeCall := callee != "" && s.words.has("(", "call")
+		if s.words.has(callee) {
+			found = s
+			named = true
+		} else if !named && (s.kind == directive || mayBeCall) {
 			found = s
 		}
 	})
 	return found
 }
 
-// parsed has the files that were read lately, with nil for those that are not understood.
-var parsed = struct {
-	sync.Mutex
-	files map[*source.File]*file
-}{files: map[*source.File]*file{}}
+// openFiles has the files that one answer is drawn from, by their paths. Statements
+// are compared by their addresses, so all its stacks must get the same tree for a file.
+type openFiles map[string]*file
 
 // open returns a site's source file, or nil if it is missing, too large, not understood, or newer than the program.
-func open(site *source.Site, built int64) *file {
-	saved := source.ReadFile(site.Path(), built, largestFile)
+// call is the frame with an address that the site was inlined in, or the site itself.
+func (o openFiles) open(site, call *source.Site) *file {
+	saved := call.ReadFile(site.Path(), largestFile)
 	if saved == nil {
 		return nil
 	}
-	parsed.Lock()
-	defer parsed.Unlock()
-	f, known := parsed.files[saved]
+	f, known := o[site.Path()]
 	if !known {
-		if len(parsed.files) >= mostFiles {
-			clear(parsed.files)
-		}
-		f = parse(path.Base(site.File), saved.Text())
-		parsed.files[saved] = f
+		f = source.Parsed(saved, func(text string) *file { return parse(path.Base(site.File), text) })
+		o[site.Path()] = f
 	}
 	return f
 }
 
 // parse returns nil if the text's blocks do not close.
 func parse(name, text string) *file {
-	f := &file{name: name, fortran: source.IsFortran(name), fixedForm: source.IsFixedForm(name), top: &statement{kind: container}, macros: map[string]macro{}}
+	language := syntax.LanguageOf(name)
+	f := &file{
+		name:     name,
+		language: language,
+		fortran:  language.IsFortran(),
+		top:      &statement{kind: container},
+		macros:   map[string]macro{},
+	}
 	read := readC
 	if f.fortran {
 		read = readFortran
 	}
-	if !read(f, strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")) {
+	if !read(f, text) {
 		return nil
 	}
 	return f
@@ -144,9 +155,10 @@ func (f *file) noteMacro(line int, w words) {
 	if w.at(0) != "define" && w.at(0) != "undef" || len(w) < 2 {
 		return
 	}
-	isNumber := len(w) > 2 && !slices.ContainsFunc(w[2:], func(word string) bool {
-		return !isNumber(word) && !isArithmetic(word) && !f.macros[word].isNumber
+	name, text := w[1], w[2:]
+	numeric := len(text) > 0 && text.all(func(word string) bool {
+		return isNumber(word) || isArithmetic(word) || f.macros[word].isNumber
 	})
-	before, again := f.macros[w[1]]
-	f.macros[w[1]] = macro{line, isNumber && (!again || before.isNumber)}
+	before, redefined := f.macros[name]
+	f.macros[name] = macro{line, numeric && (!redefined || before.isNumber)}
 }

@@ -1,5 +1,5 @@
 // Package hoist says where a mapping that is repeated should go instead: at which
-// loop, and under which names. It imports source and text.
+// loop, and under which names. It imports source and its syntax.
 //
 // It understands just enough C, C++ and Fortran to prove that an edit is safe, and gives the reason where it cannot.
 // The readers turn a file into a tree of statements, and Loop finds a stack's loop in that. A walk then follows one
@@ -7,7 +7,11 @@
 // planFor decides from those notes whether the arrays can stay on the device, and Place gives the answer as a value.
 package hoist
 
-import "omptel/internal/source"
+import (
+	"strings"
+
+	"omptel/internal/source"
+)
 
 // Array is one variable that a construct allocates and frees again and again.
 type Array struct {
@@ -23,6 +27,14 @@ type Array struct {
 
 // MapType is to, from, tofrom or alloc.
 func (a Array) MapType() string { return direction{a.To, a.From}.String() }
+
+// BaseName returns u for u[0:n] and for u(1:n).
+func BaseName(name string) string {
+	if end := strings.IndexAny(name, "[("); end > 0 {
+		return name[:end]
+	}
+	return name
+}
 
 // Construct is a target or target data construct, as one stack reaches it.
 type Construct struct {

@@ -77,13 +77,15 @@ func lacksClauses(constructs []Construct) bool {
 
 // gather reads the constructs' stacks. It returns the holder's frame, all their files, and their arrays.
 func gather(holder *source.Site, constructs []Construct) (at frame, sources []*file, arrays []wanted) {
+	files := openFiles{}
+	isHolder := func(f frame) bool { return f.site.Identity() == holder.Identity() }
 	for _, c := range constructs {
-		frames := read(c.Stack)
+		frames := files.frames(c.Stack)
 		if len(frames) == 0 {
 			continue
 		}
 		var fromLoop []frame
-		if i := slices.IndexFunc(frames, func(f frame) bool { return f.site.Identity() == holder.Identity() }); i >= 0 {
+		if i := slices.IndexFunc(frames, isHolder); i >= 0 {
 			fromLoop = frames[i:]
 		}
 		if len(fromLoop) > 0 && fromLoop[0].statement != nil {
@@ -137,7 +139,8 @@ func (p *plan) region() *Region {
 		OnlyFrom:  texts[direction{from: true}],
 	}
 	if p.file.fortran {
-		r.Directive, r.EndAfter = fortranLines(directive), p.loop.last
+		r.Directive = fortranLines(directive)
+		r.EndAfter = p.loop.last
 	}
 	if loops := p.loop.loops(); len(loops) > 1 {
 		r.RepeatedBy = loops[1].first

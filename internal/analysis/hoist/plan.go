@@ -3,7 +3,8 @@ package hoist
 import (
 	"cmp"
 	"slices"
-	"strings"
+
+	"omptel/internal/source/syntax"
 )
 
 // item is an array of the new data region, in the names that hold at the loop.
@@ -26,27 +27,44 @@ type wanted struct {
 	fromLoop []frame // the frame with the loop, and its callers
 }
 
-// BaseName returns u for u[0:n].
-func BaseName(name string) string {
-	if end := strings.IndexAny(name, "[("); end > 0 {
-		return name[:end]
-	}
-	return name
-}
-
-// planFor returns the data region that keeps arrays on the device during a loop, or why that might change the result.
+// planFor returns the data region that keeps arrays on the device during a loop,
+// or why that might change the result.
 func planFor(sources []*file, f *file, loop *statement, arrays []wanted) (*plan, *Refusal) {
-	p := &program{files: sources, scopes: map[*statement]*scope{}}
-	k := &walk{program: p, loop: loop, names: p.scopeAt(f, loop)}
-	k.apart = func(a, b string) bool {
-		return len(arrays) > 0 && !slices.ContainsFunc(arrays, func(w wanted) bool { return !givenApart(sources, w.fromLoop, a, b) })
-	}
+	p := newProgram(sources)
+	k := &walk{program: p, loop: loop, names: p.scopeAt(f, loop), arrays: arrays}
 	k.checkPlace()
+	k.checkSharedStorage()
 	k.statement(loop, k.names)
 
-	var roots []*variable
-	var missed *Refusal
-	for _, array := range arrays {
+	roots, missed := k.wantedRoots()
+	for _, u := range k.uses {
+		if slices.Contains(roots, u.variable) {
+			return nil, &Refusal{Reason: HostUses, Name: u.variable.name, At: u.where}
+		}
+	}
+	if refusal := cmp.Or(k.obstacle, missed); refusal != nil {
+		return nil, refusal
+	}
+	result := &plan{file: f, loop: loop}
+	done := map[*variable]bool{}
+	for _, m := range k.mappings { // so that the clauses keep the source's order
+		root := m.variable.root()
+		if done[root] || !slices.Contains(roots, root) {
+			continue
+		}
+		item, refusal := k.item(root, roots)
+		if refusal != nil {
+			return nil, refusal
+		}
+		result.items = append(result.items, item)
+		done[root] = true
+	}
+	return result, nil
+}
+
+// wantedRoots returns the variables behind the wanted arrays, and the first array that the walk did not come to.
+func (k *walk) wantedRoots() (roots []*variable, missed *Refusal) {
+	for _, array := range k.arrays {
 		found := false
 		for _, m := range k.mappings {
 			if m.construct != array.at.statement || m.variable.name != BaseName(array.Name) {
@@ -62,55 +80,41 @@ func planFor(sources []*file, f *file, loop *statement, arrays []wanted) (*plan,
 			missed = &Refusal{Reason: LostTrack, Name: array.Name, At: array.at.site.Where()}
 		}
 	}
-	for _, u := range k.uses {
-		if slices.Contains(roots, u.variable) {
-			return nil, &Refusal{Reason: HostUses, Name: u.variable.name, At: u.where}
-		}
-	}
-	if refusal := cmp.Or(k.obstacle, missed); refusal != nil {
-		return nil, refusal
-	}
-	// The clauses keep the source's order.
-	result, done := &plan{file: f, loop: loop}, map[*variable]bool{}
-	for _, m := range k.mappings {
-		if root := m.variable.root(); slices.Contains(roots, root) && !done[root] {
-			item, refusal := k.item(root, roots)
-			if refusal != nil {
-				return nil, refusal
-			}
-			result.items, done[root] = append(result.items, item), true
-		}
-	}
-	return result, nil
+	return roots, missed
 }
 
 // checkPlace looks at what surrounds the loop, and at what in its routine changes the meaning of names.
 func (k *walk) checkPlace() {
-	if !k.loop.ownLines || k.names.file.fixedForm {
+	if !k.loop.ownLines || k.names.file.language == syntax.FixedForm {
 		k.obstacle = &Refusal{Reason: SharedLine}
 	}
-	outermost := k.loop
-	for _, s := range k.loop.around() {
-		if outermost = s; s.kind == directive && directiveName(s.words).at(1) != "data" || s.kind == otherPragma && s == k.loop.parent {
+	path := k.loop.path()
+	for _, s := range path[1:] {
+		switch {
+		case s.kind == directive && directiveName(s.words).at(1) != "data", s.kind == otherPragma && s == k.loop.parent:
 			k.cannotFollow(UnknownDirective, "", k.names, s)
-		} else if s.words.at(0) == "associate" || s.words.at(0) == "select" && s.words.at(1) != "case" {
+		case s.words.at(0) == "associate", s.words.at(0) == "select" && s.words.at(1) != "case":
 			k.cannotFollow(UnknownCode, s.words[0], k.names, s)
 		}
 	}
-	if outermost.parent == nil {
+	if outermost := path[len(path)-1]; outermost.parent == nil { // the loop is in no routine
 		k.cannotFollow(UnknownContext, "", k.names, k.loop)
 		return
 	}
-	for _, s := range append([]*statement{k.loop}, k.loop.around()...) {
-		for _, before := range s.parent.body[:slices.Index(s.parent.body, s)] {
+	for _, s := range path {
+		for _, before := range s.earlier() {
 			if before.kind == preprocessor && before.words.at(0) != "define" {
 				k.cannotFollow(UnknownCode, "#"+before.words.at(0), k.names, before)
 			}
 		}
 	}
+}
+
+// checkSharedStorage looks for the statements by which Fortran may give one array's memory another name.
+func (k *walk) checkSharedStorage() {
 	for _, f := range k.files {
 		f.top.each(func(s *statement) {
-			if first := s.words.at(0); f.fortran && (first == "equivalence" || first == "common" || first == "include") {
+			if first := s.words.at(0); f.fortran && oneOf(first, "equivalence", "common", "include") {
 				k.cannotFollow(UnknownCode, first, &scope{file: f}, s)
 			}
 		})
@@ -138,7 +142,8 @@ func (k *walk) item(root *variable, kept []*variable) (result item, refusal *Ref
 			if refusal != nil {
 				return item{}, refusal
 			}
-			own, result = append(own, m), item{result.or(m.direction), text}
+			own = append(own, m)
+			result = item{result.or(m.direction), text}
 		case other.mayOverlap(root) && !k.overlapIsHarmless(root, other, slices.Contains(kept, other)):
 			return item{}, &Refusal{Reason: MayOverlap, Name: other.name, Other: root.name}
 		}
@@ -154,11 +159,12 @@ func (k *walk) item(root *variable, kept []*variable) (result item, refusal *Ref
 // overlapIsHarmless reports whether the result stays even if another mapped array is the memory of one that is kept.
 func (k *walk) overlapIsHarmless(root, other *variable, bothKept bool) bool {
 	var constructs [2][]*statement
-	written, discarded := false, false
+	var written, discarded bool
 	for _, m := range k.mappings {
 		if i := slices.Index([]*variable{root, other}, m.variable.root()); i >= 0 {
 			constructs[i] = append(constructs[i], m.construct)
-			written, discarded = written || m.writtenAt != "", discarded || m.writtenAt != "" && !m.from
+			written = written || m.writtenAt != ""
+			discarded = discarded || m.writtenAt != "" && !m.from
 		}
 	}
 	if !bothKept {
@@ -168,9 +174,18 @@ func (k *walk) overlapIsHarmless(root, other *variable, bothKept bool) bool {
 	return !discarded && slices.Equal(constructs[0], constructs[1]) || k.areGivenApart(root, other)
 }
 
-// areGivenApart reports whether two parameters of the loop's function are given different arrays, in each call of the stacks.
+// areGivenApart reports whether two parameters of the loop's function
+// are given different arrays, in each call of the stacks.
 func (k *walk) areGivenApart(a, b *variable) bool {
-	return a.parameter && b.parameter && a.outer && b.outer && k.apart(a.name, b.name)
+	if !a.parameter || !b.parameter || !a.outer || !b.outer {
+		return false
+	}
+	for _, array := range k.arrays {
+		if !givenApart(k.files, array.fromLoop, a.name, b.name) {
+			return false
+		}
+	}
+	return len(k.arrays) > 0
 }
 
 // isVisible reports whether a variable has its name at the loop.
@@ -193,7 +208,7 @@ func givenApart(sources []*file, frames []frame, a, b string) bool {
 	}
 	inside, _ := call.words.group(at + 1)
 	arguments := inside.split(",")
-	names := (&program{files: sources, scopes: map[*statement]*scope{}}).scopeAt(frames[1].file, call)
+	names := newProgram(sources).scopeAt(frames[1].file, call)
 	var given []*variable
 	for i, d := range frames[0].file.parameters(callee) {
 		if d.variable != nil && (d.name == a || d.name == b) && i < len(arguments) && len(arguments[i]) == 1 {
@@ -203,6 +218,10 @@ func givenApart(sources []*file, frames []frame, a, b string) bool {
 	if len(given) != 2 || slices.Contains(given, nil) {
 		return false
 	}
-	return !given[0].mayOverlap(given[1]) ||
-		given[0] != given[1] && given[0].parameter && given[1].parameter && givenApart(sources, frames[1:], given[0].name, given[1].name)
+	first, second := given[0], given[1]
+	if !first.mayOverlap(second) {
+		return true
+	}
+	passedOn := first != second && first.parameter && second.parameter
+	return passedOn && givenApart(sources, frames[1:], first.name, second.name)
 }

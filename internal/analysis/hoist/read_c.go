@@ -1,52 +1,42 @@
 package hoist
 
 import (
-	"regexp"
 	"slices"
-	"strings"
-)
 
-var cToken = regexp.MustCompile(`^(?s:[ \t\f]+|\\\n|//(?:\\\n|[^\n])*|/\*.*?\*/|R"\w*\(.*?\)\w*"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|` +
-	`\d(?:[eEpP][-+]|'\w|[\w.])*|[\pL_][\pL\w$]*|->|\+\+|--|&&|\|\||::|(?:<<|>>|[-+*/%&|^<>=!])=?|.)`)
+	"omptel/internal/source/syntax"
+)
 
 // cReader makes statements of C or C++. A line of the preprocessor is the one word #.
 type cReader struct {
 	words      words
 	lines      []int              // of each word
-	directives map[int]*statement // by the index of their #
-	next       int
-	depth      int
+	directives map[int]*statement // the preprocessor's lines, by the index of their #
+	next       int                // the index of the next word
+	depth      int                // of the statement that is being read
 	failed     bool
 }
 
+// readC fills in a file's statements and macros, and reports whether it understood the text.
 func readC(f *file, text string) bool {
 	r := &cReader{directives: map[int]*statement{}}
-	var hash *statement // the preprocessor's line that is being read
-	for line, rest := 1, text+"\n"; rest != ""; {
-		word := cToken.FindString(rest)
-		rest = rest[len(word):]
-		start := line
-		line += strings.Count(word, "\n")
-		if strings.HasPrefix(word, "//") || strings.HasPrefix(word, "/*") {
-			continue
-		}
-		if strings.HasSuffix(word, `"`) || strings.HasSuffix(word, "'") {
-			word = aString
-		}
+	var open *statement // the preprocessor's line that is being read
+	for _, token := range syntax.C(text) {
 		switch {
-		case word == "\n" && hash != nil:
-			hash.headEnd, hash.last = start, start
-			f.noteMacro(start, hash.words)
-			hash = nil
-		case strings.TrimSpace(word) == "" || word == "\\\n":
-		case hash != nil:
-			hash.words = append(hash.words, word)
+		case token.Kind == syntax.Newline && open != nil:
+			open.headEnd = token.Line
+			open.last = token.Line
+			f.noteMacro(token.Line, open.words)
+			open = nil
+		case token.Kind == syntax.Newline:
+		case open != nil:
+			open.words = append(open.words, wordOf(token))
 		default:
-			if word == "#" {
-				hash = &statement{kind: preprocessor, first: start}
-				r.directives[len(r.words)] = hash
+			if token.Text == "#" {
+				open = &statement{kind: preprocessor, first: token.Line}
+				r.directives[len(r.words)] = open
 			}
-			r.words, r.lines = append(r.words, word), append(r.lines, start)
+			r.words = append(r.words, wordOf(token))
+			r.lines = append(r.lines, token.Line)
 		}
 	}
 	r.statements(f.top)
@@ -62,59 +52,85 @@ func (r *cReader) statements(parent *statement) {
 	}
 }
 
+// braces reads a pair of braces, with the statements between them.
 func (r *cReader) braces(parent *statement) {
 	r.next++
 	r.statements(parent)
-	r.failed = r.failed || r.peek() != "}"
+	if r.peek() != "}" {
+		r.failed = true
+	}
 	r.next++
 }
 
 // line is that of the last word read.
 func (r *cReader) line() int { return r.lines[min(r.next, len(r.lines))-1] }
 
+// take reads the words before an index.
+func (r *cReader) take(end int) words {
+	taken := r.words[r.next:end]
+	r.next = end
+	return taken
+}
+
+// skip reads a word if it is the next one, and reports whether it was.
+func (r *cReader) skip(word string) bool {
+	if r.peek() != word {
+		return false
+	}
+	r.next++
+	return true
+}
+
 func (r *cReader) statement(parent *statement) {
 	r.depth++
 	defer func() { r.depth-- }()
-	if r.failed = r.failed || r.depth > deepest || r.next >= len(r.words); r.failed {
+	if r.failed || r.depth > deepest || r.next >= len(r.words) {
+		r.failed = true
 		return
 	}
 	if r.peek() == "#" {
-		r.hashLine(parent)
+		r.preprocessorLine(parent)
 		return
 	}
-	s := &statement{first: r.lines[r.next], ownLines: r.next == 0 || r.line() < r.lines[r.next]}
+	s := &statement{first: r.lines[r.next]}
+	s.ownLines = r.next == 0 || r.line() < s.first
 	parent.add(s)
 	switch word := r.peek(); {
 	case word == "{":
 		s.kind = block
 		r.braces(s)
-	case word == "for" || word == "while" || word == "if" || word == "switch":
-		if s.kind = block; word == "for" || word == "while" {
-			s.kind = repetition
-		}
+	case word == "for" || word == "while":
+		s.kind = repetition
 		r.head(s)
 		r.statement(s)
-		if word == "if" && r.peek() == "else" {
-			r.next++
+	case word == "if" || word == "switch":
+		s.kind = block
+		r.head(s)
+		r.statement(s)
+		if word == "if" && r.skip("else") {
 			r.statement(s)
 		}
 	case word == "do":
-		r.next++
-		r.statement(s)
-		r.head(s)
-		if r.peek() == ";" {
-			r.next++
-		}
-		if s.kind, s.headEnd = repetition, 0; s.words.String() == "while(0)" || s.words.String() == "while(false)" {
-			s.kind = block
-		}
-	case word == "case" || isName(word) && r.words.at(r.next+1) == ":":
-		end := r.next + max(0, slices.Index(r.words[r.next:], ":")) + 1
-		s.words, r.next = r.words[r.next:end], end
+		r.doWhile(s)
+	case word == "case" || isName(word) && r.words.at(r.next+1) == ":": // a label
+		colon := max(0, slices.Index(r.words[r.next:], ":"))
+		s.words = r.take(r.next + colon + 1)
 	default:
 		r.plain(s)
 	}
 	s.last = max(r.line(), s.last)
+}
+
+func (r *cReader) doWhile(s *statement) {
+	s.kind = repetition
+	r.next++
+	r.statement(s)
+	r.head(s)
+	r.skip(";")
+	s.headEnd = 0 // its head comes after its body, whose lines must not be taken for the head's
+	if oneOf(s.words.String(), "while(0)", "while(false)") {
+		s.kind = block
+	}
 }
 
 // head reads a keyword and the parentheses after it.
@@ -123,22 +139,27 @@ func (r *cReader) head(s *statement) {
 	if r.words.at(open) == "constexpr" {
 		open++
 	}
-	if r.failed = r.failed || r.words.at(open) != "("; !r.failed {
-		_, end := r.words.group(open)
-		s.words, r.next = r.words[r.next:end], end
-		s.headEnd = r.line()
+	if r.failed || r.words.at(open) != "(" {
+		r.failed = true
+		return
 	}
+	_, end := r.words.group(open)
+	s.words = r.take(end)
+	s.headEnd = r.line()
 }
 
-func (r *cReader) hashLine(parent *statement) {
+// preprocessorLine reads one, and for a pragma also the statement that it applies to.
+func (r *cReader) preprocessorLine(parent *statement) {
 	s := r.directives[r.next]
 	r.next++
 	parent.add(s)
 	if s.words.at(0) != "pragma" || parent.kind == container {
 		return
 	}
-	if s.kind = otherPragma; s.words.at(1) == "omp" {
-		s.kind, s.words = directive, s.words[2:]
+	s.kind = otherPragma
+	if s.words.at(1) == "omp" {
+		s.kind = directive
+		s.words = s.words[2:]
 	}
 	if (s.kind == otherPragma || !standsAlone(s.words)) && r.peek() != "}" {
 		r.statement(s)
@@ -149,36 +170,40 @@ func (r *cReader) hashLine(parent *statement) {
 // plain reads up to a semicolon, or to the end of a definition's braces.
 func (r *cReader) plain(s *statement) {
 	for depth := 0; !r.failed && r.next < len(r.words); {
-		word, last := r.peek(), s.words.at(len(s.words)-1)
+		word := r.peek()
 		switch {
 		case word == "}" && depth == 0:
 			return
 		case word == "__attribute__":
 			_, r.next = r.words.group(r.next + 1)
 			continue
-		case word == "{" && depth == 0 && r.defines(s):
+		case word == "{" && depth == 0 && becomesHead(s):
 			r.braces(s)
 			return
-		case word == "{" && (last == ")" || last == "]" || last == "mutable" || last == "noexcept"):
+		case word == "{" && oneOf(s.words.last(), ")", "]", "mutable", "noexcept"):
 			lambda := &statement{kind: routine, first: r.lines[r.next]}
 			s.add(lambda)
 			r.braces(lambda)
 			continue
 		}
 		r.next++
-		if s.headEnd = r.line(); word == ";" && depth == 0 {
+		s.headEnd = r.line()
+		if word == ";" && depth == 0 {
 			return
 		}
-		s.words, depth = append(s.words, word), depth+nesting(word)
+		s.words = append(s.words, word)
+		depth += nesting(word)
 	}
 }
 
-// defines reports whether the words so far are the head of braces with statements in them, and gives s its kind.
-func (r *cReader) defines(s *statement) bool {
+// becomesHead reports whether a statement's words so far are the head
+// of braces with statements in them. If so, it gives the statement its kind.
+func becomesHead(s *statement) bool {
 	w := s.words
-	open, last := slices.Index(w, "("), w.at(len(w)-1)
+	open := slices.Index(w, "(")
+	last := w.last()
 	switch {
-	case len(w.split("=")) > 1 && !w.has("operator", "template"):
+	case w.assigns() && !w.has("operator", "template"):
 		return false
 	case s.parent.kind != container:
 		// This is try, catch, or a macro that stands for a loop or the like.
@@ -187,7 +212,8 @@ func (r *cReader) defines(s *statement) bool {
 		}
 		s.kind = block
 	case open > 0 && (!isName(last) || !w.has(":")): // not the a{1} of a constructor
-		s.kind, s.name = routine, w[open-1]
+		s.kind = routine
+		s.name = w[open-1]
 	case open < 0 && w.has("namespace", "class", "struct", "union", "extern"):
 		s.kind = container
 	default:

@@ -1,119 +1,122 @@
 package hoist
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"omptel/internal/source/syntax"
 )
 
 var (
-	fortranToken   = regexp.MustCompile(`"[^"]*"|'[^']*'|!.*|\.[a-z]+\.|\d+(?:\.\d+)?(?:[ed][-+]?\d+)?(?:_\w+)?|[a-z_][\w$]*|::|=>|\*\*|[=/<>]=|\S`)
-	fortranEnds    = set("do if select block associate where forall subroutine function program module submodule procedure interface type")
+	// fortranEnds has what may follow the word end.
+	fortranEnds = set(`do if select block associate where forall
+		subroutine function program module submodule procedure interface type`)
 	fortranSelects = set("select selectcase selecttype selectrank")
 	// The directives that apply to the next loop or statement, so that their end may be left out.
 	loopDirectives = []string{"do", "loop", "distribute", "simd", "taskloop", "atomic", "tile", "unroll"}
+
+	fortranLineKinds = map[syntax.LineKind]statementKind{
+		syntax.Code:              simple,
+		syntax.Conditional:       simple,
+		syntax.OpenMP:            directive,
+		syntax.CompilerDirective: otherPragma,
+		syntax.Preprocessor:      preprocessor,
+	}
 )
 
-// fortranStatements joins continued lines and cuts at semicolons. The words are in lower case.
-func fortranStatements(f *file, text string) (list []*statement) {
-	continued := false
-	for i, line := range strings.Split(strings.ToLower(text), "\n") {
-		kind, trimmed := simple, strings.TrimSpace(line)
-		if f.fixedForm {
-			if line != "" && (line[0] == 'c' || line[0] == '*') {
-				line = "!" + line[1:]
-			}
-			if line = line[:min(len(line), 72)]; len(line) > 5 && (line[:5] == "     " || line[:5] == "!$omp") && !strings.Contains(" 0\t", line[5:6]) {
-				line, continued = line[:5]+" "+line[6:], len(list) > 0
-			}
-			trimmed = strings.TrimSpace(line)
-		}
-		switch {
-		case strings.HasPrefix(trimmed, "!$omp"):
-			kind, trimmed = directive, trimmed[len("!$omp"):]
-		case strings.HasPrefix(trimmed, "!$ "): // compiled only with OpenMP
-			trimmed = trimmed[len("!$"):]
-		case strings.HasPrefix(trimmed, "!dir$"):
-			kind, trimmed = otherPragma, trimmed[1:]
-		case strings.HasPrefix(trimmed, "#"):
-			kind, trimmed = preprocessor, trimmed[1:]
-		}
-		var w words
-		for _, word := range fortranToken.FindAllString(trimmed, -1) {
-			if word[0] == '"' || word[0] == '\'' {
-				word = aString
-			}
-			if word[0] != '!' {
-				w = append(w, word)
-			}
-		}
-		if len(w) == 0 {
-			continue
-		}
-		if kind == preprocessor {
-			f.noteMacro(i+1, w)
-		}
-		continues := w[len(w)-1] == "&"
-		parts := slices.DeleteFunc(w, func(word string) bool { return word == "&" }).split(";")
-		for n, part := range parts {
-			if n > 0 || !continued {
-				list = append(list, &statement{kind: kind, first: i + 1, ownLines: true})
-			}
-			s := list[len(list)-1]
-			s.words, s.headEnd, s.last, s.ownLines = append(s.words, part...), i+1, i+1, s.ownLines && len(parts) == 1
-		}
-		continued = continues
-	}
-	return list
+// fortranReader nests Fortran's statements in the constructs that they open and end.
+type fortranReader struct {
+	current   *statement            // the innermost construct that is open
+	endLabels map[*statement]string // of the loops that end at a label
 }
 
+// readFortran fills in a file's statements and macros, and reports whether it understood the text.
 func readFortran(f *file, text string) bool {
-	current, labels := f.top, map[*statement]string{} // the label that ends a loop
-	closeWith := func(end *statement) {
-		current.last, current.ownLines = end.last, current.ownLines && end.ownLines
-		current = current.parent
-	}
-	for _, s := range fortranStatements(f, text) {
-		if s.kind == directive {
-			addDirective(current, s)
-			continue
+	r := &fortranReader{current: f.top, endLabels: map[*statement]string{}}
+	for _, lexed := range syntax.Fortran(text, f.language) {
+		s := fortranStatement(lexed)
+		if s.kind == preprocessor {
+			f.noteMacro(s.first, s.words)
 		}
-		label, w := "", s.words
-		if isNumber(w.at(0)) {
-			label, w = w[0], w[1:]
-		}
-		if w.at(1) == ":" {
-			w = w[2:] // the construct's name
-		}
-		s.words = w
-		first := w.at(0)
-		isEnd := len(w) == 1 && first == "end" || first == "end" && fortranEnds[w.at(1)] || strings.HasPrefix(first, "end") && fortranEnds[first[3:]]
-		switch {
-		case s.kind != simple:
-			current.add(s)
-		case isEnd && !w.has("="):
-			if current == f.top {
-				return false
-			}
-			closeWith(s)
-		default:
-			current.add(s)
-			if s.kind, s.name = fortranKind(w, current); s.kind != simple {
-				if current = s; s.kind == repetition && isNumber(w.at(1)) {
-					labels[s] = w[1]
-				}
-				if len(s.around()) > deepest {
-					return false
-				}
-			}
-			for label != "" && labels[current] == label {
-				s.ownLines = s.ownLines && labels[current.parent] != label
-				closeWith(s)
-			}
+		if !r.add(s) {
+			return false
 		}
 	}
 	attachLoops(f.top)
-	return current == f.top
+	return r.current == f.top
+}
+
+func fortranStatement(lexed syntax.Statement) *statement {
+	s := &statement{
+		kind:     fortranLineKinds[lexed.Kind],
+		first:    lexed.FirstLine(),
+		last:     lexed.LastLine(),
+		headEnd:  lexed.LastLine(),
+		ownLines: !lexed.SharesLine,
+	}
+	for _, token := range lexed.Tokens {
+		s.words = append(s.words, wordOf(token))
+	}
+	return s
+}
+
+// add reports false for an end that has no beginning, and for constructs that are nested too deeply.
+func (r *fortranReader) add(s *statement) bool {
+	if s.kind == directive {
+		addDirective(r.current, s)
+		return true
+	}
+	var label string
+	if isNumber(s.words.at(0)) {
+		label = s.words[0]
+		s.words = s.words[1:]
+	}
+	if s.words.at(1) == ":" {
+		s.words = s.words[2:] // the construct's name
+	}
+	switch {
+	case s.kind != simple:
+		r.current.add(s)
+		return true
+	case isFortranEnd(s.words):
+		if r.current.parent == nil {
+			return false
+		}
+		r.closeWith(s)
+		return true
+	}
+	r.current.add(s)
+	s.kind, s.name = fortranKind(s.words, r.current)
+	if s.kind != simple {
+		r.current = s
+		if s.kind == repetition && isNumber(s.words.at(1)) {
+			r.endLabels[s] = s.words[1]
+		}
+		if len(s.around()) > deepest {
+			return false
+		}
+	}
+	for label != "" && r.endLabels[r.current] == label {
+		// Nothing can be put between the ends of two loops that share a label.
+		s.ownLines = s.ownLines && r.endLabels[r.current.parent] != label
+		r.closeWith(s)
+	}
+	return true
+}
+
+func (r *fortranReader) closeWith(end *statement) {
+	r.current.last = end.last
+	r.current.ownLines = r.current.ownLines && end.ownLines
+	r.current = r.current.parent
+}
+
+// isFortranEnd knows end, end do and enddo, and their like.
+func isFortranEnd(w words) bool {
+	joined, found := strings.CutPrefix(w.at(0), "end")
+	if !found || w.has("=") {
+		return false
+	}
+	return fortranEnds[joined] || joined == "" && (len(w) == 1 || fortranEnds[w[1]])
 }
 
 // fortranKind says what a statement opens.
@@ -123,7 +126,8 @@ func fortranKind(w words, parent *statement) (kind statementKind, name string) {
 	switch first := w.at(0); {
 	case first == "do" && w.at(1) != "=" && w.at(1) != "(":
 		return repetition, ""
-	case len(w.split("=")) > 1:
+	case w.assigns():
+		return simple, ""
 	case procedure >= 0 && isName(w.at(procedure+1)):
 		return routine, w[procedure+1]
 	case first == "program":
@@ -133,7 +137,7 @@ func fortranKind(w words, parent *statement) (kind statementKind, name string) {
 			return routine, w.at(2)
 		}
 	case first == "module", first == "submodule":
-		return container, w[len(w)-1]
+		return container, w.last()
 	case first == "interface", first == "abstract", first == "type" && w.at(1) != "(" && w.at(1) != "is":
 		return container, ""
 	case first == "if" && w.at(afterGroup) == "then", fortranSelects[first], first == "block", first == "associate",
@@ -155,7 +159,8 @@ func addDirective(parent, s *statement) {
 			for _, inner := range parent.body[i+1:] {
 				begin.add(inner)
 			}
-			begin.last, parent.body = s.last, parent.body[:i+1]
+			parent.body = parent.body[:i+1]
+			begin.last = s.last
 			begin.words = append(begin.words, s.words[1+len(name):]...)
 			return
 		}
@@ -168,7 +173,8 @@ func attachLoops(parent *statement) {
 	for i := len(parent.body) - 1; i >= 0; i-- {
 		s := parent.body[i]
 		attachLoops(s)
-		applies := s.kind == otherPragma || s.kind == directive && s.words.at(0) != "end" && directiveName(s.words).has(loopDirectives...)
+		begins := s.kind == directive && s.words.at(0) != "end"
+		applies := s.kind == otherPragma || begins && directiveName(s.words).has(loopDirectives...)
 		if applies && len(s.body) == 0 && i+1 < len(parent.body) {
 			s.add(parent.body[i+1])
 			parent.body = slices.Delete(parent.body, i+1, i+2)

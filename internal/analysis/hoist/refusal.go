@@ -8,6 +8,7 @@ type Line struct {
 	Number int
 }
 
+// String is the line as heat.c:12.
 func (l Line) String() string { return fmt.Sprintf("%s:%d", l.File, l.Number) }
 
 // Refusal says why no data region is offered: it might not compile, or might change the result.

@@ -1,8 +1,6 @@
 package hoist
 
-import (
-	"slices"
-)
+import "slices"
 
 // variable is one declaration. A parameter that is passed by reference is the caller's variable.
 type variable struct {
@@ -61,6 +59,7 @@ type scope struct {
 
 func (s *scope) inner() *scope { return &scope{s.file, map[string]*variable{}, s} }
 
+// find returns nil for a name that is not declared, or cannot be followed.
 func (s *scope) find(name string) *variable {
 	for ; s != nil; s = s.parent {
 		if v, found := s.names[name]; found {
@@ -70,10 +69,12 @@ func (s *scope) find(name string) *variable {
 	return nil
 }
 
+// terms looks up the names in an expression.
 func (s *scope) terms(w words) []term {
 	terms := make([]term, len(w))
 	for i, word := range w {
-		if terms[i].word = word; w.isVariable(i, s.file.fortran) {
+		terms[i].word = word
+		if w.isVariable(i, s.file.fortran) {
 			terms[i].variable = s.find(word)
 		}
 	}
@@ -95,7 +96,8 @@ func (f *file) declarations(w words, line int) []declaration {
 	}
 	list := read(w)
 	for _, d := range list {
-		d.file, d.line = f, line
+		d.file = f
+		d.line = line
 	}
 	return list
 }
@@ -105,13 +107,22 @@ func (f *file) ownDeclarations(s *statement) []declaration {
 	if s.kind == simple {
 		return f.declarations(s.words, s.first)
 	}
-	if head, _ := s.words.group(1); !f.fortran && (s.kind == repetition || s.kind == block) {
-		// A condition such as dt * u[0] > 1 only looks like a declaration. A true one has an initializer.
-		if first := head.split(";")[0].split(":")[0]; s.words.at(0) == "for" || len(first.split("=")) > 1 {
-			return f.declarations(first, s.first)
-		}
+	if f.fortran || s.kind != repetition && s.kind != block {
+		return nil
+	}
+	first, _ := cutHead(s)
+	// A condition such as dt * u[0] > 1 only looks like a declaration. A true one has an initializer.
+	if s.words.at(0) == "for" || first.assigns() {
+		return f.declarations(first, s.first)
 	}
 	return nil
+}
+
+// cutHead returns the part of a loop's or an if's parentheses that may declare variables, and the rest.
+func cutHead(s *statement) (first, rest words) {
+	head, _ := s.words.group(1)
+	first = head.split(";")[0].split(":")[0]
+	return first, head.from(len(first))
 }
 
 // parameters has an entry for each of a routine's, whose variable is nil if it is not understood.
@@ -127,145 +138,11 @@ func (f *file) parameters(r *statement) (list []declaration) {
 			d.variable = &variable{name: w.at(0), file: f}
 		} else if found := f.declarations(w, r.first); len(found) == 1 {
 			d = found[0]
-			d.parameter, d.array, d.ownMemory = true, false, false
+			d.parameter = true
+			d.array = false // whatever its brackets say, it is a pointer
+			d.ownMemory = false
 		}
 		list = append(list, d)
 	}
 	return list
-}
-
-// program is the files of the stacks, with one variable for each of their globals.
-type program struct {
-	files  []*file
-	scopes map[*statement]*scope // of containers, and of the routine with the loop
-}
-
-// scopeOf returns the names that a container or a routine declares or uses from modules, as the routines in it see them.
-func (p *program) scopeOf(f *file, s *statement) *scope {
-	if known := p.scopes[s]; known != nil {
-		return known
-	}
-	names := &scope{file: f, names: map[string]*variable{}}
-	if p.scopes[s] = names; s.parent != nil {
-		names.parent = p.outside(f, s)
-	}
-	for _, child := range s.body {
-		p.use(names, child)
-		for _, d := range f.ownDeclarations(child) {
-			if child.kind != simple || d.initial.at(0) == "(" && !child.words.has("=") { // a prototype
-				continue
-			}
-			d.outer, d.global = true, true
-			d.ownMemory = d.ownMemory && (f.fortran || d.array) // any file may set a pointer
-			if _, twice := names.names[d.name]; twice {         // under #if, or extern before its definition
-				names.names[d.name] = nil
-			} else {
-				names.names[d.name] = d.variable
-			}
-		}
-	}
-	return names
-}
-
-// outside returns the names around a routine or a container.
-func (p *program) outside(f *file, s *statement) *scope {
-	// A member may hide any global, and a lambda's captures are not followed.
-	if !f.fortran && (s.words.at(slices.Index(s.words, s.name)-1) == "::" || s.parent.kind != container || s.parent.words.has("class", "struct")) {
-		return &scope{file: f}
-	}
-	return p.scopeOf(f, s.parent)
-}
-
-// use adds the variables of the module that a use statement names.
-func (p *program) use(into *scope, s *statement) {
-	if !into.file.fortran || s.words.at(0) != "use" {
-		return
-	}
-	for _, f := range p.files {
-		for _, module := range f.top.body {
-			if module.kind != container || module.name != s.words.at(1) {
-				continue
-			}
-			restricts := slices.ContainsFunc(module.body, func(s *statement) bool { return s.words.has("private") })
-			for name, v := range p.scopeOf(f, module).names {
-				if listed := s.words.has(name); s.words.has("=>") || restricts && !listed {
-					into.names[name] = nil
-				} else if listed || !s.words.has("only") {
-					into.names[name] = v
-				}
-			}
-		}
-	}
-}
-
-// scopeAt returns the names that hold before a statement.
-func (p *program) scopeAt(f *file, at *statement) *scope {
-	path := append([]*statement{at}, at.around()...)
-	r := path[len(path)-1].parent
-	if r == nil {
-		return &scope{file: f}
-	}
-	names := p.outside(f, r).inner()
-	p.scopes[r] = names
-	var parameters []string
-	for _, d := range f.parameters(r) {
-		if d.variable != nil {
-			d.outer, names.names[d.name], parameters = true, d.variable, append(parameters, d.name)
-		}
-	}
-	declare := func(s *statement) {
-		for _, d := range f.ownDeclarations(s) {
-			d.outer, names.names[d.name] = true, d.variable
-			d.parameter = f.fortran && slices.Contains(parameters, d.name)
-			// A pointer that is set again, or whose address is taken, may lead anywhere.
-			if !f.fortran && !d.array && isSetAgain(r, s, d.name) {
-				d.ownMemory = false
-			}
-		}
-	}
-	for _, s := range slices.Backward(path) {
-		declare(s.parent)
-		for _, before := range s.parent.body[:slices.Index(s.parent.body, s)] {
-			if p.use(names, before); before.kind == simple {
-				declare(before)
-			}
-		}
-	}
-	// A parameter that is set again may lead to the function's own memory.
-	for _, name := range parameters {
-		if v := names.names[name]; v != nil && !f.fortran && isSetAgain(r, nil, name) {
-			v.parameter = false
-		}
-	}
-	return names
-}
-
-func isSetAgain(r, declared *statement, name string) (found bool) {
-	r.each(func(s *statement) {
-		for i, word := range s.words {
-			found = found || s != declared && s != r && word == name && s.words.at(i+1) != "[" && s.words.at(i-1) != "*" && isChanged(s.words, i, i+1)
-			found = found || word == name && s.words.has("swap")
-		}
-	})
-	return found
-}
-
-// routine finds the one definition that a call in a file can mean.
-func (p *program) routine(from *file, name string) (in *file, found *statement) {
-	for _, group := range [][]*file{{from}, p.files} {
-		count := 0
-		for _, f := range group {
-			f.top.each(func(s *statement) {
-				if s.kind == routine && s.name == name && !s.parent.words.has("interface") && (f == from || !s.words.has("static")) {
-					in, found, count = f, s, count+1
-				}
-			})
-		}
-		if count == 1 && in.fortran == from.fortran {
-			return in, found
-		} else if count > 0 {
-			break
-		}
-	}
-	return nil, nil
 }

@@ -9,17 +9,7 @@ import (
 func (k *walk) spell(m *mapping) (string, *Refusal) {
 	root := m.variable.root()
 	if root.file.fortran && root != m.variable {
-		// A dummy's bounds are not the caller's, so this maps the whole array, which must not come back partly undefined.
-		whole := len(m.section) == 0
-		for v := m.variable; v != root; v = v.value[0].variable {
-			if whole = whole && v.assumedShape; root.assumedShape && !v.assumedShape {
-				return "", &Refusal{Reason: MayBeCopy, Name: v.name, Other: root.name}
-			}
-		}
-		if !whole && m.from && !m.to {
-			return "", &Refusal{Reason: MayBePart, Name: m.variable.name, Other: root.name}
-		}
-		return root.name, nil
+		return spellDummy(m)
 	}
 	if len(m.section) == 0 && !m.variable.array || m.variable.rank != root.rank {
 		return "", &Refusal{Reason: UnknownCode, Name: m.variable.name, At: where(m.file, m.construct.first)}
@@ -28,18 +18,32 @@ func (k *walk) spell(m *mapping) (string, *Refusal) {
 	return root.name + section.String(), refusal
 }
 
+// spellDummy is spell for one of Fortran's dummy arguments. Its bounds are not the
+// caller's, so the whole array is mapped, which must not come back partly undefined.
+func spellDummy(m *mapping) (string, *Refusal) {
+	root := m.variable.root()
+	whole := len(m.section) == 0
+	for v := m.variable; v != root; v = v.value[0].variable {
+		if root.assumedShape && !v.assumedShape {
+			return "", &Refusal{Reason: MayBeCopy, Name: v.name, Other: root.name}
+		}
+		whole = whole && v.assumedShape
+	}
+	if !whole && m.from && !m.to {
+		return "", &Refusal{Reason: MayBePart, Name: m.variable.name, Other: root.name}
+	}
+	return root.name, nil
+}
+
 // expand replaces the variables of callees by what they were given.
 func (k *walk) expand(terms []term, m *mapping, depth int) (out words, refusal *Refusal) {
 	const longest = 200
 	for i, t := range terms {
 		v := t.variable
-		defined, isMacro := m.file.macros[t.word]
 		switch {
 		case len(out) > longest || depth > deepest:
 			return nil, &Refusal{Reason: SizeTooLong, Name: m.variable.name}
-		case isMacro && defined.isNumber && m.file == k.names.file && defined.line < k.loop.first,
-			isNumber(t.word) && !strings.ContainsAny(t.word, ".eE"), isArithmetic(t.word), cIntegers[t.word] && v == nil,
-			depth == 0 && strings.Contains("[:,]", t.word):
+		case k.holdsAtLoop(t, m.file), depth == 0 && oneOf(t.word, "[", ":", ",", "]"):
 			out = append(out, t.word)
 		case v != nil && v.assigned:
 			return nil, &Refusal{Reason: SizeChanges, Name: m.variable.name, Other: v.name}
@@ -50,8 +54,7 @@ func (k *walk) expand(terms []term, m *mapping, depth int) (out words, refusal *
 			if refusal != nil {
 				return nil, refusal
 			}
-			alone := len(terms) == 1 || i > 0 && i+1 < len(terms) && strings.Contains("[:(", terms[i-1].word) && strings.Contains(":])", terms[i+1].word)
-			if len(value) > 1 && !alone {
+			if len(value) > 1 && isOperand(terms, i) {
 				value = slices.Concat(words{"("}, value, words{")"})
 			}
 			out = append(out, value...)
@@ -60,4 +63,21 @@ func (k *walk) expand(terms []term, m *mapping, depth int) (out words, refusal *
 		}
 	}
 	return out, nil
+}
+
+// holdsAtLoop reports whether a term of a file is a piece of integer arithmetic that means the same before the loop.
+func (k *walk) holdsAtLoop(t term, in *file) bool {
+	defined := in.macros[t.word]
+	isConstant := defined.isNumber && in == k.names.file && defined.line < k.loop.first
+	isInteger := isNumber(t.word) && !strings.ContainsAny(t.word, ".eE")
+	isType := cIntegers[t.word] && t.variable == nil // of a cast
+	return isConstant || isInteger || isType || isArithmetic(t.word)
+}
+
+// isOperand reports whether a term is a part of a larger expression, so that what replaces it needs parentheses.
+func isOperand(terms []term, i int) bool {
+	if i == 0 || i == len(terms)-1 {
+		return len(terms) > 1
+	}
+	return !oneOf(terms[i-1].word, "[", ":", "(") || !oneOf(terms[i+1].word, ":", "]", ")")
 }

@@ -3,12 +3,23 @@ package hoist
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"omptel/internal/source/syntax"
 )
 
 // words are tokens: names, numbers and signs. Every string or character literal is the one word aString.
 type words []string
 
 const aString = `""`
+
+func wordOf(token syntax.Token) string {
+	if token.Kind == syntax.Literal {
+		return aString
+	}
+	return token.Text
+}
 
 // at returns a word, or "" beyond either end.
 func (w words) at(i int) string {
@@ -21,10 +32,25 @@ func (w words) at(i int) string {
 // from returns the words from an index on, which may be beyond the end.
 func (w words) from(i int) words { return w[min(i, len(w)):] }
 
-func (w words) has(any ...string) bool {
-	return slices.ContainsFunc(w, func(word string) bool { return slices.Contains(any, word) })
+// last returns the last word, or "".
+func (w words) last() string { return w.at(len(w) - 1) }
+
+// has reports whether any of the wanted words is among them.
+func (w words) has(wanted ...string) bool {
+	return slices.ContainsFunc(w, func(word string) bool { return slices.Contains(wanted, word) })
 }
 
+func (w words) all(test func(word string) bool) bool {
+	return !slices.ContainsFunc(w, func(word string) bool { return !test(word) })
+}
+
+// assigns reports whether there is an = outside all brackets.
+func (w words) assigns() bool { return len(w.split("=")) > 1 }
+
+// oneOf reports whether a word is any of the others.
+func oneOf(word string, others ...string) bool { return slices.Contains(others, word) }
+
+// nesting is what a word adds to the number of open brackets.
 func nesting(word string) int {
 	switch word {
 	case "(", "[", "{":
@@ -39,7 +65,8 @@ func nesting(word string) int {
 func (w words) group(open int) (inside words, next int) {
 	depth := 0
 	for i := open; i < len(w); i++ {
-		if depth += nesting(w[i]); depth <= 0 {
+		depth += nesting(w[i])
+		if depth <= 0 {
 			return w[min(open+1, i):i], i + 1
 		}
 	}
@@ -50,8 +77,10 @@ func (w words) group(open int) (inside words, next int) {
 func (w words) split(separator string) (parts []words) {
 	depth, start := 0, 0
 	for i, word := range w {
-		if depth += nesting(word); depth == 0 && word == separator {
-			parts, start = append(parts, w[start:i]), i+1
+		depth += nesting(word)
+		if depth == 0 && word == separator {
+			parts = append(parts, w[start:i])
+			start = i + 1
 		}
 	}
 	return append(parts, w[start:])
@@ -61,7 +90,8 @@ func (w words) split(separator string) (parts []words) {
 func (w words) enclosing(i int) int {
 	for depth := 0; i > 0; {
 		i--
-		if depth += nesting(w[i]); depth > 0 {
+		depth += nesting(w[i])
+		if depth > 0 {
 			return i
 		}
 	}
@@ -76,6 +106,7 @@ func (w words) isVariable(i int, fortran bool) bool {
 	return isName(w[i]) && w.at(i-1) != "." && w.at(i-1) != "->"
 }
 
+// String spells the words with no more spaces than they need.
 func (w words) String() string {
 	var out strings.Builder
 	for i, word := range w {
@@ -89,7 +120,7 @@ func (w words) String() string {
 }
 
 func isName(word string) bool {
-	return word != "" && (word[0] == '_' || word[0]|0x20 >= 'a' && word[0]|0x20 <= 'z' || word[0] >= 0x80)
+	return word != "" && (word[0] == '_' || word[0] >= utf8.RuneSelf || unicode.IsLetter(rune(word[0])))
 }
 
 func isNumber(word string) bool { return word != "" && word[0] >= '0' && word[0] <= '9' }
@@ -98,6 +129,7 @@ var arithmetic = set("+ - * / % ( ) << >>")
 
 func isArithmetic(word string) bool { return arithmetic[word] }
 
+// set makes one of the words in a list.
 func set(list string) map[string]bool {
 	members := map[string]bool{}
 	for word := range strings.FieldsSeq(list) {

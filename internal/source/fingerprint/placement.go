@@ -1,4 +1,4 @@
-package source
+package fingerprint
 
 import (
 	"regexp"
@@ -8,25 +8,27 @@ import (
 // otherConstruct matches the argument of an if clause that is not for the target construct.
 var otherConstruct = regexp.MustCompile(`^(parallel|simd|teams):[^:]`)
 
-// Placement returns a hash of the clauses by which the target construct on a site's line may run on the
-// host, and whether an if is among them. The hash is "" if there are none, or the text cannot be read.
-func Placement(site *Site) (hash string, hasIf bool) {
-	all, first, _ := piecesAt(site)
-	if first == len(all) || !all[first].isDirective() || all[first].firstLine > site.Line {
+// Placement hashes the clauses by which the target construct on a line may run on the host,
+// and reports whether an if is among them.
+func (f *File) Placement(line int) (hash string, hasIf bool) {
+	pieces := f.from(line)
+	if pieces == nil || pieces[0].kind != directive {
 		return "", false
 	}
 	var kept []string
-	for rest := strings.ReplaceAll(all[first].text, " ", ""); rest != ""; {
+	// Fortran's pieces have no blanks, so a clause's name is only the end of what stands before its parentheses.
+	for rest := strings.ReplaceAll(pieces[0].text, " ", ""); rest != ""; {
 		var name, argument string
 		name, argument, rest = cutClause(rest)
 		switch {
 		case strings.HasSuffix(name, "if") && !otherConstruct.MatchString(argument):
-			kept, hasIf = append(kept, "if", strings.TrimPrefix(argument, "target:")), true
+			kept = append(kept, "if", strings.TrimPrefix(argument, "target:"))
+			hasIf = true
 		case strings.HasSuffix(name, "device"), strings.HasSuffix(name, "when"): // when is a metadirective's
 			kept = append(kept, "device", argument)
 		}
 	}
-	return hashWords(kept), hasIf
+	return hashWords(kept...), hasIf
 }
 
 // cutClause returns what stands before the first parentheses, what they hold, and what follows them.
