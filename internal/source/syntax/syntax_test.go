@@ -62,6 +62,7 @@ func TestFortran(t *testing.T) {
 		{FreeForm, "#define A 1 & 2;\nb", "#: define a 1 & 2 ; | @2 b"},
 		{FixedForm, "c$omp target\nC note\n*$omp+ if(a)\n      b\n     1 = 2", "omp: target @3 if ( a ) | @4 b @5 = 2"},
 		{FixedForm, fmt.Sprintf("%-72s00000010\n      b", "      a"), "a | @2 b"},
+		{FixedForm, "      a\n     \f\n      b", "a | @3 b"}, // a blank that counts as a mark in column 6
 	} {
 		var statements []string
 		for _, s := range Fortran(c.text, c.form) {
