@@ -49,6 +49,9 @@ type Files struct {
 	byPath map[string]*File
 }
 
+// Equal is always true, since all caches give the same answers. It lets go-cmp compare values that hold sites.
+func (*Files) Equal(*Files) bool { return true }
+
 // anySize is the limit for those who read a file of any size.
 const anySize = 1<<63 - 1
 
@@ -118,7 +121,7 @@ func Lines(path string, built int64, first, last int) map[int]string {
 // ReadFile returns one of the source files of the site's module. It returns nil for a file
 // that cannot be read, has more than the most bytes, or was written after the module was built.
 func (s *Site) ReadFile(path string, mostBytes int64) *File {
-	files := s.files
+	files := s.Files
 	if files == nil {
 		files = &unowned
 	}

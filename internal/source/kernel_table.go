@@ -40,7 +40,7 @@ func (m *module) readKernelTable(id moduleID) *kernelTable {
 	}
 	listed := map[Frame]bool{}
 	for _, kernel := range m.placeKernels(names) {
-		site := &Site{Frame: kernel.Frame, Module: filepath.Base(id.path), Built: id.modified, files: m.files}
+		site := &Site{Frame: kernel.Frame, Module: filepath.Base(id.path), Built: id.modified, Files: m.files}
 		if kernel.unit != nil {
 			site.Dir = kernel.unit.dir
 		}

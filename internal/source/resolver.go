@@ -183,7 +183,7 @@ func (r *Resolver) resolve(number uint32, stored *Site) *Site {
 }
 
 func (r *Resolver) describe(number uint32, module moduleID, at address) (site *Site, err error) {
-	site = &Site{Offset: at.offset, files: &r.modules.files}
+	site = &Site{Offset: at.offset, Files: &r.modules.files}
 	if at.role == journal.RoleName {
 		site.Variable = variableNames(at.name)
 	} else if module.path != "" {

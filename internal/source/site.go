@@ -73,17 +73,17 @@ type Site struct {
 	Partial bool `json:"partial,omitempty"`
 	// Wrapped is, for a call of a wrapper, the site inside it whose work the call is charged with.
 	Wrapped *Site `json:"-"`
-
-	files *Files // those of the Modules that the site came from, if it came from one
+	// Files is where the site's source files are kept: in the Modules that it came from. It may be nil.
+	Files *Files `json:"-"`
 }
 
 // useFiles makes a site and its tail calls read their source through a cache.
 func (s *Site) useFiles(files *Files) {
-	s.files = files
+	s.Files = files
 	for _, calls := range s.TailCalls {
 		for _, call := range calls {
 			if call != nil { // the stored sites may be damaged
-				call.files = files
+				call.Files = files
 			}
 		}
 	}

@@ -100,7 +100,7 @@ func (m *module) placeTailCalls(calls []tailCall) (sites []*Site) {
 		if u == nil {
 			return nil
 		}
-		site := &Site{Dir: u.dir, Offset: call.address, files: m.files}
+		site := &Site{Dir: u.dir, Offset: call.address, Files: m.files}
 		site.Outlined = isOutlined(m.symbolAt(call.address))
 		site.addFrames(m.debug.frames(u, call.address), false)
 		if site.Line == 0 {
