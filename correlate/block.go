@@ -18,11 +18,14 @@ func (c *Correlator) addBlock(alloc *pending) {
 	}
 	b := c.newBlock()
 	b.variable = alloc.variable
-	b.Block = model.Block{
-		ID: alloc.ID, Flags: alloc.Flags, SiteNumber: alloc.site,
-		Device: alloc.Device, Host: alloc.Host, Bytes: alloc.Bytes,
-		Start: alloc.Start, RegionStart: alloc.Start, Took: alloc.Duration(),
-	}
+	// Field by field, since a literal would be copied over the zeros, with write barriers.
+	b.ID = alloc.ID
+	b.Flags = alloc.Flags
+	b.SiteNumber = alloc.site
+	b.Device = alloc.Device
+	b.Host, b.Bytes = alloc.Host, alloc.Bytes
+	b.Start, b.RegionStart = alloc.Start, alloc.Start
+	b.Took = alloc.Duration()
 	if alloc.region != nil {
 		b.Region = alloc.region.ID
 		b.RegionStart = alloc.region.Start

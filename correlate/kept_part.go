@@ -89,9 +89,12 @@ func (k *keptPart) has(s *pending) bool {
 // cut takes a span that is about to be handed on. Nothing that it tells of then
 // begins before the kept part does, and it has no parent that is left out.
 func (k *keptPart) cut(s *model.Span) {
-	if !k.hasDropped {
-		return
+	if k.hasDropped { // apart from the rest, so that it is inlined
+		k.cutAtZero(s)
 	}
+}
+
+func (k *keptPart) cutAtZero(s *model.Span) {
 	if k.beganInContext(s.ID) {
 		s.Start = max(s.Start, 0)
 		s.Waited = min(s.Waited, s.Duration())

@@ -140,10 +140,11 @@ func (c *Correlator) resolveSites(s *pending) {
 	if region := s.region; region != nil {
 		if region.forOperations == nil {
 			r := c.memory.regions.new()
-			*r = model.Region{
-				Start: region.Start, Nowait: region.Has(model.Nowait),
-				Order: region.Order, Stack: region.Stack, Items: region.Items,
-			}
+			r.Start = region.Start
+			r.Nowait = region.Has(model.Nowait)
+			r.Order = region.Order
+			r.Stack = region.Stack
+			r.Items = region.Items
 			region.forOperations = r
 			region.Key = c.keyOf(s)
 		}

@@ -62,9 +62,8 @@ func (d *Detector) alloc(s *model.Span) {
 	}
 	v := d.device(s.Device)
 	b := d.newBlock()
-	*b = block{
-		Block: s.Block, address: s.Address, stack: s.CallStack(), mapType: s.MapType, ordinal: d.repeats.ordinal(s.Parent),
-	}
+	*b = block{Block: s.Block, address: s.Address, stack: s.CallStack(), mapType: s.MapType}
+	b.ordinal = d.repeats.ordinal(s.Parent)
 	d.blocks.Put(b.ID, b)
 	b.descriptor = s.Region != nil && d.site(s.Key).fortran && hasDescriptorsSize(s.Bytes)
 	if s.Region != nil && s.Region.Items != nil {
