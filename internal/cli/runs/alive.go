@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,8 +51,9 @@ func (r *Run) life() life {
 	for _, o := range r.Outcomes {
 		l.add(o.life())
 	}
-	if r.recorded && len(r.Outcomes) == 0 && r.Signal == 0 {
-		l.add(r.lifeOfFirstRelease())
+	// Without an exit file, as from omptel 0.1, only a signal or the journals' names in the record show an end.
+	if r.recorded && len(r.Outcomes) == 0 && r.Signal == 0 && len(r.Files) == 0 {
+		l.add(life{unknown: "its omptel run has recorded no end"})
 	}
 	// A rank has no journal until it uses OpenMP, but its launcher waits for it.
 	if r.MissingRanks() != "" && slices.ContainsFunc(r.Journals, func(j Journal) bool {
@@ -95,7 +95,7 @@ func (r *Run) lifeOf(j Journal) (l life) {
 	case closed, o != nil && o.Child != nil && *o.Child == j.asChild():
 	case !isThisMachine(j.Host, j.Facts.Text("pid_space"), j.Start):
 		l.unknown = who + " has recorded no end, and is not of this machine"
-	case noLocks == nil && file.KeepsLock(), hasNoWriter(j.Path):
+	case noLocks == nil && file.KeepsLock(): // it would hold its lock if it lived
 	default:
 		l.unknown = who + " has recorded no end, and its journal may still be open"
 	}
@@ -131,21 +131,6 @@ func startedProcesses() map[string]string {
 		}
 	}
 	return started
-}
-
-// firstReleaseID matches the ids that omptel 0.1 made up, of the time, the host and the pid.
-var firstReleaseID = regexp.MustCompile(`^\d{8}-\d{6}-(.*)-(\d+)(\.\d+)?$`)
-
-// lifeOfFirstRelease is that of the omptel run of 0.1, which left no outcome.
-func (r *Run) lifeOfFirstRelease() life {
-	parts := firstReleaseID.FindStringSubmatch(r.ID)
-	switch here := parts != nil && parts[1] == shortHost(); {
-	case here && existedAt(parts[2], r.Start):
-		return life{alive: "the omptel run of " + r.Program}
-	case !here && len(r.Journals) == 0 && len(r.Files) == 0:
-		return life{unknown: "it has no journal yet, and its omptel run has recorded no end"}
-	}
-	return life{}
 }
 
 var thisPIDSpace = sync.OnceValue(pidSpace)
@@ -188,16 +173,4 @@ func existedAt(pid string, when time.Time) bool {
 	ticks, alive := startOf(pid)
 	n, _ := strconv.ParseInt(ticks, 10, 64)
 	return alive && bootTime().Add(time.Duration(n)*tick).Before(when.Add(slack))
-}
-
-// hasNoWriter reports whether the kernel grants a read lease, which it refuses while a process in
-// any container has the file open or mapped for writing. It also refuses to all but the file's owner.
-func hasNoWriter(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = file.Close() }()
-	_, err = unix.FcntlInt(file.Fd(), unix.F_SETLEASE, unix.F_RDLCK)
-	return err == nil
 }

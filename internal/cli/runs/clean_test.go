@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
@@ -32,14 +33,33 @@ func TestAReusedPIDIsNotAlive(t *testing.T) {
 	}
 }
 
-// The first release took no lock, so only an open file shows its process in another container.
-func TestAWriterWithoutALockIsSeen(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "journal")
-	file, err := os.Create(path)
-	if err != nil || hasNoWriter(path) {
-		t.Fatal("the writer was not seen", err)
+// The first release took no lock and left no exit file, so nothing shows whether a run without an end goes on.
+func TestARunOfTheFirstReleaseWithoutAnEndStays(t *testing.T) {
+	folder := t.TempDir()
+	if err := (Record{ID: "20260101-120000-" + shortHost() + "-1", Start: time.Now()}).Save(folder); err != nil {
+		t.Fatal(err)
 	}
-	if _ = file.Close(); !hasNoWriter(path) {
-		t.Error("a writer was seen")
+	plan, err := PlanClean(folder, Retention{})
+	if err != nil || len(plan.Runs) != 0 || plan.Unknown != 1 {
+		t.Errorf("%+v, %v", plan, err)
+	}
+	plan, err = PlanClean(folder, Retention{AssumeEnded: true})
+	if err != nil || len(plan.Runs) != 1 {
+		t.Errorf("assuming that it has ended: %+v, %v", plan, err)
+	}
+}
+
+func TestAJournalOfTheFirstReleaseHasEndedOnlyIfItSaysSo(t *testing.T) {
+	for path, wantUnknown := range map[string]bool{"detailed": false, "killed": true} {
+		found, err := Find(filepath.Join("..", "..", "..", "testdata", "v1", path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		run := found.Runs[0]
+		run.Journals[0].Host = thisHost()
+		l := run.lifeOf(run.Journals[0])
+		if l.alive != "" || strings.Contains(l.unknown, "may still be open") != wantUnknown {
+			t.Errorf("%s: %+v", path, l)
+		}
 	}
 }
