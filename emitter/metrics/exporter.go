@@ -37,11 +37,11 @@ type Exporter struct {
 
 // Start begins to export. It warns of the first failure, and goes on trying.
 func Start(config *Config, meter *Meter, warn func(string)) (*Exporter, error) {
+	emitter.SilenceSDK()
 	client, err := config.MetricsClient()
 	if err != nil {
 		return nil, err
 	}
-	emitter.SilenceSDK()
 	e := &Exporter{meter: meter, client: client, resource: newResource(meter.process), warn: warn}
 	hooks := sdkHooks{e}
 	e.reader = sdk.NewPeriodicReader(hooks, sdk.WithProducer(hooks), sdk.WithInterval(config.Interval), sdk.WithTimeout(config.Timeout))

@@ -33,24 +33,34 @@ type metricsResponse = service.ExportMetricsServiceResponse
 type MetricsClient struct {
 	endpoint  *Endpoint
 	transport transport
+	encoder   *metricsEncoder
 }
 
-// MetricsClient is for an endpoint of MetricsFromEnvironment.
+// MetricsClient is for an endpoint of MetricsFromEnvironment. The SDK may log the
+// variables that it reads here, so its log must have been silenced.
 func (e *Endpoint) MetricsClient() (*MetricsClient, error) {
 	t, err := e.transport()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s", e, e.quote(err.Error()))
 	}
-	return &MetricsClient{e, t}, nil
+	encoder, err := newMetricsEncoder()
+	if err != nil {
+		t.close()
+		return nil, fmt.Errorf("%s: %s", e, e.quote(err.Error()))
+	}
+	return &MetricsClient{e, t, encoder}, nil
 }
 
 // Close ends the connections.
-func (c *MetricsClient) Close() { c.transport.close() }
+func (c *MetricsClient) Close() {
+	c.transport.close()
+	c.encoder.close()
+}
 
 // Upload returns an error unless the collector has accepted every data point.
 // After a failure that may pass at once it tries again, up to the given number of attempts.
 func (c *MetricsClient) Upload(ctx context.Context, data *metricdata.ResourceMetrics, attempts int) error {
-	request, err := encodeMetrics(data)
+	request, err := c.encoder.encode(data)
 	if err != nil {
 		return err
 	}
