@@ -2,7 +2,6 @@ package baseline
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -46,7 +45,8 @@ func (a *Analysis) Add(s *model.Span) {
 		if s.Block.Flags&model.Concurrent == 0 {
 			a.serial.Add(s)
 		} else {
-			a.concurrentMemory, a.concurrentRoutines = true, a.concurrentRoutines || s.Region == nil
+			a.concurrentMemory = true
+			a.concurrentRoutines = a.concurrentRoutines || s.Region == nil
 		}
 	}
 	switch {
@@ -116,7 +116,8 @@ func (a *Analysis) Finish(p *model.Result) error {
 		problems = append(problems, problem)
 	}
 	if len(problems) > 0 {
-		return errors.New(p.Path + ": the trace is not whole, so its counts would mislead: " + strings.Join(problems, "; "))
+		return fmt.Errorf("%s: the trace is not whole, so its counts would mislead: %s",
+			p.Path, strings.Join(problems, "; "))
 	}
 	return nil
 }

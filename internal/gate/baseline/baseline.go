@@ -30,7 +30,9 @@ const (
 )
 
 // SiteMetrics are those that are compared site by site.
-var SiteMetrics = [...]Metric{Kernels, H2DCopies, H2DBytes, D2HCopies, D2HBytes, D2DCopies, D2DBytes, Allocs, AllocBytes, Memsets}
+var SiteMetrics = [...]Metric{
+	Kernels, H2DCopies, H2DBytes, D2HCopies, D2HBytes, D2DCopies, D2DBytes, Allocs, AllocBytes, Memsets,
+}
 
 // IsBytes reports whether the metric is a size.
 func (m Metric) IsBytes() bool { return strings.HasSuffix(string(m), "bytes") }

@@ -22,7 +22,8 @@ type Options struct {
 func Build(repetitions [][]*Analysis, options Options) *Baseline {
 	names := newNames(slices.Concat(repetitions...), options.Root)
 	b := build(repetitions, names, options.Timings)
-	b.Schema, b.Wrappers = Schema, options.Wrappers
+	b.Schema = Schema
+	b.Wrappers = options.Wrappers
 	b.listUnlaunched()
 
 	byTest := map[string][][]*Analysis{}
@@ -41,29 +42,31 @@ func Build(repetitions [][]*Analysis, options Options) *Baseline {
 			break
 		}
 		test := build(byTest[name], names, options.Timings)
-		test.Test, b.Tests = name, append(b.Tests, test)
+		test.Test = name
+		b.Tests = append(b.Tests, test)
 	}
 	return b
 }
 
 // build adds up the processes of one test, or of all.
 func build(repetitions [][]*Analysis, names *names, timings bool) *Baseline {
-	b := &Baseline{Peaks: map[string]uint64{}, Sites: []*Site{}, ExitStatuses: Exits{}, Observed: true, SeenOnlyGPUs: true}
-	all, sizes, concurrent := map[Key]*Site{}, map[Metric][]uint64{}, false
-	overlapping := overlappingPrograms(slices.Concat(repetitions...))
+	b := &Baseline{Peaks: map[string]uint64{}, Sites: []*Site{}, ExitStatuses: Exits{}, Observed: true}
+	everyProcess := slices.Concat(repetitions...)
+	b.addProcesses(everyProcess)
+	all := map[Key]*Site{}
+	overlapping := overlappingPrograms(everyProcess)
 	for _, processes := range repetitions {
 		var longest int64
 		for _, a := range processes {
-			mergeSizes(sizes, a.sharableSizes())
-			b.Paused = b.Paused || a.result.Paused
-			b.SeenOnlyGPUs = b.SeenOnlyGPUs && !slices.Contains(slices.Collect(maps.Values(a.result.Devices)), model.HostPlugin)
-			longest, concurrent = max(longest, a.result.End), concurrent || len(a.schedule.concurrent) > 0
+			longest = max(longest, a.result.End)
 		}
-		b.Processes, b.Times = max(b.Processes, len(processes)), append(b.Times, longest)
+		b.Times = append(b.Times, longest)
+		b.Processes = max(b.Processes, len(processes))
 		b.ExitStatuses.addRepetition(processes)
 		for key, s := range b.addRepetition(processes, names, overlapping) {
 			if all[key] == nil {
-				all[key], s.Seen = s, maps.Clone(s.Work)
+				s.Seen = maps.Clone(s.Work)
+				all[key] = s
 			} else {
 				all[key].repeat(s)
 			}
@@ -78,20 +81,34 @@ func build(repetitions [][]*Analysis, names *names, timings bool) *Baseline {
 			s.Times = nil
 		}
 	}
-	if concurrent {
-		b.CopySizes = sizes
-	}
 	if !timings {
 		b.Times = nil
 	}
-	b.addPrograms(slices.Concat(repetitions...), names)
+	b.addPrograms(everyProcess, names)
 	return b
+}
+
+// addProcesses notes what holds for the processes of all the repetitions together.
+func (b *Baseline) addProcesses(processes []*Analysis) {
+	b.SeenOnlyGPUs = true
+	sizes := map[Metric][]uint64{}
+	for _, a := range processes {
+		b.Paused = b.Paused || a.result.Paused
+		for _, device := range a.result.Devices {
+			b.SeenOnlyGPUs = b.SeenOnlyGPUs && device != model.HostPlugin
+		}
+		mergeSizes(sizes, a.sharableSizes())
+		if len(a.schedule.concurrent) > 0 {
+			b.CopySizes = sizes
+		}
+	}
 }
 
 // repeat takes a site's counts in a further repetition. What differs between
 // repetitions depends on the schedule, whatever the reason.
 func (s *Site) repeat(again *Site) {
-	s.Scheduled, s.MayHideSharing = s.Scheduled || again.Scheduled, s.MayHideSharing || again.MayHideSharing
+	s.Scheduled = s.Scheduled || again.Scheduled
+	s.MayHideSharing = s.MayHideSharing || again.MayHideSharing
 	s.Races = s.Races || again.Races
 	s.combineMost(again.Most, larger)
 	for _, metric := range SiteMetrics {
@@ -99,12 +116,15 @@ func (s *Site) repeat(again *Site) {
 		s.Seen[metric] = max(s.Seen[metric], again.Work[metric])
 	}
 	if again.Work[Kernels] > s.Work[Kernels] {
-		s.Count, s.Work[Kernels], s.SingleTeam = again.Count, again.Work[Kernels], again.SingleTeam
+		s.Count = again.Count
+		s.Work[Kernels] = again.Work[Kernels]
+		s.SingleTeam = again.SingleTeam
 	}
 	mergeSizes(s.SeenSizes, again.SeenSizes)
 	s.Times = append(s.Times, again.Times...)
 }
 
+// addRepetition takes the peaks of one repetition's processes, and returns the sums of their sites.
 func (b *Baseline) addRepetition(processes []*Analysis, names *names, overlapping map[string]bool) map[Key]*Site {
 	sites := map[Key]*Site{}
 	for _, a := range processes {
@@ -114,22 +134,31 @@ func (b *Baseline) addRepetition(processes []*Analysis, names *names, overlappin
 			if key := s.Key(); sites[key] != nil {
 				s = sites[key]
 			} else {
-				sites[key], s.Times, s.SeenSizes, s.Most = s, []int64{0}, map[Metric][]uint64{}, Counts{}
+				s.Times = []int64{0}
+				s.SeenSizes = map[Metric][]uint64{}
+				s.Most = Counts{}
+				sites[key] = s
 			}
-			s.Count, s.Times[0] = s.Count+row.Own.Count, s.Times[0]+row.Time()
-			s.SingleTeam += *model.Entry(&a.singleTeam, row.Key.Index)
-			s.Scheduled = s.Scheduled || a.schedule.decides(row.Key)
-			s.MayHideSharing = s.MayHideSharing || a.schedule.mayHide(row.Key)
-			s.Races = s.Races || a.schedule.demand.races
-			s.combineMost(a.schedule.most(row.Key), plus)
-			s.Work.add(countsOf(&row.Work))
-			if row.Allocs.Count > 0 && held[row.Key.Site] > s.Work[PeakBytes] {
-				s.Work[PeakBytes] = held[row.Key.Site]
-			}
-			mergeSizes(s.SeenSizes, *model.Entry(&a.sizes, row.Key.Index))
+			s.addRow(a, row, held[row.Key.Site])
 		}
 	}
 	return sites
+}
+
+// addRow adds what one process did at the site. heldAtPeak is the site's share of that process's peak.
+func (s *Site) addRow(a *Analysis, row *totals.Row, heldAtPeak uint64) {
+	s.Count += row.Own.Count
+	s.Times[0] += row.Time()
+	s.SingleTeam += *model.Entry(&a.singleTeam, row.Key.Index)
+	s.Scheduled = s.Scheduled || a.schedule.decides(row.Key)
+	s.MayHideSharing = s.MayHideSharing || a.schedule.mayHide(row.Key)
+	s.Races = s.Races || a.schedule.demand.races
+	s.combineMost(a.schedule.most(row.Key), plus)
+	s.Work.add(countsOf(&row.Work))
+	if row.Allocs.Count > 0 && heldAtPeak > s.Work[PeakBytes] {
+		s.Work[PeakBytes] = heldAtPeak
+	}
+	mergeSizes(s.SeenSizes, *model.Entry(&a.sizes, row.Key.Index))
 }
 
 func countsOf(w *totals.Work) Counts {
@@ -160,7 +189,8 @@ func overlappingPrograms(processes []*Analysis) map[string]bool {
 func (b *Baseline) addPeak(a *Analysis, overlapping bool) map[*source.Site]uint64 {
 	repeatable := &a.memory
 	if overlapping {
-		repeatable, b.Overlapping = &a.serial, true
+		repeatable = &a.serial
+		b.Overlapping = true
 	}
 	if len(a.schedule.exposed) > 0 { // not even the first thread's memory repeats
 		repeatable = &ledger.Memory{}
@@ -168,7 +198,7 @@ func (b *Baseline) addPeak(a *Analysis, overlapping bool) map[*source.Site]uint6
 	for _, d := range a.memory.Devices() {
 		b.SeenPeak = max(b.SeenPeak, d.Peak)
 	}
-	highest, held := &ledger.DeviceMemory{}, map[*source.Site]uint64{}
+	highest := &ledger.DeviceMemory{}
 	for _, d := range repeatable.Devices() {
 		if d.Peak > highest.Peak {
 			highest = d
@@ -177,6 +207,7 @@ func (b *Baseline) addPeak(a *Analysis, overlapping bool) map[*source.Site]uint6
 	if len(a.totals.Rows) > 0 {
 		b.Peaks[a.result.Program] = max(b.Peaks[a.result.Program], highest.Peak)
 	}
+	held := map[*source.Site]uint64{}
 	for _, h := range highest.AtPeak {
 		held[h.Site] += h.Bytes
 	}

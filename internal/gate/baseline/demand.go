@@ -59,8 +59,10 @@ func isMapping(item model.Item) bool {
 func (d *demand) add(region *model.Span, phase uint32) (held []bool) {
 	const mostClaims = 1 << 16
 	if d.byKey == nil {
-		d.byKey, d.holds = map[*model.Key]Counts{}, map[int32]*btree.Map[uint64, *hold]{}
-		d.claims, d.overlapping = map[claim]bool{}, map[uint32]bool{}
+		d.byKey = map[*model.Key]Counts{}
+		d.holds = map[int32]*btree.Map[uint64, *hold]{}
+		d.claims = map[claim]bool{}
+		d.overlapping = map[uint32]bool{}
 	}
 	if phase != d.phase || len(d.claims) >= mostClaims {
 		d.findRaces()
@@ -110,7 +112,8 @@ func (d *demand) follow(region *model.Span, item model.Item) (held bool) {
 	if d.holds[region.Device] == nil {
 		d.holds[region.Device] = new(btree.Map[uint64, *hold])
 	}
-	holds, own := d.holds[region.Device], holder{region.Key.SiteIndex, region.Order.Thread}
+	holds := d.holds[region.Device]
+	own := holder{region.Key.SiteIndex, region.Order.Thread}
 	h := holdAt(holds, item)
 	if h != nil && region.Kind == model.ExitData {
 		own = h.release(own, item)
@@ -120,7 +123,8 @@ func (d *demand) follow(region *model.Span, item model.Item) (held bool) {
 	}
 	held = h != nil && slices.ContainsFunc(h.by, func(other holder) bool { return other.site != own.site })
 
-	enters, concurrent := region.Kind == model.EnterData, region.Has(model.Concurrent)
+	enters := region.Kind == model.EnterData
+	concurrent := region.Has(model.Concurrent)
 	if enters && h == nil {
 		h = &hold{extent: extent{item.Host, item.Bytes}}
 		holds.Set(h.host, h)
@@ -167,11 +171,13 @@ func (d *demand) othersAreItsTeam() bool { return d.overlapping[d.firstThread] }
 // findRaces looks for overlapping claims that the schedule could put in another order, and forgets them all.
 func (d *demand) findRaces() {
 	mayCover := func(holder, user claimant) bool {
-		inOrder := (!holder.concurrent || !user.concurrent) && (holder.concurrent == user.concurrent || d.othersAreItsTeam())
+		bothSerial := !holder.concurrent && !user.concurrent
+		inOrder := bothSerial || holder.concurrent != user.concurrent && d.othersAreItsTeam()
 		return holder.enters && user.needs && holder.site != user.site && !inOrder
 	}
 	reach := map[claimant]uint64{} // the highest address that each has claimed so far
-	for _, c := range slices.SortedFunc(maps.Keys(d.claims), func(a, b claim) int { return cmp.Compare(a.host, b.host) }) {
+	byAddress := func(a, b claim) int { return cmp.Compare(a.host, b.host) }
+	for _, c := range slices.SortedFunc(maps.Keys(d.claims), byAddress) {
 		this := c.claimant
 		for other, end := range reach {
 			if end <= c.host {

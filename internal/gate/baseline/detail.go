@@ -55,8 +55,9 @@ func SitesWithout(sites []*Site, detail Detail) []*Site {
 			continue
 		}
 		pool := &Site{
-			File: s.File, Function: s.Function, Line: s.Line, Kind: s.Kind, Source: s.Source, Library: s.Library,
-			Placement: s.Placement, HasIf: s.HasIf, Most: Counts{}, Work: Counts{}, Seen: Counts{}, SeenSizes: map[Metric][]uint64{},
+			File: s.File, Function: s.Function, Line: s.Line, Kind: s.Kind,
+			Source: s.Source, Library: s.Library, Placement: s.Placement, HasIf: s.HasIf,
+			Most: Counts{}, Work: Counts{}, Seen: Counts{}, SeenSizes: map[Metric][]uint64{},
 		}
 		if detail&Lambdas == 0 {
 			pool.Lambda = s.Lambda
@@ -65,14 +66,19 @@ func SitesWithout(sites []*Site, detail Detail) []*Site {
 			pool.Caller, pool.CallerSource = s.Caller, s.CallerSource
 		}
 		pool.add(s)
-		byKey[key], pool.Origin = pool, s
+		pool.Origin = s
+		byKey[key] = pool
 	}
 	return slices.SortedFunc(maps.Values(byKey), CompareSites)
 }
 
+// add pools another site into s, which then stands for no single one.
 func (s *Site) add(other *Site) {
-	s.Count, s.SingleTeam, s.Origin = s.Count+other.Count, s.SingleTeam+other.SingleTeam, nil
-	s.MayHideSharing, s.Races = s.MayHideSharing || other.MayHideSharing, s.Races || other.Races
+	s.Origin = nil
+	s.Count += other.Count
+	s.SingleTeam += other.SingleTeam
+	s.MayHideSharing = s.MayHideSharing || other.MayHideSharing
+	s.Races = s.Races || other.Races
 	s.combineMost(other.Most, plus)
 	s.Work.add(other.Work)
 	s.Seen.add(other.Seen)

@@ -36,16 +36,24 @@ func ReadEdited(path, kind string, limitMiB int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return data, checkForLeftovers(path, data)
+}
+
+// checkForLeftovers names the first line that a merge or a paste has left, which no parser would explain.
+func checkForLeftovers(path string, data []byte) error {
 	number := 0
 	for line := range bytes.Lines(data) {
-		if number++; isConflictMarker(line) {
-			return nil, fmt.Errorf("%s:%d: the file has merge-conflict markers; resolve the conflict, or write the file anew", path, number)
-		}
-		if bytes.HasPrefix(line, []byte("```")) {
-			return nil, fmt.Errorf("%s:%d: the file has a Markdown code fence; remove the lines that begin with ```", path, number)
+		number++
+		switch {
+		case isConflictMarker(line):
+			return fmt.Errorf("%s:%d: the file has merge-conflict markers; "+
+				"resolve the conflict, or write the file anew", path, number)
+		case bytes.HasPrefix(line, []byte("```")):
+			return fmt.Errorf("%s:%d: the file has a Markdown code fence; "+
+				"remove the lines that begin with ```", path, number)
 		}
 	}
-	return data, nil
+	return nil
 }
 
 func isConflictMarker(line []byte) bool {
@@ -89,5 +97,6 @@ func oddSpaceError(path string, data []byte, offset int64) error {
 	if OddSpace(r) == "" {
 		return nil
 	}
-	return fmt.Errorf("%s:%d: JSON does not allow %s here; remove it, or write the file anew with omptel baseline", path, lineAt(data, offset), OddSpace(r))
+	return fmt.Errorf("%s:%d: JSON does not allow %s here; remove it, or write the file anew with omptel baseline",
+		path, lineAt(data, offset), OddSpace(r))
 }

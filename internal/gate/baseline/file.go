@@ -35,29 +35,36 @@ func Load(path string) (*Baseline, error) {
 	mistyped, _ := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case b.Schema > Schema:
-		return nil, fmt.Errorf("%s: written by a newer omptel: its format is %d, and this one reads up to %d", path, b.Schema, Schema)
+		return nil, fmt.Errorf("%s: written by a newer omptel: its format is %d, and this one reads up to %d",
+			path, b.Schema, Schema)
 	case mistyped != nil && mistyped.Field != "":
-		return nil, fmt.Errorf("%s:%d: %s cannot be a %s", path, lineAt(data, mistyped.Offset), mistyped.Field, mistyped.Value)
+		line := lineAt(data, mistyped.Offset)
+		return nil, fmt.Errorf("%s:%d: %s cannot be a %s", path, line, mistyped.Field, mistyped.Value)
 	case err != nil, b.Schema < 1, !b.isWhole():
 		return nil, fmt.Errorf("%s: not a baseline; omptel baseline writes one", path)
 	}
+	b.normalize()
+	return &b, nil
+}
+
+// normalize makes a file that is older, or was edited by hand, look as one that Build has just made.
+func (b *Baseline) normalize() {
 	if b.Schema == 1 {
 		for _, site := range b.Sites {
 			site.Function = source.Spell(site.File, site.Function) // it may have the compiler's spelling
 		}
 	}
-	for _, part := range append(b.Tests, &b) {
+	for _, part := range append(b.Tests, b) {
 		slices.SortStableFunc(part.Sites, CompareSites)
 		for _, site := range part.Sites {
-			if site.Work == nil { // an edit has removed it
+			if site.Work == nil {
 				site.Work = Counts{}
 			}
 		}
 	}
-	return &b, nil
 }
 
 func (b *Baseline) isWhole() bool {
-	return b.Sites != nil && !slices.Contains(b.Sites, nil) &&
-		!slices.ContainsFunc(b.Tests, func(test *Baseline) bool { return test == nil || test.Test == "" || !test.isWhole() })
+	isBroken := func(test *Baseline) bool { return test == nil || test.Test == "" || !test.isWhole() }
+	return b.Sites != nil && !slices.Contains(b.Sites, nil) && !slices.ContainsFunc(b.Tests, isBroken)
 }

@@ -24,7 +24,10 @@ type Kernel struct {
 
 // Site is the kernel as a site that never ran.
 func (k Kernel) Site() *Site {
-	return &Site{File: k.File, Function: k.Function, Line: k.Line, Source: k.Source, Lambda: k.Lambda, Kind: model.Target.String(), Work: Counts{}}
+	return &Site{
+		File: k.File, Function: k.Function, Line: k.Line, Kind: model.Target.String(),
+		Source: k.Source, Lambda: k.Lambda, Work: Counts{},
+	}
 }
 
 // Kernel is the one that a site launches, if it launches any.
@@ -33,7 +36,9 @@ func (s *Site) Kernel() Kernel { return Kernel{s.Own(), s.Source, s.Lambda} }
 // addPrograms notes which kernels the processes could have launched.
 func (b *Baseline) addPrograms(processes []*Analysis, names *names) {
 	b.KernelsKnown = true
-	kernels, libraries, done := map[Key]*Site{}, map[string]bool{}, map[*source.Site]bool{}
+	kernels := map[Key]*Site{}
+	libraries := map[string]bool{}
+	done := map[*source.Site]bool{}
 	for _, a := range processes {
 		b.KernelsKnown = b.KernelsKnown && a.Program.Known
 		for _, module := range a.Program.Modules {
@@ -44,11 +49,13 @@ func (b *Baseline) addPrograms(processes []*Analysis, names *names) {
 		for _, kernel := range a.Program.Kernels {
 			if !done[kernel] {
 				s := names.site(kernel, model.Target, a.result.Program)
-				done[kernel], kernels[s.Key()] = true, s
+				kernels[s.Key()] = s
+				done[kernel] = true
 			}
 		}
 	}
-	b.Libraries, b.seenKernels = slices.Sorted(maps.Keys(libraries)), slices.SortedFunc(maps.Values(kernels), CompareSites)
+	b.Libraries = slices.Sorted(maps.Keys(libraries))
+	b.seenKernels = slices.SortedFunc(maps.Values(kernels), CompareSites)
 }
 
 func (b *Baseline) listUnlaunched() {
@@ -85,9 +92,9 @@ func notLaunched(kernels, sites []*Site) []*Site {
 	launched := make(map[Key]bool, 2*len(sites))
 	for _, s := range sites {
 		if s.Work[Kernels] > 0 {
-			key := s.KeyWithout(Callers)
+			launched[s.KeyWithout(Callers)] = true
 			// A table without debug information names no file.
-			launched[key], launched[Key{own: Place{Function: s.Function, Line: s.Line}, kind: s.Kind}] = true, true
+			launched[Key{own: Place{Function: s.Function, Line: s.Line}, kind: s.Kind}] = true
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(kernels), func(s *Site) bool { return launched[s.Key()] })

@@ -32,7 +32,12 @@ func newNames(processes []*Analysis, root string) *names {
 	if root != "" {
 		root, _ = filepath.Abs(root)
 	}
-	n := &names{roots: []string{root, checkoutOf(here)}, files: map[string]string{}, checkouts: map[string]string{}, sites: map[siteOfKind]Site{}}
+	n := &names{
+		roots:     []string{root, checkoutOf(here)},
+		files:     map[string]string{},
+		checkouts: map[string]string{},
+		sites:     map[siteOfKind]Site{},
+	}
 	for _, a := range processes {
 		for _, row := range a.totals.Rows {
 			site := cmp.Or(row.Key.Site.Wrapped, row.Key.Site)
@@ -40,7 +45,8 @@ func newNames(processes []*Analysis, root string) *names {
 			if !filepath.IsAbs(path) || n.rooted(path, site.File) != "" {
 				continue
 			}
-			for n.shared = cmp.Or(n.shared, filepath.Dir(path)); n.shared != "/" && !strings.HasPrefix(path, n.shared+"/"); {
+			n.shared = cmp.Or(n.shared, filepath.Dir(path))
+			for n.shared != "/" && !strings.HasPrefix(path, n.shared+"/") {
 				n.shared = filepath.Dir(n.shared)
 			}
 		}
@@ -83,9 +89,12 @@ func (n *names) site(at *source.Site, kind model.Kind, program string) *Site {
 		pragma := cmp.Or(at.Wrapped, at)
 		// Baselines go by the compiler's name, which for a data construct has no template arguments.
 		s.Function = source.Spell(pragma.File, cmp.Or(pragma.Alias, pragma.Function))
-		s.File, s.Line, s.Kind = n.place(pragma.Frame, pragma.Dir).File, pragma.Line, kind.String()
+		s.File = n.place(pragma.Frame, pragma.Dir).File
+		s.Line = pragma.Line
+		s.Kind = kind.String()
 		if kind == model.Target {
-			s.Source, s.Library = source.KernelText(pragma), libraryName(pragma.Module, program)
+			s.Source = source.KernelText(pragma)
+			s.Library = libraryName(pragma.Module, program)
 			s.Placement, s.HasIf = source.Placement(pragma)
 		} else {
 			s.Source = source.StatementText(pragma)
@@ -96,7 +105,8 @@ func (n *names) site(at *source.Site, kind model.Kind, program string) *Site {
 		if at != pragma {
 			s.Caller = new(n.place(at.Frame, at.Dir))
 			// A frame that a wrapper was inlined in has no module of its own.
-			s.CallerSource = source.StatementText(&source.Site{Frame: at.Frame, Dir: at.Dir, Built: cmp.Or(at.Built, pragma.Built)})
+			call := &source.Site{Frame: at.Frame, Dir: at.Dir, Built: cmp.Or(at.Built, pragma.Built)}
+			s.CallerSource = source.StatementText(call)
 		}
 		n.sites[siteOfKind{at, kind}] = s
 	}

@@ -38,10 +38,12 @@ func (p *phases) of(o model.Order) uint32 {
 	if o.Barriers > p.barriers {
 		left := o.Barriers - p.barriers
 		if left > p.late {
-			p.number, p.late = p.number+1, p.late+uint32(len(p.threads))
+			p.number++
+			p.late += uint32(len(p.threads))
 			clear(p.threads)
 		}
-		p.barriers, p.late = o.Barriers, p.late-min(left, p.late)
+		p.barriers = o.Barriers
+		p.late -= min(left, p.late)
 	}
 	if p.threads == nil {
 		p.threads = map[uint32]bool{}

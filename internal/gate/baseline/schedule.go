@@ -40,8 +40,10 @@ func (s *schedule) add(span *model.Span) {
 		return
 	}
 	if s.open == nil {
-		s.concurrent, s.exposed = map[*model.Key]int{}, map[*model.Key]bool{}
-		s.open, s.live = map[uint64]*operations{}, map[uint64]region{}
+		s.concurrent = map[*model.Key]int{}
+		s.exposed = map[*model.Key]bool{}
+		s.open = map[uint64]*operations{}
+		s.live = map[uint64]region{}
 	}
 	switch {
 	case span.Kind == span.Key.Kind:
@@ -70,7 +72,13 @@ func (s *schedule) addOperation(span *model.Span) {
 }
 
 func (s *schedule) endRegion(span *model.Span) {
-	this := region{span.Order, span.ID, s.phases.of(span.Order), span.Has(model.Nowait), span.Order.Depends && len(span.Links) > 0}
+	this := region{
+		Order:   span.Order,
+		id:      span.ID,
+		phase:   s.phases.of(span.Order),
+		nowait:  span.Has(model.Nowait),
+		follows: span.Order.Depends && len(span.Links) > 0,
+	}
 	var ops operations
 	if open := s.open[span.ID]; open != nil {
 		ops = *open
@@ -83,7 +91,8 @@ func (s *schedule) endRegion(span *model.Span) {
 		}
 	}
 	// Had the holder been of a team, a barrier would lie between it and a region of the first thread.
-	if !span.Has(model.Concurrent) && len(s.live) > 0 && s.lastHolder.Thread != this.Thread && s.lastHolder.Barriers == this.Barriers {
+	heldByOtherThread := len(s.live) > 0 && s.lastHolder.Thread != this.Thread
+	if !span.Has(model.Concurrent) && heldByOtherThread && s.lastHolder.Barriers == this.Barriers {
 		s.exposed[span.Key] = true
 	}
 	for _, block := range ops.freed {
@@ -94,9 +103,14 @@ func (s *schedule) endRegion(span *model.Span) {
 		delete(s.live, block.ID)
 	}
 	held := s.demand.add(span, this.phase)
-	if !span.Has(model.Concurrent) {
-		return
+	if span.Has(model.Concurrent) {
+		s.addConcurrent(span, this, held, len(ops.allocated)+len(ops.freed))
 	}
+}
+
+// addConcurrent takes a region that may overlap others. held says which of its
+// items a data construct held, and count how many allocations and frees it made.
+func (s *schedule) addConcurrent(span *model.Span, this region, held []bool, count int) {
 	s.blind = s.blind || span.Items == nil
 	for i, item := range span.Items {
 		// A kernel inside a data region copies nothing, whichever others overlap it.
@@ -104,7 +118,6 @@ func (s *schedule) endRegion(span *model.Span) {
 			s.sharing.add(extent{item.Host, item.Bytes}, this, false)
 		}
 	}
-	count := len(ops.allocated) + len(ops.freed)
 	if first, seen := s.concurrent[span.Key]; !seen {
 		s.concurrent[span.Key] = count
 	} else if first != count {
@@ -112,7 +125,8 @@ func (s *schedule) endRegion(span *model.Span) {
 	}
 	ignoringDepend := this
 	ignoringDepend.follows = false
-	s.mayOverlap, s.mayOverlapAtAll = s.mayOverlap || unordered(s.last, this), s.mayOverlapAtAll || unordered(s.last, ignoringDepend)
+	s.mayOverlap = s.mayOverlap || unordered(s.last, this)
+	s.mayOverlapAtAll = s.mayOverlapAtAll || unordered(s.last, ignoringDepend)
 	s.last = this
 }
 

@@ -28,7 +28,8 @@ func (s *sharing) add(e extent, by region, allocates bool) {
 	}
 	u := s.extents[e]
 	s.found = s.found || unordered(u.allocator, by) || allocates && unordered(u.mapper, by)
-	if u.mapper = by; allocates {
+	u.mapper = by
+	if allocates {
 		u.allocator = by
 	}
 	s.extents[e] = u
@@ -40,14 +41,16 @@ func (s *sharing) findSections() {
 	for _, e := range slices.SortedFunc(maps.Keys(s.extents), func(a, b extent) int {
 		return cmp.Or(cmp.Compare(a.host, b.host), cmp.Compare(b.bytes, a.bytes))
 	}) {
-		u, holder := s.extents[e], s.extents[whole].allocator
+		u := s.extents[e]
+		holder := s.extents[whole].allocator
 		switch {
 		case e.host+e.bytes > whole.host+whole.bytes:
 			if u.allocator.id != 0 {
 				whole = e
 			}
 		case unordered(holder, u.mapper) && unordered(u.mapper, holder):
-			s.found, s.parts = true, withSize(s.parts, e.bytes)
+			s.found = true
+			s.parts = withSize(s.parts, e.bytes)
 		}
 	}
 	s.extents = nil

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"omptel/internal/gate/baseline"
@@ -19,6 +18,8 @@ func matches(pattern string, s *baseline.Site) bool {
 func (c *Config) ignores(s *baseline.Site) bool {
 	return s != nil && slices.ContainsFunc(c.Ignore, func(pattern string) bool { return matches(pattern, s) })
 }
+
+func (c *Config) ignoresEither(p pair) bool { return c.ignores(p.base) || c.ignores(p.next) }
 
 // checkBudgets holds the whole run against each budget, with all its tests.
 func (v *verdict) checkBudgets(run *baseline.Baseline, config *Config) {
@@ -37,9 +38,11 @@ func (v *verdict) checkBudgets(run *baseline.Baseline, config *Config) {
 }
 
 // spent returns how much of a budget is used, and by which site most. unknown says that it may be more.
-func spent(b Budget, run *baseline.Baseline, sites []*baseline.Site) (used uint64, largest *baseline.Site, unknown bool) {
+func spent(
+	b Budget, run *baseline.Baseline, sites []*baseline.Site,
+) (used uint64, largest *baseline.Site, unknown bool) {
 	if b.Metric == baseline.PeakBytes {
-		return slices.Max(append(slices.Collect(maps.Values(run.Peaks)), run.SeenPeak)), nil, !run.Observed && run.Overlapping
+		return max(highestPeak(run), run.SeenPeak), nil, !run.Observed && run.Overlapping
 	}
 	var most uint64
 	for _, s := range sites {
@@ -48,7 +51,8 @@ func spent(b Budget, run *baseline.Baseline, sites []*baseline.Site) (used uint6
 		}
 		unknown = unknown || !run.Observed && s.Scheduled && b.Metric != baseline.Kernels
 		own := amount(b.Metric, s)
-		if used += own; largest == nil || own > most {
+		used += own
+		if largest == nil || own > most {
 			largest, most = s, own
 		}
 	}
@@ -66,7 +70,8 @@ func amount(metric baseline.Metric, s *baseline.Site) (n uint64) {
 // overBudget has a line only for the budget of a site: no one line is at fault for the whole run's.
 func overBudget(b Budget, used uint64, largest *baseline.Site) *Change {
 	change := newChange(nil, reasonBudget)
-	if change.Message = "over the budget for the whole run"; b.Site != "" {
+	change.Message = "over the budget for the whole run"
+	if b.Site != "" {
 		change = newChange(largest, reasonBudget)
 		change.Message = "over the budget for " + b.Site
 	}

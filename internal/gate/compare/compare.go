@@ -33,10 +33,13 @@ type runs struct {
 
 // Compare judges next against base.
 func Compare(base, next *baseline.Baseline, config *Config) *Result {
-	v, whole := newVerdict(), runs{base: base, next: next}
+	v := newVerdict()
+	whole := runs{base: base, next: next}
 	if !slices.Equal(base.Wrappers, next.Wrappers) {
-		whole.lacking, v.Outdated = baseline.Callers, true
-		v.note("Work is compared by pragma, and not by caller, since the baseline has %s and the run has %s.", wrapperNames(base), wrapperNames(next))
+		whole.lacking = baseline.Callers
+		v.Outdated = true
+		v.note("Work is compared by pragma, and not by caller, since the baseline has %s and the run has %s.",
+			wrapperNames(base), wrapperNames(next))
 	}
 	if base.Schema == 1 || next.Schema == 1 {
 		whole.lacking |= baseline.Callers | baseline.Lambdas
@@ -47,7 +50,8 @@ func Compare(base, next *baseline.Baseline, config *Config) *Result {
 	if len(shared) == 0 {
 		v.compare(whole, base, next, config)
 	} else {
-		v.NewTests, v.RemovedTests = append(v.NewTests, onlyIn(now, before)...), append(v.RemovedTests, onlyIn(before, now)...)
+		v.NewTests = append(v.NewTests, onlyIn(now, before)...)
+		v.RemovedTests = append(v.RemovedTests, onlyIn(before, now)...)
 	}
 	for _, name := range shared {
 		if len(before) > 1 || len(now) > 1 {
@@ -74,7 +78,10 @@ func onlyIn(these, others map[string]*baseline.Baseline) []string {
 // compare judges a test of the runs, or the runs themselves.
 func (v *verdict) compare(whole runs, base, next *baseline.Baseline, config *Config) {
 	c := &comparison{
-		verdict: v, config: config, base: base.Without(whole.lacking), next: next.Without(whole.lacking),
+		verdict:  v,
+		config:   config,
+		base:     base.Without(whole.lacking),
+		next:     next.Without(whole.lacking),
 		tookOver: map[*baseline.Site]bool{},
 	}
 	c.pairSites(c.checkKernels(whole, base, next))
@@ -106,7 +113,7 @@ func (c *comparison) pairSites(fellBack []*baseline.Site) {
 		all = append(all, pair{base: s})
 	}
 	for _, p := range all {
-		if c.config.ignores(p.base) || c.config.ignores(p.next) {
+		if c.config.ignoresEither(p) {
 			c.ignored = append(c.ignored, p)
 		} else {
 			c.pairs = append(c.pairs, p)

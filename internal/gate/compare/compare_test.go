@@ -21,7 +21,8 @@ func TestAnImprovementHidesNoRegression(t *testing.T) {
 	if len(r.Regressions) != 2 || r.Regressions[0].Line != 30 || r.Regressions[1].Line != 10 || len(r.Improvements) != 1 {
 		t.Errorf("%+v", r)
 	}
-	if r = Compare(run(100, 300), run(150, 250), &Config{}); len(r.Regressions)+len(r.Improvements) != 0 || len(r.Moved) != 2 {
+	r = Compare(run(100, 300), run(150, 250), &Config{})
+	if len(r.Regressions)+len(r.Improvements) != 0 || len(r.Moved) != 2 {
 		t.Errorf("a move: %+v", r)
 	}
 }

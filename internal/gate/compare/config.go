@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,11 +62,14 @@ func checkKey(key string, valid []string) error {
 	return fmt.Errorf("unknown key %q; did you mean %q?", key, text.Nearest(strings.ToLower(key), valid))
 }
 
+// defaultTimeShare is by how much a time may grow, unless that has a tolerance of its own.
+const defaultTimeShare = 0.1
+
 // allowance is by how much a value may grow.
 func (c *Config) allowance(m baseline.Metric, base uint64) uint64 {
 	t, ok := c.tolerances[m]
 	if !ok && m == metricTime {
-		t.share = 0.1
+		t.share = defaultTimeShare
 	} else if !ok {
 		t = c.tolerances[""]
 	}
@@ -85,23 +89,38 @@ func parseAmount(m baseline.Metric, value string) (uint64, error) {
 	return n, nil
 }
 
+func parseTolerance(m baseline.Metric, value string) (tolerance, error) {
+	if percent, ok := strings.CutSuffix(value, "%"); ok || value == "0" {
+		number, err := strconv.ParseFloat(strings.TrimSpace(percent), 64)
+		if err != nil || math.IsNaN(number) || number < 0 {
+			return tolerance{}, fmt.Errorf("%q is not a percentage such as 2.5%%", value)
+		}
+		return tolerance{share: number / 100}, nil
+	}
+	// A count such as 0.05 is surely meant as a share.
+	if m == "" || m == metricTime || !m.IsBytes() && strings.HasPrefix(value, "0.") {
+		return tolerance{}, fmt.Errorf("%q is not a percentage such as 5%%", value)
+	}
+	amount, err := parseAmount(m, value)
+	return tolerance{amount: amount}, err
+}
+
+// toleratedMetric is the metric that a tolerance's name stands for.
+func toleratedMetric(name string) baseline.Metric {
+	if name == "time" {
+		return metricTime
+	}
+	return baseline.Metric(name)
+}
+
 // SetTolerance takes a percentage, or for one metric an amount too. The metric "" is all counts.
-func (c *Config) SetTolerance(metric, value string) (err error) {
-	m, value := baseline.Metric(metric), strings.TrimSpace(value)
-	if metric == "time" {
-		m = metricTime
-	} else if err := checkKey(metric, metricNames("time")); metric != "" && err != nil {
+func (c *Config) SetTolerance(metric, value string) error {
+	if err := checkKey(metric, metricNames("time")); metric != "" && err != nil {
 		return err
 	}
-	var t tolerance
-	if percent, ok := strings.CutSuffix(value, "%"); ok || value == "0" {
-		t.share, err = strconv.ParseFloat(strings.TrimSpace(percent), 64)
-		if t.share /= 100; err != nil || !(t.share >= 0) {
-			return fmt.Errorf("%q is not a percentage such as 2.5%%", value)
-		}
-	} else if m == "" || m == metricTime || !m.IsBytes() && strings.HasPrefix(value, "0.") {
-		return fmt.Errorf("%q is not a percentage such as 5%%", value)
-	} else if t.amount, err = parseAmount(m, value); err != nil {
+	m := toleratedMetric(metric)
+	t, err := parseTolerance(m, strings.TrimSpace(value))
+	if err != nil {
 		return err
 	}
 	if c.tolerances == nil {

@@ -119,10 +119,7 @@ func (l *configLoader) loadTolerance(key, value *yaml.Node) error {
 			l.byPart = append(l.byPart, yamlEntry{key, value})
 		}
 	}
-	m := expand(baseline.Metric(metric))[0]
-	if metric == "time" {
-		m = metricTime
-	}
+	m := expand(toleratedMetric(metric))[0]
 	return at(key, l.agree(fmt.Sprintf("the tolerance %q", key.Value), l.tolerances[m], key.Line))
 }
 
@@ -141,19 +138,22 @@ func (l *configLoader) checkPattern(node *yaml.Node) error {
 		return at(node, errors.New("expected a site such as heat.c:31, with no space after the colon"))
 	}
 	if odd := l.source.oddSpaceInside(node); odd != "" {
-		return at(node, fmt.Errorf("the pattern %q has %s; retype it, or write ? there if the name has one too", node.Value, odd))
+		const format = "the pattern %q has %s; retype it, or write ? there if the name has one too"
+		return at(node, fmt.Errorf(format, node.Value, odd))
 	}
 	return nil
 }
 
 func (l *configLoader) loadBudget(node *yaml.Node) error {
-	site, limits := "", 0
+	var site string
+	limits := 0
 	err := eachKey(node, func(key, value *yaml.Node) error {
 		if key.Value != "site" {
 			limits++
 			return nil
 		}
-		if site = value.Value; site == "" || isNull(value) {
+		site = value.Value
+		if site == "" || isNull(value) {
 			return at(key, errors.New("expected a site such as heat.c:31"))
 		}
 		return l.checkPattern(value)
@@ -162,7 +162,8 @@ func (l *configLoader) loadBudget(node *yaml.Node) error {
 		return err
 	}
 	if site != "" && limits == 0 && node.Anchor == "" {
-		return at(node, fmt.Errorf("the budget for %s has no limit; put one, such as copies: 0, below site and with no dash", site))
+		const format = "the budget for %s has no limit; put one, such as copies: 0, below site and with no dash"
+		return at(node, fmt.Errorf(format, site))
 	}
 	return eachKey(node, func(key, value *yaml.Node) error {
 		if key.Value == "site" {

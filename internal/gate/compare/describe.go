@@ -14,12 +14,21 @@ import (
 )
 
 var metricWords = map[baseline.Metric]string{
-	baseline.Kernels: "kernel launches", baseline.Allocs: "allocations", baseline.AllocBytes: "bytes allocated",
-	baseline.H2DCopies: "copies to device", baseline.H2DBytes: "bytes to device",
-	baseline.D2HCopies: "copies from device", baseline.D2HBytes: "bytes from device",
-	baseline.D2DCopies: "copies between devices", baseline.D2DBytes: "bytes between devices",
-	baseline.PeakBytes: "peak device memory", metricTime: "time", metricSingleTeam: "launches with one team",
-	"distinct_" + baseline.H2DBytes: "distinct sizes to device", "distinct_" + baseline.D2HBytes: "distinct sizes from device",
+	baseline.Kernels:    "kernel launches",
+	baseline.Allocs:     "allocations",
+	baseline.AllocBytes: "bytes allocated",
+	baseline.H2DCopies:  "copies to device",
+	baseline.H2DBytes:   "bytes to device",
+	baseline.D2HCopies:  "copies from device",
+	baseline.D2HBytes:   "bytes from device",
+	baseline.D2DCopies:  "copies between devices",
+	baseline.D2DBytes:   "bytes between devices",
+	baseline.PeakBytes:  "peak device memory",
+	metricTime:          "time",
+	metricSingleTeam:    "launches with one team",
+
+	"distinct_" + baseline.H2DBytes:   "distinct sizes to device",
+	"distinct_" + baseline.D2HBytes:   "distinct sizes from device",
 	"distinct_" + baseline.AllocBytes: "distinct sizes allocated",
 }
 
@@ -35,7 +44,8 @@ func (d Delta) amounts() (base, next, difference string) {
 	} else if d.Metric == metricTime {
 		format, unit = func(ns uint64) string { return text.Duration(int64(ns)) }, " ns"
 	}
-	if base, next = format(d.Base), format(d.New); base == next {
+	base, next = format(d.Base), format(d.New)
+	if base == next {
 		base, next = text.Count(d.Base)+unit, text.Count(d.New)+unit
 	}
 	if d.New < d.Base {
@@ -71,7 +81,8 @@ func (c *Change) describe() {
 	for _, d := range c.Metrics {
 		switch base, next, difference := d.amounts(); {
 		case c.Reason == reasonBudget:
-			c.Details = append(c.Details, fmt.Sprintf("%s %s, and the budget is %s (%s)", d.words(), next, base, difference))
+			detail := fmt.Sprintf("%s %s, and the budget is %s (%s)", d.words(), next, base, difference)
+			c.Details = append(c.Details, detail)
 		case c.Reason != reasonMoved:
 			c.Details = append(c.Details, d.String())
 		case d.Base != d.New: // one test's gain may be another's loss
@@ -96,9 +107,11 @@ func TestNames(names []string) string {
 	return "the tests " + english.WordSeries(names, "and")
 }
 
-// WithPeaksJoined returns changes as people count them: the peak goes with the site's other growth or loss, if it has any.
+// WithPeaksJoined returns changes as people count them:
+// the peak goes with the site's other growth or loss, if it has any.
 func WithPeaksJoined(changes []*Change) []*Change {
-	joined, at := slices.Clone(changes), map[string]int{}
+	joined := slices.Clone(changes)
+	at := map[string]int{} // by the site's label
 	for i, c := range changes {
 		if c.Reason == reasonGrew || c.Reason == reasonShrank || c.Reason == reasonRemoved {
 			at[c.Label] = i
@@ -107,9 +120,11 @@ func WithPeaksJoined(changes []*Change) []*Change {
 	for i, c := range changes {
 		if site, ok := at[c.Label]; ok && c.Reason == reasonPeak {
 			both := *joined[site]
-			both.Details = slices.Insert(slices.Clone(both.Details), len(both.Details)-min(1, len(both.Tests)), c.Metrics[0].String())
+			beforeTests := len(both.Details) - min(1, len(both.Tests)) // the tests' names stay last
+			both.Details = slices.Insert(slices.Clone(both.Details), beforeTests, c.Metrics[0].String())
 			both.Message = strings.Join(both.Details, "; ")
-			joined[site], joined[i] = &both, nil
+			joined[site] = &both
+			joined[i] = nil
 		}
 	}
 	return slices.DeleteFunc(joined, func(c *Change) bool { return c == nil })

@@ -18,13 +18,15 @@ const (
 	untold         // no device ran it, and the program's kernels are not known
 )
 
+// vanishedWeight sorts a kernel that has left the device before any growth in bytes.
 const vanishedWeight = 1e30
 
 // checkKernels follows each kernel by itself, whoever calls it, and returns the base's sites whose kernel fell back.
 func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fellBack []*baseline.Site) {
 	detail := whole.lacking | baseline.Callers
 	before, now := kernelsOf(base.Sites, detail), kernelsOf(next.Sites, detail)
-	idleBefore, idleNow := baseline.SitesWithout(whole.base.UnlaunchedIn(base), detail), baseline.SitesWithout(whole.next.UnlaunchedIn(next), detail)
+	idleBefore := baseline.SitesWithout(whole.base.UnlaunchedIn(base), detail)
+	idleNow := baseline.SitesWithout(whole.next.UnlaunchedIn(next), detail)
 	noneRan := c.checkOffloading(before, now)
 	filesNow := filesOf(slices.Concat(now, idleNow), func(s *baseline.Site) string { return s.File })
 	idleBefore, idleNow = nearby(idleBefore, idleNow, before, now)
@@ -112,7 +114,8 @@ func (c *comparison) weighNewcomers(pairs []pair) []pair {
 }
 
 func kernelsOf(sites []*baseline.Site, without baseline.Detail) []*baseline.Site {
-	return slices.DeleteFunc(slices.Clone(baseline.SitesWithout(sites, without)), func(s *baseline.Site) bool { return s.Work[baseline.Kernels] == 0 })
+	pooled := slices.Clone(baseline.SitesWithout(sites, without))
+	return slices.DeleteFunc(pooled, func(s *baseline.Site) bool { return s.Work[baseline.Kernels] == 0 })
 }
 
 func sorted(lists ...[]*baseline.Site) []*baseline.Site {
@@ -158,12 +161,13 @@ func (c *comparison) checkOffloading(before, now []*baseline.Site) bool {
 	}
 	change := c.change(&c.Regressions, nil, reasonVanished)
 	change.add(d)
-	change.Message, change.weight = "offloading vanished: no kernel ran on any device (omptel doctor says why)", 2*vanishedWeight
+	change.Message = "offloading vanished: no kernel ran on any device (omptel doctor says why)"
+	change.weight = 2 * vanishedWeight
 	return true
 }
 
 func (c *comparison) reportFallBack(p pair) {
-	if c.config.ignores(p.base) || c.config.ignores(p.next) {
+	if c.config.ignoresEither(p) {
 		return
 	}
 	if p.next.File == "" {
@@ -171,12 +175,13 @@ func (c *comparison) reportFallBack(p pair) {
 	}
 	change := c.changeOf(&c.Regressions, p, reasonVanished)
 	change.add(Delta{baseline.Kernels, p.base.Work[baseline.Kernels], 0})
-	change.Message, change.weight = "this kernel is still in the program, but no longer runs on a device", vanishedWeight
+	change.Message = "this kernel is still in the program, but no longer runs on a device"
+	change.weight = vanishedWeight
 }
 
 // checkTeams blames the pragma, which has the teams, and none of its lambdas.
 func (c *comparison) checkTeams(p pair) {
-	if c.config.ignores(p.base) || c.config.ignores(p.next) {
+	if c.config.ignoresEither(p) {
 		return
 	}
 	d := Delta{metricSingleTeam, p.base.SingleTeam, p.next.SingleTeam}
@@ -189,7 +194,8 @@ func (c *comparison) checkTeams(p pair) {
 	case d.New > d.Base && spread.New < spread.Base:
 		change := c.change(&c.Regressions, pragma, reasonSingleTeam)
 		change.add(d)
-		change.Message, change.weight = "this kernel has lost its teams, so on a GPU one team does all its work", vanishedWeight/2
+		change.Message = "this kernel has lost its teams, so on a GPU one team does all its work"
+		change.weight = vanishedWeight / 2
 	case d.New < d.Base && spread.New > spread.Base:
 		change := c.change(&c.Improvements, pragma, reasonSingleTeam)
 		change.add(d)

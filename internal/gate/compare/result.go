@@ -99,13 +99,23 @@ type changeKey struct {
 	reason string
 }
 
+// newVerdict makes the lists empty and not nil, so that the JSON has no null.
 func newVerdict() *verdict {
 	return &verdict{
 		Result: &Result{
-			Schema: 1, Regressions: []*Change{}, Improvements: []*Change{}, Moved: []*Change{},
-			NewTests: []string{}, RemovedTests: []string{}, Totals: []Delta{}, Notes: []string{}, Untotalled: map[baseline.Metric]bool{},
+			Schema:       1,
+			Regressions:  []*Change{},
+			Improvements: []*Change{},
+			Moved:        []*Change{},
+			NewTests:     []string{},
+			RemovedTests: []string{},
+			Totals:       []Delta{},
+			Notes:        []string{},
+			Untotalled:   map[baseline.Metric]bool{},
 		},
-		changes: map[changeKey]*Change{}, compared: map[siteKey]bool{}, noteTests: map[string][]string{},
+		changes:   map[changeKey]*Change{},
+		compared:  map[siteKey]bool{},
+		noteTests: map[string][]string{},
 	}
 }
 
@@ -141,12 +151,14 @@ func (v *verdict) changeOf(list *[]*Change, p pair, reason string) *Change {
 	key := changeKey{list, p.key(), reason}
 	change := v.changes[key]
 	if change == nil {
-		if change = newChange(p.site(), reason); p.site() != nil && p.next == nil {
+		change = newChange(p.site(), reason)
+		if p.site() != nil && p.next == nil {
 			change.Label += " in the baseline"
 		} else if p.site() == nil && v.test != "" {
 			change.Label = "the whole test"
 		}
-		v.changes[key], *list = change, append(*list, change)
+		v.changes[key] = change
+		*list = append(*list, change)
 	}
 	change.Tests = v.withTest(change.Tests)
 	return change
@@ -156,11 +168,13 @@ func newChange(site *baseline.Site, reason string) *Change {
 	change := &Change{Reason: reason, Metrics: []Delta{}, Label: "the whole run"}
 	if site != nil {
 		site = cmp.Or(site.Origin, site)
-		place, kind := site.Blamed(), site.Kind
+		kind := site.Kind
 		if site.Caller != nil {
 			kind += " in " + source.ShortName(source.WithoutArguments(site.Function))
 		}
-		change.File, change.Line, change.Function, change.Kind = place.File, place.Line, place.Function, site.Kind
+		place := site.Blamed()
+		change.File, change.Line, change.Function = place.File, place.Line, place.Function
+		change.Kind = site.Kind
 		change.Label = site.Label() + " (" + kind + ")"
 	}
 	return change
@@ -172,7 +186,8 @@ func (c *Change) add(d Delta) {
 	if !d.Metric.IsBytes() && d.Metric != metricTime {
 		weight *= 64 << 10
 	}
-	c.Metrics, c.weight = addDelta(c.Metrics, d), c.weight+weight
+	c.Metrics = addDelta(c.Metrics, d)
+	c.weight += weight
 }
 
 // addDelta adds up what several tests say of a metric. Peaks do not add up, so the one that changed most is kept.
@@ -182,7 +197,8 @@ func addDelta(list []Delta, d Delta) []Delta {
 	case i < 0:
 		return append(list, d)
 	case d.Metric != baseline.PeakBytes:
-		list[i].Base, list[i].New = list[i].Base+d.Base, list[i].New+d.New
+		list[i].Base += d.Base
+		list[i].New += d.New
 	case d.distance() > list[i].distance():
 		list[i] = d
 	}

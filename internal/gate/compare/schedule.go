@@ -54,18 +54,24 @@ func (c *comparison) sparedByChance(p pair, m baseline.Metric) (spared uint64, b
 		allocated = baseline.AllocBytes
 	}
 	for _, other := range c.pairs {
-		if other != p && other.base != nil && other.base.Count > 0 && other.next != nil && mayShare(other.next, p.next) {
+		if other != p && other.onBothSides() && other.base.Count > 0 && mayShare(other.next, p.next) {
 			spared += (other.base.Work[allocated] + other.base.Count - 1) / other.base.Count * p.base.Count
 		}
 	}
 	return spared, true
 }
 
-// mayShare reports whether a site may have held an array for another. A serial one can, for a thread that is not OpenMP's.
+// mayShare reports whether a site may have held an array for another.
+// A serial one can, for a thread that is not OpenMP's.
 func mayShare(holder, user *baseline.Site) bool {
-	return holder.Scheduled || holder.MayHideSharing || slices.ContainsFunc(holder.SeenSizes[baseline.AllocBytes], func(size uint64) bool {
-		return slices.Contains(user.SeenSizes[baseline.AllocBytes], size)
-	})
+	usesSize := func(size uint64) bool { return hasSize(user, baseline.AllocBytes, size) }
+	return holder.Scheduled || holder.MayHideSharing ||
+		slices.ContainsFunc(holder.SeenSizes[baseline.AllocBytes], usesSize)
+}
+
+// hasSize reports whether a site was seen to allocate or copy just so many bytes, as m says.
+func hasSize(s *baseline.Site, m baseline.Metric, size uint64) bool {
+	return slices.Contains(s.SeenSizes[m], size)
 }
 
 // dependsOnSchedule is true whichever side saw the sharing, and where only the two together show it.
@@ -90,7 +96,8 @@ func (c *comparison) addTotal(m baseline.Metric) (base uint64) {
 	}
 	total := Delta{Metric: m}
 	for _, p := range c.pairs {
-		total.Base, total.New = total.Base+done(p.base, c.base), total.New+done(p.next, c.next)
+		total.Base += done(p.base, c.base)
+		total.New += done(p.next, c.next)
 	}
 	if total.Base+total.New > 0 {
 		c.Totals = addDelta(c.Totals, total)
@@ -110,18 +117,22 @@ func (c *comparison) findSwapped() map[*baseline.Site]bool {
 	var gained, lost uint64
 	gains, losses := map[*baseline.Site]uint64{}, map[*baseline.Site]uint64{}
 	for _, p := range c.pairs {
-		if p.base == nil || p.next == nil || p.base.Count != p.next.Count || p.base.Count == 0 ||
-			!p.scheduled() && c.next.Observed && !p.next.MayHideSharing {
+		if !p.onBothSides() || p.base.Count != p.next.Count || p.base.Count == 0 {
+			continue
+		}
+		if !p.scheduled() && c.next.Observed && !p.next.MayHideSharing {
 			continue
 		}
 		// A side that depends on the schedule has no counts, so all that the other side allocates is in question.
-		before, now, regions := value(p.base, baseline.AllocBytes), value(p.next, baseline.AllocBytes), p.base.Count
+		before, now := p.values(baseline.AllocBytes)
+		regions := p.base.Count
 		if now > before {
 			gains[p.next] = (now - before) / regions
 		} else if now < before {
 			losses[p.next] = (before - now) / regions
 		}
-		gained, lost = gained+gains[p.next], lost+losses[p.next]
+		gained += gains[p.next]
+		lost += losses[p.next]
 	}
 	for site, bytes := range gains {
 		swapped[site] = lost > 0 && bytes <= lost
@@ -136,17 +147,23 @@ func (c *comparison) findSwapped() map[*baseline.Site]bool {
 func (c *comparison) peakIsExact() bool {
 	for program, now := range c.next.Peaks {
 		// A thread that is not OpenMP's leaves a run in which it overlapped the first one no peak at all.
-		if before, known := c.base.Peaks[program]; known && (before == 0) != (now == 0) && slices.ContainsFunc(c.pairs, c.dependsOnSchedule) {
+		before, known := c.base.Peaks[program]
+		if known && (before == 0) != (now == 0) && slices.ContainsFunc(c.pairs, c.dependsOnSchedule) {
 			return false
 		}
 	}
 	return !slices.ContainsFunc(c.pairs, func(p pair) bool {
 		before, now := value(p.base, baseline.PeakBytes) > 0, value(p.next, baseline.PeakBytes) > 0
+		if c.dependsOnSchedule(p) && (before || now) {
+			return true
+		}
 		// Where one thread happened to take all of a site's work, its memory counts in that run alone.
-		return c.dependsOnSchedule(p) && (before || now) ||
-			before != now && p.base != nil && p.next != nil && p.next.MayHideSharing && c.base.Overlapping && c.next.Overlapping
+		return before != now && p.onBothSides() && p.next.MayHideSharing && c.base.Overlapping && c.next.Overlapping
 	})
 }
+
+// sizeMetrics are those by which a baseline lists the sizes of arrays.
+var sizeMetrics = []baseline.Metric{baseline.H2DBytes, baseline.D2HBytes, baseline.AllocBytes}
 
 // checkScheduled gates the sites whose counts vary on what does not: the sizes of the arrays that they map.
 func (c *comparison) checkScheduled() {
@@ -165,7 +182,7 @@ func (c *comparison) checkScheduled() {
 	if len(sites) == 0 {
 		return
 	}
-	for _, m := range []baseline.Metric{baseline.H2DBytes, baseline.D2HBytes, baseline.AllocBytes} {
+	for _, m := range sizeMetrics {
 		c.checkSizes(m, sites)
 	}
 	const depends = "Copies and allocations depend on the schedule at %s. There, "
@@ -173,7 +190,8 @@ func (c *comparison) checkScheduled() {
 		c.note(depends+"they are held against the most that any schedule of the baseline gives.", firstLabels(bounded))
 	}
 	if len(unbounded) > 0 {
-		c.note(depends+"launches and the sizes of arrays are compared, and counts only with budgets.", firstLabels(unbounded))
+		c.note(depends+"launches and the sizes of arrays are compared, and counts only with budgets.",
+			firstLabels(unbounded))
 	}
 }
 
@@ -211,26 +229,49 @@ func (c *comparison) checkSizes(m baseline.Metric, sites []*baseline.Site) {
 	}
 }
 
+// isNewSize reports whether no schedule of the base can allocate or copy so many bytes, as m says.
+// sites are those that depend on the schedule.
 func (c *comparison) isNewSize(m baseline.Metric, size uint64, sites []*baseline.Site) bool {
-	before, has := c.base.CopySizes, slices.Contains[[]uint64]
-	if has(before[m], size) || has(c.next.CopySizes[baseline.SectionBytes], size) ||
-		len(before[m]) >= baseline.MostSizes && size < before[m][0] { // the list has only the largest
+	before := c.base.CopySizes[m]
+	belowTheList := len(before) >= baseline.MostSizes && size < before[0] // which has only the largest
+	if slices.Contains(before, size) || slices.Contains(c.next.CopySizes[baseline.SectionBytes], size) || belowTheList {
 		return false
 	}
-	// The map type of whichever region holds an array decides which way it is copied, if at all.
-	known := has(before[baseline.H2DBytes], size) || has(before[baseline.D2HBytes], size) || has(before[baseline.AllocBytes], size)
-	if before[baseline.AllocBytes] == nil { // format 1 does not list what was only allocated
-		known = known || slices.ContainsFunc(sites, func(s *baseline.Site) bool {
-			return has(s.SeenSizes[baseline.AllocBytes], size) && !has(s.SeenSizes[baseline.H2DBytes], size) && !has(s.SeenSizes[baseline.D2HBytes], size)
-		}) || slices.ContainsFunc(c.pairs, func(p pair) bool {
-			return p.base != nil && c.dependsOnSchedule(p) &&
-				value(p.base, baseline.AllocBytes) >= max(value(p.base, baseline.H2DBytes), value(p.base, baseline.D2HBytes))+size*max(p.base.Count, 1)
-		})
+	if !c.baseMayHaveArray(size, sites) {
+		return true
 	}
+	// The map type of whichever region holds an array decides which way it is copied, if at all.
 	// So a new direction is certain only if no site that may hold the array does without it.
-	return !known || m != baseline.AllocBytes && !slices.ContainsFunc(c.pairs, func(p pair) bool {
-		return p.next != nil && !has(p.next.SeenSizes[m], size) && (c.dependsOnSchedule(p) || has(p.next.SeenSizes[baseline.AllocBytes], size))
-	})
+	doesWithout := func(p pair) bool {
+		return p.next != nil && !hasSize(p.next, m, size) &&
+			(c.dependsOnSchedule(p) || hasSize(p.next, baseline.AllocBytes, size))
+	}
+	return m != baseline.AllocBytes && !slices.ContainsFunc(c.pairs, doesWithout)
+}
+
+// baseMayHaveArray reports whether the base has mapped an array of a size, or may have.
+func (c *comparison) baseMayHaveArray(size uint64, sites []*baseline.Site) bool {
+	for _, m := range sizeMetrics {
+		if slices.Contains(c.base.CopySizes[m], size) {
+			return true
+		}
+	}
+	if c.base.CopySizes[baseline.AllocBytes] != nil {
+		return false
+	}
+	// Format 1 does not list what was only allocated.
+	onlyAllocates := func(s *baseline.Site) bool {
+		return hasSize(s, baseline.AllocBytes, size) &&
+			!hasSize(s, baseline.H2DBytes, size) && !hasSize(s, baseline.D2HBytes, size)
+	}
+	hadRoom := func(p pair) bool {
+		if p.base == nil || !c.dependsOnSchedule(p) {
+			return false
+		}
+		copied := max(p.base.Work[baseline.H2DBytes], p.base.Work[baseline.D2HBytes])
+		return p.base.Work[baseline.AllocBytes] >= copied+size*max(p.base.Count, 1)
+	}
+	return slices.ContainsFunc(sites, onlyAllocates) || slices.ContainsFunc(c.pairs, hadRoom)
 }
 
 // firstLabels names the first few places, and counts the others.
@@ -240,7 +281,8 @@ func firstLabels(sites []*baseline.Site) string {
 	seen := map[string]bool{}
 	for _, site := range sites {
 		if label := site.Label(); !seen[label] {
-			seen[label], labels = true, append(labels, label)
+			seen[label] = true
+			labels = append(labels, label)
 		}
 	}
 	return text.FirstFew(labels, most)

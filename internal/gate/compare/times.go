@@ -15,13 +15,13 @@ func (c *comparison) checkTimes() {
 	// With fewer, the test cannot reach p < 0.05 whatever the times are.
 	const leastSamples = 4
 	if min(len(c.base.Times), len(c.next.Times)) < leastSamples {
-		c.note("Times were not judged: there are %d and %d samples, and each side needs %d or more. Use omptel run --repeat 10, and baseline --timings.",
-			len(c.base.Times), len(c.next.Times), leastSamples)
+		c.note("Times were not judged: there are %d and %d samples, and each side needs %d or more. "+
+			"Use omptel run --repeat 10, and baseline --timings.", len(c.base.Times), len(c.next.Times), leastSamples)
 		return
 	}
 	whole := c.checkTime(nil, c.base.Times, c.next.Times, 0)
 	for _, p := range c.pairs {
-		if p.base != nil && p.next != nil && min(len(p.base.Times), len(p.next.Times)) >= leastSamples {
+		if p.onBothSides() && min(len(p.base.Times), len(p.next.Times)) >= leastSamples {
 			c.checkTime(p.next, p.base.Times, p.next.Times, whole/100) // smaller changes are not worth an alarm
 		}
 	}

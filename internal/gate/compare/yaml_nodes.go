@@ -51,10 +51,13 @@ func (r *aliasResolver) resolve(node *yaml.Node) (int, error) {
 		if !ended {
 			return 0, at(child, fmt.Errorf("the alias *%s is inside its own anchor", child.Value))
 		}
-		if r.aliased += size; r.aliased > maxAliasedBytes {
-			return 0, at(child, fmt.Errorf("the aliases up to *%s stand for more than %d MiB of settings", child.Value, maxAliasedBytes>>20))
+		r.aliased += size
+		if r.aliased > maxAliasedBytes {
+			const format = "the aliases up to *%s stand for more than %d MiB of settings"
+			return 0, at(child, fmt.Errorf(format, child.Value, maxAliasedBytes>>20))
 		}
-		node.Content[i], total = child.Alias, total+size
+		node.Content[i] = child.Alias
+		total += size
 	}
 	if node.Anchor != "" {
 		r.sizes[node] = total
@@ -92,7 +95,8 @@ func entries(node *yaml.Node) ([]yamlEntry, error) {
 		case seen[key.Value]:
 			return nil, at(key, fmt.Errorf("%q is given twice", key.Value))
 		default:
-			seen[key.Value], all = true, append(all, yamlEntry{key, pair[1]})
+			seen[key.Value] = true
+			all = append(all, yamlEntry{key, pair[1]})
 		}
 	}
 	for _, mapping := range merged {
@@ -102,7 +106,8 @@ func entries(node *yaml.Node) ([]yamlEntry, error) {
 		}
 		for _, entry := range more {
 			if !seen[entry.key.Value] {
-				seen[entry.key.Value], all = true, append(all, entry)
+				seen[entry.key.Value] = true
+				all = append(all, entry)
 			}
 		}
 	}

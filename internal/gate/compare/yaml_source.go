@@ -103,8 +103,10 @@ func markLines(node *yaml.Node, lines map[int]bool) {
 // may join a line to the value above it; then no node begins on that line.
 func (s *yamlSource) checkSpaces(nodeLines map[int]bool) error {
 	for i, line := range s.typed {
-		if at := strings.IndexAny(strings.TrimSpace(line), "\v\f\u0085\u2028\u2029"); at >= 0 {
-			return lineError{i + 1, fmt.Errorf("the line has %s; remove it, or begin a new line", firstOddSpace(strings.TrimSpace(line)[at:]))}
+		trimmed := strings.TrimSpace(line)
+		if at := strings.IndexAny(trimmed, "\v\f\u0085\u2028\u2029"); at >= 0 {
+			odd := firstOddSpace(trimmed[at:])
+			return lineError{i + 1, fmt.Errorf("the line has %s; remove it, or begin a new line", odd)}
 		}
 		if saysNothing(s.clean[i]) {
 			continue
@@ -115,7 +117,8 @@ func (s *yamlSource) checkSpaces(nodeLines map[int]bool) error {
 				break
 			}
 			if r != ' ' && unicode.IsSpace(r) && (r != '\t' || !tabsAllowed) {
-				return lineError{i + 1, fmt.Errorf("the line is indented with %s; YAML needs plain spaces", baseline.OddSpace(r))}
+				odd := baseline.OddSpace(r)
+				return lineError{i + 1, fmt.Errorf("the line is indented with %s; YAML needs plain spaces", odd)}
 			}
 		}
 	}
@@ -160,7 +163,11 @@ func (s *yamlSource) oddSpaceInside(node *yaml.Node) string {
 	if node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 		i++ // the text begins below the | or >
 	}
-	if i >= len(s.typed) || s.typed[i] == s.clean[i] || !strings.Contains(s.clean[i], node.Value) || strings.Contains(s.typed[i], node.Value) {
+	if i >= len(s.typed) {
+		return ""
+	}
+	changedByCleaning := strings.Contains(s.clean[i], node.Value) && !strings.Contains(s.typed[i], node.Value)
+	if !changedByCleaning {
 		return ""
 	}
 	return firstOddSpace(strings.ReplaceAll(s.typed[i], "\t", ""))

@@ -20,7 +20,9 @@ type section struct {
 
 func sections(r *compare.Result) []section {
 	return []section{
-		{"Regressions", text.Red, regressions(r)}, {"Improvements", text.Green, compare.WithPeaksJoined(r.Improvements)}, {"Moved", text.Bold, r.Moved},
+		{"Regressions", text.Red, regressions(r)},
+		{"Improvements", text.Green, compare.WithPeaksJoined(r.Improvements)},
+		{"Moved", text.Bold, r.Moved},
 	}
 }
 
@@ -41,7 +43,8 @@ func summary(r *compare.Result) (lines []string) {
 	if len(r.RemovedTests) > 0 {
 		lines = append(lines, "Removed, or not in this run: "+compare.TestNames(r.RemovedTests)+".")
 	}
-	lines = append(append(lines, r.Notes...), netTotals(r))
+	lines = append(lines, r.Notes...)
+	lines = append(lines, netTotals(r))
 	for _, run := range r.Judged {
 		lines = append(lines, "Judged: "+run.String()+".")
 	}
@@ -190,7 +193,13 @@ func JUnit(w io.Writer, r *compare.Result) error {
 		Output   string     `xml:"system-out"`
 	}{Name: "omptel", Failures: len(regressions(r)), Output: plain(r, text.Style{Width: 100})}
 	for _, c := range regressions(r) {
-		suite.Cases = append(suite.Cases, testCase{c.Label + ": " + c.Reason, "omptel", c.File, c.Line, &failure{c.Message, strings.Join(c.Details, "\n")}})
+		suite.Cases = append(suite.Cases, testCase{
+			Name:    c.Label + ": " + c.Reason,
+			Class:   "omptel",
+			File:    c.File,
+			Line:    c.Line,
+			Failure: &failure{c.Message, strings.Join(c.Details, "\n")},
+		})
 	}
 	if len(suite.Cases) == 0 {
 		suite.Cases = []testCase{{Name: "offloading is no worse than the baseline", Class: "omptel"}}

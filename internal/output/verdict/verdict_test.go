@@ -86,7 +86,8 @@ func TestANameNeverBeginsALine(t *testing.T) {
 	const name = "NAME\nNAME\rNAME\x1b[31m"
 	r := &compare.Result{Regressions: []*compare.Change{{File: name, Line: 1, Label: name, Message: name, Details: []string{name}}}, NewTests: []string{name}, Notes: []string{"On " + name}}
 	for format, out := range write(t, r) {
-		if out = "\n" + out; !strings.Contains(out, "NAME") || strings.Contains(out, "\nNAME") || strings.ContainsAny(out, "\r\x1b") {
+		out = "\n" + out
+		if !strings.Contains(out, "NAME") || strings.Contains(out, "\nNAME") || strings.ContainsAny(out, "\r\x1b") {
 			t.Errorf("%s: %q", format, out)
 		}
 	}
