@@ -11,6 +11,36 @@ import (
 	"omptel/internal/version"
 )
 
+// definition is what a metric is, apart from its values.
+type definition struct {
+	name, unit, description string
+	mayFall                 bool // it is no counter
+}
+
+var (
+	kernelsMetric  = definition{name: "omp.kernels", unit: "{kernel}", description: "Kernels launched"}
+	copiesMetric   = definition{name: "omp.copies", unit: "{copy}", description: "Copies to, from and between devices"}
+	bytesMetric    = definition{name: "omp.copy.io", unit: "By", description: "Bytes copied"}
+	durationMetric = definition{name: "omp.region.duration", unit: "s", description: "Times of target regions"}
+
+	busyMetric = definition{
+		name: "omp.device.busy.time", unit: "s",
+		description: "Time in which a device ran a kernel, a copy or a memset",
+	}
+	memoryMetric = definition{
+		name: "omp.device.memory.usage", unit: "By", mayFall: true,
+		description: "Device memory in use",
+	}
+	lostMetric = definition{
+		name: "omptel.events.lost", unit: "{event}",
+		description: "Events that the other metrics lack, as when recording has stopped",
+	}
+	lagMetric = definition{
+		name: "omptel.read.lag", unit: "s", mayFall: true,
+		description: "How far the reading of the journal is behind the program",
+	}
+)
+
 // collect returns a copy of the values of every series, whether or not they have changed.
 func (m *Meter) collect() []metricdata.ScopeMetrics {
 	lost := m.recording.LostEvents()
@@ -26,21 +56,22 @@ func (m *Meter) collect() []metricdata.ScopeMetrics {
 	m.chooseExemplars()
 
 	c := &collection{start: m.process.Start, now: m.collected}
-	addSum(c, "omp.kernels", "{kernel}", "Kernels launched", counter, &m.kernels, func(w *totals.Work) int64 { return signed(w.Kernels.Count) })
-	addSum(c, "omp.copies", "{copy}", "Copies to, from and between devices", counter, &m.copies, func(w *totals.Work) int64 { return signed(w.Copies().Count) })
-	addSum(c, "omp.copy.io", "By", "Bytes copied", counter, &m.copies, func(w *totals.Work) int64 { return signed(w.Copies().Bytes) })
-	c.addHistogram("omp.region.duration", "s", "Times of target regions", &m.regions)
-	addSum(c, "omp.device.busy.time", "s", "Time in which a device ran a kernel, a copy or a memset", counter, &m.busy, func(ns *uint64) float64 { return seconds(signed(*ns)) })
-	addSum(c, "omp.device.memory.usage", "By", "Device memory in use", upDownCounter, &m.inUse, func(bytes *uint64) int64 { return signed(*bytes) })
+	addSum(c, kernelsMetric, &m.kernels, func(w *totals.Work) int64 { return signed(w.Kernels.Count) })
+	addSum(c, copiesMetric, &m.copies, func(w *totals.Work) int64 { return signed(w.Copies().Count) })
+	addSum(c, bytesMetric, &m.copies, func(w *totals.Work) int64 { return signed(w.Copies().Bytes) })
+	c.addHistogram(durationMetric, &m.regions)
+	addSum(c, busyMetric, &m.busy, func(ns *uint64) float64 { return seconds(signed(*ns)) })
+	addSum(c, memoryMetric, &m.inUse, func(bytes *uint64) int64 { return signed(*bytes) })
+	c.add(lostMetric, metricdata.Sum[int64]{
+		Temporality: metricdata.CumulativeTemporality,
+		IsMonotonic: true,
+		DataPoints:  []metricdata.DataPoint[int64]{pointOf(c, signed(lost))},
+	})
+	lag := seconds(max(0, m.recording.Now()-m.counted))
+	c.add(lagMetric, metricdata.Gauge[float64]{DataPoints: []metricdata.DataPoint[float64]{pointOf(c, lag)}})
 
-	c.add("omptel.events.lost", "{event}", "Events that the other metrics lack, as when recording has stopped", metricdata.Sum[int64]{
-		Temporality: metricdata.CumulativeTemporality, IsMonotonic: true,
-		DataPoints: []metricdata.DataPoint[int64]{{StartTime: c.start, Time: c.now, Value: signed(lost)}},
-	})
-	c.add("omptel.read.lag", "s", "How far the reading of the journal is behind the program", metricdata.Gauge[float64]{
-		DataPoints: []metricdata.DataPoint[float64]{{StartTime: c.start, Time: c.now, Value: seconds(max(0, m.recording.Now()-m.counted))}},
-	})
-	return []metricdata.ScopeMetrics{{Scope: instrumentation.Scope{Name: "omptel", Version: version.Version}, Metrics: c.metrics}}
+	scope := instrumentation.Scope{Name: "omptel", Version: version.Version}
+	return []metricdata.ScopeMetrics{{Scope: scope, Metrics: c.metrics}}
 }
 
 // readLedger brings the devices' series up to date. It adds, since devices may share the overflow series.
@@ -66,31 +97,37 @@ type collection struct {
 	metrics    []metricdata.Metrics
 }
 
-// Whether a sum is monotonic.
-const counter, upDownCounter = true, false
-
-func (c *collection) add(name, unit, description string, data metricdata.Aggregation) {
-	c.metrics = append(c.metrics, metricdata.Metrics{Name: name, Unit: unit, Description: description, Data: data})
+func (c *collection) add(d definition, data metricdata.Aggregation) {
+	metric := metricdata.Metrics{Name: d.name, Unit: d.unit, Description: d.description, Data: data}
+	c.metrics = append(c.metrics, metric)
 }
 
-func addSum[T any, N int64 | float64](c *collection, name, unit, description string, monotonic bool, t *table[T], value func(*T) N) {
-	sum := metricdata.Sum[N]{Temporality: metricdata.CumulativeTemporality, IsMonotonic: monotonic}
+func pointOf[N int64 | float64](c *collection, value N) metricdata.DataPoint[N] {
+	return metricdata.DataPoint[N]{StartTime: c.start, Time: c.now, Value: value}
+}
+
+func addSum[T any, N int64 | float64](c *collection, d definition, t *table[T], value func(*T) N) {
+	sum := metricdata.Sum[N]{Temporality: metricdata.CumulativeTemporality, IsMonotonic: !d.mayFall}
 	for _, s := range t.all {
-		sum.DataPoints = append(sum.DataPoints, metricdata.DataPoint[N]{Attributes: s.attributes, StartTime: c.start, Time: c.now, Value: value(&s.value)})
+		point := pointOf(c, value(&s.value))
+		point.Attributes = s.attributes
+		sum.DataPoints = append(sum.DataPoints, point)
 	}
 	if len(t.all) > 0 {
-		c.add(name, unit, description, sum)
+		c.add(d, sum)
 	}
 }
 
-func (c *collection) addHistogram(name, unit, description string, t *table[durations]) {
+func (c *collection) addHistogram(d definition, t *table[durations]) {
 	histogram := metricdata.ExponentialHistogram[float64]{Temporality: metricdata.CumulativeTemporality}
 	for _, s := range t.all {
 		point := s.value.point()
-		point.Attributes, point.StartTime, point.Time, point.Exemplars = s.attributes, c.start, c.now, s.value.exemplar.list(c.start)
+		point.Attributes = s.attributes
+		point.StartTime, point.Time = c.start, c.now
+		point.Exemplars = s.value.exemplar.list(c.start)
 		histogram.DataPoints = append(histogram.DataPoints, point)
 	}
 	if len(t.all) > 0 {
-		c.add(name, unit, description, histogram)
+		c.add(d, histogram)
 	}
 }

@@ -42,7 +42,8 @@ func (c *Config) milliseconds(variable string, fallback time.Duration) time.Dura
 		return time.Duration(n) * time.Millisecond
 	}
 	if value != "" {
-		c.Warn("%s=%s is not a number of milliseconds above 0; using %d", variable, text.Line(value), fallback.Milliseconds())
+		c.Warn("%s=%s is not a number of milliseconds above 0; using %d",
+			variable, text.Line(value), fallback.Milliseconds())
 	}
 	return fallback
 }

@@ -32,7 +32,8 @@ func (d *durations) add(s *model.Span) {
 	before := d.total()
 	d.work.Count(s)
 	took := d.total() - before
-	if d.longest = max(d.longest, took); d.work.Regions.Count == 1 || took < d.shortest {
+	d.longest = max(d.longest, took)
+	if d.work.Regions.Count == 1 || took < d.shortest {
 		d.shortest = took
 	}
 	if took == 0 {
@@ -48,7 +49,8 @@ func (d *durations) bucket(index int32) *uint64 {
 	if len(b.Counts) == 0 {
 		b.Offset = index
 	} else if index < b.Offset {
-		b.Counts, b.Offset = append(make([]uint64, b.Offset-index), b.Counts...), index
+		b.Counts = append(make([]uint64, b.Offset-index), b.Counts...)
+		b.Offset = index
 	}
 	return model.Entry(&b.Counts, int(index-b.Offset))
 }

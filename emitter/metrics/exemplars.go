@@ -27,7 +27,12 @@ func (e exemplar) list(start time.Time) []metricdata.Exemplar[float64] {
 		return nil
 	}
 	traceID, spanID := e.span.TraceID(), e.span.SpanID()
-	return []metricdata.Exemplar[float64]{{Time: start.Add(time.Duration(e.End)), Value: seconds(e.Duration), TraceID: traceID[:], SpanID: spanID[:]}}
+	return []metricdata.Exemplar[float64]{{
+		Time:    start.Add(time.Duration(e.End)),
+		Value:   seconds(e.Duration),
+		TraceID: traceID[:],
+		SpanID:  spanID[:],
+	}}
 }
 
 func keepSlowest[K comparable](slowest map[K]exemplar, key K, e exemplar) {
@@ -68,7 +73,8 @@ func (m *Meter) chooseExemplars() {
 		if series == nil || e.End > m.counted {
 			continue
 		}
-		if delete(m.candidates, from); e.follows(series.exemplar) {
+		delete(m.candidates, from)
+		if e.follows(series.exemplar) {
 			keepSlowest(chosen, series, e)
 		}
 	}

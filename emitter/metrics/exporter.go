@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,8 @@ func Start(config *Config, meter *Meter, warn func(string)) (*Exporter, error) {
 	}
 	e := &Exporter{meter: meter, client: client, resource: newResource(meter.process), warn: warn}
 	hooks := sdkHooks{e}
-	e.reader = sdk.NewPeriodicReader(hooks, sdk.WithProducer(hooks), sdk.WithInterval(config.Interval), sdk.WithTimeout(config.Timeout))
+	e.reader = sdk.NewPeriodicReader(hooks,
+		sdk.WithProducer(hooks), sdk.WithInterval(config.Interval), sdk.WithTimeout(config.Timeout))
 	sdk.NewMeterProvider(sdk.WithReader(e.reader)) // a reader collects only once it has one
 	e.first = time.AfterFunc(firstExport, func() {
 		if config.Interval > firstExport {
@@ -66,11 +68,11 @@ func (e *Exporter) Finish(ctx context.Context) (sent bool) {
 		ctx, cancel = context.WithTimeout(ctx, patience)
 		defer cancel()
 	}
-	began, err := time.Now(), context.Cause(ctx)
-	if shutdownErr := e.reader.Shutdown(context.WithValue(ctx, lastExport{}, true)); err == nil {
-		err = shutdownErr
-	}
-	if e.lastTook = time.Since(began); err != nil && !e.receiver.isKnownToUser() {
+	began := time.Now()
+	alreadyOver := context.Cause(ctx)
+	err := cmp.Or(alreadyOver, e.reader.Shutdown(context.WithValue(ctx, lastExport{}, true)))
+	e.lastTook = time.Since(began)
+	if err != nil && !e.receiver.isKnownToUser() {
 		e.warn(fmt.Sprintf("the last metrics were not sent: %v", err))
 	}
 	return err == nil
@@ -83,7 +85,8 @@ func (e *Exporter) SendExemplars(ctx context.Context) {
 	if e.lastTook < patienceWithStranger/2 && !e.refusedHistogram.Load() && e.meter.hasCandidates() {
 		ctx, cancel := context.WithTimeout(ctx, patienceWithStranger)
 		defer cancel()
-		_ = e.client.Upload(ctx, &metricdata.ResourceMetrics{Resource: e.resource, ScopeMetrics: e.meter.collect()}, 1) // the values have arrived
+		data := &metricdata.ResourceMetrics{Resource: e.resource, ScopeMetrics: e.meter.collect()}
+		_ = e.client.Upload(ctx, data, 1) // a failure needs no word, since the values have arrived
 	}
 }
 

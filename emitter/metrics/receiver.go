@@ -25,7 +25,8 @@ type receiver struct {
 func (r *receiver) begin() (attempts int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.began = time.Now(); r.failing {
+	r.began = time.Now()
+	if r.failing {
 		return 1
 	}
 	return 3
@@ -36,12 +37,14 @@ func (r *receiver) end(err error) (firstFailure bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err == nil {
-		r.answered, r.took = true, time.Since(r.began)
+		r.answered = true
+		r.took = time.Since(r.began)
 	} else if !r.failing {
 		r.outages++
 		firstFailure = r.outages == 1
 	}
-	r.began, r.failing = time.Time{}, err != nil
+	r.began = time.Time{}
+	r.failing = err != nil
 	return firstFailure
 }
 

@@ -57,7 +57,8 @@ func (t *table[T]) at(from origin) *T {
 		return value
 	}
 	if t.byOrigin == nil {
-		t.byOrigin, t.byAttributes = map[origin]*T{}, map[attribute.Distinct]*T{}
+		t.byOrigin = map[origin]*T{}
+		t.byAttributes = map[attribute.Distinct]*T{}
 	}
 	attributes := from.attributes()
 	value := t.find(attributes)
@@ -66,7 +67,8 @@ func (t *table[T]) at(from origin) *T {
 			attributes = attribute.NewSet(attribute.Bool("otel.metric.overflow", true))
 		}
 		s := &series[T]{attributes: attributes}
-		value, t.all = &s.value, append(t.all, s)
+		value = &s.value
+		t.all = append(t.all, s)
 		t.byAttributes[attributes.Equivalent()] = value
 	}
 	t.byOrigin[from] = value

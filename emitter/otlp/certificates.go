@@ -9,7 +9,8 @@ import (
 
 // loadCertificates returns nil if the variables name none.
 func (s *signal) loadCertificates() (*tls.Config, error) {
-	authority, certificate, key := s.setting("CERTIFICATE"), s.setting("CLIENT_CERTIFICATE"), s.setting("CLIENT_KEY")
+	authority := s.setting("CERTIFICATE")
+	certificate, key := s.setting("CLIENT_CERTIFICATE"), s.setting("CLIENT_KEY")
 	if authority == "" && certificate == "" && key == "" {
 		return nil, nil
 	}

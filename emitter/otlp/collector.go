@@ -69,25 +69,32 @@ func (c *collector) close() error {
 	return fmt.Errorf("%s %w %s: %s", c.endpoint, ErrRejected, text.Plural(c.rejected, "span"), c.rejection)
 }
 
+// randomPauses doubles from first up to longest. They are random,
+// so that ranks that failed together do not all return together.
+func randomPauses(first, longest time.Duration) *backoff.ExponentialBackOff {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval = first
+	pauses.MaxInterval = longest
+	pauses.Multiplier = 2
+	return pauses
+}
+
 func (c *collector) deliver(parent context.Context, r request) (accepted int, err error) {
 	ctx, cancel := c.withBatchTimeout(parent)
 	defer cancel()
-	// The pauses are random, so that ranks that failed together do not all return together.
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval, pauses.Multiplier = 100*time.Millisecond, 1500*time.Millisecond, 2
-
+	pauses := randomPauses(100*time.Millisecond, 1500*time.Millisecond)
 	// A refusal may pass too while a job runs, as when a gateway restarts, but seldom at once.
-	refusals := backoff.NewExponentialBackOff()
-	refusals.InitialInterval, refusals.MaxInterval, refusals.Multiplier = 250*time.Millisecond, time.Minute, 2
+	refusals := randomPauses(250*time.Millisecond, time.Minute)
 
-	problem, began := "", time.Now()
+	var problem string
+	began := time.Now()
 	for ctx.Err() == nil {
 		running := c.policy.programRuns()
 		var response traceResponse
 		f := c.transport.upload(ctx, r.data, &response)
 		if f == nil {
 			partial := response.GetPartialSuccess()
-			return c.count(r, partial.GetRejectedSpans(), cmp.Or(c.endpoint.quote(partial.GetErrorMessage()), "it gave no reason")), nil
+			return c.count(r, partial.GetRejectedSpans(), c.endpoint.reason(partial.GetErrorMessage())), nil
 		}
 		if f.kind == badBatch {
 			return c.count(r, int64(r.spans), f.message), nil
@@ -140,7 +147,8 @@ func (c *collector) count(r request, rejected int64, reason string) int {
 	c.responsive = !c.policy.programRuns()
 	n := int(min(max(rejected, 0), int64(r.spans)))
 	if n > 0 {
-		c.rejected, c.rejection = c.rejected+n, reason
+		c.rejected += n
+		c.rejection = reason
 	}
 	return r.spans - n
 }

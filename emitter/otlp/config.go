@@ -118,7 +118,8 @@ func (s *signal) endpoint(address string) (*Endpoint, error) {
 	address = cmp.Or(address, s.setting("ENDPOINT"))
 	e := &Endpoint{signal: s, protocol: cmp.Or(strings.ToLower(s.setting("PROTOCOL")), protocolProtobuf)}
 	if !slices.Contains([]string{protocolProtobuf, protocolJSON, protocolGRPC}, e.protocol) {
-		return nil, fmt.Errorf("%s=%s is not http/protobuf, http/json or grpc", s.variable("PROTOCOL"), text.Line(e.protocol))
+		return nil, fmt.Errorf("%s=%s is not http/protobuf, http/json or grpc",
+			s.variable("PROTOCOL"), text.Line(e.protocol))
 	}
 	var err error
 	if e.tls, err = s.loadCertificates(); err != nil {
@@ -140,7 +141,8 @@ func (s *signal) endpoint(address string) (*Endpoint, error) {
 func (s *signal) exporterVariable() string { return "OTEL_" + s.name + "_EXPORTER" }
 
 func (s *signal) exporters() []string {
-	return strings.FieldsFunc(strings.ToLower(Getenv(s.exporterVariable())), func(r rune) bool { return r == ',' || r == ' ' })
+	list := strings.ToLower(Getenv(s.exporterVariable()))
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
 }
 
 func (s *signal) checkEnabled() error {
@@ -196,13 +198,16 @@ func (e *Endpoint) parseHeaders() error {
 			continue
 		}
 		key, value, ok := strings.Cut(pair, "=")
-		key, value = strings.ToLower(strings.TrimSpace(key)), strings.TrimSpace(value)
+		key = strings.ToLower(strings.TrimSpace(key))
+		value = strings.TrimSpace(value)
 		decoded, err := url.PathUnescape(value)
 		if !ok || err != nil || !httpguts.ValidHeaderFieldName(key) || !httpguts.ValidHeaderFieldValue(decoded) {
-			return fmt.Errorf("entry %d of %s is not name=value with a percent-encoded value", i+1, e.signal.variable("HEADERS"))
+			return fmt.Errorf("entry %d of %s is not name=value with a percent-encoded value",
+				i+1, e.signal.variable("HEADERS"))
 		}
 		e.headers[key] = decoded
-		e.secrets = append(append(e.secrets, value, decoded), strings.Fields(decoded)...)
+		e.secrets = append(e.secrets, value, decoded)
+		e.secrets = append(e.secrets, strings.Fields(decoded)...)
 	}
 	// A secret that is a part of another must not break that one up before it is found.
 	slices.SortFunc(e.secrets, func(a, b string) int { return len(b) - len(a) })
@@ -212,7 +217,8 @@ func (e *Endpoint) parseHeaders() error {
 // parseTuning reads the settings for which the specification wants a bad value ignored.
 func (e *Endpoint) parseTuning() {
 	compression := strings.ToLower(e.signal.setting("COMPRESSION"))
-	if e.gzip = compression == "gzip"; !e.gzip && compression != "none" && compression != "" {
+	e.gzip = compression == "gzip"
+	if !e.gzip && compression != "none" && compression != "" {
 		e.Warn("%s=%s is not gzip or none; using none", e.signal.variable("COMPRESSION"), text.Line(compression))
 	}
 	const defaultTimeout = 10000
@@ -220,7 +226,8 @@ func (e *Endpoint) parseTuning() {
 	milliseconds, err := strconv.ParseUint(timeout, 10, 32)
 	if err != nil {
 		milliseconds = defaultTimeout
-		e.Warn("%s=%s is not a number of milliseconds; using %d", e.signal.variable("TIMEOUT"), text.Line(timeout), milliseconds)
+		e.Warn("%s=%s is not a number of milliseconds; using %d",
+			e.signal.variable("TIMEOUT"), text.Line(timeout), milliseconds)
 	}
 	e.timeout = time.Duration(milliseconds) * time.Millisecond
 }
@@ -230,8 +237,10 @@ func (e *Endpoint) warnOfClearText() {
 	host := e.url.Hostname()
 	ip := net.ParseIP(host)
 	local := strings.EqualFold(host, "localhost") || host == "" || ip.IsLoopback() || ip.IsUnspecified()
-	if len(e.headers) > 0 && e.url.Scheme == "http" && !local && !strings.EqualFold(e.signal.setting("INSECURE"), "true") {
-		e.Warn("the OTLP endpoint has no scheme, so its headers or password go to %s in clear text; begin it with https://, or with http:// if that is meant", e.url.Host)
+	meant := strings.EqualFold(e.signal.setting("INSECURE"), "true")
+	if len(e.headers) > 0 && e.url.Scheme == "http" && !local && !meant {
+		e.Warn("the OTLP endpoint has no scheme, so its headers or password go to %s in clear text; "+
+			"begin it with https://, or with http:// if that is meant", e.url.Host)
 	}
 }
 
@@ -242,6 +251,9 @@ func (e *Endpoint) Warn(format string, args ...any) {
 
 // String is the endpoint without anything secret.
 func (e *Endpoint) String() string { return e.url.Scheme + "://" + e.url.Host }
+
+// reason is the collector's own for a rejection, fit for a message.
+func (e *Endpoint) reason(words string) string { return cmp.Or(e.quote(words), "it gave no reason") }
 
 // quote makes foreign words fit for a message. A collector may repeat a secret in them.
 func (e *Endpoint) quote(words string) string {

@@ -44,7 +44,8 @@ func (e *Endpoint) badCredentials() string {
 // answered is the failure for an answer: its likely cause, then its status and the collector's own words.
 func (e *Endpoint) answered(kind failureKind, cause, status, words string) *failure {
 	message := status
-	if words = e.quote(words); words != "" {
+	words = e.quote(words)
+	if words != "" {
 		message += ": " + words
 	}
 	if cause != "" {
@@ -78,7 +79,9 @@ func (e *Endpoint) unanswered(err error) *failure {
 	case has[*tls.CertificateVerificationError](err):
 		kind, message = permanent, e.quote(err.Error())
 	case operation != nil && operation.Op == tlsAlert:
-		kind, message = permanent, "it ended the TLS handshake; check OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE ("+e.quote(operation.Err.Error())+")"
+		alert := e.quote(operation.Err.Error())
+		kind = permanent
+		message = "it ended the TLS handshake; check OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE (" + alert + ")"
 	case errors.Is(err, context.Canceled), network != nil && network.Timeout():
 		message = noAnswer
 	case e.url.Scheme == "http":

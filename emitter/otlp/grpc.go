@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net"
-	"net/http"
 	"net/url"
 	"time"
 
@@ -42,7 +41,7 @@ func newGRPCTransport(e *Endpoint) (*grpcTransport, error) {
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 10 * time.Second}),
 	}
 	// gRPC uses HTTPS_PROXY only with its own dialer.
-	if proxy, _ := http.ProxyFromEnvironment(&http.Request{URL: &url.URL{Scheme: "https", Host: e.url.Host}}); proxy == nil {
+	if !usesProxy(&url.URL{Scheme: "https", Host: e.url.Host}) {
 		options = append(options, grpc.WithContextDialer(t.watch.dial))
 	}
 	if e.gzip {
@@ -61,9 +60,12 @@ type watchedHandshake struct {
 	watch *connectionWatch
 }
 
-func (h watchedHandshake) ClientHandshake(ctx context.Context, name string, raw net.Conn) (net.Conn, credentials.AuthInfo, error) {
+func (h watchedHandshake) ClientHandshake(
+	ctx context.Context, name string, raw net.Conn,
+) (net.Conn, credentials.AuthInfo, error) {
 	conn, info, err := h.TransportCredentials.ClientHandshake(ctx, name, raw)
-	if h.watch.record(err); err != nil {
+	h.watch.record(err)
+	if err != nil {
 		return nil, nil, err
 	}
 	return h.watch.expect(conn, http2Wire), info, nil
@@ -78,8 +80,8 @@ func (t *grpcTransport) upload(ctx context.Context, data []byte, response proto.
 	var request emptypb.Empty
 	request.ProtoReflect().SetUnknown(data)
 	var header, trailer metadata.MD
-	err := t.conn.Invoke(metadata.NewOutgoingContext(ctx, metadata.New(t.headers)), t.signal.method, &request, response,
-		grpc.Header(&header), grpc.Trailer(&trailer))
+	ctx = metadata.NewOutgoingContext(ctx, metadata.New(t.headers))
+	err := t.conn.Invoke(ctx, t.signal.method, &request, response, grpc.Header(&header), grpc.Trailer(&trailer))
 	s := status.Convert(err)
 	spokeGRPC := len(header.Get("content-type"))+len(trailer.Get("content-type")) > 0
 	switch connectionErr := t.watch.err(); {

@@ -11,6 +11,7 @@ import (
 	"mime"
 	"net"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -41,11 +42,17 @@ func newHTTPTransport(e *Endpoint) *httpTransport {
 	t := &httpTransport{Endpoint: e}
 	connections := http.DefaultTransport.(*http.Transport).Clone()
 	connections.TLSClientConfig = e.tls.Clone()
-	if proxy, _ := http.ProxyFromEnvironment(&http.Request{URL: e.url}); proxy == nil && e.url.Scheme == "http" {
+	if !usesProxy(e.url) && e.url.Scheme == "http" {
 		connections.DialContext = t.dialPlain
 	}
 	t.client = &http.Client{Transport: connections, CheckRedirect: checkRedirect}
 	return t
+}
+
+// usesProxy reports whether HTTP_PROXY or HTTPS_PROXY applies to an address.
+func usesProxy(address *url.URL) bool {
+	proxy, _ := http.ProxyFromEnvironment(&http.Request{URL: address})
+	return proxy != nil
 }
 
 func (t *httpTransport) dialPlain(ctx context.Context, _, address string) (net.Conn, error) {
@@ -116,7 +123,8 @@ func (t *httpTransport) newRequest(ctx context.Context, data []byte) (_ *http.Re
 	if err != nil {
 		return nil, err
 	}
-	request.Header, request.Host = header, cmp.Or(header.Get("Host"), request.Host)
+	request.Header = header
+	request.Host = cmp.Or(header.Get("Host"), request.Host)
 	return request, nil
 }
 
@@ -142,12 +150,14 @@ func (t *httpTransport) judge(answer *http.Response, body []byte, response proto
 		cause = t.badCredentials()
 	case code == http.StatusNotFound, code == http.StatusMethodNotAllowed:
 		cause = t.signal.wrongPath
-	case code == http.StatusTooManyRequests, code == http.StatusBadGateway, code == http.StatusServiceUnavailable, code == http.StatusGatewayTimeout:
+	case code == http.StatusTooManyRequests, code == http.StatusBadGateway,
+		code == http.StatusServiceUnavailable, code == http.StatusGatewayTimeout:
 		kind, cause = temporary, overloaded
 	default:
 		kind = badBatch
 	}
-	f := t.answered(kind, cause, strings.TrimSpace(fmt.Sprint(code, " ", http.StatusText(code))), wordsOf(mediaType, body))
+	statusLine := strings.TrimSpace(fmt.Sprint(code, " ", http.StatusText(code)))
+	f := t.answered(kind, cause, statusLine, wordsOf(mediaType, body))
 	f.wait = retryAfter(answer.Header)
 	return f
 }
@@ -170,9 +180,13 @@ func decode(mediaType string, body []byte, message proto.Message) bool {
 		return true
 	case mediaType == jsonType:
 		// A newer collector may add fields, but an object with only unknown ones is another service's.
-		return protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(body, message) == nil && proto.Size(message) > 0
+		lenient := protojson.UnmarshalOptions{DiscardUnknown: true}
+		return lenient.Unmarshal(body, message) == nil && proto.Size(message) > 0
 	}
-	return proto.Unmarshal(body, message) == nil && (mediaType == protobufType || len(message.ProtoReflect().GetUnknown()) == 0)
+	if proto.Unmarshal(body, message) != nil {
+		return false
+	}
+	return mediaType == protobufType || len(message.ProtoReflect().GetUnknown()) == 0
 }
 
 var pageTitle = regexp.MustCompile(`(?is)<title[^>]*>(.*?)</title>`)

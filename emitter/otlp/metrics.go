@@ -1,7 +1,6 @@
 package otlp
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -17,8 +16,11 @@ import (
 const prometheusHint = "Prometheus takes them at /api/v1/otlp/v1/metrics, if started with --web.enable-otlp-receiver"
 
 var metrics = &signal{
-	name: "METRICS", path: "/v1/metrics", method: "/opentelemetry.proto.collector.metrics.v1.MetricsService/Export",
-	toJSON: metricsToJSON, newResponse: func() proto.Message { return new(metricsResponse) },
+	name:        "METRICS",
+	path:        "/v1/metrics",
+	method:      "/opentelemetry.proto.collector.metrics.v1.MetricsService/Export",
+	toJSON:      metricsToJSON,
+	newResponse: func() proto.Message { return new(metricsResponse) },
 
 	webPage:       "it answers with a web page, and takes no metrics; " + prometheusHint,
 	notOTLP:       "its answer is not OTLP, so it seems to take no metrics; " + prometheusHint,
@@ -91,8 +93,8 @@ func (c *MetricsClient) rejection(partial *service.ExportMetricsPartialSuccess) 
 	if partial.GetRejectedDataPoints() <= 0 {
 		return nil
 	}
-	return fmt.Errorf("%s %w %s: %s", c.endpoint, ErrRejected, text.Plural(int(partial.GetRejectedDataPoints()), "data point"),
-		cmp.Or(c.endpoint.quote(partial.GetErrorMessage()), "it gave no reason"))
+	points := text.Plural(int(partial.GetRejectedDataPoints()), "data point")
+	return fmt.Errorf("%s %w %s: %s", c.endpoint, ErrRejected, points, c.endpoint.reason(partial.GetErrorMessage()))
 }
 
 // pause reports whether ctx outlasts the wait. It does not begin one that is too long for that.

@@ -50,7 +50,8 @@ func (q *queue) push(r request, first bool) {
 	case last >= q.urgent && len(q.requests[last].data)+len(r.data) <= q.joinUpTo:
 		// In protobuf, two messages in a row are one with the lists of both.
 		joined := &q.requests[last]
-		joined.data, joined.spans = append(joined.data, r.data...), joined.spans+r.spans
+		joined.data = append(joined.data, r.data...)
+		joined.spans += r.spans
 		joined.onAccepted = append(joined.onAccepted, r.onAccepted...)
 	default:
 		q.requests = append(q.requests, r)
@@ -77,7 +78,9 @@ func (q *queue) pop() (request, bool) {
 		q.mu.Lock()
 	}
 	r := q.requests[0]
-	q.requests, q.urgent, q.bytes = slices.Delete(q.requests, 0, 1), max(q.urgent-1, 0), q.bytes-len(r.data)
+	q.requests = slices.Delete(q.requests, 0, 1)
+	q.urgent = max(q.urgent-1, 0)
+	q.bytes -= len(r.data)
 	wake(q.popped)
 	return r, true
 }

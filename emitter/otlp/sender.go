@@ -147,7 +147,8 @@ func (s *Sender) encode() error {
 func (s *Sender) deliver() error {
 	for r, ok := s.queue.pop(); ok; r, ok = s.queue.pop() {
 		accepted, err := s.to.deliver(s.ctx, r)
-		if s.accepted += accepted; err != nil {
+		s.accepted += accepted
+		if err != nil {
 			return err
 		}
 		if accepted == r.spans { // a collector does not say which spans it rejected

@@ -11,10 +11,14 @@ import (
 )
 
 var traces = &signal{
-	name: "TRACES", path: "/v1/traces", method: "/opentelemetry.proto.collector.trace.v1.TraceService/Export",
-	toJSON: tracesToJSON, newResponse: func() proto.Message { return new(traceResponse) },
+	name:        "TRACES",
+	path:        "/v1/traces",
+	method:      "/opentelemetry.proto.collector.trace.v1.TraceService/Export",
+	toJSON:      tracesToJSON,
+	newResponse: func() proto.Message { return new(traceResponse) },
 
-	webPage:       "it answers with a web page, not with OTLP; it may be Jaeger's UI, whose collector is on port 4318, or a login",
+	webPage: "it answers with a web page, not with OTLP; " +
+		"it may be Jaeger's UI, whose collector is on port 4318, or a login",
 	notOTLP:       "its answer is not OTLP, so it seems to be no collector; Jaeger's is on port 4318",
 	wrongPath:     "it takes no OTLP at that path; Jaeger does on port 4318",
 	unimplemented: "it speaks gRPC but takes no OTLP; Jaeger does on port 4317",

@@ -147,7 +147,8 @@ func TestJSONAndCompression(t *testing.T) {
 func TestARequestThatTimesOutIsSentAgain(t *testing.T) {
 	var requests atomic.Int32
 	setVariables(t, "_TIMEOUT=500", "_ENDPOINT="+serve(t, func(_ http.ResponseWriter, r *http.Request) {
-		if _, _ = io.Copy(io.Discard, r.Body); requests.Add(1) == 1 {
+		_, _ = io.Copy(io.Discard, r.Body)
+		if requests.Add(1) == 1 {
 			<-r.Context().Done()
 		}
 	}))
@@ -205,7 +206,8 @@ func TestGRPCCodes(t *testing.T) {
 	} {
 		setVariables(t, "_PROTOCOL=grpc", "_HEADERS=Key=hunter2", "_COMPRESSION=gzip", "_ENDPOINT="+serveGRPC(t, &grpcCollector{first: c.first, key: "hunter2"}))
 		start := time.Now()
-		if expect(t, c.accepted, c.message); time.Since(start) < c.wait {
+		expect(t, c.accepted, c.message)
+		if time.Since(start) < c.wait {
 			t.Errorf("%v: the delay was not respected", c.first)
 		}
 	}

@@ -22,7 +22,8 @@ func MaxSpans() (n uint64, set bool, err error) {
 	if text == "" {
 		return 0, false, nil
 	}
-	if n, set = parse(text, counts); !set {
+	n, set = parse(text, counts)
+	if !set {
 		return 0, false, fmt.Errorf("OMPTEL_MAX_SPANS=%s is not a count", text)
 	}
 	return n, true, nil
@@ -57,7 +58,8 @@ func parse(text string, units map[string]int64) (uint64, bool) {
 	if parts == nil {
 		return 0, false
 	}
-	digits, decimals := parts[1]+parts[2], int64(len(parts[2]))
+	digits := parts[1] + parts[2]
+	decimals := int64(len(parts[2]))
 	unit, known := units[strings.ToLower(parts[3])]
 	if !known || digits == "" || len(digits) > maxDigits {
 		return 0, false

@@ -48,43 +48,55 @@ func (t *Table) titles() (titles []string) {
 	return titles
 }
 
+// columnGap is the spaces between two columns on a terminal.
+const columnGap = 2
+
 // Lines returns the titles and the rows in at most width characters, by
 // shortening the first column and then dropping optional ones.
 func (t *Table) Lines(width int) (lines []string) {
-	const gap, narrowest = 2, 28
 	rows := append([][]string{t.titles()}, t.Rows...)
-	columns, widths := t.used(), make([]int, len(t.Columns))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
-		}
-	}
-	for len(columns) > 0 {
-		room := width
-		for _, i := range columns[1:] {
-			room -= gap + widths[i]
-		}
-		least := slices.MaxFunc(columns, func(a, b int) int { return t.Columns[a].Optional - t.Columns[b].Optional })
-		if first := columns[0]; room >= min(widths[first], narrowest) || t.Columns[least].Optional == 0 {
-			widths[first] = min(widths[first], max(room, 12))
-			break
-		}
-		columns = slices.DeleteFunc(columns, func(i int) bool { return i == least })
-	}
+	columns, widths := t.fit(rows, width)
 	for _, row := range rows {
 		var cells []string
 		for _, i := range columns {
 			cell := Shorten(Line(row[i]), widths[i])
-			if pad := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)); t.Columns[i].Right {
+			pad := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell))
+			if t.Columns[i].Right {
 				cell = pad + cell
 			} else {
 				cell += pad
 			}
 			cells = append(cells, cell)
 		}
-		lines = append(lines, strings.TrimRight(strings.Join(cells, strings.Repeat(" ", gap)), " "))
+		lines = append(lines, strings.TrimRight(strings.Join(cells, strings.Repeat(" ", columnGap)), " "))
 	}
 	return lines
+}
+
+// fit returns the indexes of the columns to show within a width, and the width of each column.
+func (t *Table) fit(rows [][]string, width int) (columns, widths []int) {
+	// The first column shrinks to narrow before any other is dropped, and to narrowest once none can be.
+	const narrow, narrowest = 28, 12
+	widths = make([]int, len(t.Columns))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	columns = t.used()
+	for len(columns) > 0 {
+		room := width
+		for _, i := range columns[1:] {
+			room -= columnGap + widths[i]
+		}
+		least := slices.MaxFunc(columns, func(a, b int) int { return t.Columns[a].Optional - t.Columns[b].Optional })
+		if first := columns[0]; room >= min(widths[first], narrow) || t.Columns[least].Optional == 0 {
+			widths[first] = min(widths[first], max(room, narrowest))
+			break
+		}
+		columns = slices.DeleteFunc(columns, func(i int) bool { return i == least })
+	}
+	return columns, widths
 }
 
 // Markdown returns the table in GitHub's syntax, with every cell escaped.
@@ -98,7 +110,12 @@ func (t *Table) Markdown() string {
 		out.WriteString("|\n")
 	}
 	write(func(i int) string { return t.Columns[i].Title })
-	write(func(i int) string { return map[bool]string{false: "---", true: "--:"}[t.Columns[i].Right] })
+	write(func(i int) string {
+		if t.Columns[i].Right {
+			return "--:"
+		}
+		return "---"
+	})
 	for _, row := range t.Rows {
 		write(func(i int) string { return Markdown(row[i]) })
 	}
