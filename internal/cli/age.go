@@ -38,10 +38,12 @@ func parseAge(typed string) (time.Duration, error) {
 			return 0, errors.New("the units are s, m (minutes), h, d and w")
 		}
 		number, _ := strconv.ParseFloat(part[1], 64) // one that is too large is infinite
-		if total += number * float64(unit); total >= math.MaxInt64 {
+		total += number * float64(unit)
+		if total >= math.MaxInt64 {
 			return 0, errors.New("that is too long")
 		}
-		if rest = rest[len(part[0]):]; rest == "" {
+		rest = rest[len(part[0]):]
+		if rest == "" {
 			return time.Duration(total), nil
 		}
 	}

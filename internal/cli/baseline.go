@@ -27,9 +27,11 @@ type gate struct {
 func (g *gate) flags(cmd *cobra.Command) {
 	g.Strict = true
 	g.runFlags(cmd)
-	cmd.Flags().BoolVar(&g.allowFailed, "allow-failed", false, "accept a run even if its program, or one of its tests or ranks, failed")
+	cmd.Flags().BoolVar(&g.allowFailed, "allow-failed", false,
+		"accept a run even if its program, or one of its tests or ranks, failed")
 	cmd.Flags().StringVar(&g.root, "root", "", "name source files relative to `DIR` (default: their Git checkout)")
-	cmd.Flags().StringVar(&g.configFile, "config", "", "read tolerances, budgets, wrappers and other settings from `FILE`\n(default: "+defaultConfig+", if it exists)")
+	cmd.Flags().StringVar(&g.configFile, "config", "",
+		"read tolerances, budgets, wrappers and other settings from `FILE`\n(default: "+defaultConfig+", if it exists)")
 	g.wrapperFlag(cmd)
 }
 
@@ -49,48 +51,62 @@ func (g *gate) loadConfig() (*compare.Config, error) {
 	return &c, nil
 }
 
-// reduce makes a baseline of traces, and refuses any that is not whole.
-func (a *app) reduce(ctx context.Context, g gate, timings bool, paths ...string) (*baseline.Baseline, []compare.Run, error) {
+// buildBaseline makes a baseline of traces, and refuses any that is not whole. It also describes their runs.
+func (a *app) buildBaseline(
+	ctx context.Context, g gate, timings bool, paths ...string,
+) (*baseline.Baseline, []compare.Run, error) {
 	inputs, _, err := a.inputs(&g.selection, paths...)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := g.admitBefore(inputs); err != nil {
+	if err := g.checkRuns(inputs); err != nil {
 		return nil, nil, err
 	}
 	if wrappers := inputs[0].wrappers; wrappers != nil {
 		wrappers.KeepApart = true
 	}
-	var results []*model.Result
-	var repetitions [][]*baseline.Analysis
-	var last string
-	_, err = a.readEach(ctx, inputs, severalAtATime(), func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
+	repetitions, results, err := a.readRepetitions(ctx, inputs, g.All)
+	if err != nil {
+		return nil, nil, err
+	}
+	judged, err := a.checkResults(&g, inputs, results, strings.Join(paths, ", "))
+	if err != nil {
+		return nil, nil, err
+	}
+	options := baseline.Options{Root: g.root, Timings: timings, Wrappers: g.wrappers}
+	return baseline.Build(repetitions, options), judged, nil
+}
+
+// readRepetitions analyses each process, and returns its result too. Each run of
+// a series is a repetition, unless mergeRuns says that all the runs add up to one.
+func (a *app) readRepetitions(
+	ctx context.Context, inputs []input, mergeRuns bool,
+) (repetitions [][]*baseline.Analysis, results []*model.Result, err error) {
+	var lastRun string
+	read := func(ctx context.Context, in input, j *pipeline.Journal) (readResult, error) {
 		analysis := new(baseline.Analysis)
-		p, err := j.Read(ctx, analysis.Add)
+		result, err := j.Read(ctx, analysis.Add)
 		if err != nil {
-			return outcome{}, err
+			return readResult{}, err
 		}
 		analysis.Program.Kernels, analysis.Program.Known = j.Sites.Kernels()
 		analysis.Program.Modules = j.Sites.KernelModules()
 		if err := j.Sites.CheckStored(); err != nil {
-			return outcome{}, err
+			return readResult{}, err
 		}
-		return outcome{p.Warnings(), func() {
-			results = append(results, p)
-			if len(repetitions) == 0 || !g.All && in.run.Series != "" && in.run.ID != last {
+		merge := func() {
+			results = append(results, result)
+			if len(repetitions) == 0 || !mergeRuns && in.run.Series != "" && in.run.ID != lastRun {
 				repetitions = append(repetitions, nil)
 			}
-			last, repetitions[len(repetitions)-1] = in.run.ID, append(repetitions[len(repetitions)-1], analysis)
-		}}, analysis.Finish(p)
-	})
-	if err != nil {
-		return nil, nil, err
+			lastRun = in.run.ID
+			last := len(repetitions) - 1
+			repetitions[last] = append(repetitions[last], analysis)
+		}
+		return readResult{result.Warnings(), merge}, analysis.Finish(result)
 	}
-	judged, err := a.admitAfter(&g, inputs, results, strings.Join(paths, ", "))
-	if err != nil {
-		return nil, nil, err
-	}
-	return baseline.Build(repetitions, baseline.Options{Root: g.root, Timings: timings, Wrappers: g.wrappers}), judged, nil
+	_, err = a.readEach(ctx, inputs, severalAtATime(), read)
+	return repetitions, results, err
 }
 
 func (a *app) baselineCommand() *cobra.Command {
@@ -106,12 +122,13 @@ compares later runs with it. The same work gives the same file, in each run and 
 	var g gate
 	g.flags(cmd)
 	output := outputFlag(cmd)
-	timings := cmd.Flags().Bool("timings", false, "also save the times of each repetition of run --repeat, for diff --timing")
+	timings := cmd.Flags().Bool("timings", false,
+		"also save the times of each repetition of run --repeat, for diff --timing")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if _, err := g.loadConfig(); err != nil {
 			return err
 		}
-		b, _, err := a.reduce(cmd.Context(), g, *timings, paths...)
+		b, _, err := a.buildBaseline(cmd.Context(), g, *timings, paths...)
 		if err != nil {
 			return err
 		}
@@ -119,7 +136,8 @@ compares later runs with it. The same work gives the same file, in each run and 
 			a.say("warning: this run offloaded nothing, so the baseline guards nothing; see omptel doctor")
 		}
 		if failures := b.ExitStatuses.Failures(); len(failures) > 0 && !g.allowFailed {
-			a.say("warning: a process exited with status %s; the baseline takes it that it is meant to", strings.Join(failures, ", or "))
+			a.say("warning: a process exited with status %s; the baseline takes it that it is meant to",
+				strings.Join(failures, ", or "))
 		}
 		return a.write(*output, b.Write)
 	}

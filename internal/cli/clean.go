@@ -27,10 +27,12 @@ Only files that omptel wrote are removed. A run stays while any of its processes
 	}
 	var retention runs.Retention
 	keep := countFlag(cmd, "keep", 0, math.MaxInt32, "keep the `N` newest runs; 0 removes all that have ended")
-	age := cmd.Flags().String("older-than", "", "remove only runs that ended more than `AGE` ago, such as 30d, 12h or 2w")
+	age := cmd.Flags().String("older-than", "",
+		"remove only runs that ended more than `AGE` ago, such as 30d, 12h or 2w")
 	dryRun := cmd.Flags().BoolP("dry-run", "n", false, "say what would be removed, and remove nothing")
 	cmd.Flags().BoolVar(&retention.AssumeEnded, "assume-ended", false,
-		"also remove runs of which omptel cannot tell whether they have ended,\nsuch as a job that was killed on another node")
+		"also remove runs of which omptel cannot tell whether they have ended,\n"+
+			"such as a job that was killed on another node")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		retention.Newest = *keep
 		switch byAge := cmd.Flags().Changed("older-than"); {
@@ -41,7 +43,8 @@ Only files that omptel wrote are removed. A run stays while any of its processes
 			}
 			retention.Since = time.Now().Add(-limit)
 		case !cmd.Flags().Changed("keep"):
-			return errors.New("say which runs to remove, with --keep N or --older-than 30d; --keep 0 removes all that have ended")
+			return errors.New("say which runs to remove, with --keep N or --older-than 30d; " +
+				"--keep 0 removes all that have ended")
 		}
 		plan, err := runs.PlanClean(args[0], retention)
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
@@ -58,10 +61,11 @@ func (a *app) clean(plan *runs.Plan, dryRun bool) error {
 	line := func(format string, args ...any) {
 		_, _ = fmt.Fprintln(a.stdout, text.Line(fmt.Sprintf(format, args...)))
 	}
-	remove, removed, freed, remain := (*runs.Removal).Remove, "removed", "freed", "kept"
+	remove := (*runs.Removal).Remove
+	removed, freed, kept := "removed", "freed", "kept"
 	if dryRun {
 		remove = func(r *runs.Removal) (runs.Freed, error) { return r.Size(), nil }
-		removed, freed, remain = "would remove", "would free", "would keep"
+		removed, freed, kept = "would remove", "would free", "would keep"
 	}
 	var total runs.Freed
 	var failures error
@@ -88,6 +92,7 @@ func (a *app) clean(plan *runs.Plan, dryRun bool) error {
 	if failed := len(plan.Runs) - gone; failed > 0 {
 		line("could not remove %s", text.Plural(failed, "run"))
 	}
-	line("%s %s and %s %s; %s %s", removed, text.Plural(gone, "run"), freed, text.Bytes(total.Bytes), remain, text.Plural(plan.Remaining, "run"))
+	line("%s %s and %s %s; %s %s",
+		removed, text.Plural(gone, "run"), freed, text.Bytes(total.Bytes), kept, text.Plural(plan.Remaining, "run"))
 	return failures
 }

@@ -29,6 +29,9 @@ type app struct {
 	exit           launch.Exit
 }
 
+// silentApp is for reading a trace whose warnings the user is not to see.
+func silentApp() *app { return &app{stdout: io.Discard, stderr: io.Discard} }
+
 // Main runs the command, and says how the process should end.
 func Main(args []string, stdout, stderr io.Writer) launch.Exit {
 	a := &app{stdout: stdout, stderr: stderr}
@@ -53,13 +56,23 @@ The trace is one file for each process, called its journal.`,
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	cobra.EnableCommandSorting = false
-	root.AddCommand(a.runCommand(), a.reportCommand(), a.exportCommand(), a.baselineCommand(), a.diffCommand(), a.cleanCommand(), a.doctorCommand(), a.dumpCommand())
+	root.AddCommand(
+		a.runCommand(),
+		a.reportCommand(),
+		a.exportCommand(),
+		a.baselineCommand(),
+		a.diffCommand(),
+		a.cleanCommand(),
+		a.doctorCommand(),
+		a.dumpCommand(),
+	)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	if err := root.Execute(); err != nil {
 		for line := range strings.Lines(strings.TrimSpace(err.Error())) {
-			if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(line)
+			if line != "" {
 				a.say("%s", line)
 			}
 		}
@@ -70,6 +83,7 @@ The trace is one file for each process, called its journal.`,
 	return a.exit
 }
 
+// say prints a message of omptel's own, as one line on stderr.
 func (a *app) say(format string, args ...any) {
 	_, _ = fmt.Fprintln(a.stderr, "omptel: "+text.Line(fmt.Sprintf(format, args...)))
 }

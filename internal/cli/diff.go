@@ -26,12 +26,14 @@ func isTrace(path string) bool {
 	if err == nil {
 		_ = file.Close()
 	}
-	return !errors.Is(err, journal.ErrForeign) && !errors.Is(err, journal.ErrEmpty) || strings.HasSuffix(path, journal.Extension)
+	isOtherFile := errors.Is(err, journal.ErrForeign) || errors.Is(err, journal.ErrEmpty)
+	return !isOtherFile || strings.HasSuffix(path, journal.Extension)
 }
 
-func (a *app) side(ctx context.Context, g gate, path string) (*baseline.Baseline, []compare.Run, error) {
+// loadSide reads one of diff's two arguments, which is a trace or a baseline file.
+func (a *app) loadSide(ctx context.Context, g gate, path string) (*baseline.Baseline, []compare.Run, error) {
 	if isTrace(path) {
-		return a.reduce(ctx, g, true, path)
+		return a.buildBaseline(ctx, g, true, path)
 	}
 	b, err := baseline.Load(path)
 	return b, judgedFile(path), err
@@ -43,8 +45,19 @@ type rules struct {
 	timing                      bool
 }
 
+func (r *rules) flags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&r.tolerances, "tolerance", nil,
+		"allow growth by `[METRIC=]AMOUNT`, such as 5% or h2d_bytes=4KiB")
+	cmd.Flags().StringArrayVar(&r.budgets, "budget", nil,
+		"fail above a fixed limit, `METRIC=AMOUNT[@PATTERN]`, such as peak_bytes=2GiB")
+	cmd.Flags().StringArrayVar(&r.ignore, "ignore", nil,
+		"leave out the source lines that match this `PATTERN`: FILE, FILE:LINE,\n"+
+			"FILE:FUNCTION or FUNCTION, with wildcards")
+	cmd.Flags().BoolVar(&r.timing, "timing", false, "compare times too; each side needs run --repeat 4 or more")
+}
+
 // apply lets the flags add to a config, and override its tolerances.
-func (r rules) apply(c *compare.Config) error {
+func (r *rules) apply(c *compare.Config) error {
 	for _, flag := range r.tolerances {
 		metric, value, ok := strings.Cut(flag, "=")
 		if !ok {
@@ -61,7 +74,8 @@ func (r rules) apply(c *compare.Config) error {
 			return fmt.Errorf("--budget %s: %w", flag, err)
 		}
 	}
-	c.Ignore, c.Timing = append(c.Ignore, r.ignore...), c.Timing || r.timing
+	c.Ignore = append(c.Ignore, r.ignore...)
+	c.Timing = c.Timing || r.timing
 	return nil
 }
 
@@ -81,46 +95,25 @@ compared, as when the program failed or its trace is missing or incomplete.`,
 	var g gate
 	var r rules
 	g.flags(cmd)
-	format, output := formatFlag(cmd, verdictFormats), outputFlag(cmd)
-	baseRun := cmd.Flags().String("base-run", "", "if BASE holds several runs, use the one with this `ID`; --run is for NEW")
-	cmd.Flags().StringArrayVar(&r.tolerances, "tolerance", nil, "allow growth by `[METRIC=]AMOUNT`, such as 5% or h2d_bytes=4KiB")
-	cmd.Flags().StringArrayVar(&r.budgets, "budget", nil, "fail above a fixed limit, `METRIC=AMOUNT[@PATTERN]`, such as peak_bytes=2GiB")
-	cmd.Flags().StringArrayVar(&r.ignore, "ignore", nil, "leave out the source lines that match this `PATTERN`: FILE, FILE:LINE,\nFILE:FUNCTION or FUNCTION, with wildcards")
-	cmd.Flags().BoolVar(&r.timing, "timing", false, "compare times too; each side needs run --repeat 4 or more")
+	r.flags(cmd)
+	format := formatFlag(cmd, verdictFormats)
+	output := outputFlag(cmd)
+	baseRun := cmd.Flags().String("base-run", "",
+		"if BASE holds several runs, use the one with this `ID`; --run is for NEW")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		config, err := g.loadConfig()
-		if err == nil {
-			err = r.apply(config)
-		}
 		if err != nil {
 			return err
 		}
-		baseGate := g
-		baseGate.ID = *baseRun
-		base, _, err := a.side(cmd.Context(), baseGate, paths[0])
+		if err := r.apply(config); err != nil {
+			return err
+		}
+		result, err := a.diff(cmd.Context(), g, config, *baseRun, paths[0], paths[1])
 		if err != nil {
 			return err
 		}
-		if len(g.wrappers) == 0 {
-			g.wrappers = base.Wrappers
-		}
-		next, judged, err := a.side(cmd.Context(), g, paths[1])
-		if err != nil {
-			return err
-		}
-		if base.Paused != next.Paused {
-			return errors.New("tracing was paused in only one of the two runs, so their counts cannot be compared")
-		}
-		if err := a.admitExits(&g, base, next, judged); err != nil {
-			return err
-		}
-		result := compare.Compare(base, next, config)
-		result.Judged = judged
-		failed := slices.ContainsFunc(judged, func(run compare.Run) bool { return run.Failure != "" })
-		if (result.Changed() || result.Outdated) && !base.Observed && !result.OverBudget() && !failed {
-			result.Update = g.updateCommand(paths[0], paths[1], next.Observed, len(base.Times) > 0)
-		}
-		if err := a.write(*output, func(w io.Writer) error { return format.chosen(w, result, styleOf(a.stdout, *output)) }); err != nil {
+		style := styleOf(a.stdout, *output)
+		if err := a.write(*output, func(w io.Writer) error { return format.chosen(w, result, style) }); err != nil {
 			return err
 		}
 		if len(result.Regressions) > 0 {
@@ -131,6 +124,39 @@ compared, as when the program failed or its trace is missing or incomplete.`,
 	return cmd
 }
 
+// diff judges what is at nextPath against what is at basePath. baseRun chooses among the runs of the latter.
+func (a *app) diff(
+	ctx context.Context, g gate, config *compare.Config, baseRun, basePath, nextPath string,
+) (*compare.Result, error) {
+	forBase := g
+	forBase.ID = baseRun
+	base, _, err := a.loadSide(ctx, forBase, basePath)
+	if err != nil {
+		return nil, err
+	}
+	if len(g.wrappers) == 0 {
+		g.wrappers = base.Wrappers
+	}
+	next, judged, err := a.loadSide(ctx, g, nextPath)
+	if err != nil {
+		return nil, err
+	}
+	if base.Paused != next.Paused {
+		return nil, errors.New("tracing was paused in only one of the two runs, so their counts cannot be compared")
+	}
+	if err := a.checkExitStatuses(&g, base, next, judged); err != nil {
+		return nil, err
+	}
+	result := compare.Compare(base, next, config)
+	result.Judged = judged
+	failed := slices.ContainsFunc(judged, func(run compare.Run) bool { return run.Failure != "" })
+	if (result.Changed() || result.Outdated) && !base.Observed && !result.OverBudget() && !failed {
+		result.Update = g.updateCommand(basePath, nextPath, next.Observed, len(base.Times) > 0)
+	}
+	return result, nil
+}
+
+// updateCommand is the shell command that replaces the baseline file base by next.
 func (g gate) updateCommand(base, next string, isTrace, timings bool) string {
 	if !isTrace {
 		return "cp " + text.ShellWord(next) + " " + text.ShellWord(base)
@@ -140,7 +166,10 @@ func (g gate) updateCommand(base, next string, isTrace, timings bool) string {
 		given bool
 		words string
 	}{
-		{g.ID != "", "--run " + text.ShellWord(g.ID)}, {g.All, "--all"}, {g.root != "", "--root " + text.ShellWord(g.root)}, {timings, "--timings"},
+		{g.ID != "", "--run " + text.ShellWord(g.ID)},
+		{g.All, "--all"},
+		{g.root != "", "--root " + text.ShellWord(g.root)},
+		{timings, "--timings"},
 		{g.configFile != "", "--config " + text.ShellWord(g.configFile)},
 	} {
 		if flag.given {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -29,31 +30,42 @@ doctor tries it with a temporary link of that name.`,
 	cmd.Flags().SetInterspersed(false)
 	timeout := cmd.Flags().Duration("timeout", 10*time.Second, "stop PROGRAM after this `TIME`")
 	cmd.RunE = func(cmd *cobra.Command, command []string) error {
-		checks := doctor.Environment(cmd.Context())
-		if len(command) == 0 {
-			checks = append(checks, doctor.Node()...)
-		} else {
-			built, runtime := doctor.Program(command)
-			if checks = append(checks, built...); !checks.Failed() {
-				found, err := trial{cmd.Context(), command, *timeout}.judge(runtime)
-				if err != nil {
-					return err
-				}
-				checks = append(checks, found...)
-			}
+		checks, err := examine(cmd.Context(), command, *timeout)
+		if err != nil {
+			return err
 		}
-		style := styleOf(a.stdout, "")
-		colours := map[doctor.Level]string{doctor.OK: text.Green, doctor.Warning: text.Yellow, doctor.Problem: text.Red}
-		for _, check := range checks {
-			_, _ = fmt.Fprintf(a.stdout, "%s %s\n", style.Paint(colours[check.Level], fmt.Sprintf("%-8s", check.Level)), text.Line(check.Finding))
-			if check.Fix != "" {
-				_, _ = fmt.Fprintf(a.stdout, "%-8s fix: %s\n", "", text.Line(check.Fix))
-			}
-		}
+		a.printChecks(checks)
 		if checks.Failed() {
 			a.exit.Status = statusFailed
 		}
 		return nil
 	}
 	return cmd
+}
+
+// examine makes doctor's checks. It runs the command, if there is one, only when all before that is fine.
+func examine(ctx context.Context, command []string, timeout time.Duration) (doctor.Checks, error) {
+	checks := doctor.Environment(ctx)
+	if len(command) == 0 {
+		return append(checks, doctor.Node()...), nil
+	}
+	built, runtime := doctor.Program(command)
+	checks = append(checks, built...)
+	if checks.Failed() {
+		return checks, nil
+	}
+	found, err := trial{ctx, command, timeout}.judge(runtime)
+	return append(checks, found...), err
+}
+
+func (a *app) printChecks(checks doctor.Checks) {
+	style := styleOf(a.stdout, "")
+	colours := map[doctor.Level]string{doctor.OK: text.Green, doctor.Warning: text.Yellow, doctor.Problem: text.Red}
+	for _, check := range checks {
+		level := style.Paint(colours[check.Level], fmt.Sprintf("%-8s", check.Level))
+		_, _ = fmt.Fprintf(a.stdout, "%s %s\n", level, text.Line(check.Finding))
+		if check.Fix != "" {
+			_, _ = fmt.Fprintf(a.stdout, "%-8s fix: %s\n", "", text.Line(check.Fix))
+		}
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -50,16 +49,26 @@ func (t trial) judge(runtime doctor.Runtime) (doctor.Checks, error) {
 			}
 			return again
 		})
-		if checks = append(checks, harm...); byTool {
+		checks = append(checks, harm...)
+		if byTool {
 			return checks, nil // the trace of a run that was cut short would mislead
 		}
 	}
 	return slices.Concat(checks, doctor.Trial(traced, ending.Stopped, runtime), drivers), nil
 }
 
-// trace runs the command once, into a folder that it then removes. The report is nil if there is no journal.
-func (t trial) trace(variables ...string) (r *profile.Profile, ending doctor.Ending, err error) {
-	quiet, tool := &app{stdout: io.Discard, stderr: io.Discard}, tracing{command: t.command}
+// apartFromRealRuns keeps a trial from passing for a real run, and from joining a real trace.
+var apartFromRealRuns = []string{
+	"OMPTEL_START_PAUSED=0",
+	"OTEL_SERVICE_NAME=" + doctor.TrialService,
+	"TRACEPARENT=",
+	"OMPTEL_RUN_ID=",
+	"OTEL_METRICS_EXPORTER=none",
+}
+
+// trace runs the command once, into a folder that it then removes. The profile is nil if there is no journal.
+func (t trial) trace(variables ...string) (p *profile.Profile, ending doctor.Ending, err error) {
+	tool := tracing{command: t.command}
 	if tool.folder, err = os.MkdirTemp("", "omptel-doctor-"); err != nil {
 		return nil, ending, err
 	}
@@ -67,13 +76,13 @@ func (t trial) trace(variables ...string) (r *profile.Profile, ending doctor.End
 	if _, err := tool.loadTool(); err != nil {
 		return nil, ending, err
 	}
-	// The trial must not pass for a real run, nor join a real trace.
-	apart := []string{"OMPTEL_START_PAUSED=0", "OTEL_SERVICE_NAME=" + doctor.TrialService, "TRACEPARENT=", "OMPTEL_RUN_ID=", "OTEL_METRICS_EXPORTER=none"}
-	ending = t.run(slices.Concat(tool.variables, apart, variables))
+	ending = t.run(slices.Concat(tool.variables, apartFromRealRuns, variables))
 
+	silent := silentApp()
 	var view reportView
-	if inputs, _, err := quiet.inputs(&selection{Choice: runs.Choice{All: true}}, tool.folder); err == nil {
-		if view, err = quiet.buildReport(t.ctx, inputs, needs{}); err != nil && ending.Failure == "" {
+	if inputs, _, err := silent.inputs(&selection{Choice: runs.Choice{All: true}}, tool.folder); err == nil {
+		view, err = silent.buildReport(t.ctx, inputs, needs{})
+		if err != nil && ending.Failure == "" {
 			return nil, ending, err
 		}
 	}
@@ -84,11 +93,15 @@ func (t trial) run(variables []string) doctor.Ending {
 	limited, cancel := context.WithTimeout(t.ctx, t.timeout)
 	defer cancel()
 	var stderr tail
-	cmd := exec.CommandContext(limited, t.command[0], t.command[1:]...)
-	cmd.Env, cmd.Stderr = slices.Concat(os.Environ(), variables), &stderr
 	var stopped atomic.Bool
+	cmd := exec.CommandContext(limited, t.command[0], t.command[1:]...)
+	cmd.Env = slices.Concat(os.Environ(), variables)
+	cmd.Stderr = &stderr
 	cmd.WaitDelay = 3 * time.Second
-	cmd.Cancel = func() error { stopped.Store(true); return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.Cancel = func() error {
+		stopped.Store(true)
+		return cmd.Process.Signal(syscall.SIGTERM)
+	}
 	err := cmd.Run()
 	ending := doctor.Ending{Stopped: stopped.Load(), LastWords: stderr.lastLine()}
 	switch state := cmd.ProcessState; {
@@ -116,7 +129,8 @@ func (t *tail) Write(p []byte) (int, error) {
 // lastLine leaves out the library's own lines.
 func (t *tail) lastLine() (last string) {
 	for line := range strings.Lines(string(*t)) {
-		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "omptel: ") {
+		line = strings.TrimSpace(line)
+		if line != "" && !strings.HasPrefix(line, "omptel: ") {
 			last = line
 		}
 	}

@@ -31,17 +31,18 @@ differs from run to run are left out. All the spans of a process are held in mem
 			return err
 		}
 		return a.write(*output, func(w io.Writer) error {
-			_, err := a.readEach(cmd.Context(), inputs, oneAtATime, func(ctx context.Context, _ input, j *pipeline.Journal) (outcome, error) {
+			read := func(ctx context.Context, _ input, j *pipeline.Journal) (readResult, error) {
 				if *events {
 					damage, err := dump.Events(w, j.File)
-					return outcome{warnings: damage}, err
+					return readResult{warnings: damage}, err
 				}
 				result, err := dump.Spans(ctx, w, j, *verbose)
 				if err != nil {
-					return outcome{}, err
+					return readResult{}, err
 				}
-				return outcome{warnings: result.Warnings()}, nil
-			})
+				return readResult{warnings: result.Warnings()}, nil
+			}
+			_, err := a.readEach(cmd.Context(), inputs, oneAtATime, read)
 			return err
 		})
 	}

@@ -7,6 +7,7 @@ import (
 
 	"omptel/internal/analysis"
 	"omptel/internal/analysis/findings"
+	"omptel/internal/journal"
 	"omptel/internal/model"
 	"omptel/internal/profile"
 	"omptel/internal/text"
@@ -28,18 +29,25 @@ func parseKinds(names []string) (kinds []findings.Kind, err error) {
 func canBeFound(kinds []findings.Kind, inputs []input) error {
 	for _, kind := range kinds {
 		for _, in := range inputs {
-			if kind.IsMistake() && in.Facts.Text("check") != "on" {
-				return fmt.Errorf("--fail-on %s needs a trace from omptel run --check, which %s is not", kind, in.Path)
-			}
-			if kind == findings.SlowMapper && in.Facts.Text("names") != "1" {
-				return fmt.Errorf("--fail-on %s needs a trace with names, as omptel run records them, which %s is not", kind, in.Path)
-			}
-			if kind == findings.RoundTrip && in.Facts.Text("hash") == "0" {
-				return fmt.Errorf("--fail-on %s needs a trace from omptel run --hash, which %s is not", kind, in.Path)
+			if needed := traceNeeded(kind, in.Facts); needed != "" {
+				return fmt.Errorf("--fail-on %s needs a trace %s, which %s is not", kind, needed, in.Path)
 			}
 		}
 	}
 	return nil
+}
+
+// traceNeeded describes the trace that can show a kind of finding, or is "" if that with these facts can.
+func traceNeeded(kind findings.Kind, facts journal.Facts) string {
+	switch {
+	case kind.IsMistake() && facts.Text("check") != "on":
+		return "from omptel run --check"
+	case kind == findings.SlowMapper && facts.Text("names") != "1":
+		return "with names, as omptel run records them"
+	case kind == findings.RoundTrip && facts.Text("hash") == "0":
+		return "from omptel run --hash"
+	}
+	return ""
 }
 
 // blindSpots says, by kind, why a trace that has been read could not show such a finding.
@@ -62,7 +70,8 @@ func (b blindSpots) add(found *analysis.Analysis, p *model.Result) {
 	}
 }
 
-// failOn sets the status. A minor finding fails nothing. It is an error if none fails, and one could not have been found.
+// failOn sets the status. A minor finding fails nothing.
+// It is an error if no kind fails, and one of them could not have been found.
 func (a *app) failOn(kinds []findings.Kind, view reportView) (err error) {
 	for _, kind := range slices.Compact(slices.Sorted(slices.Values(kinds))) {
 		if slices.ContainsFunc(view.Findings, func(f *profile.Finding) bool { return f.Kind == kind && !f.Minor }) {

@@ -2,12 +2,8 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
-
-	"github.com/spf13/cobra"
 
 	"omptel/emitter/otlp"
 	"omptel/internal/analysis/findings"
@@ -47,12 +43,23 @@ type needs struct {
 }
 
 var reportFormats = []named[reportFormat]{
-	{"text", reportFormat{write: func(w io.Writer, v reportView) error { return report.WriteText(w, v.Profile, v.style, v.view) }}},
-	{"json", reportFormat{needs: needs{everyGrouping: true}, write: func(w io.Writer, v reportView) error { return text.WriteJSON(w, v.Profile) }}},
-	{"markdown", reportFormat{write: func(w io.Writer, v reportView) error { return report.WriteMarkdown(w, v.Profile, v.view) }}},
-	{"html", reportFormat{needs: needs{everyGrouping: true, timelines: true}, view: &page.DefaultView, write: func(w io.Writer, v reportView) error {
-		return page.Write(w, v.Profile, v.timelines, v.view, v.command)
-	}}},
+	{"text", reportFormat{
+		write: func(w io.Writer, v reportView) error { return report.WriteText(w, v.Profile, v.style, v.view) },
+	}},
+	{"json", reportFormat{
+		needs: needs{everyGrouping: true},
+		write: func(w io.Writer, v reportView) error { return text.WriteJSON(w, v.Profile) },
+	}},
+	{"markdown", reportFormat{
+		write: func(w io.Writer, v reportView) error { return report.WriteMarkdown(w, v.Profile, v.view) },
+	}},
+	{"html", reportFormat{
+		needs: needs{everyGrouping: true, timelines: true},
+		view:  &page.DefaultView,
+		write: func(w io.Writer, v reportView) error {
+			return page.Write(w, v.Profile, v.timelines, v.view, v.command)
+		},
+	}},
 }
 
 var groupings = []named[report.Grouping]{
@@ -83,7 +90,8 @@ func writePerfetto(ctx context.Context, w io.Writer, e export) error {
 	to := perfetto.New(w, earliest.Start, e.maxSpansFlag)
 	err := e.convert(ctx, to)
 	if err == nil && to.Omitted > 0 {
-		e.say("--max-spans left out %s, from the end of each process; without it the file has all", text.Plural(to.Omitted, "span"))
+		e.say("--max-spans left out %s, from the end of each process; without it the file has all",
+			text.Plural(to.Omitted, "span"))
 	}
 	return err
 }
@@ -96,47 +104,4 @@ var verdictFormats = []named[verdictFormat]{
 	{"markdown", func(w io.Writer, r *compare.Result, _ text.Style) error { return verdict.Markdown(w, r) }},
 	{"junit", func(w io.Writer, r *compare.Result, _ text.Style) error { return verdict.JUnit(w, r) }},
 	{"github", func(w io.Writer, r *compare.Result, _ text.Style) error { return verdict.GitHub(w, r) }},
-}
-
-// named is an entry of a table of formats.
-type named[F any] struct {
-	name   string
-	format F
-}
-
-// formatChoice is the value of --format, or of another flag that chooses from a table.
-type formatChoice[F any] struct {
-	name, placeholder string
-	chosen            F
-	table             []named[F]
-}
-
-func formatFlag[F any](cmd *cobra.Command, table []named[F]) *formatChoice[F] {
-	return choiceFlag(cmd, "format", "f", "FORMAT", "one of ", table)
-}
-
-func choiceFlag[F any](cmd *cobra.Command, flag, shorthand, placeholder, help string, table []named[F]) *formatChoice[F] {
-	c := &formatChoice[F]{table[0].name, placeholder, table[0].format, table}
-	cmd.Flags().VarP(c, flag, shorthand, help+strings.Join(c.names(), ", "))
-	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(c.names(), cobra.ShellCompDirectiveNoFileComp))
-	return c
-}
-
-func (c *formatChoice[F]) names() (names []string) {
-	for _, entry := range c.table {
-		names = append(names, entry.name)
-	}
-	return names
-}
-
-func (c *formatChoice[F]) String() string { return c.name }
-func (c *formatChoice[F]) Type() string   { return c.placeholder }
-
-func (c *formatChoice[F]) Set(name string) error {
-	i := slices.Index(c.names(), strings.ToLower(name))
-	if i < 0 {
-		return fmt.Errorf("choose one of %s", strings.Join(c.names(), ", "))
-	}
-	c.name, c.chosen = c.table[i].name, c.table[i].format
-	return nil
 }

@@ -31,15 +31,22 @@ func (s *selection) runFlags(cmd *cobra.Command) {
 func (s *selection) filterFlags(cmd *cobra.Command) {
 	s.runFlags(cmd)
 	cmd.Flags().StringSliceVar(&s.ranks, "rank", nil, "only these MPI `RANKS`, such as 0,4-7")
-	cmd.Flags().DurationVar(&s.from, "from", 0, "only regions that began this `TIME` or more into the run, such as 1.5s")
+	cmd.Flags().DurationVar(&s.from, "from", 0,
+		"only regions that began this `TIME` or more into the run, such as 1.5s")
 	cmd.Flags().DurationVar(&s.to, "to", 0, "only regions that began less than this `TIME` into the run")
-	cmd.Flags().StringArrayVar(&s.sites, "site", nil, "only the source lines that match this `PATTERN`: FILE, FILE:LINE,\nFILE:FUNCTION or FUNCTION, with wildcards; may be repeated")
-	cmd.Flags().StringArrayVar(&s.ranges, "range", nil, "only what lies in a range that the program named (see run --ranges);\n`PATTERN` is such as step or solve/step, with wildcards; may be repeated")
+	cmd.Flags().StringArrayVar(&s.sites, "site", nil,
+		"only the source lines that match this `PATTERN`: FILE, FILE:LINE,\n"+
+			"FILE:FUNCTION or FUNCTION, with wildcards; may be repeated")
+	cmd.Flags().StringArrayVar(&s.ranges, "range", nil,
+		"only what lies in a range that the program named (see run --ranges);\n"+
+			"`PATTERN` is such as step or solve/step, with wildcards; may be repeated")
 	s.wrapperFlag(cmd)
 }
 
 func (s *selection) wrapperFlag(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&s.wrappers, "wrapper", nil, "count the work of a portability layer at the lines that call it; `PATTERN`\nnames the layer, such as 'Kokkos::*' or forall.hpp; may be repeated")
+	cmd.Flags().StringArrayVar(&s.wrappers, "wrapper", nil,
+		"count the work of a portability layer at the lines that call it; `PATTERN`\n"+
+			"names the layer, such as 'Kokkos::*' or forall.hpp; may be repeated")
 }
 
 // input is a journal to read, and which of its spans are wanted.
@@ -77,10 +84,15 @@ func (a *app) inputs(s *selection, paths ...string) (inputs []input, warnings []
 	}
 	for _, run := range chosen {
 		warnings = append(warnings, run.Warnings()...)
-		inputs = append(inputs, slices.DeleteFunc(s.inputsOf(run), func(in input) bool { return !wanted(max(in.Rank, 0)) })...)
+		for _, in := range s.inputsOf(run) {
+			if wanted(max(in.Rank, 0)) {
+				inputs = append(inputs, in)
+			}
+		}
 	}
 	if len(inputs) == 0 {
-		return nil, nil, fmt.Errorf("no journal of the run has rank %s; it has %s", strings.Join(s.ranks, ","), chosen[len(chosen)-1].ListRanks())
+		return nil, nil, fmt.Errorf("no journal of the run has rank %s; it has %s",
+			strings.Join(s.ranks, ","), chosen[len(chosen)-1].ListRanks())
 	}
 	if len(s.wrappers) > 0 {
 		wrappers := &model.Wrappers{Patterns: s.wrappers}
@@ -97,19 +109,28 @@ func (a *app) inputs(s *selection, paths ...string) (inputs []input, warnings []
 // inputsOf counts the time window from the start of a run's first process.
 func (s *selection) inputsOf(run *runs.Run) (inputs []input) {
 	first := slices.MinFunc(run.Journals, func(a, b runs.Journal) int { return a.Start.Compare(b.Start) }).Start
-	scope := &model.Scope{From: s.from, To: s.to, Sites: s.sites, Ranges: s.ranges, Ranks: s.ranks, Unreadable: run.Unreadable}
-	scope.LacksRanks = len(s.ranks) == 0 && run.LacksRanks()
+	scope := &model.Scope{
+		From:       s.from,
+		To:         s.to,
+		Sites:      s.sites,
+		Ranges:     s.ranges,
+		Ranks:      s.ranks,
+		Unreadable: run.Unreadable,
+		LacksRanks: len(s.ranks) == 0 && run.LacksRanks(),
+	}
 	for _, j := range run.Journals {
 		late := j.Start.Sub(first)
-		in := input{Journal: j, run: run, filter: model.Filter{From: int64(max(s.from-late, 0)), Sites: s.sites, Ranges: s.ranges, Late: int64(late), Scope: scope}}
+		filter := model.Filter{Sites: s.sites, Ranges: s.ranges, Late: int64(late), Scope: scope}
+		filter.From = int64(max(s.from-late, 0))
 		if s.to != 0 {
-			in.filter.To = int64(max(s.to-late, 1))
+			filter.To = int64(max(s.to-late, 1)) // 0 would be no limit
 		}
-		inputs = append(inputs, in)
+		inputs = append(inputs, input{Journal: j, run: run, filter: filter})
 	}
 	return inputs
 }
 
+// parseRanks returns a test of whether a rank is among those of --rank. Without that flag, every rank is.
 func parseRanks(parts []string) (func(int) bool, error) {
 	var ranges [][2]int
 	for _, part := range parts {
@@ -125,6 +146,7 @@ func parseRanks(parts []string) (func(int) bool, error) {
 		ranges = append(ranges, [2]int{low, high})
 	}
 	return func(rank int) bool {
-		return len(ranges) == 0 || slices.ContainsFunc(ranges, func(r [2]int) bool { return r[0] <= rank && rank <= r[1] })
+		has := func(r [2]int) bool { return r[0] <= rank && rank <= r[1] }
+		return len(ranges) == 0 || slices.ContainsFunc(ranges, has)
 	}, nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,7 +15,8 @@ import (
 // untraced deals with a folder that cannot be written: it runs the program all the same, unless --strict is given.
 func (a *app) untraced(t *tracing, cause error) error {
 	if t.strict {
-		return fmt.Errorf("cannot trace, so --strict does not run %s: %w; choose another folder with -o", t.command[0], cause)
+		return fmt.Errorf("cannot trace, so --strict does not run %s: %w; choose another folder with -o",
+			t.command[0], cause)
 	}
 	a.say("not tracing: %v; choose another folder with -o", cause)
 	if len(journalsIn(t.folder)) > 0 {
@@ -23,29 +25,35 @@ func (a *app) untraced(t *tracing, cause error) error {
 	return a.execute(t, nil)
 }
 
-// finish records how the program ended, given the journals that it left. It returns what kept it from being traced whole.
-func (a *app) finish(t *tracing, o *runs.Outcome, journals []runs.Journal) error {
-	o.End, o.Status, o.Signal = time.Now(), a.exit.Status, int(a.exit.Signal)
-	o.Child = runs.NewChild(a.exit.PID)
+// recordEnd saves how the program ended, given the journals that it left.
+// It returns what kept the program from being traced whole.
+func (a *app) recordEnd(t *tracing, exit *runs.Outcome, journals []runs.Journal) error {
+	exit.End = time.Now()
+	exit.Status = a.exit.Status
+	exit.Signal = int(a.exit.Signal)
+	exit.Child = runs.NewChild(a.exit.PID)
 	var problem error
 	for _, j := range journals {
-		if o.Files = append(o.Files, filepath.Base(j.Path)); j.Lost > 0 {
-			problem = fmt.Errorf("recording stopped early in %s; look for a full disk, or raise OMPTEL_MAX_SIZE", j.Path)
+		exit.Files = append(exit.Files, filepath.Base(j.Path))
+		if j.Lost > 0 {
+			problem = fmt.Errorf("recording stopped early in %s; look for a full disk, or raise OMPTEL_MAX_SIZE",
+				j.Path)
 		}
 	}
 	// A process that cannot write its journal leaves nothing behind, so that has to be inferred.
 	if err := checkRoom(t.folder); err != nil {
-		o.Untraced = fmt.Sprintf("%s had no room for a journal when %s ended (%v), so one may be missing", t.folder, o.Program, err)
-	} else if len(journals) == 0 && o.Status == 0 {
+		exit.Untraced = fmt.Sprintf("%s had no room for a journal when %s ended (%v), so one may be missing",
+			t.folder, exit.Program, err)
+	} else if len(journals) == 0 && exit.Status == 0 {
 		if program, _ := launch.OffloadProgram(t.command); program != "" {
-			o.Untraced = program + " uses offloading, but left no journal"
+			exit.Untraced = program + " uses offloading, but left no journal"
 		}
 	}
-	if o.Untraced != "" {
-		problem = errors.New(o.Untraced)
+	if exit.Untraced != "" {
+		problem = errors.New(exit.Untraced)
 	}
-	if err := o.Finish(t.folder); err != nil && problem == nil {
-		problem = fmt.Errorf("cannot record how %s ended: %w", o.Program, err)
+	if err := exit.Finish(t.folder); err != nil && problem == nil {
+		problem = fmt.Errorf("cannot record how %s ended: %w", exit.Program, err)
 	}
 	return problem
 }
@@ -62,10 +70,7 @@ func checkRoom(folder string) error {
 	}
 	_ = os.Remove(file.Name()) // at once, so that a kill leaves nothing
 	_, err = file.Write(make([]byte, size))
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	return errors.Unwrap(err)
+	return errors.Unwrap(cmp.Or(err, file.Close()))
 }
 
 // tracingFailed makes a problem with the trace an error under --strict, and else a warning.

@@ -52,7 +52,10 @@ func (a *app) write(path string, produce func(io.Writer) error) error {
 	if err != nil {
 		return cannotWrite(err)
 	}
-	defer func() { _, _ = file.Close(), os.Remove(file.Name()) }()
+	defer func() { // after the rename, neither has anything left to do
+		_ = file.Close()
+		_ = os.Remove(file.Name())
+	}()
 	if err := buffered(file); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -28,7 +27,8 @@ func (a *app) prepare(t *tracing) (cleanUp func(), err error) {
 	if err != nil {
 		a.say("warning: the trace may be empty: cannot supply libomp.so: %v", err)
 	}
-	began, quiet := time.Now(), t.quiet
+	began := time.Now()
+	quiet := t.quiet
 	return func() {
 		_ = os.RemoveAll(links)
 		if quiet { // else the report has said it
@@ -46,7 +46,8 @@ func (t *tracing) loadTool() (folder string, err error) {
 	if folder, err = filepath.Abs(t.folder); err != nil {
 		return "", err
 	}
-	t.variables = append(launch.Prepend(t.variables, "OMP_TOOL_LIBRARIES", library), "OMPTEL_OUTPUT="+folder)
+	t.variables = launch.Prepend(t.variables, "OMP_TOOL_LIBRARIES", library)
+	t.variables = append(t.variables, "OMPTEL_OUTPUT="+folder)
 	t.variables, err = launch.Preload(t.variables, "libomptel-exit.so")
 	if err == nil && t.names {
 		t.variables, err = launch.Preload(t.variables, "libomptel-names.so")
@@ -61,8 +62,10 @@ func (a *app) takeRanges(t *tracing) error {
 		return err
 	}
 	var otherTool string
-	if t.variables, otherTool, err = launch.ForRanges(t.variables, library); otherTool != "" {
-		a.say("warning: NVTX ranges are not recorded: %s gives them to another tool, and is left alone; unset it to record them", text.Line(otherTool))
+	t.variables, otherTool, err = launch.ForRanges(t.variables, library)
+	if otherTool != "" {
+		a.say("warning: NVTX ranges are not recorded: %s gives them to another tool, and is left alone; "+
+			"unset it to record them", text.Line(otherTool))
 	}
 	return err
 }
@@ -92,8 +95,8 @@ func (a *app) warnOfMissingLink(folder string, since time.Time) {
 			if j.Start.Before(since) || j.Facts.Text("unlinked_libomp") == "" {
 				continue
 			}
-			silent := &app{stdout: io.Discard, stderr: io.Discard}
-			if view, err := silent.buildReport(context.Background(), []input{{Journal: j, run: run}}, needs{}); err == nil {
+			inputs := []input{{Journal: j, run: run}}
+			if view, err := silentApp().buildReport(context.Background(), inputs, needs{}); err == nil {
 				a.warn(doctor.LinkWarnings(view.Processes[0].UnlinkedLibomp))
 			}
 			return

@@ -23,6 +23,17 @@ import (
 	"omptel/internal/text"
 )
 
+// reportOptions are the flags of report.
+type reportOptions struct {
+	selection
+	format *formatChoice[reportFormat]
+	by     *formatChoice[report.Grouping]
+	output *string
+	top    *int
+	link   findings.Link
+	failOn []string
+}
+
 func (a *app) reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report PATH...",
@@ -34,58 +45,68 @@ If a folder holds several runs, the newest is taken.` + "\n\n" + pathHelp,
   omptel report omptel-traces --format html -o report.html`,
 		Args: oneOrMore,
 	}
-	var sel selection
-	sel.filterFlags(cmd)
-	format, output := formatFlag(cmd, reportFormats), outputFlag(cmd)
-	top := countFlag(cmd, "top", report.DefaultView.Top, math.MaxInt32, "show `N` rows of the main table, and N findings in place of 5; 0 is all")
-	link := findings.DefaultLink
-	cmd.Flags().Var(&link, "link", "the connection between host and GPU that estimated savings assume")
-	failOn := cmd.Flags().StringSlice("fail-on", nil, "exit with 1 if there is a finding of these `KINDS`, such as leak,single_team")
-	by := choiceFlag(cmd, "by", "", "WHAT", "give the main table a row for each: ", groupings)
-	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if cmd.Flags().Changed("fail-on") && len(*failOn) == 0 {
-			return errors.New("--fail-on needs a kind of finding")
-		}
-		fatal, err := parseKinds(*failOn)
-		if err != nil {
-			return err
-		}
-		inputs, warnings, err := a.inputs(&sel, paths...)
-		if err == nil {
-			err = canBeFound(fatal, inputs)
-		}
-		if err != nil {
-			return err
-		}
-		wanted := format.chosen.needs
-		wanted.link = &link
-		wanted.everyGrouping = wanted.everyGrouping || by.chosen != nil
-		view, err := a.buildReport(cmd.Context(), inputs, wanted)
-		if err != nil {
-			return err
-		}
-		view.Warnings, view.style = append(view.Warnings, warnings...), styleOf(a.stdout, *output)
-		view.view = *cmp.Or(format.chosen.view, &report.DefaultView)
-		if cmd.Flags().Changed("top") {
-			view.view.Top, view.view.Findings = *top, *top
-		}
-		view.view.By, view.command = by.chosen, sameSelection(cmd, paths)
-		if err := a.write(*output, func(w io.Writer) error { return format.chosen.write(w, view) }); err != nil {
-			return err
-		}
-		return a.failOn(fatal, view)
-	}
+	o := reportOptions{link: findings.DefaultLink}
+	o.filterFlags(cmd)
+	o.format = formatFlag(cmd, reportFormats)
+	o.output = outputFlag(cmd)
+	o.top = countFlag(cmd, "top", report.DefaultView.Top, math.MaxInt32,
+		"show `N` rows of the main table, and N findings in place of 5; 0 is all")
+	cmd.Flags().Var(&o.link, "link", "the connection between host and GPU that estimated savings assume")
+	cmd.Flags().StringSliceVar(&o.failOn, "fail-on", nil,
+		"exit with 1 if there is a finding of these `KINDS`, such as leak,single_team")
+	o.by = choiceFlag(cmd, "by", "", "WHAT", "give the main table a row for each: ", groupings)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error { return a.report(cmd, &o, paths) }
 	return cmd
 }
 
-// sameSelection returns a command that reports on the same run and sites, to which the page adds a format, a rank and times.
+func (a *app) report(cmd *cobra.Command, o *reportOptions, paths []string) error {
+	if cmd.Flags().Changed("fail-on") && len(o.failOn) == 0 {
+		return errors.New("--fail-on needs a kind of finding")
+	}
+	fatal, err := parseKinds(o.failOn)
+	if err != nil {
+		return err
+	}
+	inputs, warnings, err := a.inputs(&o.selection, paths...)
+	if err != nil {
+		return err
+	}
+	if err := canBeFound(fatal, inputs); err != nil {
+		return err
+	}
+	format := o.format.chosen
+	wanted := format.needs
+	wanted.link = &o.link
+	wanted.everyGrouping = wanted.everyGrouping || o.by.chosen != nil
+	data, err := a.buildReport(cmd.Context(), inputs, wanted)
+	if err != nil {
+		return err
+	}
+	data.Warnings = append(data.Warnings, warnings...)
+	data.style = styleOf(a.stdout, *o.output)
+	data.command = sameSelection(cmd, paths)
+	data.view = *cmp.Or(format.view, &report.DefaultView)
+	data.view.By = o.by.chosen
+	if cmd.Flags().Changed("top") {
+		data.view.Top = *o.top
+		data.view.Findings = *o.top
+	}
+	if err := a.write(*o.output, func(w io.Writer) error { return format.write(w, data) }); err != nil {
+		return err
+	}
+	return a.failOn(fatal, data)
+}
+
+// sameSelection returns a command that reports on the same run and sites.
+// The page adds a format, a rank and times to it.
 func sameSelection(cmd *cobra.Command, paths []string) string {
+	leftOut := []string{"format", "output", "rank", "from", "to", "top", "by", "fail-on", "link"}
 	words := []string{cmd.CommandPath()}
 	for _, path := range paths {
 		words = append(words, text.ShellWord(path))
 	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if slices.Contains([]string{"format", "output", "rank", "from", "to", "top", "by", "fail-on", "link"}, flag.Name) {
+		if slices.Contains(leftOut, flag.Name) {
 			return
 		}
 		values := []string{flag.Value.String()}
@@ -99,33 +120,49 @@ func sameSelection(cmd *cobra.Command, paths []string) string {
 	return strings.Join(words, " ")
 }
 
+// buildReport analyses each input, and merges the processes into one profile.
 func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (reportView, error) {
-	view, drawn := reportView{Profile: profile.New(), blindSpots: blindSpots{}}, inputs[:min(len(inputs), timeline.MaxProcesses)]
-	warnings, err := a.readEach(ctx, inputs, severalAtATime(), func(ctx context.Context, in input, j *pipeline.Journal) (outcome, error) {
+	data := reportView{Profile: profile.New(), blindSpots: blindSpots{}}
+	drawn := inputs[:min(len(inputs), timeline.MaxProcesses)]
+	read := func(ctx context.Context, in input, j *pipeline.Journal) (readResult, error) {
 		found := analysis.New(in.filter)
 		found.Brief = !wanted.everyGrouping
-		sink, timelines := found.Add, []*timeline.Timeline(nil)
+		sink := found.Add
+		var picture *timeline.Timeline
 		if wanted.timelines && slices.ContainsFunc(drawn, func(other input) bool { return other.Path == in.Path }) {
-			picture := timeline.New(j.Process, in.filter, len(drawn))
-			sink, timelines = func(s *model.Span) { found.Add(s); picture.Add(s) }, append(timelines, picture)
+			picture = timeline.New(j.Process, in.filter, len(drawn))
+			sink = func(s *model.Span) {
+				found.Add(s)
+				picture.Add(s)
+			}
 		}
 		result, err := j.Read(ctx, sink)
 		if err != nil {
-			return outcome{}, err
+			return readResult{}, err
 		}
-		return outcome{slices.Concat(result.Warnings(), found.Warnings(), found.Mistakes.Unchecked(result), doctor.LinkWarnings(profile.UnlinkedLibomp(result))), func() {
-			view.Add(found, result)
-			view.blindSpots.add(found, result)
-			view.timelines = append(view.timelines, timelines...)
-		}}, nil
-	})
+		warnings := slices.Concat(
+			result.Warnings(),
+			found.Warnings(),
+			found.Mistakes.Unchecked(result),
+			doctor.LinkWarnings(profile.UnlinkedLibomp(result)),
+		)
+		merge := func() {
+			data.Add(found, result)
+			data.blindSpots.add(found, result)
+			if picture != nil {
+				data.timelines = append(data.timelines, picture)
+			}
+		}
+		return readResult{warnings, merge}, nil
+	}
+	warnings, err := a.readEach(ctx, inputs, severalAtATime(), read)
 	if err != nil {
 		return reportView{}, err
 	}
-	view.Warnings = append(view.Warnings, warnings...)
+	data.Warnings = append(data.Warnings, warnings...)
 	if wanted.link != nil {
-		view.Link = *wanted.link
+		data.Link = *wanted.link
 	}
-	view.Finish()
-	return view, nil
+	data.Finish()
+	return data, nil
 }

@@ -34,8 +34,10 @@ type tracing struct {
 var switches = []struct{ flag, variable, help string }{
 	{"host", "OMPTEL_HOST=1", "record the host's parallel regions, tasks and waits too"},
 	{"hash", "OMPTEL_HASH=1", "hash the copied data, to find copies that changed nothing"},
-	{"check", "OMPTEL_CHECK=1", "find mapping mistakes, such as stale data on the device;\nimplies --hash, names and stacks, and may be slow"},
-	{"record", "OMPTEL_MODE=record", "only write the trace, and start no thread in the program;\nspans are sent afterwards, and metrics not at all"},
+	{"check", "OMPTEL_CHECK=1", "find mapping mistakes, such as stale data on the device;\n" +
+		"implies --hash, names and stacks, and may be slow"},
+	{"record", "OMPTEL_MODE=record", "only write the trace, and start no thread in the program;\n" +
+		"spans are sent afterwards, and metrics not at all"},
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -55,13 +57,18 @@ OTEL_EXPORTER_OTLP_METRICS_ENDPOINT to send metrics to Prometheus.`,
 	}
 	cmd.Flags().SetInterspersed(false)
 	var t tracing
-	cmd.Flags().StringVarP(&t.folder, "output", "o", "", "write the trace to `DIR` (default: OMPTEL_OUTPUT, or omptel-traces)")
+	cmd.Flags().StringVarP(&t.folder, "output", "o", "",
+		"write the trace to `DIR` (default: OMPTEL_OUTPUT, or omptel-traces)")
 	cmd.Flags().BoolVarP(&t.quiet, "quiet", "q", false, "print no report")
-	cmd.Flags().BoolVar(&t.names, "names", true, "record what each construct maps, by names such as u[0:n]; build with -g")
+	cmd.Flags().BoolVar(&t.names, "names", true,
+		"record what each construct maps, by names such as u[0:n]; build with -g")
 	noNames := cmd.Flags().Bool("no-names", false, "do not record that")
 	cmd.Flags().BoolVar(&t.ranges, "ranges", false, "record the ranges that the program names with NVTX or ROCTx")
-	cmd.Flags().BoolVar(&t.strict, "strict", false, "for CI: exit with 2 if the trace cannot be written whole, and do not\nstart the program if that is known beforehand")
-	repeat := countFlag(cmd, "repeat", 1, math.MaxUint16, "run the program `N` times, so that diff --timing can compare times;\nstops at the first failure")
+	cmd.Flags().BoolVar(&t.strict, "strict", false,
+		"for CI: exit with 2 if the trace cannot be written whole, and do not\n"+
+			"start the program if that is known beforehand")
+	repeat := countFlag(cmd, "repeat", 1, math.MaxUint16,
+		"run the program `N` times, so that diff --timing can compare times;\nstops at the first failure")
 	cmd.Flags().Bool("stacks", true, "record which host calls led to each offload (OMPTEL_STACKS=1)")
 	cmd.Flags().Bool("no-stacks", false, "record no call stacks (OMPTEL_STACKS=0)")
 	cmd.MarkFlagsMutuallyExclusive("stacks", "no-stacks")
@@ -72,7 +79,8 @@ OTEL_EXPORTER_OTLP_METRICS_ENDPOINT to send metrics to Prometheus.`,
 	cmd.MarkFlagsMutuallyExclusive("names", "no-names")
 	cmd.MarkFlagsMutuallyExclusive("check", "no-names")
 	cmd.RunE = func(cmd *cobra.Command, command []string) error {
-		t.command, t.folder = command, cmp.Or(t.folder, strings.TrimSpace(os.Getenv("OMPTEL_OUTPUT")), "omptel-traces")
+		t.command = command
+		t.folder = cmp.Or(t.folder, strings.TrimSpace(os.Getenv("OMPTEL_OUTPUT")), "omptel-traces")
 		for _, s := range switches {
 			if on, _ := cmd.Flags().GetBool(s.flag); on {
 				t.variables = append(t.variables, s.variable)
@@ -109,11 +117,15 @@ func (a *app) runSeries(ctx context.Context, t tracing, repeat int) error {
 	if repeat == 0 {
 		return errors.New("--repeat must be 1 or more")
 	}
-	first, quiet, isRank := runs.NewRecord(t.command[0]), t.quiet, runs.IsOneOfSeveralRanks()
+	first := runs.NewRecord(t.command[0])
+	isRank := runs.IsOneOfSeveralRanks()
+	quiet := t.quiet
 	for i := 1; i <= repeat && a.exit.Status == 0; i++ {
 		record := first
 		if repeat > 1 {
-			record.ID, record.Series, record.Start = fmt.Sprintf("%s.%d", first.ID, i), first.ID, time.Now()
+			record.ID = fmt.Sprintf("%s.%d", first.ID, i)
+			record.Series = first.ID
+			record.Start = time.Now()
 		}
 		t.quiet = quiet || i < repeat
 		var err error
@@ -132,44 +144,39 @@ func (a *app) runSeries(ctx context.Context, t tracing, repeat int) error {
 // runWhole traces a command whose processes form a run. Without --strict it fails only if the
 // program could not be started: other trouble is told, and leaves the program's status as it is.
 func (a *app) runWhole(ctx context.Context, t *tracing, record runs.Record) error {
-	outcome := runs.NewOutcome(record.ID, record.Program)
-	if err := outcome.Begin(t.folder); err != nil {
+	exit := runs.NewOutcome(record.ID, record.Program)
+	if err := exit.Begin(t.folder); err != nil {
 		return a.untraced(t, err)
 	}
 	if err := record.Save(t.folder); err != nil {
-		outcome.End, outcome.Untraced = time.Now(), err.Error()
-		_ = outcome.Finish(t.folder) // it marks the run as not whole even if it fails
+		exit.End = time.Now()
+		exit.Untraced = err.Error()
+		_ = exit.Finish(t.folder) // it marks the run as not whole even if it fails
 		return a.untraced(t, err)
 	}
-	variables := slices.Concat(t.variables, []string{"OMPTEL_RUN_ID=" + record.ID, outcome.Variable(), "OMPTEL_LOG=" + cmp.Or(os.Getenv("OMPTEL_LOG"), "warn")})
+	variables := slices.Concat(t.variables, []string{
+		"OMPTEL_RUN_ID=" + record.ID,
+		exit.Variable(),
+		"OMPTEL_LOG=" + cmp.Or(os.Getenv("OMPTEL_LOG"), "warn"),
+	})
 	earlier := journalsIn(t.folder)
 	if err := a.execute(t, launch.ForOpenMPI(t.command, variables)); err != nil {
-		_ = a.finish(t, outcome, nil) // the error says more
+		_ = a.recordEnd(t, exit, nil) // the error says more
 		return err
 	}
 	found, err := runs.Find(t.folder)
 	if err != nil {
-		return a.tracingFailed(t, cmp.Or(a.finish(t, outcome, nil), err))
+		return a.tracingFailed(t, cmp.Or(a.recordEnd(t, exit, nil), err))
 	}
 	record.Signal = int(a.exit.Signal)
 	if err := found.Ended(record, earlier).Save(t.folder); err != nil {
 		a.say("warning: cannot record how run %s ended: %v", record.ID, err)
 	}
 	run := cmp.Or(found.Run(record.ID), &runs.Run{Record: record}) // the program may have cleared the folder
-	all := len(run.Journals)
-	if run.Journals = slices.DeleteFunc(run.Journals, func(j runs.Journal) bool { return earlier[j.Path] }); len(run.Journals) < all {
-		a.say("warning: OMPTEL_RUN_ID=%s was used before, so other commands will count %s with this run", run.ID, text.Plural(all-len(run.Journals), "older journal"))
-	}
-	run.Journals, run.Outcomes = slices.DeleteFunc(run.Journals, outcome.StartedOther), []*runs.Outcome{outcome}
-	problem := a.finish(t, outcome, run.Journals)
+	a.keepOwnJournals(run, exit, earlier)
+	problem := a.recordEnd(t, exit, run.Journals)
 	if len(run.Journals) == 0 {
-		run.Outcomes = nil // the user has just seen the program end
-		// A run whose id is given may have other programs, and not each of them need use OpenMP.
-		if t.strict && problem == nil && strings.TrimSpace(os.Getenv("OMPTEL_RUN_ID")) == "" {
-			return found.NoTrace(run)
-		}
-		a.say("%v", found.NoTrace(run))
-		return a.tracingFailed(t, problem)
+		return a.leftNoTrace(t, found, run, problem)
 	}
 	for _, err := range found.ErrorsOf(run) {
 		a.say("skipping %v", err)
@@ -182,45 +189,72 @@ func (a *app) runWhole(ctx context.Context, t *tracing, record runs.Record) erro
 	return a.tracingFailed(t, problem)
 }
 
+// keepOwnJournals narrows a run to what this command has started. Other commands may have
+// had the same run id, before this one or beside it. earlier has the files from before.
+func (a *app) keepOwnJournals(run *runs.Run, exit *runs.Outcome, earlier map[string]bool) {
+	all := len(run.Journals)
+	run.Journals = slices.DeleteFunc(run.Journals, func(j runs.Journal) bool { return earlier[j.Path] })
+	if older := all - len(run.Journals); older > 0 {
+		a.say("warning: OMPTEL_RUN_ID=%s was used before, so other commands will count %s with this run",
+			run.ID, text.Plural(older, "older journal"))
+	}
+	run.Journals = slices.DeleteFunc(run.Journals, exit.StartedOther)
+	run.Outcomes = []*runs.Outcome{exit}
+}
+
+// leftNoTrace tells of a run without a journal. problem is what is known to have kept it from being traced, or nil.
+func (a *app) leftNoTrace(t *tracing, found *runs.Found, run *runs.Run, problem error) error {
+	run.Outcomes = nil // the user has just seen the program end
+	// A run whose id is given may have other programs, and not each of them need use OpenMP.
+	if t.strict && problem == nil && runs.GivenID() == "" {
+		return found.NoTrace(run)
+	}
+	a.say("%v", found.NoTrace(run))
+	return a.tracingFailed(t, problem)
+}
+
 // runRank traces one rank of a job. It leaves the run's id and the closing line to the library.
 func (a *app) runRank(ctx context.Context, t *tracing) error {
-	outcome := runs.NewRankOutcome(t.command[0])
-	if err := outcome.Begin(t.folder); err != nil {
+	exit := runs.NewRankOutcome(t.command[0])
+	if err := exit.Begin(t.folder); err != nil {
 		return a.untraced(t, err)
 	}
-	if err := a.execute(t, append(slices.Clip(t.variables), outcome.Variable())); err != nil {
-		_ = a.finish(t, outcome, nil) // the error says more
+	if err := a.execute(t, append(slices.Clip(t.variables), exit.Variable())); err != nil {
+		_ = a.recordEnd(t, exit, nil) // the error says more
 		return err
 	}
 	found, err := runs.Find(t.folder)
 	if err != nil {
-		return a.tracingFailed(t, cmp.Or(a.finish(t, outcome, nil), err))
+		return a.tracingFailed(t, cmp.Or(a.recordEnd(t, exit, nil), err))
 	}
 	var own []runs.Journal
 	var toExport [][]input
+	notOwn := func(in input) bool { return !exit.Started(in.Journal) }
 	for _, run := range found.Runs {
-		if !slices.ContainsFunc(run.Journals, outcome.Started) {
+		if !slices.ContainsFunc(run.Journals, exit.Started) {
 			continue
 		}
-		run.Outcomes = []*runs.Outcome{outcome} // the one that was read has no end yet
-		inputs := slices.DeleteFunc(new(selection).inputsOf(run), func(in input) bool { return !outcome.Started(in.Journal) })
+		run.Outcomes = []*runs.Outcome{exit} // the one that was read has no end yet
+		inputs := slices.DeleteFunc(new(selection).inputsOf(run), notOwn)
 		for _, in := range inputs {
 			own = append(own, in.Journal)
 		}
 		toExport = append(toExport, inputs)
 	}
-	problem := a.finish(t, outcome, own)
+	problem := a.recordEnd(t, exit, own)
 	for _, inputs := range toExport {
 		a.exportRest(ctx, t, inputs)
 	}
 	return a.tracingFailed(t, problem)
 }
 
+// execute runs the program with more variables, and makes its exit that of omptel.
 func (a *app) execute(t *tracing, variables []string) (err error) {
 	a.exit, err = launch.Run(t.command, variables, os.Stdin, a.stdout, a.stderr)
 	return err
 }
 
+// journalsIn is the set of the paths of all that a folder holds.
 func journalsIn(folder string) map[string]bool {
 	entries, _ := os.ReadDir(folder)
 	paths := map[string]bool{}

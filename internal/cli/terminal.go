@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"strconv"
@@ -13,13 +14,14 @@ import (
 // terminalWidth is 0 if w is no terminal.
 func terminalWidth(w io.Writer) int {
 	file, ok := w.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) {
+	if !ok {
 		return 0
 	}
-	if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
-		return width
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
 	}
-	return 80
+	return cmp.Or(width, 80) // a new pseudo-terminal has no size
 }
 
 // styleOf is the style for w, or for a file if path names one.

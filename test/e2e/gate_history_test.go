@@ -269,7 +269,8 @@ func (c commit) checkRefusal(t *testing.T, p *project, recipe h.Result) {
 	}
 	for _, r := range []h.Result{p.diff(t, "text"), h.Run(t, p.source, h.Omptel, "baseline", p.traces)} {
 		t.Log(r.Stdout, r.Stderr)
-		if h.Contains(t, r.Stderr, c.says...); r.Status != 2 || r.Stdout != "" {
+		h.Contains(t, r.Stderr, c.says...)
+		if r.Status != 2 || r.Stdout != "" {
 			t.Errorf("status %d, want 2 and no output", r.Status)
 		}
 	}
@@ -375,7 +376,8 @@ func checkBlame(t *testing.T, kind string, changes []blamedChange, blames []blam
 		want = append(want, fmt.Sprintf("%s:%d %s in %v", b.file, h.LineOf(t, source, b.marker), b.reason, b.tests))
 	}
 	slices.Sort(got)
-	if slices.Sort(want); !slices.Equal(got, want) {
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
 		t.Errorf("%s:\n got %q\nwant %q", kind, got, want)
 	}
 }

@@ -188,7 +188,8 @@ func TestGateRefusesWhatIsNotWhole(t *testing.T) {
 		h.Run(t, dir, "sh", "-c", script, h.Omptel, heat, victim)
 		for _, command := range [][]string{{"diff", base}, {"baseline"}} {
 			r := h.Run(t, dir, slices.Concat([]string{h.Omptel}, command, []string{"omptel-traces"})...)
-			if h.Contains(t, r.Stderr, cause); r.Status != 2 || r.Stdout != "" {
+			h.Contains(t, r.Stderr, cause)
+			if r.Status != 2 || r.Stdout != "" {
 				t.Errorf("%s with %s: %+v", command[0], cause, r)
 			}
 		}

@@ -39,7 +39,8 @@ func (r *receiver) Export(_ context.Context, request *service.ExportMetricsServi
 	defer r.mu.Unlock()
 	for _, export := range request.ResourceMetrics {
 		// A request that the exit cancelled may be handled after the last one.
-		if r.exports++; r.last == nil || timeOf(export) > timeOf(r.last) {
+		r.exports++
+		if r.last == nil || timeOf(export) > timeOf(r.last) {
 			r.last = export
 		}
 	}

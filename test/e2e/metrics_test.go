@@ -19,7 +19,8 @@ func startMetered(t *testing.T, dir string, words ...string) (steps func(int), e
 	var stderr bytes.Buffer
 	cmd := h.Command(t, dir, h.Traced(append([]string{"OTEL_METRIC_EXPORT_INTERVAL=50", "OMPTEL_FLUSH_TIMEOUT=10m"}, words...)...)...)
 	stdin, err := cmd.StdinPipe()
-	if cmd.Stderr = &stderr; err != nil || cmd.Start() != nil {
+	cmd.Stderr = &stderr
+	if err != nil || cmd.Start() != nil {
 		t.Fatalf("cannot start %s", words)
 	}
 	return func(n int) { _, _ = fmt.Fprintln(stdin, n) }, func() string {
@@ -141,7 +142,8 @@ func TestExemplarsAreOfAcceptedSpans(t *testing.T) {
 			steps, exit := startMetered(t, t.TempDir(), metricsEndpointIs+r.url(t, "http"), endpointIs+c.traces.url(t, "http"), c.variable, h.Build(t, metered))
 			steps(2)
 			r.await(t, 4, "omp.kernels")
-			if h.Contains(t, exit(), c.says); len(r.exemplars()) != c.exemplars {
+			h.Contains(t, exit(), c.says)
+			if len(r.exemplars()) != c.exemplars {
 				t.Errorf("the exemplars are %v", r.exemplars())
 			}
 			for _, e := range r.exemplars() {
@@ -168,7 +170,8 @@ func TestAFailingReceiverIsToldOfOnceAndPickedUpAgain(t *testing.T) {
 	r.status.Store(0)
 	h.Eventually(t, "several exports", func() bool { return r.count() >= 2 })
 	said := exit()
-	if h.Contains(t, said, "metrics are not being sent", "404 Not Found", "--web.enable-otlp-receiver", "metrics sent"); strings.Count(said, "\n") != 2 {
+	h.Contains(t, said, "metrics are not being sent", "404 Not Found", "--web.enable-otlp-receiver", "metrics sent")
+	if strings.Count(said, "\n") != 2 {
 		t.Error(said)
 	}
 	r.checkEqualsReport(t, dir)
@@ -275,7 +278,8 @@ func TestDoctorTriesTheEndpointOfMetrics(t *testing.T) {
 	t.Parallel()
 	var r receiver
 	said := h.Run(t, "", metricsEndpointIs+r.url(t, "http"), "OTEL_METRIC_EXPORT_INTERVAL=5s", h.Omptel, "doctor", "--", h.Build(t, "examples/heat.c"), "4", "2").Stdout
-	if h.Contains(t, said, " takes metrics", "OTEL_METRIC_EXPORT_INTERVAL=5s is not a number of milliseconds"); r.count() > 0 {
+	h.Contains(t, said, " takes metrics", "OTEL_METRIC_EXPORT_INTERVAL=5s is not a number of milliseconds")
+	if r.count() > 0 {
 		t.Error("the trial sent metrics")
 	}
 	h.Contains(t, h.Run(t, "", metricsEndpointIs+deadURL(t), h.Omptel, "doctor").Stdout, "takes no metrics: the connection was refused")

@@ -30,7 +30,8 @@ func TestRunEndsAsTheProgramDid(t *testing.T) {
 	}
 	_, _ = bufio.NewReader(out).ReadString('\n')
 	_ = cmd.Process.Signal(syscall.SIGUSR1)
-	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 9 {
+	_ = cmd.Wait()
+	if cmd.ProcessState.ExitCode() != 9 {
 		t.Errorf("the signal was not passed on: %v", cmd.ProcessState)
 	}
 }

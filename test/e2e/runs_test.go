@@ -1,13 +1,17 @@
 package e2e
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
+	"omptel/internal/cli/runs"
 	h "omptel/test/harness"
 )
 
@@ -105,7 +109,8 @@ func TestFullDiskLeavesOnlyAnEmptyMark(t *testing.T) {
 	t.Parallel()
 	r := h.Must(t, t.TempDir(), append(unshared(t, "--mount"), "sh", "-c",
 		`mkdir full && mount -t tmpfs -o size=4k none full && head -c 4096 /dev/zero >full/filler && $0 run -o full true && find full -type f ! -empty`, h.Omptel)...)
-	if h.Contains(t, r.Stderr, "not tracing", "no space left"); r.Stdout != "full/filler\n" {
+	h.Contains(t, r.Stderr, "not tracing", "no space left")
+	if r.Stdout != "full/filler\n" {
 		t.Errorf("the folder has %q", r.Stdout)
 	}
 }
@@ -161,4 +166,38 @@ func TestBrokenFiles(t *testing.T) {
 	h.Must(t, dir, h.Omptel, "baseline", "omptel-traces")
 	h.Must(t, dir, "touch", "omptel-traces/heat.node.1.omptel")
 	mustRefuse(t, dir, "may be a part of run")
+}
+
+// omptel run works out in Go some facts that the recorder finds in C. Both must come to the same.
+func TestTheCommandAndTheRecorderAgree(t *testing.T) {
+	t.Parallel()
+	heat := h.Build(t, "examples/heat.c")
+	// The launcher is the rank's parent, or else whoever made the socket that PMI_FD names: this test.
+	for _, socket := range []string{"PMI_FD=3", "UNRELATED=3"} {
+		dir := t.TempDir()
+		pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		ours, theirs := os.NewFile(uintptr(pair[0]), "launcher"), os.NewFile(uintptr(pair[1]), "rank")
+		cmd := h.Command(t, dir, "PMI_RANK=0", "PMI_SIZE=2", socket, "OMPTEL_TEST= a\xff ", h.Omptel, "run", heat, "4", "2")
+		cmd.ExtraFiles = []*os.File{theirs}
+		out, err := cmd.CombinedOutput()
+		if err := errors.Join(err, ours.Close(), theirs.Close()); err != nil {
+			t.Fatalf("%s: %v: %s", socket, err, out)
+		}
+		found, err := runs.Find(filepath.Join(dir, "omptel-traces"))
+		if err != nil || len(found.Runs) != 1 {
+			t.Fatalf("%s: %+v, %v", socket, found, err)
+		}
+		byCommand, byRecorder := found.Runs[0].Outcomes[0], found.Runs[0].Journals[0]
+		if byCommand.Run != byRecorder.Run || byCommand.Test != byRecorder.Test || byCommand.By.PIDSpace != byRecorder.Facts.Text("pid_space") {
+			t.Errorf("%s: the command has %+v by %+v, and the recorder %q", socket, byCommand, byCommand.By, byRecorder.Facts)
+		}
+		launcher := cmd.Process.Pid
+		if socket == "PMI_FD=3" {
+			launcher = os.Getpid()
+		}
+		h.Contains(t, byRecorder.Run, fmt.Sprint(launcher, "-"))
+	}
 }

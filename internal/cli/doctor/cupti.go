@@ -10,7 +10,8 @@ import (
 	"omptel/internal/text"
 )
 
-// checkCUPTI says which CUPTI the processes of a trial used, or why they used none. Those without an NVIDIA device seek none.
+// checkCUPTI says which CUPTI the processes of a trial used, or why they used none.
+// Those without an NVIDIA device seek none.
 func (c *Checks) checkCUPTI(r *profile.Profile) {
 	var seen []profile.CUPTI
 	for _, p := range r.Processes {
@@ -30,12 +31,15 @@ func (c *Checks) checkCUPTI(r *profile.Profile) {
 	// A process that was stopped has had no chance to fetch its last records.
 	unused := func(cupti profile.CUPTI) bool { return !cupti.Used }
 	cutShort := func(p *profile.Process) bool { return !p.Complete }
-	if len(seen) > 0 && !slices.ContainsFunc(seen, unused) && !slices.ContainsFunc(r.Processes, cutShort) && r.Totals.LaunchOnly > 0 {
-		c.warning("CUPTI gave no times for "+text.Plural(r.Totals.LaunchOnly, "kernel"), "trace the program with omptel run, whose report says why")
+	allUsedIt := len(seen) > 0 && !slices.ContainsFunc(seen, unused)
+	if allUsedIt && !slices.ContainsFunc(r.Processes, cutShort) && r.Totals.LaunchOnly > 0 {
+		c.warning("CUPTI gave no times for "+text.Plural(r.Totals.LaunchOnly, "kernel"),
+			"trace the program with omptel run, whose report says why")
 	}
 }
 
-// checkCUPTISetting is for when there is no trial. Only the library searches for CUPTI, and only in a program that uses the GPU.
+// checkCUPTISetting is for when there is no trial.
+// Only the library searches for CUPTI, and only in a program that uses the GPU.
 func (c *Checks) checkCUPTISetting() {
 	path := os.Getenv("OMPTEL_CUPTI")
 	if _, err := os.Stat(path); err != nil && strings.Contains(path, "/") {

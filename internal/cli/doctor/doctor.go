@@ -1,5 +1,5 @@
 // Package doctor finds out why a trace is empty, and says what to do about it.
-// It imports the stages up to report, launch and otlp.
+// It imports profile and the layers below it, launch, and the emitter's settings.
 package doctor
 
 import (
@@ -49,9 +49,12 @@ func (c Checks) Failed() bool {
 
 // Environment checks the variables, and the endpoints that are set.
 func Environment(ctx context.Context) (c Checks) {
-	for _, off := range [][2]string{{"OMP_TOOL", "no tool is loaded"}, {"OMP_TARGET_OFFLOAD", "every region runs on the host"}} {
-		if value := os.Getenv(off[0]); strings.EqualFold(strings.TrimSpace(value), "disabled") {
-			c.problem(fmt.Sprintf("%s=%s, so %s", off[0], value, off[1]), "unset "+off[0])
+	for _, off := range []struct{ variable, effect string }{
+		{"OMP_TOOL", "no tool is loaded"},
+		{"OMP_TARGET_OFFLOAD", "every region runs on the host"},
+	} {
+		if value := os.Getenv(off.variable); strings.EqualFold(strings.TrimSpace(value), "disabled") {
+			c.problem(fmt.Sprintf("%s=%s, so %s", off.variable, value, off.effect), "unset "+off.variable)
 		}
 	}
 	if library, err := launch.Library("libomptel.so"); err != nil {
@@ -61,10 +64,15 @@ func Environment(ctx context.Context) (c Checks) {
 	}
 	for _, path := range strings.FieldsFunc(os.Getenv("OMP_TOOL_LIBRARIES"), func(r rune) bool { return r == ':' }) {
 		if _, err := os.Stat(path); err != nil && strings.Contains(path, "/") {
-			c.problem("OMP_TOOL_LIBRARIES names "+path+", which is not there", "give the library's absolute path, or use omptel run")
+			c.problem("OMP_TOOL_LIBRARIES names "+path+", which is not there",
+				"give the library's absolute path, or use omptel run")
 		}
 	}
+	c.checkEndpoints(ctx)
+	return c
+}
 
+func (c *Checks) checkEndpoints(ctx context.Context) {
 	switch endpoint, err := otlp.FromEnvironment(""); {
 	case otlp.Unwanted(err):
 		c.ok(err.Error() + ", so traces go only to the journal")
@@ -74,17 +82,18 @@ func Environment(ctx context.Context) (c Checks) {
 		c.probe(ctx, endpoint, "spans", "start Jaeger there, or correct OTEL_EXPORTER_OTLP_ENDPOINT")
 	}
 	if config, err := metrics.FromEnvironment(); err == nil {
-		c.probe(ctx, config.Endpoint, "metrics", "start Prometheus there, or correct OTEL_EXPORTER_OTLP_METRICS_ENDPOINT")
+		c.probe(ctx, config.Endpoint, "metrics",
+			"start Prometheus there, or correct OTEL_EXPORTER_OTLP_METRICS_ENDPOINT")
 	} else if !otlp.Unwanted(err) {
 		c.problem("no metrics can be sent: "+err.Error(), "correct that variable")
 	}
-	return c
 }
 
 // probe asks an endpoint whether it takes spans or metrics.
 func (c *Checks) probe(ctx context.Context, endpoint *otlp.Endpoint, what, fix string) {
 	for _, warning := range endpoint.Warnings {
-		if !slices.ContainsFunc(*c, func(check Check) bool { return check.Finding == warning }) { // a variable may serve both
+		// A variable may serve both spans and metrics.
+		if !slices.ContainsFunc(*c, func(check Check) bool { return check.Finding == warning }) {
 			c.warning(warning, "correct that variable")
 		}
 	}
@@ -99,7 +108,8 @@ func (c *Checks) probe(ctx context.Context, endpoint *otlp.Endpoint, what, fix s
 
 const buildAdvice = "clang -g -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu (or --offload-arch= for a GPU)"
 
-// Program checks how the program of a command was built, and says which runtime it uses. That is LLVM's where it cannot tell.
+// Program checks how the program of a command was built, and says which runtime it uses.
+// That is LLVM's where it cannot tell.
 func Program(command []string) (c Checks, runtime Runtime) {
 	path, libraries := launch.OffloadProgram(command)
 	if path == "" {
@@ -121,13 +131,15 @@ func Program(command []string) (c Checks, runtime Runtime) {
 	_, gomp := libraries.Find("libgomp")
 	_, omp := libraries.Find("libomp.so")
 	libomptarget, offloads := libraries.Find("libomptarget")
-	switch runtime = runtimeOf(libraries); {
+	runtime = runtimeOf(libraries)
+	switch {
 	case runtime != llvm: // only the trial can tell how it was built
 		c.ok(path + " uses the OpenMP runtime of " + runtime.name)
 	case gomp && !omp:
 		c.problem(path+" was built with GCC, whose libgomp never loads a tool", "build it with "+buildAdvice)
 	case omp && !offloads:
-		c.problem(path+" has no offload image, so its target regions run on the host", "compile and link it with "+buildAdvice)
+		c.problem(path+" has no offload image, so its target regions run on the host",
+			"compile and link it with "+buildAdvice)
 	case offloads:
 		c.checkImage(path, libraries)
 		c.checkROCm(libomptarget)

@@ -21,9 +21,10 @@ type driver struct {
 }
 
 func drivers() []driver {
+	rocm := cmp.Or(os.Getenv("ROCM_PATH"), "/opt/rocm")
 	return []driver{
 		{plugin: "CUDA", name: "libcuda.so"},
-		{plugin: "AMDGPU", name: "libhsa-runtime64.so", home: filepath.Join(cmp.Or(os.Getenv("ROCM_PATH"), "/opt/rocm"), "lib")},
+		{plugin: "AMDGPU", name: "libhsa-runtime64.so", home: filepath.Join(rocm, "lib")},
 	}
 }
 
@@ -64,7 +65,8 @@ func Drivers(trial *profile.Profile, again func(folder string) *profile.Profile)
 			cause.problem(finding+"; with a link to that, the program finds "+text.Plural(devices, "device"), fix)
 			return cause, true
 		}
-		c.warning(finding+"; a link to that is not enough to find a device", "if the program is for that GPU, begin with: "+fix)
+		c.warning(finding+"; a link to that is not enough to find a device",
+			"if the program is for that GPU, begin with: "+fix)
 	}
 	return c, false
 }
@@ -81,14 +83,16 @@ func (d driver) installed() string {
 	return path
 }
 
-// misnamed says how the plugin's name fails to lead to the installed library. It is "" if all is well, or there is none.
+// misnamed says how the plugin's name fails to lead to the installed library.
+// It is "" if all is well, or there is none.
 func (d driver) misnamed(installed string) string {
 	if installed == "" {
 		return ""
 	}
 	switch opened := loaderFinds(d.name); {
 	case opened == "":
-		return fmt.Sprintf("LLVM's %s plugin opens %s, and the loader finds none, though there is %s", d.plugin, d.name, installed)
+		return fmt.Sprintf("LLVM's %s plugin opens %s, and the loader finds none, though there is %s",
+			d.plugin, d.name, installed)
 	case !sameFile(opened, installed): // such as the toolkit's stub, which is only for linking
 		return fmt.Sprintf("LLVM's %s plugin opens %s, which is not the driver %s", d.plugin, opened, installed)
 	}
@@ -113,7 +117,8 @@ func loaderFinds(name string) string {
 	cmd.Env = slices.Concat(os.Environ(), []string{"LD_TRACE_LOADED_OBJECTS=1", "LD_PRELOAD=" + name})
 	listing, _ := cmd.Output()
 	// One in the current folder is listed without a path.
-	match := regexp.MustCompile(`(?m)^\s*` + regexp.QuoteMeta(name) + `(?: => (.*))? \(0x[0-9a-f]+\)$`).FindSubmatch(listing)
+	line := regexp.MustCompile(`(?m)^\s*` + regexp.QuoteMeta(name) + `(?: => (.*))? \(0x[0-9a-f]+\)$`)
+	match := line.FindSubmatch(listing)
 	if match == nil {
 		return ""
 	}

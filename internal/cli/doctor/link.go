@@ -19,5 +19,6 @@ func LinkWarnings(libomp string) []string {
 	if libomp == "" {
 		return nil
 	}
-	return []string{"the trace is empty because " + noLink + "; where the program is started, do: " + linkCommands(libomp, "libomp.so")}
+	commands := linkCommands(libomp, "libomp.so")
+	return []string{"the trace is empty because " + noLink + "; where the program is started, do: " + commands}
 }

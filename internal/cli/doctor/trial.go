@@ -27,12 +27,14 @@ func Trial(r *profile.Profile, stopped bool, runtime Runtime) (c Checks) {
 	case stopped:
 		c.warning("there is a device, but no kernel ran before the trial was stopped", "give it longer with --timeout")
 	default:
-		c.problem("there is a device, but no kernel ran", "check if clauses, device clauses and OMP_DEFAULT_DEVICE, and that this input reaches a target region")
+		c.problem("there is a device, but no kernel ran",
+			"check if clauses, device clauses and OMP_DEFAULT_DEVICE, and that this input reaches a target region")
 	}
 	c.checkCUPTI(r)
 	for _, site := range r.Sites {
 		if site.File == "" {
-			c.warning("there is no debug information, so sites lack their file or line", "compile with -g, which does not slow the program")
+			c.warning("there is no debug information, so sites lack their file or line",
+				"compile with -g, which does not slow the program")
 			break
 		}
 	}

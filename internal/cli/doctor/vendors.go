@@ -20,18 +20,21 @@ var (
 	llvm = Runtime{
 		noTool: "use a program that runs on LLVM's OpenMP runtime, or another with OMPT; build with " + buildAdvice +
 			", or with NVHPC's -mp=gpu,ompt",
-		noDevice: "build for a device that this machine has, and check its driver; OMP_TARGET_OFFLOAD=mandatory makes the runtime say more",
+		noDevice: "build for a device that this machine has, and check its driver; " +
+			"OMP_TARGET_OFFLOAD=mandatory makes the runtime say more",
 	}
 	vendors = []Runtime{
 		{
 			name: "NVHPC", library: "libnvomp",
-			noTool:   "NVHPC loads a tool only if the program is both compiled and linked with -mp=ompt; for a GPU that is -mp=gpu,ompt",
+			noTool: "NVHPC loads a tool only if the program is both compiled and linked with -mp=ompt; " +
+				"for a GPU that is -mp=gpu,ompt",
 			noDevice: "compile and link with -mp=gpu,ompt, and check the driver with nvaccelinfo",
 		},
 		{
 			name: "Cray CCE", library: "libcraymp",
-			noTool:   "build with a CCE that has OMPT, such as 17.0.1 or newer, and load that version's module to run",
-			noDevice: "load this GPU's craype-accel module, build again with -fopenmp, and run on a node that has the GPU",
+			noTool: "build with a CCE that has OMPT, such as 17.0.1 or newer, and load that version's module to run",
+			noDevice: "load this GPU's craype-accel module, build again with -fopenmp, " +
+				"and run on a node that has the GPU",
 		},
 	}
 )
@@ -59,7 +62,8 @@ func (c *Checks) checkROCm(libomptarget string) {
 	if visible := os.Getenv("ROCR_VISIBLE_DEVICES"); visible != "" && !strings.Contains(visible, ",") {
 		return
 	}
-	c.warning(fmt.Sprintf("ROCm %d.%d.%d can trace only one device in a process, and may abort with more", version[0], version[1], version[2]),
+	rocm := fmt.Sprintf("ROCm %d.%d.%d", version[0], version[1], version[2])
+	c.warning(rocm+" can trace only one device in a process, and may abort with more",
 		"give each process one GPU, as with ROCR_VISIBLE_DEVICES=0, or use ROCm 6.2 or newer")
 }
 

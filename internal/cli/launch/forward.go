@@ -66,7 +66,8 @@ func (f *forwarder) serve(program *os.Process, ended <-chan error) error {
 		case err := <-ended:
 			return err
 		case s := <-f.signals:
-			if received = append(received, s.(syscall.Signal)); look == nil {
+			received = append(received, s.(syscall.Signal))
+			if look == nil {
 				look = time.After(grace)
 			}
 		case <-look:
@@ -83,8 +84,10 @@ func (f *forwarder) serve(program *os.Process, ended <-chan error) error {
 					_ = program.Signal(s)
 				}
 			}
-			// omptel's own copy of what the witness saw may still be on its way.
-			if received, toGroup, look = nil, seen, nil; seen != 0 {
+			received = nil
+			toGroup = seen
+			look = nil
+			if seen != 0 { // omptel's own copy of what the witness saw may still be on its way
 				look = time.After(grace)
 			}
 		}

@@ -54,7 +54,9 @@ func restoreSignals(cmd *exec.Cmd) {
 	}
 	// A program that cannot be started is left for Start to report.
 	if _, err := exec.LookPath(cmd.Path); err == nil || errors.Is(err, exec.ErrDot) {
-		cmd.Path, cmd.Args = "/proc/self/exe", append([]string{restorerName, fmt.Sprintf("%d %d", ignored, blocked), cmd.Path}, cmd.Args...)
+		signals := fmt.Sprintf("%d %d", ignored, blocked)
+		cmd.Args = append([]string{restorerName, signals, cmd.Path}, cmd.Args...)
+		cmd.Path = "/proc/self/exe"
 	}
 }
 
@@ -84,7 +86,8 @@ var actionDefault, actionIgnore = action{0}, action{1}
 
 // setAction changes what a signal does, without Go's knowledge.
 func setAction(s syscall.Signal, to action) (old action) {
-	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(s), uintptr(unsafe.Pointer(&to)), uintptr(unsafe.Pointer(&old)), lastSignal/8, 0, 0)
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION,
+		uintptr(s), uintptr(unsafe.Pointer(&to)), uintptr(unsafe.Pointer(&old)), lastSignal/8, 0, 0)
 	return old
 }
 

@@ -47,7 +47,8 @@ func Run(command, variables []string, stdin io.Reader, stdout, stderr io.Writer)
 	if errors.Is(cmd.Err, exec.ErrDot) {
 		cmd.Err = nil // the user's PATH says so
 	}
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(os.Environ(), variables...), stdin, stdout, stderr
+	cmd.Env = append(os.Environ(), variables...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	restoreSignals(cmd)
 
 	// SIGKILL cannot be passed on, so the kernel sends it when this thread ends.
@@ -61,12 +62,14 @@ func Run(command, variables []string, stdin io.Reader, stdout, stderr io.Writer)
 	}
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
-	if err := signals.serve(cmd.Process, ended); cmd.ProcessState == nil {
+	err := signals.serve(cmd.Process, ended)
+	if cmd.ProcessState == nil {
 		return Exit{Status: 126}, err
 	}
 	exit := Exit{Status: cmd.ProcessState.ExitCode(), PID: cmd.Process.Pid}
 	if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		exit.Signal, exit.Status = status.Signal(), 128+int(status.Signal())
+		exit.Signal = status.Signal()
+		exit.Status = 128 + int(status.Signal())
 	}
 	return exit, nil
 }

@@ -73,22 +73,27 @@ func FindProgram(command []string, wanted func(Libraries) bool) (string, Librari
 // without it sends no event and no error.
 func (l Libraries) MissingLink() string {
 	libomp, _ := l.Find("libomp.so.")
-	libc, _ := l.Find("libc.so")
-	if libomp == "" || slices.ContainsFunc(append(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), filepath.Dir(libc)), func(dir string) bool {
+	hasLink := func(dir string) bool {
 		_, err := os.Stat(filepath.Join(dir, "libomp.so"))
 		return err == nil
-	}) {
+	}
+	libc, _ := l.Find("libc.so")
+	if libomp == "" || slices.ContainsFunc(loaderFolders(libc), hasLink) {
 		return ""
 	}
 	return libomp
+}
+
+// loaderFolders are where the loader looks for a library: LD_LIBRARY_PATH, and the system's folder, which has libc.
+func loaderFolders(libc string) []string {
+	return append(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), filepath.Dir(libc))
 }
 
 // SystemLacksLink reports whether a libomp is installed that a program would use
 // with no libomp.so beside it, as on Debian and Ubuntu.
 func SystemLacksLink() bool {
 	libc, _ := LibrariesOf("/bin/sh").Find("libc.so")
-	folders := append(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), filepath.Dir(libc), "/usr/lib/llvm-*/lib")
-	for _, folder := range folders {
+	for _, folder := range append(loaderFolders(libc), "/usr/lib/llvm-*/lib") {
 		if found, _ := filepath.Glob(filepath.Join(folder, "libomp.so.*")); len(found) > 0 {
 			return Libraries{"libomp.so.": found[0], "libc.so": libc}.MissingLink() != ""
 		}

@@ -30,16 +30,24 @@ func ForOpenMPI(command, variables []string) []string {
 	for i, assignment := range slices.Concat(inherited, variables) {
 		name, value, _ := strings.Cut(assignment, "=")
 		environment[name] = value
-		if i >= len(inherited) || strings.HasPrefix(name, "OMPTEL_") || strings.HasPrefix(name, "OTEL_") || name == "TRACEPARENT" || name == "TRACESTATE" {
+		if i >= len(inherited) || isTracingVariable(name) {
 			forwarded[name] = value
 		}
 	}
-	patterns := append([]string{cmp.Or(environment[patternsSetting], "OMPI_*"), "OMPTEL_*", "OTEL_*"}, slices.Sorted(maps.Keys(forwarded))...)
-	return slices.Concat(variables, []string{patternsSetting + "=" + strings.Join(patterns, ",")}, forVersion4(command, environment, forwarded))
+	patterns := []string{cmp.Or(environment[patternsSetting], "OMPI_*"), "OMPTEL_*", "OTEL_*"}
+	patterns = append(patterns, slices.Sorted(maps.Keys(forwarded))...)
+	forVersion5 := []string{patternsSetting + "=" + strings.Join(patterns, ",")}
+	return slices.Concat(variables, forVersion5, forVersion4(command, environment, forwarded))
+}
+
+func isTracingVariable(name string) bool {
+	return strings.HasPrefix(name, "OMPTEL_") || strings.HasPrefix(name, "OTEL_") ||
+		name == "TRACEPARENT" || name == "TRACESTATE"
 }
 
 func forVersion4(command []string, environment, forwarded map[string]string) (settings []string) {
-	setting, delimiter := tuneListSetting, cmp.Or(environment[delimiterSetting], ";")
+	setting := tuneListSetting
+	delimiter := cmp.Or(environment[delimiterSetting], ";")
 	if environment[usersListSetting] != "" {
 		setting = usersListSetting
 	} else if hasOwnList(command, environment) {
@@ -68,7 +76,9 @@ func hasOwnList(command []string, environment map[string]string) bool {
 	if environment["OMPI_MCA_mca_base_envar_file_prefix"] != "" || ownList.MatchString(strings.Join(command, " ")) {
 		return true
 	}
-	files := append(slices.Clone(command), filepath.Join(environment["HOME"], ".openmpi/mca-params.conf"), "/etc/openmpi/openmpi-mca-params.conf")
+	files := append(slices.Clone(command),
+		filepath.Join(environment["HOME"], ".openmpi/mca-params.conf"),
+		"/etc/openmpi/openmpi-mca-params.conf")
 	for _, name := range []string{command[0], "mpirun"} {
 		if program, err := exec.LookPath(name); err == nil {
 			files = append(files, program, filepath.Join(program, "../../etc/openmpi-mca-params.conf"))

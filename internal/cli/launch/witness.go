@@ -48,7 +48,8 @@ func (w *witness) pending() (set SignalSet, known bool) {
 
 // take returns the signals that have come since it was last called.
 func (w *witness) take() (set SignalSet, known bool) {
-	if set, known = w.pending(); set != 0 {
+	set, known = w.pending()
+	if set != 0 {
 		old := *w // they cannot be cleared from outside, so another takes over
 		w.start()
 		meanwhile, _ := old.pending()

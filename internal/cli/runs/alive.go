@@ -37,7 +37,8 @@ type life struct {
 }
 
 func (l *life) add(other life) {
-	l.alive, l.unknown = cmp.Or(l.alive, other.alive), cmp.Or(l.unknown, other.unknown)
+	l.alive = cmp.Or(l.alive, other.alive)
+	l.unknown = cmp.Or(l.unknown, other.unknown)
 	if other.end.After(l.end) {
 		l.end = other.end
 	}
@@ -92,7 +93,7 @@ func (r *Run) lifeOf(j Journal) (l life) {
 		l.alive = who
 	case journal.FamilyLives(j.Path):
 		l.alive = "a child of " + who
-	case closed, o != nil && o.Child != nil && *o.Child == j.asChild():
+	case closed, o != nil && o.Child != nil && *o.Child == j.asChild(): // it recorded its end, or omptel run saw that
 	case !isThisMachine(j.Host, j.Facts.Text("pid_space"), j.Start):
 		l.unknown = who + " has recorded no end, and is not of this machine"
 	case noLocks == nil && file.KeepsLock(): // it would hold its lock if it lived
@@ -104,7 +105,8 @@ func (r *Run) lifeOf(j Journal) (l life) {
 
 // life is that of the omptel run, which reads the journals after it has saved the end.
 func (o *Outcome) life() life {
-	l, who := life{end: o.End}, "the omptel run of "+o.subject()
+	l := life{end: o.End}
+	who := "the omptel run of " + o.subject()
 	by := cmp.Or(o.By, new(Command))
 	switch {
 	case by.PIDSpace == thisPIDSpace() && isAlive(by.Process), errors.Is(o.lockError, unix.EWOULDBLOCK):
@@ -113,7 +115,8 @@ func (o *Outcome) life() life {
 	case o.lockError != nil:
 		l.unknown = fmt.Sprintf("%s has recorded no end, and its lock cannot be tested: %v", who, o.lockError)
 	case !isThisMachine(by.Host, by.PIDSpace, o.Start):
-		l.unknown = fmt.Sprintf("%s on %s has recorded no end, and is not of this machine", who, cmp.Or(by.Host, "an unknown host"))
+		host := cmp.Or(by.Host, "an unknown host")
+		l.unknown = fmt.Sprintf("%s on %s has recorded no end, and is not of this machine", who, host)
 	}
 	return l
 }
@@ -126,7 +129,8 @@ func startedProcesses() map[string]string {
 	for _, path := range paths {
 		environment, _ := os.ReadFile(path) // that of another user's process cannot be read
 		pid := filepath.Base(filepath.Dir(path))
-		for token := range strings.FieldsSeq(journal.Facts(strings.Split(string(environment), "\x00")).Text("OMPTEL_STARTED_BY")) {
+		variables := journal.Facts(strings.Split(string(environment), "\x00"))
+		for token := range strings.FieldsSeq(variables.Text("OMPTEL_STARTED_BY")) {
 			started[token] = "a process that it started (pid " + pid + ")"
 		}
 	}

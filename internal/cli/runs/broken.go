@@ -76,8 +76,10 @@ func (f *Found) checkBroken(choice Choice, chosen []*Run) error {
 		if !b.isOurs() {
 			continue
 		}
-		if i := slices.IndexFunc(chosen, func(r *Run) bool { return f.mayHold(r, b) || f.isOfSeries(r, choice, b) }); i >= 0 {
-			return fmt.Errorf("%w; it may be a part of run %s, whose counts would then mislead; if it is not, remove it", b.err, chosen[i].ID)
+		mayBeOf := func(r *Run) bool { return f.mayHold(r, b) || f.isOfSeries(r, choice, b) }
+		if i := slices.IndexFunc(chosen, mayBeOf); i >= 0 {
+			return fmt.Errorf("%w; it may be a part of run %s, whose counts would then mislead; "+
+				"if it is not, remove it", b.err, chosen[i].ID)
 		}
 		if choice.All {
 			return fmt.Errorf("%w; --all needs every run whole, so remove it, or choose a run with --run ID", b.err)
@@ -141,7 +143,9 @@ func (f *Found) mayHold(r *Run, b brokenFile) bool {
 		// The process may have been the run's first, and so be older than all that can be read.
 		return b.modified.After(r.began().Add(-time.Hour))
 	}
-	if prefix := j.Program + "."; j.Rank == model.NoRank && strings.HasPrefix(filepath.Base(j.Path), prefix) && !strings.HasPrefix(b.name(), prefix) {
+	prefix := j.Program + "."
+	if j.Rank == model.NoRank && strings.HasPrefix(filepath.Base(j.Path), prefix) &&
+		!strings.HasPrefix(b.name(), prefix) {
 		return false // the run is one program and its forks, and their journals bear its name
 	}
 	return !b.modified.Before(r.began())

@@ -23,26 +23,31 @@ type Choice struct {
 // what the user should be told about the choice.
 func (f *Found) Choose(choice Choice) (chosen []*Run, notes []string, err error) {
 	if len(f.Runs) == 0 {
-		return nil, nil, errors.Join(append(f.Errors(), fmt.Errorf("%s: no journal (*%s) is there", f.paths, journal.Extension))...)
+		noJournal := fmt.Errorf("%s: no journal (*%s) is there", f.paths, journal.Extension)
+		return nil, nil, errors.Join(append(f.Errors(), noJournal)...)
 	}
 	for _, err := range f.Errors() {
 		notes = append(notes, "skipping "+err.Error())
 	}
 	newest := f.Runs[len(f.Runs)-1]
-	oneSeries := newest.Series != "" && !slices.ContainsFunc(f.Runs, func(r *Run) bool { return r.Series != newest.Series })
+	oneSeries := newest.Series != "" &&
+		!slices.ContainsFunc(f.Runs, func(r *Run) bool { return r.Series != newest.Series })
 	switch {
 	case choice.ID != "":
-		chosen = slices.DeleteFunc(slices.Clone(f.Runs), func(r *Run) bool { return r.ID != choice.ID && r.Series != choice.ID })
+		isOther := func(r *Run) bool { return r.ID != choice.ID && r.Series != choice.ID }
+		chosen = slices.DeleteFunc(slices.Clone(f.Runs), isOther)
 		if len(chosen) == 0 {
 			return nil, nil, fmt.Errorf("%s: no run has the id %s; %s", f.paths, choice.ID, f.list())
 		}
 	case choice.All, f.named, len(f.Runs) == 1, choice.Strict && oneSeries:
 		chosen = f.Runs
 	case choice.Strict:
-		return nil, nil, fmt.Errorf("%s holds %d runs: choose one with --run ID, or merge them with --all; %s", f.paths, len(f.Runs), f.list())
+		return nil, nil, fmt.Errorf("%s holds %d runs: choose one with --run ID, or merge them with --all; %s",
+			f.paths, len(f.Runs), f.list())
 	default:
 		chosen = []*Run{newest}
-		notes = append(notes, fmt.Sprintf("%s holds %d runs; using the newest, %s (see --run and --all)", f.paths, len(f.Runs), newest.ID))
+		notes = append(notes, fmt.Sprintf("%s holds %d runs; using the newest, %s (see --run and --all)",
+			f.paths, len(f.Runs), newest.ID))
 	}
 	for _, r := range chosen {
 		if len(r.Journals) == 0 {
@@ -65,14 +70,15 @@ func (f *Found) NoTrace(r *Run) error {
 	if err := r.CheckEnded(); err != nil {
 		return fmt.Errorf("%w; it has left no trace; see omptel doctor -- %s", err, text.ShellWord(r.Program))
 	}
+	cause := "no process loaded the tool"
 	if failure := r.Failure(); failure != "" {
-		return fmt.Errorf("run %s left no trace, because no process loaded the tool; it %s; to learn why: omptel doctor -- %s",
-			r.ID, failure, text.ShellWord(r.Program))
+		cause += "; it " + failure
 	}
-	return fmt.Errorf("run %s left no trace, because no process loaded the tool; to learn why: omptel doctor -- %s",
-		r.ID, text.ShellWord(r.Program))
+	return fmt.Errorf("run %s left no trace, because %s; to learn why: omptel doctor -- %s",
+		r.ID, cause, text.ShellWord(r.Program))
 }
 
+// list names the newest few runs, and a series only once.
 func (f *Found) list() string {
 	const most = 5
 	var ids []string

@@ -45,7 +45,7 @@ type cleaner struct {
 	filesOf   map[*Run][]*ownFile
 	leftovers []*ownFile
 	remaining []*Run
-	started   func() map[string]string
+	started   func() map[string]string // startedProcesses, asked at most once
 }
 
 // PlanClean decides what to remove from a folder. It changes nothing.
@@ -55,11 +55,17 @@ func PlanClean(folder string, retention Retention) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &cleaner{Retention: retention, own: map[string]*ownFile{}, filesOf: map[*Run][]*ownFile{}, started: sync.OnceValue(startedProcesses)}
+	c := &cleaner{
+		Retention: retention,
+		own:       map[string]*ownFile{},
+		filesOf:   map[*Run][]*ownFile{},
+		started:   sync.OnceValue(startedProcesses),
+	}
 	var files []*ownFile
 	for _, entry := range entries {
 		if file := asOwn(filepath.Join(folder, entry.Name())); file != nil {
-			c.own[file.path], files = file, append(files, file)
+			c.own[file.path] = file
+			files = append(files, file)
 		}
 	}
 	if c.Found, err = Find(folder); err != nil {
@@ -71,7 +77,8 @@ func PlanClean(folder string, retention Retention) (*Plan, error) {
 			c.remaining = append(c.remaining, r)
 		}
 	}
-	c.Remaining, c.Leftovers = len(c.remaining), &Removal{files: slices.DeleteFunc(c.leftovers, c.isNeeded)}
+	c.Remaining = len(c.remaining)
+	c.Leftovers = &Removal{files: slices.DeleteFunc(c.leftovers, c.isNeeded)}
 	return &c.Plan, nil
 }
 
@@ -118,7 +125,8 @@ func (c *cleaner) assign(files []*ownFile) {
 		case file.proven:
 			c.leftovers = append(c.leftovers, file)
 		default:
-			c.Notes = append(c.Notes, fmt.Sprintf("kept %s: it has too little in it to tell whether omptel made it", file.path))
+			note := fmt.Sprintf("kept %s: it has too little in it to tell whether omptel made it", file.path)
+			c.Notes = append(c.Notes, note)
 		}
 	}
 }
@@ -130,7 +138,8 @@ func (b brokenFile) isStub() bool {
 
 func (f *Found) brokenAt(path string) *brokenFile {
 	// They are in the order of the folder's listing.
-	if i, ok := slices.BinarySearchFunc(f.broken, path, func(b brokenFile, path string) int { return strings.Compare(b.path, path) }); ok {
+	byPath := func(b brokenFile, path string) int { return strings.Compare(b.path, path) }
+	if i, ok := slices.BinarySearchFunc(f.broken, path, byPath); ok {
 		return &f.broken[i]
 	}
 	return nil
@@ -141,7 +150,8 @@ func (c *cleaner) planRun(r *Run) bool {
 	if c.isRecent(r.Start) {
 		return false
 	}
-	l, foreign := r.life(), ""
+	l := r.life()
+	foreign := "" // why not all of its files are known to be omptel's
 	for _, o := range r.Outcomes {
 		l.add(life{alive: c.started()[o.Token]})
 	}
@@ -199,7 +209,11 @@ func (c *cleaner) isNeeded(file *ownFile) bool {
 			len(c.remaining) > 0 && !b.modified.Before(c.remaining[len(c.remaining)-1].began())
 	}
 	o, err := readOutcome(file.path) // omptel run saves this before the run's record
-	if err != nil || slices.ContainsFunc(c.broken, func(b brokenFile) bool { return !b.isStub() && slices.Contains(o.Files, b.name()) }) {
+	if err != nil {
+		return true
+	}
+	isUnreadableJournal := func(b brokenFile) bool { return !b.isStub() && slices.Contains(o.Files, b.name()) }
+	if slices.ContainsFunc(c.broken, isUnreadableJournal) {
 		return true
 	}
 	l := o.life()

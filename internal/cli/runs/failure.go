@@ -18,7 +18,8 @@ func (r *Run) CheckEnded() error {
 		case o.lockError != nil:
 			return fmt.Errorf("run %s is still running: omptel run has not seen %s end; wait for it", r.ID, o.subject())
 		case o.Untraced != "":
-			return fmt.Errorf("run %s was not traced whole: %s; mend that, and run it again in an empty folder", r.ID, o.Untraced)
+			return fmt.Errorf("run %s was not traced whole: %s; mend that, and run it again in an empty folder",
+				r.ID, o.Untraced)
 		}
 	}
 	return nil
@@ -43,7 +44,8 @@ func (r *Run) Failure() string {
 		}
 	}
 	// A launcher kills the other ranks when one fails, so that one comes first.
-	if failed = append(failed, unseen...); len(failed) == 0 && r.Signal != 0 {
+	failed = append(failed, unseen...)
+	if len(failed) == 0 && r.Signal != 0 {
 		return fmt.Sprint("was ended by signal ", r.Signal) // an older omptel recorded no more
 	}
 	return firstOf(failed)
@@ -66,7 +68,8 @@ func (r *Run) Programs() string {
 		names = append(names, o.Program)
 	}
 	slices.Sort(names)
-	if names = slices.Compact(names); len(names) > 1 {
+	names = slices.Compact(names)
+	if len(names) > 1 {
 		return fmt.Sprintf("%d programs", len(names))
 	}
 	return r.Program
@@ -108,10 +111,12 @@ func Unclean(results []*model.Result) string {
 		}
 		excused[p] = false // pids are used again, so the search may come back here
 		by := func(fact string, related func(*model.Result) bool) bool {
-			return slices.ContainsFunc(byPID[key{p.Host, p.Facts.Text(fact)}], func(q *model.Result) bool { return related(q) && isExcused(q) })
+			candidates := byPID[key{p.Host, p.Facts.Text(fact)}]
+			return slices.ContainsFunc(candidates, func(q *model.Result) bool { return related(q) && isExcused(q) })
 		}
 		isSuccessor := func(q *model.Result) bool {
-			return q.Start.After(p.Start) && q.Rank == p.Rank && q.Test == p.Test && sameFacts(p, q, "parent_pid", "OMPTEL_STARTED_BY")
+			return q.Start.After(p.Start) && q.Rank == p.Rank && q.Test == p.Test &&
+				sameFacts(p, q, "parent_pid", "OMPTEL_STARTED_BY")
 		}
 		isOrigin := func(q *model.Result) bool { return q.Family() == p.Family() }
 		isParent := func(q *model.Result) bool { return q.Test == p.Test && q.Rank == p.Rank }

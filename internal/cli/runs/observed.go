@@ -44,7 +44,9 @@ func (r *Run) ObservedEndOf(j Journal) model.ObservedEnd {
 		if child, left := r.ends().childOf[o]; !left {
 			observed.Hint = o.hint()
 		} else if child == j.Path {
-			observed.Signal, observed.Exited, observed.Status = syscall.Signal(o.Signal), o.Signal == 0, o.Status
+			observed.Signal = syscall.Signal(o.Signal)
+			observed.Exited = o.Signal == 0
+			observed.Status = o.Status
 		}
 	}
 	return observed
@@ -61,7 +63,8 @@ type endIndex struct {
 func (r *Run) ends() *endIndex {
 	x := &r.endIndex
 	x.once.Do(func() {
-		x.byToken, x.childOf = map[string]*Outcome{}, map[*Outcome]string{}
+		x.byToken = map[string]*Outcome{}
+		x.childOf = map[*Outcome]string{}
 		outcomes := r.Outcomes
 		if len(outcomes) == 0 && r.Signal != 0 && !r.Reused {
 			x.ofAll = &Outcome{Program: r.Program, End: r.Start, Signal: r.Signal}
@@ -85,15 +88,18 @@ func (r *Run) ends() *endIndex {
 
 // noteLastProgram takes the journals with the child's pid. After an exec, the last program is the one that ended.
 func (x *endIndex) noteLastProgram(o *Outcome, journals []Journal) {
-	if marked := slices.DeleteFunc(slices.Clone(journals), func(j Journal) bool { return !o.Started(j) }); len(marked) > 0 {
+	marked := slices.DeleteFunc(slices.Clone(journals), func(j Journal) bool { return !o.Started(j) })
+	if len(marked) > 0 {
 		x.childOf[o] = slices.MaxFunc(marked, func(a, b Journal) int { return a.Start.Compare(b.Start) }).Path
 	}
 }
 
-// noteOnlyProgram is for an older omptel, which kept no pid. The program must be the only one of its name, forks aside.
+// noteOnlyProgram is for the files of an older omptel, which kept no pid.
+// The program must be the only one of its name, forks aside.
 func (x *endIndex) noteOnlyProgram(o *Outcome, journals []Journal) {
 	named := slices.DeleteFunc(slices.Clone(journals), func(j Journal) bool {
-		return j.Program != filepath.Base(o.Program) || j.Facts.Text("origin_pid") != j.Facts.Text("pid") || o.Token != "" && !o.Started(j)
+		isFork := j.Facts.Text("origin_pid") != j.Facts.Text("pid")
+		return j.Program != filepath.Base(o.Program) || isFork || o.Token != "" && !o.Started(j)
 	})
 	if len(named) == 1 {
 		x.childOf[o] = named[0].Path

@@ -43,7 +43,14 @@ type Outcome struct {
 
 // NewOutcome describes a program of a run that starts now.
 func NewOutcome(run, program string) *Outcome {
-	return &Outcome{Run: run, Token: rand.Text(), Program: program, Test: strings.TrimSpace(os.Getenv("OMPTEL_TEST")), Start: time.Now(), By: thisCommand()}
+	return &Outcome{
+		Run:     run,
+		Token:   rand.Text(),
+		Program: program,
+		Test:    thisProcess().Test,
+		Start:   time.Now(),
+		By:      thisCommand(),
+	}
 }
 
 func outcomeName(run, token string) string { return hashOf(run) + "." + token + outcomeExtension }
@@ -71,7 +78,8 @@ func (o *Outcome) Begin(folder string) error {
 	}
 	// The lock only tells a running omptel run from a killed one, and not every file system has locks.
 	if file, err := os.OpenFile(filepath.Join(folder, name), os.O_RDWR, 0); err == nil {
-		o.lock, _ = file, unix.Flock(int(file.Fd()), unix.LOCK_EX)
+		o.lock = file
+		_ = unix.Flock(int(file.Fd()), unix.LOCK_EX)
 	}
 	return nil
 }
@@ -94,7 +102,8 @@ func readOutcome(path string) (*Outcome, error) {
 	if err != nil || !o.End.IsZero() {
 		return o, err
 	}
-	if o.lockError = tryLock(path); o.lockError != nil {
+	o.lockError = tryLock(path)
+	if o.lockError != nil {
 		return o, nil
 	}
 	return decodeOutcome(path) // it may have ended meanwhile
@@ -134,7 +143,8 @@ func (f *Found) addOutcome(path string) error {
 // addOutcomesBeside looks for those of a journal that was named by itself.
 func (f *Found) addOutcomesBeside(j Journal) {
 	for _, token := range j.tokens() {
-		if path := filepath.Join(filepath.Dir(j.Path), outcomeName(j.Run, filepath.Base(token))); f.outcomes[token] == nil {
+		if f.outcomes[token] == nil {
+			path := filepath.Join(filepath.Dir(j.Path), outcomeName(j.Run, filepath.Base(token)))
 			f.noteBroken(path, f.addOutcome(path))
 		}
 	}
@@ -160,7 +170,8 @@ func (f *Found) assignOutcomes() {
 		if r == nil {
 			continue // the run has been removed
 		}
-		if r.Outcomes = append(r.Outcomes, o); r.recorded {
+		r.Outcomes = append(r.Outcomes, o)
+		if r.recorded {
 			r.Files = append(r.Files, o.Files...)
 		}
 	}

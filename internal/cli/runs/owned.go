@@ -3,7 +3,6 @@ package runs
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -120,7 +119,8 @@ func provesJournal(f *ownFile, beginning []byte) bool {
 	}
 	defer func() { _ = file.Close() }()
 	program := filepath.Base(file.Facts.Text("executable"))
-	name := fmt.Sprint(program[:min(len(program), longestProgram)], ".", model.ShortHost(file.Facts.Text("host")), ".", f.pid)
+	program = program[:min(len(program), longestProgram)]
+	name := program + "." + model.ShortHost(file.Facts.Text("host")) + "." + f.pid
 	return len(file.Facts) == 0 || file.Facts.Text("pid") == f.pid && strings.HasPrefix(f.Name(), name)
 }
 

@@ -29,7 +29,8 @@ func (r *Run) MissingRanks() string {
 	var largest *model.Process
 	present := map[int]bool{}
 	for _, j := range r.Journals {
-		if present[j.Rank] = true; largest == nil || j.Ranks > largest.Ranks {
+		present[j.Rank] = true
+		if largest == nil || j.Ranks > largest.Ranks {
 			largest = j.Process
 		}
 	}
@@ -45,7 +46,8 @@ func (r *Run) MissingRanks() string {
 	if len(missing) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("run %s lacks %d of its %d ranks (%s); %s", r.ID, len(missing), largest.Ranks, listRanks(missing), adviceFor(largest))
+	return fmt.Sprintf("run %s lacks %d of its %d ranks (%s); %s",
+		r.ID, len(missing), largest.Ranks, listRanks(missing), adviceFor(largest))
 }
 
 // adviceFor says how to get the journals of a process's fellow ranks.
@@ -53,9 +55,11 @@ func adviceFor(p *model.Process) string {
 	advice := "each rank must use OpenMP, get OMP_TOOL_LIBRARIES, and write to an OMPTEL_OUTPUT that all nodes see"
 	switch {
 	case p.NodeLocal:
-		return "the launcher gives no job id, so ranks on other nodes form runs of their own unless all have the same OMPTEL_RUN_ID"
+		return "the launcher gives no job id, " +
+			"so ranks on other nodes form runs of their own unless all have the same OMPTEL_RUN_ID"
 	case p.Facts.Text("OMPI_COMM_WORLD_RANK") != "":
-		advice += "; Open MPI passes variables to other nodes under omptel run -- mpirun, or with -x OMP_TOOL_LIBRARIES -x OMPTEL_OUTPUT"
+		advice += "; Open MPI passes variables to other nodes under omptel run -- mpirun, " +
+			"or with -x OMP_TOOL_LIBRARIES -x OMPTEL_OUTPUT"
 		if p.Facts.Text("OMPTEL_RUN_ID") != "" {
 			advice += " -x OMPTEL_RUN_ID"
 		}
@@ -85,10 +89,12 @@ func (r *Run) RepeatedRanks() (message string, doubled bool) {
 		if j.Family() == first.Family() {
 			continue
 		}
-		repeated, severalJobs = append(repeated, j.Rank), severalJobs || j.Execution != first.Execution
+		repeated = append(repeated, j.Rank)
+		severalJobs = severalJobs || j.Execution != first.Execution
 		firstAt(firstOfWork, work{first.Rank, first.Executable}, first)
 		same := firstAt(firstOfWork, work{j.Rank, j.Executable}, j)
-		doubled = doubled || j.Execution.Attempt != same.Execution.Attempt || j.Execution != same.Execution && !oneExecution
+		requeued := j.Execution.Attempt != same.Execution.Attempt
+		doubled = doubled || requeued || j.Execution != same.Execution && !oneExecution
 	}
 	if len(repeated) == 0 {
 		return r.requeued()
@@ -110,7 +116,8 @@ func (r *Run) requeued() (message string, doubled bool) {
 	firstOfJob := map[string]Journal{}
 	for _, j := range r.Journals {
 		if attempt(firstAt(firstOfJob, j.Job, j)) != attempt(j) {
-			return fmt.Sprintf("run %s holds the requeued job %s more than once; its counts are added up", r.ID, j.Job), true
+			const format = "run %s holds the requeued job %s more than once; its counts are added up"
+			return fmt.Sprintf(format, r.ID, j.Job), true
 		}
 	}
 	return "", false
@@ -130,7 +137,8 @@ func (r *Run) ListRanks() string {
 	for _, j := range r.Journals {
 		ranks = append(ranks, max(j.Rank, 0))
 	}
-	if ranks = slices.Compact(ranks); len(ranks) > 2 && ranks[len(ranks)-1]-ranks[0] == len(ranks)-1 {
+	ranks = slices.Compact(ranks)
+	if len(ranks) > 2 && ranks[len(ranks)-1]-ranks[0] == len(ranks)-1 {
 		return fmt.Sprintf("%d-%d", ranks[0], ranks[len(ranks)-1])
 	}
 	return listRanks(ranks)

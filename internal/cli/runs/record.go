@@ -38,13 +38,15 @@ type Record struct {
 
 // NewRecord describes a run that starts now.
 func NewRecord(program string) Record {
-	host, _ := os.Hostname()
 	var nonce [3]byte
 	_, _ = rand.Read(nonce[:]) // it never fails
-	r := Record{ID: text.Valid(strings.TrimSpace(os.Getenv("OMPTEL_RUN_ID"))), Start: time.Now(), Program: program}
-	r.ID = cmp.Or(r.ID, model.NewRunID(r.Start, host, strconv.Itoa(os.Getpid()), hex.EncodeToString(nonce[:])))
-	return r
+	start := time.Now()
+	madeUp := model.NewRunID(start, thisHost(), strconv.Itoa(os.Getpid()), hex.EncodeToString(nonce[:]))
+	return Record{ID: cmp.Or(GivenID(), madeUp), Start: start, Program: program}
 }
+
+// GivenID is the run id that the user has set in OMPTEL_RUN_ID, or "".
+func GivenID() string { return text.Valid(strings.TrimSpace(os.Getenv("OMPTEL_RUN_ID"))) }
 
 // generatedID matches the ids that NewRecord makes up, with a repetition's number.
 var generatedID = regexp.MustCompile(`^\d{8}-\d{6}-.*-\d+(-[0-9a-f]{6})?(\.\d+)?$`)
@@ -85,7 +87,8 @@ func readRecord(path string) (record Record, err error) {
 func (f *Found) Ended(record Record, earlier map[string]bool) Record {
 	if r := f.byID[record.ID]; r != nil {
 		for _, j := range r.Journals {
-			record.Files, record.Reused = append(record.Files, filepath.Base(j.Path)), record.Reused || earlier[j.Path]
+			record.Files = append(record.Files, filepath.Base(j.Path))
+			record.Reused = record.Reused || earlier[j.Path]
 		}
 	}
 	for _, b := range f.broken {

@@ -21,7 +21,8 @@ var markName = wholeName(hashName + `\.omptel-clean`)
 
 func (f *Found) addMark(path string) {
 	if markName.MatchString(filepath.Base(path)) {
-		f.noteBroken(path, errors.New(path+": omptel clean has removed only a part of a run; clean again to remove the rest"))
+		const problem = ": omptel clean has removed only a part of a run; clean again to remove the rest"
+		f.noteBroken(path, errors.New(path+problem))
 	}
 }
 
@@ -32,7 +33,10 @@ type Freed struct {
 }
 
 // Add adds other to f.
-func (f *Freed) Add(other Freed) { f.Files, f.Bytes = f.Files+other.Files, f.Bytes+other.Bytes }
+func (f *Freed) Add(other Freed) {
+	f.Files += other.Files
+	f.Bytes += other.Bytes
+}
 
 // Size is what Remove frees if it succeeds.
 func (r *Removal) Size() (size Freed) {
@@ -47,27 +51,38 @@ func (r *Removal) Remove() (freed Freed, err error) {
 	if r.Run == nil || len(r.files) < 2 {
 		return removeAll(r.files)
 	}
-	// It must have enough in it to be known as omptel's.
+	mark, others, err := r.placeMark()
+	if mark == nil {
+		return freed, err
+	}
+	if freed, err = removeAll(others); err != nil {
+		return freed, err
+	}
+	last, err := removeAll([]*ownFile{mark})
+	freed.Add(last)
+	return freed, err
+}
+
+// placeMark renames one of the run's files to its mark, unless an earlier clean has left one.
+// mark is nil if that fails, and err too if another clean has taken the file.
+func (r *Removal) placeMark() (mark *ownFile, others []*ownFile, err error) {
+	// The smallest file will do that has enough in it to be known as omptel's.
 	size := func(f *ownFile) int64 {
 		if f.Size() <= int64(len(sitesHead)) {
 			return math.MaxInt64
 		}
 		return f.Size()
 	}
-	mark := *slices.MinFunc(r.files, func(a, b *ownFile) int { return cmp.Compare(size(a), size(b)) })
-	from, to := mark.path, filepath.Join(filepath.Dir(mark.path), hashOf(r.Run.ID)+markExtension)
-	if i := slices.IndexFunc(r.files, func(f *ownFile) bool { return f.path == to }); i >= 0 {
-		mark, from = *r.files[i], to
-	} else if err := os.Rename(from, to); err != nil {
-		return freed, cannotRemove(from, err)
+	chosen := slices.MinFunc(r.files, func(a, b *ownFile) int { return cmp.Compare(size(a), size(b)) })
+	path := filepath.Join(filepath.Dir(chosen.path), hashOf(r.Run.ID)+markExtension)
+	if i := slices.IndexFunc(r.files, func(f *ownFile) bool { return f.path == path }); i >= 0 {
+		chosen = r.files[i]
+	} else if err := os.Rename(chosen.path, path); err != nil {
+		return nil, nil, cannotRemove(chosen.path, err)
 	}
-	mark.path = to
-	if freed, err = removeAll(slices.DeleteFunc(slices.Clone(r.files), func(f *ownFile) bool { return f.path == from })); err != nil {
-		return freed, err
-	}
-	last, err := removeAll([]*ownFile{&mark})
-	freed.Add(last)
-	return freed, err
+	renamed := *chosen
+	renamed.path = path
+	return &renamed, slices.DeleteFunc(slices.Clone(r.files), func(f *ownFile) bool { return f == chosen }), nil
 }
 
 func removeAll(files []*ownFile) (freed Freed, err error) {

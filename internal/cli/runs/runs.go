@@ -1,5 +1,6 @@
 // Package runs finds the journals that a PATH argument means, grouped by run, and removes old runs.
-// It imports the journal, model and text.
+// It also keeps the files that omptel run leaves beside the journals: a Record for each run, and an
+// Outcome for each program that it started. It imports journal, model and text.
 package runs
 
 import (
@@ -53,13 +54,15 @@ type identity struct {
 
 // Find reads the headers of journals, and of those in folders.
 func Find(paths ...string) (*Found, error) {
-	f := &Found{named: true, paths: strings.Join(paths, ", "), byID: map[string]*Run{}, seen: map[identity]bool{}, outcomes: map[string]*Outcome{}}
+	f := &Found{
+		named:    true,
+		paths:    strings.Join(paths, ", "),
+		byID:     map[string]*Run{},
+		seen:     map[identity]bool{},
+		outcomes: map[string]*Outcome{},
+	}
 	for _, path := range paths {
-		add := func(path string) error { return f.addJournal(path, true) }
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			add, f.named = f.addFolder, false
-		}
-		if err := add(path); err != nil {
+		if err := f.addPath(path); err != nil {
 			return nil, err
 		}
 	}
@@ -80,6 +83,14 @@ func (r *Run) hasAllRanksBeside() bool {
 
 // Run returns the run with an id, or nil.
 func (f *Found) Run(id string) *Run { return f.byID[id] }
+
+func (f *Found) addPath(path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		f.named = false
+		return f.addFolder(path)
+	}
+	return f.addJournal(path, true)
+}
 
 func (f *Found) addFolder(folder string) error {
 	entries, err := os.ReadDir(folder)
@@ -125,17 +136,23 @@ func (f *Found) addRecord(path string) error {
 	r := f.runOf(record)
 	if r.recorded { // in another folder
 		record.Reused = record.Reused || r.Reused || !record.Start.Equal(r.Start)
-		record.Signal, record.Files = max(record.Signal, r.Signal), append(record.Files, r.Files...)
+		record.Signal = max(record.Signal, r.Signal)
+		record.Files = append(record.Files, r.Files...)
 	}
-	r.Record, r.recorded, r.paths = record, true, append(r.paths, path)
+	r.Record = record
+	r.recorded = true
+	r.paths = append(r.paths, path)
 	return nil
 }
 
+// runOf returns the run with a record's id, and adds it if it is new.
+// A run without a record of its own starts with its first process.
 func (f *Found) runOf(record Record) *Run {
 	r := f.byID[record.ID]
 	if r == nil {
 		r = &Run{Record: record}
-		f.byID[record.ID], f.Runs = r, append(f.Runs, r)
+		f.byID[record.ID] = r
+		f.Runs = append(f.Runs, r)
 	}
 	if !r.recorded && record.Start.Before(r.Start) {
 		r.Start = record.Start
@@ -145,7 +162,9 @@ func (f *Found) runOf(record Record) *Run {
 
 func (f *Found) sort() {
 	for _, r := range f.Runs {
-		slices.SortFunc(r.Outcomes, func(a, b *Outcome) int { return cmp.Or(a.End.Compare(b.End), a.Start.Compare(b.Start)) })
+		slices.SortFunc(r.Outcomes, func(a, b *Outcome) int {
+			return cmp.Or(a.End.Compare(b.End), a.Start.Compare(b.Start))
+		})
 		slices.SortFunc(r.Journals, func(a, b Journal) int {
 			return cmp.Or(cmp.Compare(a.Rank, b.Rank), a.Start.Compare(b.Start), cmp.Compare(a.Path, b.Path))
 		})

@@ -12,15 +12,21 @@ import (
 	"omptel/internal/model"
 )
 
-// NewRankOutcome is NewOutcome for a command that is one rank of a job. It works out the run's id
-// from the facts that tool/journal_facts.c would record, for the case that the program leaves no journal.
+// This file repeats some facts of tool/journal_facts.c, because a program that never loads the tool records
+// none, and omptel run must still say which run it was of. TestTheCommandAndTheRecorderAgree holds the two together.
+
+// NewRankOutcome is NewOutcome for a command that is one rank of a job, whose launcher decides the run's id.
 func NewRankOutcome(program string) *Outcome {
-	host, _ := os.Hostname()
-	facts := []string{"host=" + host, "launcher=" + launcher(), "pid_space=" + thisPIDSpace(), "slurm_shell=0"}
-	self := model.NewProcess("", append(facts, os.Environ()...))
+	self := thisProcess()
 	o := NewOutcome(self.Run, program)
 	o.Rank = &self.Rank
 	return o
+}
+
+// thisProcess is what the recorder would say of a child of this command, as far as that tells its run and its test.
+func thisProcess() *model.Process {
+	facts := []string{"host=" + thisHost(), "launcher=" + launcher(), "pid_space=" + thisPIDSpace(), "slurm_shell=0"}
+	return model.NewProcess("", append(facts, os.Environ()...))
 }
 
 // launcher is find_launcher of tool/journal_facts.c, for a child of this command.
