@@ -122,7 +122,8 @@ func (s *signal) endpoint(address string) (*Endpoint, error) {
 			s.variable("PROTOCOL"), text.Line(e.protocol))
 	}
 	var err error
-	if e.tls, err = s.loadCertificates(); err != nil {
+	e.tls, err = s.loadCertificates()
+	if err != nil {
 		return nil, err
 	}
 	if err := e.parseAddress(address, exact); err != nil {

@@ -16,15 +16,15 @@ import (
 
 const defaultConfig = "omptel.yaml"
 
-// gate is the flags that baseline and diff share.
-type gate struct {
+// gateOptions are the flags that baseline and diff share.
+type gateOptions struct {
 	selection
 	allowFailed bool
 	root        string
 	configFile  string
 }
 
-func (g *gate) flags(cmd *cobra.Command) {
+func (g *gateOptions) flags(cmd *cobra.Command) {
 	g.Strict = true
 	g.runFlags(cmd)
 	cmd.Flags().BoolVar(&g.allowFailed, "allow-failed", false,
@@ -36,7 +36,7 @@ func (g *gate) flags(cmd *cobra.Command) {
 }
 
 // loadConfig reads the config file, if there is one, and adds its wrappers to those of the flags.
-func (g *gate) loadConfig() (*compare.Config, error) {
+func (g *gateOptions) loadConfig() (*compare.Config, error) {
 	var c compare.Config
 	file := g.configFile
 	if _, err := os.Stat(defaultConfig); err == nil && file == "" {
@@ -53,7 +53,7 @@ func (g *gate) loadConfig() (*compare.Config, error) {
 
 // buildBaseline makes a baseline of traces, and refuses any that is not whole. It also describes their runs.
 func (a *app) buildBaseline(
-	ctx context.Context, g gate, timings bool, paths ...string,
+	ctx context.Context, g gateOptions, timings bool, paths ...string,
 ) (*baseline.Baseline, []compare.Run, error) {
 	inputs, _, err := a.inputs(&g.selection, paths...)
 	if err != nil {
@@ -119,7 +119,7 @@ compares later runs with it. The same work gives the same file, in each run and 
   omptel baseline omptel-traces -o offload.json`,
 		Args: oneOrMore,
 	}
-	var g gate
+	var g gateOptions
 	g.flags(cmd)
 	output := outputFlag(cmd)
 	timings := cmd.Flags().Bool("timings", false,

@@ -31,7 +31,7 @@ func isTrace(path string) bool {
 }
 
 // loadSide reads one of diff's two arguments, which is a trace or a baseline file.
-func (a *app) loadSide(ctx context.Context, g gate, path string) (*baseline.Baseline, []compare.Run, error) {
+func (a *app) loadSide(ctx context.Context, g gateOptions, path string) (*baseline.Baseline, []compare.Run, error) {
 	if isTrace(path) {
 		return a.buildBaseline(ctx, g, true, path)
 	}
@@ -92,7 +92,7 @@ compared, as when the program failed or its trace is missing or incomplete.`,
   omptel diff offload.json omptel-traces --tolerance bytes=1% --budget copies=500@solver.c`,
 		Args: between(2, 2),
 	}
-	var g gate
+	var g gateOptions
 	var r rules
 	g.flags(cmd)
 	r.flags(cmd)
@@ -126,7 +126,7 @@ compared, as when the program failed or its trace is missing or incomplete.`,
 
 // diff judges what is at nextPath against what is at basePath. baseRun chooses among the runs of the latter.
 func (a *app) diff(
-	ctx context.Context, g gate, config *compare.Config, baseRun, basePath, nextPath string,
+	ctx context.Context, g gateOptions, config *compare.Config, baseRun, basePath, nextPath string,
 ) (*compare.Result, error) {
 	forBase := g
 	forBase.ID = baseRun
@@ -157,7 +157,7 @@ func (a *app) diff(
 }
 
 // updateCommand is the shell command that replaces the baseline file base by next.
-func (g gate) updateCommand(base, next string, isTrace, timings bool) string {
+func (g gateOptions) updateCommand(base, next string, isTrace, timings bool) string {
 	if !isTrace {
 		return "cp " + text.ShellWord(next) + " " + text.ShellWord(base)
 	}

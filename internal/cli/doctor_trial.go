@@ -33,7 +33,7 @@ func (t trial) judge(runtime doctor.Runtime) (doctor.Checks, error) {
 	if err != nil {
 		return nil, err
 	}
-	checks := doctor.Export()
+	checks := doctor.TrialExport()
 	drivers, proven := doctor.Drivers(traced, func(folder string) *profile.Profile {
 		linked, _, _ := t.trace(launch.Prepend(nil, "LD_LIBRARY_PATH", folder)...)
 		return linked
@@ -42,14 +42,14 @@ func (t trial) judge(runtime doctor.Runtime) (doctor.Checks, error) {
 		return append(checks, drivers...), nil // with mandatory offload, that is also why it failed
 	}
 	if ending.Failure != "" {
-		harm, byTool := doctor.Harm(ending, func(variable string) doctor.Ending {
+		cause, byTool := doctor.FailedTrial(ending, func(variable string) doctor.Ending {
 			_, again, err := t.trace(variable)
 			if err != nil {
 				again.Failure = cmp.Or(again.Failure, fmt.Sprintf("cannot be traced (%v)", err))
 			}
 			return again
 		})
-		checks = append(checks, harm...)
+		checks = append(checks, cause...)
 		if byTool {
 			return checks, nil // the trace of a run that was cut short would mislead
 		}
@@ -69,7 +69,8 @@ var apartFromRealRuns = []string{
 // trace runs the command once, into a folder that it then removes. The profile is nil if there is no journal.
 func (t trial) trace(variables ...string) (p *profile.Profile, ending doctor.Ending, err error) {
 	tool := tracing{command: t.command}
-	if tool.folder, err = os.MkdirTemp("", "omptel-doctor-"); err != nil {
+	tool.folder, err = os.MkdirTemp("", "omptel-doctor-")
+	if err != nil {
 		return nil, ending, err
 	}
 	defer func() { _ = os.RemoveAll(tool.folder) }()
@@ -79,7 +80,7 @@ func (t trial) trace(variables ...string) (p *profile.Profile, ending doctor.End
 	ending = t.run(slices.Concat(tool.variables, apartFromRealRuns, variables))
 
 	silent := silentApp()
-	var view reportView
+	var view reportData
 	if inputs, _, err := silent.inputs(&selection{Choice: runs.Choice{All: true}}, tool.folder); err == nil {
 		view, err = silent.buildReport(t.ctx, inputs, needs{})
 		if err != nil && ending.Failure == "" {

@@ -82,7 +82,8 @@ func (a *app) export(cmd *cobra.Command, o *exportOptions, paths []string) error
 		return err
 	}
 	var err error
-	if e.inputs, _, err = a.inputs(&o.selection, paths...); err != nil {
+	e.inputs, _, err = a.inputs(&o.selection, paths...)
+	if err != nil {
 		return err
 	}
 	if write := o.format.chosen.write; write != nil {

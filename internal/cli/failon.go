@@ -72,7 +72,7 @@ func (b blindSpots) add(found *analysis.Analysis, p *model.Result) {
 
 // failOn sets the status. A minor finding fails nothing.
 // It is an error if no kind fails, and one of them could not have been found.
-func (a *app) failOn(kinds []findings.Kind, view reportView) (err error) {
+func (a *app) failOn(kinds []findings.Kind, view reportData) (err error) {
 	for _, kind := range slices.Compact(slices.Sorted(slices.Values(kinds))) {
 		if slices.ContainsFunc(view.Findings, func(f *profile.Finding) bool { return f.Kind == kind && !f.Minor }) {
 			a.say("failing because of --fail-on %s", kind)

@@ -20,8 +20,8 @@ import (
 
 // The formats of report, export and diff. The first of each table is the default.
 
-// reportView is what a report's format has to work with.
-type reportView struct {
+// reportData is what a report's format has to work with.
+type reportData struct {
 	*profile.Profile
 	timelines  []*timeline.Timeline
 	blindSpots blindSpots
@@ -31,7 +31,7 @@ type reportView struct {
 }
 
 type reportFormat struct {
-	write func(io.Writer, reportView) error
+	write func(io.Writer, reportData) error
 	view  *report.View // without --top; nil is the terminal's
 	needs
 }
@@ -44,19 +44,19 @@ type needs struct {
 
 var reportFormats = []named[reportFormat]{
 	{"text", reportFormat{
-		write: func(w io.Writer, v reportView) error { return report.WriteText(w, v.Profile, v.style, v.view) },
+		write: func(w io.Writer, v reportData) error { return report.WriteText(w, v.Profile, v.style, v.view) },
 	}},
 	{"json", reportFormat{
 		needs: needs{everyGrouping: true},
-		write: func(w io.Writer, v reportView) error { return text.WriteJSON(w, v.Profile) },
+		write: func(w io.Writer, v reportData) error { return text.WriteJSON(w, v.Profile) },
 	}},
 	{"markdown", reportFormat{
-		write: func(w io.Writer, v reportView) error { return report.WriteMarkdown(w, v.Profile, v.view) },
+		write: func(w io.Writer, v reportData) error { return report.WriteMarkdown(w, v.Profile, v.view) },
 	}},
 	{"html", reportFormat{
 		needs: needs{everyGrouping: true, timelines: true},
 		view:  &page.DefaultView,
-		write: func(w io.Writer, v reportView) error {
+		write: func(w io.Writer, v reportData) error {
 			return page.Write(w, v.Profile, v.timelines, v.view, v.command)
 		},
 	}},

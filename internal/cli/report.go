@@ -121,8 +121,8 @@ func sameSelection(cmd *cobra.Command, paths []string) string {
 }
 
 // buildReport analyses each input, and merges the processes into one profile.
-func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (reportView, error) {
-	data := reportView{Profile: profile.New(), blindSpots: blindSpots{}}
+func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (reportData, error) {
+	data := reportData{Profile: profile.New(), blindSpots: blindSpots{}}
 	drawn := inputs[:min(len(inputs), timeline.MaxProcesses)]
 	read := func(ctx context.Context, in input, j *pipeline.Journal) (readResult, error) {
 		found := analysis.New(in.filter)
@@ -157,7 +157,7 @@ func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (re
 	}
 	warnings, err := a.readEach(ctx, inputs, severalAtATime(), read)
 	if err != nil {
-		return reportView{}, err
+		return reportData{}, err
 	}
 	data.Warnings = append(data.Warnings, warnings...)
 	if wanted.link != nil {

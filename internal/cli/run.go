@@ -144,7 +144,7 @@ func (a *app) runSeries(ctx context.Context, t tracing, repeat int) error {
 // runWhole traces a command whose processes form a run. Without --strict it fails only if the
 // program could not be started: other trouble is told, and leaves the program's status as it is.
 func (a *app) runWhole(ctx context.Context, t *tracing, record runs.Record) error {
-	exit := runs.NewOutcome(record.ID, record.Program)
+	exit := runs.NewExitRecord(record.ID, record.Program)
 	if err := exit.Begin(t.folder); err != nil {
 		return a.untraced(t, err)
 	}
@@ -159,7 +159,7 @@ func (a *app) runWhole(ctx context.Context, t *tracing, record runs.Record) erro
 		exit.Variable(),
 		"OMPTEL_LOG=" + cmp.Or(os.Getenv("OMPTEL_LOG"), "warn"),
 	})
-	earlier := journalsIn(t.folder)
+	earlier := filesIn(t.folder)
 	if err := a.execute(t, launch.ForOpenMPI(t.command, variables)); err != nil {
 		_ = a.recordEnd(t, exit, nil) // the error says more
 		return err
@@ -191,7 +191,7 @@ func (a *app) runWhole(ctx context.Context, t *tracing, record runs.Record) erro
 
 // keepOwnJournals narrows a run to what this command has started. Other commands may have
 // had the same run id, before this one or beside it. earlier has the files from before.
-func (a *app) keepOwnJournals(run *runs.Run, exit *runs.Outcome, earlier map[string]bool) {
+func (a *app) keepOwnJournals(run *runs.Run, exit *runs.ExitRecord, earlier map[string]bool) {
 	all := len(run.Journals)
 	run.Journals = slices.DeleteFunc(run.Journals, func(j runs.Journal) bool { return earlier[j.Path] })
 	if older := all - len(run.Journals); older > 0 {
@@ -199,12 +199,12 @@ func (a *app) keepOwnJournals(run *runs.Run, exit *runs.Outcome, earlier map[str
 			run.ID, text.Plural(older, "older journal"))
 	}
 	run.Journals = slices.DeleteFunc(run.Journals, exit.StartedOther)
-	run.Outcomes = []*runs.Outcome{exit}
+	run.Exits = []*runs.ExitRecord{exit}
 }
 
 // leftNoTrace tells of a run without a journal. problem is what is known to have kept it from being traced, or nil.
 func (a *app) leftNoTrace(t *tracing, found *runs.Found, run *runs.Run, problem error) error {
-	run.Outcomes = nil // the user has just seen the program end
+	run.Exits = nil // the user has just seen the program end
 	// A run whose id is given may have other programs, and not each of them need use OpenMP.
 	if t.strict && problem == nil && runs.GivenID() == "" {
 		return found.NoTrace(run)
@@ -215,7 +215,7 @@ func (a *app) leftNoTrace(t *tracing, found *runs.Found, run *runs.Run, problem 
 
 // runRank traces one rank of a job. It leaves the run's id and the closing line to the library.
 func (a *app) runRank(ctx context.Context, t *tracing) error {
-	exit := runs.NewRankOutcome(t.command[0])
+	exit := runs.NewRankExitRecord(t.command[0])
 	if err := exit.Begin(t.folder); err != nil {
 		return a.untraced(t, err)
 	}
@@ -234,7 +234,7 @@ func (a *app) runRank(ctx context.Context, t *tracing) error {
 		if !slices.ContainsFunc(run.Journals, exit.Started) {
 			continue
 		}
-		run.Outcomes = []*runs.Outcome{exit} // the one that was read has no end yet
+		run.Exits = []*runs.ExitRecord{exit} // the one that was read has no end yet
 		inputs := slices.DeleteFunc(new(selection).inputsOf(run), notOwn)
 		for _, in := range inputs {
 			own = append(own, in.Journal)
@@ -254,8 +254,8 @@ func (a *app) execute(t *tracing, variables []string) (err error) {
 	return err
 }
 
-// journalsIn is the set of the paths of all that a folder holds.
-func journalsIn(folder string) map[string]bool {
+// filesIn is the set of the paths of all that a folder holds.
+func filesIn(folder string) map[string]bool {
 	entries, _ := os.ReadDir(folder)
 	paths := map[string]bool{}
 	for _, entry := range entries {

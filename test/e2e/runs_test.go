@@ -190,7 +190,7 @@ func TestTheCommandAndTheRecorderAgree(t *testing.T) {
 		if err != nil || len(found.Runs) != 1 {
 			t.Fatalf("%s: %+v, %v", socket, found, err)
 		}
-		byCommand, byRecorder := found.Runs[0].Outcomes[0], found.Runs[0].Journals[0]
+		byCommand, byRecorder := found.Runs[0].Exits[0], found.Runs[0].Journals[0]
 		if byCommand.Run != byRecorder.Run || byCommand.Test != byRecorder.Test || byCommand.By.PIDSpace != byRecorder.Facts.Text("pid_space") {
 			t.Errorf("%s: the command has %+v by %+v, and the recorder %q", socket, byCommand, byCommand.By, byRecorder.Facts)
 		}

@@ -66,9 +66,9 @@ type Ending struct {
 	LastWords string // its last line on stderr
 }
 
-// Harm judges a trial that failed. again runs the program once more, with one more
+// FailedTrial judges a trial that failed. again runs the program once more, with one more
 // variable. byTool says that the program does not fail without the tool.
-func Harm(traced Ending, again func(variable string) Ending) (c Checks, byTool bool) {
+func FailedTrial(traced Ending, again func(variable string) Ending) (c Checks, byTool bool) {
 	finding := "under the tool the program " + traced.Failure
 	if traced.LastWords != "" {
 		finding += fmt.Sprintf(" after printing %q", text.Shorten(traced.LastWords, 200))
@@ -78,17 +78,17 @@ func Harm(traced Ending, again func(variable string) Ending) (c Checks, byTool b
 		c.problem(finding+"; without the tool it "+plain.Failure+" too", "make this command succeed by itself first")
 		return c, false
 	}
-	finding += "; without the tool it " + plain.outcome()
+	finding += "; without the tool it " + plain.describe()
 	recorded := again("OMPTEL_MODE=record")
 	fix := "report this as a bug in omptel"
 	if recorded.Failure == "" {
 		fix = "use omptel run --record, or OMPTEL_MODE=record, and " + fix
 	}
-	c.problem(finding+", and in record mode it "+recorded.outcome(), fix)
+	c.problem(finding+", and in record mode it "+recorded.describe(), fix)
 	return c, true
 }
 
-func (e Ending) outcome() string {
+func (e Ending) describe() string {
 	if e.Stopped {
 		return "runs until it is stopped"
 	}
@@ -98,8 +98,8 @@ func (e Ending) outcome() string {
 // TrialService is the service under which a trial's spans are exported.
 const TrialService = "omptel-doctor"
 
-// Export says where a trial's spans may have gone.
-func Export() (c Checks) {
+// TrialExport says where a trial's spans may have gone.
+func TrialExport() (c Checks) {
 	if endpoint, err := otlp.FromEnvironment(""); err == nil {
 		c.ok(fmt.Sprintf("any spans that the trial exports go to %s, as the service %s", endpoint, TrialService))
 	}

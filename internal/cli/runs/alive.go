@@ -29,14 +29,14 @@ func thisCommand() *Command {
 	return &Command{thisHost(), thisPIDSpace(), fmt.Sprintf("%d-%s", os.Getpid(), startTime(os.Getpid()))}
 }
 
-// life is what is known of whether a run's processes have ended.
-type life struct {
+// liveness is what is known of whether a run's processes have ended.
+type liveness struct {
 	alive   string    // names a process that is known to live
 	unknown string    // why one may live
 	end     time.Time // the last moment at which any is known to have lived
 }
 
-func (l *life) add(other life) {
+func (l *liveness) add(other liveness) {
 	l.alive = cmp.Or(l.alive, other.alive)
 	l.unknown = cmp.Or(l.unknown, other.unknown)
 	if other.end.After(l.end) {
@@ -44,23 +44,23 @@ func (l *life) add(other life) {
 	}
 }
 
-func (r *Run) life() life {
-	l := life{end: r.Start}
+func (r *Run) liveness() liveness {
+	l := liveness{end: r.Start}
 	for _, j := range r.Journals {
-		l.add(r.lifeOf(j))
+		l.add(r.livenessOf(j))
 	}
-	for _, o := range r.Outcomes {
-		l.add(o.life())
+	for _, e := range r.Exits {
+		l.add(e.liveness())
 	}
 	// Without an exit file, as from omptel 0.1, only a signal or the journals' names in the record show an end.
-	if r.recorded && len(r.Outcomes) == 0 && r.Signal == 0 && len(r.Files) == 0 {
-		l.add(life{unknown: "its omptel run has recorded no end"})
+	if r.recorded && len(r.Exits) == 0 && r.Signal == 0 && len(r.Files) == 0 {
+		l.add(liveness{unknown: "its omptel run has recorded no end"})
 	}
 	// A rank has no journal until it uses OpenMP, but its launcher waits for it.
 	if r.MissingRanks() != "" && slices.ContainsFunc(r.Journals, func(j Journal) bool {
 		return j.Facts.Text("pid_space") == thisPIDSpace() && isAlive(j.Facts.Text("launcher"))
 	}) {
-		l.add(life{unknown: "it lacks ranks, and their launcher is still running"})
+		l.add(liveness{unknown: "it lacks ranks, and their launcher is still running"})
 	}
 	return l
 }
@@ -70,17 +70,17 @@ func (r *Run) MayBeRunning(j Journal) bool {
 	if locked, _ := journal.Locked(j.Path); locked || IsRunning(j.Process) {
 		return true
 	}
-	o := r.outcomeOf(j)
-	return (o == nil || o.End.IsZero()) && !isThisMachine(j.Host, j.Facts.Text("pid_space"), j.Start)
+	e := r.exitOf(j)
+	return (e == nil || e.End.IsZero()) && !isThisMachine(j.Host, j.Facts.Text("pid_space"), j.Start)
 }
 
-// LacksOutcome reports whether omptel run started a process, and its file on how that ended is not at hand.
-func (r *Run) LacksOutcome(j Journal) bool { return len(j.tokens()) > 0 && r.outcomeOf(j) == nil }
+// LacksExitRecord reports whether omptel run started a process, and its file on how that ended is not at hand.
+func (r *Run) LacksExitRecord(j Journal) bool { return len(j.tokens()) > 0 && r.exitOf(j) == nil }
 
-func (r *Run) lifeOf(j Journal) (l life) {
+func (r *Run) livenessOf(j Journal) (l liveness) {
 	file, err := journal.Open(j.Path)
 	if err != nil {
-		return life{unknown: err.Error()}
+		return liveness{unknown: err.Error()}
 	}
 	defer func() { _ = file.Close() }()
 	// The lock is asked first, so that a process that ends meanwhile is seen as one or the other.
@@ -88,12 +88,12 @@ func (r *Run) lifeOf(j Journal) (l life) {
 	end, closed := file.End()
 	l.end = end
 	who := fmt.Sprintf("%s (pid %d on %s)", subject(j.Program, "", j.Rank), j.PID, cmp.Or(j.Host, "an unknown host"))
-	switch o := r.outcomeOf(j); {
+	switch e := r.exitOf(j); {
 	case locked || IsRunning(j.Process):
 		l.alive = who
 	case journal.FamilyLives(j.Path):
 		l.alive = "a child of " + who
-	case closed, o != nil && o.Child != nil && *o.Child == j.asChild(): // it recorded its end, or omptel run saw that
+	case closed, e != nil && e.Child != nil && *e.Child == j.asChild(): // it recorded its end, or omptel run saw that
 	case !isThisMachine(j.Host, j.Facts.Text("pid_space"), j.Start):
 		l.unknown = who + " has recorded no end, and is not of this machine"
 	case noLocks == nil && file.KeepsLock(): // it would hold its lock if it lived
@@ -103,18 +103,18 @@ func (r *Run) lifeOf(j Journal) (l life) {
 	return l
 }
 
-// life is that of the omptel run, which reads the journals after it has saved the end.
-func (o *Outcome) life() life {
-	l := life{end: o.End}
-	who := "the omptel run of " + o.subject()
-	by := cmp.Or(o.By, new(Command))
+// liveness is that of the omptel run, which reads the journals after it has saved the end.
+func (e *ExitRecord) liveness() liveness {
+	l := liveness{end: e.End}
+	who := "the omptel run of " + e.subject()
+	by := cmp.Or(e.By, new(Command))
 	switch {
-	case by.PIDSpace == thisPIDSpace() && isAlive(by.Process), errors.Is(o.lockError, unix.EWOULDBLOCK):
+	case by.PIDSpace == thisPIDSpace() && isAlive(by.Process), errors.Is(e.lockError, unix.EWOULDBLOCK):
 		l.alive = who
-	case !o.End.IsZero(), by.PIDSpace == thisPIDSpace():
-	case o.lockError != nil:
-		l.unknown = fmt.Sprintf("%s has recorded no end, and its lock cannot be tested: %v", who, o.lockError)
-	case !isThisMachine(by.Host, by.PIDSpace, o.Start):
+	case !e.End.IsZero(), by.PIDSpace == thisPIDSpace():
+	case e.lockError != nil:
+		l.unknown = fmt.Sprintf("%s has recorded no end, and its lock cannot be tested: %v", who, e.lockError)
+	case !isThisMachine(by.Host, by.PIDSpace, e.Start):
 		host := cmp.Or(by.Host, "an unknown host")
 		l.unknown = fmt.Sprintf("%s on %s has recorded no end, and is not of this machine", who, host)
 	}

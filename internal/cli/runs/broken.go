@@ -14,7 +14,7 @@ import (
 	"omptel/internal/text"
 )
 
-// brokenFile has the name of a journal, a record or an outcome, and cannot be read as one.
+// brokenFile has the name of a journal, a record or an exit record, and cannot be read as one.
 type brokenFile struct {
 	path     string
 	err      error
@@ -125,7 +125,7 @@ func (f *Found) isOfSeries(r *Run, choice Choice, b brokenFile) bool {
 func (f *Found) mayHold(r *Run, b brokenFile) bool {
 	names := func(r *Run) bool { return slices.Contains(r.Files, b.name()) }
 	switch {
-	case filepath.Ext(b.path) == outcomeExtension, b.isMark():
+	case filepath.Ext(b.path) == exitExtension, b.isMark():
 		return b.isOurs() && strings.HasPrefix(b.name(), hashOf(r.ID))
 	case !b.isJournal():
 		return b.isOurs() && b.name() == recordName(r.ID)

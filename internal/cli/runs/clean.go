@@ -68,7 +68,8 @@ func PlanClean(folder string, retention Retention) (*Plan, error) {
 			files = append(files, file)
 		}
 	}
-	if c.Found, err = Find(folder); err != nil {
+	c.Found, err = Find(folder)
+	if err != nil {
 		return nil, err
 	}
 	c.assign(files)
@@ -93,8 +94,8 @@ func (c *cleaner) assign(files []*ownFile) {
 		for _, name := range r.Files {
 			byName[name] = r
 		}
-		for _, o := range r.Outcomes {
-			byPath[o.path] = r
+		for _, e := range r.Exits {
+			byPath[e.path] = r
 		}
 	}
 	for _, b := range c.broken {
@@ -150,10 +151,10 @@ func (c *cleaner) planRun(r *Run) bool {
 	if c.isRecent(r.Start) {
 		return false
 	}
-	l := r.life()
+	l := r.liveness()
 	foreign := "" // why not all of its files are known to be omptel's
-	for _, o := range r.Outcomes {
-		l.add(life{alive: c.started()[o.Token]})
+	for _, e := range r.Exits {
+		l.add(liveness{alive: c.started()[e.Token]})
 	}
 	for _, b := range c.broken {
 		switch file := c.own[b.path]; {
@@ -161,7 +162,7 @@ func (c *cleaner) planRun(r *Run) bool {
 		case !b.isStub() && slices.Contains(r.Files, b.name()):
 			foreign = "its journal " + b.name() + " cannot be read"
 		case b.isStub() && file != nil && file.writerLives() && c.mayHold(r, b):
-			l.add(life{unknown: "the process of " + b.name() + " is running, and may be a part of it"})
+			l.add(liveness{unknown: "the process of " + b.name() + " is running, and may be a part of it"})
 		}
 	}
 	for _, path := range r.paths {
@@ -208,15 +209,15 @@ func (c *cleaner) isNeeded(file *ownFile) bool {
 		return slices.ContainsFunc(c.remaining, func(r *Run) bool { return c.mayHold(r, *b) }) ||
 			len(c.remaining) > 0 && !b.modified.Before(c.remaining[len(c.remaining)-1].began())
 	}
-	o, err := readOutcome(file.path) // omptel run saves this before the run's record
+	e, err := readExit(file.path) // omptel run saves this before the run's record
 	if err != nil {
 		return true
 	}
-	isUnreadableJournal := func(b brokenFile) bool { return !b.isStub() && slices.Contains(o.Files, b.name()) }
+	isUnreadableJournal := func(b brokenFile) bool { return !b.isStub() && slices.Contains(e.Files, b.name()) }
 	if slices.ContainsFunc(c.broken, isUnreadableJournal) {
 		return true
 	}
-	l := o.life()
+	l := e.liveness()
 	return l.alive != "" || l.unknown != "" && !c.AssumeEnded
 }
 

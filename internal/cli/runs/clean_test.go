@@ -15,8 +15,8 @@ func TestAgeIsThatOfTheEnd(t *testing.T) {
 	folder, now := t.TempDir(), time.Now()
 	for id, ended := range map[string]time.Duration{"long": 2 * day, "short": 39 * day} {
 		record := Record{ID: id, Start: now.Add(-40 * day)}
-		outcome := Outcome{Run: id, Token: rand.Text(), Start: record.Start, End: now.Add(-ended)}
-		if record.Save(folder) != nil || outcome.Finish(folder) != nil {
+		exit := ExitRecord{Run: id, Token: rand.Text(), Start: record.Start, End: now.Add(-ended)}
+		if record.Save(folder) != nil || exit.Finish(folder) != nil {
 			t.Fatal("cannot save")
 		}
 	}
@@ -57,7 +57,7 @@ func TestAJournalOfTheFirstReleaseHasEndedOnlyIfItSaysSo(t *testing.T) {
 		}
 		run := found.Runs[0]
 		run.Journals[0].Host = thisHost()
-		l := run.lifeOf(run.Journals[0])
+		l := run.livenessOf(run.Journals[0])
 		if l.alive != "" || strings.Contains(l.unknown, "may still be open") != wantUnknown {
 			t.Errorf("%s: %+v", path, l)
 		}

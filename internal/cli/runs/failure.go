@@ -13,13 +13,13 @@ import (
 
 // CheckEnded fails if omptel run is still tracing a part of the run, or could not trace one.
 func (r *Run) CheckEnded() error {
-	for _, o := range r.Outcomes {
+	for _, e := range r.Exits {
 		switch {
-		case o.lockError != nil:
-			return fmt.Errorf("run %s is still running: omptel run has not seen %s end; wait for it", r.ID, o.subject())
-		case o.Untraced != "":
+		case e.lockError != nil:
+			return fmt.Errorf("run %s is still running: omptel run has not seen %s end; wait for it", r.ID, e.subject())
+		case e.Untraced != "":
 			return fmt.Errorf("run %s was not traced whole: %s; mend that, and run it again in an empty folder",
-				r.ID, o.Untraced)
+				r.ID, e.Untraced)
 		}
 	}
 	return nil
@@ -28,19 +28,19 @@ func (r *Run) CheckEnded() error {
 // Failure says what omptel run saw go wrong, in words that follow the run's name; or is "".
 func (r *Run) Failure() string {
 	var failed, unseen []string
-	for _, o := range r.Outcomes {
-		how := fmt.Sprint("exited with status ", o.Status)
-		if o.Signal != 0 {
-			how = fmt.Sprint("was ended by signal ", o.Signal)
+	for _, e := range r.Exits {
+		how := fmt.Sprint("exited with status ", e.Status)
+		if e.Signal != 0 {
+			how = fmt.Sprint("was ended by signal ", e.Signal)
 		}
 		switch {
-		case o.End.IsZero():
-			unseen = append(unseen, "had its omptel run killed before the end of "+o.subject())
-		case o.Status == 0:
-		case len(r.Outcomes) == 1:
+		case e.End.IsZero():
+			unseen = append(unseen, "had its omptel run killed before the end of "+e.subject())
+		case e.Status == 0:
+		case len(r.Exits) == 1:
 			failed = append(failed, how)
 		default:
-			failed = append(failed, "includes "+o.subject()+", which "+how)
+			failed = append(failed, "includes "+e.subject()+", which "+how)
 		}
 	}
 	// A launcher kills the other ranks when one fails, so that one comes first.
@@ -64,8 +64,8 @@ func firstOf(failures []string) string {
 // Programs names what was run. Several omptel run may have started a program each.
 func (r *Run) Programs() string {
 	var names []string
-	for _, o := range r.Outcomes {
-		names = append(names, o.Program)
+	for _, e := range r.Exits {
+		names = append(names, e.Program)
 	}
 	slices.Sort(names)
 	names = slices.Compact(names)
@@ -78,8 +78,8 @@ func (r *Run) Programs() string {
 // Ended is when the last of the run's programs and processes did.
 func (r *Run) Ended(results []*model.Result) time.Time {
 	times := []time.Time{r.Start}
-	for _, o := range r.Outcomes {
-		times = append(times, o.End)
+	for _, e := range r.Exits {
+		times = append(times, e.End)
 	}
 	for _, p := range results {
 		times = append(times, p.Start.Add(time.Duration(p.End)))

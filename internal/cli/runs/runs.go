@@ -1,6 +1,6 @@
 // Package runs finds the journals that a PATH argument means, grouped by run, and removes old runs.
 // It also keeps the files that omptel run leaves beside the journals: a Record for each run, and an
-// Outcome for each program that it started. It imports journal, model and text.
+// ExitRecord for each program that it started. It imports journal, model and text.
 package runs
 
 import (
@@ -17,15 +17,14 @@ import (
 // Journal is one process of a run.
 type Journal struct {
 	*model.Process
-	ExportTried bool
-	Lost        uint64 // events, after recording stopped
+	Lost uint64 // events, after recording stopped
 }
 
 // Run is the processes that share an id, in the order of rank and start.
 type Run struct {
 	Record
 	Journals []Journal
-	Outcomes []*Outcome // in the order of their ends; none without omptel run, or from an older one
+	Exits    []*ExitRecord // in the order of their ends; none without omptel run, or from an older one
 	// Unreadable says why, for each broken file that may be one of its journals.
 	Unreadable []string
 	picked     bool     // the user has named its journals, and left out none by mistake
@@ -34,16 +33,16 @@ type Run struct {
 	endIndex   endIndex
 }
 
-// Found is what some paths hold.
+// Found is the runs that some paths hold, and the files among them that cannot be read.
 type Found struct {
 	Runs   []*Run       // oldest first
 	broken []brokenFile // in a folder; a file named by itself is an error
 	named  bool         // every path was a file
 	paths  string
 
-	byID     map[string]*Run
-	seen     map[identity]bool
-	outcomes map[string]*Outcome // by token
+	byID  map[string]*Run
+	seen  map[identity]bool
+	exits map[string]*ExitRecord // by token
 }
 
 // identity is the same for a journal that is named twice, by a link, or as a copy.
@@ -55,18 +54,18 @@ type identity struct {
 // Find reads the headers of journals, and of those in folders.
 func Find(paths ...string) (*Found, error) {
 	f := &Found{
-		named:    true,
-		paths:    strings.Join(paths, ", "),
-		byID:     map[string]*Run{},
-		seen:     map[identity]bool{},
-		outcomes: map[string]*Outcome{},
+		named: true,
+		paths: strings.Join(paths, ", "),
+		byID:  map[string]*Run{},
+		seen:  map[identity]bool{},
+		exits: map[string]*ExitRecord{},
 	}
 	for _, path := range paths {
 		if err := f.addPath(path); err != nil {
 			return nil, err
 		}
 	}
-	f.assignOutcomes()
+	f.assignExits()
 	f.sort()
 	f.assignUnreadable()
 	for _, r := range f.Runs {
@@ -98,8 +97,8 @@ func (f *Found) addFolder(folder string) error {
 		switch path := filepath.Join(folder, entry.Name()); filepath.Ext(path) {
 		case journal.Extension:
 			f.noteBroken(path, f.addJournal(path, false))
-		case outcomeExtension:
-			f.noteBroken(path, f.addOutcome(path))
+		case exitExtension:
+			f.noteBroken(path, f.addExit(path))
 		case recordExtension:
 			f.noteBroken(path, f.addRecord(path))
 		case markExtension:
@@ -114,10 +113,9 @@ func (f *Found) addJournal(path string, named bool) error {
 	if err != nil {
 		return err
 	}
-	status := file.Status()
-	j := Journal{model.NewProcess(path, file.Facts), status.ExportTried, status.Lost}
+	j := Journal{model.NewProcess(path, file.Facts), file.Status().Lost}
 	if named {
-		f.addOutcomesBeside(j)
+		f.addExitsBeside(j)
 	}
 	r := f.runOf(Record{ID: j.Run, Start: j.Start, Program: j.Program})
 	r.paths = append(r.paths, path)
@@ -162,7 +160,7 @@ func (f *Found) runOf(record Record) *Run {
 
 func (f *Found) sort() {
 	for _, r := range f.Runs {
-		slices.SortFunc(r.Outcomes, func(a, b *Outcome) int {
+		slices.SortFunc(r.Exits, func(a, b *ExitRecord) int {
 			return cmp.Or(a.End.Compare(b.End), a.Start.Compare(b.Start))
 		})
 		slices.SortFunc(r.Journals, func(a, b Journal) int {

@@ -15,12 +15,12 @@ import (
 // This file repeats some facts of tool/journal_facts.c, because a program that never loads the tool records
 // none, and omptel run must still say which run it was of. TestTheCommandAndTheRecorderAgree holds the two together.
 
-// NewRankOutcome is NewOutcome for a command that is one rank of a job, whose launcher decides the run's id.
-func NewRankOutcome(program string) *Outcome {
+// NewRankExitRecord is NewExitRecord for a command that is one rank of a job, whose launcher decides the run's id.
+func NewRankExitRecord(program string) *ExitRecord {
 	self := thisProcess()
-	o := NewOutcome(self.Run, program)
-	o.Rank = &self.Rank
-	return o
+	e := NewExitRecord(self.Run, program)
+	e.Rank = &self.Rank
+	return e
 }
 
 // thisProcess is what the recorder would say of a child of this command, as far as that tells its run and its test.

@@ -16,17 +16,17 @@ import (
 // comparison is that of one test, or of two whole runs that share no test.
 type comparison struct {
 	*verdict
-	config     *Config
-	base, next *baseline.Baseline
-	pairs      []pair                  // without the ignored ones
-	swapped    map[*baseline.Site]bool // see findSwapped
-	ignored    []pair
-	fates      map[*baseline.Site]fate // of the base's sites that have a kernel
-	tookOver   map[*baseline.Site]bool // the new run's sites to which allocations have moved
+	config       *Config
+	base, next   *baseline.Baseline
+	pairs        []pair                  // without the ignored ones
+	swapped      map[*baseline.Site]bool // see findSwapped
+	ignored      []pair
+	kernelStates map[*baseline.Site]kernelState // of the base's sites that have a kernel
+	tookOver     map[*baseline.Site]bool        // the new run's sites to which allocations have moved
 }
 
-// runs are the two sides, each with all its tests.
-type runs struct {
+// wholeRuns are the two sides, each with all its tests.
+type wholeRuns struct {
 	base, next *baseline.Baseline
 	lacking    baseline.Detail // what one side does not have as the other does
 }
@@ -34,7 +34,7 @@ type runs struct {
 // Compare judges next against base.
 func Compare(base, next *baseline.Baseline, config *Config) *Result {
 	v := newVerdict()
-	whole := runs{base: base, next: next}
+	whole := wholeRuns{base: base, next: next}
 	if !slices.Equal(base.Wrappers, next.Wrappers) {
 		whole.lacking = baseline.Callers
 		v.Outdated = true
@@ -76,7 +76,7 @@ func onlyIn(these, others map[string]*baseline.Baseline) []string {
 }
 
 // compare judges a test of the runs, or the runs themselves.
-func (v *verdict) compare(whole runs, base, next *baseline.Baseline, config *Config) {
+func (v *verdict) compare(whole wholeRuns, base, next *baseline.Baseline, config *Config) {
 	c := &comparison{
 		verdict:  v,
 		config:   config,
@@ -106,7 +106,8 @@ func (v *verdict) compare(whole runs, base, next *baseline.Baseline, config *Con
 
 // pairSites leaves the sites whose kernel fell back to the host alone, so that no other is taken for them.
 func (c *comparison) pairSites(fellBack []*baseline.Site) {
-	rest := slices.DeleteFunc(slices.Clone(c.base.Sites), func(s *baseline.Site) bool { return c.fates[s] == onHost })
+	isOnHost := func(s *baseline.Site) bool { return c.kernelStates[s] == onHost }
+	rest := slices.DeleteFunc(slices.Clone(c.base.Sites), isOnHost)
 	all := slices.DeleteFunc(pairUp(rest, c.next.Sites), func(p pair) bool { return isLoad(p, c.base, c.next) })
 	alignDeviceCopies(all, c.next)
 	for _, s := range fellBack {

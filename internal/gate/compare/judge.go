@@ -23,7 +23,7 @@ func (c *comparison) judge(m baseline.Metric) {
 	for _, p := range c.pairs {
 		switch d, exact := c.exactCounts(p, m); {
 		case !exact:
-		case c.fates[p.base] == onHost: // that has been reported, and is no improvement
+		case c.kernelStates[p.base] == onHost: // that has been reported, and is no improvement
 		case d.New > d.Base:
 			gains = append(gains, &difference{pair: p, Delta: d, left: d.distance()})
 		case d.New < d.Base:
@@ -90,7 +90,7 @@ func (c *comparison) judgeLoss(loss *difference) {
 	case loss.next != nil && loss.next.HasIf && launchesNow < launchesBefore:
 		c.note("%s has fewer launches, and an if clause. "+
 			"That is no improvement if the others now run on the host, which omptel cannot see.", loss.next.Label())
-	case loss.next == nil && c.fates[loss.base] == removed:
+	case loss.next == nil && c.kernelStates[loss.base] == removed:
 		c.record(&c.Improvements, loss, reasonRemoved).Message = "this kernel was removed from the program"
 	case loss.next == nil:
 		c.record(&c.Improvements, loss, reasonShrank).Message = "this site is gone"
@@ -100,7 +100,7 @@ func (c *comparison) judgeLoss(loss *difference) {
 }
 
 func (c *comparison) mayHaveFallenBack(loss *difference) bool {
-	return loss.Metric == baseline.Kernels && loss.New == 0 && c.fates[loss.base] == untold
+	return loss.Metric == baseline.Kernels && loss.New == 0 && c.kernelStates[loss.base] == goneOrOnHost
 }
 
 // newlyConditional reports whether a kernel's if or device clause is new or changed. A region that such a

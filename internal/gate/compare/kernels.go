@@ -8,21 +8,21 @@ import (
 	"omptel/internal/source"
 )
 
-// fate is what has become of a kernel of the base.
-type fate int
+// kernelState is what has become of a kernel of the base.
+type kernelState int
 
 const (
-	stillRuns fate = iota
-	onHost         // it is in the program, and no device ran it
-	removed        // it is not in the program
-	untold         // no device ran it, and the program's kernels are not known
+	stillRuns    kernelState = iota
+	onHost                   // it is in the program, and no device ran it
+	removed                  // it is not in the program
+	goneOrOnHost             // no device ran it, and the program's kernels are not known
 )
 
 // vanishedWeight sorts a kernel that has left the device before any growth in bytes.
 const vanishedWeight = 1e30
 
 // checkKernels follows each kernel by itself, whoever calls it, and returns the base's sites whose kernel fell back.
-func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fellBack []*baseline.Site) {
+func (c *comparison) checkKernels(whole wholeRuns, base, next *baseline.Baseline) (fellBack []*baseline.Site) {
 	detail := whole.lacking | baseline.Callers
 	before, now := kernelsOf(base.Sites, detail), kernelsOf(next.Sites, detail)
 	idleBefore := baseline.SitesWithout(whole.base.UnlaunchedIn(base), detail)
@@ -31,9 +31,9 @@ func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fe
 	filesNow := filesOf(slices.Concat(now, idleNow), func(s *baseline.Site) string { return s.File })
 	idleBefore, idleNow = nearby(idleBefore, idleNow, before, now)
 
-	fates := map[baseline.Key]fate{} // without those that still run
-	for _, p := range c.weighNewcomers(pairUp(sorted(before, idleBefore), sorted(now, idleNow))) {
-		var f fate
+	states := map[baseline.Key]kernelState{} // without those that still run
+	for _, p := range c.checkNewIdleKernels(pairUp(sorted(before, idleBefore), sorted(now, idleNow))) {
+		var state kernelState
 		switch {
 		case value(p.base, baseline.Kernels) == 0:
 			continue
@@ -42,37 +42,37 @@ func (c *comparison) checkKernels(whole runs, base, next *baseline.Baseline) (fe
 				c.checkTeams(p)
 			}
 		case p.next != nil:
-			f = onHost
+			state = onHost
 			c.reportFallBack(p)
 		case noneRan:
-			f = onHost
+			state = onHost
 		case !next.KernelsKnown, p.base.Library != "" && !slices.Contains(next.Libraries, p.base.Library):
-			f = untold
+			state = goneOrOnHost
 		case whole.base.Schema == 1 && !filesNow[p.base.File]: // it may be in a library that was not read
-			f = untold
+			state = goneOrOnHost
 		default:
-			f = removed
+			state = removed
 		}
-		if f != stillRuns {
-			fates[p.base.Key()] = f
+		if state != stillRuns {
+			states[p.base.Key()] = state
 		}
 	}
-	c.fates = map[*baseline.Site]fate{}
+	c.kernelStates = map[*baseline.Site]kernelState{}
 	for _, s := range c.base.Sites {
-		if f, ok := fates[s.KeyWithout(detail)]; ok {
-			c.fates[s] = f
+		if state, ok := states[s.KeyWithout(detail)]; ok {
+			c.kernelStates[s] = state
 		}
-		if c.fates[s] == onHost {
+		if c.kernelStates[s] == onHost {
 			fellBack = append(fellBack, s)
 		}
 	}
 	return fellBack
 }
 
-// weighNewcomers looks at the kernels that seem new and never ran. Where one stands on the
+// checkNewIdleKernels looks at the kernels that seem new and never ran. Where one stands on the
 // line of a kernel that seems to have changed, that one has fallen back, and the new one runs.
 // The others get a note, unless they may have been there all along and are beside no kernel that ran.
-func (c *comparison) weighNewcomers(pairs []pair) []pair {
+func (c *comparison) checkNewIdleKernels(pairs []pair) []pair {
 	changed := map[baseline.Place]int{}
 	inDoubt := map[baseline.Place]bool{} // the functions with a pair of kernels that their text does not confirm
 	function := func(s *baseline.Site) baseline.Place { return baseline.Place{Function: s.Blamed().Function} }

@@ -67,7 +67,7 @@ func highestPeak(b *baseline.Baseline) (highest uint64) {
 }
 
 func (c *comparison) anyFellBack() bool {
-	return slices.ContainsFunc(c.pairs, func(p pair) bool { return c.fates[p.base] == onHost })
+	return slices.ContainsFunc(c.pairs, func(p pair) bool { return c.kernelStates[p.base] == onHost })
 }
 
 // hoistedBytes is how much sites hold at the peak in place of what others no longer allocate, after
@@ -79,8 +79,8 @@ func (c *comparison) hoistedBytes() uint64 {
 		switch {
 		case p.base == nil, c.tookOver[p.next]:
 			held += value(p.next, baseline.PeakBytes)
-		case now >= before, c.dependsOnSchedule(p), c.fates[p.base] == onHost:
-		case p.next == nil && c.fates[p.base] == removed, p.next != nil && p.base.Count > 1:
+		case now >= before, c.dependsOnSchedule(p), c.kernelStates[p.base] == onHost:
+		case p.next == nil && c.kernelStates[p.base] == removed, p.next != nil && p.base.Count > 1:
 			spared += (before - now) / max(p.base.Count, 1)
 		}
 	}

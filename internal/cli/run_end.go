@@ -19,7 +19,7 @@ func (a *app) untraced(t *tracing, cause error) error {
 			t.command[0], cause)
 	}
 	a.say("not tracing: %v; choose another folder with -o", cause)
-	if len(journalsIn(t.folder)) > 0 {
+	if len(filesIn(t.folder)) > 0 {
 		a.say("warning: any trace in %s is of an earlier run; in CI, use run --strict", t.folder)
 	}
 	return a.execute(t, nil)
@@ -27,7 +27,7 @@ func (a *app) untraced(t *tracing, cause error) error {
 
 // recordEnd saves how the program ended, given the journals that it left.
 // It returns what kept the program from being traced whole.
-func (a *app) recordEnd(t *tracing, exit *runs.Outcome, journals []runs.Journal) error {
+func (a *app) recordEnd(t *tracing, exit *runs.ExitRecord, journals []runs.Journal) error {
 	exit.End = time.Now()
 	exit.Status = a.exit.Status
 	exit.Signal = int(a.exit.Signal)

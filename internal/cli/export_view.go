@@ -15,7 +15,7 @@ func viewOf(in input, j *pipeline.Journal) (view model.View) {
 		switch {
 		case in.run.MayBeRunning(in.Journal):
 			view.Add("so far", fmt.Sprint(j.Process.Observed.Running, j.File.CountRecords()))
-		case in.run.LacksOutcome(in.Journal):
+		case in.run.LacksExitRecord(in.Journal):
 			view.Add("without its exit file", "")
 		}
 	}

@@ -17,11 +17,11 @@ import (
 	"omptel/internal/model"
 )
 
-const outcomeExtension = ".omptel-exit"
+const exitExtension = ".omptel-exit"
 
-// Outcome is how one program that omptel run started has ended. Each has a file
-// of its own, since the ranks of a job and the tests of a suite share a run, and end at any time.
-type Outcome struct {
+// ExitRecord is how one program that omptel run started has ended. Each has a file of its own, the
+// exit file, since the ranks of a job and the tests of a suite share a run, and end at any time.
+type ExitRecord struct {
 	Run      string    `json:"run"`
 	Token    string    `json:"token"` // in the OMPTEL_STARTED_BY of its processes
 	Program  string    `json:"program"`
@@ -41,9 +41,9 @@ type Outcome struct {
 	lockError error    // why a reader could not take it; omptel run may then be running
 }
 
-// NewOutcome describes a program of a run that starts now.
-func NewOutcome(run, program string) *Outcome {
-	return &Outcome{
+// NewExitRecord describes a program of a run that starts now.
+func NewExitRecord(run, program string) *ExitRecord {
+	return &ExitRecord{
 		Run:     run,
 		Token:   rand.Text(),
 		Program: program,
@@ -53,74 +53,74 @@ func NewOutcome(run, program string) *Outcome {
 	}
 }
 
-func outcomeName(run, token string) string { return hashOf(run) + "." + token + outcomeExtension }
+func exitFileName(run, token string) string { return hashOf(run) + "." + token + exitExtension }
 
 // Variable marks the program's processes. It keeps the mark of an omptel run around this one.
-func (o *Outcome) Variable() string {
-	return "OMPTEL_STARTED_BY=" + strings.TrimSpace(os.Getenv("OMPTEL_STARTED_BY")+" "+o.Token)
+func (e *ExitRecord) Variable() string {
+	return "OMPTEL_STARTED_BY=" + strings.TrimSpace(os.Getenv("OMPTEL_STARTED_BY")+" "+e.Token)
 }
 
 func (j Journal) tokens() []string { return strings.Fields(j.Facts.Text("OMPTEL_STARTED_BY")) }
 
 // Started reports whether a journal bears the program's mark.
-func (o *Outcome) Started(j Journal) bool { return slices.Contains(j.tokens(), o.Token) }
+func (e *ExitRecord) Started(j Journal) bool { return slices.Contains(j.tokens(), e.Token) }
 
 // StartedOther reports whether a journal is known to be from another omptel run. A script may have dropped the mark.
-func (o *Outcome) StartedOther(j Journal) bool { return len(j.tokens()) > 0 && !o.Started(j) }
+func (e *ExitRecord) StartedOther(j Journal) bool { return len(j.tokens()) > 0 && !e.Started(j) }
 
-// Begin saves the outcome without an end. If the disk is full it leaves an
+// Begin saves the exit record without an end. If the disk is full it leaves an
 // empty file, which needs no space, so that an older trace is not taken for this one.
-func (o *Outcome) Begin(folder string) error {
-	name := outcomeName(o.Run, o.Token)
-	if err := save(folder, name, o); err != nil {
+func (e *ExitRecord) Begin(folder string) error {
+	name := exitFileName(e.Run, e.Token)
+	if err := save(folder, name, e); err != nil {
 		_ = os.WriteFile(filepath.Join(folder, name), nil, 0o666)
 		return err
 	}
 	// The lock only tells a running omptel run from a killed one, and not every file system has locks.
 	if file, err := os.OpenFile(filepath.Join(folder, name), os.O_RDWR, 0); err == nil {
-		o.lock = file
+		e.lock = file
 		_ = unix.Flock(int(file.Fd()), unix.LOCK_EX)
 	}
 	return nil
 }
 
-// Finish saves the outcome with its end. The file without one is emptied if that fails.
-func (o *Outcome) Finish(folder string) error {
-	name := outcomeName(o.Run, o.Token)
-	err := save(folder, name, o)
-	if o.lock != nil {
+// Finish saves the exit record with its end. The file without one is emptied if that fails.
+func (e *ExitRecord) Finish(folder string) error {
+	name := exitFileName(e.Run, e.Token)
+	err := save(folder, name, e)
+	if e.lock != nil {
 		if err != nil {
-			_ = o.lock.Truncate(0)
+			_ = e.lock.Truncate(0)
 		}
-		_ = o.lock.Close()
+		_ = e.lock.Close()
 	}
 	return err
 }
 
-func readOutcome(path string) (*Outcome, error) {
-	o, err := decodeOutcome(path)
-	if err != nil || !o.End.IsZero() {
-		return o, err
+func readExit(path string) (*ExitRecord, error) {
+	e, err := decodeExit(path)
+	if err != nil || !e.End.IsZero() {
+		return e, err
 	}
-	o.lockError = tryLock(path)
-	if o.lockError != nil {
-		return o, nil
+	e.lockError = tryLock(path)
+	if e.lockError != nil {
+		return e, nil
 	}
-	return decodeOutcome(path) // it may have ended meanwhile
+	return decodeExit(path) // it may have ended meanwhile
 }
 
-func decodeOutcome(path string) (*Outcome, error) {
-	o := &Outcome{path: path}
+func decodeExit(path string) (*ExitRecord, error) {
+	e := &ExitRecord{path: path}
 	data, err := journal.ReadRegular(path)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", path, err)
 	case len(data) == 0:
 		return nil, errors.New(path + ": omptel run could not write it, as when the disk is full")
-	case json.Unmarshal(data, o) != nil || o.Run == "" || o.Token == "":
+	case json.Unmarshal(data, e) != nil || e.Run == "" || e.Token == "":
 		return nil, errors.New(path + ": the record of how a program ended is damaged")
 	}
-	return o, nil
+	return e, nil
 }
 
 func tryLock(path string) error {
@@ -132,26 +132,26 @@ func tryLock(path string) error {
 	return unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB)
 }
 
-func (f *Found) addOutcome(path string) error {
-	o, err := readOutcome(path)
+func (f *Found) addExit(path string) error {
+	e, err := readExit(path)
 	if err == nil {
-		f.outcomes[o.Token] = o
+		f.exits[e.Token] = e
 	}
 	return err
 }
 
-// addOutcomesBeside looks for those of a journal that was named by itself.
-func (f *Found) addOutcomesBeside(j Journal) {
+// addExitsBeside looks for those of a journal that was named by itself.
+func (f *Found) addExitsBeside(j Journal) {
 	for _, token := range j.tokens() {
-		if f.outcomes[token] == nil {
-			path := filepath.Join(filepath.Dir(j.Path), outcomeName(j.Run, filepath.Base(token)))
-			f.noteBroken(path, f.addOutcome(path))
+		if f.exits[token] == nil {
+			path := filepath.Join(filepath.Dir(j.Path), exitFileName(j.Run, filepath.Base(token)))
+			f.noteBroken(path, f.addExit(path))
 		}
 	}
 }
 
-// assignOutcomes gives each run its own. A rank's journals know their run better than its omptel run did.
-func (f *Found) assignOutcomes() {
+// assignExits gives each run its own. A rank's journals know their run better than its omptel run did.
+func (f *Found) assignExits() {
 	byToken := map[string]*Run{}
 	for _, r := range f.Runs {
 		for _, j := range r.Journals {
@@ -160,30 +160,30 @@ func (f *Found) assignOutcomes() {
 			}
 		}
 	}
-	for _, o := range f.outcomes {
-		r := f.byID[o.Run]
-		if o.Rank != nil && byToken[o.Token] != nil {
-			r = byToken[o.Token]
-		} else if o.Rank != nil && len(o.Files) == 0 { // ranks leave no record, so this may be all there is of the run
-			r = f.runOf(Record{ID: o.Run, Start: o.Start, Program: o.Program})
+	for _, e := range f.exits {
+		r := f.byID[e.Run]
+		if e.Rank != nil && byToken[e.Token] != nil {
+			r = byToken[e.Token]
+		} else if e.Rank != nil && len(e.Files) == 0 { // ranks leave no record, so this may be all there is of the run
+			r = f.runOf(Record{ID: e.Run, Start: e.Start, Program: e.Program})
 		}
 		if r == nil {
 			continue // the run has been removed
 		}
-		r.Outcomes = append(r.Outcomes, o)
+		r.Exits = append(r.Exits, e)
 		if r.recorded {
-			r.Files = append(r.Files, o.Files...)
+			r.Files = append(r.Files, e.Files...)
 		}
 	}
 }
 
 // subject names the program within its run.
-func (o *Outcome) subject() string {
+func (e *ExitRecord) subject() string {
 	rank := model.NoRank
-	if o.Rank != nil {
-		rank = *o.Rank
+	if e.Rank != nil {
+		rank = *e.Rank
 	}
-	return subject(o.Program, o.Test, rank)
+	return subject(e.Program, e.Test, rank)
 }
 
 func subject(program, test string, rank int) string {

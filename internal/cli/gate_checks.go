@@ -21,7 +21,7 @@ func refuseFailed(run *runs.Run, failure string) error {
 }
 
 // checkRun refuses a run whose counts would be too low or too high. Its warnings have said more.
-func (g *gate) checkRun(run *runs.Run) error {
+func (g *gateOptions) checkRun(run *runs.Run) error {
 	if err := run.CheckEnded(); err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (g *gate) checkRun(run *runs.Run) error {
 }
 
 // checkRuns refuses what can be refused before the journals are read.
-func (g *gate) checkRuns(inputs []input) error {
+func (g *gateOptions) checkRuns(inputs []input) error {
 	for i, in := range inputs {
 		if i > 0 && in.run == inputs[i-1].run {
 			continue
@@ -51,7 +51,9 @@ func (g *gate) checkRuns(inputs []input) error {
 }
 
 // checkResults refuses what only the journals show, given each input's result. It describes the runs for a verdict.
-func (a *app) checkResults(g *gate, inputs []input, results []*model.Result, path string) ([]compare.Run, error) {
+func (a *app) checkResults(
+	g *gateOptions, inputs []input, results []*model.Result, path string,
+) ([]compare.Run, error) {
 	var judged []compare.Run
 	first := 0 // of the inputs of a run, which lie together
 	for i, in := range inputs {
@@ -78,7 +80,7 @@ func (a *app) checkResults(g *gate, inputs []input, results []*model.Result, pat
 
 // checkEnds judges how a run's processes ended, since a script may hide that from omptel run.
 // It returns the failure that --allow-failed lets pass, if any.
-func (a *app) checkEnds(g *gate, run *runs.Run, processes []*model.Result) (failure string, err error) {
+func (a *app) checkEnds(g *gateOptions, run *runs.Run, processes []*model.Result) (failure string, err error) {
 	unclean := 0
 	for _, p := range processes {
 		if !p.Closed && runs.IsRunning(p.Process) {
@@ -108,7 +110,7 @@ func (a *app) checkEnds(g *gate, run *runs.Run, processes []*model.Result) (fail
 
 // checkExitStatuses refuses a run in which a process failed that did not fail in the baseline,
 // whatever a script made of that. A failure that --allow-failed lets pass is noted in judged.
-func (a *app) checkExitStatuses(g *gate, base, next *baseline.Baseline, judged []compare.Run) error {
+func (a *app) checkExitStatuses(g *gateOptions, base, next *baseline.Baseline, judged []compare.Run) error {
 	failure := compare.NewFailure(base, next)
 	switch {
 	case failure == "" || judged[0].Failure != "":
