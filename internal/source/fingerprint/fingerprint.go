@@ -18,6 +18,7 @@ import (
 type File struct {
 	language syntax.Language
 	pieces   []piece
+	macros   map[string][]string // of C; see macrosOf
 }
 
 // piece is a directive, a simple statement, or in C what stands before a brace.
@@ -41,9 +42,10 @@ const (
 // Read cuts a file's text into pieces.
 func Read(text string, language syntax.Language) *File {
 	if language.IsFortran() {
-		return &File{language, fortranPieces(text, language)}
+		return &File{language, fortranPieces(text, language), nil}
 	}
-	return &File{language, cPieces(text)}
+	pieces := cPieces(text)
+	return &File{language, pieces, macrosOf(pieces)}
 }
 
 // from returns the pieces from the first one on a line to the file's end, or nil if the line has none.

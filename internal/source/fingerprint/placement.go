@@ -2,33 +2,117 @@ package fingerprint
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
+
+// placingClause finds the clauses that can keep a kernel on the host; when is a metadirective's.
+// Fortran's pieces have no blanks, so a clause's name may be only the end of a word.
+var placingClause = regexp.MustCompile(`(if|device|when)\(`)
 
 // otherConstruct matches the argument of an if clause that is not for the target construct.
 var otherConstruct = regexp.MustCompile(`^(parallel|simd|teams):[^:]`)
 
-// Placement hashes the clauses by which the target construct on a line may run on the host,
-// and reports whether an if is among them.
+// Placement hashes the clauses by which the target construct on a line may run on the host, and reports whether
+// an if is among them. In C it follows the file's own macros. One from another file counts by its name.
 func (f *File) Placement(line int) (hash string, hasIf bool) {
 	pieces := f.from(line)
-	if pieces == nil || pieces[0].kind != directive {
+	if pieces == nil {
 		return "", false
 	}
+	text, isMacro := pieces[0].text, pieces[0].kind != directive
+	if isMacro && f.language.IsFortran() {
+		return "", false
+	} else if isMacro {
+		text = leadingCall(text)
+	}
 	var kept []string
-	// Fortran's pieces have no blanks, so a clause's name is only the end of what stands before its parentheses.
-	for rest := strings.ReplaceAll(pieces[0].text, " ", ""); rest != ""; {
+	for _, part := range append([]string{text}, f.definitionsIn(outsideClauses(text, isMacro))...) {
+		clauses, found := placingClauses(part)
+		kept = append(kept, clauses...)
+		hasIf = hasIf || found
+	}
+	kept = append(kept, f.definitionsIn(strings.Join(kept, " "))...)
+	return hashWords(append(kept, f.foreignMacros(outsideClauses(text, false))...)...), hasIf
+}
+
+func placingClauses(text string) (kept []string, hasIf bool) {
+	text = strings.ReplaceAll(text, " ", "")
+	for at := placingClause.FindStringIndex(text); at != nil; at = placingClause.FindStringIndex(text) {
 		var name, argument string
-		name, argument, rest = cutClause(rest)
-		switch {
-		case strings.HasSuffix(name, "if") && !otherConstruct.MatchString(argument):
+		name, argument, text = cutClause(text[at[0]:])
+		if name != "if" {
+			kept = append(kept, "device", argument)
+		} else if !otherConstruct.MatchString(argument) {
 			kept = append(kept, "if", strings.TrimPrefix(argument, "target:"))
 			hasIf = true
-		case strings.HasSuffix(name, "device"), strings.HasSuffix(name, "when"): // when is a metadirective's
-			kept = append(kept, "device", argument)
 		}
 	}
-	return hashWords(kept...), hasIf
+	return kept, hasIf
+}
+
+// leadingCall returns the word that a statement begins with, and its arguments: the macro that makes a directive.
+func leadingCall(text string) string {
+	name, rest, _ := strings.Cut(text, " ")
+	if name == "if" || !strings.HasPrefix(rest, "(") {
+		return name
+	}
+	_, arguments, _ := cutClause(rest)
+	return name + " (" + arguments + ")"
+}
+
+// outsideClauses returns the words of a directive that may stand for whole clauses. In a macro's call, all may.
+func outsideClauses(text string, isMacro bool) string {
+	if isMacro {
+		return text
+	}
+	var outside []string
+	for strings.Contains(text, "(") {
+		var before string
+		before, _, text = cutClause(text)
+		outside = append(outside, before)
+	}
+	return strings.Join(append(outside, text), " ")
+}
+
+var identifier = regexp.MustCompile(`[\pL_][\pL\d_]*`)
+
+// definitionsIn returns the file's definitions of the macros in a text, and of the macros in those.
+func (f *File) definitionsIn(text string) (all []string) {
+	seen := map[string]bool{}
+	for names := identifier.FindAllString(text, -1); len(names) > 0; names = names[1:] {
+		if seen[names[0]] {
+			continue
+		}
+		seen[names[0]] = true
+		for _, definition := range f.macros[names[0]] {
+			all = append(all, definition)
+			names = append(names, identifier.FindAllString(definition, -1)...)
+		}
+	}
+	return all
+}
+
+// foreignMacros returns the names that have a capital, as no word of OpenMP does, and that the file does not define.
+func (f *File) foreignMacros(text string) []string {
+	if f.language.IsFortran() {
+		return nil
+	}
+	return slices.DeleteFunc(identifier.FindAllString(text, -1), func(name string) bool {
+		return name == strings.ToLower(name) || name == "_Pragma" || f.macros[name] != nil
+	})
+}
+
+// macrosOf returns what follows each name in its definitions, of which conditional code may have several.
+func macrosOf(pieces []piece) map[string][]string {
+	macros := map[string][]string{}
+	for _, p := range pieces {
+		if rest, found := strings.CutPrefix(p.text, "# define "); found {
+			name, definition, _ := strings.Cut(rest, " ")
+			macros[name] = append(macros[name], definition)
+		}
+	}
+	return macros
 }
 
 // cutClause returns what stands before the first parentheses, what they hold, and what follows them.
