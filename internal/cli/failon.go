@@ -55,10 +55,12 @@ type blindSpots map[findings.Kind]string
 
 func (b blindSpots) add(found *analysis.Analysis, p *model.Result) {
 	scope := found.Filter.Asked()
+	// After an exec the device's memory is gone, whatever the program had yet to free.
+	mayHideLeak := !p.IsWhole() && (!p.Replaced || p.Paused)
 	for kind := range findings.Kind(len(findings.KindNames)) {
 		switch {
 		case kind == findings.NoOffload && len(found.Totals.Rows) > 0: // what is missing cannot undo that
-		case !p.HasAllOffloading(), kind == findings.Leak && !p.IsWhole():
+		case !p.HasAllOffloading(), kind == findings.Leak && mayHideLeak:
 			b[kind] = p.Path + " is not the whole trace of a process that ran to its end"
 		case scope.LacksRanks, len(scope.Unreadable) > 0:
 			b[kind] = "the run has processes whose journals are missing or cannot be read"

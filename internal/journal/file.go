@@ -140,6 +140,8 @@ type Status struct {
 	Unmapped    bool   // slots reach the file only when flushed
 	ExportTried bool   // live export ran to the exit, and has told the user of any failure
 	Exported    bool   // and the collector accepted all of it
+	// Replaced says that the process called exec, which only libomptel-exit.so sees.
+	Replaced bool
 	// Exited says that the process called exit or, with libomptel-exit.so, _exit. Older recorders did not say.
 	Exited     bool
 	ExitStatus int
@@ -180,6 +182,7 @@ func (f *File) readStatus() (s Status) {
 	s.Unmapped = flags&flagUnmapped != 0
 	s.ExportTried = flags&flagExportTried != 0
 	s.Exported = flags&flagExported != 0
+	s.Replaced = flags&flagReplaced != 0
 	s.Exited = flags&flagExited != 0
 	s.ExitStatus = int(uint8(flags >> statusShift))
 	if f.IsRing() {

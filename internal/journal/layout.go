@@ -28,6 +28,7 @@ const (
 	flagExportTried = 2
 	flagExported    = 4
 	flagExited      = 8
+	flagReplaced    = 16
 	statusShift     = 8 // of the exit status, which the flags hold with flagExited
 )
 

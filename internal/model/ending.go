@@ -24,7 +24,7 @@ func SignalName(s syscall.Signal) string {
 }
 
 // IsRunning reports whether the process is alive, and has not closed its journal.
-func (r *Result) IsRunning() bool { return r.Observed.Running && !r.Closed }
+func (r *Result) IsRunning() bool { return r.Observed.Running && !r.Closed && !r.Replaced }
 
 // KnownStatus returns the process's exit status, if its journal has one or omptel run saw it.
 func (r *Result) KnownStatus() (status int, known bool) {
@@ -34,11 +34,11 @@ func (r *Result) KnownStatus() (status int, known bool) {
 	return r.ExitStatus, r.Exited
 }
 
-// EndedByItself reports whether the process is known to have called exit or _exit,
+// EndedByItself reports whether the process is known to have called exit, _exit or exec,
 // so that nothing cut its work short.
 func (r *Result) EndedByItself() bool {
 	_, exited := r.KnownStatus()
-	return r.Closed || exited
+	return r.Closed || exited || r.Replaced
 }
 
 // Ending says how the process ended, in words that follow its name, such as
@@ -52,10 +52,12 @@ func (r *Result) Ending() string {
 		return "ended by " + SignalName(observed.Signal) + r.lastPlace()
 	case r.Closed:
 		return ""
-	case observed.Running:
+	case r.IsRunning():
 		return "is still running"
 	case len(r.Damage) > 0 || r.StopReason != 0:
 		return "has a trace that stops before its end"
+	case r.Replaced:
+		return "became another program by exec"
 	case exited:
 		return fmt.Sprintf("exited with status %d%s, without its exit handlers", status, r.lastPlace())
 	case observed.Elsewhere:

@@ -93,7 +93,7 @@ func matchAny(patterns []string, site *source.Site, orLambda bool) bool {
 func MatchSite(pattern, file, function string, line int) bool {
 	isFunction := func(pattern string) bool {
 		return glob(pattern, function) || glob(source.Spell(file, pattern), function) ||
-			glob(pattern, source.WithoutArguments(function))
+			glob(pattern, source.WithoutTemplateArguments(function))
 	}
 	if isFunction(pattern) || globEnd(pattern, file) {
 		return true

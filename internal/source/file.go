@@ -110,20 +110,12 @@ func (c *Files) Lines(path string, built int64, first, last int) map[int]string 
 	return lines
 }
 
-// unowned serves the callers that have neither a Files nor a site from a Resolver.
-var unowned Files
-
-// Lines is Files.Lines for a caller that has no Files.
-func Lines(path string, built int64, first, last int) map[int]string {
-	return unowned.Lines(path, built, first, last)
-}
-
 // ReadFile returns one of the source files of the site's module. It returns nil for a file
 // that cannot be read, has more than the most bytes, or was written after the module was built.
 func (s *Site) ReadFile(path string, mostBytes int64) *File {
 	files := s.Files
 	if files == nil {
-		files = &unowned
+		files = new(Files)
 	}
 	return files.read(path, s.Built, mostBytes)
 }

@@ -24,7 +24,7 @@ func hashesOf(t *testing.T, path string) string {
 		if at := strings.Index(line, "/*@*/"); at >= 0 {
 			site.LambdaColumn = at + len("/*@*/") + 1
 		}
-		placement, hasIf := Placement(site)
+		placement, hasIf := PlacementText(site)
 		hashes := []string{StatementText(site), KernelText(site), LambdaText(site), placement}
 		if strings.Join(hashes, "") != "" {
 			fmt.Fprintf(&rows, "%d statement=%s kernel=%s lambda=%s placement=%s if=%v\n",

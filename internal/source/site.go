@@ -152,7 +152,7 @@ func (s *Site) Brief() string {
 	const longest = 40
 	name := s.Name()
 	if len(name) > longest {
-		name = text.Shorten(WithoutArguments(name), longest)
+		name = text.Shorten(WithoutTemplateArguments(name), longest)
 	}
 	return strings.TrimSpace(name + " " + text.Shorten(s.Where(), 2*longest))
 }

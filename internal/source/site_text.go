@@ -14,9 +14,9 @@ func StatementText(site *Site) string { return fingerprintsOf(site).Statement(si
 // KernelText hashes the body of the target construct on a site's line, without its directives.
 func KernelText(site *Site) string { return fingerprintsOf(site).Kernel(site.Line) }
 
-// Placement hashes the clauses by which the target construct on a site's line may run on the host,
+// PlacementText hashes the clauses by which the target construct on a site's line may run on the host,
 // and reports whether an if is among them.
-func Placement(site *Site) (hash string, hasIf bool) {
+func PlacementText(site *Site) (hash string, hasIf bool) {
 	return fingerprintsOf(site).Placement(site.Line)
 }
 

@@ -122,8 +122,8 @@ func lastName(function string) string {
 	return name
 }
 
-// WithoutArguments returns a function's name without any template arguments: Solver::run for Solver<4>::run.
-func WithoutArguments(function string) string {
+// WithoutTemplateArguments returns a function's name without any template arguments: Solver::run for Solver<4>::run.
+func WithoutTemplateArguments(function string) string {
 	if !strings.Contains(function, "<") {
 		return function
 	}

@@ -41,23 +41,25 @@ func TestGateJudgesHowARunEnded(t *testing.T) {
 	t.Parallel()
 	const suite = "export OMPTEL_RUN_ID=ci; "
 	checkEndings(t, h.Build(t, endingSource), map[string]ending{
-		"status":            {"$0 run -q $1 fail", "exited with status 1", true},
-		"signal":            {"$0 run -q $1 kill", "ended by signal 9", true},
-		"behind a script":   {`$0 run -q sh -c "$1 kill; true"`, "no process of run", false},
-		"library alone":     {"OMP_TOOL_LIBRARIES=$LIB $1 kill", "no process of run", false},
-		"one test killed":   {`$0 run -q sh -c "$1; OMPTEL_TEST=b $1 kill; $1"`, "no clean exit of ending in test b", true},
-		"second repetition": {`$0 run -q --repeat 3 sh -c "$1; mkdir once"`, ".2 of sh exited with status 1", true},
-		"first of a suite":  {suite + "OMPTEL_TEST=a $0 run -q $1 fail; $0 run -q $1", "in test a, which exited with status 1", true},
-		"parallel suite":    {suite + "for how in a b fail c d; do $0 run -q $1 $how & done; wait", "which exited with status 1", true},
-		"test not traced":   {suite + "$0 run -q $1; $0 run -q env OMP_TOOL=disabled $1", "left no journal", false},
-		"good suite":        {script: suite + "for p in $1 true $1; do $0 run -q --strict $p || rm -r omptel-traces & done; wait"},
-		"worker":            {script: "$0 run -q $1 worker"},
-		"killed worker":     {"$0 run -q $1 'killed worker'", "no clean exit of ending", true},
-		"killed child":      {"$0 run -q $1 'killed child'", "no clean exit of ending", true},
-		"_exit":             {script: "$0 run -q $1 _exit"},
-		"_exit in a script": {script: `$0 run -q sh -c "$1 _exit; true"`},
-		"exec":              {script: "$0 run -q $1 exec"},
-		"older omptel":      {script: "$0 run -q $1 fail; rm omptel-traces/*.omptel-exit"},
+		"status":               {"$0 run -q $1 fail", "exited with status 1", true},
+		"signal":               {"$0 run -q $1 kill", "ended by signal 9", true},
+		"behind a script":      {`$0 run -q sh -c "$1 kill; true"`, "no process of run", false},
+		"library alone":        {"OMP_TOOL_LIBRARIES=$LIB $1 kill", "no process of run", false},
+		"one test killed":      {`$0 run -q sh -c "$1; OMPTEL_TEST=b $1 kill; $1"`, "no clean exit of ending in test b", true},
+		"second repetition":    {`$0 run -q --repeat 3 sh -c "$1; mkdir once"`, ".2 of sh exited with status 1", true},
+		"first of a suite":     {suite + "OMPTEL_TEST=a $0 run -q $1 fail; $0 run -q $1", "in test a, which exited with status 1", true},
+		"parallel suite":       {suite + "for how in a b fail c d; do $0 run -q $1 $how & done; wait", "which exited with status 1", true},
+		"test not traced":      {suite + "$0 run -q $1; $0 run -q env OMP_TOOL=disabled $1", "left no journal", false},
+		"good suite":           {script: suite + "for p in $1 true $1; do $0 run -q --strict $p || rm -r omptel-traces & done; wait"},
+		"worker":               {script: "$0 run -q $1 worker"},
+		"killed worker":        {"$0 run -q $1 'killed worker'", "no clean exit of ending", true},
+		"killed child":         {"$0 run -q $1 'killed child'", "no clean exit of ending", true},
+		"exec behind a script": {script: `$0 run -q sh -c "$1 become; true"`},
+		"daemon":               {script: `$0 run -q sh -c "$1 daemon | cat"`},
+		"_exit":                {script: "$0 run -q $1 _exit"},
+		"_exit in a script":    {script: `$0 run -q sh -c "$1 _exit; true"`},
+		"exec":                 {script: "$0 run -q $1 exec"},
+		"older omptel":         {script: "$0 run -q $1 fail; rm omptel-traces/*.omptel-exit"},
 	})
 }
 
@@ -119,6 +121,14 @@ func TestAScriptCannotHideANewExitStatus(t *testing.T) {
 	}
 	// A test may be meant to fail.
 	h.Must(t, dir, h.Omptel, "diff", "bad.json", "bad")
+}
+
+func TestFailOnJudgesAProgramThatStartsItselfAgain(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	h.Must(t, dir, h.Omptel, "run", "-q", h.Build(t, endingSource), "exec")
+	r := h.Must(t, dir, h.Omptel, "report", "omptel-traces", "--fail-on", "leak,single_team")
+	h.Contains(t, r.Stdout, "became another program by exec")
 }
 
 func TestRunStrict(t *testing.T) {

@@ -56,7 +56,7 @@ func calleeOf(stack []*source.Site, i int) string {
 	if i == 0 {
 		return stack[0].Routine
 	}
-	name := source.WithoutArguments(stack[i-1].Function)
+	name := source.WithoutTemplateArguments(stack[i-1].Function)
 	return cmp.Or(name[strings.LastIndex(name, ":")+1:], "?")
 }
 

@@ -52,8 +52,8 @@ func (r *Run) liveness() liveness {
 	for _, e := range r.Exits {
 		l.add(e.liveness())
 	}
-	// Without an exit file, as from omptel 0.1, only a signal or the journals' names in the record show an end.
-	if r.recorded && len(r.Exits) == 0 && r.Signal == 0 && len(r.Files) == 0 {
+	// Without an exit file, as from omptel 0.1, only a signal or the journals show an end.
+	if r.recorded && len(r.Exits) == 0 && r.Signal == 0 && len(r.Files)+len(r.Journals) == 0 {
 		l.add(liveness{unknown: "its omptel run has recorded no end"})
 	}
 	// A rank has no journal until it uses OpenMP, but its launcher waits for it.

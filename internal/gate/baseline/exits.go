@@ -15,6 +15,7 @@ type Exits map[string]int
 const (
 	Success       = "0"
 	NoExit        = "none"    // no exit was seen, as of a worker without libomptel-exit.so
+	Replaced      = "exec"    // it became another program
 	UnknownStatus = "unknown" // the exit was clean, and an older recorder kept no status
 )
 
@@ -23,6 +24,8 @@ func exitOf(p *model.Result) string {
 	switch {
 	case known:
 		return strconv.Itoa(status)
+	case p.Replaced:
+		return Replaced
 	case p.Closed:
 		return UnknownStatus
 	}
@@ -43,6 +46,6 @@ func (e Exits) addRepetition(processes []*Analysis) {
 // Failures lists the statuses other than 0.
 func (e Exits) Failures() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(e)), func(status string) bool {
-		return status == Success || status == NoExit || status == UnknownStatus
+		return slices.Contains([]string{Success, NoExit, Replaced, UnknownStatus}, status)
 	})
 }

@@ -95,7 +95,7 @@ func (n *names) site(at *source.Site, kind model.Kind, program string) *Site {
 		if kind == model.Target {
 			s.Source = source.KernelText(pragma)
 			s.Library = libraryName(pragma.Module, program)
-			s.Placement, s.HasIf = source.Placement(pragma)
+			s.Placement, s.HasIf = source.PlacementText(pragma)
 		} else {
 			s.Source = source.StatementText(pragma)
 		}
@@ -105,7 +105,7 @@ func (n *names) site(at *source.Site, kind model.Kind, program string) *Site {
 		if at != pragma {
 			s.Caller = new(n.place(at.Frame, at.Dir))
 			// A frame that a wrapper was inlined in has no module of its own.
-			call := &source.Site{Frame: at.Frame, Dir: at.Dir, Built: cmp.Or(at.Built, pragma.Built)}
+			call := &source.Site{Frame: at.Frame, Dir: at.Dir, Built: cmp.Or(at.Built, pragma.Built), Files: pragma.Files}
 			s.CallerSource = source.StatementText(call)
 		}
 		n.sites[siteOfKind{at, kind}] = s

@@ -188,7 +188,7 @@ func (c *comparison) checkTeams(p pair) {
 	spread := Delta{Base: p.base.Work[baseline.Kernels] - d.Base, New: p.next.Work[baseline.Kernels] - d.New}
 	pragma := &baseline.Site{File: p.next.File, Function: p.next.Function, Line: p.next.Line, Kind: p.next.Kind}
 	if cmp.Or(p.next.Origin, p.next).Lambda != nil {
-		pragma.Function = source.WithoutArguments(pragma.Function)
+		pragma.Function = source.WithoutTemplateArguments(pragma.Function)
 	}
 	switch {
 	case d.New > d.Base && spread.New < spread.Base:

@@ -170,7 +170,7 @@ func newChange(site *baseline.Site, reason string) *Change {
 		site = cmp.Or(site.Origin, site)
 		kind := site.Kind
 		if site.Caller != nil {
-			kind += " in " + source.ShortName(source.WithoutArguments(site.Function))
+			kind += " in " + source.ShortName(source.WithoutTemplateArguments(site.Function))
 		}
 		place := site.Blamed()
 		change.File, change.Line, change.Function = place.File, place.Line, place.Function

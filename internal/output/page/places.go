@@ -44,8 +44,9 @@ type places struct {
 	ByID  map[string]*place         `json:"places"`
 	Files map[string]map[int]string `json:"files"` // lines by path and number
 
-	built map[*source.Site]int64
-	bytes int
+	sources source.Files
+	built   map[*source.Site]int64
+	bytes   int
 }
 
 func newPlaces(stacks [][]*source.Site) *places {
@@ -107,7 +108,7 @@ func (p *places) add(at *place) {
 		at.Missing = "The page has no room for more source. A report with --site has it."
 		return
 	}
-	lines := source.Lines(at.Path, at.built, at.Line-linesBefore, at.Line+linesAfter)
+	lines := p.sources.Lines(at.Path, at.built, at.Line-linesBefore, at.Line+linesAfter)
 	if _, found := lines[at.Line]; !found {
 		at.Missing = "When this page was made, the file could not be read, or was newer than the program."
 		return
@@ -146,7 +147,7 @@ func shortName(name string) string {
 		return name
 	}
 	function, isLambda := strings.CutPrefix(name, "lambda in ")
-	short := cmp.Or(source.WithoutArguments(function), function)
+	short := cmp.Or(source.WithoutTemplateArguments(function), function)
 	if scopes := strings.Split(short, "::"); len(scopes) > 2 {
 		short = strings.Join(scopes[len(scopes)-2:], "::")
 	}

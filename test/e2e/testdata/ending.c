@@ -48,4 +48,6 @@ int main(int argc, char **argv) {
   wait(NULL);
   for (int i = 3; i < 10; i++) step();
   if (!strcmp(how, "_exit")) _exit(0);
+  if (!strcmp(how, "become")) execlp("true", "true", NULL);
+  if (!strcmp(how, "daemon")) return daemon(1, 1);
 }
