@@ -113,6 +113,17 @@ func TestAskingForMoreFailsUnderAnySchedule(t *testing.T) {
 	}
 }
 
+func TestRepetitionsDoNotAddUpWhatASiteAsksFor(t *testing.T) {
+	t.Parallel()
+	run := runTimed(t, []string{"--repeat", "2"}, h.Build(t, "test/e2e/testdata/shared_table.c"))
+	file := h.Decode[struct {
+		Sites []struct{ Most map[string]int }
+	}](t, h.Read(t, run.file))
+	if len(file.Sites) != 1 || file.Sites[0].Most["h2d_copies"] != 200 {
+		t.Errorf("%+v", file)
+	}
+}
+
 func TestThreadedRegressionsFail(t *testing.T) {
 	t.Parallel()
 	program := h.Build(t, schedulesSource)

@@ -47,10 +47,12 @@ func TestRanksThatShareADevice(t *testing.T) {
 		if strings.Contains(report, "on device 0, while 3 of its 4 devices idle") != shared {
 			t.Errorf("%s: %s", script, report)
 		}
-		// One rank's journal says nothing of the others.
-		alone := h.Must(t, dir, "sh", "-c", "set omptel-traces/*.omptel; $0 report $1", h.Omptel)
-		if alone.Stderr != "" || strings.Contains(alone.Stdout, "shared_device") {
-			t.Errorf("%+v", alone)
+		// Some ranks' journals say nothing of the others.
+		for _, chosen := range []string{"$1", "$1 $2"} {
+			some := h.Must(t, dir, "sh", "-c", "set omptel-traces/*.omptel; $0 report "+chosen, h.Omptel)
+			if some.Stderr != "" || strings.Contains(some.Stdout, "shared_device") {
+				t.Errorf("%+v", some)
+			}
 		}
 	}
 }

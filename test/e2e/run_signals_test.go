@@ -78,3 +78,11 @@ func TestTerminalKeysReachTheJob(t *testing.T) {
 	t.Parallel()
 	h.Contains(t, h.Must(t, t.TempDir(), "python3", h.Path("test/e2e/testdata/terminal.py"), h.Omptel).Stdout, "stopped by 20\nended by 2\n")
 }
+
+// Without cat, omptel cannot see whether a signal went to the whole group, and goes by the terminal.
+func TestTerminalKeysReachTheJobWithoutCat(t *testing.T) {
+	t.Parallel()
+	script := `mount --bind /dev/null /bin/cat && python3 "$0" "$1"`
+	words := append(unshared(t, "--mount"), "sh", "-c", script, h.Path("test/e2e/testdata/terminal.py"), h.Omptel)
+	h.Contains(t, h.Must(t, t.TempDir(), words...).Stdout, "stopped by 20\nended by 2\n")
+}

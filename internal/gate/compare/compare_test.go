@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"strings"
 	"testing"
 
 	"omptel/internal/gate/baseline"
@@ -79,5 +80,28 @@ func TestAHoistMayRaiseThePeak(t *testing.T) {
 		if r := Compare(program(100, 0), program(0, kept), &Config{}); len(r.Regressions) != want || want == 0 && len(r.Notes) != 1 {
 			t.Errorf("keeping %d bytes: %+v", kept, r)
 		}
+	}
+}
+
+func TestALowerPeakIsNoImprovementAfterAFallBack(t *testing.T) {
+	withPeak := func(peak, kernels uint64) *baseline.Baseline {
+		b := run(0)
+		b.Peaks = map[string]uint64{"a": peak}
+		b.Sites[0].Kind, b.Sites[0].Work = "target", baseline.Counts{baseline.Kernels: kernels}
+		return b
+	}
+	for kernels, improvements := range map[uint64]int{5: 1, 0: 0} {
+		if r := Compare(withPeak(900, 5), withPeak(100, kernels), &Config{}); len(r.Improvements) != improvements {
+			t.Errorf("with %d launches: %+v", kernels, r)
+		}
+	}
+}
+
+func TestOtherWrappersAreNoted(t *testing.T) {
+	next := run(1)
+	next.Wrappers = []string{"forall.hpp"}
+	notes := strings.Join(Compare(run(1), next, &Config{}).Notes, "")
+	if !strings.Contains(notes, "the baseline has no wrappers and the run has the wrappers forall.hpp") {
+		t.Error(notes)
 	}
 }

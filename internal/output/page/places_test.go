@@ -59,3 +59,12 @@ func TestShortName(t *testing.T) {
 		}
 	}
 }
+
+func TestALambdaLeadsToItsPragma(t *testing.T) {
+	site := &source.Site{Frame: source.Frame{File: "forall.h", Line: 5, Function: "forall"}, Lambda: &source.Frame{File: "a.cpp", Line: 30}}
+	known := newPlaces(nil)
+	lambda := known.of(site)
+	if pragma := known.ByID[lambda.Pragma]; lambda.Where != "a.cpp:30" || pragma.Where != "forall.h:5" {
+		t.Errorf("%+v is at %+v", lambda, pragma)
+	}
+}
