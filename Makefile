@@ -86,6 +86,8 @@ lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	$(GO) vet -tags jaeger,opensearch,prometheus,faults,inherited ./...
 	"$$(scripts/go-tool lint golangci-lint)" run
+	$(GO) run ./test/style $$(find . -name '*.go' ! -path './dist/*' ! -path '*/testdata/*')
+	scripts/c-width
 	"$$(scripts/go-tool actionlint actionlint)" examples/ci/github.yml
 	scripts/page-lint
 
