@@ -75,7 +75,7 @@ static uint64_t start_in_header(uint32_t period) {
   return (ring.starts[period % COUNT(ring.starts)] / 1000 + 1) * WORD_UNIT;
 }
 
-// The period after the dropped chunk's is whole, and serves readers as a lead-in: it has the begins of
+// The period after the dropped chunk's is whole, and serves readers as context: it has the begins of
 // what is under way later, and each active thread's stacks and ranges. The kept part follows that one.
 static void drop(struct file_header *header, uint32_t period) {
   await_readers(ring.position - ring.cells);

@@ -4,6 +4,9 @@
 // RUN: objcopy --only-keep-debug %t %t.debug && strip %t
 // RUN: %trace %t && %dump | FileCheck %s --check-prefixes=PRAGMA,STRIPPED
 // RUN: objcopy --add-gnu-debuglink=%t.debug %t && %trace %t && %dump | FileCheck %s
+// Without a build id, the debug file is known by its checksum.
+// RUN: %cc -g -Wl,--build-id=none %s -o %t && objcopy --only-keep-debug %t %t.debug && strip %t
+// RUN: objcopy --add-gnu-debuglink=%t.debug %t && %trace %t && %dump | FileCheck %s
 // Without -g a kernel keeps its function and line, and nothing else gets one.
 // RUN: %cc %s -o %t && strip %t && %trace %t && %dump | FileCheck %s --check-prefix=BARE
 #include <omp.h>
