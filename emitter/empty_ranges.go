@@ -54,7 +54,7 @@ func (e *Emitter) withinCap(s *model.Span) bool {
 	return true
 }
 
-// withinShare takes a selected span of the overview, and reports whether the span limit has room for its kind.
+// withinShare takes a selected span of the overview. It is false for an empty range beyond their share of the limit.
 func (e *Emitter) withinShare(it *item) bool {
 	if !it.Has(model.EmptyRange) || e.budget.limit == 0 {
 		return true

@@ -2,7 +2,7 @@
 #ifndef OMPTEL_EXIT_SHIM_H
 #define OMPTEL_EXIT_SHIM_H
 
-// The program is about to end without its exit handlers, or the call by which it meant to has returned.
+// How the program is about to end without its exit handlers. STAYING takes that back, as after a failed exec.
 enum leaving { LEAVING_BY_EXIT, LEAVING_BY_EXEC, STAYING };
 typedef void leaving_watcher(enum leaving how, int exit_status);
 

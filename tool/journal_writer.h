@@ -127,7 +127,7 @@ INLINE uint64_t clock_now(struct clock *c) {
 // The program may have blocked SIGBUS, or taken its handler, since the thread's last record. Finding out takes
 // two system calls, so the thread does that only after a time in which the program could have done much.
 INLINE uint64_t thread_recheck_signals(struct thread *t) {
-  enum { LONG_ABSENCE = 20000 }; // nanoseconds
+  enum { LONG_ABSENCE = 250000 }; // nanoseconds; a shorter one is common where threads wait for each other
   uint64_t now = clock_now(&t->clock);
   if (UNLIKELY(now > t->last + LONG_ABSENCE)) {
     t->may_block_bus_errors = true;

@@ -98,7 +98,8 @@ static _Unwind_Reason_Code find_callee(struct _Unwind_Context *context, void *da
   return s->function ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-// The call site cannot tell, if it calls through a pointer or a wrapper, or is not x86-64's.
+// Goes by the runtime's function on the stack. The machine code of the call would not show which routine
+// it is, where it calls through a pointer or a wrapper, or is not x86-64's.
 bool allocates_pinned_memory(const void *return_address) {
   static THREAD_LOCAL uintptr_t last_seen[2]; // a function that does not, and one that does: dladdr is slow
   int saved_errno = errno;

@@ -23,11 +23,10 @@ import (
 // reportData is what a report's format has to work with.
 type reportData struct {
 	*profile.Profile
-	timelines  []*timeline.Timeline
-	blindSpots blindSpots
-	style      text.Style
-	view       report.View
-	command    string // see sameSelection
+	timelines []*timeline.Timeline
+	style     text.Style
+	view      report.View
+	command   string // see sameSelection
 }
 
 type reportFormat struct {

@@ -122,7 +122,7 @@ func sameSelection(cmd *cobra.Command, paths []string) string {
 
 // buildReport analyses each input, and merges the processes into one profile.
 func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (reportData, error) {
-	data := reportData{Profile: profile.New(), blindSpots: blindSpots{}}
+	data := reportData{Profile: profile.New()}
 	drawn := inputs[:min(len(inputs), timeline.MaxProcesses)]
 	read := func(ctx context.Context, in input, j *pipeline.Journal) (readResult, error) {
 		found := analysis.New(in.filter)
@@ -148,7 +148,6 @@ func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (re
 		)
 		merge := func() {
 			data.Add(found, result)
-			data.blindSpots.add(found, result)
 			if picture != nil {
 				data.timelines = append(data.timelines, picture)
 			}

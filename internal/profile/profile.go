@@ -50,6 +50,7 @@ type Profile struct {
 	lacksRanks   bool
 	choices      analysis.Choices
 	timingAdvice []string
+	blindSpots   map[findings.Kind]string
 
 	// These find the entries of the lists above while processes are added.
 	sites     map[model.KeyID]*Site
@@ -68,6 +69,7 @@ func New() *Profile {
 		Ranges: []*Range{}, Gaps: []*Gap{}, Variables: []*Variable{}, Warnings: []string{}, Ranks: []*Rank{},
 
 		rankNumbers: map[int]bool{},
+		blindSpots:  map[findings.Kind]string{},
 		sites:       map[model.KeyID]*Site{},
 		findings:    map[findingKey]*Finding{},
 		callers:     map[callerKey]*Caller{},
@@ -100,6 +102,7 @@ func (r *Profile) Add(a *analysis.Analysis, result *model.Result) {
 		r.rankNumbers[p.Rank] = true
 	}
 	r.addScope(a)
+	r.addBlindSpots(a, result)
 	r.addCheck(a, result)
 	r.addTimingAdvice(a, result)
 	r.addFindings(a, result)

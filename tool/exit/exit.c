@@ -49,7 +49,8 @@ static int stay(int result) {
   return result;
 }
 
-// These return to the same process only if they fail. glibc's own calls among them pass this library by.
+// These return to the same process only if they fail. Each needs a wrapper, since when glibc
+// implements one by another, that inner call does not come to this library.
 #define LEAVE(how, name, ...) (tell(how, 0), stay(NEXT(name)(__VA_ARGS__)))
 
 typedef char *const words[];

@@ -28,25 +28,63 @@ const (
 	kindCount
 )
 
-// KindNames has the kinds' names in reports, in their order.
-var KindNames = []string{
-	"repeated_alloc", "unused_alloc", "unused_transfer", "leak", "small_transfers", "duplicate_transfer", "round_trip",
-	"single_team", "slow_mapper", "ignored_map", "stale_device_data", "lost_host_write", "no_offload", "shared_device",
+// Need is what a trace must have been recorded with to show a kind.
+type Need uint8
+
+// The needs. The kinds that need the check are the mistakes, which can make a result wrong.
+const (
+	NeedsNothing Need = iota
+	NeedsNames
+	NeedsHashes
+	NeedsCheck
+)
+
+var kinds = []struct {
+	name string // in reports
+	need Need
+	// hasSaving says that the time which a fix saves is known, if only as 0. Otherwise the time at stake stands for it.
+	hasSaving bool
+}{
+	RepeatedAlloc:     {"repeated_alloc", NeedsNothing, true},
+	UnusedAlloc:       {"unused_alloc", NeedsNothing, true},
+	UnusedTransfer:    {"unused_transfer", NeedsNothing, true},
+	Leak:              {"leak", NeedsNothing, true},
+	SmallTransfers:    {"small_transfers", NeedsNothing, true},
+	DuplicateTransfer: {"duplicate_transfer", NeedsNothing, true},
+	RoundTrip:         {"round_trip", NeedsHashes, true},
+	SingleTeam:        {"single_team", NeedsNothing, false},
+	SlowMapper:        {"slow_mapper", NeedsNames, false},
+	IgnoredMap:        {"ignored_map", NeedsCheck, true},
+	StaleDeviceData:   {"stale_device_data", NeedsCheck, true},
+	LostHostWrite:     {"lost_host_write", NeedsCheck, true},
+	NoOffload:         {"no_offload", NeedsNothing, true},
+	SharedDevice:      {"shared_device", NeedsNothing, false},
 }
 
-func (k Kind) String() string { return KindNames[k] }
+// KindNames returns the kinds' names in reports, in their order.
+func KindNames() (names []string) {
+	for _, kind := range kinds {
+		names = append(names, kind.name)
+	}
+	return names
+}
+
+func (k Kind) String() string { return kinds[k].name }
 
 // MarshalText is for JSON.
 func (k Kind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
 
 // KindNamed finds a kind by its name, in any case and with hyphens too.
 func KindNamed(name string) (Kind, bool) {
-	i := slices.Index(KindNames, strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "-", "_"))
+	i := slices.Index(KindNames(), strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "-", "_"))
 	return Kind(max(i, 0)), i >= 0
 }
 
-// IsMistake reports whether the kind can make a result wrong. Only run --check finds those.
-func (k Kind) IsMistake() bool { return k >= IgnoredMap && k <= LostHostWrite }
+// Need is what a trace needs to show the kind.
+func (k Kind) Need() Need { return kinds[k].need }
 
-// HasSaving reports whether the time that a fix saves is known. Otherwise the time that is at stake stands for it.
-func (k Kind) HasSaving() bool { return k != SingleTeam && k != SlowMapper && k != SharedDevice }
+// IsMistake reports whether the kind can make a result wrong.
+func (k Kind) IsMistake() bool { return k.Need() == NeedsCheck }
+
+// HasSaving reports whether the time that a fix saves is known.
+func (k Kind) HasSaving() bool { return kinds[k].hasSaving }

@@ -1,5 +1,5 @@
 // Package report lays a profile out for people: as text, as Markdown, and as tables for the page.
-// It draws no conclusions. It imports profile.
+// It draws no conclusions. It imports profile, and the packages of the types in that.
 package report
 
 import (

@@ -37,7 +37,7 @@ func expect(t *testing.T, cases map[string]prose.Text) {
 }
 
 func TestEachKindOfWasteHasWords(t *testing.T) {
-	for kind := range findings.Kind(len(findings.KindNames)) {
+	for kind := range findings.Kind(len(findings.KindNames())) {
 		hasOwnWords := kind.IsMistake() || kind == findings.NoOffload || kind == findings.RepeatedAlloc
 		if hasOwnWords == (wasteWords[kind][findings.Plain] != "") {
 			t.Errorf("%s has the words %q", kind, wasteWords[kind])

@@ -1,5 +1,5 @@
-// Package remedy has the words of every remedy. The analyses give it values, and say nothing
-// in English themselves. It imports them, and prose.
+// Package remedy has the words of every finding's remedy, which the analyses give it as values.
+// It imports them, and prose.
 package remedy
 
 import (

@@ -6,10 +6,6 @@ import (
 	"strings"
 )
 
-// placingClause finds the clauses that can keep a kernel on the host; when is a metadirective's.
-// Fortran's pieces have no blanks, so a clause's name may be only the end of a word.
-var placingClause = regexp.MustCompile(`(if|device|when)\(`)
-
 // otherConstruct matches the argument of an if clause that is not for the target construct.
 var otherConstruct = regexp.MustCompile(`^(parallel|simd|teams):[^:]`)
 
@@ -20,52 +16,70 @@ func (f *File) Placement(line int) (hash string, hasIf bool) {
 	if pieces == nil {
 		return "", false
 	}
-	text, isMacro := pieces[0].text, pieces[0].kind != directive
-	if isMacro && f.language.IsFortran() {
-		return "", false
-	} else if isMacro {
-		text = leadingCall(text)
+	var directives, foreign []string
+	switch {
+	case pieces[0].kind == directive:
+		directives = []string{pieces[0].text}
+	case !f.language.IsFortran():
+		call := leadingCall(pieces[0].text)
+		directives = targetsIn(append(f.definitionsIn(call), call))
+		foreign = f.foreignMacros(outsideClauses(call))
 	}
 	var kept []string
-	for _, part := range append([]string{text}, f.definitionsIn(outsideClauses(text, isMacro))...) {
-		clauses, found := placingClauses(part)
-		kept = append(kept, clauses...)
-		hasIf = hasIf || found
+	for _, text := range directives {
+		words := outsideClauses(text)
+		for _, part := range append([]string{text}, f.definitionsIn(words)...) {
+			clauses, found := placingClauses(part)
+			kept = append(kept, clauses...)
+			hasIf = hasIf || found
+		}
+		foreign = append(foreign, f.foreignMacros(words)...)
 	}
-	kept = append(kept, f.definitionsIn(strings.Join(kept, " "))...)
-	return hashWords(append(kept, f.foreignMacros(outsideClauses(text, false))...)...), hasIf
+	return hashWords(slices.Concat(kept, f.definitionsIn(strings.Join(kept, " ")), foreign)...), hasIf
 }
 
 func placingClauses(text string) (kept []string, hasIf bool) {
-	text = strings.ReplaceAll(text, " ", "")
-	for at := placingClause.FindStringIndex(text); at != nil; at = placingClause.FindStringIndex(text) {
+	// Fortran's pieces have no blanks, so a clause's name is only the end of what stands before its parentheses.
+	for rest := strings.ReplaceAll(text, " ", ""); rest != ""; {
 		var name, argument string
-		name, argument, text = cutClause(text[at[0]:])
-		if name != "if" {
-			kept = append(kept, "device", argument)
-		} else if !otherConstruct.MatchString(argument) {
+		name, argument, rest = cutClause(rest)
+		switch {
+		case strings.HasSuffix(name, "if") && !otherConstruct.MatchString(argument):
 			kept = append(kept, "if", strings.TrimPrefix(argument, "target:"))
 			hasIf = true
+		case strings.HasSuffix(name, "device"), strings.HasSuffix(name, "when"): // when is a metadirective's
+			kept = append(kept, "device", argument)
 		}
 	}
 	return kept, hasIf
 }
 
+// targetArgument finds a target directive that is an argument, as of _Pragma or of a macro that calls that.
+var targetArgument = regexp.MustCompile(`\( ?"?(omp +)?target\b`)
+
+// targetsIn returns the target directives in some macros' calls and definitions.
+func targetsIn(texts []string) (directives []string) {
+	for _, text := range texts {
+		for _, at := range targetArgument.FindAllStringIndex(text, -1) {
+			_, argument, _ := cutClause(text[at[0]:])
+			directives = append(directives, argument)
+		}
+	}
+	return directives
+}
+
 // leadingCall returns the word that a statement begins with, and its arguments: the macro that makes a directive.
 func leadingCall(text string) string {
 	name, rest, _ := strings.Cut(text, " ")
-	if name == "if" || !strings.HasPrefix(rest, "(") {
+	if !strings.HasPrefix(rest, "(") {
 		return name
 	}
 	_, arguments, _ := cutClause(rest)
 	return name + " (" + arguments + ")"
 }
 
-// outsideClauses returns the words of a directive that may stand for whole clauses. In a macro's call, all may.
-func outsideClauses(text string, isMacro bool) string {
-	if isMacro {
-		return text
-	}
+// outsideClauses returns the words that are in no parentheses, which may be macros that stand for whole clauses.
+func outsideClauses(text string) string {
 	var outside []string
 	for strings.Contains(text, "(") {
 		var before string

@@ -29,6 +29,8 @@ func TestAnIfIsSeenThroughMacros(t *testing.T) {
 		{"#define GO _Pragma(\"omp target\")\nGO", "#define GO _Pragma(\"omp target if(n)\")\nGO", true, true},
 		{"OMP(target)", "OMP(target if(n))", true, true},
 		{"OMP(target)", "OMP(target map(a))", false, false},
+		{target, target + " num_teams(on_device(d)) map(b[0:dif(n)])", false, false},
+		{target, "#define EACH(i) _Pragma(\"omp target\") for (;;) if (i < n)\nEACH(i)", false, false},
 		{"#define SELF SELF\n" + target, "#define SELF SELF\n" + target + " SELF", false, false},
 	} {
 		before, _ := placementOf(c.before)
