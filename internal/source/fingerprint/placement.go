@@ -23,7 +23,9 @@ func (f *File) Placement(line int) (hash string, hasIf bool) {
 	case !f.language.IsFortran():
 		call := leadingCall(pieces[0].text)
 		directives = targetsIn(append(f.definitionsIn(call), call))
-		foreign = f.foreignMacros(outsideClauses(call))
+		if name := strings.TrimSpace(outsideClauses(call)); name != strings.ToLower(name) { // else it may be plain code
+			foreign = f.foreignMacros(name)
+		}
 	}
 	var kept []string
 	for _, text := range directives {
@@ -33,7 +35,9 @@ func (f *File) Placement(line int) (hash string, hasIf bool) {
 			kept = append(kept, clauses...)
 			hasIf = hasIf || found
 		}
-		foreign = append(foreign, f.foreignMacros(words)...)
+		if strings.Contains(words, "target") {
+			foreign = append(foreign, f.foreignMacros(words)...)
+		}
 	}
 	return hashWords(slices.Concat(kept, f.definitionsIn(strings.Join(kept, " ")), foreign)...), hasIf
 }
@@ -107,13 +111,20 @@ func (f *File) definitionsIn(text string) (all []string) {
 	return all
 }
 
-// foreignMacros returns the names that have a capital, as no word of OpenMP does, and that the file does not define.
+// ownWords are those that a target directive has outside its clauses' parentheses, unless a macro is among them.
+var ownWords = strings.Fields(`_Pragma pragma omp metadirective when otherwise target teams distribute parallel for
+	simd loop aligned allocate bind collapse copyin default defaultmap depend device device_type dist_schedule
+	dyn_groupprivate firstprivate has_device_addr if in_reduction is_device_ptr lastprivate linear map nontemporal
+	nowait num_teams num_threads ompx_attribute ompx_bare ompx_dyn_cgroup_mem order ordered priority private proc_bind
+	reduction safelen schedule shared simdlen thread_limit uses_allocators`)
+
+// foreignMacros returns the names in a text that are neither OpenMP's nor defined in the file.
 func (f *File) foreignMacros(text string) []string {
 	if f.language.IsFortran() {
 		return nil
 	}
 	return slices.DeleteFunc(identifier.FindAllString(text, -1), func(name string) bool {
-		return name == strings.ToLower(name) || name == "_Pragma" || f.macros[name] != nil
+		return slices.Contains(ownWords, name) || f.macros[name] != nil
 	})
 }
 

@@ -26,6 +26,8 @@ func TestAnIfIsSeenThroughMacros(t *testing.T) {
 		{"#define N 9\n" + target, "#define N 99\n" + target, false, false},
 		{"#define T 1\n" + target + " T", "#define T num_teams(2)\n" + target + " T", false, false},
 		{target, target + " FROM_A_HEADER", true, false},
+		{target, target + " from_a_header(n > 9)", true, false},
+		{target, "#pragma omp target teams distribute parallel for simd collapse(2) nowait", false, false},
 		{"#define GO _Pragma(\"omp target\")\nGO", "#define GO _Pragma(\"omp target if(n)\")\nGO", true, true},
 		{"OMP(target)", "OMP(target if(n))", true, true},
 		{"OMP(target)", "OMP(target map(a))", false, false},
