@@ -35,7 +35,7 @@ func (f *File) Placement(line int) (hash string, hasIf bool) {
 			kept = append(kept, clauses...)
 			hasIf = hasIf || found
 		}
-		if strings.Contains(words, "target") {
+		if strings.Contains(words, "target") && !dataDirective.MatchString(words) {
 			foreign = append(foreign, f.foreignMacros(words)...)
 		}
 	}
@@ -57,6 +57,8 @@ func placingClauses(text string) (kept []string, hasIf bool) {
 	}
 	return kept, hasIf
 }
+
+var dataDirective = regexp.MustCompile(`\btarget +(data|enter|exit|update)\b`)
 
 // targetArgument finds a target directive that is an argument, as of _Pragma or of a macro that calls that.
 var targetArgument = regexp.MustCompile(`\( ?"?(omp +)?target\b`)
