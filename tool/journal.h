@@ -58,7 +58,8 @@ INLINE uint32_t ring_present_period(void) { return __atomic_load_n(&ring_period,
 bool recorder_start(void (*on_open)(void));
 bool recorder_is_open(void);
 extern bool paused; // by omp_control_tool; a flag that orders no other memory
-bool recorder_others_are_offloading(void); // another thread is inside a region or a memory routine
+struct thread;
+bool recorder_any_other_thread(bool (*test)(struct thread *)); // the test runs under process_lock
 void recorder_flush(void);
 void recorder_close(void);
 void recorder_after_fork(void);

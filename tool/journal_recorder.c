@@ -236,11 +236,11 @@ bool recorder_start(void (*on_open)(void)) {
   return recorder_open();
 }
 
-bool recorder_others_are_offloading(void) {
+bool recorder_any_other_thread(bool (*test)(struct thread *)) {
   struct guard g;
   guard_enter(&g, &process_lock);
   bool found = false;
-  for (const struct thread *t = threads; t && !found; t = t->next) found = t != this_thread && thread_is_offloading(t);
+  for (struct thread *t = threads; t && !found; t = t->next) found = t != this_thread && test(t);
   guard_leave(&g);
   return found;
 }

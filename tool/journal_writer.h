@@ -72,6 +72,7 @@ struct thread {
   struct stack_cache *stacks;
   uint32_t stacks_epoch; // the site_epoch in which those were seen
   uint64_t slot_offset;
+  uint64_t cpu_time_at_exit; // only the exiting thread uses it
   struct thread *next, *next_free;
   struct patterns patterns;
 };

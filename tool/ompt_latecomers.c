@@ -5,6 +5,9 @@
 // No callback says when the runtime is about to do that. So threads are held from the exit's
 // beginning, though only briefly, since a destructor may be waiting for one of them.
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "ompt_callbacks.h"
@@ -28,12 +31,35 @@ void latecomers_hold(void) {
   hold_until(UINT64_MAX);
 }
 
+static bool is_runnable(uint32_t tid) {
+  char path[48], status[128] = "";
+  snprintf(path, sizeof path, "/proc/self/task/%u/stat", tid);
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0) return false;
+  const char *name_end = read(fd, status, sizeof status - 1) > 0 ? strrchr(status, ')') : NULL;
+  close(fd);
+  return name_end && !strncmp(name_end, ") R", 3);
+}
+
+// A thread that has lost its core between two regions may be inside the runtime, short of the callback
+// that would hold it. It is known not to be once it sleeps, or has had the time to get there.
+static bool may_be_in_runtime(struct thread *t) {
+  if (thread_is_offloading(t)) return true;
+  if (!__atomic_load_n(&t->offloaded_in_phase, __ATOMIC_RELAXED) || !is_runnable(t->tid)) return false;
+  struct timespec used;
+  clockid_t its_clock = (clockid_t)(~t->tid << 3 | 6); // as pthread_getcpuclockid makes it
+  if (clock_gettime(its_clock, &used)) return false;
+  uint64_t cpu_time = (uint64_t)used.tv_sec * SECOND + (uint64_t)used.tv_nsec;
+  if (!t->cpu_time_at_exit) t->cpu_time_at_exit = cpu_time;
+  return cpu_time - t->cpu_time_at_exit < MILLISECOND;
+}
+
 void latecomers_await(void) {
   int saved_errno = errno;
   __atomic_store_n(&awaiting_regions, true, __ATOMIC_RELAXED);
   latecomers_hold();
   uint64_t deadline = journal_now() + PATIENCE;
-  while (recorder_others_are_offloading() && journal_now() < deadline) usleep(500);
+  while (recorder_any_other_thread(may_be_in_runtime) && journal_now() < deadline) usleep(500);
   __atomic_store_n(&awaiting_regions, false, __ATOMIC_RELAXED);
   errno = saved_errno;
 }

@@ -109,11 +109,13 @@ static void *read_slots(void *unused) {
   return unused;
 }
 
+static bool is_offloading(struct thread *t) { return thread_is_offloading(t); }
+
 // What omp_control_tool and the exit do to other threads' slots.
 static void *flush_slots(void *unused) {
   while (!__atomic_load_n(&finished, __ATOMIC_RELAXED)) {
     recorder_flush();
-    recorder_others_are_offloading();
+    recorder_any_other_thread(is_offloading);
     usleep(200);
   }
   return unused;
