@@ -260,3 +260,26 @@ func TestACopyBetweenDevicesIsTwoThroughTheHost(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+// A larger input has changed all work, and 100 sites have come first. Only the lines between the sites are as they were.
+func TestSpacingAloneAlignsLongLists(t *testing.T) {
+	const added, kept = 100, 400
+	random, line := rand.New(rand.NewPCG(1, 2)), 0
+	var base, next []*Site
+	for i := range added + kept {
+		line += 1 + random.IntN(30)
+		next = append(next, kernelAt(line+5000, 16))
+		if i >= added {
+			base = append(base, kernelAt(line, 8))
+		}
+	}
+	joined := 0
+	for _, p := range Pairs(base, next, itself) {
+		if p.Base != nil && p.Next != nil && p.Next.Own.Line == p.Base.Own.Line+5000 {
+			joined++
+		}
+	}
+	if joined != kept {
+		t.Errorf("%d of %d sites found themselves", joined, kept)
+	}
+}

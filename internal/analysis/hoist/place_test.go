@@ -115,6 +115,8 @@ func TestPlacementsInC(t *testing.T) {
 		{loop, "m = 4;" + loop, "shared_line"},
 		{"map(to: k", "map(always, to: k", "unknown_map_type"},
 		{"map(to: k", "device(1) map(to: k", "unknown_clause device"},
+		{"map(to: k", "num_teams(side) map(to: k", whole},
+		{"map(to: k", "num_teams(u[0]) map(to: k", "host_uses a"},
 		{"map(to: k", "nowait map(to: k", "unknown_clause nowait"},
 		{"#define N 64", "#define N size()", "size_unknown k N"},
 		{"map(to: k", "map(from: k", "lost_track k"},
