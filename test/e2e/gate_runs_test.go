@@ -55,7 +55,7 @@ func TestGateJudgesHowARunEnded(t *testing.T) {
 		"killed worker":               {"$0 run -q $1 'killed worker'", "no clean exit of ending", true},
 		"killed child":                {"$0 run -q $1 'killed child'", "no clean exit of ending", true},
 		"exec behind a script":        {script: `$0 run -q sh -c "$1 become; true"`},
-		"exec with the library alone": {script: "OMP_TOOL_LIBRARIES=$LIB $1 exec"},
+		"exec with the library alone": {script: suite + "OMP_TOOL_LIBRARIES=$LIB $1 exec"},
 		"daemon":                      {script: `$0 run -q sh -c "$1 daemon | cat"`},
 		"_exit":                       {script: "$0 run -q $1 _exit"},
 		"_exit in a script":           {script: `$0 run -q sh -c "$1 _exit; true"`},
