@@ -20,15 +20,15 @@ STRIP := -s
 GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 UNIT_PACKAGES := ./correlate/... ./emitter/... ./internal/...
 
-.PHONY: all demo test quick lint unit mock-cuda lit e2e gate test-sanitizers coverage \
+.PHONY: all observer demo test quick lint unit mock-cuda lit e2e gate test-sanitizers coverage \
 	jaeger test-jaeger opensearch test-opensearch prometheus test-prometheus bench gpu-bundle test-bundle \
 	install package test-install clean
 .DELETE_ON_ERROR:
 
-SHIMS := $(patsubst %,$(DIST)/lib/libomptel-%.so,names link ranges exit)
+SHIMS := $(patsubst %,$(DIST)/lib/libomptel-%.so,names link ranges exit free)
 PRELOAD_FOLDER := $(DIST)/lib/omptel/before-libasan.so
 
-all: $(DIST)/lib/libomptel.so $(SHIMS) $(PRELOAD_FOLDER) $(DIST)/bin/omptel
+all: $(DIST)/lib/libomptel.so $(SHIMS) $(PRELOAD_FOLDER) $(DIST)/bin/omptel observer
 
 # The old file goes first, because Go does not notice a changed linker script.
 $(DIST)/lib/libomptel.so: $(SOURCES)
@@ -41,7 +41,8 @@ $(DIST)/lib/libomptel.so: $(SOURCES)
 	@rm -f $(@:.so=.h)
 
 # The shims' calls must be tail calls, so they take none of the user's CFLAGS.
-$(DIST)/lib/libomptel-names.so: $(wildcard tool/names/*) tool/names_shim.h
+$(DIST)/lib/libomptel-names.so: $(wildcard tool/names/*) tool/names_shim.h tool/observer_requests.h
+$(DIST)/lib/libomptel-free.so: tool/free/free.c tool/free_shim.h
 $(DIST)/lib/libomptel-link.so: tool/link/link.c
 $(DIST)/lib/libomptel-ranges.so: tool/ranges/ranges.c tool/range_shim.h
 $(DIST)/lib/libomptel-exit.so: tool/exit/exit.c tool/exit_shim.h
@@ -52,6 +53,10 @@ $(SHIMS):
 
 $(PRELOAD_FOLDER): $(SHIMS) scripts/preload-folder
 	CC="$(CC)" scripts/preload-folder $(DIST)/lib
+
+# It is left out where Valgrind's headers and libraries are missing.
+observer:
+	@CC="$(CC)" LDFLAGS="$(LDFLAGS)" STRIP="$(STRIP)" scripts/build-observer $(DIST)/lib/omptel/observer
 
 # cmd/omptel/inherited.go explains the tag and -checklinkname.
 $(DIST)/bin/omptel: $(SOURCES)

@@ -127,6 +127,10 @@ func (c *Correlator) Add(r *journal.Record) {
 		} else {
 			c.content(r)
 		}
+	case journal.Array:
+		c.array(r)
+	case journal.Access:
+		c.access(r)
 	case journal.Range:
 		c.rangeRecord(t, r)
 	case journal.Gap:

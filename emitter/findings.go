@@ -91,6 +91,9 @@ func finding(advice profile.Advice) draft {
 	a.Text("omp.finding.remedy", text.Valid(advice.Remedy.String()))
 	a.Text("omp.finding.kind", advice.Kind)
 	a.Text("omp.finding.variables", text.Shorten(text.Valid(strings.Join(advice.Variables, ", ")), longestList))
+	if advice.WrittenAt != nil {
+		a.Text("omp.finding.written_at", advice.WrittenAt.Label())
+	}
 	a.Positive("omp.finding.count", advice.Count)
 	a.Positive("omp.finding.bytes", advice.Bytes)
 	a.Positive("omp.finding.time_ns", uint64(advice.Time))

@@ -5,7 +5,12 @@
 
 #include "guard.h"
 
+static THREAD_LOCAL unsigned depth;
+
+bool guard_is_entered(void) { return depth; }
+
 void guard_enter(struct guard *g, pthread_mutex_t *lock) {
+  depth++;
   g->saved_errno = errno;
   g->lock = lock;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &g->cancel_state);
@@ -30,4 +35,5 @@ void guard_leave(struct guard *g) {
   pthread_sigmask(SIG_SETMASK, &g->mask, NULL);
   pthread_setcancelstate(g->cancel_state, NULL);
   errno = g->saved_errno;
+  depth--;
 }

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <signal.h>
 
+#include "base.h"
+
 #pragma GCC visibility push(hidden)
 
 struct guard {
@@ -16,6 +18,7 @@ struct guard {
 // The lock, which may be NULL, is held until guard_leave.
 void guard_enter(struct guard *g, pthread_mutex_t *lock);
 void guard_leave(struct guard *g);
+bool guard_is_entered(void); // by this thread
 
 #pragma GCC visibility pop
 

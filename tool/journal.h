@@ -16,7 +16,7 @@
 // journal_clock.c
 void clock_init(void);
 void clock_set_origin(void);       // makes this moment the journal's time 0
-extern uint64_t clock_origin_wall; // that moment, by the wall clock
+extern uint64_t clock_origin, clock_origin_wall; // that moment, by CLOCK_MONOTONIC and by the wall clock
 uint64_t journal_now(void);
 uint64_t monotonic_now(void); // for times from before the journal has an origin
 struct timespec deadline_in(uint64_t nanoseconds); // for sem_timedwait
@@ -60,6 +60,7 @@ bool recorder_is_open(void);
 extern bool paused; // by omp_control_tool; a flag that orders no other memory
 struct thread;
 bool recorder_any_other_thread(bool (*test)(struct thread *)); // the test runs under process_lock
+struct thread *recorder_add_writer(void); // a slot and a number for a writer that is no thread; NULL if it has none
 void recorder_flush(void);
 void recorder_close(void);
 void recorder_after_fork(void);
@@ -73,7 +74,10 @@ void process_record_locked(int endpoint, struct record r, const void *text, size
 uint64_t sites_last(void); // grows with each new site
 void sites_check_modules(void);
 // Notes which module is the image that the host plugin has just loaded. Its code counts as the runtime's.
-void sites_note_image(const void *image, size_t bytes);
+// Returns its path, or NULL. origin is where the program holds the image.
+const char *sites_note_image(const void *image, size_t bytes, const void *origin);
+// Gives a site number to each byte of a module's code, and returns the first, or 0.
+uint64_t sites_number_code(const void *code, size_t bytes, bool *is_image);
 void sites_keep_images(void); // keeps those modules loaded for good
 void sites_after_fork(void);
 

@@ -16,8 +16,7 @@ enum {
   MAX_READ = 2000,    // ticks; a slower reading was interrupted
 };
 
-uint64_t clock_origin_wall;
-static uint64_t clock_origin;
+uint64_t clock_origin, clock_origin_wall;
 static bool use_ticks;
 
 static uint64_t read_clock(clockid_t id) {

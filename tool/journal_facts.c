@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "exit_shim.h"
+#include "free_shim.h"
 #include "journal.h"
 #include "names_shim.h"
 #include "rank.h"
@@ -165,7 +166,10 @@ char *facts_render(const char *path, size_t *length) {
   put_text(out, "journal", path);
   put_number(out, "names", omptel_items != NULL);
   put_number(out, "exit_shim", omptel_watch_exit != NULL);
-  if (settings.check) put_text(out, "check", omptel_item_at ? "on" : "no_shim");
+  if (settings.check || settings.observed) put_text(out, "check", omptel_item_at ? "on" : "no_shim");
+  if (settings.check) put_number(out, "free_shim", omptel_watch_free != NULL);
+  if (settings.accesses)
+    put_text(out, "accesses", settings.observed ? "on" : omptel_why_unobserved ? omptel_why_unobserved() : "no_shim");
   put_text(out, "device_tracing_off_by", settings.device_tracing_off_by);
   for (size_t i = 0; i < COUNT(kept_variables); i++)
     put_text(out, kept_variables[i], getenv(kept_variables[i]));

@@ -207,7 +207,15 @@ static void thread_begin(struct thread *t) {
   t->launch.id = t->range_reference = 0;
   t->may_block_bus_errors = true;
   t->in_outer_region = t->skipping = t->offloaded_in_phase = t->deferred_in_phase = false;
-  if (have_exit_key) pthread_setspecific(exit_key, t);
+}
+
+struct thread *recorder_add_writer(void) {
+  struct guard g;
+  guard_enter(&g, &process_lock);
+  struct thread *t = state() == RECORDER_ON ? thread_allocate() : NULL;
+  if (t) thread_begin(t);
+  guard_leave(&g);
+  return t;
 }
 
 struct thread *thread_attach(bool offload) {
@@ -217,6 +225,7 @@ struct thread *thread_attach(bool offload) {
     guard_enter(&g, &process_lock);
     this_thread = thread_allocate();
     if (this_thread) thread_begin(this_thread);
+    if (this_thread && have_exit_key) pthread_setspecific(exit_key, this_thread);
     guard_leave(&g);
   }
   int now = state();

@@ -47,10 +47,12 @@ enum {
   RECORD_CUPTI_ATTEMPT = 28,
   RECORD_RANGE = 29,
   RECORD_ITEM = 30,
+  RECORD_ARRAY = 31,
+  RECORD_ACCESS = 32,
 };
 
 // The role: what a site's address points to.
-enum { ROLE_CALL = 0, ROLE_PRAGMA = 1, ROLE_GLOBAL = 2, ROLE_NAME = 3, ROLE_DATA = 4 };
+enum { ROLE_CALL = 0, ROLE_PRAGMA = 1, ROLE_GLOBAL = 2, ROLE_NAME = 3, ROLE_DATA = 4, ROLE_CODE = 5 };
 
 // The registrar: the language that registered a callback.
 enum { REGISTRAR_GO = 1, REGISTRAR_C = 2 };
@@ -65,7 +67,10 @@ enum { CUPTI_USED = 1, CUPTI_OFF = 2, CUPTI_NO_DRIVER = 3, CUPTI_NOT_FOUND = 4, 
 enum { STEP_PUSH = 1, STEP_START = 2, STEP_ABANDON = 3, STEP_ENTER = 4, STEP_INHERIT = 5, STEP_STRAY = 6, STEP_EXCESS = 7, STEP_EARLY = 8, STEP_UNNAMED = 9 };
 
 // The check: a step in the life of a mapping that is checked, or why it could not be.
-enum { CHECK_MAPPED = 1, CHECK_GLOBAL = 2, CHECK_UNMAPPED = 3, CHECK_TO_DEVICE = 4, CHECK_FROM_DEVICE = 5, CHECK_ARRIVED = 6, CHECK_FETCHED = 7, CHECK_BYPASSED = 8, CHECK_GIVEN = 9, CHECK_ENTERED = 10, CHECK_EXITED = 11, CHECK_NO_MEMORY = 12, CHECK_GONE = 13, CHECK_REFUSED = 14, CHECK_UNAWAITED = 15 };
+enum { CHECK_MAPPED = 1, CHECK_GLOBAL = 2, CHECK_UNMAPPED = 3, CHECK_TO_DEVICE = 4, CHECK_FROM_DEVICE = 5, CHECK_ARRIVED = 6, CHECK_FETCHED = 7, CHECK_BYPASSED = 8, CHECK_GIVEN = 9, CHECK_ENTERED = 10, CHECK_EXITED = 11, CHECK_NO_MEMORY = 12, CHECK_GONE = 13, CHECK_REFUSED = 14, CHECK_UNAWAITED = 15, CHECK_BEGUN = 16, CHECK_DECLARED = 17, CHECK_IN_MODULE = 18, CHECK_FREED = 19, CHECK_RETURNED = 20 };
+
+// The seen: what the observer has seen, or why it could not.
+enum { SEEN_NEED_TO_DEVICE = 1, SEEN_NEED_TO_HOST = 2, SEEN_STALE = 3, SEEN_DROPPED = 4, SEEN_UNSET = 5, SEEN_LOST = 6, SEEN_OUTSIDE = 7, SEEN_UNMAPPED = 8, SEEN_TOO_LONG = 9, SEEN_HOST_POINTER = 10, SEEN_DEVICE_POINTER = 11, SEEN_FREED = 12, SEEN_RETURNED = 13, SEEN_UNAWAITED = 14, SEEN_UNKNOWN_INSTRUCTION = 15, SEEN_NO_MEMORY = 16, SEEN_NO_ROOM = 17, SEEN_GPU = 18 };
 
 // Type 1: a target construct.
 union target_fields {
@@ -164,8 +169,8 @@ union wait_fields {
 
 // Type 14: a program or library.
 union module_fields {
-  struct { uint64_t number, size, modified; } named;
-  uint64_t all[3];
+  struct { uint64_t number, size, modified, image; } named;
+  uint64_t all[4];
 };
 #define MODULE_RECORD(...) MAKE_RECORD(RECORD_MODULE, module_fields, __VA_ARGS__)
 
@@ -220,8 +225,8 @@ union join_fields {
 
 // Type 22: the hash of what a copy carried, or a step of `OMPTEL_CHECK`.
 union content_fields {
-  struct { uint64_t id, hash, check, device, mapping, host, bytes, changed, first, last, unfilled, readable, variable, map_type, written; } named;
-  uint64_t all[15];
+  struct { uint64_t id, hash, check, device, mapping, host, bytes, changed, first, last, unfilled, readable, variable, map_type, written, stack; } named;
+  uint64_t all[16];
 };
 #define CONTENT_RECORD(...) MAKE_RECORD(RECORD_CONTENT, content_fields, __VA_ARGS__)
 
@@ -290,5 +295,19 @@ union item_fields {
   uint64_t all[5];
 };
 #define ITEM_RECORD(...) MAKE_RECORD(RECORD_ITEM, item_fields, __VA_ARGS__)
+
+// Type 31: the time in which the observer knows host memory as one array, with a begin only on the heap.
+union array_fields {
+  struct { uint64_t host, bytes; } named;
+  uint64_t all[2];
+};
+#define ARRAY_RECORD(...) MAKE_RECORD(RECORD_ARRAY, array_fields, __VA_ARGS__)
+
+// Type 32: like reads or writes that the observer has seen.
+union access_fields {
+  struct { uint64_t what, device, first, last, bytes, times, array, array_bytes, section, section_bytes, writes, in_part, other; } named;
+  uint64_t all[13];
+};
+#define ACCESS_RECORD(...) MAKE_RECORD(RECORD_ACCESS, access_fields, __VA_ARGS__)
 
 #endif

@@ -31,6 +31,7 @@ static struct table empty = {.entries = &no_entry}, *modules = &empty;
 READ_MOSTLY struct table *known_sites = &empty;
 static uint64_t last_site; // sites_last reads it without the lock; it orders no other memory
 static uint64_t last_module;
+static uint64_t next_code_site = 1 << 28; // far above those of single addresses
 static unsigned long long unloads_seen;
 
 // A table is at most a quarter full, so that most keys are in the first entry that is tried.
@@ -144,23 +145,29 @@ static void find_path(const struct module *m, char path[PATH_MAX]) {
   if (m->name[0] != '/' && !path_of_mapping(m, path)) search_mappings(m, path);
 }
 
-static uint64_t module_number(const struct module *m) {
-  struct entry *e = table_entry(&modules, m->start);
-  if (!e || e->number) return e ? e->number : 0;
+// image is where a device's image lies in the module, if the record is to stand for that.
+static uint64_t record_module(const struct module *m, uint64_t image) {
   static char text[sizeof m->build_id + PATH_MAX];
   char *path = stpcpy(text, m->build_id) + 1;
   find_path(m, path);
   struct stat file = {0};
   stat(path, &file);
-  e->number = ++last_module;
+  uint64_t number = ++last_module;
+  uint64_t modified = (uint64_t)file.st_mtim.tv_sec * SECOND + (uint64_t)file.st_mtim.tv_nsec;
+  process_record_locked(INSTANT,
+                        MODULE_RECORD(.number = number, .size = file.st_size, .modified = modified, .image = image),
+                        text, (size_t)(path - text) + strlen(path));
+  return number;
+}
+
+static uint64_t module_number(const struct module *m) {
+  struct entry *e = table_entry(&modules, m->start);
+  if (!e || e->number) return e ? e->number : 0;
+  e->number = record_module(m, 0);
   if (extent_count < MAX_EXTENTS && !is_runtime_library(m->name)) {
     extents[extent_count] = (struct extent){m->start, m->end - m->start};
     __atomic_store_n(&extent_count, extent_count + 1, __ATOMIC_RELEASE);
   }
-  uint64_t modified = (uint64_t)file.st_mtim.tv_sec * SECOND + (uint64_t)file.st_mtim.tv_nsec;
-  process_record_locked(INSTANT,
-                        MODULE_RECORD(.number = e->number, .size = file.st_size, .modified = modified),
-                        text, (size_t)(path - text) + strlen(path));
   return e->number;
 }
 
@@ -168,10 +175,11 @@ static uint64_t module_number(const struct module *m) {
 // An entry never changes. The release of the list pairs with the load in sites_keep_images.
 static const struct image {
   const struct image *next;
+  const void *origin;
   char path[];
 } *images;
 
-static bool is_image(const char *path) {
+static const struct image *image_at(const char *path) {
   const struct image *image = images;
   while (image && strcmp(image->path, path)) image = image->next;
   return image;
@@ -194,8 +202,8 @@ static int match_image(struct dl_phdr_info *info, size_t size UNUSED, void *data
 }
 
 // The module is known by its program headers, which are the image's.
-void sites_note_image(const void *bytes, size_t size) {
-  if (!bytes || size < sizeof(Elf64_Ehdr) || memcmp(bytes, ELFMAG, SELFMAG)) return;
+const char *sites_note_image(const void *bytes, size_t size, const void *origin) {
+  if (!bytes || size < sizeof(Elf64_Ehdr) || memcmp(bytes, ELFMAG, SELFMAG)) return NULL;
   struct guard g;
   guard_enter(&g, &process_lock);
   struct image_search search = {.bytes = bytes, .size = size};
@@ -203,10 +211,12 @@ void sites_note_image(const void *bytes, size_t size) {
   struct image *image = search.path ? malloc(sizeof *image + strlen(search.path) + 1) : NULL;
   if (image) {
     image->next = images;
+    image->origin = origin;
     strcpy(image->path, search.path);
     __atomic_store_n(&images, image, __ATOMIC_RELEASE);
   }
   guard_leave(&g);
+  return image ? image->path : NULL;
 }
 
 void sites_keep_images(void) {
@@ -219,7 +229,7 @@ void sites_keep_images(void) {
 static uint64_t record_site(const void *address, int role) {
   struct module m = {.wanted = (uintptr_t)address, .name = ""};
   uint64_t module = dl_iterate_phdr(match_module, &m) ? module_number(&m) : 0;
-  bool in_runtime = is_runtime_library(m.name) || is_image(m.name);
+  bool in_runtime = is_runtime_library(m.name) || image_at(m.name);
   uint64_t number = __atomic_add_fetch(&last_site, 1, __ATOMIC_RELAXED) << 1 | in_runtime;
   const char *name = role == ROLE_NAME ? address : NULL;
   bool is_data = role == ROLE_DATA;
@@ -240,6 +250,29 @@ uint64_t site_add(const void *address, int role) {
   uint64_t number = e ? e->number : 0;
   guard_leave(&g);
   return number;
+}
+
+// An image's file is gone after the run, so its module's record leads to the copy that the program holds.
+uint64_t sites_number_code(const void *code, size_t bytes, bool *is_image) {
+  struct guard g;
+  guard_enter(&g, &process_lock);
+  struct module m = {.wanted = (uintptr_t)code, .name = ""};
+  uint64_t first = next_code_site;
+  bool fits = dl_iterate_phdr(match_module, &m) && first + 2 * (bytes + 1) <= UINT32_MAX;
+  const struct image *image = image_at(m.name);
+  struct module holder = {.wanted = image ? (uintptr_t)image->origin : 0, .name = ""};
+  if (fits) {
+    bool is_held = holder.wanted && dl_iterate_phdr(match_module, &holder);
+    uint64_t module = is_held ? record_module(&holder, holder.wanted - holder.bias) : record_module(&m, 0);
+    process_record_locked(INSTANT,
+                          SITE_RECORD(.number = first, .module = module, .offset = m.wanted - m.bias,
+                                      .role = ROLE_CODE, .bytes = bytes + 1),
+                          NULL, 0);
+    next_code_site += 2 * (bytes + 1);
+  }
+  guard_leave(&g);
+  *is_image = image;
+  return fits ? first : 0;
 }
 
 uint64_t sites_last(void) { return __atomic_load_n(&last_site, __ATOMIC_RELAXED); }

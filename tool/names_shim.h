@@ -19,6 +19,7 @@ struct map_item {
 #define MAP_FROM UINT64_C(0x2)
 #define MAP_PRIVATE UINT64_C(0x80)       // firstprivate
 #define MAP_LITERAL UINT64_C(0x100)      // a scalar that is passed by value
+#define MAP_IMPLICIT UINT64_C(0x200)     // no clause names it
 #define MAP_POINTEE UINT64_C(0x10)       // it is reached through a pointer that is mapped too
 #define MAP_RETURN_PARAM UINT64_C(0x40)  // the program gets the device's address
 #define MAP_ATTACH UINT64_C(0x4000)      // it only attaches a pointer
@@ -28,10 +29,15 @@ struct map_item {
 // libomptarget adds to an allocation what it needs to align the item.
 enum { MOST_PADDING = 64 };
 
-// A declare target variable has been loaded with the value that devices start with, or with one that
-// a constructor may yet change; or it is about to go.
-enum global_event { GLOBAL_CONSTANT, GLOBAL_COMPUTED, GLOBAL_UNLOADED };
-typedef void global_watcher(void *address, size_t size, enum global_event event);
+struct global {
+  uintptr_t address, size;
+  const char *symbol;
+  bool computed; // a constructor may give it its first value, on each side
+};
+
+// A declare target variable has been loaded, or is about to go; or the program requires unified shared memory.
+enum global_event { GLOBAL_LOADED, GLOBAL_UNLOADED, GLOBAL_SHARES_MEMORY };
+typedef void global_watcher(const struct global *variable, enum global_event event);
 
 #pragma GCC visibility push(default)
 // Returns the item of the thread's current construct that holds these bytes, or NULL.
@@ -43,6 +49,12 @@ bool omptel_items(const struct map_item **items, size_t *count) __attribute__((w
 // Returns one of those items, or after them one of the parts of mappers; NULL after the last.
 const struct map_item *omptel_item_at(size_t index) __attribute__((weak));
 void omptel_watch_globals(global_watcher *function) __attribute__((weak));
+// Returns where the program holds an image, of which the runtime may have loaded a copy; or NULL.
+const void *omptel_image_origin(const void *image, size_t bytes) __attribute__((weak));
+// Gives one of the declare target variables of the image there. It returns false after the last.
+bool omptel_image_global(const void *origin, size_t index, struct global *variable) __attribute__((weak));
+// Says why the process does not run under the observer, as the journal's fact `accesses` does.
+const char *omptel_why_unobserved(void) __attribute__((weak));
 // Makes the construct around the current one current again. It returns how many parts that one's mappers had.
 size_t omptel_construct_ends(void) __attribute__((weak));
 #pragma GCC visibility pop

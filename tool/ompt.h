@@ -22,6 +22,11 @@ void callbacks_choose(const char *runtime);
 void callbacks_register(lookup_fn lookup);
 void callbacks_record_answers(int registrar);
 
+// ompt_accesses.c, only under the observer
+void accesses_init(void);
+void accesses_close(void);
+void accesses_after_fork(void);
+
 // ompt_check.c
 void check_init(void);
 void check_after_fork(void);

@@ -19,6 +19,8 @@ INLINE uint64_t task_id(const tool_data *task) {
 // ompt_context.c
 uint64_t current_task(void);
 bool allocates_pinned_memory(const void *return_address);
+bool allocates_shared_memory(const void *return_address);
+const uintptr_t *return_slot_above(uintptr_t address);
 const tool_data *parent_task(void);
 bool in_deferred_task(void); // or in a task or a parallel region that such a one has made
 bool is_own_code(uintptr_t address);
@@ -38,6 +40,9 @@ void hash_copy_ended(struct thread *t);
 void hash_region_begins(struct thread *t, bool waits);
 void hash_region_ended(struct thread *t);
 
+// ompt_accesses.c, only under the observer. Returns the callback that takes the place of the usual one, or NULL.
+entry_point accesses_callback(int event);
+
 // ompt_check.c, only with OMPTEL_CHECK. t is NULL for what a pause leaves out.
 void check_region(struct thread *t, int endpoint, int kind, int device);
 void check_data_op(struct thread *t, int endpoint, bool in_region, int optype, void *src, int src_device, void *dest,
@@ -48,6 +53,9 @@ void check_task_ended(uint64_t task);
 // ompt_items.c, only with libomptel-names.so.
 void items_record(struct thread *t);
 void items_record_mapper(struct thread *t, size_t parts);
+const struct map_item *item_of_allocation(uintptr_t host, size_t bytes); // NULL unless it maps one
+void items_record_if_global(struct thread *t, const struct map_item *item);
+void items_record_declared(const struct global *variable);
 
 // A map type as the journal has it: libomptarget's lowest 16 bits, and three of its own.
 INLINE uint64_t item_map_type(const struct map_item *item) {
@@ -85,6 +93,8 @@ int on_control(uint64_t command, uint64_t modifier, void *argument, const void *
 
 // ompt_device.c
 extern bool device_seen; // a flag that orders no other memory
+// path is that of the host plugin's image, or else NULL. origin is where the program holds it.
+extern void (*on_image_loaded)(int device, const char *path, const void *origin);
 bool is_device(int number);
 bool is_host_plugin(int number);
 void on_device_initialize(int device, const char *type, void *handle, lookup_fn lookup,

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "free_shim.h"
 #include "guard.h"
 #include "names_shim.h"
 #include "ompt_callbacks.h"
@@ -34,7 +35,7 @@ struct step {
   const struct map_item *item;
   memory part;
   struct difference changed;
-  uint64_t unfilled;
+  uint64_t unfilled, stack;
   bool written;
 };
 
@@ -47,7 +48,7 @@ static void note(struct thread *t, const struct shadow *s, struct step step) {
                         .bytes = step.part.size, .changed = step.changed.count, .first = step.changed.first,
                         .last = step.changed.last, .unfilled = step.unfilled, .readable = s->readable && s->on_device,
                         .variable = variable, .map_type = step.item ? item_map_type(step.item) : 0,
-                        .written = step.written));
+                        .written = step.written, .stack = step.stack));
 }
 
 // A device's shadow of a global is made when that device first needs it.
@@ -68,10 +69,10 @@ static struct shadow *find(struct thread *t, int device, memory host) {
 
 // Mappings
 
-static void add_global(memory host, enum global_event event) {
+static void add_global(memory host, bool computed) {
   struct shadow *s = shadow_add(INITIAL_VALUES, host);
   if (s) {
-    shadow_take(s, host, 0, event == GLOBAL_CONSTANT ? BYTE_COPIED : BYTE_ARRIVING);
+    shadow_take(s, host, 0, computed ? BYTE_ARRIVING : BYTE_COPIED);
     return;
   }
   s = shadow_add(INITIAL_VALUES, (memory){host.start, 1});
@@ -83,29 +84,87 @@ static void remove_global(memory host) {
     for (struct shadow *s; (s = shadow_by_host(device, host));) shadow_remove(s);
 }
 
-static void on_global(void *address, size_t size, enum global_event event) {
+static void on_global(const struct global *variable, enum global_event event) {
+  if (event == GLOBAL_SHARES_MEMORY) return;
   struct guard g;
   guard_enter(&g, &lock);
-  memory host = {ADDRESS(address), size};
-  if (event == GLOBAL_UNLOADED)
+  memory host = {variable->address, variable->size};
+  if (event == GLOBAL_UNLOADED) {
     remove_global(host);
-  else
-    add_global(host, event);
+  } else {
+    items_record_declared(variable);
+    add_global(host, variable->computed);
+  }
+  guard_leave(&g);
+}
+
+// The end of the host's memory
+
+// A mapping of a variable on this thread's stack, and the return address of the function that has it.
+static THREAD_LOCAL struct on_stack {
+  struct on_stack *next;
+  struct shadow *shadow;
+  const uintptr_t *slot;
+  uintptr_t return_address;
+} *stack_mappings;
+
+static void watch_stack(struct shadow *s) {
+  const uintptr_t *slot = return_slot_above(s->host.start);
+  struct on_stack *entry = slot ? malloc(sizeof *entry) : NULL;
+  if (!entry) return;
+  *entry = (struct on_stack){stack_mappings, s, slot, *slot};
+  stack_mappings = entry;
+  s->users++;
+}
+
+// The mapping stays on the device. It is no longer checked, since whatever goes wrong with it has this one cause.
+static void orphan(struct thread *t, struct shadow *s, int check, uint64_t stack) {
+  if (!is_fortran_descriptor(s->bytes, s->host.size))
+    note(t, s, (struct step){.check = check, .part = s->host, .stack = stack});
+  shadow_remove(s);
+}
+
+// No event says that a function has returned, but its return address is then gone from the stack.
+static void find_returns(struct thread *t) {
+  for (struct on_stack **link = &stack_mappings, *entry; (entry = *link);) {
+    bool is_mapped = shadow_by_host(entry->shadow->device, entry->shadow->host) == entry->shadow;
+    bool has_returned = (const void *)entry->slot < __builtin_frame_address(0) || *entry->slot != entry->return_address;
+    if (is_mapped && !has_returned) {
+      link = &entry->next;
+      continue;
+    }
+    if (is_mapped) orphan(t, entry->shadow, CHECK_RETURNED, 0);
+    shadow_release(entry->shadow);
+    *link = entry->next;
+    free(entry);
+  }
+}
+
+static struct shadow *shadow_on_any_device(memory host) {
+  struct shadow *s = NULL;
+  for (int device = 0; !s && device < shadow_devices; device++) s = shadow_by_host(device, host);
+  return s;
+}
+
+// The recorder frees memory too, while it holds this lock or another. Most calls need no guard's system calls.
+static void on_free(void *address, size_t size, const void *caller) {
+  memory host = {ADDRESS(address), size};
+  if (guard_is_entered()) return;
+  pthread_mutex_lock(&lock);
+  bool is_mapped = shadow_on_any_device(host);
+  pthread_mutex_unlock(&lock);
+  if (!is_mapped) return;
+  struct guard g;
+  guard_enter(&g, &lock);
+  struct thread *t = is_paused() ? NULL : thread_for(false);
+  uint64_t stack = t ? stack_number(t, caller, ROLE_CALL) : 0;
+  for (struct shadow *s; (s = shadow_on_any_device(host));) orphan(t, s, CHECK_FREED, stack);
   guard_leave(&g);
 }
 
 void check_init(void) {
   if (omptel_watch_globals) omptel_watch_globals(on_global);
-}
-
-// The item that an allocation is for. The runtime may put padding before it.
-static const struct map_item *allocated_item(memory host) {
-  const struct map_item *best = NULL, *item;
-  for (size_t i = 0; (item = omptel_item_at(i)); i++) {
-    bool fits = item->start == host.start && item->size && host.size - item->size < MOST_PADDING;
-    if (fits && (!best || item->size > best->size)) best = item;
-  }
-  return best && !(best->type & MAP_PRIVATE) ? best : NULL;
+  if (omptel_watch_free) omptel_watch_free(on_free);
 }
 
 static void add_mapping(struct thread *t, int device, memory host, uintptr_t allocation, uintptr_t padding,
@@ -116,6 +175,8 @@ static void add_mapping(struct thread *t, int device, memory host, uintptr_t all
     return;
   }
   shadow_place(s, allocation + padding);
+  watch_stack(s);
+  if (item) items_record_if_global(t, item);
   s->padding = padding;
   s->readable = is_host_plugin(device);
   s->scratch = !item || !(item->type & MAP_FROM);
@@ -220,7 +281,8 @@ void check_data_op(struct thread *t, int endpoint, bool in_region, int optype, v
   guard_enter(&g, &lock);
   memory from = {ADDRESS(src), bytes}, to = {ADDRESS(dest), bytes};
   if (endpoint == OMPT_END) {
-    const struct map_item *item = optype == OMPT_OP_ALLOC && in_region && dest ? allocated_item(from) : NULL;
+    bool allocated = optype == OMPT_OP_ALLOC && in_region && dest;
+    const struct map_item *item = allocated ? item_of_allocation(from.start, bytes) : NULL;
     if (item) add_mapping(t, dest_device, (memory){item->start, item->size}, to.start, bytes - item->size, item);
     if (is_host_plugin(src_device)) settle(t, this_owner());
   } else if (optype == OMPT_OP_DELETE) {
@@ -258,6 +320,8 @@ static void look(struct thread *t, struct shadow *s, memory part, int check, con
       shadow_take(s, s->host, 0, 0);
     s->scratch = false;
     step.changed = shadow_host_changes(s, part, BYTE_COPIED, BYTE_ARRIVING, 0);
+    if (item->type & MAP_TO && !(item->type & MAP_IMPLICIT))
+      step.unfilled = shadow_count(s, part, BYTE_COPIED | BYTE_RUNTIMES | BYTE_ARRIVING);
     step.written = step.changed.count && s->readable && s->on_device && shadow_device_changes(s, s->host).count;
   } else {
     if (!(item->type & (check == CHECK_ENTERED ? MAP_TO : MAP_FROM))) return;
@@ -304,9 +368,13 @@ static THREAD_LOCAL int region_device;
 void check_region(struct thread *t, int endpoint, int kind, int device) {
   if (!omptel_item_at) return;
   region_device = device;
-  if (endpoint != OMPT_END) return;
+  if (endpoint != OMPT_END && !stack_mappings) return;
   struct guard g;
   guard_enter(&g, &lock);
+  if (endpoint != OMPT_END) {
+    find_returns(t);
+    return guard_leave(&g);
+  }
   settle(t, this_owner());
   int plain = kind >= OMPT_TARGET_NOWAIT ? kind - OMPT_TARGET_NOWAIT + 1 : kind;
   if (plain == OMPT_ENTER_DATA) look_at_items(t, device, CHECK_ENTERED);

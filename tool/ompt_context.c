@@ -98,16 +98,41 @@ static _Unwind_Reason_Code find_callee(struct _Unwind_Context *context, void *da
   return s->function ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
+static uintptr_t function_returning_to(const void *return_address) {
+  struct callee_search s = {.return_address = (uintptr_t)return_address};
+  _Unwind_Backtrace(find_callee, &s);
+  return s.function;
+}
+
 // Goes by the runtime's function on the stack. The machine code of the call would not show which routine
 // it is, where it calls through a pointer or a wrapper, or is not x86-64's.
 bool allocates_pinned_memory(const void *return_address) {
   static THREAD_LOCAL uintptr_t last_seen[2]; // a function that does not, and one that does: dladdr is slow
   int saved_errno = errno;
-  struct callee_search s = {.return_address = (uintptr_t)return_address};
-  _Unwind_Backtrace(find_callee, &s);
+  uintptr_t function = function_returning_to(return_address);
   Dl_info symbol;
-  if (s.function && s.function != last_seen[false] && s.function != last_seen[true])
-    last_seen[dladdr((const void *)s.function, &symbol) && is_pinned_allocator(symbol.dli_sname)] = s.function;
+  if (function && function != last_seen[false] && function != last_seen[true])
+    last_seen[dladdr((const void *)function, &symbol) && is_pinned_allocator(symbol.dli_sname)] = function;
   errno = saved_errno;
-  return s.function && s.function == last_seen[true];
+  return function && function == last_seen[true];
+}
+
+bool allocates_shared_memory(const void *return_address) {
+  Dl_info symbol;
+  return dladdr((const void *)function_returning_to(return_address), &symbol) && is_shared_allocator(symbol.dli_sname);
+}
+
+static _Unwind_Reason_Code find_slot(struct _Unwind_Context *context, void *address_then_slot) {
+  uintptr_t *search = address_then_slot, sp = _Unwind_GetCFA(context);
+  if (sp <= search[0]) return _URC_NO_REASON;
+  if (((const uintptr_t *)sp)[-1] == _Unwind_GetIP(context)) search[1] = sp - sizeof sp;
+  return _URC_END_OF_STACK;
+}
+
+// Finds the return address of the function whose frame holds an address. It is NULL if that is not on this
+// thread's stack, and on a machine that keeps return addresses elsewhere.
+const uintptr_t *return_slot_above(uintptr_t address) {
+  uintptr_t search[] = {address, 0};
+  if (address > (uintptr_t)search) _Unwind_Backtrace(find_slot, search);
+  return (const uintptr_t *)search[1];
 }

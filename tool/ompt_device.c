@@ -3,11 +3,13 @@
 
 #include "device.h"
 #include "guard.h"
+#include "observer_requests.h"
 #include "ompt_callbacks.h"
 #include "settings.h"
 
 bool device_seen;
 void (*on_device_teardown)(int device);
+void (*on_image_loaded)(int device, const char *path, const void *origin);
 
 // The devices in use, kept for the journal of a forked child. Under process_lock.
 static struct device {
@@ -79,9 +81,11 @@ void on_device_load(int device, const char *file UNUSED, int64_t offset UNUSED, 
                     size_t bytes, void *host_address, void *device_address UNUSED,
                     uint64_t module UNUSED) {
   sites_check_modules();
-  if (is_host_plugin(device)) sites_note_image(host_address, bytes);
+  const void *origin = omptel_request && omptel_image_origin ? omptel_image_origin(host_address, bytes) : NULL;
+  const char *image = is_host_plugin(device) ? sites_note_image(host_address, bytes, origin) : NULL;
   struct thread *t = thread_for(true);
   if (!t) return;
+  if (on_image_loaded) on_image_loaded(device, image, origin);
   site_of(host_address, ROLE_GLOBAL); // notes the module, which may have globals and no region
   record(t, INSTANT, LOAD_RECORD(.device = device, .bytes = bytes));
 }

@@ -7,6 +7,7 @@
 
 #include "base.h"
 #include "ompt_spec.h"
+#include "runtime_libraries.h"
 
 // Intel 2022 and 2023 call the non-EMI data operation callback with an extra
 // leading argument, so it is not registered there.
@@ -34,15 +35,17 @@ static inline bool is_pinned_allocator(const char *function) {
   return function && !strcmp(function, "llvm_omp_target_alloc_host");
 }
 
+// Both sides may use the memory of these.
+static inline bool is_shared_allocator(const char *function) {
+  return is_pinned_allocator(function) || (function && !strcmp(function, "llvm_omp_target_alloc_shared"));
+}
+
 // Newer versions of ROCm flush by themselves when a library is unloaded, and free their tracing
 // before they finalize a device. ompt_flush_trace and ompt_stop_trace then follow a null pointer.
 static inline bool may_free_tracing_before_finalize(const char *type) { return !strncmp(type, "gfx", 3); }
 
-// The libraries whose frames are not the user's: the runtimes of LLVM, AMD and
-// Intel, this library, and libffi, through which LLVM's host plugin calls a kernel.
 static inline bool is_runtime_library(const char *path) {
-  static const char *const prefixes[] = {"libomp.",  "libomp-",    "libomptarget",
-                                         "libiomp5", "libomptel.", "libffi."};
+  static const char *const prefixes[] = {RUNTIME_LIBRARIES};
   const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
   for (size_t i = 0; i < COUNT(prefixes); i++)
     if (!strncmp(name, prefixes[i], strlen(prefixes[i]))) return true;
@@ -95,6 +98,11 @@ static inline size_t fortran_descriptor_size(const uint8_t *bytes) {
   memcpy(&version, bytes + VERSION, sizeof version);
   if ((version != 20180515 && version != 20240719) || bytes[RANK] > 15) return 0;
   return DESCRIPTOR_HEAD + DIMENSION * (size_t)bytes[RANK] + (bytes[FLAGS] & 1 ? ADDENDUM : 0);
+}
+
+// flang maps the descriptor of a procedure's array along with the data, and leaves it mapped when that returns.
+static inline bool is_fortran_descriptor(const uint8_t *bytes, size_t size) {
+  return size >= DESCRIPTOR_HEAD && fortran_descriptor_size(bytes) >= size;
 }
 
 // LLVM leaves a task's enter frame NULL, or pointing into the stack of the thread

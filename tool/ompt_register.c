@@ -48,6 +48,8 @@ void callbacks_choose(const char *runtime) {
       c->wanted = settings.host;
       break;
     }
+    entry_point observing = settings.observed ? accesses_callback(c->event) : NULL;
+    if (observing) *c = (struct callback){c->event, 0, observing, true, 0};
   }
 }
 

@@ -61,14 +61,15 @@ enum { OMPT_CONTROL_SUCCESS = 0, OMPT_CONTROL_IGNORED = 1 };
 
 enum { OMPT_SYNC_TASKWAIT = 5, OMPT_SYNC_TASKGROUP = 6, OMPT_SYNC_REDUCTION = 7 };
 
-enum { OMPT_DEPEND_SOURCE = 5, OMPT_DEPEND_SINK = 6 };
+enum { OMPT_DEPEND_IN = 1, OMPT_DEPEND_SOURCE = 5, OMPT_DEPEND_SINK = 6, OMPT_DEPEND_INOUTSET = 7 };
+enum { OMPT_DEPEND_ALL_MEMORY = 34 }; // and the next
 
 // A frame with this flag is the application's, and not the runtime's.
 enum { OMPT_FRAME_APPLICATION = 1 };
 
 // The answer of ompt_get_task_info when it has filled in its results. omp-tools.h has no name for it.
 enum { OMPT_TASK_INFO_AVAILABLE = 2 };
-enum { OMPT_TASK_COMPLETE = 1, OMPT_TASK_YIELD = 2, OMPT_TASK_SWITCH = 7 };
+enum { OMPT_TASK_COMPLETE = 1, OMPT_TASK_YIELD = 2, OMPT_TASK_EARLY_FULFILL = 5, OMPT_TASK_SWITCH = 7 };
 
 typedef union {
   uint64_t value;

@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #include "message.h"
+#include "names_shim.h"
+#include "observer_requests.h"
 #include "settings.h"
 
 READ_MOSTLY struct settings settings;
@@ -103,6 +105,9 @@ static const struct variable {
     {"OMPTEL_CYCLE_COUNTER", "1", &settings.cycle_counter, SWITCH},
     {"OMPTEL_ARGS", "0", &settings.args, SWITCH},
     {.name = "OMPTEL_CUPTI"},
+    {.name = "OMPTEL_OBSERVER"}, // these three are for tool/names/restart.c
+    {.name = "OMPTEL_OBSERVE_ALL"},
+    {.name = "OMPTEL_OBSERVED_AS"},
     {.name = "OMPTEL_OUTPUT"},
     {.name = "OMPTEL_RUN_ID"},
     {.name = "OMPTEL_STARTED_BY"},
@@ -184,6 +189,12 @@ void settings_load(void) {
     free(text);
   }
   if (settings.check) settings.hash = settings.stacks = 1;
+  settings.accesses = getenv("OMPTEL_OBSERVER");
+  settings.observed = omptel_request && omptel_item_at;
+  if (settings.observed) {
+    settings.check = false;
+    settings.mode = MODE_RECORD; // Go would be slow under Valgrind, and its accesses are not the program's
+  }
   if (!settings.device_tracing) settings.device_tracing_off_by = "OMPTEL_DEVICE_TRACING=0";
   // Device tracing needs a thread, and record mode promises to add none.
   if (settings.device_tracing == AUTO && settings.mode == MODE_RECORD)

@@ -16,6 +16,8 @@ extern struct settings {
   const char *device_tracing_off_by; // the setting that turned it off, or NULL
   uint64_t mode, max_size, when_full, max_spans, flush_timeout;
   uint64_t stacks, host, hash, check, device_tracing, cupti, start_paused, emi, cycle_counter, args;
+  bool accesses; // omptel run --accesses has asked for the observer
+  bool observed; // and the process runs under it, which takes the place of the check
 } settings;
 
 // Reads the environment, and warns of each bad value or unknown name.

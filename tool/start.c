@@ -24,6 +24,7 @@ static void after_fork(void) {
   sites_after_fork();
   ranges_after_fork();
   check_after_fork();
+  accesses_after_fork();
   latecomers_after_fork();
   device_tracing_after_fork();
   device_cupti_after_fork();
@@ -87,7 +88,9 @@ static bool start(unsigned version, const char *runtime) {
   facts_init(runtime, version);
   callbacks_choose(runtime);
   if (!recorder_start(record_earlier_state)) return false;
+  if (settings.check || settings.observed) process_record(INSTANT, CONTENT_RECORD(.check = CHECK_BEGUN));
   if (settings.check) check_init();
+  if (settings.observed) accesses_init();
   exit_init(runtime);
   own_threads_init();
   pthread_atfork(NULL, NULL, after_fork);

@@ -1,10 +1,11 @@
 // Package analysis draws conclusions from one process's spans. The packages
-// below it each draw one kind: totals, which merge, and ledger, findings and mistakes,
+// below it each draw one kind: totals, which merge, and ledger, arrays, findings and mistakes,
 // which need the spans in order. hoist says where a remedy's edit goes. They
 // import model and what that does, and write nothing.
 package analysis
 
 import (
+	"omptel/internal/analysis/arrays"
 	"omptel/internal/analysis/findings"
 	"omptel/internal/analysis/ledger"
 	"omptel/internal/analysis/mistakes"
@@ -26,15 +27,18 @@ type Analysis struct {
 	Findings  *findings.Detector
 	Mistakes  mistakes.Detector
 
-	// Brief leaves out the two below, which only some views show.
+	// Brief leaves out the three below, which only some views show. Mistakes need the arrays even so.
 	Brief     bool
+	Arrays    arrays.Ledger
 	Callers   totals.Callers
 	Variables ledger.Variables
 }
 
 // New prepares for a process's spans.
 func New(filter model.Filter) *Analysis {
-	return &Analysis{Filter: filter, Findings: findings.New(filter), Mistakes: mistakes.Detector{Filter: filter}}
+	a := &Analysis{Filter: filter, Findings: findings.New(filter)}
+	a.Mistakes = mistakes.Detector{Filter: filter, Arrays: &a.Arrays}
+	return a
 }
 
 // Add is a model.Sink.
@@ -44,6 +48,10 @@ func (a *Analysis) Add(s *model.Span) {
 	a.Memory.Add(s)
 	a.Findings.Add(s, selected)
 	a.Mistakes.Add(s)
+	if !a.Brief || a.Arrays.KeepsUses {
+		a.Arrays.Add(s, selected)
+		a.Mistakes.Settle(s)
+	}
 	a.Gaps.Add(s, &a.Filter)
 	a.Choices.Add(s, &a.Filter, selected)
 	a.Occupancy.Add(s, selected)
@@ -64,6 +72,10 @@ func (a *Analysis) Add(s *model.Span) {
 func (a *Analysis) AddForAdvice(s *model.Span) {
 	a.Findings.Add(s, true)
 	a.Mistakes.Add(s)
+	if a.Arrays.KeepsUses {
+		a.Arrays.Add(s, true)
+		a.Mistakes.Settle(s)
+	}
 	a.Gaps.Add(s, &a.Filter)
 }
 

@@ -63,7 +63,7 @@ var reportFormats = []named[reportFormat]{
 
 var groupings = []named[report.Grouping]{
 	{"site", nil}, {"caller", report.CallerTable}, {"range", report.RangeTable},
-	{"variable", report.VariableTable}, {"gap", report.GapTable},
+	{"variable", report.VariableTable}, {"array", report.ArrayTable}, {"gap", report.GapTable},
 }
 
 type exportFormat struct {

@@ -20,6 +20,7 @@ type selection struct {
 	from, to         time.Duration
 	sites            []string
 	ranges, wrappers []string
+	ignored          []string
 }
 
 func (s *selection) runFlags(cmd *cobra.Command) {
@@ -120,7 +121,7 @@ func (s *selection) inputsOf(run *runs.Run) (inputs []input) {
 	}
 	for _, j := range run.Journals {
 		late := j.Start.Sub(first)
-		filter := model.Filter{Sites: s.sites, Ranges: s.ranges, Late: int64(late), Scope: scope}
+		filter := model.Filter{Sites: s.sites, Ranges: s.ranges, Ignored: s.ignored, Late: int64(late), Scope: scope}
 		filter.From = int64(max(s.from-late, 0))
 		if s.to != 0 {
 			filter.To = int64(max(s.to-late, 1)) // 0 would be no limit

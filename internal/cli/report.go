@@ -53,7 +53,10 @@ If a folder holds several runs, the newest is taken.` + "\n\n" + pathHelp,
 		"show `N` rows of the main table, and N findings in place of 5; 0 is all")
 	cmd.Flags().Var(&o.link, "link", "the connection between host and GPU that estimated savings assume")
 	cmd.Flags().StringSliceVar(&o.failOn, "fail-on", nil,
-		"exit with 1 if there is a finding of these `KINDS`, such as leak,single_team")
+		"exit with 1 if there is a finding of these `KINDS`, such as leak,single_team,\n"+
+			"or with "+allMistakes+" of any kind of mistake that the trace can show")
+	cmd.Flags().StringArrayVar(&o.ignored, "ignore", nil,
+		"leave out the findings whose directive or access matches this `PATTERN`,\nas for --site; may be repeated")
 	o.by = choiceFlag(cmd, "by", "", "WHAT", "give the main table a row for each: ", groupings)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error { return a.report(cmd, &o, paths) }
 	return cmd
@@ -73,6 +76,12 @@ func (a *app) report(cmd *cobra.Command, o *reportOptions, paths []string) error
 	}
 	if err := canBeFound(fatal, inputs); err != nil {
 		return err
+	}
+	if slices.ContainsFunc(o.failOn, meansAllMistakes) {
+		if err := canShowMistakes(inputs); err != nil {
+			return err
+		}
+		fatal = append(fatal, findings.Mistakes()...)
 	}
 	format := o.format.chosen
 	wanted := format.needs

@@ -28,6 +28,8 @@ type tracing struct {
 	variables      []string
 	quiet, names   bool
 	ranges, strict bool
+	check          bool
+	accesses       launch.Observed
 }
 
 // switches are the flags of run that stand for a variable.
@@ -38,6 +40,10 @@ var switches = []struct{ flag, variable, help string }{
 		"implies --hash, names and stacks, and may be slow"},
 	{"record", "OMPTEL_MODE=record", "only write the trace, and start no thread in the program;\n" +
 		"spans are sent afterwards, and metrics not at all"},
+}
+
+var observedProcesses = []named[launch.Observed]{
+	{"none", launch.ObserveNone}, {"offloading", launch.ObserveOffloading}, {"all", launch.ObserveAll},
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -52,7 +58,7 @@ Set OTEL_EXPORTER_OTLP_ENDPOINT to send spans to Jaeger while PROGRAM runs, and
 OTEL_EXPORTER_OTLP_METRICS_ENDPOINT to send metrics to Prometheus.`,
 		Example: `  omptel run -- ./app input.dat
   omptel run -o four-ranks -- mpirun -n 4 ./app
-  omptel run --check -- ./app small.dat`,
+  omptel run --accesses -- ./app small.dat`,
 		Args: oneOrMore,
 	}
 	cmd.Flags().SetInterspersed(false)
@@ -64,6 +70,10 @@ OTEL_EXPORTER_OTLP_METRICS_ENDPOINT to send metrics to Prometheus.`,
 		"record what each construct maps, by names such as u[0:n]; build with -g")
 	noNames := cmd.Flags().Bool("no-names", false, "do not record that")
 	cmd.Flags().BoolVar(&t.ranges, "ranges", false, "record the ranges that the program names with NVTX or ROCTx")
+	accesses := choiceFlag(cmd, "accesses", "", "WHICH",
+		"find mapping mistakes by every read and write, under Valgrind; needs a build for\n"+
+			"the host plugin, implies --check, and is slow. WHICH processes: ", observedProcesses)
+	cmd.Flags().Lookup("accesses").NoOptDefVal = "offloading"
 	cmd.Flags().BoolVar(&t.strict, "strict", false,
 		"for CI: exit with 2 if the trace cannot be written whole, and do not\n"+
 			"start the program if that is known beforehand")
@@ -75,9 +85,11 @@ OTEL_EXPORTER_OTLP_METRICS_ENDPOINT to send metrics to Prometheus.`,
 	for _, s := range switches {
 		cmd.Flags().Bool(s.flag, false, s.help+" ("+s.variable+")")
 	}
-	cmd.MarkFlagsMutuallyExclusive("check", "no-stacks")
 	cmd.MarkFlagsMutuallyExclusive("names", "no-names")
-	cmd.MarkFlagsMutuallyExclusive("check", "no-names")
+	for _, flag := range []string{"check", "accesses"} {
+		cmd.MarkFlagsMutuallyExclusive(flag, "no-stacks")
+		cmd.MarkFlagsMutuallyExclusive(flag, "no-names")
+	}
 	cmd.RunE = func(cmd *cobra.Command, command []string) error {
 		t.command = command
 		t.folder = cmp.Or(t.folder, strings.TrimSpace(os.Getenv("OMPTEL_OUTPUT")), "omptel-traces")
@@ -87,7 +99,9 @@ OTEL_EXPORTER_OTLP_METRICS_ENDPOINT to send metrics to Prometheus.`,
 			}
 		}
 		check, _ := cmd.Flags().GetBool("check")
-		t.names = t.names && !*noNames || check || settings.Check()
+		t.accesses = accesses.chosen
+		t.check = check || settings.Check() || t.accesses != launch.ObserveNone
+		t.names = t.names && !*noNames || t.check
 		t.variables = append(t.variables, stacksSetting(cmd))
 		cleanUp, err := a.prepare(&t)
 		if err != nil {
@@ -182,7 +196,9 @@ func (a *app) runWhole(ctx context.Context, t *tracing, record runs.Record) erro
 		a.say("skipping %v", err)
 	}
 	inputs := new(selection).inputsOf(run)
-	if !t.quiet {
+	if t.quiet {
+		t.storeSites(ctx, inputs)
+	} else {
 		a.reportRun(ctx, t, inputs)
 	}
 	a.exportRest(ctx, t, inputs)
@@ -243,9 +259,17 @@ func (a *app) runRank(ctx context.Context, t *tracing) error {
 	}
 	problem := a.recordEnd(t, exit, own)
 	for _, inputs := range toExport {
+		t.storeSites(ctx, inputs)
 		a.exportRest(ctx, t, inputs)
 	}
 	return a.tracingFailed(t, problem)
+}
+
+// storeSites reads an observed run, so that its source lines outlast the program's files. No Go has run in it.
+func (t *tracing) storeSites(ctx context.Context, inputs []input) {
+	if t.accesses != launch.ObserveNone && len(inputs) > 0 {
+		_, _ = silentApp().buildReport(ctx, inputs, needs{}) // a report of it says what is wrong
+	}
 }
 
 // execute runs the program with more variables, and makes its exit that of omptel.

@@ -52,6 +52,12 @@ func (t *tracing) loadTool() (folder string, err error) {
 	if err == nil && t.names {
 		t.variables, err = launch.Preload(t.variables, "libomptel-names.so")
 	}
+	if err == nil && t.check {
+		t.variables, err = launch.Preload(t.variables, "libomptel-free.so")
+	}
+	if err == nil {
+		t.variables, err = launch.ForObserver(t.variables, t.accesses)
+	}
 	return folder, err
 }
 

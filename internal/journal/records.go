@@ -33,6 +33,8 @@ const (
 	CuptiAttempt Type = 28 // what came of the attempt to use CUPTI
 	Range        Type = 29 // a range that the program has named, or without an endpoint a note on ranges
 	Item         Type = 30 // one thing that the thread's newest region maps, as libomptel-names.so saw it
+	Array        Type = 31 // the time in which the observer knows host memory as one array, with a begin only on the heap
+	Access       Type = 32 // like reads or writes that the observer has seen
 )
 
 // variantOf gives the type that a stored number means, where that is another.
@@ -48,6 +50,7 @@ const (
 	RoleGlobal Role = 2
 	RoleName   Role = 3
 	RoleData   Role = 4
+	RoleCode   Role = 5
 )
 
 // Registrar is the language that registered a callback.
@@ -121,6 +124,36 @@ const (
 	CheckGone       Check = 13
 	CheckRefused    Check = 14
 	CheckUnawaited  Check = 15
+	CheckBegun      Check = 16
+	CheckDeclared   Check = 17
+	CheckInModule   Check = 18
+	CheckFreed      Check = 19
+	CheckReturned   Check = 20
+)
+
+// Seen is what the observer has seen, or why it could not.
+type Seen uint64
+
+// The values of Seen.
+const (
+	SeenNeedToDevice       Seen = 1
+	SeenNeedToHost         Seen = 2
+	SeenStale              Seen = 3
+	SeenDropped            Seen = 4
+	SeenUnset              Seen = 5
+	SeenLost               Seen = 6
+	SeenOutside            Seen = 7
+	SeenUnmapped           Seen = 8
+	SeenTooLong            Seen = 9
+	SeenHostPointer        Seen = 10
+	SeenDevicePointer      Seen = 11
+	SeenFreed              Seen = 12
+	SeenReturned           Seen = 13
+	SeenUnawaited          Seen = 14
+	SeenUnknownInstruction Seen = 15
+	SeenNoMemory           Seen = 16
+	SeenNoRoom             Seen = 17
+	SeenGpu                Seen = 18
 )
 
 // TargetFields names the fields of a target construct.
@@ -256,6 +289,7 @@ func (r *Record) Module() *ModuleFields { return (*ModuleFields)(&r.Fields) }
 func (f *ModuleFields) Number() uint64  { return f[0] }
 func (f *ModuleFields) Size() int64     { return int64(f[1]) } // of the file
 func (f *ModuleFields) Modified() int64 { return int64(f[2]) } // in Unix nanoseconds
+func (f *ModuleFields) Image() uint64   { return f[3] }        // if it is a device's image: where that lies in this file's module
 
 // SiteFields names the fields of the address that a site's number stands for.
 type SiteFields Fields
@@ -268,7 +302,7 @@ func (f *SiteFields) Module() uint64  { return f[1] }
 func (f *SiteFields) Offset() uint64  { return f[2] }
 func (f *SiteFields) Role() Role      { return Role(f[3]) }
 func (f *SiteFields) Address() uint64 { return f[4] } // at which a piece of data starts in the process
-func (f *SiteFields) Bytes() uint64   { return f[5] } // of that piece
+func (f *SiteFields) Bytes() uint64   { return f[5] } // of that piece; or of code, whose each next byte has a number that is 2 higher
 
 // DeviceFields names the fields of a device's initialize and finalize.
 type DeviceFields Fields
@@ -342,7 +376,8 @@ func (f *ContentFields) Unfilled() uint64 { return f[10] }         // how many w
 func (f *ContentFields) Readable() bool   { return f[11] != 0 }    // the device's bytes can be compared too
 func (f *ContentFields) Variable() uint32 { return uint32(f[12]) } // of the item
 func (f *ContentFields) MapType() uint64  { return f[13] }
-func (f *ContentFields) Written() bool    { return f[14] != 0 } // of changed data that a kernel is given: the device's bytes have changed too
+func (f *ContentFields) Written() bool    { return f[14] != 0 }    // of changed data that a kernel is given: the device's bytes have changed too
+func (f *ContentFields) Stack() uint32    { return uint32(f[15]) } // of the call that freed it
 
 // TracingFields names the fields of the time in which a device sends records.
 // An end has only the first 1.
@@ -436,3 +471,32 @@ func (f *ItemFields) Bytes() uint64       { return f[1] }         // 0 for a poi
 func (f *ItemFields) MapType() uint64     { return f[2] }         // libomptarget's lowest 16 bits, then one each for an item, a member and a stride; 0 only says that this library saw the region
 func (f *ItemFields) Variable() uint32    { return uint32(f[3]) } // the site that names it
 func (f *ItemFields) MapperParts() uint64 { return f[4] }         // how many things the region's mappers listed; only in a last record of its own
+
+// ArrayFields names the fields of the time in which the observer knows host memory as one array, with a begin only on the heap.
+type ArrayFields Fields
+
+// Array returns the fields of a record whose type is Array.
+func (r *Record) Array() *ArrayFields { return (*ArrayFields)(&r.Fields) }
+
+func (f *ArrayFields) Host() uint64  { return f[0] }
+func (f *ArrayFields) Bytes() uint64 { return f[1] }
+
+// AccessFields names the fields of like reads or writes that the observer has seen.
+type AccessFields Fields
+
+// Access returns the fields of a record whose type is Access.
+func (r *Record) Access() *AccessFields { return (*AccessFields)(&r.Fields) }
+
+func (f *AccessFields) What() Seen           { return Seen(f[0]) }
+func (f *AccessFields) Device() int32        { return int32(f[1]) } // that makes the access, or -1
+func (f *AccessFields) First() uint64        { return f[2] }        // byte
+func (f *AccessFields) Last() uint64         { return f[3] }
+func (f *AccessFields) Bytes() uint64        { return f[4] } // since the last such record
+func (f *AccessFields) Times() uint64        { return f[5] } // likewise, counted once between two constructs
+func (f *AccessFields) Array() uint64        { return f[6] }
+func (f *AccessFields) ArrayBytes() uint64   { return f[7] }
+func (f *AccessFields) Section() uint64      { return f[8] } // that is mapped
+func (f *AccessFields) SectionBytes() uint64 { return f[9] }
+func (f *AccessFields) Writes() bool         { return f[10] != 0 }
+func (f *AccessFields) InPart() bool         { return f[11] != 0 }   // a vector instruction read right bytes along with them
+func (f *AccessFields) Other() int32         { return int32(f[12]) } // the device that has the newer value, or -1

@@ -156,6 +156,11 @@ func (c *Catalog) Variable(number uint32, host uint64) string {
 	return recent.name
 }
 
+// GlobalEnd returns where the global variable ends that holds a host address, or 0.
+func (c *Catalog) GlobalEnd(piece uint32, host uint64) uint64 {
+	return c.resolve(piece).GlobalEnd(host)
+}
+
 // Stack returns the stack that a Stack record's text holds.
 func (c *Catalog) Stack(text []byte, cut bool) *Stack {
 	stack := c.stacks[stackRecord{string(text), cut}]

@@ -16,6 +16,14 @@ import "omptel/internal/journal"
 //	given       a kernel was given the part                 the host had changed, of those ever copied
 //	entered     a construct with to ended                   the host had changed
 //	exited      one with from ended, and left the mapping   a Readable device had changed
+//	freed       its memory ended, at the span's Stack
+//	returned    it was found to lie in a function that has returned
+//
+// These come with --accesses too, and are of no mapping:
+//
+//	begun       the process is checked
+//	declared    the part is a declare target variable
+//	in_module   the part, a new section, lies in a module's data. Last is where its variable ends, if that is known
 //
 // The other steps say why something could not be compared.
 type Check struct {

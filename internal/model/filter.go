@@ -15,6 +15,7 @@ type Filter struct {
 	From, To int64    // in the journal's time; To is 0 for no end
 	Sites    []string // patterns for MatchSite
 	Ranges   []string // patterns for a range's name or path
+	Ignored  []string // patterns for MatchSite, whose findings the user has judged
 	Late     int64    // how long after the run's first process this one started
 	Scope    *Scope   // what the user asked for, of the whole run; may be nil
 
@@ -45,6 +46,11 @@ func (f *Filter) Match(s *Span) bool {
 func (f *Filter) MatchAt(start int64, site *source.Site, in *Range) bool {
 	inTime := start >= f.From && (f.To == 0 || start < f.To)
 	return inTime && f.matchRange(in) && (len(f.Sites) == 0 || f.matchSite(site))
+}
+
+// Ignores reports whether findings at any of the sites are to be left out.
+func (f *Filter) Ignores(sites ...*source.Site) bool {
+	return slices.ContainsFunc(sites, func(site *source.Site) bool { return site != nil && matchAny(f.Ignored, site, true) })
 }
 
 func (f *Filter) matchSite(site *source.Site) bool {

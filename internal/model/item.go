@@ -15,6 +15,7 @@ const (
 	MapReturnParam MapType = 0x40 // the program gets its address on the device, as by use_device_ptr
 	MapPrivate     MapType = 0x80 // firstprivate
 	MapImplicit    MapType = 0x200
+	MapPresent     MapType = 0x1000
 	MapStrided     MapType = 1 << 18 // the item has no true size
 )
 

@@ -32,6 +32,10 @@ const (
 	Control // a call of omp_control_tool
 	Content // the Hash of the copy that is its Parent
 	Checked // a step of --check, with the Key of its region or routine
+	// These three are the observer's. Host and Bytes are the array's.
+	Accessed   // has an Access
+	ArrayBegan // on the heap; the Stack is that of its allocation
+	ArrayEnded
 	Damaged // some of a thread's records are missing here, and may have been of any work
 
 	// These markers say how far the stream has got. They have no ID, and their times are the journal's at that moment.
@@ -45,8 +49,8 @@ const (
 var kindNames = [kindCount]string{
 	"unknown", "kernel", "alloc", "free", "copy", "memset", "associate", "disassociate",
 	"target", "enter_data", "exit_data", "update", "unknown",
-	"task", "parallel", "sync", "device", "load", "range", "control", "content", "checked", "damaged",
-	"tick", "settled", "range_passed",
+	"task", "parallel", "sync", "device", "load", "range", "control", "content", "checked",
+	"accessed", "array_began", "array_ended", "damaged", "tick", "settled", "range_passed",
 }
 
 // String returns the value of the omp.kind attribute.

@@ -115,6 +115,7 @@ type Detail struct {
 	Threads     uint32       // of a parallel region
 	Hash        uint64       // of a Content
 	Check       *Check       // of a Checked
+	Access      *Access      // of an Accessed
 	Launch      *Launch      // of a DeviceTimed span
 	Command     ompt.Command // of a Control
 	SourceBlock *Block       // is to SourceAddress what InBlock is to Address

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -128,3 +130,40 @@ func isStartUp(s *source.Site) bool {
 	inLibc := strings.HasPrefix(s.Module, "libc.so") || strings.HasPrefix(s.Module, "libc-")
 	return s.StartUp || s.Function == "_start" || inLibc || strings.HasPrefix(s.Module, "libpthread")
 }
+
+// OwnFrames is Frames in the user's own code: without those that have no line or lie in a system's header, unless
+// all do, and without the repeats that a construct's outlined bodies leave.
+func (s *Stack) OwnFrames() (own []*source.Site) {
+	for _, frame := range s.Frames() {
+		isRepeat := len(own) > 0 && frame.Line == own[len(own)-1].Line && frame.Path() == own[len(own)-1].Path()
+		if frame.Line+frame.NearLine > 0 && !isSystemHeader(frame.Path()) && !isRepeat {
+			own = append(own, frame)
+		}
+	}
+	if own == nil {
+		return s.Frames()
+	}
+	return own
+}
+
+// Own is the first of OwnFrames, or nil.
+func (s *Stack) Own() *source.Site {
+	if own := s.OwnFrames(); len(own) > 0 {
+		return own[0]
+	}
+	return nil
+}
+
+// Kernel is the target construct within which the stack lies, or nil.
+func (s *Stack) Kernel() *source.Site {
+	for _, frame := range s.Frames() {
+		if strings.HasPrefix(frame.Callee, "__tgt_target_kernel") {
+			return frame
+		}
+	}
+	return nil
+}
+
+var systemHeader = regexp.MustCompile(`^/usr/include/|/include/c\+\+/|/lib/clang/\d+/include/`)
+
+func isSystemHeader(path string) bool { return systemHeader.MatchString(filepath.Clean(path)) }

@@ -20,6 +20,8 @@ type Advice struct {
 	Headline, Remedy prose.Text
 	Subject                       // with no sites if it concerns the whole run
 	Loop             *source.Site // the call or the pragma in the loop that repeats the waste, or nil
+	// A mistake's wrong access is the first of its Sites. Either of these may be nil.
+	Access, WrittenAt *source.Site
 
 	Variables     []string
 	Count, Bytes  uint64
@@ -66,8 +68,15 @@ func (r *Profile) remarkOn(shown []*cause) (remark string) {
 func (r *Profile) causeAdvice(c *cause) Advice {
 	first := c.leaders[0]
 	a := Advice{Kind: first.Kind.String(), Remedy: first.Remedy, Loop: first.loop.Site}
+	if first.Access != nil {
+		a.Access = first.Access.At
+		a.Sites = append(a.Sites, a.Access)
+	}
+	if first.WrittenAt != nil {
+		a.WrittenAt = first.WrittenAt.At
+	}
 	for _, f := range slices.Concat(c.leaders, c.others) {
-		if f.At != nil {
+		if f.At != nil && f.At != a.Access {
 			a.Sites = append(a.Sites, f.At)
 		}
 	}
@@ -108,7 +117,7 @@ func (r *Profile) headline(c *cause, a *Advice) prose.Text {
 	if len(kinds) > 0 {
 		rest += " (also shows as " + strings.Join(kinds, " and ") + ")"
 	}
-	return prose.Of(a.Kind+" at ", prose.At(first.At), rest)
+	return prose.Of(a.Kind+" at ", prose.At(a.Sites[0]), rest)
 }
 
 // stake goes on with a headline: how much the cause costs.

@@ -13,9 +13,12 @@ func (r *Profile) BlindSpot(kind findings.Kind) string { return r.blindSpots[kin
 func (r *Profile) addBlindSpots(a *analysis.Analysis, p *model.Result) {
 	// After an exec the device's memory is gone, whatever the program had yet to free.
 	mayHideLeak := !p.IsWhole() && (!p.Replaced || p.Paused)
+	unobserved := a.Mistakes.Unobserved(p)
 	for kind := range findings.Kind(len(findings.KindNames())) {
 		switch {
 		case kind == findings.NoOffload && len(a.Totals.Rows) > 0: // what is missing cannot undo that
+		case kind.IsMistake() && unobserved != "":
+			r.blindSpots[kind] = unobserved
 		case !p.HasAllOffloading(), kind == findings.Leak && mayHideLeak:
 			r.blindSpots[kind] = p.Path + " is not the whole trace of a process that ran to its end"
 		case r.lacksRanks, len(r.Unreadable) > 0:

@@ -1,6 +1,8 @@
 package profile
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"omptel/internal/analysis"
@@ -8,11 +10,18 @@ import (
 	"omptel/internal/text"
 )
 
-// Check is what run --check has looked at. A report has none for other runs.
+// Check is what run --check or run --accesses has looked at. A report has none for other runs.
 // Checking slows a run unevenly, so a report that has one gives no advice on time.
 type Check struct {
 	Mappings uint64 `json:"mappings"`
-	Note     string `json:"note"`
+	Accesses bool   `json:"accesses,omitempty"` // a process was observed
+	// These are the run's lower bound. They are nil unless the report has all of a run that was observed whole.
+	NeededH2D *uint64 `json:"needed_h2d_bytes,omitempty"`
+	NeededD2H *uint64 `json:"needed_d2h_bytes,omitempty"`
+	Note      string  `json:"note"`
+
+	neededH2D, neededD2H uint64
+	unobserved           string // why --accesses has not seen all of a process
 }
 
 func (r *Profile) addCheck(a *analysis.Analysis, p *model.Result) {
@@ -22,24 +31,72 @@ func (r *Profile) addCheck(a *analysis.Analysis, p *model.Result) {
 	if r.Check == nil {
 		r.Check = new(Check)
 	}
-	r.Check.Mappings += a.Mistakes.Mappings
+	c := r.Check
+	c.Mappings += a.Mistakes.Mappings
+	c.unobserved = cmp.Or(c.unobserved, a.Mistakes.Unobserved(p))
+	if p.Facts.Text("accesses") == "on" {
+		c.Accesses = true
+		c.Mappings += a.Mistakes.Allocations
+		c.neededH2D += a.Mistakes.NeededH2D
+		c.neededD2H += a.Mistakes.NeededD2H
+	}
+}
+
+// HasLowerBound reports whether the report can say which bytes had to be copied.
+func (r *Profile) HasLowerBound() bool {
+	return r.Check != nil && r.Check.Accesses && r.Check.unobserved == "" && !r.narrowed && len(r.Unseen) == 0
 }
 
 func (r *Profile) finishCheck() {
-	if r.Check == nil {
+	c := r.Check
+	if c == nil {
 		return
 	}
-	note := "--check looked for stale device data, ignored maps and lost host writes in " +
-		text.Plural(r.Check.Mappings, "mapping")
+	const slows = " It slows the run, so take no times from this report."
+	mappings := text.Plural(c.Mappings, "mapping")
 	switch {
-	case slices.ContainsFunc(r.Findings, func(f *Finding) bool { return f.Kind.IsMistake() }):
-	case len(r.Unseen) > 0 || r.Filter != nil:
-		note += ", and found none in the part of the run that this report has"
+	case c.unobserved != "":
+		c.Note = c.unobserved + ". So this report may lack mistakes."
+	case c.Accesses:
+		c.Note = "--accesses followed the reads and writes of " + mappings + r.noMistakes("no mistake") + "." +
+			r.lowerBound() + slows
 	default:
-		note += ", and found none"
+		c.Note = "--check looked for stale device data, ignored maps and lost host writes in " + mappings +
+			r.noMistakes("none") + ". It sees copies, and not reads or writes. " +
+			"So it cannot see the host read a result that was never copied back, " +
+			"nor a kernel read memory that nothing set or go outside what is mapped; " +
+			"run --accesses finds those, with a build for the host plugin." + slows
 	}
-	r.Check.Note = note + ". It sees copies, and not reads or writes. " +
-		"So it cannot see the host read a result that was never copied back, " +
-		"nor a kernel read memory that nothing set or go outside what is mapped. " +
-		"It slows the run, so take no times from this report."
+}
+
+// noMistakes goes on with a sentence, if the report has none.
+func (r *Profile) noMistakes(none string) string {
+	switch {
+	case slices.ContainsFunc(r.Findings, func(f *Finding) bool { return f.Kind.IsMistake() }), len(r.ignored) > 0:
+		return ""
+	case len(r.Unseen) > 0 || r.Filter != nil:
+		return ", and found " + none + " in the part of the run that this report has"
+	}
+	return ", and found " + none
+}
+
+func (r *Profile) lowerBound() string {
+	c := r.Check
+	if !r.HasLowerBound() {
+		return ""
+	}
+	c.NeededH2D, c.NeededD2H = &c.neededH2D, &c.neededD2H
+	return fmt.Sprintf(" The run moved %s; the lower bound, of bytes that the other side read, is %s (see --by array).",
+		text.Bytes(r.Totals.H2D.Bytes+r.Totals.D2H.Bytes), text.Bytes(c.neededH2D+c.neededD2H))
+}
+
+// ignoredNote is "" without --ignore.
+func (r *Profile) ignoredNote() string {
+	switch {
+	case len(r.ignoring) == 0:
+		return ""
+	case len(r.ignored) == 0:
+		return "--ignore matches no finding."
+	}
+	return "--ignore has left out " + text.Plural(len(r.ignored), "finding") + "."
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"omptel/internal/analysis"
+	"omptel/internal/analysis/arrays"
 	"omptel/internal/analysis/findings"
 	"omptel/internal/analysis/mistakes"
 	"omptel/internal/model"
@@ -23,6 +24,9 @@ type Finding struct {
 	Saving        int64      `json:"saving_ns"`
 	Estimated     bool       `json:"saving_estimated"`
 	Loop          *Source    `json:"loop,omitempty"`
+	Access        *Source    `json:"access,omitempty"`
+	Callers       []Source   `json:"callers,omitempty"` // of the access
+	WrittenAt     *Source    `json:"written_at,omitempty"`
 	Variables     []string   `json:"variables"`
 	MoreVariables bool       `json:"more_variables,omitempty"`
 	Minor         bool       `json:"minor"`
@@ -38,21 +42,65 @@ type findingKey struct {
 	source.Frame
 	kind  findings.Kind
 	minor bool
+	array arrays.Key
 }
 
 func (r *Profile) addFindings(a *analysis.Analysis, result *model.Result) {
+	r.ignoring = a.Filter.Ignored
 	for _, mistake := range a.Mistakes.Finish(result) {
-		if merged := r.merge(&mistake.Finding); merged.cases == nil {
-			merged.cases = mistake.Cases
+		first := mistake.Cases[0]
+		if r.ignores(a, mistake.Kind, first.Site, first.AccessAt()) {
+			continue
+		}
+		if merged := r.merge(&mistake.Finding, mistake.Array); merged.cases == nil {
+			merged.setCases(mistake.Cases)
 		}
 	}
 	for _, waste := range a.Findings.Finish(result) {
-		r.merge(waste)
+		if !r.ignores(a, waste.Kind, waste.Site, nil) {
+			r.merge(waste, arrays.Key{})
+		}
 	}
 }
 
-func (r *Profile) merge(f *findings.Finding) *Finding {
-	key := findingKey{f.Site.Identity(), f.Kind, f.Minor}
+// ignores reports whether the user has judged a finding, and then counts it.
+func (r *Profile) ignores(a *analysis.Analysis, kind findings.Kind, site, access *source.Site) bool {
+	if !a.Filter.Ignores(site, access) {
+		return false
+	}
+	r.ignored[findingKey{Frame: site.Identity(), kind: kind}] = true
+	return true
+}
+
+func (f *Finding) setCases(cases []mistakes.Case) {
+	f.cases = cases
+	for i, frame := range cases[0].Access {
+		if i == 0 {
+			f.Access = new(accessOf(frame))
+		} else {
+			f.Callers = append(f.Callers, accessOf(frame))
+		}
+	}
+	if at := cases[0].Written; at != nil {
+		f.WrittenAt = new(accessOf(at))
+	}
+}
+
+// accessOf gives an instruction without a line that of its neighbour. Its address then says so.
+func accessOf(site *source.Site) Source {
+	s := sourceOf(site)
+	s.Line = cmp.Or(s.Line, site.NearLine)
+	return s
+}
+
+// IsOf reports whether the finding is of a kind. The observer reports an ignored map by the read that it spoils.
+func (f *Finding) IsOf(kind findings.Kind) bool {
+	return f.Kind == kind ||
+		kind == findings.IgnoredMap && slices.ContainsFunc(f.cases, func(c mistakes.Case) bool { return c.IsIgnoredMap })
+}
+
+func (r *Profile) merge(f *findings.Finding, array arrays.Key) *Finding {
+	key := findingKey{f.Site.Identity(), f.Kind, f.Minor, array}
 	merged := r.findings[key]
 	if merged == nil {
 		merged = &Finding{Kind: f.Kind, Source: sourceOf(f.Site)}
@@ -78,6 +126,9 @@ func (r *Profile) finishFindings() {
 		r.Findings = append(r.Findings, f)
 	}
 	slices.SortStableFunc(r.Findings, func(a, b *Finding) int {
+		if a.Kind.IsMistake() && b.Kind.IsMistake() && r.Check != nil && r.Check.Accesses { // the first may have caused the others
+			return 0
+		}
 		return cmp.Or(
 			cmp.Compare(b.urgency(), a.urgency()), cmp.Compare(b.weight(), a.weight()), cmp.Compare(b.Bytes, a.Bytes))
 	})

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"omptel/internal/analysis"
+	"omptel/internal/analysis/arrays"
 	"omptel/internal/analysis/findings"
 	"omptel/internal/analysis/totals"
 	"omptel/internal/model"
@@ -30,6 +31,7 @@ type Profile struct {
 	Ranges     []*Range    `json:"ranges"`
 	Gaps       []*Gap      `json:"gaps"`
 	Variables  []*Variable `json:"variables"`
+	Arrays     []*Array    `json:"arrays"`
 	Warnings   []string    `json:"warnings"`
 	Ranks      []*Rank     `json:"ranks"` // the slowest first
 	Filter     *Filter     `json:"filter,omitempty"`
@@ -51,6 +53,8 @@ type Profile struct {
 	choices      analysis.Choices
 	timingAdvice []string
 	blindSpots   map[findings.Kind]string
+	ignoring     []string // the patterns of --ignore
+	ignored      map[findingKey]bool
 
 	// These find the entries of the lists above while processes are added.
 	sites     map[model.KeyID]*Site
@@ -59,6 +63,7 @@ type Profile struct {
 	ranges    map[rangeKey]*Range
 	gaps      map[[2]source.Frame]*Gap
 	variables map[variableKey]*Variable
+	arrays    map[arrays.Key]*Array
 }
 
 // New returns an empty profile. Its lists are not nil, so that JSON has them as [].
@@ -67,6 +72,7 @@ func New() *Profile {
 		Schema: Schema, Link: findings.DefaultLink,
 		Runs: []string{}, Sites: []*Site{}, Findings: []*Finding{}, Devices: []*Device{}, Callers: []*Caller{},
 		Ranges: []*Range{}, Gaps: []*Gap{}, Variables: []*Variable{}, Warnings: []string{}, Ranks: []*Rank{},
+		Arrays: []*Array{},
 
 		rankNumbers: map[int]bool{},
 		blindSpots:  map[findings.Kind]string{},
@@ -75,6 +81,8 @@ func New() *Profile {
 		callers:     map[callerKey]*Caller{},
 		ranges:      map[rangeKey]*Range{},
 		gaps:        map[[2]source.Frame]*Gap{},
+		ignored:     map[findingKey]bool{},
+		arrays:      map[arrays.Key]*Array{},
 		variables:   map[variableKey]*Variable{},
 	}
 }
@@ -112,6 +120,7 @@ func (r *Profile) Add(a *analysis.Analysis, result *model.Result) {
 	r.addRanges(a)
 	r.addGaps(a)
 	r.addVariables(a)
+	r.addArrays(a)
 }
 
 // Finish draws the conclusions, and puts each list in its order.
@@ -126,6 +135,7 @@ func (r *Profile) Finish() {
 	r.finishRanges()
 	r.finishGaps()
 	r.finishVariables()
+	r.finishArrays()
 }
 
 // RunTime is the sum over all processes, as the times of sites and gaps are. It is never 0.

@@ -62,6 +62,9 @@ func (r *Profile) Status() (lines []string) {
 	if note := r.droppedNote(); note != "" {
 		lines = append(lines, note)
 	}
+	if note := r.ignoredNote(); note != "" {
+		lines = append(lines, note)
+	}
 	if r.Check != nil {
 		lines = append(lines, r.Check.Note)
 	}

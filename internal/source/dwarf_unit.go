@@ -98,6 +98,18 @@ func (d *debugInfo) frames(u *unit, address uint64) (frames []Frame) {
 	return append(frames, frame)
 }
 
+// lineNear is for an instruction to which the optimizer has left no line, as when it serves two. It returns the
+// line in the same file of the next instruction that has one, which most often uses what this one loads.
+func (u *unit) lineNear(address uint64, file string) int {
+	const farthest = 64 // bytes
+	for _, r := range u.rows {
+		if r.from > address && r.from-address < farthest && r.line > 0 && u.fileName(r.file) == file {
+			return r.line
+		}
+	}
+	return 0
+}
+
 // scopesAt lists the scopes that hold an address, outer before inner. It looks into no others.
 func (d *debugInfo) scopesAt(u *unit, address uint64) (holders []int) {
 	for i := range u.scopes {

@@ -27,6 +27,16 @@ func (n *Namer) VariableAt(s *Site, address uint64) string {
 	return n.nameAt(s.Globals, int64(address-s.Start))
 }
 
+// GlobalEnd returns where the variable ends that holds an address, for which the recorder gave a site; or 0.
+func (s *Site) GlobalEnd(address uint64) (end uint64) {
+	for _, g := range s.Globals {
+		if start := s.Start + uint64(g.Offset); address-start < g.Bytes {
+			end = max(end, start+g.Bytes)
+		}
+	}
+	return end
+}
+
 // nameAt names the first variable that holds an offset, with the offset into it if there is one.
 func (n *Namer) nameAt(globals []Global, offset int64) string {
 	for _, g := range globals {

@@ -6,6 +6,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"io"
 	"slices"
 	"sort"
@@ -43,6 +44,17 @@ func (m *image) Read(address uint64, n int) []byte {
 		}
 	}
 	return nil
+}
+
+// embedded opens the ELF file that begins at an address, as a device's image does.
+func (m *image) embedded(address uint64) (*image, error) {
+	for _, segment := range m.Progs {
+		if at := address - segment.Vaddr; segment.Type == elf.PT_LOAD && at < segment.Filesz {
+			file, err := elf.NewFile(io.NewSectionReader(segment, int64(at), int64(segment.Filesz-at)))
+			return &image{File: file}, err
+		}
+	}
+	return nil, errors.New("it lacks the device's image")
 }
 
 // stringAt returns the C string at an address, or "" if it is too long.

@@ -31,6 +31,9 @@ func (m *module) locateCall(site *Site, at address, dwarfUse DWARFUse) {
 	if isRoutine(call.Import) {
 		site.Routine = call.Import
 	}
+	if at.role == journal.RoleCode {
+		site.Callee = readable(call.Import)
+	}
 	var passed pragma
 	if isPragma || isRuntimeEntry(call.Import) {
 		passed = m.pragmaOf(call)
@@ -52,6 +55,9 @@ func (m *module) locateCall(site *Site, at address, dwarfUse DWARFUse) {
 			m.findCallers(site, u, frames)
 		} else {
 			site.addFrames(frames, isPragma)
+		}
+		if at.role == journal.RoleCode && site.Line == 0 {
+			site.NearLine = u.lineNear(inCall, site.File)
 		}
 	}
 	site.Function = cmp.Or(site.Function, bySymbol)

@@ -15,7 +15,8 @@ import (
 type moduleID struct {
 	path, buildID  string
 	size, modified int64
-	anyBuildID     bool // the recorder did not see the module, and the rest is from its file
+	image          uint64 // if not 0, the module is the device's image that lies at this address in the file
+	anyBuildID     bool   // the recorder did not see the module, and the rest is from its file
 }
 
 // matches reports whether a file is the module that ran. Without a build id, its size and its time must do.
@@ -160,6 +161,11 @@ func readModule(file *os.File, id moduleID, info fs.FileInfo) (*module, error) {
 	loaded := &image{File: parsed}
 	if !id.matches(loaded, info) {
 		return nil, errors.New("it has been rebuilt since the run")
+	}
+	if id.image != 0 {
+		if loaded, err = loaded.embedded(id.image); err != nil {
+			return nil, err
+		}
 	}
 	return newModule(loaded, findDebugInfo(loaded, id.path)), nil
 }

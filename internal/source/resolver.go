@@ -33,6 +33,12 @@ type address struct {
 	start, bytes   uint64 // for RoleData: where the piece lies in the process
 }
 
+// numberedCode is a stretch of code whose bytes have every second site number, from first on.
+type numberedCode struct {
+	first uint32
+	address
+}
+
 // Resolver turns one journal's site numbers into sites. It reads the journal's
 // module and site records itself, as it needs them. It is safe for concurrent use.
 type Resolver struct {
@@ -45,6 +51,7 @@ type Resolver struct {
 	records    *journal.Reader
 	moduleIDs  map[uint64]moduleID // by the module's number
 	addresses  map[uint32]address
+	code       []numberedCode
 	fresh      []uint32 // the numbers of the sites that ResolveNew has not seen
 	stored     *sitesFile
 	answered   map[uint32]*Site
@@ -89,10 +96,11 @@ func (r *Resolver) readNewRecords() {
 				buildID:  buildID,
 				size:     module.Size(),
 				modified: module.Modified(),
+				image:    module.Image(),
 			}
 		case journal.Site:
 			site := record.Site()
-			r.addresses[site.Number()] = address{
+			at := address{
 				module: site.Module(),
 				offset: site.Offset(),
 				role:   site.Role(),
@@ -100,6 +108,11 @@ func (r *Resolver) readNewRecords() {
 				start:  site.Address(),
 				bytes:  site.Bytes(),
 			}
+			if at.role == journal.RoleCode {
+				r.code = append(r.code, numberedCode{site.Number(), at})
+				continue
+			}
+			r.addresses[site.Number()] = at
 			r.fresh = append(r.fresh, site.Number())
 		}
 	}
@@ -142,11 +155,21 @@ func (r *Resolver) Site(number uint32) *Site {
 
 // addressOf finds any number that an event has, since the recorder commits a site's record before it uses the number.
 func (r *Resolver) addressOf(number uint32) (at address, known bool) {
-	at, known = r.addresses[number]
+	at, known = r.knownAddress(number)
 	if !known {
 		r.readNewRecords()
-		at, known = r.addresses[number]
+		at, known = r.knownAddress(number)
 	}
+	return at, known
+}
+
+func (r *Resolver) knownAddress(number uint32) (at address, known bool) {
+	for _, code := range r.code {
+		if into := uint64(number-code.first) / 2; number >= code.first && into < code.bytes {
+			return address{module: code.module, offset: code.offset + into, role: code.role}, true
+		}
+	}
+	at, known = r.addresses[number]
 	return at, known
 }
 

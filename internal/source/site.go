@@ -49,10 +49,12 @@ type Site struct {
 	Lambda *Frame `json:"lambda,omitempty"`
 	// LambdaColumn is where on its line the lambda begins, in bytes from 1.
 	LambdaColumn int    `json:"lambda_column,omitempty"`
-	Routine      string `json:"routine,omitempty"`  // the OpenMP routine that is called here
-	Variable     string `json:"variable,omitempty"` // where the address is of data
-	Module       string `json:"module,omitempty"`
-	Offset       uint64 `json:"offset,omitempty"`
+	Routine      string `json:"routine,omitempty"` // the OpenMP routine that is called here
+	// Callee is the library's function that is called here. Only the observer's sites have it.
+	Callee   string `json:"callee,omitempty"`
+	Variable string `json:"variable,omitempty"` // where the address is of data
+	Module   string `json:"module,omitempty"`
+	Offset   uint64 `json:"offset,omitempty"`
 	// Globals are the variables that overlap a piece of a module's data, which lay at Start in the process.
 	Globals []Global `json:"globals,omitempty"`
 	Start   uint64   `json:"start,omitempty"`
@@ -174,7 +176,7 @@ func (s *Site) respell(given string, byFlang bool) {
 
 // clean makes the strings fit for JSON and OTLP, so that they survive being stored.
 func (s *Site) clean() {
-	fields := []*string{&s.File, &s.Function, &s.Alias, &s.Dir, &s.Routine, &s.Variable, &s.Module, &s.Symbol}
+	fields := []*string{&s.File, &s.Function, &s.Alias, &s.Dir, &s.Routine, &s.Variable, &s.Module, &s.Symbol, &s.Callee}
 	if s.Lambda != nil {
 		fields = append(fields, &s.Lambda.File, &s.Lambda.Function)
 	}

@@ -50,3 +50,25 @@ func Variables(variable string) []string {
 	}
 	return append(names, variable[start:])
 }
+
+// WithoutSection takes the sections off a variable, as in u[0:n][0:m] or u(1:n,:), and keeps the indices before them.
+func WithoutSection(variable string) string {
+	depth, start, isSection := 0, 0, false
+	for i, c := range variable {
+		switch {
+		case c == '(' || c == '[':
+			if depth == 0 {
+				start, isSection = i, false
+			}
+			depth++
+		case c == ':' && depth == 1:
+			isSection = true
+		case c == ')' || c == ']':
+			depth--
+			if depth == 0 && isSection && start > 0 {
+				return variable[:start]
+			}
+		}
+	}
+	return variable
+}

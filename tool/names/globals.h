@@ -1,12 +1,24 @@
-// How the wrappers in names.c tell globals.c of a program or library that has device code.
+// The libraries that the compiler registers with libomptarget, for the wrappers in names.c.
 #ifndef OMPTEL_NAMES_GLOBALS_H
 #define OMPTEL_NAMES_GLOBALS_H
 
-#include <stdbool.h>
-
 #include "../names_shim.h"
 
-struct library;
-__attribute__((visibility("hidden"))) void note_library(const struct library *library, bool loaded);
+struct image {
+  const char *start, *end, *entries, *entries_end;
+};
+
+struct library {
+  int32_t image_count;
+  const struct image *images;
+  const char *entries, *entries_end;
+};
+
+#pragma GCC visibility push(hidden)
+// globals.c
+void note_library(const struct library *library, bool loaded);
+// restart.c. It returns unless the process is to be observed, and can be.
+void restart_observed(const struct library *library, const void *caller);
+#pragma GCC visibility pop
 
 #endif

@@ -73,6 +73,7 @@ void *wrap_omp_get_mapped_ptr(const void *host, int device) {
 // The first of these starts the tool. It is no region, so it needs no tail call.
 void wrap___tgt_register_lib(struct library *library) {
   EXPORT(__tgt_register_lib);
+  restart_observed(library, __builtin_return_address(0));
   ORIGINAL(__tgt_register_lib)(library);
   note_library(library, true);
 }

@@ -22,6 +22,14 @@ const (
 	IgnoredMap
 	StaleDeviceData
 	LostHostWrite
+	FreedWhileMapped
+	NotPresent
+	StaleHostData
+	UnsetDeviceData
+	OutOfSection
+	HostPointer
+	DevicePointer
+	MissingWait
 	// These two are of a whole run, so the profile adds them.
 	NoOffload
 	SharedDevice
@@ -31,12 +39,14 @@ const (
 // Need is what a trace must have been recorded with to show a kind.
 type Need uint8
 
-// The needs. The kinds that need the check are the mistakes, which can make a result wrong.
+// The needs. The kinds that need the check or more are the mistakes, which can make a result wrong.
 const (
 	NeedsNothing Need = iota
 	NeedsNames
 	NeedsHashes
 	NeedsCheck
+	NeedsFrees // the check, with the library that sees them
+	NeedsAccesses
 )
 
 var kinds = []struct {
@@ -57,6 +67,14 @@ var kinds = []struct {
 	IgnoredMap:        {"ignored_map", NeedsCheck, true},
 	StaleDeviceData:   {"stale_device_data", NeedsCheck, true},
 	LostHostWrite:     {"lost_host_write", NeedsCheck, true},
+	FreedWhileMapped:  {"freed_while_mapped", NeedsFrees, true},
+	NotPresent:        {"not_present", NeedsCheck, true},
+	StaleHostData:     {"stale_host_data", NeedsAccesses, true},
+	UnsetDeviceData:   {"unset_device_data", NeedsAccesses, true},
+	OutOfSection:      {"out_of_section", NeedsAccesses, true},
+	HostPointer:       {"host_pointer", NeedsAccesses, true},
+	DevicePointer:     {"device_pointer", NeedsAccesses, true},
+	MissingWait:       {"missing_wait", NeedsAccesses, true},
 	NoOffload:         {"no_offload", NeedsNothing, true},
 	SharedDevice:      {"shared_device", NeedsNothing, false},
 }
@@ -67,6 +85,16 @@ func KindNames() (names []string) {
 		names = append(names, kind.name)
 	}
 	return names
+}
+
+// Mistakes returns the kinds that are mistakes.
+func Mistakes() (all []Kind) {
+	for kind := range kindCount {
+		if kind.IsMistake() {
+			all = append(all, kind)
+		}
+	}
+	return all
 }
 
 func (k Kind) String() string { return kinds[k].name }
@@ -84,7 +112,7 @@ func KindNamed(name string) (Kind, bool) {
 func (k Kind) Need() Need { return kinds[k].need }
 
 // IsMistake reports whether the kind can make a result wrong.
-func (k Kind) IsMistake() bool { return k.Need() == NeedsCheck }
+func (k Kind) IsMistake() bool { return k.Need() >= NeedsCheck }
 
 // HasSaving reports whether the time that a fix saves is known.
 func (k Kind) HasSaving() bool { return kinds[k].hasSaving }

@@ -5,14 +5,7 @@ import (
 	"omptel/internal/source"
 )
 
-// This file gathers the confirmed mistakes into findings.
-
-var kindOf = [...]findings.Kind{
-	IgnoredTo:   findings.IgnoredMap,
-	IgnoredFrom: findings.IgnoredMap,
-	Stale:       findings.StaleDeviceData,
-	Lost:        findings.LostHostWrite,
-}
+// This file gathers the mistakes that the rules have confirmed into findings.
 
 type groupKey struct {
 	site *source.Site

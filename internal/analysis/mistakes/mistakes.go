@@ -1,5 +1,8 @@
-// Package mistakes finds the mappings that give wrong results, from what --check saw
-// (model.Check). docs/mistakes.md defines each kind. It imports findings, model and what those do.
+// Package mistakes finds the mappings that give wrong results. docs/mistakes.md defines each kind.
+//
+// rules.go infers them from the comparisons of --check (model.Check). The observer of --accesses has seen them
+// happen (model.Access): observed.go finds the directive to blame, and incidents.go makes one finding of one cause.
+// lifetimes.go has what both can tell. The package imports arrays, findings, model and what those do.
 package mistakes
 
 import (
@@ -7,6 +10,7 @@ import (
 	"maps"
 	"slices"
 
+	"omptel/internal/analysis/arrays"
 	"omptel/internal/analysis/findings"
 	"omptel/internal/journal"
 	"omptel/internal/model"
@@ -47,6 +51,7 @@ type part struct {
 // Detector finds the mistakes of one process.
 type Detector struct {
 	Filter model.Filter
+	Arrays *arrays.Ledger // it gets each span after Add, and before Settle
 
 	mappings   map[place]*mapping
 	kernels    map[int32]uint64
@@ -56,15 +61,32 @@ type Detector struct {
 	unchecked  map[journal.Check]uint64
 	unseen     uint64 // regions without items
 	withoutEMI bool
+	offloads   bool
 
-	Mappings   uint64 // how many were checked
-	lastThread uint32
-	threaded   bool // the steps came from several threads
+	observations
+	lifetimes
+	incidents []*incident
+
+	Mappings uint64 // how many were checked
+	// Allocations counts the mappings where the observer takes the place of the check.
+	Allocations uint64
+	lastThread  uint32
+	threaded    bool // the steps came from several threads
 }
 
 // Add is a model.Sink.
 func (d *Detector) Add(s *model.Span) {
+	if s.Kind == model.Checked && s.Check.Step == journal.CheckBegun {
+		d.Arrays.KeepsUses = true
+		return
+	}
+	if d.Arrays != nil && d.Arrays.KeepsUses {
+		d.followLifetimes(s)
+	}
 	switch {
+	case s.Kind == model.Accessed:
+		d.observe(s)
+	case s.Kind == model.Checked && (s.Check.Step == journal.CheckDeclared || s.Check.Step == journal.CheckInModule):
 	case s.Kind == model.Checked:
 		if d.mappings == nil {
 			d.mappings, d.kernels, d.arriving = map[place]*mapping{}, map[int32]uint64{}, map[part]*mistake{}
@@ -117,6 +139,9 @@ func (d *Detector) step(s *model.Span) {
 	case journal.CheckUnmapped:
 		d.confirm(m, func(*mistake) bool { return true })
 		delete(d.mappings, at)
+	case journal.CheckFreed, journal.CheckReturned: // that is the cause of whatever was suspected
+		d.endedWhileMapped(m, s)
+		delete(d.mappings, at)
 	case journal.CheckToDevice:
 		d.toDevice(m, s)
 	case journal.CheckFromDevice:
@@ -149,6 +174,11 @@ func (d *Detector) Finish(p *model.Result) []*Finding {
 		if g.kind != findings.IgnoredMap || !d.threaded || len(p.Damage) == 0 {
 			found = append(found, g.finding())
 		}
+	}
+	d.settle()
+	d.explainAbort(p)
+	for _, i := range d.incidents {
+		found = append(found, i.finding())
 	}
 	return found
 }

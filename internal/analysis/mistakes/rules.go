@@ -146,7 +146,9 @@ func (d *Detector) exited(m *mapping, s *model.Span) {
 
 // given takes a kernel that is given a part of the mapping.
 func (d *Detector) given(m *mapping, s *model.Span) {
+	suspicions := len(m.suspicions)
 	d.confirm(m, func(x *mistake) bool { return x.form == IgnoredTo && x.overlaps(s) && !s.Has(model.Concurrent) })
+	m.untouched = m.untouched && len(m.suspicions) == suspicions // an earlier map is to blame
 	onlyWrites := s.MapType.Has(model.MapFrom) && !s.MapType.Has(model.MapTo)
 	// Several of a kernel's pointers may lead to the same bytes.
 	repeated := m.lastRegion == s.Parent && m.staleTo == s.Check.Last
@@ -162,6 +164,13 @@ func (d *Detector) given(m *mapping, s *model.Span) {
 		} else {
 			d.report(x)
 		}
+	}
+	// With from as well, the clause is most often there for the result, and the kernel only writes.
+	if s.Check.Unfilled > 0 && m.untouched && m.kernels == d.kernels[m.device] && !s.MapType.Has(model.MapFrom) {
+		x := d.newMistake(IgnoredTo, m, s)
+		x.unfilled = true
+		x.cover(s, s.Check.Unfilled)
+		d.report(x)
 	}
 	m.untouched = false
 	m.given = m.given || s.MapType.Has(model.MapFrom) || !s.MapType.Has(model.MapTo) || s.MapType.Has(model.MapImplicit)

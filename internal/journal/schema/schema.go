@@ -78,6 +78,15 @@ var checkSteps = []string{
 	"mapped", "global", "unmapped", "to_device", "from_device", "arrived", "fetched", "bypassed",
 	"given", "entered", "exited",
 	"no_memory", "gone", "refused", "unawaited",
+	"begun", "declared", "in_module", "freed", "returned",
+}
+
+// model.Access says what these mean.
+var accessKinds = []string{
+	"need_to_device", "need_to_host",
+	"stale", "dropped", "unset", "lost", "outside", "unmapped", "too_long", "host_pointer", "device_pointer",
+	"freed", "returned", "unawaited",
+	"unknown_instruction", "no_memory", "no_room", "gpu",
 }
 
 // Records lists the types in the order of their numbers.
@@ -202,6 +211,7 @@ var Records = []Record{
 			number("number", "uint64", ""),
 			number("size", "int64", "of the file"),
 			number("modified", "int64", "in Unix nanoseconds"),
+			id("image", "if it is a device's image: where that lies in this file's module"),
 		},
 	},
 	{
@@ -214,7 +224,7 @@ var Records = []Record{
 			id("offset", ""),
 			number("role", "Role", ""),
 			id("address", "at which a piece of data starts in the process"),
-			number("bytes", "uint64", "of that piece"),
+			number("bytes", "uint64", "of that piece; or of code, whose each next byte has a number that is 2 higher"),
 		},
 	},
 	{
@@ -293,6 +303,7 @@ var Records = []Record{
 			number("variable", "uint32", "of the item"),
 			{Name: "map_type", GoType: "uint64", Hex: true},
 			number("written", "bool", "of changed data that a kernel is given: the device's bytes have changed too"),
+			number("stack", "uint32", "of the call that freed it"),
 		},
 	},
 	{
@@ -386,6 +397,35 @@ var Records = []Record{
 			number("mapper_parts", "uint64", "how many things the region's mappers listed; only in a last record of its own"),
 		},
 	},
+	{
+		Type: 31, Name: "array", AtEnd: 2,
+		Doc:  "the time in which the observer knows host memory as one array, with a begin only on the heap",
+		Text: "the 32-bit sites of its allocation, innermost first",
+		Fields: []Field{
+			id("host", ""),
+			number("bytes", "uint64", ""),
+		},
+	},
+	{
+		Type: 32, Name: "access",
+		Doc:  "like reads or writes that the observer has seen",
+		Text: "four stacks, each ended by a 0: the access, the value's writer, the directive and the allocation",
+		Fields: []Field{
+			{Name: "what", GoType: "Seen", Words: append([]string{"?"}, accessKinds...)},
+			number("device", "int32", "that makes the access, or -1"),
+			id("first", "byte"),
+			id("last", ""),
+			number("bytes", "uint64", "since the last such record"),
+			number("times", "uint64", "likewise, counted once between two constructs"),
+			id("array", ""),
+			number("array_bytes", "uint64", ""),
+			id("section", "that is mapped"),
+			number("section_bytes", "uint64", ""),
+			number("writes", "bool", ""),
+			number("in_part", "bool", "a vector instruction read right bytes along with them"),
+			number("other", "int32", "the device that has the newer value, or -1"),
+		},
+	},
 }
 
 // Enums lists the values that are omptel's own. The others are OMPT's.
@@ -394,7 +434,7 @@ var Enums = []Enum{
 		Name:   "role",
 		Doc:    "what a site's address points to",
 		First:  0,
-		Values: []string{"call", "pragma", "global", "name", "data"},
+		Values: []string{"call", "pragma", "global", "name", "data", "code"},
 	},
 	{Name: "registrar", Doc: "the language that registered a callback", First: 1, Values: []string{"go", "c"}},
 	{
@@ -411,6 +451,7 @@ var Enums = []Enum{
 		First:  1,
 		Values: checkSteps,
 	},
+	{Name: "seen", Doc: "what the observer has seen, or why it could not", First: 1, Values: accessKinds},
 }
 
 // Lookup returns the record that has a type's number, or nil.

@@ -76,6 +76,36 @@ func VariableTable(r *profile.Profile, top int) (t *text.Table, more string) {
 	return t, more
 }
 
+// ArrayTable has the top arrays by the bytes moved, or with 0 all.
+func ArrayTable(r *profile.Profile, top int) (t *text.Table, more string) {
+	t = &text.Table{Columns: []text.Column{
+		left("array", always), right("size", 2), right("to device", always), right("needed", always),
+		right("from device", always), right("needed", always), left(arrayPlaceTitle(r), 1),
+	}}
+	for _, a := range profile.Top(r.Arrays, top) {
+		t.Rows = append(t.Rows, []string{
+			text.Shorten(a.Label(), 40), bytesCell(a.Bytes), bytesCell(a.H2D.Bytes), neededCell(a.NeededH2D).Text,
+			bytesCell(a.D2H.Bytes), neededCell(a.NeededD2H).Text, text.Shorten(a.AllocatedAt.At.Label(), 48),
+		})
+	}
+	return t, moreRows(len(r.Arrays), top, "more array")
+}
+
+func arrayPlaceTitle(r *profile.Profile) string {
+	if r.Check != nil && r.Check.Accesses {
+		return "allocated or first mapped at"
+	}
+	return "first mapped at"
+}
+
+// neededCell has a figure for 0 too, which says the most.
+func neededCell(bytes *uint64) Cell {
+	if bytes == nil {
+		return Cell{}
+	}
+	return figure(text.Bytes(*bytes), *bytes)
+}
+
 // RankTable has the slowest ranks, or with 0 all. It is empty unless there are several.
 func RankTable(r *profile.Profile, top int) (t *text.Table, more string) {
 	t = &text.Table{Columns: slices.Concat([]text.Column{

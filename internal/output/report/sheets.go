@@ -74,7 +74,7 @@ func Sheets(r *profile.Profile, top int) []*Sheet {
 	}
 	all := []*Sheet{
 		siteSheet(r, top), rankSheet(r, top), callerSheet(r, top), rangeSheet(r, top), gapSheet(r, top),
-		variableSheet(r, top), deviceSheet(r),
+		variableSheet(r, top), arraySheet(r, top), deviceSheet(r),
 	}
 	return slices.DeleteFunc(all, func(s *Sheet) bool { return len(s.Rows) == 0 })
 }
@@ -150,6 +150,20 @@ func variableSheet(r *profile.Profile, top int) *Sheet {
 		sheet.add(profile.Subject{Sites: []*source.Site{v.At}, Variable: v.Name},
 			[]Cell{{Text: v.Label()}, places(v.At)},
 			copyCells(&v.Tallies), []Cell{size(v.PeakBytes), count(v.Allocs)})
+	}
+	return sheet
+}
+
+func arraySheet(r *profile.Profile, top int) *Sheet {
+	sheet := &Sheet{Name: "Arrays", SortedBy: "total bytes", More: moreRows(len(r.Arrays), top, "more array")}
+	sheet.Columns = []string{
+		"array", arrayPlaceTitle(r), "size", "to device", "needed there", "from device", "needed back", "total bytes",
+	}
+	for _, a := range profile.Top(r.Arrays, top) {
+		sheet.add(profile.Subject{Sites: []*source.Site{a.AllocatedAt.At}}, []Cell{
+			{Text: a.Label()}, places(a.AllocatedAt.At), size(a.Bytes), size(a.H2D.Bytes), neededCell(a.NeededH2D),
+			size(a.D2H.Bytes), neededCell(a.NeededD2H), size(a.Moved()),
+		})
 	}
 	return sheet
 }

@@ -34,6 +34,9 @@ var mistakeWords = []struct{ what, fix, direction string }{
 
 // Mistakes says what happened to the variables of one site, form by form, and what to do.
 func Mistakes(all []mistakes.Case) prose.Text {
+	if !all[0].Form.IsInferred() {
+		return observed(all)
+	}
 	var sentences []prose.Text
 	for form, words := range mistakeWords {
 		cases := slices.DeleteFunc(slices.Clone(all), func(c mistakes.Case) bool { return int(c.Form) != form })
@@ -46,7 +49,7 @@ func Mistakes(all []mistakes.Case) prose.Text {
 		if slices.ContainsFunc(cases, func(c mistakes.Case) bool { return c.Unsure }) {
 			sentences = append(sentences, prose.Of("omptel cannot see whether a kernel wrote there."))
 		}
-		sentences = append(sentences, prose.Fill(words.fix, map[string]prose.Part{"update": update(words.direction, cases)}))
+		sentences = append(sentences, prose.Fill(words.fix, map[string]prose.Part{"update": update(words.direction, cases[0].Site, cases)}))
 	}
 	return prose.Sentences(sentences...)
 }
@@ -94,9 +97,8 @@ func since(c mistakes.Case) string {
 	return "since the last copy"
 }
 
-// update words the directive that copies the cases' variables, and says whose names it has.
-func update(direction string, cases []mistakes.Case) prose.Text {
-	site := cases[0].Site
+// update words the directive that copies the cases' variables at a site, and says whose names it has.
+func update(direction string, site *source.Site, cases []mistakes.Case) prose.Text {
 	var remarks []prose.Text
 	for _, c := range cases {
 		switch {
@@ -115,8 +117,9 @@ func update(direction string, cases []mistakes.Case) prose.Text {
 		sentinel = "!$omp"
 	}
 	words := prose.Of(sentinel+" target update "+direction+"(", prose.Names(mistakes.Variables(cases)...), ")")
-	if device := cases[0].Device; device != 0 {
-		remarks = append(remarks, prose.Of(fmt.Sprintf("with this construct's device clause, here device %d", device)))
+	if device := cases[0].Device; device > 0 {
+		whose := map[bool]string{true: "this construct's", false: "its"}[cases[0].Form.IsInferred()]
+		remarks = append(remarks, prose.Of(fmt.Sprintf("with %s device clause, here device %d", whose, device)))
 	}
 	if len(remarks) > 0 {
 		words = prose.Of(words, " (", prose.Join(remarks, "; "), ")")

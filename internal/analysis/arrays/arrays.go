@@ -1,0 +1,249 @@
+// Package arrays knows a process's arrays by their memory on the host, whatever each construct calls them.
+// Stretches that overlap are one array. The observer of --accesses also tells where an allocation begins and ends,
+// and which bytes had to be copied. The package imports model and totals.
+package arrays
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"omptel/internal/analysis/totals"
+	"omptel/internal/journal"
+	"omptel/internal/model"
+	"omptel/internal/source"
+)
+
+// These bound the memory. Past them, arrays of one origin share a row.
+const maxLive, maxAlike, maxNames = 1 << 14, 256, 16
+
+// Array is one array, or once they have ended, all that took its place in a loop.
+type Array struct {
+	model.Extent
+	Key
+	Names []string // without their sections, in the order of their first use
+	// AllocatedAt is the call that allocated it, where the observer has seen that, and else its first mapping.
+	AllocatedAt  *source.Site
+	IsAllocation bool
+	totals.Work
+	NeededH2D, NeededD2H uint64
+	Uses                 []*Use // only in a trace with a check
+
+	selected     bool
+	lastVariable string // spares addName its work in a loop
+}
+
+// Key is equal for an array in each step of a loop, and in each process.
+type Key struct {
+	origin  string // the stack of its allocation, or its first mapping's site
+	ordinal int    // among the live arrays of that origin
+	name    string // its first
+}
+
+// Ledger follows the arrays of one process. The zero value is ready.
+type Ledger struct {
+	KeepsUses bool
+
+	live     []*Array // by their addresses
+	ordinals map[string][]bool
+	rows     map[Key]*Array
+	ended    []*Array
+}
+
+// Add takes any span. The work of one that is not selected does not count.
+func (l *Ledger) Add(s *model.Span, selected bool) {
+	switch {
+	case s.Kind.IsRegion():
+		l.addRegion(s, selected)
+	case s.Kind.IsOperation() && s.Counts() && !s.Has(model.Pinned):
+		l.addOperation(s, selected)
+	case s.Kind == model.ArrayBegan:
+		l.end(s.Extent())
+		l.begin(s.Extent(), s.Stack.Trace(), cmp.Or(s.Stack.Own(), s.Site())).IsAllocation = true
+	case s.Kind == model.ArrayEnded:
+		l.end(s.Extent())
+	case s.Kind == model.Checked && (s.Check.Step == journal.CheckFreed || s.Check.Step == journal.CheckReturned):
+		l.end(s.Extent())
+	case s.Kind == model.Accessed && s.Bytes > 0:
+		l.addNeed(s)
+	}
+}
+
+func (l *Ledger) addRegion(s *model.Span, selected bool) {
+	for _, item := range s.Items {
+		a := l.Find(item.Host)
+		if item.Extent().Bytes > 0 {
+			a = l.At(item.Extent(), s.Site())
+		}
+		if a == nil {
+			continue
+		}
+		a.selected = a.selected || selected
+		a.addName(item.Variable)
+		if l.KeepsUses {
+			a.useIn(s.ID, s.Site(), s.Start).name(s, item)
+		}
+	}
+}
+
+func (l *Ledger) addOperation(s *model.Span, selected bool) {
+	memory, isOwn := s.Extent(), s.MapType != 0 || s.Variable != ""
+	switch {
+	case s.Host == 0 || s.Bytes == 0 || s.Direction == model.DeviceToDevice:
+		return
+	case s.Region != nil && s.InBlock != nil && s.InBlock.Host != 0 && s.Host-s.InBlock.Host >= s.InBlock.Bytes:
+		memory = model.Extent{Start: s.InBlock.Host, Bytes: 1} // it attaches a pointer in that
+		if l.Find(memory.Start) == nil {
+			return
+		}
+	case s.Region != nil && s.Region.Items != nil && !isOwn && l.Find(s.Host) == nil:
+		return // the runtime has packed a kernel's arguments into a buffer of its own
+	case s.Kind == model.Free && l.Find(s.Host) == nil:
+		return
+	}
+	a := l.At(memory, s.Site())
+	a.addName(s.Variable)
+	if selected {
+		a.selected = true
+		a.Count(s)
+	}
+	if l.KeepsUses && s.Region != nil && memory == s.Extent() {
+		a.useIn(s.Parent, s.Site(), s.Region.Start).do(s)
+	}
+}
+
+func (l *Ledger) addNeed(s *model.Span) {
+	a := l.Find(s.Access.First)
+	switch {
+	case a == nil:
+	case s.Access.What == journal.SeenNeedToDevice:
+		a.NeededH2D += s.Access.Bytes
+	case s.Access.What == journal.SeenNeedToHost:
+		a.NeededD2H += s.Access.Bytes
+	}
+}
+
+func (a *Array) addName(variable string) {
+	if variable == a.lastVariable {
+		return
+	}
+	a.lastVariable = variable
+	for _, part := range source.Variables(variable) {
+		a.AddNames(source.WithoutSection(model.WholeVariable(part)))
+	}
+}
+
+// AddNames adds those that are new, as far as there is room.
+func (a *Array) AddNames(names ...string) {
+	for _, name := range names {
+		if len(a.Names) < maxNames && !slices.Contains(a.Names, name) {
+			a.Names = append(a.Names, name)
+		}
+	}
+}
+
+// Merge adds the figures and the names of another.
+func (a *Array) Merge(other *Array) {
+	a.AddNames(other.Names...)
+	a.Work.Add(&other.Work)
+	a.NeededH2D += other.NeededH2D
+	a.NeededD2H += other.NeededD2H
+	a.selected = a.selected || other.selected
+}
+
+// overlapping returns the indices between which the live arrays overlap some memory.
+func (l *Ledger) overlapping(memory model.Extent) (from, to int) {
+	from = sort.Search(len(l.live), func(i int) bool { return l.live[i].End() > memory.Start })
+	to = from
+	for to < len(l.live) && l.live[to].Start < memory.End() {
+		to++
+	}
+	return from, to
+}
+
+// Find returns the live array that holds an address, or nil.
+func (l *Ledger) Find(address uint64) *Array {
+	if from, to := l.overlapping(model.Extent{Start: address, Bytes: 1}); from < to {
+		return l.live[from]
+	}
+	return nil
+}
+
+// At returns the array of some memory, which a site uses. It makes one, or lets one grow, as need be.
+func (l *Ledger) At(memory model.Extent, site *source.Site) *Array {
+	from, to := l.overlapping(memory)
+	if from == to {
+		return l.begin(memory, site.Label(), site)
+	}
+	a := l.live[from]
+	if a.IsAllocation || a.Holds(memory) {
+		return a
+	}
+	end := max(memory.End(), l.live[to-1].End())
+	for _, other := range l.live[from+1 : to] {
+		a.Merge(other)
+		a.Uses = append(a.Uses, other.Uses...)
+		l.releaseOrdinal(other)
+	}
+	l.live = slices.Delete(l.live, from+1, to)
+	a.Start = min(a.Start, memory.Start)
+	a.Bytes = end - a.Start
+	return a
+}
+
+func (l *Ledger) begin(memory model.Extent, origin string, at *source.Site) *Array {
+	if len(l.live) >= maxLive { // as for the parts of mappers
+		l.retire(len(l.live)/2, len(l.live))
+	}
+	if l.ordinals == nil {
+		l.ordinals, l.rows = map[string][]bool{}, map[Key]*Array{}
+	}
+	a := &Array{Extent: memory, Key: Key{origin: origin}, AllocatedAt: at}
+	taken := l.ordinals[origin]
+	a.ordinal = slices.Index(taken, false)
+	if a.ordinal < 0 {
+		a.ordinal = min(len(taken), maxAlike)
+	}
+	*model.Entry(&taken, a.ordinal) = true
+	l.ordinals[origin] = taken
+	index, _ := l.overlapping(memory)
+	l.live = slices.Insert(l.live, index, a)
+	return a
+}
+
+func (l *Ledger) releaseOrdinal(a *Array) { l.ordinals[a.origin][a.ordinal] = false }
+
+func (l *Ledger) end(memory model.Extent) { l.retire(l.overlapping(memory)) }
+
+// retire moves live arrays into their rows.
+func (l *Ledger) retire(from, to int) {
+	for _, a := range l.live[from:to] {
+		l.releaseOrdinal(a)
+		if !a.selected {
+			continue
+		}
+		key := a.Identity()
+		if l.rows[key] == nil {
+			l.rows[key] = &Array{Key: key, AllocatedAt: a.AllocatedAt, IsAllocation: a.IsAllocation}
+			l.ended = append(l.ended, l.rows[key])
+		}
+		l.rows[key].Merge(a)
+		l.rows[key].Bytes = max(l.rows[key].Bytes, a.Bytes)
+	}
+	l.live = slices.Delete(l.live, from, to)
+}
+
+// Identity is the array's Key, with the first name that it has by now.
+func (a *Array) Identity() Key {
+	key := a.Key
+	if len(a.Names) > 0 {
+		key.name = a.Names[0]
+	}
+	return key
+}
+
+// Finish returns the rows, once the process has been read.
+func (l *Ledger) Finish() []*Array {
+	l.retire(0, len(l.live))
+	return l.ended
+}

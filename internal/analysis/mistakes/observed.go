@@ -1,0 +1,200 @@
+package mistakes
+
+import (
+	"cmp"
+	"strings"
+
+	"omptel/internal/analysis/arrays"
+	"omptel/internal/journal"
+	"omptel/internal/model"
+	"omptel/internal/source"
+)
+
+// observations is what the observer has told.
+type observations struct {
+	unsettled []sighting // within a construct, whose clauses are known only when it ends
+	Troubles  []Trouble
+	// These are the lower bound: what a run copies that does so only when the other side reads.
+	NeededH2D, NeededD2H uint64
+}
+
+// Trouble is why the observer has not seen all.
+type Trouble struct {
+	What journal.Seen
+	At   *source.Site // nil if it has no place
+}
+
+// sighting is one of the observer's mistakes.
+type sighting struct {
+	*model.Access
+	device int32
+	time   int64
+	array  *arrays.Array // nil for memory that only a device has
+}
+
+var formOf = map[journal.Seen]Form{
+	journal.SeenStale: StaleOnDevice, journal.SeenDropped: Dropped, journal.SeenUnset: Unset,
+	journal.SeenLost: Overwritten, journal.SeenOutside: Outside, journal.SeenUnmapped: Unmapped,
+	journal.SeenTooLong: TooLong, journal.SeenHostPointer: HostPointer, journal.SeenDevicePointer: DevicePointer,
+	journal.SeenFreed: Freed, journal.SeenReturned: Returned, journal.SeenUnawaited: Unawaited,
+}
+
+func (d *Detector) observe(s *model.Span) {
+	const mostUnsettled = 1 << 12
+	seen := s.Access
+	form, isMistake := formOf[seen.What]
+	switch {
+	case seen.What == journal.SeenNeedToDevice:
+		d.NeededH2D += seen.Bytes
+		return
+	case seen.What == journal.SeenNeedToHost:
+		d.NeededD2H += seen.Bytes
+		return
+	case !isMistake:
+		d.Troubles = append(d.Troubles[:min(len(d.Troubles), 8)], Trouble{seen.What, seen.At.Own()})
+		return
+	case form == Returned && len(seen.At.Frames()) <= 1+len(inlinedIn(seen.At)): // the program's end
+		return
+	}
+	x := sighting{Access: seen, device: s.Device, time: s.Start}
+	if s.Bytes > 0 {
+		x.array = d.Arrays.At(s.Extent(), cmp.Or(seen.Allocation.Own(), seen.Directive.Own(), seen.At.Own(), s.Site()))
+	}
+	inConstruct := seen.At.Kernel() != nil || form == TooLong || isDirective(seen.At.Own())
+	if inConstruct && len(d.unsettled) < mostUnsettled {
+		d.unsettled = append(d.unsettled, x)
+	} else {
+		d.explain(x)
+	}
+}
+
+// inlinedIn returns the calls in which a stack's innermost frame is inlined.
+func inlinedIn(s *model.Stack) []source.Frame {
+	if frames := s.Frames(); len(frames) > 0 {
+		return frames[0].Callers
+	}
+	return nil
+}
+
+func isDirective(site *source.Site) bool {
+	return site != nil && strings.HasPrefix(site.Callee, "__tgt_")
+}
+
+// Settle takes a span that the arrays have taken.
+func (d *Detector) Settle(s *model.Span) {
+	if len(d.unsettled) > 0 && s.Kind.IsRegion() {
+		d.settle()
+	}
+}
+
+func (d *Detector) settle() {
+	for _, x := range d.unsettled {
+		d.explain(x)
+	}
+	d.unsettled = d.unsettled[:0]
+}
+
+// innermost is the call of a directive or a routine, even where that lies in a system's header.
+func innermost(s *model.Stack) *source.Site {
+	if frames := s.Frames(); len(frames) > 0 {
+		return frames[0]
+	}
+	return nil
+}
+
+func (d *Detector) explain(x sighting) {
+	c := Case{Form: formOf[x.What], Device: max(x.device, 0), MappedAt: innermost(x.Directive)}
+	c.Evidence = Evidence{
+		Access: x.At.OwnFrames(), Kernel: x.At.Kernel(), Writes: x.Writes, InPart: x.InPart,
+		Written: x.Writer.Own(), WrittenIn: x.Writer.Kernel(), Other: x.Other, AllocatedAt: x.Allocation.Own(),
+		Section: x.Section, Offsets: [2]int64{int64(x.First - x.Section.Start), int64(x.Last - x.Section.Start)},
+		IsRoutine: c.MappedAt != nil && c.MappedAt.Routine != "",
+	}
+	if at := innermost(x.At); at != nil && !strings.HasPrefix(at.Callee, "__tgt_") {
+		c.Callee = at.Callee
+	}
+	c.Global = c.MappedAt == nil && x.array != nil && d.isDeclared(model.Extent{Start: x.First})
+	switch {
+	case c.Form == StaleOnDevice && x.device == model.NoDevice:
+		c.Form, c.Device = StaleOnHost, max(x.Other, 0)
+	case c.Form == Dropped && c.Kernel == nil, c.Form == Unset && c.Kernel == nil:
+		c.Device = model.NoDevice
+	}
+	blame(&c, x.array)
+	name(&c, x)
+	d.add(c, x.array, occurrence{x.At, x.Writer, x.Times, x.Bytes, x.time})
+}
+
+// blame finds the directive that is wrong, or next to which one is missing.
+func blame(c *Case, array *arrays.Array) {
+	access := c.AccessAt()
+	after := func(site *source.Site) int64 { return cmp.Or(array.UseAt(site), &arrays.Use{}).Time }
+	mapping := array.LastUse(func(u *arrays.Use) bool { return u.Allocated })
+	// An implicit map asks for no copy in particular.
+	ignored := func(test func(*arrays.Use) bool, since int64) *source.Site {
+		u := array.LastUse(func(u *arrays.Use) bool { return test(u) && u.Time >= since && !u.Type.Has(model.MapImplicit) })
+		if u == nil {
+			return nil
+		}
+		c.IsIgnoredMap = true
+		return u.Site
+	}
+	switch c.Form {
+	case StaleOnHost:
+		c.Site = cmp.Or(ignored((*arrays.Use).IgnoredFrom, after(c.WrittenIn)), c.WrittenIn, c.Written)
+		if mapping != nil {
+			c.MappedAt = mapping.Site
+		}
+	case StaleOnDevice:
+		c.Site = c.Kernel
+		c.IsIgnoredMap = array.UseAt(c.Kernel) != nil && ignored((*arrays.Use).IgnoredTo, after(c.Kernel)) != nil
+	case Dropped:
+		c.Site = c.MappedAt
+		if made := array.UseAt(c.MappedAt); made != nil && !made.Freed {
+			c.Site = cmp.Or(array.LastUse(func(u *arrays.Use) bool { return u.Freed }), made).Site
+		}
+	case Unset:
+		c.Site = c.MappedAt
+		if c.Kernel != nil {
+			c.Site = cmp.Or(ignored((*arrays.Use).IgnoredTo, after(c.MappedAt)), c.Site)
+		}
+	case HostPointer:
+		c.Site = c.Kernel
+		last := array.LastUse(func(u *arrays.Use) bool { return u.Allocated || u.Freed })
+		c.IsMapped = last != nil && (!last.Freed || arrays.SameLine(last.Site, c.Kernel))
+	case DevicePointer:
+		c.Site = access
+	default:
+		c.Site = c.MappedAt
+	}
+	c.Site = cmp.Or(c.Site, c.Kernel, access, &source.Site{})
+	c.Clause = array.UseAt(c.Site)
+}
+
+// name chooses among the array's names: a section that holds the bytes, and at best one that holds at the access.
+func name(c *Case, x sighting) {
+	holds := func(u *arrays.Use) bool {
+		return u.Variable != "" && u.Section.Holds(model.Extent{Start: x.First})
+	}
+	inFunction := func(u *arrays.Use) bool {
+		at := c.AccessAt()
+		return at != nil && u.Site.Function == at.Function && u.Site.Path() == at.Path()
+	}
+	ofClause := c.Clause
+	if ofClause != nil && ofClause.Variable == "" {
+		ofClause = nil
+	}
+	use := ofClause
+	if c.Form == StaleOnHost || c.Form == StaleOnDevice || use == nil {
+		use = cmp.Or(
+			x.array.LastUse(func(u *arrays.Use) bool { return holds(u) && inFunction(u) }),
+			x.array.LastUse(holds), ofClause,
+			x.array.LastUse(func(u *arrays.Use) bool { return u.Variable != "" }))
+	}
+	if use != nil {
+		c.Name, c.NamedAt = use.Variable, use.Site
+	} else if x.array != nil && len(x.array.Names) > 0 {
+		c.Name = x.array.Names[0]
+	}
+	c.NamedAt = cmp.Or(c.NamedAt, c.Site)
+}

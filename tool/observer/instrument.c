@@ -1,0 +1,174 @@
+// Adds the observer's calls to a block of the program's code, which Valgrind has translated into its own form.
+#include "observer.h"
+
+#include <pub_tool_machine.h>
+
+struct builder {
+  const IRSB *in;
+  IRSB *out;
+  const VexGuestLayout *layout;
+  enum code code;
+  Addr instruction_end;
+  IRExpr *for_program; // whether a library works for the program just now; NULL in the program's own code
+};
+
+static IRExpr *temporary(struct builder *b, IRType type, IRExpr *value) {
+  IRTemp t = newIRTemp(b->out->tyenv, type);
+  addStmtToIRSB(b->out, IRStmt_WrTmp(t, value));
+  return IRExpr_RdTmp(t);
+}
+
+static IRExpr *word(UWord value) { return mkIRExpr_HWord(value); }
+
+static IRExpr *load(struct builder *b, const void *variable) {
+  return temporary(b, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, word((UWord)variable)));
+}
+
+static IRExpr *compute(struct builder *b, IROp op, IRExpr *x, IRExpr *y) {
+  Bool compares = op == Iop_CmpEQ64 || op == Iop_CmpLE64U || op == Iop_And1;
+  return temporary(b, compares ? Ity_I1 : Ity_I64, IRExpr_Binop(op, x, y));
+}
+
+// Code may be translated again, and then gets the instruction that it had.
+static struct instruction *instruction_for(const struct builder *b, UInt size, Bool only_moves) {
+  static WordFM *known;
+  if (!known) known = VG_(newFM)(VG_(malloc), "omptel", VG_(free), NULL);
+  UWord key = b->instruction_end << 16 | size << 4 | b->code << 1 | only_moves, found;
+  if (VG_(lookupFM)(known, NULL, &found, key)) return (struct instruction *)found;
+  struct instruction *i = VG_(perm_malloc)(sizeof *i, sizeof(void *));
+  *i = (struct instruction){b->instruction_end, (UShort)size, (UChar)b->code, only_moves, 0, 0, NULL};
+  VG_(addToFM)(known, key, (UWord)i);
+  return i;
+}
+
+static void add_call(struct builder *b, void *function, struct instruction *i, IRExpr *argument, IRExpr *guard) {
+  IRDirty *call = unsafeIRDirty_0_N(0, "observer", VG_(fnptr_to_fnentry)(function), mkIRExprVec_2(word((UWord)i), argument));
+  if (guard) call->guard = guard;
+  addStmtToIRSB(b->out, IRStmt_Dirty(call));
+}
+
+static void add_access(struct builder *b, void *function, IRExpr *address, Int size, IRExpr *guard, Bool only_moves) {
+  if (b->for_program) guard = guard ? compute(b, Iop_And1, guard, b->for_program) : b->for_program;
+  add_call(b, function, instruction_for(b, (UInt)MIN(size, PAGE - 1), only_moves || b->code > CODE_IMAGE), address, guard);
+}
+
+static void set_mode(struct builder *b) {
+  IRExpr *now = NULL;
+  if (b->code == CODE_RUNTIME) now = word(FOR_RUNTIME);
+  if (b->code == CODE_IMAGE) now = word(FOR_DEVICE);
+  if (b->code == CODE_PROGRAM) now = compute(b, Iop_And64, load(b, &mode), word(~(UWord)FOR_RUNTIME));
+  if (b->code == CODE_MPI) now = word(FOR_MPI);
+  if (now) addStmtToIRSB(b->out, IRStmt_Store(Iend_LE, word((UWord)&mode), now));
+  if (b->code == CODE_SYSTEM)
+    b->for_program = compute(b, Iop_CmpEQ64, compute(b, Iop_And64, load(b, &mode), word(FOR_RUNTIME)), word(0));
+}
+
+// The C library's string functions load whole vectors, of which they use the part before the string's end.
+// The preloaded library tells what they truly read.
+static Bool searches_bytes(const IRSB *in) {
+  for (Int i = 0; i < in->stmts_used; i++) {
+    const IRStmt *s = in->stmts[i];
+    if (s->tag == Ist_Dirty && VG_(strstr)(s->Ist.Dirty.details->cee->name, "PCMPxSTRx")) return True;
+    if (s->tag != Ist_WrTmp || s->Ist.WrTmp.data->tag != Iex_Binop) continue;
+    switch (s->Ist.WrTmp.data->Iex.Binop.op) {
+    case Iop_CmpEQ8x16: case Iop_CmpEQ8x32: case Iop_CmpEQ32x4: case Iop_CmpEQ32x8: case Iop_Min8Ux16: case Iop_Min8Ux32:
+      return True;
+    default:
+    }
+  }
+  return False;
+}
+
+static Bool is_stored(const IRSB *in, Int from, IRTemp value) {
+  for (Int i = from; i < in->stmts_used; i++) {
+    const IRExpr *data = in->stmts[i]->tag == Ist_Store ? in->stmts[i]->Ist.Store.data : NULL;
+    if (data && data->tag == Iex_RdTmp && data->Iex.RdTmp.tmp == value) return True;
+  }
+  return False;
+}
+
+// A push or a call stores below all variables.
+static Bool moves_stack(const struct builder *b, Int mark) {
+  for (Int i = mark + 1; i < b->in->stmts_used && b->in->stmts[i]->tag != Ist_IMark; i++)
+    if (b->in->stmts[i]->tag == Ist_Put && b->in->stmts[i]->Ist.Put.offset == b->layout->offset_SP) return True;
+  return False;
+}
+
+static Int size_of(const struct builder *b, const IRExpr *data) { return sizeofIRType(typeOfIRExpr(b->in->tyenv, data)); }
+
+static void add_loads(struct builder *b, Int index, Bool searches) {
+  const IRStmt *s = b->in->stmts[index];
+  if (s->tag == Ist_WrTmp && s->Ist.WrTmp.data->tag == Iex_Load) {
+    Int size = size_of(b, s->Ist.WrTmp.data);
+    if (!searches || size < 16)
+      add_access(b, on_load, s->Ist.WrTmp.data->Iex.Load.addr, size, NULL, is_stored(b->in, index, s->Ist.WrTmp.tmp));
+  } else if (s->tag == Ist_LoadG) {
+    const IRLoadG *l = s->Ist.LoadG.details;
+    IRType widened, loaded;
+    typeOfIRLoadGOp(l->cvt, &widened, &loaded);
+    add_access(b, on_load, l->addr, sizeofIRType(loaded), l->guard, False);
+  } else if (s->tag == Ist_Dirty && (s->Ist.Dirty.details->mFx == Ifx_Read || s->Ist.Dirty.details->mFx == Ifx_Modify)) {
+    const IRDirty *d = s->Ist.Dirty.details;
+    add_access(b, on_load, d->mAddr, d->mSize, d->guard, False);
+  } else if (s->tag == Ist_CAS) {
+    const IRCAS *c = s->Ist.CAS.details;
+    add_access(b, on_load, c->addr, size_of(b, c->dataLo) * (c->dataHi ? 2 : 1), NULL, False);
+  }
+}
+
+static void add_stores(struct builder *b, const IRStmt *s) {
+  if (s->tag == Ist_Store) {
+    add_access(b, on_store, s->Ist.Store.addr, size_of(b, s->Ist.Store.data), NULL, False);
+  } else if (s->tag == Ist_StoreG) {
+    const IRStoreG *g = s->Ist.StoreG.details;
+    add_access(b, on_store, g->addr, size_of(b, g->data), g->guard, False);
+  } else if (s->tag == Ist_Dirty && (s->Ist.Dirty.details->mFx == Ifx_Write || s->Ist.Dirty.details->mFx == Ifx_Modify)) {
+    const IRDirty *d = s->Ist.Dirty.details;
+    add_access(b, on_store, d->mAddr, d->mSize, d->guard, False);
+  } else if (s->tag == Ist_CAS) {
+    const IRCAS *c = s->Ist.CAS.details;
+    add_access(b, on_store, c->addr, size_of(b, c->dataLo) * (c->dataHi ? 2 : 1), NULL, False);
+  }
+}
+
+// Valgrind cannot decode ud2 either, which is a trap that the program means.
+static Bool ends_undecoded(const IRSB *in) {
+  return in->jumpkind == Ijk_NoDecode && in->next->tag == Iex_Const &&
+         VG_(memcmp)((const void *)in->next->Iex.Const.con->Ico.U64, "\x0f\x0b", 2);
+}
+
+static void add_ending(struct builder *b) {
+  enum { RETURN_ADDRESS = sizeof(Addr) }; // what a call has pushed
+  IRJumpKind jump = b->in->jumpkind;
+  if (ends_undecoded(b->in)) {
+    b->instruction_end = b->in->next->Iex.Const.con->Ico.U64 + 1;
+    add_call(b, on_unknown_instruction, instruction_for(b, 0, False), word(0), NULL);
+  }
+  if (jump != Ijk_Ret && (jump != Ijk_Call || b->code > CODE_IMAGE)) return;
+  IRExpr *sp = temporary(b, Ity_I64, IRExpr_Get(b->layout->offset_SP, Ity_I64));
+  if (jump == Ijk_Call)
+    add_call(b, on_call, instruction_for(b, 0, False), compute(b, Iop_Add64, sp, word(RETURN_ADDRESS)), NULL);
+  else
+    add_call(b, on_return, instruction_for(b, 0, False), sp, compute(b, Iop_CmpLE64U, load(b, &next_return), sp));
+}
+
+IRSB *instrument(VgCallbackClosure *closure UNUSED, IRSB *in, const VexGuestLayout *layout,
+                 const VexGuestExtents *extents, const VexArchInfo *host UNUSED, IRType guest_word UNUSED,
+                 IRType host_word UNUSED) {
+  struct builder b = {in, deepCopyIRSBExceptStmts(in), layout, code_at(extents->base[0]), 0, NULL};
+  Bool is_seen = b.code < CODE_RUNTIME, searches = b.code == CODE_SYSTEM && searches_bytes(in), pushes = False;
+  for (Int i = 0; i < in->stmts_used; i++) {
+    IRStmt *s = in->stmts[i];
+    if (s->tag == Ist_IMark) {
+      if (!b.instruction_end) set_mode(&b);
+      b.instruction_end = s->Ist.IMark.addr + s->Ist.IMark.len;
+      pushes = moves_stack(&b, i);
+    } else if (is_seen && b.instruction_end) {
+      add_loads(&b, i, searches);
+      if (!pushes) add_stores(&b, s);
+    }
+    addStmtToIRSB(b.out, s);
+  }
+  add_ending(&b);
+  return b.out;
+}

@@ -1,0 +1,259 @@
+// Knows whose each piece of memory is, which arrays have been mapped, and when their memory ends.
+#include "observer.h"
+
+#include <pub_tool_aspacemgr.h>
+#include <pub_tool_libcfile.h>
+#include <pub_tool_vki.h>
+
+#include "../ompt_quirks.h"
+
+static range_set blocks, arrays, modules;
+
+// Arrays. A heap block is one, and otherwise each stretch that is mapped for the first time.
+
+// Pages remember arrays, so their memory stays an array's.
+static struct spare_array {
+  struct array array;
+  struct spare_array *next;
+} *spare_arrays;
+
+struct array *array_at(Addr address) {
+  struct page *page = page_at(address);
+  if (page && page->array && holds(page->array->range, address)) return page->array;
+  struct array *array = ranges_find(&arrays, address, 1);
+  if (page && array) page->array = array;
+  return array;
+}
+
+Addr array_first_in(struct range range) {
+  Addr first = end_of(range);
+  for (const struct array *a; (a = ranges_find(&arrays, range.start, first - range.start));)
+    first = MAX(a->range.start, range.start);
+  return first;
+}
+
+static void record_array(const struct array *array, int endpoint) {
+  journal_put(endpoint, ARRAY_RECORD(.host = array->range.start, .bytes = array->range.size),
+              (site[MOST_STACKS]){endpoint == OMPT_BEGIN ? array->made : 0}, False);
+}
+
+static void new_array(struct range range, site made) {
+  struct spare_array *spare = spare_arrays ?: NEW(struct spare_array);
+  spare_arrays = spare->next;
+  spare->array = (struct array){range, made};
+  ranges_add(&arrays, &spare->array.range, &spare->array);
+  thread_track_stack(range);
+  if (made) record_array(&spare->array, OMPT_BEGIN);
+}
+
+void array_add(struct range range) {
+  const struct block *b = block_at(range.start);
+  if (b && b->kind == BLOCK_HOST && !ranges_find(&arrays, b->used.start, b->used.size)) new_array(b->used, b->made);
+  for (Addr at = range.start; at < end_of(range); at = end_of(array_at(at)->range)) {
+    Addr next = array_first_in((struct range){at, end_of(range) - at});
+    if (next > at) new_array((struct range){at, next - at}, 0);
+  }
+}
+
+// Tells the journal of a forked child what it has inherited.
+void arrays_record(void) {
+  if (!arrays.tree) return;
+  VG_(initIterFM)(arrays.tree);
+  for (UWord array; VG_(nextIterFM)(arrays.tree, NULL, &array);)
+    if (((struct array *)array)->made) record_array((struct array *)array, OMPT_BEGIN);
+  VG_(doneIterFM)(arrays.tree);
+}
+
+static void end_array(struct array *array) {
+  notes_end_array(array->range);
+  record_array(array, OMPT_END);
+  tasks_forget(array->range);
+  cells_clear(array->range.start, array->range.size);
+  ranges_remove(&arrays, &array->range);
+  struct spare_array *spare = (struct spare_array *)array;
+  *spare = (struct spare_array){.next = spare_arrays};
+  spare_arrays = spare;
+}
+
+void memory_ends(struct range range, UInt how, site access) {
+  if (!ranges_find(&arrays, range.start, range.size)) return;
+  for (Int device = 0; device < DEVICES; device++) {
+    for (struct mapping *m; (m = mapping_of_host(device, range));) {
+      if (how && !is_fortran_descriptor((const uint8_t *)m->on_device.start, m->host.size))
+        note(&(struct event){how, device, access, .directive = m->made, .bytes = m->host, .section = m->host});
+      mapping_orphan(m);
+    }
+  }
+  for (struct array *array; (array = ranges_find(&arrays, range.start, range.size));) end_array(array);
+}
+
+// The heap
+
+struct block *block_at(Addr address) { return ranges_find(&blocks, address, 1); }
+
+static void remove_block(struct block *b) {
+  ranges_remove(&blocks, &b->whole);
+  VG_(free)(b);
+}
+
+void memory_reused(struct range range) {
+  for (struct block *b; (b = ranges_find(&blocks, range.start, range.size));) remove_block(b);
+}
+
+static struct block *add_block(struct range whole, struct range used, int kind) {
+  memory_reused(whole);
+  struct block *b = NEW(struct block);
+  *b = (struct block){whole, used, kind, .made = running->calls};
+  ranges_add(&blocks, &b->whole, b);
+  cells_clear(used.start, used.size);
+  return b;
+}
+
+// A device's block gets room for the rest of the host's allocation and some more, so that a kernel which goes
+// outside its section meets nothing else. Memory that is never touched costs nothing.
+static void choose_room(struct allocation *a, SizeT alignment) {
+  enum { LEAST = 128, MOST_MARGIN = 1 << 20, MOST = 256 << 20 };
+  SizeT margin = MIN(MAX(a->bytes, LEAST), MOST_MARGIN), before = 0, after = 0;
+  const struct block *b = a->for_host ? block_at(a->for_host) : NULL;
+  if (b && b->kind == BLOCK_HOST) {
+    before = a->for_host - b->used.start;
+    after = end_of(b->used) - MIN(end_of(b->used), a->for_host + a->bytes);
+  }
+  a->before = VG_ROUNDUP(MIN(before, MOST) + margin, MAX(alignment, 64));
+  a->after = MIN(after, MOST) + margin;
+}
+
+SizeT heap_allocating(SizeT bytes, SizeT alignment) {
+  struct allocation *a = &running->allocation;
+  if (a->depth++) return 0;
+  a->mode = mode;
+  a->bytes = bytes;
+  a->before = a->after = 0;
+  if (bytes && bytes == a->device_bytes) choose_room(a, alignment);
+  return a->before + a->after;
+}
+
+// A kernel that prints uses the C library's own buffers, whoever made it allocate them.
+static Bool is_in_libc(Addr caller) {
+  const NSegment *segment = VG_(am_find_nsegment)(caller);
+  const HChar *path = segment ? VG_(am_get_filename)(segment) : NULL;
+  return path && (VG_(strstr)(path, "/libc.so") || VG_(strstr)(path, "/libc-"));
+}
+
+Addr heap_allocated(Addr address, Bool zeroed, Addr caller) {
+  struct allocation *a = &running->allocation;
+  if (--a->depth) return address;
+  mode = a->mode; // an allocator of the program's has changed it
+  if (!address || !a->bytes) return address;
+  Bool is_hosts = !(mode & (FOR_DEVICE | FOR_RUNTIME | FOR_MPI)) && !is_in_libc(caller);
+  struct range whole = {address, a->before + a->bytes + a->after}, used = {address + a->before, a->bytes};
+  add_block(whole, used, is_hosts ? BLOCK_HOST : BLOCK_OTHER)->zeroed = zeroed;
+  if (a->before) a->device_bytes = 0;
+  return used.start;
+}
+
+// What was a device's stays known until its memory is used again.
+Addr heap_freeing(Addr address) {
+  struct block *b = block_at(address);
+  if (!b || b->used.start != address) return address;
+  Addr allocated = b->whole.start;
+  memory_ends(b->used, SEEN_FREED, running->calls);
+  if (b->kind != BLOCK_FREED) remove_block(b);
+  return allocated;
+}
+
+void heap_mmapped(struct range range) {
+  if (!running->allocation.depth && !(mode & (FOR_DEVICE | FOR_RUNTIME | FOR_MPI))) add_block(range, range, BLOCK_HOST);
+}
+
+void memory_unmapped(struct range range) {
+  // A library that is closed takes its declare target variables along.
+  const struct block *b = block_at(range.start);
+  memory_ends(range, b ? SEEN_FREED : 0, running->calls);
+  for (struct mapping *m; (m = mapping_in(range));) {
+    struct range on_device = m->on_device;
+    mapping_orphan(m);
+    cells_clear(on_device.start, on_device.size);
+  }
+  for (struct range *module; (module = ranges_find(&modules, range.start, range.size));) {
+    ranges_remove(&modules, module);
+    VG_(free)(module);
+  }
+  if (!b || b->kind != BLOCK_FREED) memory_reused(range);
+}
+
+void device_allocated(struct range range) {
+  running->allocation.device_bytes = 0;
+  if (!range.start || !range.size) return;
+  struct block *b = block_at(range.start);
+  if (!b || b->used.start != range.start) b = add_block(range, range, BLOCK_DEVICE);
+  b->kind = BLOCK_DEVICE;
+  cells_set(range.start, range.size, with_value(ON_DEVICE, UNSET, site_pair(0, running->calls)));
+}
+
+void device_freeing(Addr address) {
+  struct block *b = block_at(address);
+  if (!b || b->kind != BLOCK_DEVICE) return;
+  for (struct mapping *m; (m = mapping_in(b->used));) mapping_remove(m);
+  tasks_forget(b->used);
+  notes_end_array(b->whole);
+  cells_clear(b->used.start, b->used.size);
+  b->kind = BLOCK_FREED;
+  b->made = running->calls;
+}
+
+// The host's memory
+
+void memory_add_module(struct range range) {
+  if (ranges_find(&modules, range.start, range.size)) return;
+  struct range *module = NEW(struct range);
+  *module = range;
+  ranges_add(&modules, module, module);
+}
+
+Bool is_hosts_own(Addr address, enum code by) {
+  const struct thread *t = thread_of_stack(address);
+  if (t) return address >= thread_host_frames(t);
+  const struct block *b = block_at(address);
+  return b ? b->kind == BLOCK_HOST : by == CODE_IMAGE && ranges_find(&modules, address, 1);
+}
+
+static SizeT within_allocation(struct range range) {
+  const struct block *b = block_at(range.start);
+  const struct thread *t = thread_of_stack(range.start);
+  const struct frame *call = t ? thread_frame_above(t, range.start) : NULL;
+  Addr end = call ? call->sp : t ? end_of(t->stack) : b && b->kind != BLOCK_FREED ? end_of(b->used) : end_of(range);
+  SizeT size = MIN(range.size, end - MIN(end, range.start));
+  if (b || t) return size;
+  while (size && !VG_(am_is_valid_for_client)(range.start, size, VKI_PROT_READ))
+    size = size > PAGE ? VG_PGROUNDDN(range.start + size / 2) - range.start : 0;
+  return size;
+}
+
+// The last write to the line of a byte that has no cell yet, if that write was to this array.
+static site last_writer(Addr address, struct range array, site owner) {
+  const struct page *page = page_at(address);
+  UInt entry = page && page->last_writes ? page->last_writes[address % PAGE >> LINE_BITS] : 0;
+  Addr written = address >> LINE_BITS << LINE_BITS | entry % (1 << LINE_BITS);
+  return holds(array, written) && site_descends_from(entry >> LINE_BITS, owner) ? entry >> LINE_BITS : 0;
+}
+
+SizeT memory_track(struct range range) {
+  range.size = within_allocation(range);
+  array_add(range);
+  const struct block *b = block_at(range.start);
+  // On a stack, an earlier function may have written there.
+  const struct thread *t = thread_of_stack(range.start);
+  const struct frame *call = t ? thread_frame_above(t, range.start) : NULL;
+  site owner = !call ? 0 : call + 1 < t->frames + t->depth ? call[1].calls : t->calls;
+  for (SizeT size, done = 0; done < range.size; done += size) {
+    Addr at = range.start + done;
+    size = range.size - done;
+    if (cells_run(at, &size)) continue;
+    const struct page *page = page_at(at);
+    if (page && page->last_writes) size = MIN(size, (1 << LINE_BITS) - at % (1 << LINE_BITS));
+    site writer = last_writer(at, b ? b->used : range, owner) ?: b && b->zeroed ? b->made : 0;
+    cells_set(at, size, with_value(IDEAL, CURRENT, writer) | EXCLUSIVE);
+  }
+  return range.size;
+}

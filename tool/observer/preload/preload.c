@@ -1,0 +1,122 @@
+// The way to the observer, and the C library's functions that it must know of.
+#define _GNU_SOURCE
+#include "preload.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <valgrind.h>
+
+uintptr_t omptel_request(enum request request, const uintptr_t a[5]) {
+  return VALGRIND_DO_CLIENT_REQUEST_EXPR(0, OBSERVER_REQUESTS | request, a[0], a[1], a[2], a[3], a[4]);
+}
+
+// RTLD_NEXT does not see what came with a library that was opened by RTLD_LOCAL.
+void *find_next(const char *name, const void *caller) {
+  static THREAD_LOCAL volatile bool searching; // an older dlsym calls calloc, and does without if that fails
+  if (searching && !__builtin_strcmp(name, "calloc")) return NULL;
+  int saved_errno = errno;
+  searching = true;
+  void *function = dlsym(RTLD_NEXT, name);
+  searching = false;
+  Dl_info module;
+  void *library = !function && dladdr(caller, &module) ? dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+  if (library) function = dlsym(library, name);
+  errno = saved_errno;
+  return function;
+}
+
+// Valgrind has given the program its path in the place of its name. The program's children need none of this.
+__attribute__((constructor)) static void restore_start(int count, char **arguments) {
+  char *name = getenv("OMPTEL_OBSERVED_AS");
+  if (name && count > 0) program_invocation_name = arguments[0] = name;
+  unsetenv("OMPTEL_OBSERVED_AS");
+  unsetenv("VALGRIND_LIB");
+}
+
+// The heap. The observer may ask for room around a block. `call` allocates `total` bytes.
+#define ALLOCATE(bytes, alignment, zeroed, call)                                                  \
+  ({                                                                                              \
+    size_t total = (bytes) + OBSERVE(ALLOCATING, bytes, alignment);                               \
+    uintptr_t block = (uintptr_t)(call);                                                          \
+    (void *)OBSERVE(ALLOCATED, block, zeroed, (uintptr_t)__builtin_return_address(0));            \
+  })
+
+void *malloc(size_t bytes) { return ALLOCATE(bytes, 1, false, NEXT(malloc)(total)); }
+
+void *calloc(size_t count, size_t size) {
+  __typeof__(&calloc) next_calloc = NEXT(calloc);
+  size_t bytes;
+  if (__builtin_mul_overflow(count, size, &bytes) || !next_calloc) return errno = ENOMEM, NULL;
+  return ALLOCATE(bytes, 1, true, next_calloc(1, total));
+}
+
+void *memalign(size_t alignment, size_t bytes) {
+  return ALLOCATE(bytes, alignment, false, NEXT(memalign)(alignment, total));
+}
+
+void *aligned_alloc(size_t alignment, size_t bytes) {
+  return ALLOCATE(bytes, alignment, false, NEXT(aligned_alloc)(alignment, total));
+}
+
+int posix_memalign(void **result, size_t alignment, size_t bytes) {
+  int error;
+  void *memory = NULL;
+  memory = ALLOCATE(bytes, alignment, false, (error = NEXT(posix_memalign)(&memory, alignment, total)) ? NULL : memory);
+  if (error) return error;
+  OBSERVE(WRITE, (uintptr_t)result, sizeof *result);
+  *result = memory;
+  return 0;
+}
+
+void free(void *memory) {
+  if (memory) NEXT(free)((void *)OBSERVE(FREEING, (uintptr_t)memory));
+}
+
+void *realloc(void *memory, size_t bytes) {
+  if (memory) memory = (void *)OBSERVE(FREEING, (uintptr_t)memory);
+  return ALLOCATE(bytes, 1, false, NEXT(realloc)(memory, total));
+}
+
+void *mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset) {
+  void *memory = NEXT(mmap)(address, bytes, protection, flags, file, offset);
+  if (memory != MAP_FAILED) OBSERVE(MMAPPED, (uintptr_t)memory, bytes);
+  return memory;
+}
+
+// Functions that search or compare. The observer overlooks their vector loads, which go past what they use.
+
+static void reads(const void *start, size_t bytes) { OBSERVE(READ, (uintptr_t)start, bytes); }
+
+static size_t common_length(const char *a, const char *b, size_t most) {
+  size_t length = 0;
+  while (length < most && a[length] && a[length] == b[length]) length++;
+  return length < most ? length + 1 : most;
+}
+
+int memcmp(const void *a, const void *b, size_t bytes) {
+  reads(a, bytes);
+  reads(b, bytes);
+  return NEXT(memcmp)(a, b, bytes);
+}
+
+int bcmp(const void *a, const void *b, size_t bytes) __attribute__((alias("memcmp"), copy(memcmp)));
+
+void *memchr(const void *start, int byte, size_t bytes) {
+  char *found = NEXT(memchr)(start, byte, bytes);
+  reads(start, found ? (size_t)(found + 1 - (const char *)start) : bytes);
+  return found;
+}
+
+size_t strlen(const char *text) {
+  size_t length = NEXT(strlen)(text);
+  reads(text, length + 1);
+  return length;
+}
+
+int strncmp(const char *a, const char *b, size_t most) { return memcmp(a, b, common_length(a, b, most)); }
+
+int strcmp(const char *a, const char *b) { return memcmp(a, b, common_length(a, b, SIZE_MAX)); }
