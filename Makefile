@@ -29,6 +29,7 @@ SHIMS := $(patsubst %,$(DIST)/lib/libomptel-%.so,names link ranges exit)
 PRELOAD_FOLDER := $(DIST)/lib/omptel/before-libasan.so
 
 all: $(DIST)/lib/libomptel.so $(SHIMS) $(PRELOAD_FOLDER) $(DIST)/bin/omptel
+all: $(DIST)/lib/libomptel-flang.a
 
 # The old file goes first, because Go does not notice a changed linker script.
 $(DIST)/lib/libomptel.so: $(SOURCES)
@@ -52,6 +53,14 @@ $(SHIMS):
 
 $(PRELOAD_FOLDER): $(SHIMS) scripts/preload-folder
 	CC="$(CC)" scripts/preload-folder $(DIST)/lib
+
+# This goes into the user's program, so it is never instrumented.
+$(DIST)/lib/libomptel-flang.a: tool/flang/runtime.c
+	@mkdir -p $(@D)
+	$(CC) -O2 -Wall -Wextra -Werror -fPIC -c $< -o $(@:.a=.o)
+	@rm -f $@
+	$(AR) rcs $@ $(@:.a=.o)
+	@rm $(@:.a=.o)
 
 # cmd/omptel/inherited.go explains the tag and -checklinkname.
 $(DIST)/bin/omptel: $(SOURCES)

@@ -18,6 +18,7 @@ trace() {
   grep -E 'step heat.c:10 +target +10 ' report.txt
   grep -F 'round_trip' report.txt
   grep -F '[0:n] at heat.c:10' report.txt >/dev/null
+  test -s "$(dirname "$(command -v omptel)")/../lib/libomptel-flang.a"
   omptel export -f otlp-json omptel-traces | grep -F "\"version\":\"$(omptel --version | cut -d' ' -f2)\"" >/dev/null
 }
 

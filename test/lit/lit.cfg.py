@@ -43,6 +43,7 @@ config.substitutions += [
     ("%nvtx", os.path.join(nvtx, "targets", "x86_64-linux")),
     ("%mock", os.path.join(root, "dist", "mock-cuda")),
     ("%clang", "offload-cc --llvm=22 -O2 -Wall -Wextra -Werror"),
+    ("%flang", "flang-22 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -Xoffload-linker %root/dist/lib/libomptel-flang.a"),
     (
         "%scripted",
         "clang-22 -g -O1 -fno-optimize-sibling-calls -Wall -Wextra -Werror -pthread -I%inputs %inputs/scripted.c",
