@@ -121,10 +121,7 @@ func TestFortranKernelsAreListedAsTheyRun(t *testing.T) {
 		t.Run(flags, func(t *testing.T) {
 			t.Parallel()
 			dir := kernelSources(t)
-			// flang's kernels call a device runtime, which the host plugin lacks.
-			h.Write(t, filepath.Join(dir, "stubs.c"), "int __kmpc_target_init(void) { return -1; } void __kmpc_target_deinit(void) {}")
-			h.Must(t, dir, "clang-22", "-c", "-fPIC", "stubs.c")
-			h.Must(t, dir, strings.Fields("flang-22 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -Xoffload-linker stubs.o kernels.f90 -o program "+flags)...)
+			h.Must(t, dir, h.Flang(strings.Fields("kernels.f90 -o program "+flags)...)...)
 			expectKernelsAsRun(t, journalOf(t, dir), 4)
 		})
 	}

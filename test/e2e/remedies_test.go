@@ -24,10 +24,8 @@ func traceSource(t *testing.T, name, text string, arguments ...string) (dir, pri
 	switch filepath.Ext(name) {
 	case ".cpp":
 		compiler = append(compiler, "--driver-mode=g++")
-	case ".f90": // flang's kernels call a device runtime, which the host plugin lacks
-		h.Write(t, filepath.Join(dir, "stubs.c"), "int __kmpc_target_init(void) { return -1; } void __kmpc_target_deinit(void) {}")
-		h.Must(t, dir, "clang-22", "-c", "-fPIC", "stubs.c")
-		compiler = []string{"flang-22", "-fopenmp", "-fopenmp-targets=x86_64-pc-linux-gnu", "-Xoffload-linker", "stubs.o"}
+	case ".f90":
+		compiler = h.Flang()
 	}
 	h.Must(t, dir, append(compiler, "-g", "-O2", name, "-o", "program")...)
 	return dir, h.Must(t, dir, append([]string{h.Omptel, "run", "-q", "--names", "./program"}, arguments...)...).Stdout

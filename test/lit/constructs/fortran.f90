@@ -1,8 +1,6 @@
-! flang's device code calls two functions that only a GPU's runtime has.
-! RUN: echo 'int __kmpc_target_init(void) { return -1; } void __kmpc_target_deinit(void) {}' | clang-22 -c -fPIC -xc - -o %t.o
 ! RUN: mkdir -p %t.mod
 ! RUN: for level in -O0 -O2; do \
-! RUN:   flang-22 -g $level -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -J%t.mod %s -Xoffload-linker %t.o -o %t && \
+! RUN:   %flang -g $level -J%t.mod %s -o %t && \
 ! RUN:   %trace %t && %dump | FileCheck %s || exit 1; done
 module numerics
 contains
@@ -24,7 +22,7 @@ program plate
   ! CHECK: enter data {{.*}} fortran.f90:[[#DATA:@LINE+2]] [device=0 thread=0] #[[#ENTER:]]
   ! CHECK: copy to device [device=0 bytes=128
   !$omp target data map(tofrom: a)
-  ! CHECK: target numerics::double fortran.f90:12
+  ! CHECK: target numerics::double fortran.f90:10
   ! CHECK: kernel numerics::double
   call double(a)
   ! CHECK: exit data {{.*}} fortran.f90:[[#DATA]] [device=0 thread=0 closes=#[[#ENTER]]]

@@ -1,6 +1,5 @@
 ! flang puts the file before the name, and names only the descriptor of an array.
-! RUN: echo 'int __kmpc_target_init(void) { return -1; } void __kmpc_target_deinit(void) {}' | clang-22 -c -fPIC -xc - -o %t.o
-! RUN: flang-22 -g -O2 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu %s -Xoffload-linker %t.o -o %t
+! RUN: %flang -g -O2 %s -o %t
 ! RUN: rm -rf %t.trace && omptel run -q --names -o %t.trace %t && %dump | FileCheck %s --implicit-check-not='variable={{[^ ]*}}f90'
 program names
   type state

@@ -1,6 +1,5 @@
 ! Descriptors raise nothing, and the remedies are Fortran's.
-! RUN: echo 'int __kmpc_target_init(void) { return -1; } void __kmpc_target_deinit(void) {}' | clang-22 -c -fPIC -xc - -o %t.o
-! DEFINE: %{flang} = flang-22 -g -O1 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -Xoffload-linker %t.o -o %t
+! DEFINE: %{flang} = %flang -g -O1 -o %t
 ! RUN: %{flang} %s && rm -rf %t.trace && omptel run -q --check -o %t.trace %t | FileCheck %s --check-prefix=WRONG
 ! RUN: mistakes %t.trace | FileCheck %s --implicit-check-not=line= --implicit-check-not=warning
 ! RUN: mistakes %t.trace %s > %t.fixed.f90 && %{flang} %t.fixed.f90 && rm -rf %t.trace

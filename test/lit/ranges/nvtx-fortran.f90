@@ -1,7 +1,5 @@
 ! REQUIRES: nvtx
-! flang's device code calls two functions that only a GPU's runtime has.
-! RUN: echo 'int __kmpc_target_init(void) { return -1; } void __kmpc_target_deinit(void) {}' | clang-22 -c -fPIC -xc - -o %t.o
-! RUN: flang-22 -g -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu %s -Xoffload-linker %t.o -o %t \
+! RUN: %flang -g %s -o %t \
 ! RUN:   -L%nvtx/lib -lnvtx3interop -Wl,-rpath,%nvtx/lib
 ! RUN: rm -rf %t.trace && omptel run -q --ranges -o %t.trace -- %t && %dump | FileCheck %s
 ! CHECK:      {{^}}  convect [range=convect

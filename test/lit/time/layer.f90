@@ -1,7 +1,6 @@
 ! An optimized Fortran wrapper has no unwind table. The warning says so, and with its remedy the callers are known.
-! RUN: echo 'int __kmpc_target_init(void) { return -1; } void __kmpc_target_deinit(void) {}' | clang-22 -c -fPIC -xc - -o %t.o
-! DEFINE: %{flang} = flang-22 -cpp -g -O2 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu
-! DEFINE: %{run} = %{flang} %t.main.o %t.wrapper.o -Wl,--allow-shlib-undefined -Xoffload-linker %t.o -o %t && \
+! DEFINE: %{flang} = %flang -cpp -g -O2
+! DEFINE: %{run} = %{flang} %t.main.o %t.wrapper.o -Wl,--allow-shlib-undefined -o %t && \
 ! DEFINE:   rm -rf %t.trace && omptel run --quiet -o %t.trace -- %t && env COLUMNS=200 %report --wrapper bump 2>&1
 ! RUN: %{flang} -c %s -o %t.main.o
 ! RUN: %{flang} -c -DWRAPPER %s -o %t.wrapper.o && %{run} | FileCheck %s --check-prefix=CUT

@@ -1,6 +1,5 @@
 ! A model whose time is in a routine that has not been ported. The report points there, ahead of its small waste.
-! RUN: echo 'int __kmpc_target_init(void) { return -1; } void __kmpc_target_deinit(void) {}' | clang-22 -c -fPIC -xc - -o %t.o
-! RUN: flang-22 -g -O2 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu %s -Xoffload-linker %t.o -o %t && rm -rf %t.trace
+! RUN: %flang -g -O2 %s -o %t && rm -rf %t.trace
 ! RUN: env COLUMNS=400 omptel run --names -o %t.trace -- %t 2>&1 | FileCheck %s
 ! CHECK: 1. The device waited for the host after convect unported.f90:[[#@LINE+5]] and before convect unported.f90:[[#@LINE+7]]: 2 times
 ! CHECK-NEXT: called from main unported.f90:[[#@LINE+18]].
