@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,6 +21,7 @@ func (a *app) doctorCommand() *cobra.Command {
 doctor checks the environment variables, any collector that they name, and how PROGRAM was built.
 If those are fine, it runs PROGRAM with tracing on and its output hidden, to see whether a kernel runs.
 Any spans of that trial go to the collector as the service ` + doctor.TrialService + `.
+Without PROGRAM, it gives the flags with which flang builds one that needs no GPU.
 
 PROGRAM may be run more than once. If it fails, doctor tries it without tracing, and then as
 omptel run --record would. If it finds no GPU because the driver lacks the file name that LLVM opens,
@@ -47,7 +49,7 @@ doctor tries it with a temporary link of that name.`,
 func examine(ctx context.Context, command []string, timeout time.Duration) (doctor.Checks, error) {
 	checks := doctor.Environment(ctx)
 	if len(command) == 0 {
-		return append(checks, doctor.Node()...), nil
+		return slices.Concat(checks, doctor.Node(), doctor.Flang()), nil
 	}
 	built, runtime := doctor.Program(command)
 	checks = append(checks, built...)
