@@ -37,6 +37,7 @@ type pending struct {
 	hadNested     bool          // another region began inside it
 	referenced    bool          // an operation may outlive it, so it must not be reused
 	forOperations *model.Region // what its operations are told of it
+	namesImplicit bool          // its Items may have names that the recorder did not know
 	lastOpEnd     int64
 	lastLaunch    int64 // when its latest launch ended
 	sinceLaunch   int64 // the time of its other operations since then
@@ -144,6 +145,7 @@ func (c *Correlator) resolveSites(s *pending) {
 			r.Nowait = region.Has(model.Nowait)
 			r.Order = region.Order
 			r.Stack = region.Stack
+			c.nameImplicit(region)
 			r.Items = region.Items
 			region.forOperations = r
 			region.Key = c.keyOf(s)
@@ -151,6 +153,9 @@ func (c *Correlator) resolveSites(s *pending) {
 		s.Key = region.Key
 		s.Region = region.forOperations
 		s.Range = region.Range
+		if region.namesImplicit {
+			c.catalog.NameFromItems(&s.Span, s.variable, region.Items)
+		}
 	} else {
 		if s.Kind == model.Copy {
 			recogniseMemset(s, c.catalog.Site(s.site))

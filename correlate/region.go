@@ -71,6 +71,13 @@ func (c *Correlator) item(t *thread, r *journal.ItemFields) {
 	}
 }
 
+// nameImplicit completes the names of a region's items, once the first of its operations shows that it has them all.
+func (c *Correlator) nameImplicit(region *pending) {
+	if region.Kind == model.Target && len(region.Items) > 0 {
+		region.namesImplicit = c.catalog.NameImplicit(region.site, region.Items)
+	}
+}
+
 func (c *Correlator) targetEnd(t *thread, id uint64, kind model.Kind, end int64) {
 	owner, i := c.find(t, id, true)
 	if i < 0 && endsDespiteID(t.region(), kind, id) {

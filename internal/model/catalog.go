@@ -22,6 +22,7 @@ type Catalog struct {
 	variables  [1 << variableBits]namedAddress // the latest with each hash
 	namer      source.Namer
 	stacks     map[stackRecord]*Stack
+	kernels    map[uint32]*kernelNames // by the site's number
 
 	wrappers    *Wrappers // nil without any
 	charged     map[call]*siteKeys
@@ -55,7 +56,7 @@ type siteKeys struct {
 func NewCatalog(resolve func(number uint32) *source.Site) *Catalog {
 	return &Catalog{
 		resolve: resolve, byIdentity: map[source.Frame]*siteKeys{}, stacks: map[stackRecord]*Stack{},
-		mappings: map[Mapping]*Mapping{},
+		mappings: map[Mapping]*Mapping{}, kernels: map[uint32]*kernelNames{},
 	}
 }
 

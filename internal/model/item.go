@@ -3,7 +3,7 @@ package model
 // MapType says how a construct maps something. Only libomptel-names.so sees that; without it, it is 0.
 type MapType uint32
 
-// The bits that the analyses read. They are libomptarget's, but for the last. The
+// The bits that the analyses read. They are libomptarget's, but for the last two. The
 // recorder sets a further one in every known type, since alloc has no bit of its own.
 const (
 	MapTo          MapType = 0x1
@@ -15,6 +15,7 @@ const (
 	MapReturnParam MapType = 0x40 // the program gets its address on the device, as by use_device_ptr
 	MapPrivate     MapType = 0x80 // firstprivate
 	MapImplicit    MapType = 0x200
+	MapMember      MapType = 1 << 17 // it is a part of an earlier item
 	MapStrided     MapType = 1 << 18 // the item has no true size
 )
 

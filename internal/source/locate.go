@@ -54,6 +54,9 @@ func (m *module) locateCall(site *Site, at address, dwarfUse DWARFUse) {
 			site.addFrames(frames, isPragma)
 		}
 	}
+	if passed.ofKernel && passed.File == "" && !site.Partial { // flang passes no file
+		site.Parameters = m.parametersOf(passed.kernel)
+	}
 	site.Function = cmp.Or(site.Function, bySymbol)
 
 	given := site.Function

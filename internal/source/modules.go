@@ -50,6 +50,8 @@ type module struct {
 	table     *kernelTable
 	tableErr  error
 
+	parameters map[string][][]Parameter // by the kernel; see parametersOf
+
 	taskDepth int // of creatorOfTask's recursion
 }
 

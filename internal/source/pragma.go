@@ -31,7 +31,8 @@ var (
 // pragma is what the arguments of a call to the runtime say about its place.
 type pragma struct {
 	Frame
-	ofKernel bool // the call launches a kernel
+	ofKernel bool   // the call launches a kernel
+	kernel   string // its symbol
 	byFlang  bool
 }
 
@@ -48,6 +49,7 @@ func (m *image) pragmaOf(call machine.Call) (p pragma) {
 	}
 	if kernel, isKernel := parseKernel(m.offloadEntries()[address]); isKernel {
 		p.ofKernel = true
+		p.kernel = m.offloadEntries()[address]
 		p.Function = kernel.Function
 		p.Line = cmp.Or(p.Line, kernel.Line)
 	}

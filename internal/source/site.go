@@ -56,6 +56,8 @@ type Site struct {
 	// Globals are the variables that overlap a piece of a module's data, which lay at Start in the process.
 	Globals []Global `json:"globals,omitempty"`
 	Start   uint64   `json:"start,omitempty"`
+	// Parameters has, for the launch of a Fortran kernel, lists that each have some of its parameters, in their order.
+	Parameters [][]Parameter `json:"parameters,omitempty"`
 	// Symbol is the linker's name of the function whose machine code holds the address.
 	Symbol string `json:"symbol,omitempty"`
 	// TailCalls has, for a return address, the calls that a stack lacks if its next inner frame is not in the function

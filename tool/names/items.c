@@ -78,6 +78,15 @@ static inline void append(struct list *list, struct map_item item) {
   if (list->count < list->capacity || grow(list)) list->items[list->count++] = item;
 }
 
+// flang's has_device_addr passes an array as a literal, after the mapped ones. Go names those that are implicit by
+// matching them with the kernel's parameters, and would take that array for one of them if it were left out.
+static inline bool is_flangs_device_address(const struct list *before, const struct map_item *item) {
+  if (item->type & (MAP_IMPLICIT | MAP_ATTACH) || !item->name) return false;
+  for (size_t i = 0; i < before->count; i++)
+    if (before->items[i].type & MAP_IMPLICIT && !before->items[i].named) return true;
+  return false;
+}
+
 void note_construct(int count, void **bases, void **starts, const int64_t *sizes, const int64_t *types, char **names) {
   if (!own) {
     int saved_errno = errno;
@@ -103,6 +112,8 @@ void note_construct(int count, void **bases, void **starts, const int64_t *sizes
     bool captured = item.type & MAP_LITERAL && item.type & MAP_POINTEE;
     if (captured) item.size = 0;
     if (captured || !(item.type & (MAP_LITERAL | MAP_ATTACH))) append(&c->clauses, item);
+    else if (is_flangs_device_address(&c->clauses, &item))
+      append(&c->clauses, (struct map_item){.type = item.type, .name = name});
   }
   if (__atomic_load_n(&pointers_taken, __ATOMIC_RELAXED))
     append(&c->clauses, (struct map_item){.type = MAP_RETURN_PARAM});
