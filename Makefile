@@ -28,7 +28,7 @@ UNIT_PACKAGES := ./correlate/... ./emitter/... ./internal/...
 SHIMS := $(patsubst %,$(DIST)/lib/libomptel-%.so,names link ranges exit free)
 PRELOAD_FOLDER := $(DIST)/lib/omptel/before-libasan.so
 
-all: $(DIST)/lib/libomptel.so $(SHIMS) $(PRELOAD_FOLDER) $(DIST)/bin/omptel observer
+all: $(DIST)/lib/libomptel.so $(SHIMS) $(PRELOAD_FOLDER) $(DIST)/bin/omptel $(DIST)/lib/libomptel-flang.a observer
 
 # The old file goes first, because Go does not notice a changed linker script.
 $(DIST)/lib/libomptel.so: $(SOURCES)
@@ -57,6 +57,14 @@ $(PRELOAD_FOLDER): $(SHIMS) scripts/preload-folder
 # It is left out where Valgrind's headers and libraries are missing.
 observer:
 	@CC="$(CC)" LDFLAGS="$(LDFLAGS)" STRIP="$(STRIP)" scripts/build-observer $(DIST)/lib/omptel/observer
+
+# This goes into the user's program, so it is never instrumented.
+$(DIST)/lib/libomptel-flang.a: tool/flang/runtime.c
+	@mkdir -p $(@D)
+	$(CC) -O2 -Wall -Wextra -Werror -fPIC -c $< -o $(@:.a=.o)
+	@rm -f $@
+	$(AR) rcs $@ $(@:.a=.o)
+	@rm $(@:.a=.o)
 
 # cmd/omptel/inherited.go explains the tag and -checklinkname.
 $(DIST)/bin/omptel: $(SOURCES)

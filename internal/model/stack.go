@@ -156,9 +156,12 @@ func (s *Stack) Own() *source.Site {
 
 // Kernel is the target construct within which the stack lies, or nil.
 func (s *Stack) Kernel() *source.Site {
-	for _, frame := range s.Frames() {
-		if strings.HasPrefix(frame.Callee, "__tgt_target_kernel") {
-			return frame
+	if s == nil {
+		return nil
+	}
+	for _, number := range s.numbers {
+		if call := s.resolve(number); strings.HasPrefix(call.Callee, "__tgt_target_kernel") {
+			return call
 		}
 	}
 	return nil

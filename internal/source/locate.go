@@ -60,6 +60,9 @@ func (m *module) locateCall(site *Site, at address, dwarfUse DWARFUse) {
 			site.NearLine = u.lineNear(inCall, site.File)
 		}
 	}
+	if passed.ofKernel && passed.File == "" && !site.Partial { // flang passes no file
+		site.Parameters = m.parametersOf(passed.kernel)
+	}
 	site.Function = cmp.Or(site.Function, bySymbol)
 
 	given := site.Function

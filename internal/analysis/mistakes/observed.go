@@ -60,7 +60,7 @@ func (d *Detector) observe(s *model.Span) {
 	if s.Bytes > 0 {
 		x.array = d.Arrays.At(s.Extent(), cmp.Or(seen.Allocation.Own(), seen.Directive.Own(), seen.At.Own(), s.Site()))
 	}
-	inConstruct := seen.At.Kernel() != nil || form == TooLong || isDirective(seen.At.Own())
+	inConstruct := seen.At.Kernel() != nil || form == TooLong || isDirective(innermost(seen.At))
 	if inConstruct && len(d.unsettled) < mostUnsettled {
 		d.unsettled = append(d.unsettled, x)
 	} else {
