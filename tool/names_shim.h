@@ -19,6 +19,7 @@ struct map_item {
 #define MAP_FROM UINT64_C(0x2)
 #define MAP_PRIVATE UINT64_C(0x80)       // firstprivate
 #define MAP_LITERAL UINT64_C(0x100)      // a scalar that is passed by value
+#define MAP_IMPLICIT UINT64_C(0x200)     // no clause names it
 #define MAP_POINTEE UINT64_C(0x10)       // it is reached through a pointer that is mapped too
 #define MAP_RETURN_PARAM UINT64_C(0x40)  // the program gets the device's address
 #define MAP_ATTACH UINT64_C(0x4000)      // it only attaches a pointer

@@ -148,6 +148,12 @@ static void write_places(struct places *p, struct event *e) {
     remember_write(page_make(at), at, e->access);
 }
 
+// A kernel's write to the host's memory has been reported, and must not lead to further findings.
+static void forgive(struct places *p) {
+  for (Int place = 0; p->cells[0] && place <= DEVICES; place++)
+    places_set(p, place, with_value(p->cells[place], CURRENT, 0));
+}
+
 static void __attribute__((noinline)) observe(struct instruction *i, struct range range, Bool writes) {
   if (has_given_up) return;
   work_done++;
@@ -158,7 +164,9 @@ static void __attribute__((noinline)) observe(struct instruction *i, struct rang
     e.in_part = i->size > sizeof(UWord) && i->code <= CODE_IMAGE && p.size < range.size;
     cell own = p.cells[p.own];
     Bool trespasses = is_trespass(&p, &e, i->code);
-    if (writes) {
+    if (trespasses && !p.own) {
+      if (writes) forgive(&p);
+    } else if (writes) {
       write_places(&p, &e);
     } else if (own && !trespasses && !(i->only_moves && is_padding(&p, range))) {
       Bool is_needed = access_check(&p, &e);

@@ -26,6 +26,7 @@ type mapping struct {
 	bytes    uint64
 	name     string       // as the construct that made it wrote it
 	made     *source.Site // nil for a global, or if that was not seen
+	madeIn   uint64       // the region
 	global   bool
 	lastCopy *source.Site
 
@@ -134,6 +135,7 @@ func (d *Detector) step(s *model.Span) {
 	switch c.Step {
 	case journal.CheckMapped:
 		m.bytes, m.name, m.made, m.untouched = s.Bytes, s.Variable, s.Site(), s.MapType != 0
+		m.madeIn = s.Parent
 	case journal.CheckGlobal:
 		m.bytes, m.global, m.kernels = s.Bytes, true, 0
 	case journal.CheckUnmapped:

@@ -198,12 +198,23 @@ func (d *Detector) toDevice(m *mapping, s *model.Span) {
 }
 
 func (d *Detector) fromDevice(m *mapping, s *model.Span) {
-	if s.Check.Changed > 0 && len(d.arriving) < maxMappings {
+	switch c := s.Check; {
+	case c.Changed == 0:
+	case c.Readable && m.madeIn == s.Parent && s.Parent != 0 && !s.Has(model.Concurrent):
+		d.wroteToHost(m, s)
+	case len(d.arriving) < maxMappings:
 		d.arriving[part{m.place, s.Host, s.Bytes}] = d.newMistake(Lost, m, s)
 	}
 	m.lastCopy = s.Site()
 	d.confirm(m, func(x *mistake) bool { return x.form == IgnoredTo && x.overlaps(s) && !s.Has(model.Concurrent) })
 	d.cameBack(m, s)
+}
+
+// wroteToHost takes a change of the host's bytes while the only thread waited for a kernel of the host plugin.
+func (d *Detector) wroteToHost(m *mapping, s *model.Span) {
+	c := Case{Form: HostPointer, Site: s.Site(), NamedAt: s.Site(), Name: m.name}
+	c.Kernel, c.Access, c.Writes, c.IsMapped = s.Site(), s.CallStack().OwnFrames(), true, true
+	d.add(c, d.Arrays.Find(s.Host), occurrence{times: 1, bytes: s.Check.Changed, time: s.Start})
 }
 
 // cameBack takes any reading of the device's bytes. A program that fetches a part has chosen what it needs.

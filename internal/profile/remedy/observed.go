@@ -3,8 +3,10 @@ package remedy
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"omptel/internal/analysis/arrays"
 	"omptel/internal/analysis/mistakes"
 	"omptel/internal/model"
 	"omptel/internal/profile/prose"
@@ -16,6 +18,9 @@ import (
 // The cases are the arrays of one cause, and the first stands for all.
 func observed(all []mistakes.Case) prose.Text {
 	c := &all[0]
+	if i := slices.IndexFunc(all, func(c mistakes.Case) bool { return c.IsMapped }); i > 0 {
+		c = &all[i] // the others are the structures on the way to that
+	}
 	parts := map[string]prose.Part{
 		"access": access(all), "name": arrayName(all), "directive": place(c.Site), "mapped": place(c.MappedAt),
 		"written": written(c), "device": fmt.Sprint("device ", max(c.Device, 0)), "origin": origin(*c),
@@ -27,7 +32,7 @@ func observed(all []mistakes.Case) prose.Text {
 	var others []prose.Text
 	for _, c := range all {
 		for _, site := range c.AlsoAt {
-			others = append(others, prose.Of(prose.At(site)))
+			others = append(others, place(site))
 		}
 	}
 	if len(others) > 0 {
@@ -120,13 +125,14 @@ func unset(c *mistakes.Case) string {
 			"If kernels write only a part of it, map it with tofrom at {directive}, or copy back only that part."
 	case c.IsIgnoredMap:
 		return "{access}, but nothing has set those bytes on {device}{written}. The map at {directive} copied " +
-			"nothing, because the data was already present ({origin}). Map it with to there, or add {to}."
+			"nothing, because the data was already present ({origin}). " +
+			"Map it with to where it is first mapped, or before this kernel add {to}."
 	case c.Clause != nil && c.Clause.Type.Has(model.MapTo):
 		return "{access}, but nothing has set those bytes on {device}{written}. The copy at {directive} " +
 			"does not reach them, or brought bytes that were unset themselves. Name them in a clause with to."
-	case c.Written == nil:
-		return "{access}, but nothing has set those bytes on {device}. They are mapped at {directive}{clause}, " +
-			"which copies nothing to the device. Map them with to or tofrom there, or write them in a kernel first."
+	case c.Written == nil, arrays.SameLine(c.Site, c.Kernel):
+		return "{access}, but nothing has set those bytes on {device}{written}. They are mapped at {directive}{clause}, " +
+			"which copies nothing to the device. Map them with to or tofrom there, or write them on the device first."
 	}
 	return "{access}, but nothing has set those bytes on {device}{written}. They are mapped at {directive}{clause}, " +
 		"which copies nothing to the device. Map them with to or tofrom there, or after the write add {to}."
@@ -179,7 +185,7 @@ func reuse(c *mistakes.Case) prose.Text {
 	if c.Aborted {
 		effect = ", so the runtime aborted the program."
 	}
-	return prose.Of(" At ", prose.At(c.ReusedBy.Site), ", ", nameOr(c.ReusedBy.Variable, "another array"),
+	return prose.Of(" At ", place(c.ReusedBy.Site), ", ", nameOr(c.ReusedBy.Variable, "another array"),
 		" had its address", effect)
 }
 
@@ -187,7 +193,9 @@ func place(site *source.Site) prose.Text {
 	if site == nil {
 		return prose.Of("an unknown place")
 	}
-	return prose.Of(prose.At(site))
+	at := prose.At(site)
+	at.Words = site.Where() // the headline has the function
+	return prose.Of(at)
 }
 
 func arrayName(all []mistakes.Case) prose.Text {
@@ -195,7 +203,7 @@ func arrayName(all []mistakes.Case) prose.Text {
 		return prose.Names(names...)
 	}
 	if at := all[0].AllocatedAt; at != nil {
-		return prose.Of("the array that is allocated at ", prose.At(at))
+		return prose.Of("the array that is allocated at ", place(at))
 	}
 	return prose.Of("data")
 }
@@ -244,9 +252,9 @@ func written(c *mistakes.Case) prose.Text {
 	case c.Written == nil:
 		return nil
 	case c.WrittenIn != nil:
-		return prose.Of(" (a kernel wrote it at ", prose.At(c.Written), ")")
+		return prose.Of(" (a kernel wrote it at ", place(c.Written), ")")
 	}
-	return prose.Of(" (the host wrote it at ", prose.At(c.Written), ")")
+	return prose.Of(" (the host wrote it at ", place(c.Written), ")")
 }
 
 func offsets(c *mistakes.Case) string {
