@@ -114,9 +114,15 @@ static void observe_target(int kind, int endpoint, int device, tool_data *task, 
   OBSERVE(CONSTRUCT, 0);
   on_target_emi(kind, endpoint, device, task, target_task, target, code);
   keep_up(false);
+  if (endpoint != OMPT_BEGIN || !is_observed(device)) return;
+  // The runtime may abort before it maps a section that is too long. One that is unmapped may have been freed.
+  bool unmaps = kind == OMPT_EXIT_DATA || kind == OMPT_EXIT_DATA + OMPT_TARGET_NOWAIT - 1;
   const struct map_item *item;
-  for (size_t i = 0; endpoint == OMPT_BEGIN && is_observed(device) && (item = omptel_item_at(i)); i++)
+  for (size_t i = 0; (item = omptel_item_at(i)); i++) {
+    if (!item->start || !item->size || item->type & MAP_STRIDED || unmaps) continue;
+    OBSERVE(SECTION, item->start, item->size);
     if (item->type & MAP_PRIVATE && item->type & MAP_TO) OBSERVE(FIRSTPRIVATE, item->start, item->size);
+  }
 }
 
 static void observe_allocation(int endpoint, bool in_region, uintptr_t host, uintptr_t allocation, int device,

@@ -130,12 +130,11 @@ static Bool is_on_device(Addr address) { return (cells_run(address, &(SizeT){1})
 // Returns how much of a memory routine's copy lies inside the allocation at one of its ends.
 static SizeT check_bounds(Addr address, SizeT size, Bool writes) {
   const struct block *b = block_at(address);
-  SizeT inside = !b || b->kind == BLOCK_FREED ? size : holds(b->used, address) ? end_of(b->used) - address : 0;
+  if (!is_on_device(address) && (!b || b->kind != BLOCK_DEVICE)) return memory_track((struct range){address, size});
+  SizeT inside = !b ? size : holds(b->used, address) ? end_of(b->used) - address : 0;
   if (inside >= size) return size;
-  note(&(struct event){b->kind == BLOCK_DEVICE ? SEEN_OUTSIDE : SEEN_TOO_LONG, HOST, running->calls,
-                       .directive = b->kind == BLOCK_DEVICE ? b->made : running->calls, .writes = writes,
-                       .bytes = {address + inside, size - inside},
-                       .section = b->kind == BLOCK_DEVICE ? b->used : (struct range){address, size}});
+  note(&(struct event){SEEN_OUTSIDE, HOST, running->calls, .directive = b->made, .writes = writes,
+                       .bytes = {address + inside, size - inside}, .section = b->used});
   return inside;
 }
 
@@ -152,9 +151,8 @@ void on_copy(Addr from, Addr to, SizeT size, Bool of_construct) {
     // Besides attaching, a construct copies firstprivate data, and arrays at the address of one that has ended.
     return is_on_device(to) ? attach(to, size) : (void)0;
   } else {
-    if (!is_on_device(from)) memory_track((struct range){from, size});
-    if (!is_on_device(to)) memory_track((struct range){to, size});
-    size = MIN(check_bounds(from, size, False), check_bounds(to, size, True));
+    SizeT readable = check_bounds(from, size, False), writable = check_bounds(to, size, True);
+    size = MIN(readable, writable);
     copy_between_arrays(from, to, size);
   }
   if (in_nowait_region) tasks_mark_copy((struct range){from, size}, (struct range){to, size});

@@ -27,11 +27,7 @@ static void unlink(struct mapping *m) {
 static struct mapping *link(Int device, struct range host, Addr on_device) {
   struct range section = host;
   host.size = memory_track(host);
-  if (host.size < section.size) {
-    note(&(struct event){SEEN_TOO_LONG, device, running->calls, .directive = running->calls, .section = section,
-                         .bytes = {end_of(host), section.size - host.size}});
-    cells_set(on_device + host.size, section.size - host.size, ON_DEVICE | CURRENT | IDEAL);
-  }
+  cells_set(on_device + host.size, section.size - host.size, ON_DEVICE | CURRENT | IDEAL);
   if (!host.size) return NULL;
   struct mapping *m;
   while ((m = mapping_of_host(device, host) ?: mapping_in((struct range){on_device, host.size}))) unlink(m);

@@ -230,6 +230,15 @@ static SizeT within_allocation(struct range range) {
   return size;
 }
 
+SizeT memory_check_section(struct range range) {
+  SizeT size = within_allocation(range);
+  if (size == range.size) return size;
+  array_add((struct range){range.start, size});
+  note(&(struct event){SEEN_TOO_LONG, HOST, running->calls, .directive = running->calls, .section = range,
+                       .bytes = {range.start + size, range.size - size}});
+  return size;
+}
+
 // The last write to the line of a byte that has no cell yet, if that write was to this array.
 static site last_writer(Addr address, struct range array, site owner) {
   const struct page *page = page_at(address);
@@ -239,7 +248,7 @@ static site last_writer(Addr address, struct range array, site owner) {
 }
 
 SizeT memory_track(struct range range) {
-  range.size = within_allocation(range);
+  range.size = memory_check_section(range);
   array_add(range);
   const struct block *b = block_at(range.start);
   // On a stack, an earlier function may have written there.

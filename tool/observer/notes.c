@@ -66,6 +66,7 @@ void note(const struct event *e) {
       n->key.writer != key.writer || n->key.directive != key.directive)
     n = *cached = find(&key, e, array);
   Bool is_new = !n->last_construct;
+  if (e->what == SEEN_TOO_LONG && n->last_construct == constructs + 1) return; // at its clause, and at its mapping
   n->times += n->last_construct != constructs + 1;
   n->last_construct = constructs + 1;
   n->bytes += e->bytes.size;

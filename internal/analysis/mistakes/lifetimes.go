@@ -109,12 +109,27 @@ func (d *Detector) explainAbort(p *model.Result) {
 	for _, region := range d.unfinished {
 		for _, item := range region.Items {
 			c, isRefused := d.refusal(&region, item, p.Blocks)
-			if isRefused {
-				d.add(c, d.Arrays.Find(item.Host), occurrence{times: 1, bytes: item.Extent().Bytes, time: region.Start})
-				break
+			if !isRefused {
+				continue
 			}
+			if cause := d.tooLongOver(item.Extent()); cause != nil && c.Form == Extends {
+				cause.Aborted = true
+			} else {
+				d.add(c, d.Arrays.Find(item.Host), occurrence{times: 1, bytes: item.Extent().Bytes, time: region.Start})
+			}
+			break
 		}
 	}
+}
+
+// tooLongOver finds a section that goes beyond its allocation, and overlaps some memory.
+func (d *Detector) tooLongOver(memory model.Extent) *Case {
+	for _, i := range d.incidents {
+		if c := &i.cases[0]; c.Form == TooLong && c.Section.Overlaps(memory) {
+			return c
+		}
+	}
+	return nil
 }
 
 func (d *Detector) refusal(region *model.Span, item model.Item, live []*model.Block) (c Case, isRefused bool) {

@@ -53,9 +53,12 @@ var observedWords = map[mistakes.Form]func(*mistakes.Case) string{
 		return "{access}, in a device's memory that ended at {mapped}. A pointer on the device still leads there. " +
 			"Keep the data mapped for as long as kernels use that pointer, or map the pointer again."
 	},
-	mistakes.TooLong: func(*mistakes.Case) string {
-		return "The section of {name} at {directive} has {size}, but {bytes} lie beyond its allocation. " +
-			"Shorten the section, or allocate more."
+	mistakes.TooLong: func(c *mistakes.Case) string {
+		what := "The section of {name} at {directive} has {size}, but {bytes} lie beyond its allocation."
+		if c.Aborted {
+			what += " It overlaps another array, so the runtime aborted the program."
+		}
+		return what + " Shorten the section, or allocate more."
 	},
 	mistakes.DevicePointer: func(*mistakes.Case) string {
 		return "{access} through a pointer to a device's memory, which is from {mapped}. " +
@@ -85,7 +88,7 @@ func staleOnHost(c *mistakes.Case) string {
 }
 
 func staleOnDevice(c *mistakes.Case) string {
-	what := "{access} on {device}, but the host has changed it since it was copied{written}."
+	what := "{access} on {device}, but its newer value is on the host{written}."
 	fix := " After that write and before the kernel at {kernel}, add {to}."
 	if c.Other != model.NoDevice {
 		what = fmt.Sprintf("{access} on {device}, but its newer value is on device %d{written}.", c.Other)
