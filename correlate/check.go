@@ -41,7 +41,7 @@ func (c *Correlator) check(t *thread, r *journal.Record) {
 }
 
 // observersStacks takes apart the text of one of the observer's records.
-func (c *Correlator) observersStacks(text []byte) (stacks [4]*model.Stack) {
+func (c *Correlator) observersStacks(text []byte) (stacks [5]*model.Stack) {
 	const siteBytes = 4
 	sites := journal.StackSites(text)
 	for i, start := 0, 0; i < len(stacks) && start < len(sites); i++ {
@@ -76,7 +76,7 @@ func (c *Correlator) access(r *journal.Record) {
 		What: seen.What(), First: seen.First(), Last: seen.Last(), Bytes: seen.Bytes(), Times: seen.Times(),
 		Section: model.Extent{Start: seen.Section(), Bytes: seen.SectionBytes()},
 		Writes:  seen.Writes(), InPart: seen.InPart(), Other: seen.Other(),
-		At: stacks[0], Writer: stacks[1], Directive: stacks[2], Allocation: stacks[3],
+		At: stacks[0], Writer: stacks[1], Directive: stacks[2], Allocation: stacks[3], MappedAgain: stacks[4],
 	}
 	c.emit(s)
 }

@@ -10,6 +10,9 @@ say() { echo "omptel: $*" >&2; }
 fail() { say "$@"; exit 1; }
 have() { command -v "$1" >/dev/null; }
 
+# Prints VALGRIND, or else the prefix of the valgrind on the PATH.
+valgrind_prefix() { echo "${VALGRIND-$(dirname "$(dirname "$(realpath "$(command -v valgrind || echo /usr/bin/valgrind)")")")}"; }
+
 conda_tool() { command -v micromamba || command -v mamba || command -v conda; }
 conda_advice="put micromamba, mamba or conda on the PATH"
 conda_advice+=" (micromamba is one file and needs no root; see docs/contributing.md)"

@@ -10,7 +10,7 @@ enum request {
   // From the preloaded library.
   OBSERVE_ALLOCATING,        // bytes, alignment: how many more bytes to allocate
   OBSERVE_ALLOCATED,         // address or 0, whether it is zeroed, the caller's address: the address for the program
-  OBSERVE_FREEING,           // the program's address: the allocator's
+  OBSERVE_FREEING,           // the program's address or 0: an address to free or 0, with FREE_MORE to ask again
   OBSERVE_MMAPPED,           // address, bytes
   OBSERVE_READ,              // address, bytes: the caller reads them
   OBSERVE_WRITE,             // address, bytes
@@ -49,6 +49,8 @@ enum request {
   OBSERVE_IMPLICIT,          // OMPT's endpoint, the task that began the team, or 0 if that is this thread's
   OBSERVE_SYNC,              // OMPT's endpoint and kind
 };
+
+enum { FREE_MORE = 1 };
 
 // The tool's number among Valgrind's client requests. The request lies in the low bits.
 #define OBSERVER_REQUESTS ((uintptr_t)'O' << 24 | 'T' << 16)

@@ -44,5 +44,9 @@ void items_record_if_global(struct thread *t, const struct map_item *item) {
 
 void items_record_declared(const struct global *variable) {
   struct thread *t = thread_for(false);
-  if (t) record(t, INSTANT, CONTENT_RECORD(.check = CHECK_DECLARED, .host = variable->address, .bytes = variable->size));
+  if (!t) return;
+  const void *address = (const void *)variable->address;
+  uint64_t name = piece_of(address) ?: site_of(address, ROLE_GLOBAL); // a module has pieces once it has a site
+  record(t, INSTANT,
+         CONTENT_RECORD(.check = CHECK_DECLARED, .host = variable->address, .bytes = variable->size, .variable = name));
 }

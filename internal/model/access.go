@@ -31,6 +31,7 @@ type Access struct {
 	Other       int32 // a device, or NoDevice for the host
 	// These are nil where they are not known. A kernel's stack goes on with the host's calls.
 	At, Writer, Directive, Allocation *Stack
+	MappedAgain                       *Stack // of dropped bytes that a kernel reads
 }
 
 // Extent is a stretch of memory.

@@ -10,10 +10,11 @@ const (
 	MapFrom        MapType = 0x2
 	MapAlways      MapType = 0x4
 	MapDelete      MapType = 0x8
-	MapPointee     MapType = 0x10 // it is reached through a pointer that is mapped too
-	MapArgument    MapType = 0x20 // the kernel is given it
-	MapReturnParam MapType = 0x40 // the program gets its address on the device, as by use_device_ptr
-	MapPrivate     MapType = 0x80 // firstprivate
+	MapPointee     MapType = 0x10  // it is reached through a pointer that is mapped too
+	MapArgument    MapType = 0x20  // the kernel is given it
+	MapReturnParam MapType = 0x40  // the program gets its address on the device, as by use_device_ptr
+	MapPrivate     MapType = 0x80  // firstprivate
+	MapLiteral     MapType = 0x100 // with MapPointee: a lambda has captured it
 	MapImplicit    MapType = 0x200
 	MapPresent     MapType = 0x1000
 	MapMember      MapType = 1 << 17 // it is a part of an earlier item

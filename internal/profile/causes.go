@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"omptel/internal/analysis/arrays"
 	"omptel/internal/analysis/findings"
 	"omptel/internal/source"
 )
@@ -76,6 +77,10 @@ func (g *grouping) addRepeated(f *Finding) {
 }
 
 func (g *grouping) add(f *Finding) {
+	if c := g.orphanedAt(f); c != nil {
+		c.others = append(c.others, f)
+		return
+	}
 	isOfCopies := f.Kind == findings.DuplicateTransfer || f.Kind == findings.RoundTrip || f.Kind == findings.SmallTransfers
 	if !isOfCopies && f.Kind != findings.UnusedAlloc && f.Kind != findings.UnusedTransfer {
 		g.begin(f)
@@ -91,6 +96,19 @@ func (g *grouping) add(f *Finding) {
 		return
 	}
 	c.others = append(c.others, f)
+}
+
+// orphanedAt returns, for a leak, the cause that says that its memory ended while it was mapped; or nil.
+func (g *grouping) orphanedAt(f *Finding) *cause {
+	if f.Kind != findings.Leak {
+		return nil
+	}
+	for _, c := range g.causes {
+		if c.kind() == findings.FreedWhileMapped && arrays.SameLine(c.leaders[0].At, f.At) {
+			return c
+		}
+	}
+	return nil
 }
 
 // makerOfCopies returns the mapper or the repeated mapping that makes a finding's copies, or nil.

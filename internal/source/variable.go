@@ -19,7 +19,8 @@ func variableNames(lines string) string {
 	for line := range strings.SplitAfterSeq(lines, ";;\n") {
 		name, rest, _ := strings.Cut(strings.TrimPrefix(line, ";"), ";")
 		second, _, _ := strings.Cut(rest, ";")
-		isFile := IsFortran(name) || path.IsAbs(name) || slices.Contains(fortranIncludes, path.Ext(name))
+		isFile := IsFortran(name) || path.IsAbs(name) || slices.Contains(fortranIncludes, path.Ext(name)) ||
+			strings.HasPrefix(name, "loc(") // flang's place within an included file
 		if isFile && fortranDesignator.MatchString(second) {
 			name = second
 		}

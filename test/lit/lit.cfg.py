@@ -49,6 +49,7 @@ config.substitutions += [
         "clang-22 -g -O1 -fno-optimize-sibling-calls -Wall -Wextra -Werror -pthread -I%inputs %inputs/scripted.c",
     ),
     ("%trace", "rm -rf %t.trace && env OMP_TOOL_LIBRARIES=%library OMPTEL_OUTPUT=%t.trace"),
+    ("%observe", "rm -rf %t.trace && omptel run -q --accesses -o %t.trace --"),
     ("%dump", "omptel dump %t.trace"),
     ("%report", "omptel report %t.trace"),
     ("%library", library),

@@ -25,7 +25,10 @@ static void note_at(const struct places *p, struct event *e, UInt what, site why
   e->directive = site_directive(why) ?: p->mapping ? p->mapping->made : 0;
   e->bytes = (struct range){p->at[0] ?: p->at[p->own] + (has_source ? (Addr)b->to_host : 0), p->size};
   e->section = p->mapping ? p->mapping->host : b ? b->used : (struct range){0, 0};
-  if (p->mapping && e->device != HOST) e->device = p->mapping->device;
+  if (p->mapping && e->device != HOST) {
+    e->device = p->mapping->device;
+    e->mapping = what == SEEN_DROPPED ? p->mapping->made : 0;
+  }
   note(e);
 }
 
@@ -39,7 +42,7 @@ static Bool is_trespass(struct places *p, struct event *e, enum code by) {
     return True;
   }
   const struct block *b = block_at(address);
-  if (b && (b->kind == BLOCK_DEVICE || (b->kind == BLOCK_FREED && by == CODE_IMAGE))) {
+  if (b && b->kind >= BLOCK_DEVICE) {
     Addr shift = b->section.size ? (Addr)b->to_host : 0;
     e->what = b->kind == BLOCK_DEVICE ? SEEN_OUTSIDE : SEEN_UNMAPPED;
     e->directive = b->made;
@@ -137,14 +140,14 @@ static Bool is_padding(const struct places *p, struct range access) {
 
 static inline void remember_write(struct page *page, Addr address, site writer) {
   UInt *last_writes = page->last_writes ?: page_make_last_writes(page);
-  last_writes[address % PAGE >> LINE_BITS] = writer << LINE_BITS | address % (1 << LINE_BITS);
+  last_writes[address % PAGE >> LINE_BITS] = writer << LINE_BITS | address % LINE;
 }
 
 static void write_places(struct places *p, struct event *e) {
   Addr address = p->at[p->own];
   if (p->cells[p->own] & GUARDED) tasks_check(p, e);
   if (p->cells[p->own]) return access_overwrite(p, with_value(IDEAL, CURRENT, e->access));
-  for (Addr at = address; e->device == HOST && at < address + p->size; at = (at | ((1 << LINE_BITS) - 1)) + 1)
+  for (Addr at = address; e->device == HOST && at < address + p->size; at = (at | (LINE - 1)) + 1)
     remember_write(page_make(at), at, e->access);
 }
 

@@ -101,8 +101,6 @@ site site_writer(site s) { return nodes[s].is_pair ? nodes[s].calls : s; }
 
 site site_directive(site s) { return nodes[s].is_pair ? (site)nodes[s].instruction_end : 0; }
 
-Bool site_same_instruction(site a, site b) { return nodes[a].instruction_end == nodes[b].instruction_end; }
-
 Bool site_descends_from(site s, site calls) {
   while (s && s != calls) s = nodes[s].calls;
   return s == calls;

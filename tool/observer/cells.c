@@ -76,7 +76,7 @@ static void clear_last_writes(struct page *page, SizeT offset, SizeT size) {
     return;
   }
   for (SizeT line = offset >> LINE_BITS; line <= (offset + size - 1) >> LINE_BITS; line++) {
-    SizeT written = line << LINE_BITS | page->last_writes[line] % (1 << LINE_BITS);
+    SizeT written = line << LINE_BITS | page->last_writes[line] % LINE;
     if (written - offset < size) page->last_writes[line] = 0;
   }
 }

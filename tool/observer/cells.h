@@ -17,7 +17,6 @@ enum {
   UNSET,    // nothing has set it on the device; or it is a copy of such a byte
   LOST,     // a copy has put this older value over a newer one
   RESTORED, // the same on a device, but a kernel that reads it shows that this was meant
-  REMAPPED, // on a device, a dropped byte's old value, from the very construct that dropped the new one
   STATUS = 7,
 };
 
@@ -42,7 +41,7 @@ static inline cell with_value(cell c, UInt status, UInt writer) {
   return (c & FLAGS & ~EXCLUSIVE) | status | writer << WRITER_SHIFT;
 }
 
-enum { PAGE_BITS = 12, PAGE = 1 << PAGE_BITS, LINE_BITS = 6, TABLE_BITS = 18 };
+enum { PAGE_BITS = 12, PAGE = 1 << PAGE_BITS, LINE_BITS = 6, LINE = 1 << LINE_BITS, TABLE_BITS = 18 };
 
 struct page {
   cell *cells;  // never NULL

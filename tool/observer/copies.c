@@ -40,12 +40,7 @@ static void copy_to_device(struct places *p, Bool is_mixed) {
     if (!is_mixed) places_set(p, device, with_value(p->cells[device], RESTORED, why));
     return;
   }
-  cell host = p->cells[0];
-  Bool restores = status_of(p->cells[device]) == RESTORED;
-  if (status_of(host) == DROPPED && site_same_instruction(site_directive(writer_of(host)), p->mapping->made))
-    places_set(p, device, with_value(p->cells[device], REMAPPED, 0));
-  else if (!restores)
-    pass_on(p, 0, device, 0);
+  if (status_of(p->cells[device]) != RESTORED) pass_on(p, 0, device, 0);
 }
 
 static void copy_from_device(struct places *p) {

@@ -63,30 +63,6 @@ static void set_mode(struct builder *b) {
     b->for_program = compute(b, Iop_CmpEQ64, compute(b, Iop_And64, load(b, &mode), word(FOR_RUNTIME)), word(0));
 }
 
-// The C library's string functions load whole vectors, of which they use the part before the string's end.
-// The preloaded library tells what they truly read.
-static Bool searches_bytes(const IRSB *in) {
-  for (Int i = 0; i < in->stmts_used; i++) {
-    const IRStmt *s = in->stmts[i];
-    if (s->tag == Ist_Dirty && VG_(strstr)(s->Ist.Dirty.details->cee->name, "PCMPxSTRx")) return True;
-    if (s->tag != Ist_WrTmp || s->Ist.WrTmp.data->tag != Iex_Binop) continue;
-    switch (s->Ist.WrTmp.data->Iex.Binop.op) {
-    case Iop_CmpEQ8x16: case Iop_CmpEQ8x32: case Iop_CmpEQ32x4: case Iop_CmpEQ32x8: case Iop_Min8Ux16: case Iop_Min8Ux32:
-      return True;
-    default:
-    }
-  }
-  return False;
-}
-
-static Bool is_stored(const IRSB *in, Int from, IRTemp value) {
-  for (Int i = from; i < in->stmts_used; i++) {
-    const IRExpr *data = in->stmts[i]->tag == Ist_Store ? in->stmts[i]->Ist.Store.data : NULL;
-    if (data && data->tag == Iex_RdTmp && data->Iex.RdTmp.tmp == value) return True;
-  }
-  return False;
-}
-
 // A push or a call stores below all variables.
 static Bool moves_stack(const struct builder *b, Int mark) {
   for (Int i = mark + 1; i < b->in->stmts_used && b->in->stmts[i]->tag != Ist_IMark; i++)
@@ -96,12 +72,28 @@ static Bool moves_stack(const struct builder *b, Int mark) {
 
 static Int size_of(const struct builder *b, const IRExpr *data) { return sizeofIRType(typeOfIRExpr(b->in->tyenv, data)); }
 
+// An optimizer may load a whole vector for the sake of one member, or of every second element.
+static void add_vector_load(struct builder *b, Int index) {
+  IRExpr *start = b->in->stmts[index]->Ist.WrTmp.data->Iex.Load.addr;
+  for (ULong used = bytes_used(b->in, index); used;) {
+    Int offset = __builtin_ctzll(used), size = __builtin_ctzll(~(used >> offset));
+    IRExpr *address = offset ? compute(b, Iop_Add64, start, word((UWord)offset)) : start;
+    add_access(b, on_load, address, size, NULL, is_stored(b->in, index));
+    used &= ~0ull << (offset + size);
+  }
+}
+
+// The C library's string functions load whole vectors, of which they use the part before the string's end.
+// Those loads are left out, and the preloaded library tells what the functions truly read.
 static void add_loads(struct builder *b, Int index, Bool searches) {
+  enum { VECTOR = 16 };
   const IRStmt *s = b->in->stmts[index];
   if (s->tag == Ist_WrTmp && s->Ist.WrTmp.data->tag == Iex_Load) {
     Int size = size_of(b, s->Ist.WrTmp.data);
-    if (!searches || size < 16)
-      add_access(b, on_load, s->Ist.WrTmp.data->Iex.Load.addr, size, NULL, is_stored(b->in, index, s->Ist.WrTmp.tmp));
+    if (size < VECTOR)
+      add_access(b, on_load, s->Ist.WrTmp.data->Iex.Load.addr, size, NULL, is_stored(b->in, index));
+    else if (!searches)
+      add_vector_load(b, index);
   } else if (s->tag == Ist_LoadG) {
     const IRLoadG *l = s->Ist.LoadG.details;
     IRType widened, loaded;

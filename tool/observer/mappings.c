@@ -168,13 +168,14 @@ Int places_newest(const struct places *p, Int but) {
   return -1;
 }
 
-// A pointer on a device agrees with the host's pointer to the same data. One to memory that only the device
-// has is the device's own business.
-static Bool pointers_agree(UWord on_device, UWord on_host) {
+// Each side has its own value of a pointer. A device's is out of date only if it leads to other mapped data than
+// the host's, and the host's never is.
+static Bool pointers_agree(UWord on_device, UWord on_host, Bool for_device) {
   const struct block *b = block_at(on_device);
   const struct mapping *m = mapping_in((struct range){on_device, 1});
+  if (!m && (!b || b->kind < BLOCK_DEVICE)) return False;
+  if (!for_device) return True;
   if (m) return on_device - m->on_device.start + m->host.start == on_host;
-  if (!b || b->kind < BLOCK_DEVICE) return False;
   return !b->section.size || on_device + (UWord)b->to_host == on_host;
 }
 
@@ -182,8 +183,10 @@ static Bool words_agree(const struct places *p, Int a, Int b, SizeT offset, Size
   Addr x = p->at[a] + offset, y = p->at[b] + offset;
   if (size < sizeof(UWord)) return !VG_(memcmp)((const void *)x, (const void *)y, size);
   UWord in_a = *(const UWord *)x, in_b = *(const UWord *)y;
-  Bool may_be_pointers = (in_a | in_b) >> 47 == 0 && MAX(in_a, in_b) >= 1 << 20;
-  return in_a == in_b || (may_be_pointers && (a && !b ? pointers_agree(in_a, in_b) : !a && pointers_agree(in_b, in_a)));
+  if (in_a == in_b || (a && b)) return in_a == in_b;
+  UWord on_device = a ? in_a : in_b, on_host = a ? in_b : in_a;
+  Bool may_be_pointer = on_device >> 47 == 0 && on_device >> 20;
+  return may_be_pointer && pointers_agree(on_device, on_host, status_of(p->cells[a ?: b]) == STALE);
 }
 
 static SizeT word_at(const struct places *p, Int place, SizeT offset) {

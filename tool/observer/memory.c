@@ -5,6 +5,7 @@
 #include <pub_tool_libcfile.h>
 #include <pub_tool_vki.h>
 
+#include "../observer_requests.h"
 #include "../ompt_quirks.h"
 
 static range_set blocks, arrays, modules;
@@ -152,14 +153,34 @@ Addr heap_allocated(Addr address, Bool zeroed, Addr caller) {
   return used.start;
 }
 
-// What was a device's stays known until its memory is used again.
+// A device's blocks are held back for a while, so that a kernel which still has a pointer to one is caught.
+// They take at most as much as the devices had at their peak.
+enum { MOST_HELD = 64, LEAST_HELD_BYTES = 256 << 10 };
+static Addr held[MOST_HELD + 1];
+static SizeT held_count, held_bytes, device_bytes, peak_device_bytes;
+
+static Bool holds_too_much(void) {
+  return held_count > MOST_HELD || held_bytes > MAX(peak_device_bytes, LEAST_HELD_BYTES);
+}
+
 Addr heap_freeing(Addr address) {
   struct block *b = block_at(address);
-  if (!b || b->used.start != address) return address;
+  if (address && (!b || b->used.start != address)) return address;
+  if (b && b->kind == BLOCK_FREED) {
+    held[held_count++] = address;
+    held_bytes += b->used.size;
+    b = NULL;
+  }
+  if (!b && !holds_too_much()) return 0;
+  if (!b) {
+    b = block_at(held[0]);
+    held_bytes -= b->used.size;
+    VG_(memmove)(held, held + 1, --held_count * sizeof *held);
+  }
   Addr allocated = b->whole.start;
   memory_ends(b->used, SEEN_FREED, running->calls);
-  if (b->kind != BLOCK_FREED) remove_block(b);
-  return allocated;
+  remove_block(b);
+  return allocated | (holds_too_much() ? FREE_MORE : 0);
 }
 
 void heap_mmapped(struct range range) {
@@ -179,7 +200,7 @@ void memory_unmapped(struct range range) {
     ranges_remove(&modules, module);
     VG_(free)(module);
   }
-  if (!b || b->kind != BLOCK_FREED) memory_reused(range);
+  memory_reused(range);
 }
 
 void device_allocated(struct range range) {
@@ -188,6 +209,8 @@ void device_allocated(struct range range) {
   struct block *b = block_at(range.start);
   if (!b || b->used.start != range.start) b = add_block(range, range, BLOCK_DEVICE);
   b->kind = BLOCK_DEVICE;
+  device_bytes += b->used.size;
+  peak_device_bytes = MAX(peak_device_bytes, device_bytes);
   cells_set(range.start, range.size, with_value(ON_DEVICE, UNSET, site_pair(0, running->calls)));
 }
 
@@ -198,6 +221,7 @@ void device_freeing(Addr address) {
   tasks_forget(b->used);
   notes_end_array(b->whole);
   cells_clear(b->used.start, b->used.size);
+  device_bytes -= b->used.size;
   b->kind = BLOCK_FREED;
   b->made = running->calls;
 }
@@ -243,7 +267,7 @@ SizeT memory_check_section(struct range range) {
 static site last_writer(Addr address, struct range array, site owner) {
   const struct page *page = page_at(address);
   UInt entry = page && page->last_writes ? page->last_writes[address % PAGE >> LINE_BITS] : 0;
-  Addr written = address >> LINE_BITS << LINE_BITS | entry % (1 << LINE_BITS);
+  Addr written = address >> LINE_BITS << LINE_BITS | entry % LINE;
   return holds(array, written) && site_descends_from(entry >> LINE_BITS, owner) ? entry >> LINE_BITS : 0;
 }
 
@@ -260,8 +284,11 @@ SizeT memory_track(struct range range) {
     size = range.size - done;
     if (cells_run(at, &size)) continue;
     const struct page *page = page_at(at);
-    if (page && page->last_writes) size = MIN(size, (1 << LINE_BITS) - at % (1 << LINE_BITS));
-    site writer = last_writer(at, b ? b->used : range, owner) ?: b && b->zeroed ? b->made : 0;
+    if (page && page->last_writes) size = MIN(size, LINE - at % LINE);
+    // At its ends an array shares a line with its neighbours, which may have written last.
+    struct range array = b ? b->used : range;
+    Addr inner = at - array.start < LINE ? at + LINE : end_of(array) - at <= LINE ? at - LINE : at;
+    site writer = last_writer(at, array, owner) ?: last_writer(inner, array, owner) ?: b && b->zeroed ? b->made : 0;
     cells_set(at, size, with_value(IDEAL, CURRENT, writer) | EXCLUSIVE);
   }
   return range.size;

@@ -13,7 +13,7 @@ struct note {
   struct key {
     Addr array; // where it starts; for memory that is no array, the device's section, or 0
     UInt what;
-    site access, writer, directive;
+    site access, writer, directive, mapping;
   } key;
   struct event first;
   struct array array;
@@ -29,7 +29,7 @@ static struct note *recent[1 << RECENT_BITS];
 static Word compare(const void *key, const void *element) {
   const struct key *a = key, *b = element;
   if (a->array != b->array) return a->array < b->array ? -1 : 1;
-  return VG_(memcmp)(&a->what, &b->what, sizeof *a - sizeof a->array);
+  return VG_(memcmp)(&a->what, &b->what, sizeof a->what + 4 * sizeof(site));
 }
 
 static Bool is_need(UInt what) { return what == SEEN_NEED_TO_DEVICE || what == SEEN_NEED_TO_HOST; }
@@ -42,7 +42,7 @@ static void record(struct note *n) {
                             .array_bytes = n->array.range.size, .section = e->section.start,
                             .section_bytes = e->section.size, .writes = e->writes, .in_part = e->in_part,
                             .other = (uint64_t)(Long)e->other),
-              (site[MOST_STACKS]){e->access, e->writer, e->directive, n->array.made}, !is_need(e->what));
+              (site[MOST_STACKS]){e->access, e->writer, e->directive, n->array.made, e->mapping}, !is_need(e->what));
   n->bytes = n->times = 0;
 }
 
@@ -59,11 +59,12 @@ static struct note *find(const struct key *key, const struct event *e, const str
 
 void note(const struct event *e) {
   const struct array *array = array_at(e->section.size && !is_need(e->what) ? e->section.start : e->bytes.start);
-  struct key key = {array ? array->range.start : e->section.start, e->what, e->access, e->writer, e->directive};
+  Addr start = array ? array->range.start : e->section.start;
+  struct key key = {start, e->what, e->access, e->writer, e->directive, e->mapping};
   ULong hash = (key.array + ((ULong)key.access << 20) + key.writer) * 0x9e3779b97f4a7c15ul;
   struct note **cached = &recent[hash >> (64 - RECENT_BITS)], *n = *cached;
   if (!n || n->key.array != key.array || n->key.what != key.what || n->key.access != key.access ||
-      n->key.writer != key.writer || n->key.directive != key.directive)
+      n->key.writer != key.writer || n->key.directive != key.directive || n->key.mapping != key.mapping)
     n = *cached = find(&key, e, array);
   Bool is_new = !n->last_construct;
   if (e->what == SEEN_TOO_LONG && n->last_construct == constructs + 1) return; // at its clause, and at its mapping

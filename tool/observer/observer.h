@@ -5,7 +5,7 @@
 // so nothing here needs a lock.
 //
 //   main.c        what Valgrind and the process tell it
-//   instrument.c  adds its calls to the program's code
+//   instrument.c  adds its calls to the program's code, and uses.c says which loaded bytes that uses
 //   access.c      one read or write
 //   copies.c      the runtime's copies
 //   mappings.c    which bytes of the host and of the devices stand for each other
@@ -75,7 +75,6 @@ site site_within(site calls, Addr instruction_end);
 site site_pair(site writer, site directive); // one number for a write, and the directive that lost its value
 site site_writer(site s);
 site site_directive(site s);
-Bool site_same_instruction(site a, site b);
 Bool site_descends_from(site s, site calls);
 enum { DEEPEST = 48 };
 SizeT site_numbers(site s, UInt numbers[DEEPEST]); // the journal's, innermost first
@@ -138,6 +137,7 @@ struct event {
   UInt what; // one of the journal's SEEN values
   Int device; // that makes the access, or HOST
   site access, writer, directive;
+  site mapping;         // of dropped bytes that a kernel reads: the directive that has mapped them again
   struct range bytes;   // by the host's addresses, where there are any
   struct range section; // that is mapped or allocated on the device, likewise
   Int other;            // of stale bytes: the device that has the current value, or HOST
@@ -152,7 +152,7 @@ void give_up(UInt why);
 extern Bool has_given_up;
 
 // journal.c
-enum { MOST_STACKS = 4 };
+enum { MOST_STACKS = 5 };
 void journal_put(int endpoint, struct record r, const site stacks[MOST_STACKS], Bool urgent);
 void journal_put_last(struct record r);
 void journal_lend(Addr slot, UInt thread, UInt sequence, ULong origin);
@@ -253,6 +253,11 @@ void tasks_mark_copy(struct range from, struct range to);
 void tasks_guard_devices(void);
 Bool tasks_check(struct places *p, struct event *e); // returns whether the access is a mistake
 void tasks_forget(struct range range);
+
+// uses.c. index is that of a statement that gives a temporary its value.
+ULong bytes_used(const IRSB *block, Int index); // a bit for each
+Bool is_stored(const IRSB *block, Int index);
+Bool searches_bytes(const IRSB *block); // as a string function does
 
 // instrument.c
 IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout, const VexGuestExtents *extents,

@@ -58,14 +58,31 @@ func (l *Ledger) Add(s *model.Span, selected bool) {
 	case s.Kind.IsOperation() && s.Counts() && !s.Has(model.Pinned):
 		l.addOperation(s, selected)
 	case s.Kind == model.ArrayBegan:
-		l.end(s.Extent())
-		l.begin(s.Extent(), s.Stack.Trace(), cmp.Or(s.Stack.Own(), s.Site())).IsAllocation = true
+		l.addAllocation(s)
 	case s.Kind == model.ArrayEnded:
 		l.end(s.Extent())
 	case s.Kind == model.Checked && (s.Check.Step == journal.CheckFreed || s.Check.Step == journal.CheckReturned):
 		l.end(s.Extent())
 	case s.Kind == model.Accessed && s.Bytes > 0:
 		l.addNeed(s)
+	}
+}
+
+// The observer tells of an allocation just after its first part has been mapped.
+func (l *Ledger) addAllocation(s *model.Span) {
+	from, to := l.overlapping(s.Extent())
+	parts := slices.Clone(l.live[from:to])
+	l.live = slices.Delete(l.live, from, to)
+	a := l.begin(s.Extent(), s.Stack.Trace(), cmp.Or(s.Stack.Own(), s.Site()))
+	a.IsAllocation = true
+	l.absorb(a, parts)
+}
+
+func (l *Ledger) absorb(a *Array, parts []*Array) {
+	for _, part := range parts {
+		a.Merge(part)
+		a.Uses = append(a.Uses, part.Uses...)
+		l.releaseOrdinal(part)
 	}
 }
 
@@ -180,11 +197,7 @@ func (l *Ledger) At(memory model.Extent, site *source.Site) *Array {
 		return a
 	}
 	end := max(memory.End(), l.live[to-1].End())
-	for _, other := range l.live[from+1 : to] {
-		a.Merge(other)
-		a.Uses = append(a.Uses, other.Uses...)
-		l.releaseOrdinal(other)
-	}
+	l.absorb(a, l.live[from+1:to])
 	l.live = slices.Delete(l.live, from+1, to)
 	a.Start = min(a.Start, memory.Start)
 	a.Bytes = end - a.Start

@@ -20,6 +20,8 @@ type Use struct {
 	Type     model.MapType
 
 	Allocated, Freed, CopiedTo, CopiedFrom bool
+	// BesideMapper says that a clause names the array itself, and that the construct has run a mapper.
+	BesideMapper bool
 
 	region uint64
 }
@@ -83,6 +85,7 @@ func (u *Use) name(region *model.Span, item model.Item) {
 	memory := item.Extent()
 	if memory.Bytes > 0 {
 		u.Type |= item.Type
+		u.BesideMapper = region.MapperParts > 0
 	}
 	if item.Variable != "" && (u.Variable == "" || memory.Bytes > u.Section.Bytes) {
 		u.Variable, u.Section = item.Variable, memory

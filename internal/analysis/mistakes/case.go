@@ -108,6 +108,7 @@ type Evidence struct {
 	Section      model.Extent
 	Offsets      [2]int64    // of the first and the last byte, from the section's start
 	ReusedBy     *arrays.Use // of memory that ended while mapped: a later construct that met its mapping
+	IsRuntimes   bool        // the program has unmapped it, and the runtime has kept it
 	Aborted      bool        // the runtime ended the program over it
 }
 

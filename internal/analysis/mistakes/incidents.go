@@ -63,10 +63,13 @@ func (d *Detector) add(c Case, array *arrays.Array, o occurrence) {
 	if !d.Filter.MatchAt(o.time, c.Site, nil) && (m.access == nil || !d.Filter.MatchAt(o.time, m.access, nil)) {
 		return
 	}
+	isOrphan := c.Form == Freed || c.Form == Returned
+	c.IsRuntimes = isOrphan && isKeptByRuntime(array, c.MappedAt)
 	// An access that the user has judged must not hide the others.
 	ignored := d.Filter.Ignores(m.site, m.access)
 	at := slices.IndexFunc(d.incidents, func(i *incident) bool {
-		return i.ignored == ignored && slices.ContainsFunc(i.members, m.sharesCause)
+		return i.ignored == ignored && i.cases[0].IsRuntimes == c.IsRuntimes &&
+			slices.ContainsFunc(i.members, m.sharesCause)
 	})
 	if at < 0 {
 		if len(d.incidents) == maxIncidents {
@@ -76,7 +79,7 @@ func (d *Detector) add(c Case, array *arrays.Array, o occurrence) {
 		d.incidents = append(d.incidents, &incident{ignored: ignored, times: map[[2]*model.Stack]uint64{}})
 	}
 	kept := d.incidents[at].add(c, m, o)
-	if c.Form == Freed || c.Form == Returned {
+	if isOrphan {
 		d.addOrphan(c.Section, kept)
 	}
 }
@@ -96,7 +99,9 @@ func (i *incident) add(c Case, m member, o occurrence) *Case {
 	if isNew && len(i.members) < mostMembers {
 		i.members = append(i.members, m)
 	}
-	at := slices.IndexFunc(i.cases, func(old Case) bool { return old.array == m.array || old.Name == c.Name && c.Name != "" })
+	at := slices.IndexFunc(i.cases, func(old Case) bool {
+		return old.Name == c.Name || old.array == m.array && m.array != arrays.Key{}
+	})
 	if at < 0 && len(i.cases) < maxCases {
 		c.array = m.array
 		i.cases = slices.Grow(i.cases, maxCases-len(i.cases)) // so that a pointer to one stays valid

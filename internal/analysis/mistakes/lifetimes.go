@@ -7,13 +7,14 @@ import (
 	"omptel/internal/analysis/arrays"
 	"omptel/internal/journal"
 	"omptel/internal/model"
+	"omptel/internal/source"
 )
 
 const maxOrphans = 1 << 8
 
 // lifetimes is what tells a mapping that has outlived its memory, and why the runtime has aborted.
 type lifetimes struct {
-	declared   []model.Extent // present without an allocation
+	declared   []model.Item // present without an allocation
 	orphans    []orphan
 	unfinished []model.Span // the regions in which the process ended
 	inKernel   bool         // it ended in a kernel
@@ -25,8 +26,12 @@ type orphan struct {
 	*Case
 }
 
-func (l *lifetimes) isDeclared(memory model.Extent) bool {
-	return slices.ContainsFunc(l.declared, func(e model.Extent) bool { return e.Holds(memory) })
+// declaration returns the variable that holds some memory, or nil.
+func (l *lifetimes) declaration(memory model.Extent) *model.Item {
+	if i := slices.IndexFunc(l.declared, func(item model.Item) bool { return item.Extent().Holds(memory) }); i >= 0 {
+		return &l.declared[i]
+	}
+	return nil
 }
 
 func (d *Detector) followLifetimes(s *model.Span) {
@@ -35,8 +40,8 @@ func (d *Detector) followLifetimes(s *model.Span) {
 	case s.Kind == model.Alloc && s.MapType != 0 && !s.MapType.Has(model.MapPrivate):
 		d.Allocations++
 	case s.Kind == model.Checked && s.Check.Step == journal.CheckDeclared,
-		s.Kind == model.Associate && !d.isDeclared(s.Extent()):
-		d.declared = append(d.declared, s.Extent())
+		s.Kind == model.Associate && d.declaration(s.Extent()) == nil:
+		d.declared = append(d.declared, model.Item{Host: s.Host, Bytes: s.Bytes, Variable: s.Variable})
 	case s.Kind == model.Checked && s.Check.Step == journal.CheckInModule && s.Check.Last > 0:
 		d.checkGlobal(s)
 	case s.Kind == model.Free:
@@ -78,6 +83,13 @@ func (d *Detector) endedWhileMapped(m *mapping, s *model.Span) {
 		c.Form, c.Access = Freed, s.Stack.OwnFrames()
 	}
 	d.add(c, d.Arrays.Find(s.Host), occurrence{times: 1, bytes: s.Bytes, time: s.Start})
+}
+
+// LLVM 19 to 22 never count down a structure that has a mapper, and 19 loses one that lies on the way to a
+// member's data. That is no mistake of the program's, and matters only if another array meets the mapping.
+func isKeptByRuntime(array *arrays.Array, mappedAt *source.Site) bool {
+	made := array.UseAt(mappedAt)
+	return made != nil && (made.BesideMapper || made.Kind == model.Target || made.Kind == model.ExitData)
 }
 
 func (l *lifetimes) addOrphan(memory model.Extent, c *Case) {
@@ -137,7 +149,7 @@ func (d *Detector) refusal(region *model.Span, item model.Item, live []*model.Bl
 	c = Case{Form: Absent, Site: region.Site(), NamedAt: region.Site(), Name: item.Variable, Device: max(region.Device, 0)}
 	c.Access = region.Stack.OwnFrames()
 	isOrphans := slices.ContainsFunc(d.orphans, func(o orphan) bool { return o.Overlaps(memory) })
-	if item.Host == 0 || item.Type.Has(model.MapPrivate) || isOrphans || d.isDeclared(memory) {
+	if item.Host == 0 || item.Type.Has(model.MapPrivate) || isOrphans || d.declaration(memory) != nil {
 		return c, false
 	}
 	for _, b := range live {

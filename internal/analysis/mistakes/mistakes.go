@@ -180,7 +180,9 @@ func (d *Detector) Finish(p *model.Result) []*Finding {
 	d.settle()
 	d.explainAbort(p)
 	for _, i := range d.incidents {
-		found = append(found, i.finding())
+		if slices.ContainsFunc(i.cases, func(c Case) bool { return !c.IsRuntimes || c.ReusedBy != nil }) {
+			found = append(found, i.finding())
+		}
 	}
 	return found
 }

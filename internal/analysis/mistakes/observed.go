@@ -13,7 +13,9 @@ import (
 // observations is what the observer has told.
 type observations struct {
 	unsettled []sighting // within a construct, whose clauses are known only when it ends
-	Troubles  []Trouble
+	// pointers has, by a kernel's access, the pointer by which it has reached memory that is in no array.
+	pointers map[*model.Stack]model.Item
+	Troubles []Trouble
 	// These are the lower bound: what a run copies that does so only when the other side reads.
 	NeededH2D, NeededD2H uint64
 }
@@ -29,7 +31,7 @@ type sighting struct {
 	*model.Access
 	device int32
 	time   int64
-	array  *arrays.Array // nil for memory that only a device has
+	array  *arrays.Array // nil for memory that only a device has, or that was never mapped
 }
 
 var formOf = map[journal.Seen]Form{
@@ -53,6 +55,8 @@ func (d *Detector) observe(s *model.Span) {
 	case !isMistake:
 		d.Troubles = append(d.Troubles[:min(len(d.Troubles), 8)], Trouble{seen.What, seen.At.Own()})
 		return
+	case form == Dropped && arrays.SameLine(innermost(seen.Directive), innermost(seen.MappedAgain)):
+		return // one construct starts from the host's values each time
 	case form == Returned && len(seen.At.Frames()) <= 1+len(inlinedIn(seen.At)): // the program's end
 		return
 	}
@@ -82,9 +86,38 @@ func isDirective(site *source.Site) bool {
 
 // Settle takes a span that the arrays have taken.
 func (d *Detector) Settle(s *model.Span) {
-	if len(d.unsettled) > 0 && s.Kind.IsRegion() {
-		d.settle()
+	if len(d.unsettled) == 0 || !s.Kind.IsRegion() {
+		return
 	}
+	for _, x := range d.unsettled {
+		if _, isKnown := d.pointers[x.At]; x.What == journal.SeenHostPointer && x.array == nil && !isKnown {
+			if d.pointers == nil {
+				d.pointers = map[*model.Stack]model.Item{}
+			}
+			d.pointers[x.At] = d.pointerBelow(s.Items, x.First)
+		}
+	}
+	d.settle()
+}
+
+// pointerBelow finds the nearest of a kernel's pointers to unmapped memory that lies shortly below an address.
+// That is for the stack and for globals, where no allocation says which array an address is in.
+func (d *Detector) pointerBelow(items []model.Item, address uint64) (pointer model.Item) {
+	nearest := uint64(8 << 20)
+	for _, item := range items {
+		isUnmapped := item.Type.Has(model.MapLiteral) || d.Arrays.Find(item.Host) == nil
+		if item.Bytes == 0 && address-item.Host < nearest && isUnmapped {
+			nearest, pointer = address-item.Host, item
+		}
+	}
+	return pointer
+}
+
+// isCapturedScalar reports whether a kernel's lambda has followed its reference to a scalar. For a GPU, clang
+// points that at the kernel's own copy, and for the host plugin it does not.
+func isCapturedScalar(x sighting, pointer model.Item) bool {
+	const largest = 16
+	return pointer.Type.Has(model.MapLiteral) && x.Last-pointer.Host < largest
 }
 
 func (d *Detector) settle() {
@@ -103,7 +136,14 @@ func innermost(s *model.Stack) *source.Site {
 }
 
 func (d *Detector) explain(x sighting) {
-	c := Case{Form: formOf[x.What], Device: max(x.device, 0), MappedAt: innermost(x.Directive)}
+	var pointer model.Item
+	if x.What == journal.SeenHostPointer && x.array == nil {
+		pointer = d.pointers[x.At]
+	}
+	if isCapturedScalar(x, pointer) {
+		return
+	}
+	c := Case{Form: formOf[x.What], Name: pointer.Variable, Device: max(x.device, 0), MappedAt: innermost(x.Directive)}
 	c.Evidence = Evidence{
 		Access: x.At.OwnFrames(), Kernel: x.At.Kernel(), Writes: x.Writes, InPart: x.InPart,
 		Written: x.Writer.Own(), WrittenIn: x.Writer.Kernel(), Other: x.Other, AllocatedAt: x.Allocation.Own(),
@@ -113,7 +153,9 @@ func (d *Detector) explain(x sighting) {
 	if at := innermost(x.At); at != nil && !strings.HasPrefix(at.Callee, "__tgt_") {
 		c.Callee = at.Callee
 	}
-	c.Global = c.MappedAt == nil && x.array != nil && d.isDeclared(model.Extent{Start: x.First})
+	if variable := d.declaration(model.Extent{Start: x.First}); variable != nil && c.MappedAt == nil {
+		c.Global, c.Name = true, variable.Variable
+	}
 	switch {
 	case c.Form == StaleOnDevice && x.device == model.NoDevice:
 		c.Form, c.Device = StaleOnHost, max(x.Other, 0)
@@ -193,7 +235,7 @@ func name(c *Case, x sighting) {
 	}
 	if use != nil {
 		c.Name, c.NamedAt = use.Variable, use.Site
-	} else if x.array != nil && len(x.array.Names) > 0 {
+	} else if c.Name == "" && x.array != nil && len(x.array.Names) > 0 {
 		c.Name = x.array.Names[0]
 	}
 	c.NamedAt = cmp.Or(c.NamedAt, c.Site)

@@ -408,8 +408,9 @@ var Records = []Record{
 	},
 	{
 		Type: 32, Name: "access",
-		Doc:  "like reads or writes that the observer has seen",
-		Text: "four stacks, each ended by a 0: the access, the value's writer, the directive and the allocation",
+		Doc: "like reads or writes that the observer has seen",
+		Text: "stacks, each ended by a 0: of the access, the value's writer, the directive, the allocation, " +
+			"and the mapping that has brought a dropped byte to a kernel",
 		Fields: []Field{
 			{Name: "what", GoType: "Seen", Words: append([]string{"?"}, accessKinds...)},
 			number("device", "int32", "that makes the access, or -1"),

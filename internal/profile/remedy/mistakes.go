@@ -108,6 +108,7 @@ func update(direction string, site *source.Site, cases []mistakes.Case) prose.Te
 		case c.Name == "":
 			return prose.Of("a target update " + direction + " the device " +
 				"(not every name is known: that needs -g, and in Fortran a map clause)")
+		case c.Global && !c.Form.IsInferred(): // it has its own name
 		case c.NamedAt.Path() != site.Path() || c.NamedAt.Function != site.Function:
 			remarks = append(remarks, prose.Of(prose.Names(c.Name), " is the name in ", prose.At(c.NamedAt)))
 		}

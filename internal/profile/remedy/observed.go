@@ -48,7 +48,7 @@ func observed(all []mistakes.Case) prose.Text {
 var observedWords = map[mistakes.Form]func(*mistakes.Case) string{
 	mistakes.StaleOnHost: staleOnHost, mistakes.StaleOnDevice: staleOnDevice, mistakes.Dropped: dropped,
 	mistakes.Unset: unset, mistakes.Overwritten: overwritten, mistakes.Outside: outside,
-	mistakes.HostPointer: hostPointer, mistakes.Unawaited: unawaited, mistakes.Freed: freed,
+	mistakes.HostPointer: hostPointer, mistakes.Unawaited: unawaited, mistakes.Freed: ended, mistakes.Returned: ended,
 	mistakes.Unmapped: func(*mistakes.Case) string {
 		return "{access}, in a device's memory that ended at {mapped}. A pointer on the device still leads there. " +
 			"Keep the data mapped for as long as kernels use that pointer, or map the pointer again."
@@ -64,10 +64,6 @@ var observedWords = map[mistakes.Form]func(*mistakes.Case) string{
 		return "{access} through a pointer to a device's memory, which is from {mapped}. " +
 			"The host plugin allows that, and with a GPU the program faults. " +
 			"Use the host's own pointer here, or copy the data with omp_target_memcpy."
-	},
-	mistakes.Returned: func(*mistakes.Case) string {
-		return "{name} lies on the stack, and its function returned while it was still mapped (at {mapped}).{reuse} " +
-			"Add a target exit data for it before the function returns, one for each enter data."
 	},
 	mistakes.Absent: func(*mistakes.Case) string {
 		return "The runtime aborted the program here, because the clause with present names {name}, " +
@@ -97,7 +93,9 @@ func staleOnDevice(c *mistakes.Case) string {
 	if c.Kernel == nil {
 		fix = " After that write, add {to}."
 	}
-	if c.IsIgnoredMap {
+	if c.Global {
+		what += " It is declare target, so no map copies it."
+	} else if c.IsIgnoredMap {
 		what += " That kernel's map copied nothing, because the data was already present ({origin})."
 	}
 	return what + fix
@@ -172,12 +170,20 @@ func unawaited(*mistakes.Case) string {
 		"Put a taskwait between them, or order them with depend."
 }
 
-func freed(c *mistakes.Case) string {
-	what := "{name} is freed while it is still mapped (at {mapped})."
-	if c.AccessAt() != nil {
-		what = "{access}, while it is still mapped (at {mapped})."
+func ended(c *mistakes.Case) string {
+	what, when := "{access}, while it is still mapped (at {mapped}).{reuse}", " Before freeing it, "
+	switch {
+	case c.Form == mistakes.Returned:
+		what = "{name} lies on the stack, and its function returned while it was still mapped (at {mapped}).{reuse}"
+		when = " Before the function returns, "
+	case c.AccessAt() == nil:
+		what = "{name} is freed while it is still mapped (at {mapped}).{reuse}"
 	}
-	return what + "{reuse} Before freeing it, add a target exit data for it, one for each enter data."
+	if c.IsRuntimes {
+		return what + " LLVM's runtime keeps such a structure mapped, as it does any with a mapper." + when +
+			"add a target exit data with the map type delete for it."
+	}
+	return what + when + "add a target exit data for it, one for each enter data."
 }
 
 func reuse(c *mistakes.Case) prose.Text {
@@ -232,8 +238,8 @@ func access(all []mistakes.Case) prose.Text {
 	if c.Callee != "" && c.Form != mistakes.Freed && !strings.HasPrefix(c.Callee, "__kmpc_") {
 		remarks = append(remarks, prose.Of("in ", text.Shorten(c.Callee, 40)))
 	}
-	for _, frame := range c.Access[min(1, len(c.Access)):] {
-		if frame.Function != c.Access[0].Function || len(callers) > 0 {
+	for i, frame := range c.Access[min(1, len(c.Access)):] {
+		if frame.Function != c.Access[i].Function { // else it is the directive around the last
 			callers = append(callers, prose.Of(prose.At(frame)))
 		}
 	}

@@ -73,11 +73,14 @@ int posix_memalign(void **result, size_t alignment, size_t bytes) {
 }
 
 void free(void *memory) {
-  if (memory) NEXT(free)((void *)OBSERVE(FREEING, (uintptr_t)memory));
+  for (uintptr_t answer = memory ? FREE_MORE : 0; answer & FREE_MORE; memory = NULL) {
+    answer = OBSERVE(FREEING, (uintptr_t)memory);
+    NEXT(free)((void *)(answer & ~(uintptr_t)FREE_MORE));
+  }
 }
 
 void *realloc(void *memory, size_t bytes) {
-  if (memory) memory = (void *)OBSERVE(FREEING, (uintptr_t)memory);
+  if (memory) OBSERVE(FREEING, (uintptr_t)memory); // which is no device's, and so has no room around it
   return ALLOCATE(bytes, 1, false, NEXT(realloc)(memory, total));
 }
 
@@ -103,7 +106,7 @@ int memcmp(const void *a, const void *b, size_t bytes) {
   return NEXT(memcmp)(a, b, bytes);
 }
 
-int bcmp(const void *a, const void *b, size_t bytes) __attribute__((alias("memcmp"), copy(memcmp)));
+int bcmp(const void *a, const void *b, size_t bytes) { return memcmp(a, b, bytes); }
 
 void *memchr(const void *start, int byte, size_t bytes) {
   char *found = NEXT(memchr)(start, byte, bytes);
