@@ -12,12 +12,14 @@ git clone -q --bare "$root" repository
 cat >as-user <<'END'
 set -euo pipefail
 trace() {
-  rm -rf omptel-traces
+  rm -rf omptel-traces observed
   omptel run -q --names --hash -- ./heat 16 10
   omptel report omptel-traces >report.txt
   grep -E 'step heat.c:10 +target +10 ' report.txt
   grep -F 'round_trip' report.txt
   grep -F '[0:n] at heat.c:10' report.txt >/dev/null
+  omptel run -q --accesses -o observed -- ./heat 16 10
+  omptel report observed --fail-on mistakes | grep -F 'found no mistake'
   test -s "$(dirname "$(command -v omptel)")/../lib/libomptel-flang.a"
   omptel export -f otlp-json omptel-traces | grep -F "\"version\":\"$(omptel --version | cut -d' ' -f2)\"" >/dev/null
 }
@@ -28,6 +30,7 @@ mkdir unpacked && tar -C unpacked -xf package.tar.gz
   trace
   . "$OMPTEL_ROOT/share/bash-completion/completions/omptel" && complete -p omptel
   grep -F '= github.com/ebitengine/purego@' "$OMPTEL_ROOT/share/doc/omptel/THIRD-PARTY-NOTICES"
+  grep -F '= Valgrind ' "$OMPTEL_ROOT/share/doc/omptel/THIRD-PARTY-NOTICES"
 )
 
 git clone -q "file://$PWD/repository" clone

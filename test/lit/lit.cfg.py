@@ -10,6 +10,7 @@ library: str = os.path.join(dist, "lib", "libomptel.so")
 cache: str = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "omptel")
 cuda: str = os.path.join(cache, "cuda-12.9")
 nvtx: str = os.path.join(cache, "nvtx-12.9")
+valgrind: str = os.path.join(cache, "valgrind")
 site.addsitedir(here)
 
 import matrix
@@ -31,7 +32,7 @@ for name, value in os.environ.items():
     if name in ("HOME", "XDG_CACHE_HOME", "SANITIZER_RUNTIME") or name.startswith("GO"):
         config.environment[name] = value
 
-for feature, folder in (("cuda", cuda), ("nvtx", nvtx)):
+for feature, folder in (("cuda", cuda), ("nvtx", nvtx), ("valgrind", valgrind)):
     if os.path.exists(os.path.join(folder, ".complete")):
         config.available_features.add(feature)
 
@@ -41,6 +42,7 @@ if "SANITIZER_RUNTIME" in os.environ:  # scripts/test-sanitizers sets it
 config.substitutions += [
     ("%cuda_include", os.path.join(cuda, "targets", "x86_64-linux", "include")),
     ("%nvtx", os.path.join(nvtx, "targets", "x86_64-linux")),
+    ("%valgrind", valgrind),
     ("%mock", os.path.join(root, "dist", "mock-cuda")),
     ("%clang", "offload-cc --llvm=22 -O2 -Wall -Wextra -Werror"),
     ("%flang", "flang-22 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -Xoffload-linker %root/dist/lib/libomptel-flang.a"),

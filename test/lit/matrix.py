@@ -26,7 +26,7 @@ class Matrix(lit.formats.FileBasedTest):
 
     def leave_out(self, test: lit.Test.Test, result: lit.Test.Result) -> lit.Test.Result:
         """Adds a test to the list that make test prints at its end. With CI=true it fails the test instead."""
-        missing = [f"{name}-12.9" for name in test.getMissingRequiredFeatures() if name in ("cuda", "nvtx")]
+        missing = [name for name in test.getMissingRequiredFeatures() if name in ("cuda", "nvtx", "valgrind")]
         reason = f"needs {' and '.join(missing)} from conda-forge" if missing else result.output
         if os.environ.get("CI") == "true":
             return lit.Test.Result(lit.Test.FAIL, f"With CI=true no test may be left out, and this one {reason}")
