@@ -119,8 +119,8 @@ static void observe_target(int kind, int endpoint, int device, tool_data *task, 
   bool unmaps = kind == OMPT_EXIT_DATA || kind == OMPT_EXIT_DATA + OMPT_TARGET_NOWAIT - 1;
   const struct map_item *item;
   for (size_t i = 0; (item = omptel_item_at(i)); i++) {
-    if (!item->start || !item->size || item->type & MAP_STRIDED || unmaps) continue;
-    OBSERVE(SECTION, item->start, item->size);
+    if (!item->start || !item->size || item->type & MAP_STRIDED) continue;
+    OBSERVE(SECTION, item->start, item->size, !unmaps);
     if (item->type & MAP_PRIVATE && item->type & MAP_TO) OBSERVE(FIRSTPRIVATE, item->start, item->size);
   }
 }

@@ -49,7 +49,7 @@ func (a *Analysis) Add(s *model.Span) {
 	a.Findings.Add(s, selected)
 	a.Mistakes.Add(s)
 	if !a.Brief || a.Arrays.KeepsUses {
-		a.Arrays.Add(s, selected)
+		a.Arrays.Add(s, selected && (!s.Kind.IsMarker() || a.Filter.Everything()))
 		a.Mistakes.Settle(s)
 	}
 	a.Gaps.Add(s, &a.Filter)

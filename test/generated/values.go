@@ -55,6 +55,8 @@ func (m *model) touch(access Access, i int, copied *mapping) {
 	}
 	one := Section{access.Array, i, i + 1}
 	switch {
+	case *cell == nil && access.Via == Library && access.Array.Size < 8: // these may be taken for padding
+		m.reject(errNoRule)
 	case *cell == nil:
 		m.report(UnsetDeviceData, one, nil)
 	case *cell == e.latest:

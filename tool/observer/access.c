@@ -104,13 +104,15 @@ Bool access_check(struct places *p, struct event *e) {
   case UNSET:
     check_unset(p, e);
     return p->own && places_newest(p, p->own) >= 0;
+  case RESTORED:
+    if (!p->own) return note_at(p, e, SEEN_LOST, writer_of(own)), True;
+    for (Int place = 0; place <= DEVICES; place++)
+      if (status_of(p->cells[place]) == RESTORED)
+        places_set(p, place, with_value(p->cells[place] | (place ? 0 : IDEAL), CURRENT, 0));
+    break;
   case DROPPED:
   case LOST:
     note_at(p, e, status_of(own) == LOST ? SEEN_LOST : SEEN_DROPPED, writer_of(own));
-    break;
-  case RESTORED:
-    places_set(p, p->own, with_value(own, CURRENT, 0));
-    if (status_of(p->cells[0]) == LOST) places_set(p, 0, with_value(p->cells[0] | IDEAL, CURRENT, 0));
   }
   return True;
 }

@@ -16,7 +16,7 @@ enum {
   DROPPED,  // a device had one, and its mapping ended or a copy overwrote it
   UNSET,    // nothing has set it on the device; or it is a copy of such a byte
   LOST,     // a copy has put this older value over a newer one
-  RESTORED, // the same on a device, but a kernel that reads it shows that this was meant
+  RESTORED, // the same, by a copy to a device; a kernel that reads it shows that this was meant
   STATUS = 7,
 };
 

@@ -2,26 +2,27 @@
 // one byte is never a mistake in itself: it only decides what a later read gets.
 #include "observer.h"
 
-// A place's value is about to go. Returns whether it is the current one, and differs from what the host has.
+// A place's value is about to go. Returns whether it is the current one, and differs from what the other has.
 static Bool loses_value(struct places *p, Int place, Int other) {
   if (status_of(p->cells[place]) != CURRENT || status_of(p->cells[other]) != STALE) return False;
-  if (places_newest(p, place) >= 0) return False;
   if (!places_cut_to_agreement(p, place, other)) return True;
   places_set(p, other, with_value(p->cells[other], CURRENT, writer_of(p->cells[place])));
   return False;
 }
 
-// Gives the status to all places that lack a value which is gone. The ideal run has it nowhere either.
-static void lose_value(struct places *p, UInt status, site why) {
+// Gives the status to a place that has lost its value, and to those that were waiting for it.
+static void lose_value(struct places *p, Int loser, UInt status, site why) {
+  cell gone = places_newest(p, loser) < 0 ? IDEAL | IDEAL_DEVICES : 0; // then the ideal run has it nowhere either
   for (Int place = 0; place <= DEVICES; place++) {
-    cell c = p->cells[place] & ~(IDEAL | IDEAL_DEVICES);
-    if (p->at[place] && status_of(c) != UNSET) places_set(p, place, with_value(c, status, why));
+    cell c = p->cells[place] & ~gone;
+    Bool keeps_own = status_of(c) == UNSET || (status_of(c) == CURRENT && place != loser);
+    if (!keeps_own) places_set(p, place, with_value(c, status, why));
   }
 }
 
 void copies_drop(struct places *p) {
-  if (p->mapping && loses_value(p, p->own, 0))
-    lose_value(p, DROPPED, site_pair(writer_of(p->cells[p->own]), p->mapping->made));
+  if (p->mapping && places_newest(p, p->own) < 0 && loses_value(p, p->own, 0))
+    lose_value(p, p->own, DROPPED, site_pair(writer_of(p->cells[p->own]), p->mapping->made));
 }
 
 static void pass_on(struct places *p, Int from, Int to, cell flags) {
@@ -34,18 +35,15 @@ static void pass_on(struct places *p, Int from, Int to, cell flags) {
 // too wide, and no attempt to start again from the host's values.
 static void copy_to_device(struct places *p, Bool is_mixed) {
   Int device = p->own;
-  if (loses_value(p, device, 0)) {
-    site why = site_pair(writer_of(p->cells[device]), running->calls);
-    lose_value(p, LOST, why);
-    if (!is_mixed) places_set(p, device, with_value(p->cells[device], RESTORED, why));
-    return;
-  }
-  if (status_of(p->cells[device]) != RESTORED) pass_on(p, 0, device, 0);
+  if (loses_value(p, device, 0))
+    lose_value(p, device, is_mixed ? LOST : RESTORED, site_pair(writer_of(p->cells[device]), running->calls));
+  else
+    pass_on(p, 0, device, 0);
 }
 
 static void copy_from_device(struct places *p) {
   Int device = p->own;
-  if (loses_value(p, 0, device)) return lose_value(p, LOST, site_pair(writer_of(p->cells[0]), running->calls));
+  if (loses_value(p, 0, device)) return lose_value(p, 0, LOST, site_pair(writer_of(p->cells[0]), running->calls));
   cell host = p->cells[0], there = p->cells[device];
   switch (status_of(there)) {
   case UNSET:

@@ -35,7 +35,9 @@ static void take_runtimes_request(enum request request, const UWord *a) {
   case OBSERVE_SHARED_MEMORY: shares_memory = True; return;
   case OBSERVE_HOST_COPY:
     return access_for_program((struct range){a[0], a[2]}, False), access_for_program((struct range){a[1], a[2]}, True);
-  case OBSERVE_SECTION: return (void)memory_check_section((struct range){a[0], a[1]});
+  case OBSERVE_SECTION:
+    memory_name_section((struct range){a[0], a[1]});
+    return a[2] ? (void)memory_check_section((struct range){a[0], a[1]}) : (void)0;
   case OBSERVE_FIRSTPRIVATE: return access_for_program((struct range){a[0], a[1]}, False);
   case OBSERVE_DEVICE_ALLOCATING: running->allocation.for_host = a[0], running->allocation.device_bytes = a[1]; return;
   case OBSERVE_DEVICE_ALLOCATED: return device_allocated((struct range){a[0], a[1]});

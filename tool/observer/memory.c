@@ -66,7 +66,6 @@ void arrays_record(void) {
 }
 
 static void end_array(struct array *array) {
-  notes_end_array(array->range);
   record_array(array, OMPT_END);
   tasks_forget(array->range);
   cells_clear(array->range.start, array->range.size);
@@ -85,6 +84,10 @@ void memory_ends(struct range range, UInt how, site access) {
       mapping_orphan(m);
     }
   }
+  // All needs come before any end, since to Go several of these may be one array.
+  const struct array *straddling = array_at(range.start);
+  Addr start = straddling ? straddling->range.start : range.start;
+  notes_end_array((struct range){start, end_of(range) - start});
   for (struct array *array; (array = ranges_find(&arrays, range.start, range.size));) end_array(array);
 }
 
@@ -252,6 +255,12 @@ static SizeT within_allocation(struct range range) {
   while (size && !VG_(am_is_valid_for_client)(range.start, size, VKI_PROT_READ))
     size = size > PAGE ? VG_PGROUNDDN(range.start + size / 2) - range.start : 0;
   return size;
+}
+
+// Go takes whatever a clause names for an array, and must be told when that ends.
+void memory_name_section(struct range range) {
+  const struct block *b = block_at(range.start);
+  if (b ? b->kind == BLOCK_HOST : is_hosts_own(range.start, CODE_PROGRAM)) array_add((struct range){range.start, within_allocation(range)});
 }
 
 SizeT memory_check_section(struct range range) {

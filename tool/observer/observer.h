@@ -181,6 +181,7 @@ void memory_add_module(struct range range);
 void memory_reused(struct range range);
 void memory_unmapped(struct range range);
 void memory_ends(struct range range, UInt how, site access);
+void memory_name_section(struct range range);
 SizeT memory_check_section(struct range range); // returns how much of it lies in its allocation
 SizeT memory_track(struct range range);         // likewise
 Bool is_hosts_own(Addr address, enum code by);

@@ -48,6 +48,7 @@ type Ledger struct {
 	ordinals map[string][]bool
 	rows     map[Key]*Array
 	ended    []*Array
+	declared map[uint64]string // the names of declare target variables, by their addresses
 }
 
 // Add takes any span. The work of one that is not selected does not count.
@@ -63,7 +64,12 @@ func (l *Ledger) Add(s *model.Span, selected bool) {
 		l.end(s.Extent())
 	case s.Kind == model.Checked && (s.Check.Step == journal.CheckFreed || s.Check.Step == journal.CheckReturned):
 		l.end(s.Extent())
-	case s.Kind == model.Accessed && s.Bytes > 0:
+	case s.Kind == model.Checked && s.Check.Step == journal.CheckDeclared:
+		if l.declared == nil {
+			l.declared = map[uint64]string{}
+		}
+		l.declared[s.Host] = s.Variable
+	case s.Kind == model.Accessed && s.Bytes > 0 && selected:
 		l.addNeed(s)
 	}
 }
@@ -130,12 +136,18 @@ func (l *Ledger) addOperation(s *model.Span, selected bool) {
 }
 
 func (l *Ledger) addNeed(s *model.Span) {
+	what := s.Access.What
+	if what != journal.SeenNeedToDevice && what != journal.SeenNeedToHost {
+		return
+	}
 	a := l.Find(s.Access.First)
-	switch {
-	case a == nil:
-	case s.Access.What == journal.SeenNeedToDevice:
+	if a == nil { // a declare target variable that no clause names
+		a = l.At(s.Extent(), cmp.Or(s.Access.At.Own(), s.Site()))
+	}
+	a.selected = true
+	if what == journal.SeenNeedToDevice {
 		a.NeededH2D += s.Access.Bytes
-	case s.Access.What == journal.SeenNeedToHost:
+	} else {
 		a.NeededD2H += s.Access.Bytes
 	}
 }
@@ -190,7 +202,9 @@ func (l *Ledger) Find(address uint64) *Array {
 func (l *Ledger) At(memory model.Extent, site *source.Site) *Array {
 	from, to := l.overlapping(memory)
 	if from == to {
-		return l.begin(memory, site.Label(), site)
+		a := l.begin(memory, site.Label(), site)
+		a.addName(l.declared[memory.Start])
+		return a
 	}
 	a := l.live[from]
 	if a.IsAllocation || a.Holds(memory) {

@@ -26,6 +26,7 @@ type member struct {
 	array                 arrays.Key
 	form                  Form
 	site, access, written *source.Site
+	mappedAt              *source.Site // stands for the array, where only a device has that
 }
 
 // occurrence is how often an access has been made since it was last told of.
@@ -40,7 +41,8 @@ type occurrence struct {
 func (f Form) isOfValues() bool { return f >= StaleOnHost && f <= Overwritten }
 
 func (m member) sharesCause(other member) bool {
-	sameArray, sameKind := m.array == other.array, kindOf[m.form] == kindOf[other.form]
+	sameKind := kindOf[m.form] == kindOf[other.form]
+	sameArray := m.array == other.array && (m.array != arrays.Key{} || arrays.SameLine(m.mappedAt, other.mappedAt))
 	sameAccess, sameSite := arrays.SameLine(m.access, other.access), arrays.SameLine(m.site, other.site)
 	switch {
 	case m.form.isOfValues() && other.form.isOfValues():
@@ -56,7 +58,7 @@ func (m member) sharesCause(other member) bool {
 }
 
 func (d *Detector) add(c Case, array *arrays.Array, o occurrence) {
-	m := member{form: c.Form, site: c.Site, access: c.AccessAt(), written: c.Written}
+	m := member{form: c.Form, site: c.Site, access: c.AccessAt(), written: c.Written, mappedAt: c.MappedAt}
 	if array != nil {
 		m.array = array.Key
 	}

@@ -89,7 +89,7 @@ func (d *Detector) endedWhileMapped(m *mapping, s *model.Span) {
 // member's data. That is no mistake of the program's, and matters only if another array meets the mapping.
 func isKeptByRuntime(array *arrays.Array, mappedAt *source.Site) bool {
 	made := array.UseAt(mappedAt)
-	return made != nil && (made.BesideMapper || made.Kind == model.Target || made.Kind == model.ExitData)
+	return made != nil && (made.BesideMapper || made.Kind == model.Target)
 }
 
 func (l *lifetimes) addOrphan(memory model.Extent, c *Case) {

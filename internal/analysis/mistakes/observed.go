@@ -90,7 +90,7 @@ func (d *Detector) Settle(s *model.Span) {
 		return
 	}
 	for _, x := range d.unsettled {
-		if _, isKnown := d.pointers[x.At]; x.What == journal.SeenHostPointer && x.array == nil && !isKnown {
+		if _, isKnown := d.pointers[x.At]; x.What == journal.SeenHostPointer && !isKnown {
 			if d.pointers == nil {
 				d.pointers = map[*model.Stack]model.Item{}
 			}
@@ -137,7 +137,7 @@ func innermost(s *model.Stack) *source.Site {
 
 func (d *Detector) explain(x sighting) {
 	var pointer model.Item
-	if x.What == journal.SeenHostPointer && x.array == nil {
+	if x.What == journal.SeenHostPointer && x.Allocation == nil {
 		pointer = d.pointers[x.At]
 	}
 	if isCapturedScalar(x, pointer) {

@@ -12,11 +12,13 @@ typedef int function(word, word, word, word, word, word, word, word, word, word,
 
 static THREAD_LOCAL const void *caller; // of the outermost MPI call, or NULL
 
-#define MPI(name, ...)                                          \
-  ({                                                            \
-    static int (*next)(); /* orders no other memory */          \
-    if (!next) next = (int (*)())find_next("PMPI_" #name, caller); \
-    next ? next(__VA_ARGS__) : -1;                              \
+// Calls one of MPI's functions with up to seven arguments.
+#define MPI(name, ...) MPI_WITH(name, __VA_ARGS__, 0, 0, 0, 0, 0, 0)
+#define MPI_WITH(name, a, b, c, d, e, f, g, ...)                                                        \
+  ({                                                                                                    \
+    static function *next; /* orders no other memory */                                                 \
+    if (!next) next = (function *)find_next("PMPI_" #name, caller);                                     \
+    next ? next((word)(a), (word)(b), (word)(c), (word)(d), (word)(e), (word)(f), (word)(g), 0, 0, 0, 0, 0) : -1; \
   })
 
 enum use { READS, WRITES };
