@@ -118,7 +118,7 @@ func TestEveryEventIsAccountedFor(t *testing.T) {
 		for _, e := range whole {
 			copies := rapid.SampledFrom([]int{1, 1, 1, 1, 0, 2}).Draw(t, "copies")
 			if rapid.IntRange(0, 9).Draw(t, "unknown") == 9 {
-				events, unknown = append(events, event(e.Thread, 31, ompt.Begin, 1)), unknown+1
+				events, unknown = append(events, event(e.Thread, 63, ompt.Begin, 1)), unknown+1
 			}
 			events = append(events, slices.Repeat([]journal.Record{e}, copies)...)
 			if e.Endpoint == ompt.Begin {

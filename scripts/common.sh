@@ -11,7 +11,11 @@ fail() { say "$@"; exit 1; }
 have() { command -v "$1" >/dev/null; }
 
 # Prints VALGRIND, or else the prefix of the valgrind on the PATH.
-valgrind_prefix() { echo "${VALGRIND-$(dirname "$(dirname "$(realpath "$(command -v valgrind || echo /usr/bin/valgrind)")")")}"; }
+valgrind_prefix() {
+  local program
+  program=$(realpath -m "$(command -v valgrind || echo /usr/bin/valgrind)")
+  echo "${VALGRIND-${program%/*/*}}"
+}
 
 conda_tool() { command -v micromamba || command -v mamba || command -v conda; }
 conda_advice="put micromamba, mamba or conda on the PATH"

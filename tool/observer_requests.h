@@ -38,7 +38,7 @@ enum request {
   OBSERVE_MAP_DECLARED,      // as for OBSERVE_MAP, and then whether each side may compute its first value
   OBSERVE_COPY,              // from, to, bytes, whether it is a construct's
   OBSERVE_HOST_COPY,         // from, to, bytes
-  OBSERVE_SECTION,           // address, bytes, whether they must lie in one allocation: a clause names them
+  OBSERVE_SECTION,           // address, bytes: a clause names them
   OBSERVE_FIRSTPRIVATE,      // address, bytes: the runtime reads them for a kernel
 
   // Tasks.

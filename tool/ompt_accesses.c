@@ -13,7 +13,9 @@ static unsigned long long loads_seen;
 
 // The journal
 
-static void lend_slot(void) { OBSERVE(LEND_SLOT, ADDRESS(writer->slot), writer->number, writer->sequence, clock_origin); }
+static void lend_slot(void) {
+  OBSERVE(LEND_SLOT, ADDRESS(writer->slot), writer->number, writer->sequence, clock_origin);
+}
 
 static void empty_slot(bool all) {
   while (writer && OBSERVE(TAKE_SLOT, all) && thread_make_room(writer, 0)) lend_slot();
@@ -27,15 +29,16 @@ struct code_search {
 static int find_new_code(struct dl_phdr_info *module, size_t size UNUSED, void *data) {
   struct code_search *s = data;
   s->loads = module->dlpi_adds;
+  if (s->loads == loads_seen) return true;
   s->module = (struct extent){0, 0};
-  for (const Elf64_Phdr *p = module->dlpi_phdr; s->loads != loads_seen && p < module->dlpi_phdr + module->dlpi_phnum; p++) {
+  for (const Elf64_Phdr *p = module->dlpi_phdr; p < module->dlpi_phdr + module->dlpi_phnum; p++) {
     uintptr_t start = module->dlpi_addr + p->p_vaddr;
     if (p->p_type != PT_LOAD) continue;
     s->module.start = s->module.start ?: start;
     s->module.size = start + p->p_memsz - s->module.start;
     if (p->p_flags & PF_X && OBSERVE(IS_NEW_CODE, start)) s->code = (struct extent){start, p->p_memsz};
   }
-  return s->code.size || s->loads == loads_seen;
+  return s->code.size != 0;
 }
 
 // The observer writes site numbers, so each module's code gets a range of them beforehand.
@@ -119,8 +122,8 @@ static void observe_target(int kind, int endpoint, int device, tool_data *task, 
   bool unmaps = kind == OMPT_EXIT_DATA || kind == OMPT_EXIT_DATA + OMPT_TARGET_NOWAIT - 1;
   const struct map_item *item;
   for (size_t i = 0; (item = omptel_item_at(i)); i++) {
-    if (!item->start || !item->size || item->type & MAP_STRIDED) continue;
-    OBSERVE(SECTION, item->start, item->size, !unmaps);
+    if (!item->start || !item->size || item->type & MAP_STRIDED || unmaps) continue;
+    OBSERVE(SECTION, item->start, item->size);
     if (item->type & MAP_PRIVATE && item->type & MAP_TO) OBSERVE(FIRSTPRIVATE, item->start, item->size);
   }
 }
@@ -143,7 +146,8 @@ static void observe_data_op(int endpoint, tool_data *target_task, tool_data *tar
     OBSERVE(CONSTRUCT, 0);
     keep_up(false);
   }
-  if (!is_observed(src_device) & !is_observed(dest_device)) return;
+  bool from_observed = is_observed(src_device), to_observed = is_observed(dest_device);
+  if (!from_observed && !to_observed) return;
   if (optype == OMPT_OP_ALLOC && (in_region || !allocates_shared_memory(code)))
     observe_allocation(endpoint, in_region, ADDRESS(src), ADDRESS(dest), dest_device, bytes);
   if (optype == OMPT_OP_DELETE && endpoint == OMPT_BEGIN) OBSERVE(DEVICE_FREEING, ADDRESS(src));

@@ -49,7 +49,7 @@ doctor tries it with a temporary link of that name.`,
 func examine(ctx context.Context, command []string, timeout time.Duration) (doctor.Checks, error) {
 	checks := doctor.Environment(ctx)
 	if len(command) == 0 {
-		return slices.Concat(checks, doctor.Node(), doctor.Flang()), nil
+		return slices.Concat(checks, doctor.Node(), doctor.Observer(), doctor.Flang()), nil
 	}
 	built, runtime := doctor.Program(command)
 	checks = append(checks, built...)

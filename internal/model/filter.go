@@ -50,7 +50,7 @@ func (f *Filter) MatchAt(start int64, site *source.Site, in *Range) bool {
 
 // Ignores reports whether findings at any of the sites are to be left out.
 func (f *Filter) Ignores(sites ...*source.Site) bool {
-	return slices.ContainsFunc(sites, func(site *source.Site) bool { return site != nil && matchAny(f.Ignored, site, true) })
+	return slices.ContainsFunc(sites, func(s *source.Site) bool { return s != nil && matchAny(f.Ignored, s, true) })
 }
 
 func (f *Filter) matchSite(site *source.Site) bool {

@@ -126,7 +126,8 @@ func (r *Profile) finishFindings() {
 		r.Findings = append(r.Findings, f)
 	}
 	slices.SortStableFunc(r.Findings, func(a, b *Finding) int {
-		if a.Kind.IsMistake() && b.Kind.IsMistake() && r.Check != nil && r.Check.Accesses { // the first may have caused the others
+		// Observed mistakes stay in their order, since the first may have caused the others.
+		if a.Kind.IsMistake() && b.Kind.IsMistake() && r.Check != nil && r.Check.Accesses {
 			return 0
 		}
 		return cmp.Or(

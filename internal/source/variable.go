@@ -19,12 +19,12 @@ func variableNames(lines string) string {
 	for line := range strings.SplitAfterSeq(lines, ";;\n") {
 		name, rest, _ := strings.Cut(strings.TrimPrefix(line, ";"), ";")
 		second, _, _ := strings.Cut(rest, ";")
-		isFile := IsFortran(name) || path.IsAbs(name) || slices.Contains(fortranIncludes, path.Ext(name)) ||
-			strings.HasPrefix(name, "loc(") // flang's place within an included file
+		isFile := IsFortran(name) || path.IsAbs(name) || slices.Contains(fortranIncludes, path.Ext(name))
 		if isFile && fortranDesignator.MatchString(second) {
 			name = second
 		}
-		if name != "unknown" && !slices.Contains(names, name) {
+		// In an included file, flang has only a place in a notation of its own.
+		if name != "unknown" && !strings.HasPrefix(name, "loc(fused") && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -53,7 +53,9 @@ static struct entry next_entry(const char **at) {
       .data = old->data};
 }
 
-static bool is_variable(struct entry e) { return e.language == OPENMP && !(e.flags & ~ENTER_CLAUSE) && e.address && e.size; }
+static bool is_variable(struct entry e) {
+  return e.language == OPENMP && !(e.flags & ~ENTER_CLAUSE) && e.address && e.size;
+}
 
 // The libraries that are loaded, if a tool watches them.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

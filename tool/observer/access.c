@@ -52,7 +52,8 @@ static Bool is_trespass(struct places *p, struct event *e, enum code by) {
     return True;
   }
   if (shares_memory || by == CODE_PROGRAM || !is_hosts_own(address, by)) {
-    if (!p->cells[0] && (!b || b->kind == BLOCK_OTHER || by == CODE_IMAGE)) *harmless_entry(address) = address >> PIECE_BITS;
+    Bool for_any_code = !b || b->kind == BLOCK_OTHER || by == CODE_IMAGE;
+    if (!p->cells[0] && for_any_code) *harmless_entry(address) = address >> PIECE_BITS;
     return False;
   }
   if (b) array_add(b->used);
@@ -105,8 +106,8 @@ Bool access_check(struct places *p, struct event *e) {
     check_unset(p, e);
     return p->own && places_newest(p, p->own) >= 0;
   case RESTORED:
-    if (!p->own) return note_at(p, e, SEEN_LOST, writer_of(own)), True;
-    for (Int place = 0; place <= DEVICES; place++)
+    if (!p->own) note_at(p, e, SEEN_LOST, writer_of(own));
+    for (Int place = 0; p->own && place <= DEVICES; place++)
       if (status_of(p->cells[place]) == RESTORED)
         places_set(p, place, with_value(p->cells[place] | (place ? 0 : IDEAL), CURRENT, 0));
     break;
@@ -140,9 +141,11 @@ static Bool is_padding(const struct places *p, struct range access) {
   return status_of(p->cells[p->own]) == UNSET && size < access.size && !has_word;
 }
 
-static inline void remember_write(struct page *page, Addr address, site writer) {
-  UInt *last_writes = page->last_writes ?: page_make_last_writes(page);
-  last_writes[address % PAGE >> LINE_BITS] = writer << LINE_BITS | address % LINE;
+static inline void remember_write(struct page *page, Addr address, SizeT size, site writer) {
+  struct last_write *w = (page->last_writes ?: page_make_last_writes(page)) + address % PAGE / LINE;
+  UInt first = address % LINE, last = (UInt)MIN(first + size, LINE) - 1;
+  Bool goes_on = w->writer == writer;
+  *w = (struct last_write){writer, goes_on ? MIN(first, w->first) : first, goes_on ? MAX(last, w->last) : last};
 }
 
 static void write_places(struct places *p, struct event *e) {
@@ -150,7 +153,7 @@ static void write_places(struct places *p, struct event *e) {
   if (p->cells[p->own] & GUARDED) tasks_check(p, e);
   if (p->cells[p->own]) return access_overwrite(p, with_value(IDEAL, CURRENT, e->access));
   for (Addr at = address; e->device == HOST && at < address + p->size; at = (at | (LINE - 1)) + 1)
-    remember_write(page_make(at), at, e->access);
+    remember_write(page_make(at), at, address + p->size - at, e->access);
 }
 
 // A kernel's write to the host's memory has been reported, and must not lead to further findings.
@@ -166,6 +169,7 @@ static void __attribute__((noinline)) observe(struct instruction *i, struct rang
   for (SizeT done = 0; done < range.size; done += p.size) {
     places_find(&p, range.start + done, range.size - done);
     struct event e = {.device = mode & FOR_DEVICE ? 0 : HOST, .access = site_of(i), .writes = writes};
+    e.is_atomic = i->is_atomic;
     e.in_part = i->size > sizeof(UWord) && i->code <= CODE_IMAGE && p.size < range.size;
     cell own = p.cells[p.own];
     Bool trespasses = is_trespass(&p, &e, i->code);
@@ -185,18 +189,33 @@ void access_range(struct range range, Bool writes) {
   observe(&(struct instruction){.code = CODE_SYSTEM, .only_moves = True}, range, writes);
 }
 
+// The cells of an access that lies within a page, and the bits that all of them have and that any has.
+struct span {
+  cell *first, *last, all, any;
+};
+
+static inline struct span span_of(const struct page *page, SizeT offset, SizeT size) {
+  struct span s = {page->cells + (offset >> page->shift), page->cells + ((offset + size - 1) >> page->shift), ~0u, 0};
+  for (const cell *c = s.first; c <= s.last; c++) {
+    s.all &= *c;
+    s.any |= *c;
+  }
+  return s;
+}
+
+static inline Bool all_are(struct span s, cell mask, cell value) {
+  return (s.all & mask) == value && (s.any & mask) == value;
+}
+
+static inline cell own_side(void) { return mode & FOR_DEVICE ? ON_DEVICE : 0; }
+
 void on_load(struct instruction *i, Addr address) {
   const struct page *page = page_at(address);
   SizeT offset = address % PAGE, size = i->size;
   if (LIKELY(offset + size <= PAGE)) {
-    cell all = ~0u, any = 0;
-    if (page) {
-      const cell *c = page->cells + (offset >> page->shift), *last = page->cells + ((offset + size - 1) >> page->shift);
-      for (; c <= last; c++) all &= *c, any |= *c;
-    }
-    const cell mask = STATUS | IDEAL | GUARDED | ON_DEVICE, quiet = CURRENT | IDEAL | (mode & FOR_DEVICE) * ON_DEVICE;
-    if (any ? (all & mask) == quiet && (any & mask) == quiet : !(mode & FOR_DEVICE) || is_harmless(address, size))
-      return;
+    struct span s = page ? span_of(page, offset, size) : (struct span){0};
+    if (all_are(s, STATUS | IDEAL | GUARDED | ON_DEVICE, CURRENT | IDEAL | own_side())) return;
+    if (!s.any && (!own_side() || is_harmless(address, size))) return;
   }
   if (!running->blind) observe(i, (struct range){address, size}, False);
 }
@@ -204,25 +223,18 @@ void on_load(struct instruction *i, Addr address) {
 void on_store(struct instruction *i, Addr address) {
   struct page *page = page_at(address);
   SizeT offset = address % PAGE, size = i->size;
-  if (LIKELY(page && offset + size <= PAGE)) {
-    cell *first = page->cells + (offset >> page->shift), *last = page->cells + ((offset + size - 1) >> page->shift);
-    cell all = ~0u, any = 0;
-    for (const cell *c = first; c <= last; c++) all &= *c, any |= *c;
-    if (!any && !(mode & FOR_DEVICE)) return remember_write(page, address, site_of(i));
-    if (!any && is_harmless(address, size)) return;
-    const cell own = CURRENT | EXCLUSIVE | IDEAL | (mode & FOR_DEVICE) * ON_DEVICE;
-    Bool fills_cells = !((offset | size) & ((1u << page->shift) - 1));
-    if (fills_cells && (all & (STATUS | FLAGS)) == own && (any & (STATUS | FLAGS)) == own) {
-      cell value = own | site_of(i) << WRITER_SHIFT;
-      for (cell *c = first; c <= last; c++) *c = value;
-      if (UNLIKELY(in_nowait_region)) tasks_mark_store(i, address);
-      return;
-    }
-  } else if (!page && mode & FOR_DEVICE && is_harmless(address, size)) {
-    return;
+  Bool is_simple = page && offset + size <= PAGE;
+  struct span s = LIKELY(is_simple) ? span_of(page, offset, size) : (struct span){0};
+  if (!s.any && is_simple && !own_side()) return remember_write(page, address, size, site_of(i));
+  if (!s.any && own_side() && is_harmless(address, size)) return;
+  const cell own = CURRENT | EXCLUSIVE | IDEAL | own_side();
+  if (all_are(s, STATUS | FLAGS, own) && !((offset | size) & ((1u << page->shift) - 1))) {
+    cell value = own | site_of(i) << WRITER_SHIFT;
+    for (cell *c = s.first; c <= s.last; c++) *c = value;
+  } else {
+    observe(i, (struct range){address, size}, True);
   }
-  observe(i, (struct range){address, size}, True);
-  if (in_nowait_region) tasks_mark_store(i, address);
+  if (UNLIKELY(in_nowait_region)) tasks_mark_store(i, address);
 }
 
 void on_unknown_instruction(struct instruction *i) {

@@ -1,8 +1,6 @@
 // The pages of cells, and their memory.
 #include "observer.h"
 
-#include <pub_tool_aspacemgr.h>
-
 struct page **page_tables[1 << TABLE_BITS];
 
 // Memory of each size that a page's cells can have. It is used again, and never given back.
@@ -25,8 +23,7 @@ static void give_back(void *memory, UInt shift) {
 
 struct page *page_make(Addr address) {
   struct page ***table = &page_tables[address >> (PAGE_BITS + TABLE_BITS) & ((1 << TABLE_BITS) - 1)];
-  if (!*table) *table = VG_(am_shadow_alloc)(sizeof **table << TABLE_BITS);
-  if (!*table) VG_(out_of_memory_NORETURN)("omptel", sizeof **table << TABLE_BITS);
+  if (!*table) *table = VG_(calloc)("omptel", 1 << TABLE_BITS, sizeof **table);
   struct page **page = &(*table)[address >> PAGE_BITS & ((1 << TABLE_BITS) - 1)];
   if (!*page) {
     *page = VG_(perm_malloc)(sizeof **page, sizeof(void *));
@@ -35,7 +32,7 @@ struct page *page_make(Addr address) {
   return *page;
 }
 
-UInt *page_make_last_writes(struct page *page) {
+struct last_write *page_make_last_writes(struct page *page) {
   page->last_writes = VG_(memset)(take(LAST_WRITES_SHIFT), 0, bytes_of_cells(LAST_WRITES_SHIFT));
   return page->last_writes;
 }
@@ -76,8 +73,8 @@ static void clear_last_writes(struct page *page, SizeT offset, SizeT size) {
     return;
   }
   for (SizeT line = offset >> LINE_BITS; line <= (offset + size - 1) >> LINE_BITS; line++) {
-    SizeT written = line << LINE_BITS | page->last_writes[line] % LINE;
-    if (written - offset < size) page->last_writes[line] = 0;
+    SizeT written = line << LINE_BITS | page->last_writes[line].last;
+    if (written - offset < size) page->last_writes[line].writer = 0;
   }
 }
 

@@ -43,12 +43,16 @@ static inline cell with_value(cell c, UInt status, UInt writer) {
 
 enum { PAGE_BITS = 12, PAGE = 1 << PAGE_BITS, LINE_BITS = 6, LINE = 1 << LINE_BITS, TABLE_BITS = 18 };
 
+// Who last wrote in a line of the host's memory that has no cells, and between which of its bytes.
+struct last_write {
+  UInt writer : 32 - 2 * LINE_BITS, first : LINE_BITS, last : LINE_BITS;
+};
+
 struct page {
   cell *cells;  // never NULL
   UInt shift;   // each stands for 2^shift bytes
   cell only;    // is the one cell of a page that has no more
-  // For each line of the host's memory, the site of the last write while it had no cell, and below that its offset.
-  UInt *last_writes;
+  struct last_write *last_writes; // one for each line, or NULL
   // What has been looked up here last. Either may have ended since, and then holds no address.
   struct array *array;
   struct mapping *mapping[DEVICES];
@@ -80,7 +84,7 @@ static inline cell cells_run(Addr address, SizeT *size) {
 }
 
 struct page *page_make(Addr address);
-UInt *page_make_last_writes(struct page *page);
+struct last_write *page_make_last_writes(struct page *page);
 void cells_set(Addr address, SizeT size, cell value);
 void cells_clear(Addr address, SizeT size); // with the last writes
 

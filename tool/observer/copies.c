@@ -104,7 +104,8 @@ static void copy_between_arrays(Addr from, Addr to, SizeT size) {
     check_waits(&target, target.own, True);
     cell arrived = in_nowait_region && !target.own ? ARRIVED : 0;
     Bool is_unset = status_of(c) == UNSET;
-    access_overwrite(&target, with_value(arrived, is_unset ? UNSET : CURRENT, is_unset ? writer_of(c) : running->calls));
+    site writer = is_unset ? writer_of(c) : running->calls;
+    access_overwrite(&target, with_value(arrived, is_unset ? UNSET : CURRENT, writer));
   }
 }
 
@@ -142,7 +143,8 @@ void on_copy(Addr from, Addr to, SizeT size, Bool of_construct) {
     copy_mapped(to, size, False);
   } else if (of_construct) {
     // Besides attaching, a construct copies firstprivate data, and arrays at the address of one that has ended.
-    return is_on_device(to) ? attach(to, size) : (void)0;
+    if (is_on_device(to)) attach(to, size);
+    return;
   } else {
     SizeT readable = check_bounds(from, size, False), writable = check_bounds(to, size, True);
     size = MIN(readable, writable);

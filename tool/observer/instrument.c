@@ -9,6 +9,7 @@ struct builder {
   const VexGuestLayout *layout;
   enum code code;
   Addr instruction_end;
+  Bool is_atomic;      // that instruction is
   IRExpr *for_program; // whether a library works for the program just now; NULL in the program's own code
 };
 
@@ -36,20 +37,22 @@ static struct instruction *instruction_for(const struct builder *b, UInt size, B
   UWord key = b->instruction_end << 16 | size << 4 | b->code << 1 | only_moves, found;
   if (VG_(lookupFM)(known, NULL, &found, key)) return (struct instruction *)found;
   struct instruction *i = VG_(perm_malloc)(sizeof *i, sizeof(void *));
-  *i = (struct instruction){b->instruction_end, (UShort)size, (UChar)b->code, only_moves, 0, 0, NULL};
+  *i = (struct instruction){b->instruction_end, (UShort)size, (UChar)b->code, b->is_atomic, only_moves, 0, 0, NULL};
   VG_(addToFM)(known, key, (UWord)i);
   return i;
 }
 
 static void add_call(struct builder *b, void *function, struct instruction *i, IRExpr *argument, IRExpr *guard) {
-  IRDirty *call = unsafeIRDirty_0_N(0, "observer", VG_(fnptr_to_fnentry)(function), mkIRExprVec_2(word((UWord)i), argument));
+  IRExpr **arguments = mkIRExprVec_2(word((UWord)i), argument);
+  IRDirty *call = unsafeIRDirty_0_N(0, "observer", VG_(fnptr_to_fnentry)(function), arguments);
   if (guard) call->guard = guard;
   addStmtToIRSB(b->out, IRStmt_Dirty(call));
 }
 
 static void add_access(struct builder *b, void *function, IRExpr *address, Int size, IRExpr *guard, Bool only_moves) {
   if (b->for_program) guard = guard ? compute(b, Iop_And1, guard, b->for_program) : b->for_program;
-  add_call(b, function, instruction_for(b, (UInt)MIN(size, PAGE - 1), only_moves || b->code > CODE_IMAGE), address, guard);
+  struct instruction *i = instruction_for(b, (UInt)MIN(size, PAGE - 1), only_moves || b->code > CODE_IMAGE);
+  add_call(b, function, i, address, guard);
 }
 
 static void set_mode(struct builder *b) {
@@ -63,14 +66,28 @@ static void set_mode(struct builder *b) {
     b->for_program = compute(b, Iop_CmpEQ64, compute(b, Iop_And64, load(b, &mode), word(FOR_RUNTIME)), word(0));
 }
 
-// A push or a call stores below all variables.
-static Bool moves_stack(const struct builder *b, Int mark) {
-  for (Int i = mark + 1; i < b->in->stmts_used && b->in->stmts[i]->tag != Ist_IMark; i++)
-    if (b->in->stmts[i]->tag == Ist_Put && b->in->stmts[i]->Ist.Put.offset == b->layout->offset_SP) return True;
-  return False;
+// Takes the statements of the instruction that begins at a mark. Returns whether it is a push or a call, which
+// stores below all variables.
+static Bool begin_instruction(struct builder *b, Int mark) {
+  Bool moves_stack = False;
+  b->instruction_end = b->in->stmts[mark]->Ist.IMark.addr + b->in->stmts[mark]->Ist.IMark.len;
+  b->is_atomic = False;
+  for (Int i = mark + 1; i < b->in->stmts_used && b->in->stmts[i]->tag != Ist_IMark; i++) {
+    const IRStmt *s = b->in->stmts[i];
+    moves_stack |= s->tag == Ist_Put && s->Ist.Put.offset == b->layout->offset_SP;
+    b->is_atomic |= s->tag == Ist_CAS;
+  }
+  return moves_stack;
 }
 
-static Int size_of(const struct builder *b, const IRExpr *data) { return sizeofIRType(typeOfIRExpr(b->in->tyenv, data)); }
+static Int size_of(const struct builder *b, const IRExpr *data) {
+  return sizeofIRType(typeOfIRExpr(b->in->tyenv, data));
+}
+
+// Valgrind carries out some instructions, such as those of long double, by a function of its own.
+static Bool is_helper_that(const IRStmt *s, IREffect effect) {
+  return s->tag == Ist_Dirty && (s->Ist.Dirty.details->mFx == effect || s->Ist.Dirty.details->mFx == Ifx_Modify);
+}
 
 // An optimizer may load a whole vector for the sake of one member, or of every second element.
 static void add_vector_load(struct builder *b, Int index) {
@@ -99,7 +116,7 @@ static void add_loads(struct builder *b, Int index, Bool searches) {
     IRType widened, loaded;
     typeOfIRLoadGOp(l->cvt, &widened, &loaded);
     add_access(b, on_load, l->addr, sizeofIRType(loaded), l->guard, False);
-  } else if (s->tag == Ist_Dirty && (s->Ist.Dirty.details->mFx == Ifx_Read || s->Ist.Dirty.details->mFx == Ifx_Modify)) {
+  } else if (is_helper_that(s, Ifx_Read)) {
     const IRDirty *d = s->Ist.Dirty.details;
     add_access(b, on_load, d->mAddr, d->mSize, d->guard, False);
   } else if (s->tag == Ist_CAS) {
@@ -114,7 +131,7 @@ static void add_stores(struct builder *b, const IRStmt *s) {
   } else if (s->tag == Ist_StoreG) {
     const IRStoreG *g = s->Ist.StoreG.details;
     add_access(b, on_store, g->addr, size_of(b, g->data), g->guard, False);
-  } else if (s->tag == Ist_Dirty && (s->Ist.Dirty.details->mFx == Ifx_Write || s->Ist.Dirty.details->mFx == Ifx_Modify)) {
+  } else if (is_helper_that(s, Ifx_Write)) {
     const IRDirty *d = s->Ist.Dirty.details;
     add_access(b, on_store, d->mAddr, d->mSize, d->guard, False);
   } else if (s->tag == Ist_CAS) {
@@ -147,14 +164,13 @@ static void add_ending(struct builder *b) {
 IRSB *instrument(VgCallbackClosure *closure UNUSED, IRSB *in, const VexGuestLayout *layout,
                  const VexGuestExtents *extents, const VexArchInfo *host UNUSED, IRType guest_word UNUSED,
                  IRType host_word UNUSED) {
-  struct builder b = {in, deepCopyIRSBExceptStmts(in), layout, code_at(extents->base[0]), 0, NULL};
+  struct builder b = {in, deepCopyIRSBExceptStmts(in), layout, code_at(extents->base[0]), 0, False, NULL};
   Bool is_seen = b.code < CODE_RUNTIME, searches = b.code == CODE_SYSTEM && searches_bytes(in), pushes = False;
   for (Int i = 0; i < in->stmts_used; i++) {
     IRStmt *s = in->stmts[i];
     if (s->tag == Ist_IMark) {
       if (!b.instruction_end) set_mode(&b);
-      b.instruction_end = s->Ist.IMark.addr + s->Ist.IMark.len;
-      pushes = moves_stack(&b, i);
+      pushes = begin_instruction(&b, i);
     } else if (is_seen && b.instruction_end) {
       add_loads(&b, i, searches);
       if (!pushes) add_stores(&b, s);

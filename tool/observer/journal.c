@@ -87,7 +87,9 @@ static void encode(const struct entry *e) {
 }
 
 // Half of the slot is kept for mistakes, and a little for saying that those did not all fit.
-static Bool has_room(Bool urgent) { return slot && length + 2 * LONGEST <= (urgent ? SLOT_CAPACITY : SLOT_CAPACITY / 2); }
+static Bool has_room(Bool urgent) {
+  return slot && length + 2 * LONGEST <= (urgent ? SLOT_CAPACITY : SLOT_CAPACITY / 2);
+}
 
 static struct entry entry_of(int endpoint, struct record r) {
   struct entry e = {.tag = (UInt)(r.type << TAG_TYPE_SHIFT | TAG_HAS_TEXT | endpoint), .count = (UInt)r.count};

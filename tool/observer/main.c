@@ -27,34 +27,48 @@ static void access_for_program(struct range range, Bool writes) {
   mode = saved;
 }
 
+static void take_task_request(enum request request, const UWord *a) {
+  if (request == OBSERVE_TASK_CREATE) task_create(a[0], a[1]);
+  if (request == OBSERVE_DEPEND) task_depend(a[0], a[1], a[2]);
+  if (request == OBSERVE_SWITCH) task_switch(a[0], a[1], a[2]);
+  if (request == OBSERVE_TEAM) task_team(a[0], a[1]);
+  if (request == OBSERVE_IMPLICIT) task_implicit(a[0], a[1]);
+  if (request == OBSERVE_SYNC) task_sync(a[0], a[1]);
+}
+
+static void take_mapping_request(enum request request, const UWord *a) {
+  if (a[0] >= DEVICES) return;
+  Int device = (Int)a[0];
+  struct range host = {a[1], a[3]};
+  if (request == OBSERVE_MAP) mapping_add(device, host, a[2]);
+  if (request == OBSERVE_MAP_DECLARED) mapping_add_declared(device, host, a[2], a[4] != 0);
+  if (request == OBSERVE_UNMAP) mapping_remove_at(device, host.start);
+}
+
 static void take_runtimes_request(enum request request, const UWord *a) {
+  struct range range = {a[0], a[1]};
   switch (request) {
-  case OBSERVE_CONSTRUCT: constructs++; return;
-  case OBSERVE_KERNEL: return access_forget_harmless(), tasks_guard_devices();
-  case OBSERVE_GPU: return give_up(SEEN_GPU);
-  case OBSERVE_SHARED_MEMORY: shares_memory = True; return;
+  case OBSERVE_CONSTRUCT: constructs++; break;
+  case OBSERVE_GPU: give_up(SEEN_GPU); break;
+  case OBSERVE_SHARED_MEMORY: shares_memory = True; break;
+  case OBSERVE_SECTION: memory_name_section(range); break;
+  case OBSERVE_FIRSTPRIVATE: access_for_program(range, False); break;
+  case OBSERVE_DEVICE_ALLOCATING: running->allocation.for_device = range; break;
+  case OBSERVE_DEVICE_ALLOCATED: device_allocated(range); break;
+  case OBSERVE_DEVICE_FREEING: device_freeing(a[0]); break;
+  case OBSERVE_DECLARE: mapping_declare(range); break;
+  case OBSERVE_COPY: on_copy(a[0], a[1], a[2], a[3] != 0); break;
+  case OBSERVE_KERNEL:
+    access_forget_harmless();
+    tasks_guard_devices();
+    break;
   case OBSERVE_HOST_COPY:
-    return access_for_program((struct range){a[0], a[2]}, False), access_for_program((struct range){a[1], a[2]}, True);
-  case OBSERVE_SECTION:
-    memory_name_section((struct range){a[0], a[1]});
-    return a[2] ? (void)memory_check_section((struct range){a[0], a[1]}) : (void)0;
-  case OBSERVE_FIRSTPRIVATE: return access_for_program((struct range){a[0], a[1]}, False);
-  case OBSERVE_DEVICE_ALLOCATING: running->allocation.for_host = a[0], running->allocation.device_bytes = a[1]; return;
-  case OBSERVE_DEVICE_ALLOCATED: return device_allocated((struct range){a[0], a[1]});
-  case OBSERVE_DEVICE_FREEING: return device_freeing(a[0]);
-  case OBSERVE_MAP: return a[0] < DEVICES ? mapping_add((Int)a[0], (struct range){a[1], a[3]}, a[2]) : (void)0;
-  case OBSERVE_UNMAP: return a[0] < DEVICES ? mapping_remove_at((Int)a[0], a[1]) : (void)0;
-  case OBSERVE_DECLARE: return mapping_declare((struct range){a[0], a[1]});
-  case OBSERVE_MAP_DECLARED:
-    return a[0] < DEVICES ? mapping_add_declared((Int)a[0], (struct range){a[1], a[3]}, a[2], a[4] != 0) : (void)0;
-  case OBSERVE_COPY: return on_copy(a[0], a[1], a[2], a[3] != 0);
-  case OBSERVE_TASK_CREATE: return task_create(a[0], a[1]);
-  case OBSERVE_DEPEND: return task_depend(a[0], a[1], a[2]);
-  case OBSERVE_SWITCH: return task_switch(a[0], a[1], a[2]);
-  case OBSERVE_TEAM: return task_team(a[0], a[1]);
-  case OBSERVE_IMPLICIT: return task_implicit(a[0], a[1]);
-  case OBSERVE_SYNC: return task_sync(a[0], a[1]);
-  default: return;
+    access_for_program((struct range){a[0], a[2]}, False);
+    access_for_program((struct range){a[1], a[2]}, True);
+    break;
+  default:
+    take_mapping_request(request, a);
+    take_task_request(request, a);
   }
 }
 
@@ -64,17 +78,18 @@ static UWord take_request(enum request request, const UWord *a) {
   case OBSERVE_ALLOCATING: return heap_allocating(a[0], a[1]);
   case OBSERVE_ALLOCATED: return heap_allocated(a[0], a[1] != 0, a[2]);
   case OBSERVE_FREEING: return heap_freeing(a[0]);
+  case OBSERVE_PROGRESS: return task_newest_is_unfinished() ? work_done + constructs + 1 : 0;
+  case OBSERVE_TAKE_SLOT: return journal_take(a[0] != 0);
+  case OBSERVE_IS_NEW_CODE: return code_is_new(a[0]);
   case OBSERVE_MMAPPED: heap_mmapped(range); break;
   case OBSERVE_READ: access_range(range, False); break;
   case OBSERVE_WRITE: access_range(range, True); break;
   case OBSERVE_BLIND: running->blind = a[0] != 0; break;
-  case OBSERVE_PROGRESS: return task_newest_is_unfinished() ? work_done + constructs + 1 : 0;
   case OBSERVE_LEND_SLOT: journal_lend(a[0], (UInt)a[1], (UInt)a[2], a[3]); break;
-  case OBSERVE_TAKE_SLOT: return journal_take(a[0] != 0);
-  case OBSERVE_IS_NEW_CODE: return code_is_new(a[0]);
   case OBSERVE_CODE: code_add(range, (UInt)a[2], a[3] != 0); break;
   case OBSERVE_MODULE: memory_add_module(range); break;
-  default: if (!has_given_up) take_runtimes_request(request, a);
+  default:
+    if (!has_given_up) take_runtimes_request(request, a);
   }
   return 0;
 }

@@ -118,10 +118,10 @@ static struct block *add_block(struct range whole, struct range used, int kind) 
 static void choose_room(struct allocation *a, SizeT alignment) {
   enum { LEAST = 128, MOST_MARGIN = 1 << 20, MOST = 256 << 20 };
   SizeT margin = MIN(MAX(a->bytes, LEAST), MOST_MARGIN), before = 0, after = 0;
-  const struct block *b = a->for_host ? block_at(a->for_host) : NULL;
+  const struct block *b = a->for_device.start ? block_at(a->for_device.start) : NULL;
   if (b && b->kind == BLOCK_HOST) {
-    before = a->for_host - b->used.start;
-    after = end_of(b->used) - MIN(end_of(b->used), a->for_host + a->bytes);
+    before = a->for_device.start - b->used.start;
+    after = end_of(b->used) - MIN(end_of(b->used), a->for_device.start + a->bytes);
   }
   a->before = VG_ROUNDUP(MIN(before, MOST) + margin, MAX(alignment, 64));
   a->after = MIN(after, MOST) + margin;
@@ -133,7 +133,7 @@ SizeT heap_allocating(SizeT bytes, SizeT alignment) {
   a->mode = mode;
   a->bytes = bytes;
   a->before = a->after = 0;
-  if (bytes && bytes == a->device_bytes) choose_room(a, alignment);
+  if (bytes && bytes == a->for_device.size) choose_room(a, alignment);
   return a->before + a->after;
 }
 
@@ -152,7 +152,7 @@ Addr heap_allocated(Addr address, Bool zeroed, Addr caller) {
   Bool is_hosts = !(mode & (FOR_DEVICE | FOR_RUNTIME | FOR_MPI)) && !is_in_libc(caller);
   struct range whole = {address, a->before + a->bytes + a->after}, used = {address + a->before, a->bytes};
   add_block(whole, used, is_hosts ? BLOCK_HOST : BLOCK_OTHER)->zeroed = zeroed;
-  if (a->before) a->device_bytes = 0;
+  if (a->before) a->for_device.size = 0;
   return used.start;
 }
 
@@ -207,7 +207,7 @@ void memory_unmapped(struct range range) {
 }
 
 void device_allocated(struct range range) {
-  running->allocation.device_bytes = 0;
+  running->allocation.for_device.size = 0;
   if (!range.start || !range.size) return;
   struct block *b = block_at(range.start);
   if (!b || b->used.start != range.start) b = add_block(range, range, BLOCK_DEVICE);
@@ -257,13 +257,7 @@ static SizeT within_allocation(struct range range) {
   return size;
 }
 
-// Go takes whatever a clause names for an array, and must be told when that ends.
-void memory_name_section(struct range range) {
-  const struct block *b = block_at(range.start);
-  if (b ? b->kind == BLOCK_HOST : is_hosts_own(range.start, CODE_PROGRAM)) array_add((struct range){range.start, within_allocation(range)});
-}
-
-SizeT memory_check_section(struct range range) {
+static SizeT check_section(struct range range) {
   SizeT size = within_allocation(range);
   if (size == range.size) return size;
   array_add((struct range){range.start, size});
@@ -272,16 +266,43 @@ SizeT memory_check_section(struct range range) {
   return size;
 }
 
-// The last write to the line of a byte that has no cell yet, if that write was to this array.
-static site last_writer(Addr address, struct range array, site owner) {
+// Go takes whatever a clause names for an array, and must be told when that ends.
+void memory_name_section(struct range range) {
+  range.size = check_section(range);
+  if (is_hosts_own(range.start, CODE_PROGRAM)) array_add(range);
+}
+
+// The bytes of an array that the last writer of an address's line has written. They may be none.
+static struct range last_written(Addr address, struct range array, site owner, site *writer) {
   const struct page *page = page_at(address);
-  UInt entry = page && page->last_writes ? page->last_writes[address % PAGE >> LINE_BITS] : 0;
-  Addr written = address >> LINE_BITS << LINE_BITS | entry % LINE;
-  return holds(array, written) && site_descends_from(entry >> LINE_BITS, owner) ? entry >> LINE_BITS : 0;
+  if (!page || !page->last_writes) return (struct range){0, 0};
+  struct last_write w = page->last_writes[address % PAGE / LINE];
+  struct range written = {address - address % LINE + w.first, w.last + 1u - w.first};
+  if (!w.writer || !overlap(written, array) || !site_descends_from(w.writer, owner)) return (struct range){0, 0};
+  *writer = w.writer;
+  return written;
+}
+
+// Finds who wrote bytes that have no cells yet, or 0, and cuts their size to those that it holds for.
+// In a long array any write nearby will do. A short one may be a structure, whose members have writers of their own.
+static site first_writer(Addr address, SizeT *size, struct range array, site owner, site zeroed_by) {
+  if (!page_at(address) || !page_at(address)->last_writes) return zeroed_by;
+  *size = MIN(*size, LINE - address % LINE);
+  site writer = zeroed_by;
+  struct range written = last_written(address, array, owner, &writer);
+  if (array.size > 4 * LINE) {
+    // At its ends an array shares a line with its neighbours, which may have written last.
+    if (!written.size && address - array.start < LINE) last_written(address + LINE, array, owner, &writer);
+    if (!written.size && end_of(array) - address <= LINE) last_written(address - LINE, array, owner, &writer);
+    return writer;
+  }
+  if (!written.size || address >= end_of(written)) return written.size ? 0 : writer;
+  *size = MIN(*size, (address < written.start ? written.start : end_of(written)) - address);
+  return address < written.start ? 0 : writer;
 }
 
 SizeT memory_track(struct range range) {
-  range.size = memory_check_section(range);
+  range.size = check_section(range);
   array_add(range);
   const struct block *b = block_at(range.start);
   // On a stack, an earlier function may have written there.
@@ -292,12 +313,7 @@ SizeT memory_track(struct range range) {
     Addr at = range.start + done;
     size = range.size - done;
     if (cells_run(at, &size)) continue;
-    const struct page *page = page_at(at);
-    if (page && page->last_writes) size = MIN(size, LINE - at % LINE);
-    // At its ends an array shares a line with its neighbours, which may have written last.
-    struct range array = b ? b->used : range;
-    Addr inner = at - array.start < LINE ? at + LINE : end_of(array) - at <= LINE ? at - LINE : at;
-    site writer = last_writer(at, array, owner) ?: last_writer(inner, array, owner) ?: b && b->zeroed ? b->made : 0;
+    site writer = first_writer(at, &size, b ? b->used : range, owner, b && b->zeroed ? b->made : 0);
     cells_set(at, size, with_value(IDEAL, CURRENT, writer) | EXCLUSIVE);
   }
   return range.size;

@@ -37,8 +37,8 @@ static Bool is_need(UInt what) { return what == SEEN_NEED_TO_DEVICE || what == S
 static void record(struct note *n) {
   const struct event *e = &n->first;
   journal_put(INSTANT,
-              ACCESS_RECORD(.what = e->what, .device = (uint64_t)(Long)e->device, .first = n->lowest, .last = n->highest,
-                            .bytes = n->bytes, .times = n->times, .array = n->array.range.start,
+              ACCESS_RECORD(.what = e->what, .device = (uint64_t)(Long)e->device, .first = n->lowest,
+                            .last = n->highest, .bytes = n->bytes, .times = n->times, .array = n->array.range.start,
                             .array_bytes = n->array.range.size, .section = e->section.start,
                             .section_bytes = e->section.size, .writes = e->writes, .in_part = e->in_part,
                             .other = (uint64_t)(Long)e->other),

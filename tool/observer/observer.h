@@ -83,6 +83,7 @@ struct instruction {
   Addr end;
   UShort size; // of its access
   UChar code;
+  Bool is_atomic;
   Bool only_moves; // it copies bytes without using them, so they may be a structure's padding
   site calls, site; // its site the last time
   struct mark *mark; // see tasks.c
@@ -106,8 +107,7 @@ struct thread {
     UInt depth; // of calls of the allocator
     UWord mode;
     SizeT bytes, before, after;
-    Addr for_host;      // with device_bytes, the allocation that the runtime is about to make for a device
-    SizeT device_bytes;
+    struct range for_device; // the host's bytes, or from 0 only a size, for which the runtime is about to allocate
   } allocation;
 };
 extern struct thread *running;
@@ -141,6 +141,7 @@ struct event {
   struct range bytes;   // by the host's addresses, where there are any
   struct range section; // that is mapped or allocated on the device, likewise
   Int other;            // of stale bytes: the device that has the current value, or HOST
+  Bool is_atomic;
   Bool writes, in_part; // in_part: the instruction read right bytes too
 };
 extern ULong constructs, work_done;
@@ -182,8 +183,7 @@ void memory_reused(struct range range);
 void memory_unmapped(struct range range);
 void memory_ends(struct range range, UInt how, site access);
 void memory_name_section(struct range range);
-SizeT memory_check_section(struct range range); // returns how much of it lies in its allocation
-SizeT memory_track(struct range range);         // likewise
+SizeT memory_track(struct range range); // returns how much of it lies in its allocation
 Bool is_hosts_own(Addr address, enum code by);
 
 struct array {

@@ -29,7 +29,7 @@ struct task {
   struct heritage own;
   ULong groups; // how many of its own taskgroups are open
   ULong team_made;
-  Bool is_region, is_wait, is_running, has_ended;
+  Bool is_wait, is_running, has_ended;
   struct task *outer; // while it runs: what its thread ran before
   site outer_calls;
   UInt dependence_count;
@@ -74,11 +74,15 @@ static Bool comes_after(const struct order *o, const struct task *t) {
   return t->serial <= o->newest && o->bits[t->serial % MOST_PENDING / 64] >> t->serial % 64 & 1;
 }
 
+static void put_after(struct order *o, const struct task *t) {
+  o->bits[t->serial % MOST_PENDING / 64] |= 1ull << t->serial % 64;
+}
+
 // Puts a task after another, and after all that the other comes after.
 static void follow(struct order *o, const struct order *other) {
   struct order joined = {.newest = last_serial};
   EACH_PENDING(t)
-    if (comes_after(o, t) || comes_after(other, t)) joined.bits[t->serial % MOST_PENDING / 64] |= 1ull << t->serial % 64;
+    if (comes_after(o, t) || comes_after(other, t)) put_after(&joined, t);
   *o = joined;
 }
 
@@ -95,7 +99,10 @@ void tasks_resume(void) { in_nowait_region = running->task && pending_task(runni
 static struct heritage heritage_of(const struct task *t) {
   struct heritage h = t->own;
   h.origin = running->calls;
-  if (t->groups) h.group_owner = t->id, h.group = t->groups;
+  if (t->groups) {
+    h.group_owner = t->id;
+    h.group = t->groups;
+  }
   return h;
 }
 
@@ -184,6 +191,7 @@ Bool tasks_check(struct places *p, struct event *e) {
   cell c = p->cells[p->own];
   // A copy back of what no kernel changed disturbs no reader.
   if (!p->own && !e->writes && !(c & ARRIVED)) return False;
+  if (p->own && e->is_atomic) return False; // kernels may share a counter
   EACH_PENDING(t) {
     if (comes_after(&current()->own.after, t)) continue;
     for (const struct mark *m = t->marks; m; m = m->next) {
@@ -233,7 +241,7 @@ static void make_pending(struct task *t) {
   pending_count++;
   t->serial = last_serial;
   struct order itself = {.newest = last_serial};
-  itself.bits[t->serial % MOST_PENDING / 64] = 1ull << t->serial % 64;
+  put_after(&itself, t);
   follow(&t->own.after, &itself);
 }
 
@@ -357,18 +365,21 @@ void task_team(UWord endpoint, Addr key) {
   team = NEW(struct team);
   *team = (struct team){{key, 1}, heritage_of(own)};
   team->heritage.team = own->team_made = ++last_id;
-  team->heritage.barriers = 0;
   newest_team = team->heritage;
   ranges_add(&teams, &team->key, team);
 }
 
 void task_implicit(UWord endpoint, Addr key) {
-  if (endpoint == OMPT_END) return current()->outer && !current()->key.size ? leave(running) : (void)0;
+  if (endpoint == OMPT_END) {
+    if (current()->outer && !current()->key.size) leave(running);
+    return;
+  }
   struct task *t = NEW(struct task);
   const struct team *team = ranges_find(&teams, key, 1);
   t->id = ++last_id;
   t->own = team ? team->heritage : key ? newest_team : heritage_of(current());
-  if (!key) t->own.team = current()->team_made ?: t->id, t->own.barriers = 0;
+  if (!key) t->own.team = current()->team_made ?: t->id;
+  t->own.barriers = 0;
   enter(t);
 }
 

@@ -95,7 +95,7 @@ func (l *Ledger) absorb(a *Array, parts []*Array) {
 func (l *Ledger) addRegion(s *model.Span, selected bool) {
 	for _, item := range s.Items {
 		a := l.Find(item.Host)
-		if item.Extent().Bytes > 0 {
+		if item.Extent().Bytes > 0 && s.Kind != model.ExitData { // which may name memory that has ended
 			a = l.At(item.Extent(), s.Site())
 		}
 		if a == nil {
@@ -174,7 +174,7 @@ func (a *Array) AddNames(names ...string) {
 // Merge adds the figures and the names of another.
 func (a *Array) Merge(other *Array) {
 	a.AddNames(other.Names...)
-	a.Work.Add(&other.Work)
+	a.Add(&other.Work)
 	a.NeededH2D += other.NeededH2D
 	a.NeededD2H += other.NeededD2H
 	a.selected = a.selected || other.selected

@@ -46,7 +46,7 @@ func (m member) sharesCause(other member) bool {
 	sameAccess, sameSite := arrays.SameLine(m.access, other.access), arrays.SameLine(m.site, other.site)
 	switch {
 	case m.form.isOfValues() && other.form.isOfValues():
-		return sameKind && sameAccess || sameArray && (sameAccess || sameSite || arrays.SameLine(m.written, other.written))
+		return sameKind && (sameAccess || sameArray && sameSite) || sameArray && arrays.SameLine(m.written, other.written)
 	case !sameKind:
 		return false
 	case m.form == HostPointer || m.form == DevicePointer:

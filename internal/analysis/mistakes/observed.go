@@ -229,8 +229,10 @@ func name(c *Case, x sighting) {
 	use := ofClause
 	if c.Form == StaleOnHost || c.Form == StaleOnDevice || use == nil {
 		use = cmp.Or(
+			x.array.LastUse(func(u *arrays.Use) bool { return holds(u) && inFunction(u) && u.Kind != model.Update }),
 			x.array.LastUse(func(u *arrays.Use) bool { return holds(u) && inFunction(u) }),
 			x.array.LastUse(holds), ofClause,
+			x.array.LastUse(func(u *arrays.Use) bool { return u.Variable != "" && u.Allocated }),
 			x.array.LastUse(func(u *arrays.Use) bool { return u.Variable != "" }))
 	}
 	if use != nil {

@@ -62,11 +62,6 @@ func Environment(ctx context.Context) (c Checks) {
 	} else {
 		c.ok("the library is " + library)
 	}
-	if _, valgrind, err := launch.Observer(); err != nil {
-		c.warning("run --accesses cannot be used", err.Error())
-	} else {
-		c.ok("run --accesses can be used: its observer has Valgrind " + valgrind)
-	}
 	for _, path := range strings.FieldsFunc(os.Getenv("OMP_TOOL_LIBRARIES"), func(r rune) bool { return r == ':' }) {
 		if _, err := os.Stat(path); err != nil && strings.Contains(path, "/") {
 			c.problem("OMP_TOOL_LIBRARIES names "+path+", which is not there",
@@ -74,6 +69,16 @@ func Environment(ctx context.Context) (c Checks) {
 		}
 	}
 	c.checkEndpoints(ctx)
+	return c
+}
+
+// Observer checks whether this build of omptel has what --accesses needs.
+func Observer() (c Checks) {
+	if _, valgrind, err := launch.Observer(); err != nil {
+		c.warning("run --accesses cannot be used", err.Error())
+	} else {
+		c.ok("run --accesses can be used: its observer has Valgrind " + valgrind)
+	}
 	return c
 }
 

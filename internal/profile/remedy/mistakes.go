@@ -49,7 +49,8 @@ func Mistakes(all []mistakes.Case) prose.Text {
 		if slices.ContainsFunc(cases, func(c mistakes.Case) bool { return c.Unsure }) {
 			sentences = append(sentences, prose.Of("omptel cannot see whether a kernel wrote there."))
 		}
-		sentences = append(sentences, prose.Fill(words.fix, map[string]prose.Part{"update": update(words.direction, cases[0].Site, cases)}))
+		fix := map[string]prose.Part{"update": update(words.direction, cases[0].Site, cases)}
+		sentences = append(sentences, prose.Fill(words.fix, fix))
 	}
 	return prose.Sentences(sentences...)
 }

@@ -174,7 +174,7 @@ func ended(c *mistakes.Case) string {
 	what, when := "{access}, while it is still mapped (at {mapped}).{reuse}", " Before freeing it, "
 	switch {
 	case c.Form == mistakes.Returned:
-		what = "{name} lies on the stack, and its function returned while it was still mapped (at {mapped}).{reuse}"
+		what = "A function returned with {name} on its stack still mapped (at {mapped}).{reuse}"
 		when = " Before the function returns, "
 	case c.AccessAt() == nil:
 		what = "{name} is freed while it is still mapped (at {mapped}).{reuse}"
@@ -233,6 +233,9 @@ func access(all []mistakes.Case) prose.Text {
 	} else if c.Writes {
 		verb = " writes "
 	}
+	if c.Form == mistakes.HostPointer && c.Name != "" && !c.IsMapped {
+		verb += "through "
+	}
 	words := prose.Of(who, verb, arrayName(all), " at ", place(c.AccessAt()))
 	var remarks, callers []prose.Text
 	if c.Callee != "" && c.Form != mistakes.Freed && !strings.HasPrefix(c.Callee, "__kmpc_") {
@@ -260,6 +263,8 @@ func written(c *mistakes.Case) prose.Text {
 	switch {
 	case c.Written == nil:
 		return nil
+	case c.WrittenIn != nil && c.Form == mistakes.Unset && c.Kernel != nil:
+		return prose.Of(" (an earlier mapping or another device has what a kernel wrote at ", place(c.Written), ")")
 	case c.WrittenIn != nil:
 		return prose.Of(" (a kernel wrote it at ", place(c.Written), ")")
 	}

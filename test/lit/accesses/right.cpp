@@ -196,6 +196,16 @@ CASE waits() {
     sink = a[101];
 #pragma omp taskwait
   }
+  int tickets = 0;
+#pragma omp target data map(tickets)
+  {
+    for (int i = 0; i < 2; i++) {
+#pragma omp target map(tickets) nowait
+#pragma omp atomic
+      tickets++;
+    }
+#pragma omp taskwait
+  }
 #pragma omp parallel num_threads(3)
   {
     double *own = a + 100 * omp_get_thread_num();

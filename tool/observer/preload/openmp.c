@@ -60,7 +60,8 @@ int omp_target_memcpy(char *to, const char *from, size_t bytes, size_t to_offset
 
 // OMPT has these only from LLVM 20 on, and without the offset.
 int omp_target_associate_ptr(const char *host, const char *on_device, size_t bytes, size_t offset, int device) {
-  if (host && on_device && bytes) OBSERVE(MAP, (uintptr_t)device, (uintptr_t)host, (uintptr_t)on_device + offset, bytes);
+  if (host && on_device && bytes)
+    OBSERVE(MAP, (uintptr_t)device, (uintptr_t)host, (uintptr_t)on_device + offset, bytes);
   return NEXT(omp_target_associate_ptr)(host, on_device, bytes, offset, device);
 }
 

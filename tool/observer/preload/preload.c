@@ -50,7 +50,10 @@ void *malloc(size_t bytes) { return ALLOCATE(bytes, 1, false, NEXT(malloc)(total
 void *calloc(size_t count, size_t size) {
   __typeof__(&calloc) next_calloc = NEXT(calloc);
   size_t bytes;
-  if (__builtin_mul_overflow(count, size, &bytes) || !next_calloc) return errno = ENOMEM, NULL;
+  if (__builtin_mul_overflow(count, size, &bytes) || !next_calloc) {
+    errno = ENOMEM;
+    return NULL;
+  }
   return ALLOCATE(bytes, 1, true, next_calloc(1, total));
 }
 
