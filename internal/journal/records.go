@@ -154,6 +154,7 @@ const (
 	SeenNoMemory           Seen = 16
 	SeenNoRoom             Seen = 17
 	SeenGpu                Seen = 18
+	SeenRestored           Seen = 19
 )
 
 // TargetFields names the fields of a target construct.

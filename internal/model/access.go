@@ -11,6 +11,7 @@ import "omptel/internal/journal"
 //	dropped                   had one in a mapping that has ended            that mapped them
 //	unset                     were never set on the device                   that mapped them
 //	lost                      had a newer value, which a copy overwrote      of that copy
+//	restored                  had a kernel's, and a kernel reads the old     of the copy that brought that back
 //	outside                   lie beside a device's Section                  that mapped or allocated it
 //	unmapped                  lie in a device's memory that was freed        that freed it
 //	too_long                  are of a Section, and beyond its allocation    that has the section

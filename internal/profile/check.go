@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"omptel/internal/analysis"
 	"omptel/internal/model"
@@ -21,7 +22,8 @@ type Check struct {
 	Note      string  `json:"note"`
 
 	neededH2D, neededD2H uint64
-	unobserved           string // why --accesses has not seen all of a process
+	restores             []string // each with its array and its place
+	unobserved           string   // why --accesses has not seen all of a process
 }
 
 func (r *Profile) addCheck(a *analysis.Analysis, p *model.Result) {
@@ -39,6 +41,9 @@ func (r *Profile) addCheck(a *analysis.Analysis, p *model.Result) {
 		c.Mappings += a.Mistakes.Allocations
 		c.neededH2D += a.Mistakes.NeededH2D
 		c.neededD2H += a.Mistakes.NeededD2H
+		for _, restore := range a.Mistakes.Restores {
+			c.restores = append(c.restores, cmp.Or(restore.Name, "an array")+" at "+restore.At.Where())
+		}
 	}
 }
 
@@ -59,7 +64,7 @@ func (r *Profile) finishCheck() {
 		c.Note = c.unobserved + ". So this report may lack mistakes."
 	case c.Accesses:
 		c.Note = "--accesses followed the reads and writes of " + mappings + r.noMistakes("no mistake") + "." +
-			r.lowerBound() + slows
+			c.restoreNote() + r.lowerBound() + slows
 	default:
 		c.Note = "--check looked for stale device data, ignored maps and lost host writes in " + mappings +
 			r.noMistakes("none") + ". It sees copies, and not reads or writes. " +
@@ -80,14 +85,33 @@ func (r *Profile) noMistakes(none string) string {
 	return ", and found " + none
 }
 
+func (c *Check) restoreNote() string {
+	const most = 4
+	slices.Sort(c.restores)
+	shown := slices.Compact(c.restores)
+	if len(shown) == 0 {
+		return ""
+	}
+	if len(shown) > most {
+		shown = append(shown[:most], fmt.Sprint(len(shown)-most, " more"))
+	}
+	return " A copy replaces what a kernel wrote by the host's older values, and a kernel reads those: " +
+		strings.Join(shown, ", ") + ". If that is no deliberate restore, a copy back is missing before it."
+}
+
 func (r *Profile) lowerBound() string {
 	c := r.Check
 	if !r.HasLowerBound() {
 		return ""
 	}
 	c.NeededH2D, c.NeededD2H = &c.neededH2D, &c.neededD2H
+	moved, needed := r.Totals.H2D.Bytes+r.Totals.D2H.Bytes, c.neededH2D+c.neededD2H
+	if moved < needed {
+		return fmt.Sprintf(" The run moved %s, and its reads needed %s (see --by array).",
+			text.Bytes(moved), text.Bytes(needed))
+	}
 	return fmt.Sprintf(" The run moved %s; the lower bound, of bytes that the other side read, is %s (see --by array).",
-		text.Bytes(r.Totals.H2D.Bytes+r.Totals.D2H.Bytes), text.Bytes(c.neededH2D+c.neededD2H))
+		text.Bytes(moved), text.Bytes(needed))
 }
 
 // ignoredNote is "" without --ignore.

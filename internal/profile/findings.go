@@ -48,8 +48,8 @@ type findingKey struct {
 func (r *Profile) addFindings(a *analysis.Analysis, result *model.Result) {
 	r.ignoring = a.Filter.Ignored
 	for _, mistake := range a.Mistakes.Finish(result) {
-		first := mistake.Cases[0]
-		if r.ignores(a, mistake.Kind, first.Site, first.AccessAt()) {
+		if first := &mistake.Cases[0]; first.IsIgnoredBy(&a.Filter) {
+			r.ignored[findingKey{Frame: cmp.Or(first.AccessAt(), first.Site).Identity(), kind: mistake.Kind}] = true
 			continue
 		}
 		if merged := r.merge(&mistake.Finding, mistake.Array); merged.cases == nil {
@@ -57,19 +57,12 @@ func (r *Profile) addFindings(a *analysis.Analysis, result *model.Result) {
 		}
 	}
 	for _, waste := range a.Findings.Finish(result) {
-		if !r.ignores(a, waste.Kind, waste.Site, nil) {
-			r.merge(waste, arrays.Key{})
+		if a.Filter.Ignores(waste.Site) {
+			r.ignored[findingKey{Frame: waste.Site.Identity(), kind: waste.Kind}] = true
+			continue
 		}
+		r.merge(waste, arrays.Key{})
 	}
-}
-
-// ignores reports whether the user has judged a finding, and then counts it.
-func (r *Profile) ignores(a *analysis.Analysis, kind findings.Kind, site, access *source.Site) bool {
-	if !a.Filter.Ignores(site, access) {
-		return false
-	}
-	r.ignored[findingKey{Frame: site.Identity(), kind: kind}] = true
-	return true
 }
 
 func (f *Finding) setCases(cases []mistakes.Case) {

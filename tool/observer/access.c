@@ -92,6 +92,7 @@ static void check_unset(struct places *p, struct event *e) {
   cell own = p->cells[p->own];
   Int newest = places_newest(p, p->own);
   site writer = writer_of(newest < 0 ? own : p->cells[newest]);
+  if (p->own && site_writer(writer_of(own))) e->other = HOST;
   note_at(p, e, SEEN_UNSET, site_pair(writer, site_directive(writer_of(own))));
 }
 
@@ -106,7 +107,7 @@ Bool access_check(struct places *p, struct event *e) {
     check_unset(p, e);
     return p->own && places_newest(p, p->own) >= 0;
   case RESTORED:
-    if (!p->own) note_at(p, e, SEEN_LOST, writer_of(own));
+    note_at(p, e, p->own ? SEEN_RESTORED : SEEN_LOST, writer_of(own));
     for (Int place = 0; p->own && place <= DEVICES; place++)
       if (status_of(p->cells[place]) == RESTORED)
         places_set(p, place, with_value(p->cells[place] | (place ? 0 : IDEAL), CURRENT, 0));
@@ -129,6 +130,8 @@ void access_overwrite(struct places *p, cell own) {
       places_set(p, place, kept | own | (own & IDEAL ? EXCLUSIVE : 0));
     else if (!is_unset && (!place || status_of(old) != UNSET))
       places_set(p, place, kept | STALE | (place ? 0 : on_this_device));
+    else if (!is_unset && !p->own) // it stays unset, and knows that the host has written since it was mapped
+      places_set(p, place, with_value(old, UNSET, site_pair(writer_of(own), site_directive(writer_of(old)))));
   }
 }
 
@@ -170,7 +173,7 @@ static void __attribute__((noinline)) observe(struct instruction *i, struct rang
     places_find(&p, range.start + done, range.size - done);
     struct event e = {.device = mode & FOR_DEVICE ? 0 : HOST, .access = site_of(i), .writes = writes};
     e.is_atomic = i->is_atomic;
-    e.in_part = i->size > sizeof(UWord) && i->code <= CODE_IMAGE && p.size < range.size;
+    e.in_part = !writes && i->size > sizeof(UWord) && i->code <= CODE_IMAGE && p.size < range.size;
     cell own = p.cells[p.own];
     Bool trespasses = is_trespass(&p, &e, i->code);
     if (trespasses && !p.own) {

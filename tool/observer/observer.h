@@ -140,7 +140,8 @@ struct event {
   site mapping;         // of dropped bytes that a kernel reads: the directive that has mapped them again
   struct range bytes;   // by the host's addresses, where there are any
   struct range section; // that is mapped or allocated on the device, likewise
-  Int other;            // of stale bytes: the device that has the current value, or HOST
+  // Of stale bytes: the device that has the current value, or HOST. Of unset ones: HOST, if that wrote while mapped.
+  Int other;
   Bool is_atomic;
   Bool writes, in_part; // in_part: the instruction read right bytes too
 };

@@ -98,13 +98,14 @@ type Evidence struct {
 	Written *source.Site   // where the right value was written
 	// WrittenIn is the kernel that wrote it, on the device Other. It is nil for the host.
 	WrittenIn *source.Site
-	Other     int32
+	Other     int32 // of unset bytes, NoDevice says that the host wrote them while they were mapped
 
 	AllocatedAt  *source.Site
-	Clause       *arrays.Use // of the construct that is to blame
-	IsIgnoredMap bool        // which asked for a copy that the runtime did not make
-	IsRoutine    bool        // a memory routine allocated or copied it, and no construct
-	IsMapped     bool        // of a host's pointer: the data is on the device too
+	Clause       *arrays.Use  // of the construct that is to blame
+	IsIgnoredMap bool         // which asked for a copy that the runtime did not make
+	ShortUpdate  *source.Site // that goes the right way, and copies another part of the array
+	IsRoutine    bool         // a memory routine allocated or copied it, and no construct
+	IsMapped     bool         // of a host's pointer: the data is on the device too
 	Section      model.Extent
 	Offsets      [2]int64    // of the first and the last byte, from the section's start
 	ReusedBy     *arrays.Use // of memory that ended while mapped: a later construct that met its mapping
@@ -142,4 +143,11 @@ func (e *Evidence) AccessAt() *source.Site {
 		return nil
 	}
 	return e.Access[0]
+}
+
+// IsIgnoredBy reports whether the user has judged the directive or the access, or a function that leads to that.
+func (c *Case) IsIgnoredBy(f *model.Filter) bool {
+	return f.Ignores(c.Site, c.AccessAt()) || slices.ContainsFunc(c.Access, func(caller *source.Site) bool {
+		return caller.Function != "" && slices.Contains(f.Ignored, caller.Function)
+	})
 }

@@ -51,6 +51,8 @@ func (m member) sharesCause(other member) bool {
 		return false
 	case m.form == HostPointer || m.form == DevicePointer:
 		return sameArray || sameSite
+	case m.form == Freed:
+		return sameSite
 	case m.form == Unawaited:
 		return sameSite || sameAccess
 	}
@@ -68,7 +70,7 @@ func (d *Detector) add(c Case, array *arrays.Array, o occurrence) {
 	isOrphan := c.Form == Freed || c.Form == Returned
 	c.IsRuntimes = isOrphan && isKeptByRuntime(array, c.MappedAt)
 	// An access that the user has judged must not hide the others.
-	ignored := d.Filter.Ignores(m.site, m.access)
+	ignored := c.IsIgnoredBy(&d.Filter)
 	at := slices.IndexFunc(d.incidents, func(i *incident) bool {
 		return i.ignored == ignored && i.cases[0].IsRuntimes == c.IsRuntimes &&
 			slices.ContainsFunc(i.members, m.sharesCause)

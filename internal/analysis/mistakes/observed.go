@@ -2,6 +2,7 @@ package mistakes
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"omptel/internal/analysis/arrays"
@@ -16,6 +17,7 @@ type observations struct {
 	// pointers has, by a kernel's access, the pointer by which it has reached memory that is in no array.
 	pointers map[*model.Stack]model.Item
 	Troubles []Trouble
+	Restores []Restore
 	// These are the lower bound: what a run copies that does so only when the other side reads.
 	NeededH2D, NeededD2H uint64
 }
@@ -24,6 +26,32 @@ type observations struct {
 type Trouble struct {
 	What journal.Seen
 	At   *source.Site // nil if it has no place
+}
+
+// Restore is a copy that replaces a kernel's values by the host's older ones, which a kernel then reads.
+// That is taken as meant. No access tells it from a loop that lacks its copy back.
+type Restore struct {
+	At   *source.Site
+	Name string // "" if none is known
+}
+
+func (d *Detector) addRestore(s *model.Span) {
+	const most = 64
+	r := Restore{At: innermost(s.Access.Directive)}
+	if array := d.Arrays.Find(s.Access.First); array != nil && len(array.Names) > 0 {
+		r.Name = array.Names[0]
+	}
+	isKnown := func(old Restore) bool { return old.Name == r.Name && arrays.SameLine(old.At, r.At) }
+	if r.At != nil && len(d.Restores) < most && !slices.ContainsFunc(d.Restores, isKnown) && !d.Filter.Ignores(r.At) {
+		d.Restores = append(d.Restores, r)
+	}
+}
+
+// IsRestore reports whether an access has read what a Restore brought: by an update, or by one construct that
+// maps the host's values each time.
+func IsRestore(seen *model.Access) bool {
+	return seen.What == journal.SeenRestored ||
+		seen.What == journal.SeenDropped && arrays.SameLine(innermost(seen.Directive), innermost(seen.MappedAgain))
 }
 
 // sighting is one of the observer's mistakes.
@@ -52,11 +80,12 @@ func (d *Detector) observe(s *model.Span) {
 	case seen.What == journal.SeenNeedToHost:
 		d.NeededD2H += seen.Bytes
 		return
+	case IsRestore(seen):
+		d.addRestore(s)
+		return
 	case !isMistake:
 		d.Troubles = append(d.Troubles[:min(len(d.Troubles), 8)], Trouble{seen.What, seen.At.Own()})
 		return
-	case form == Dropped && arrays.SameLine(innermost(seen.Directive), innermost(seen.MappedAgain)):
-		return // one construct starts from the host's values each time
 	case form == Returned && len(seen.At.Frames()) <= 1+len(inlinedIn(seen.At)): // the program's end
 		return
 	}
@@ -181,6 +210,13 @@ func blame(c *Case, array *arrays.Array) {
 		c.IsIgnoredMap = true
 		return u.Site
 	}
+	shortUpdate := func(u *arrays.Use) bool {
+		inbound := c.Form == StaleOnHost && u.CopiedFrom && u.Time >= after(c.WrittenIn)
+		wrong := model.Extent{Start: c.Section.Start + uint64(c.Offsets[0])}
+		return u.Kind == model.Update && (inbound || c.Form == StaleOnDevice && u.CopiedTo) &&
+			u.Section.Bytes > 0 && !u.Section.Holds(wrong)
+	}
+	c.ShortUpdate = cmp.Or(array.LastUse(shortUpdate), &arrays.Use{}).Site
 	switch c.Form {
 	case StaleOnHost:
 		c.Site = cmp.Or(ignored((*arrays.Use).IgnoredFrom, after(c.WrittenIn)), c.WrittenIn, c.Written)
@@ -218,10 +254,6 @@ func name(c *Case, x sighting) {
 	holds := func(u *arrays.Use) bool {
 		return u.Variable != "" && u.Section.Holds(model.Extent{Start: x.First})
 	}
-	inFunction := func(u *arrays.Use) bool {
-		at := c.AccessAt()
-		return at != nil && u.Site.Function == at.Function && u.Site.Path() == at.Path()
-	}
 	ofClause := c.Clause
 	if ofClause != nil && ofClause.Variable == "" {
 		ofClause = nil
@@ -229,8 +261,8 @@ func name(c *Case, x sighting) {
 	use := ofClause
 	if c.Form == StaleOnHost || c.Form == StaleOnDevice || use == nil {
 		use = cmp.Or(
-			x.array.LastUse(func(u *arrays.Use) bool { return holds(u) && inFunction(u) && u.Kind != model.Update }),
-			x.array.LastUse(func(u *arrays.Use) bool { return holds(u) && inFunction(u) }),
+			nearestUse(x.array, c.Access, holds),
+			x.array.LastUse(func(u *arrays.Use) bool { return holds(u) && u.Allocated }),
 			x.array.LastUse(holds), ofClause,
 			x.array.LastUse(func(u *arrays.Use) bool { return u.Variable != "" && u.Allocated }),
 			x.array.LastUse(func(u *arrays.Use) bool { return u.Variable != "" }))
@@ -241,4 +273,18 @@ func name(c *Case, x sighting) {
 		c.Name = x.array.Names[0]
 	}
 	c.NamedAt = cmp.Or(c.NamedAt, c.Site)
+}
+
+// nearestUse finds a use in the innermost of some frames that has any. An update's section is its last choice.
+func nearestUse(array *arrays.Array, frames []*source.Site, test func(*arrays.Use) bool) *arrays.Use {
+	for _, at := range frames {
+		isHere := func(u *arrays.Use) bool {
+			return test(u) && u.Site.Function == at.Function && u.Site.Path() == at.Path()
+		}
+		maps := func(u *arrays.Use) bool { return isHere(u) && u.Kind != model.Update }
+		if use := cmp.Or(array.LastUse(maps), array.LastUse(isHere)); use != nil {
+			return use
+		}
+	}
+	return nil
 }

@@ -87,6 +87,7 @@ var accessKinds = []string{
 	"stale", "dropped", "unset", "lost", "outside", "unmapped", "too_long", "host_pointer", "device_pointer",
 	"freed", "returned", "unawaited",
 	"unknown_instruction", "no_memory", "no_room", "gpu",
+	"restored",
 }
 
 // Records lists the types in the order of their numbers.

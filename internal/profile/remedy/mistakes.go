@@ -101,6 +101,7 @@ func since(c mistakes.Case) string {
 // update words the directive that copies the cases' variables at a site, and says whose names it has.
 func update(direction string, site *source.Site, cases []mistakes.Case) prose.Text {
 	var remarks []prose.Text
+	var elsewhere []mistakes.Case
 	for _, c := range cases {
 		switch {
 		case direction == "to" && c.IsPart:
@@ -111,8 +112,13 @@ func update(direction string, site *source.Site, cases []mistakes.Case) prose.Te
 				"(not every name is known: that needs -g, and in Fortran a map clause)")
 		case c.Global && !c.Form.IsInferred(): // it has its own name
 		case c.NamedAt.Path() != site.Path() || c.NamedAt.Function != site.Function:
-			remarks = append(remarks, prose.Of(prose.Names(c.Name), " is the name in ", prose.At(c.NamedAt)))
+			elsewhere = append(elsewhere, c)
 		}
+	}
+	if len(elsewhere) == 1 {
+		remarks = append(remarks, prose.Of(prose.Names(elsewhere[0].Name), " is the name in ", prose.At(elsewhere[0].NamedAt)))
+	} else if len(elsewhere) > 1 {
+		remarks = append(remarks, prose.Of("with names from ", prose.At(elsewhere[0].NamedAt)))
 	}
 	sentinel := "#pragma omp"
 	if source.IsFortran(site.File) {

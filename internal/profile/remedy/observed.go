@@ -24,15 +24,19 @@ func observed(all []mistakes.Case) prose.Text {
 	parts := map[string]prose.Part{
 		"access": access(all), "name": arrayName(all), "directive": place(c.Site), "mapped": place(c.MappedAt),
 		"written": written(c), "device": fmt.Sprint("device ", max(c.Device, 0)), "origin": origin(*c),
-		"bytes": offsets(c), "size": text.Bytes(c.Section.Bytes), "clause": clause(c),
+		"bytes": offsets(c), "size": text.Plural(c.Section.Bytes, "byte"), "clause": clause(c),
 		"from": update("from", cmp.Or(c.AccessAt(), c.Site), all), "to": update("to", cmp.Or(c.Written, c.Site), all),
 		"kernel": place(c.Kernel), "mapping": nameOr(c.MappingName, "a part of it"), "reuse": reuse(c),
+		"short": place(c.ShortUpdate), "its": map[bool]string{false: "its", true: "their"}[len(mistakes.Variables(all)) > 1],
 	}
 	sentences := []prose.Text{prose.Fill(observedWords[c.Form](c), parts)}
 	var others []prose.Text
+	shown := []*source.Site{all[0].AccessAt()}
 	for _, c := range all {
-		for _, site := range c.AlsoAt {
-			others = append(others, place(site))
+		for _, site := range append([]*source.Site{c.AccessAt()}, c.AlsoAt...) {
+			if site != nil && !slices.ContainsFunc(shown, func(old *source.Site) bool { return arrays.SameLine(old, site) }) {
+				shown, others = append(shown, site), append(others, place(site))
+			}
 		}
 	}
 	if len(others) > 0 {
@@ -76,18 +80,21 @@ var observedWords = map[mistakes.Form]func(*mistakes.Case) string{
 }
 
 func staleOnHost(c *mistakes.Case) string {
-	what := "{access}, but its newer value is on {device}{written}."
+	what := "{access}, but {its} newer value is on {device}{written}."
 	if c.IsIgnoredMap {
 		what += " The map at {directive} copied nothing back, because the data was still mapped ({origin})."
+	}
+	if c.ShortUpdate != nil {
+		return what + " The update at {short} does not reach those bytes. Widen its section, or before the read add {from}."
 	}
 	return what + " Before the read, add {from}."
 }
 
 func staleOnDevice(c *mistakes.Case) string {
-	what := "{access} on {device}, but its newer value is on the host{written}."
+	what := "{access} on {device}, but {its} newer value is on the host{written}."
 	fix := " After that write and before the kernel at {kernel}, add {to}."
 	if c.Other != model.NoDevice {
-		what = fmt.Sprintf("{access} on {device}, but its newer value is on device %d{written}.", c.Other)
+		what = fmt.Sprintf("{access} on {device}, but {its} newer value is on device %d{written}.", c.Other)
 		fix = " Before the kernel at {kernel}, add a target update from that device, and then {to}."
 	}
 	if c.Kernel == nil {
@@ -98,25 +105,30 @@ func staleOnDevice(c *mistakes.Case) string {
 	} else if c.IsIgnoredMap {
 		what += " That kernel's map copied nothing, because the data was already present ({origin})."
 	}
+	if c.ShortUpdate != nil {
+		what += " The update at {short} does not reach those bytes."
+	}
 	return what + fix
 }
 
 func dropped(c *mistakes.Case) string {
-	what := "{access}, but its newer value was dropped on the device{written}."
+	what := "{access}, but {its} newer value was dropped on the device{written}."
 	if c.Kernel != nil {
 		what = "{access}, from the host's old value: the newer one was dropped on the device{written}."
 	}
-	fix := " Map it with from there, or with tofrom."
+	fix := " Map it with tofrom there."
 	if c.Clause != nil && c.Clause.Kind == model.ExitData && !c.Clause.Type.Has(model.MapTo) {
 		fix = " Map it with from there."
 	}
 	if c.Clause != nil && c.Clause.Type.Has(model.MapFrom) {
 		return what + " The copy back at {directive} does not reach those bytes. Widen its section."
 	}
-	return what + " The mapping ended at {directive}{clause}, with no copy back." + fix
+	return what + " The mapping ended at {directive}{clause}, and nothing was copied back." + fix
 }
 
 func unset(c *mistakes.Case) string {
+	const what = "{access}, but on {device} nothing has set those bytes{written}."
+	const mapped = what + " They are mapped at {directive}{clause}, which copies nothing to the device."
 	switch {
 	case c.IsRoutine:
 		return "{access}, but nothing has set those bytes since {mapped} allocated them on the device. " +
@@ -124,19 +136,19 @@ func unset(c *mistakes.Case) string {
 	case c.Kernel == nil:
 		return "{access}, which a copy from the device has filled with bytes that nothing had set there{written}. " +
 			"If kernels write only a part of it, map it with tofrom at {directive}, or copy back only that part."
+	case c.Other == model.NoDevice:
+		return what + " They were mapped before that write ({origin}), and no copy has brought it. " +
+			"After the write, add {to}."
 	case c.IsIgnoredMap:
-		return "{access}, but nothing has set those bytes on {device}{written}. The map at {directive} copied " +
-			"nothing, because the data was already present ({origin}). " +
+		return what + " The map at {directive} copied nothing, because the data was already present ({origin}). " +
 			"Map it with to where it is first mapped, or before this kernel add {to}."
 	case c.Clause != nil && c.Clause.Type.Has(model.MapTo):
-		return "{access}, but nothing has set those bytes on {device}{written}. The copy at {directive} " +
-			"does not reach them, or brought bytes that were unset themselves. Name them in a clause with to."
-	case c.Written == nil, arrays.SameLine(c.Site, c.Kernel):
-		return "{access}, but nothing has set those bytes on {device}{written}. They are mapped at {directive}{clause}, " +
-			"which copies nothing to the device. Map them with to or tofrom there, or write them on the device first."
+		return what + " The copy at {directive} does not reach them, or brought bytes that were unset themselves. " +
+			"Name them in a clause with to."
+	case c.Written == nil:
+		return mapped + " Map them with to or tofrom there, or write them on the device first."
 	}
-	return "{access}, but nothing has set those bytes on {device}{written}. They are mapped at {directive}{clause}, " +
-		"which copies nothing to the device. Map them with to or tofrom there, or after the write add {to}."
+	return mapped + " Map them with to or tofrom there."
 }
 
 func overwritten(c *mistakes.Case) string {
@@ -238,7 +250,8 @@ func access(all []mistakes.Case) prose.Text {
 	}
 	words := prose.Of(who, verb, arrayName(all), " at ", place(c.AccessAt()))
 	var remarks, callers []prose.Text
-	if c.Callee != "" && c.Form != mistakes.Freed && !strings.HasPrefix(c.Callee, "__kmpc_") {
+	isFreeItself := c.Form == mistakes.Freed && (c.Callee == "free" || strings.HasPrefix(c.Callee, "operator delete"))
+	if c.Callee != "" && !isFreeItself && !strings.HasPrefix(c.Callee, "__kmpc_") {
 		remarks = append(remarks, prose.Of("in ", text.Shorten(c.Callee, 40)))
 	}
 	for i, frame := range c.Access[min(1, len(c.Access)):] {
@@ -267,6 +280,9 @@ func written(c *mistakes.Case) prose.Text {
 		return prose.Of(" (an earlier mapping or another device has what a kernel wrote at ", place(c.Written), ")")
 	case c.WrittenIn != nil:
 		return prose.Of(" (a kernel wrote it at ", place(c.Written), ")")
+	}
+	if c.Form == mistakes.Unset && c.Kernel != nil {
+		return prose.Of(" (the host wrote its own copy at ", place(c.Written), ")")
 	}
 	return prose.Of(" (the host wrote it at ", place(c.Written), ")")
 }

@@ -2,6 +2,7 @@
 // RUN: %cc -g -fopenmp-version=51 %s -o %t -lstdc++ -lm && %observe %t && marked %t.trace %s
 // RUN: %report --fail-on mistakes | FileCheck %s
 // CHECK: and found no mistake.
+// CHECK: a at right.cpp:34, a at right.cpp:40. If that is no deliberate restore
 #include <omp.h>
 
 #include <algorithm>

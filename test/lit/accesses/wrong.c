@@ -25,7 +25,7 @@ CASE to_only(void) {
   double *a = filled(1);
 #pragma omp target teams distribute parallel for map(to: a[0:N])
   for (int i = 0; i < N; i++) a[i] = i + 2;
-  sink = a[3]; // WRONG stale_host_data a written=-1 directive=-2 "dropped" "with to" "It also shows at"
+  sink = a[3]; // WRONG stale_host_data a written=-1 directive=-2 "dropped" "with to" "Map it with tofrom" "It also shows at"
   sink = a[4];
   free(a);
 }
@@ -132,16 +132,38 @@ CASE pointers(void) {
   sink = b[0]; // WRONG device_pointer b
 }
 
+CASE written_while_mapped(void) {
+  double *a = filled(1), sum = 0;
+#pragma omp target data map(alloc: a[0:N])
+  {
+    a[7] = 2;
+#pragma omp target map(tofrom: sum)
+    sum = a[7]; // WRONG unset_device_data a written=-2 "mapped before that write" "update to(a[0:N])"
+  }
+}
+
+CASE short_update(void) {
+  double *a = filled(1);
+#pragma omp target data map(to: a[0:N])
+  {
+#pragma omp target
+    for (int i = 0; i < N; i++) a[i] = 2;
+#pragma omp target update from(a[0:N - 1])
+    sink = a[N - 1]; // WRONG stale_host_data a written=-2 "does not reach those bytes"
+  }
+}
+
 CASE leaves_local_mapped(void) {
   double local[N] = {0};
 #pragma omp target enter data map(alloc: local)
 } // WRONG freed_while_mapped local directive=-1 "function returned"
 
 CASE frees_first(void) {
-  double *a = filled(1);
-#pragma omp target enter data map(to: a[0:N])
-  free(a); // WRONG freed_while_mapped a directive=-1
-#pragma omp target exit data map(delete: a[0:N])
+  double *a = filled(1), *b = filled(1);
+#pragma omp target enter data map(to: a[0:N], b[0:N])
+  free(a); // WRONG freed_while_mapped a directive=-1 "It also shows at"
+  free(b);
+#pragma omp target exit data map(delete: a[0:N], b[0:N])
 }
 
 CASE other_device(void) {
@@ -209,5 +231,6 @@ CASE threads(void) {
 
 int main(void) {
   globals(), to_only(), by_library(), present_already(), result_passed_on(), never_set(), overwritten();
-  sections(), pointers(), frees_first(), other_device(), waits(), threads(), leaves_local_mapped();
+  written_while_mapped(), short_update(), sections(), pointers();
+  frees_first(), other_device(), waits(), threads(), leaves_local_mapped();
 }

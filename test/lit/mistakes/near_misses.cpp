@@ -5,6 +5,7 @@
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -177,10 +178,10 @@ static void threads() {
 
 static void gone() {
   size_t size = 64 << 20;
-  char *big = (char *)calloc(size, 1);
+  char *big = (char *)mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   int a[N] = {0};
 #pragma omp target enter data map(to : big[0:1 << 20])
-  free(big);
+  munmap(big, size);
 #pragma omp target data map(to : a)
   last(a);
 #pragma omp target exit data map(delete : big[0:1 << 20])
