@@ -116,7 +116,8 @@ func update(direction string, site *source.Site, cases []mistakes.Case) prose.Te
 		}
 	}
 	if len(elsewhere) == 1 {
-		remarks = append(remarks, prose.Of(prose.Names(elsewhere[0].Name), " is the name in ", prose.At(elsewhere[0].NamedAt)))
+		c := elsewhere[0]
+		remarks = append(remarks, prose.Of(prose.Names(c.Name), " is the name in ", prose.At(c.NamedAt)))
 	} else if len(elsewhere) > 1 {
 		remarks = append(remarks, prose.Of("with names from ", prose.At(elsewhere[0].NamedAt)))
 	}
