@@ -75,7 +75,7 @@ func (c *Correlator) access(r *journal.Record) {
 	c.detail(s).Access = &model.Access{
 		What: seen.What(), First: seen.First(), Last: seen.Last(), Bytes: seen.Bytes(), Times: seen.Times(),
 		Section: model.Extent{Start: seen.Section(), Bytes: seen.SectionBytes()},
-		Writes:  seen.Writes(), InPart: seen.InPart(), Other: seen.Other(),
+		Writes:  seen.Writes(), InPart: seen.InPart(), Other: seen.Other(), Values: seen.Values(),
 		At: stacks[0], Writer: stacks[1], Directive: stacks[2], Allocation: stacks[3], MappedAgain: stacks[4],
 	}
 	c.emit(s)

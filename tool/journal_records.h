@@ -70,7 +70,7 @@ enum { STEP_PUSH = 1, STEP_START = 2, STEP_ABANDON = 3, STEP_ENTER = 4, STEP_INH
 enum { CHECK_MAPPED = 1, CHECK_GLOBAL = 2, CHECK_UNMAPPED = 3, CHECK_TO_DEVICE = 4, CHECK_FROM_DEVICE = 5, CHECK_ARRIVED = 6, CHECK_FETCHED = 7, CHECK_BYPASSED = 8, CHECK_GIVEN = 9, CHECK_ENTERED = 10, CHECK_EXITED = 11, CHECK_NO_MEMORY = 12, CHECK_GONE = 13, CHECK_REFUSED = 14, CHECK_UNAWAITED = 15, CHECK_BEGUN = 16, CHECK_DECLARED = 17, CHECK_IN_MODULE = 18, CHECK_FREED = 19, CHECK_RETURNED = 20 };
 
 // The seen: what the observer has seen, or why it could not.
-enum { SEEN_NEED_TO_DEVICE = 1, SEEN_NEED_TO_HOST = 2, SEEN_STALE = 3, SEEN_DROPPED = 4, SEEN_UNSET = 5, SEEN_LOST = 6, SEEN_OUTSIDE = 7, SEEN_UNMAPPED = 8, SEEN_TOO_LONG = 9, SEEN_HOST_POINTER = 10, SEEN_DEVICE_POINTER = 11, SEEN_FREED = 12, SEEN_RETURNED = 13, SEEN_UNAWAITED = 14, SEEN_UNKNOWN_INSTRUCTION = 15, SEEN_NO_MEMORY = 16, SEEN_NO_ROOM = 17, SEEN_GPU = 18, SEEN_RESTORED = 19 };
+enum { SEEN_NEED_TO_DEVICE = 1, SEEN_NEED_TO_HOST = 2, SEEN_STALE = 3, SEEN_DROPPED = 4, SEEN_UNSET = 5, SEEN_LOST = 6, SEEN_OUTSIDE = 7, SEEN_UNMAPPED = 8, SEEN_TOO_LONG = 9, SEEN_HOST_POINTER = 10, SEEN_DEVICE_POINTER = 11, SEEN_FREED = 12, SEEN_RETURNED = 13, SEEN_UNAWAITED = 14, SEEN_UNKNOWN_INSTRUCTION = 15, SEEN_NO_MEMORY = 16, SEEN_NO_ROOM = 17, SEEN_GPU = 18, SEEN_RESTORED = 19, SEEN_HOST_READ = 20, SEEN_HOST_WRITE = 21, SEEN_KERNEL_WRITE = 22, SEEN_VALUES = 23, SEEN_FIRST_MAPPED = 24, SEEN_RAN = 25 };
 
 // Type 1: a target construct.
 union target_fields {
@@ -305,8 +305,8 @@ union array_fields {
 
 // Type 32: like reads or writes that the observer has seen.
 union access_fields {
-  struct { uint64_t what, device, first, last, bytes, times, array, array_bytes, section, section_bytes, writes, in_part, other; } named;
-  uint64_t all[13];
+  struct { uint64_t what, device, first, last, bytes, times, array, array_bytes, section, section_bytes, writes, in_part, other, values; } named;
+  uint64_t all[14];
 };
 #define ACCESS_RECORD(...) MAKE_RECORD(RECORD_ACCESS, access_fields, __VA_ARGS__)
 

@@ -14,6 +14,7 @@ enum request {
   OBSERVE_MMAPPED,           // address, bytes
   OBSERVE_READ,              // address, bytes: the caller reads them
   OBSERVE_WRITE,             // address, bytes
+  OBSERVE_RECEIVED,          // address, bytes: a receive that was shown as a write when it began is complete
   OBSERVE_BLIND,             // 1 or 0: the thread's reads begin or cease to be overlooked
   OBSERVE_PROGRESS,          // nothing: a count of work if its newest task is an unfinished nowait region, or 0
 

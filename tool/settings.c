@@ -105,8 +105,9 @@ static const struct variable {
     {"OMPTEL_CYCLE_COUNTER", "1", &settings.cycle_counter, SWITCH},
     {"OMPTEL_ARGS", "0", &settings.args, SWITCH},
     {.name = "OMPTEL_CUPTI"},
-    {.name = "OMPTEL_OBSERVER"}, // these three are for tool/names/restart.c
+    {.name = "OMPTEL_OBSERVER"}, // these four are for tool/names/restart.c
     {.name = "OMPTEL_OBSERVE_ALL"},
+    {.name = "OMPTEL_OBSERVE_FOR_FIX"},
     {.name = "OMPTEL_OBSERVED_AS"},
     {.name = "OMPTEL_OUTPUT"},
     {.name = "OMPTEL_RUN_ID"},

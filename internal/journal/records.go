@@ -155,6 +155,12 @@ const (
 	SeenNoRoom             Seen = 17
 	SeenGpu                Seen = 18
 	SeenRestored           Seen = 19
+	SeenHostRead           Seen = 20
+	SeenHostWrite          Seen = 21
+	SeenKernelWrite        Seen = 22
+	SeenValues             Seen = 23
+	SeenFirstMapped        Seen = 24
+	SeenRan                Seen = 25
 )
 
 // TargetFields names the fields of a target construct.
@@ -501,3 +507,4 @@ func (f *AccessFields) SectionBytes() uint64 { return f[9] }
 func (f *AccessFields) Writes() bool         { return f[10] != 0 }
 func (f *AccessFields) InPart() bool         { return f[11] != 0 }   // a vector instruction read right bytes along with them
 func (f *AccessFields) Other() int32         { return int32(f[12]) } // the device that has the newer value, or -1
+func (f *AccessFields) Values() uint64       { return f[13] }        // a sum of their hashes

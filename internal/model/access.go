@@ -20,12 +20,21 @@ import "omptel/internal/journal"
 //	freed, returned           have ended on the heap or on a stack           that mapped them
 //	unawaited                 belong to a region that was not waited for     of that region
 //
+// Only a run for omptel fix has these:
+//
+//	host_read, host_write     are touched by the host, rightly or not        that has them mapped, if any
+//	kernel_write              are written for the first time since a copy
+//	values                    are a kernel's, and the host reads these Values
+//	first_mapped              are a new array, after so many constructs (Times)
+//	ran                       are code, by its site numbers, that last ran after so many constructs
+//
 // The others say why the observer could not go on, or could not record all.
 type Access struct {
 	What        journal.Seen
 	First, Last uint64 // addresses; the host's, where the bytes have any
 	Bytes       uint64
 	Times       uint64
+	Values      uint64
 	Section     Extent
 	Writes      bool
 	InPart      bool  // a vector instruction read right bytes along with them
@@ -59,3 +68,6 @@ func (i Item) Extent() Extent {
 	}
 	return Extent{i.Host, i.Bytes}
 }
+
+// IsForFix reports whether it tells what the program has done, and nothing about a mistake or a need.
+func (a *Access) IsForFix() bool { return a.What >= journal.SeenHostRead && a.What <= journal.SeenRan }

@@ -68,7 +68,8 @@ static const char *restart(const char *folder) {
   // Valgrind's messages have no symbols and are not for omptel's users. The journal says what went wrong.
   char *options[] = {observer,          "--tool=omptel",    "--command-line-only=yes", "--quiet", "--log-fd=-1",
                      "--vgdb=no",       "--fair-sched=yes", "--max-threads=2048",      stack,
-                     "--run-libc-freeres=no", "--run-cxx-freeres=no"};
+                     "--run-libc-freeres=no", "--run-cxx-freeres=no",
+                     getenv("OMPTEL_OBSERVE_FOR_FIX") ? "--follow=yes" : "--follow=no"};
   enum { OPTIONS = sizeof options / sizeof *options };
   char **arguments = own_arguments(OPTIONS);
   if (!arguments || !arguments[OPTIONS] || readlink("/proc/self/exe", program, sizeof program - 1) < 0) return "failed";

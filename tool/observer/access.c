@@ -154,6 +154,8 @@ static inline void remember_write(struct page *page, Addr address, SizeT size, s
 static void write_places(struct places *p, struct event *e) {
   Addr address = p->at[p->own];
   if (p->cells[p->own] & GUARDED) tasks_check(p, e);
+  if (follows && p->mapping && !(p->cells[p->own] & EXCLUSIVE))
+    note(&(struct event){SEEN_KERNEL_WRITE, p->mapping->device, e->access, .bytes = {p->at[0], p->size}});
   if (p->cells[p->own]) return access_overwrite(p, with_value(IDEAL, CURRENT, e->access));
   for (Addr at = address; e->device == HOST && at < address + p->size; at = (at | (LINE - 1)) + 1)
     remember_write(page_make(at), at, address + p->size - at, e->access);
@@ -182,6 +184,7 @@ static void __attribute__((noinline)) observe(struct instruction *i, struct rang
       write_places(&p, &e);
     } else if (own && !trespasses && !(i->only_moves && is_padding(&p, range))) {
       Bool is_needed = access_check(&p, &e);
+      if (follows && !p.own && !(own & IDEAL)) follow_values(&p, e.access);
       if (!(own & IDEAL)) need(&p, &e, is_needed);
     }
   }
@@ -189,6 +192,7 @@ static void __attribute__((noinline)) observe(struct instruction *i, struct rang
 
 void access_range(struct range range, Bool writes) {
   if (mode & FOR_RUNTIME || (running->blind && !writes)) return;
+  if (follows && !(mode & FOR_DEVICE)) follow_range(range, writes);
   observe(&(struct instruction){.code = CODE_SYSTEM, .only_moves = True}, range, writes);
 }
 

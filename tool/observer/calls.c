@@ -55,6 +55,11 @@ void code_add(struct range range, UInt first_site, Bool is_image) {
   if (is_image) VG_(discard_translations_safely)(range.start, range.size, "omptel");
 }
 
+UInt code_number(Addr address) {
+  const struct numbered_code *code = ranges_find(&numbered, address, 1);
+  return code && code->first_site ? code->first_site + 2 * (UInt)(address - code->range.start) : 0;
+}
+
 void code_forget(struct range range) {
   for (struct numbered_code *code; (code = ranges_find(&numbered, range.start, range.size));) {
     ranges_remove(&numbered, &code->range);
@@ -109,9 +114,8 @@ Bool site_descends_from(site s, site calls) {
 SizeT site_numbers(site s, UInt numbers[DEEPEST]) {
   SizeT count = 0;
   for (; s; s = nodes[s].calls) {
-    Addr end = nodes[s].instruction_end;
-    const struct numbered_code *code = ranges_find(&numbered, end - 1, 1);
-    if (code && code->first_site) numbers[count++] = code->first_site + 2 * (UInt)(end - code->range.start);
+    UInt last_byte = code_number(nodes[s].instruction_end - 1);
+    if (last_byte) numbers[count++] = last_byte + 2;
   }
   return count;
 }

@@ -52,6 +52,8 @@ static void add_call(struct builder *b, void *function, struct instruction *i, I
 static void add_access(struct builder *b, void *function, IRExpr *address, Int size, IRExpr *guard, Bool only_moves) {
   if (b->for_program) guard = guard ? compute(b, Iop_And1, guard, b->for_program) : b->for_program;
   struct instruction *i = instruction_for(b, (UInt)MIN(size, PAGE - 1), only_moves || b->code > CODE_IMAGE);
+  void *follow = function == on_load ? follow_load : follow_store;
+  if (follows && b->code != CODE_IMAGE) add_call(b, follow, i, address, guard);
   add_call(b, function, i, address, guard);
 }
 
@@ -66,11 +68,13 @@ static void set_mode(struct builder *b) {
     b->for_program = compute(b, Iop_CmpEQ64, compute(b, Iop_And64, load(b, &mode), word(FOR_RUNTIME)), word(0));
 }
 
+static Addr end_of_mark(const IRStmt *s) { return s->Ist.IMark.addr + s->Ist.IMark.len; }
+
 // Takes the statements of the instruction that begins at a mark. Returns whether it is a push or a call, which
 // stores below all variables.
 static Bool begin_instruction(struct builder *b, Int mark) {
   Bool moves_stack = False;
-  b->instruction_end = b->in->stmts[mark]->Ist.IMark.addr + b->in->stmts[mark]->Ist.IMark.len;
+  b->instruction_end = end_of_mark(b->in->stmts[mark]);
   b->is_atomic = False;
   for (Int i = mark + 1; i < b->in->stmts_used && b->in->stmts[i]->tag != Ist_IMark; i++) {
     const IRStmt *s = b->in->stmts[i];
@@ -78,6 +82,16 @@ static Bool begin_instruction(struct builder *b, Int mark) {
     b->is_atomic |= s->tag == Ist_CAS;
   }
   return moves_stack;
+}
+
+// Notes that the instructions from a mark up to the next jump have run. Returns where they end.
+static Addr add_coverage(struct builder *b, Int mark) {
+  Addr start = b->in->stmts[mark]->Ist.IMark.addr, end = start;
+  for (Int i = mark; i < b->in->stmts_used && b->in->stmts[i]->tag != Ist_Exit; i++)
+    if (b->in->stmts[i]->tag == Ist_IMark) end = MAX(end, end_of_mark(b->in->stmts[i]));
+  IRExpr *now = compute(b, Iop_Add64, load(b, &constructs), word(1));
+  addStmtToIRSB(b->out, IRStmt_Store(Iend_LE, word((UWord)follow_code((struct range){start, end - start})), now));
+  return end;
 }
 
 static Int size_of(const struct builder *b, const IRExpr *data) {
@@ -166,11 +180,13 @@ IRSB *instrument(VgCallbackClosure *closure UNUSED, IRSB *in, const VexGuestLayo
                  IRType host_word UNUSED) {
   struct builder b = {in, deepCopyIRSBExceptStmts(in), layout, code_at(extents->base[0]), 0, False, NULL};
   Bool is_seen = b.code < CODE_RUNTIME, searches = b.code == CODE_SYSTEM && searches_bytes(in), pushes = False;
+  Addr covered = 0;
   for (Int i = 0; i < in->stmts_used; i++) {
     IRStmt *s = in->stmts[i];
     if (s->tag == Ist_IMark) {
       if (!b.instruction_end) set_mode(&b);
       pushes = begin_instruction(&b, i);
+      if (follows && b.code == CODE_PROGRAM && b.instruction_end > covered) covered = add_coverage(&b, i);
     } else if (is_seen && b.instruction_end) {
       add_loads(&b, i, searches);
       if (!pushes) add_stores(&b, s);

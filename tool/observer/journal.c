@@ -5,8 +5,6 @@
 #include <pub_tool_libcproc.h>
 #include <pub_tool_vki.h>
 
-#include "../journal_format.h"
-
 enum { LONGEST = 32 + 10 * MAX_FIELDS + MOST_STACKS * (DEEPEST + 1) * sizeof(UInt) };
 
 struct entry {

@@ -84,6 +84,9 @@ static UWord take_request(enum request request, const UWord *a) {
   case OBSERVE_MMAPPED: heap_mmapped(range); break;
   case OBSERVE_READ: access_range(range, False); break;
   case OBSERVE_WRITE: access_range(range, True); break;
+  case OBSERVE_RECEIVED:
+    if (follows) follow_range(range, True);
+    break;
   case OBSERVE_BLIND: running->blind = a[0] != 0; break;
   case OBSERVE_LEND_SLOT: journal_lend(a[0], (UInt)a[1], (UInt)a[2], a[3]); break;
   case OBSERVE_CODE: code_add(range, (UInt)a[2], a[3] != 0); break;
@@ -148,6 +151,14 @@ static void after_options(void) {
   VG_(atfork)(NULL, NULL, in_forked_child);
 }
 
+static Bool take_option(const HChar *option) {
+  if (VG_(strcmp)(option, "--follow=yes") && VG_(strcmp)(option, "--follow=no")) return False;
+  follows = !VG_(strcmp)(option, "--follow=yes");
+  return True;
+}
+
+static void print_no_usage(void) {}
+
 static void finish(Int status UNUSED) { journal_finish(); }
 
 static void start(void) {
@@ -157,6 +168,7 @@ static void start(void) {
   VG_(details_bug_reports_to)("omptel's developers");
   VG_(details_avg_translation_sizeB)(400);
   VG_(basic_tool_funcs)(after_options, instrument, finish);
+  VG_(needs_command_line_options)(take_option, print_no_usage, print_no_usage);
   VG_(needs_client_requests)(on_request);
   VG_(track_pre_thread_first_insn)(thread_begin);
   VG_(track_pre_thread_ll_exit)(thread_end);

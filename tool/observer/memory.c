@@ -34,8 +34,9 @@ Addr array_first_in(struct range range) {
 }
 
 static void record_array(const struct array *array, int endpoint) {
+  site freed = array->made ? running->calls : 0;
   journal_put(endpoint, ARRAY_RECORD(.host = array->range.start, .bytes = array->range.size),
-              (site[MOST_STACKS]){endpoint == OMPT_BEGIN ? array->made : 0}, False);
+              (site[MOST_STACKS]){endpoint == OMPT_BEGIN ? array->made : freed}, False);
 }
 
 static void new_array(struct range range, site made) {
@@ -45,6 +46,11 @@ static void new_array(struct range range, site made) {
   ranges_add(&arrays, &spare->array.range, &spare->array);
   thread_track_stack(range);
   if (made) record_array(&spare->array, OMPT_BEGIN);
+  if (follows)
+    journal_put(INSTANT,
+                ACCESS_RECORD(.what = SEEN_FIRST_MAPPED, .first = range.start, .times = constructs,
+                              .array = range.start, .array_bytes = range.size),
+                (site[MOST_STACKS]){running->calls}, False);
 }
 
 void array_add(struct range range) {
@@ -314,6 +320,7 @@ SizeT memory_track(struct range range) {
     size = range.size - done;
     if (cells_run(at, &size)) continue;
     site writer = first_writer(at, &size, b ? b->used : range, owner, b && b->zeroed ? b->made : 0);
+    if (follows && writer) note(&(struct event){SEEN_HOST_WRITE, HOST, writer, .bytes = {at, size}});
     cells_set(at, size, with_value(IDEAL, CURRENT, writer) | EXCLUSIVE);
   }
   return range.size;

@@ -4,8 +4,6 @@
 
 #include <pub_tool_oset.h>
 
-#include "../journal_format.h"
-
 ULong constructs, work_done;
 Bool has_given_up;
 
@@ -18,8 +16,8 @@ struct note {
   struct event first;
   struct array array;
   Addr lowest, highest;
-  ULong bytes, times;   // since the last record
-  ULong last_construct; // plus 1, since it counts once between two constructs
+  ULong bytes, times, values; // since the last record
+  ULong last_construct;       // plus 1, since it counts once between two constructs
 };
 
 static OSet *notes;
@@ -32,7 +30,9 @@ static Word compare(const void *key, const void *element) {
   return VG_(memcmp)(&a->what, &b->what, sizeof a->what + 4 * sizeof(site));
 }
 
-static Bool is_need(UInt what) { return what == SEEN_NEED_TO_DEVICE || what == SEEN_NEED_TO_HOST; }
+static Bool is_right(UInt what) {
+  return what == SEEN_NEED_TO_DEVICE || what == SEEN_NEED_TO_HOST || (what >= SEEN_HOST_READ && what <= SEEN_RAN);
+}
 
 static void record(struct note *n) {
   const struct event *e = &n->first;
@@ -41,9 +41,9 @@ static void record(struct note *n) {
                             .last = n->highest, .bytes = n->bytes, .times = n->times, .array = n->array.range.start,
                             .array_bytes = n->array.range.size, .section = e->section.start,
                             .section_bytes = e->section.size, .writes = e->writes, .in_part = e->in_part,
-                            .other = (uint64_t)(Long)e->other),
-              (site[MOST_STACKS]){e->access, e->writer, e->directive, n->array.made, e->mapping}, !is_need(e->what));
-  n->bytes = n->times = 0;
+                            .other = (uint64_t)(Long)e->other, .values = n->values),
+              (site[MOST_STACKS]){e->access, e->writer, e->directive, n->array.made, e->mapping}, !is_right(e->what));
+  n->bytes = n->times = n->values = 0;
 }
 
 static struct note *find(const struct key *key, const struct event *e, const struct array *array) {
@@ -58,7 +58,7 @@ static struct note *find(const struct key *key, const struct event *e, const str
 }
 
 void note(const struct event *e) {
-  const struct array *array = array_at(e->section.size && !is_need(e->what) ? e->section.start : e->bytes.start);
+  const struct array *array = array_at(e->section.size && !is_right(e->what) ? e->section.start : e->bytes.start);
   Addr start = array ? array->range.start : e->section.start;
   struct key key = {start, e->what, e->access, e->writer, e->directive, e->mapping};
   ULong hash = (key.array + ((ULong)key.access << 20) + key.writer) * 0x9e3779b97f4a7c15ul;
@@ -71,10 +71,11 @@ void note(const struct event *e) {
   n->times += n->last_construct != constructs + 1;
   n->last_construct = constructs + 1;
   n->bytes += e->bytes.size;
+  n->values += e->values;
   n->lowest = MIN(n->lowest, e->bytes.start);
   n->highest = MAX(n->highest, end_of(e->bytes) - 1);
   n->first.in_part &= e->in_part;
-  if (is_new && !is_need(e->what)) record(n);
+  if (is_new && !is_right(e->what)) record(n);
 }
 
 void notes_end_array(struct range array) {
@@ -92,6 +93,7 @@ void notes_flush(Bool all) {
   static ULong last_time;
   const ULong period = 2000000000; // nanoseconds
   ULong now = monotonic_now();
+  if (all) follow_record_code();
   if (!notes || (!all && now - last_time < period)) return;
   last_time = now;
   VG_(OSetGen_ResetIter)(notes);

@@ -11,6 +11,7 @@
 //   mappings.c    which bytes of the host and of the devices stand for each other
 //   memory.c      the heap, the arrays, and the end of memory
 //   tasks.c       which nowait regions have been waited for
+//   follow.c      what omptel fix needs besides
 //   notes.c       what it has found, and journal.c how that is recorded
 //   calls.c       threads, their calls, and whose code an address is
 //   cells.c       the state of each byte
@@ -26,6 +27,7 @@
 #undef UNLIKELY // omptel has the same
 #undef offsetof
 #include "../base.h"
+#include "../journal_format.h"
 #include "../journal_records.h"
 #include "cells.h"
 
@@ -62,6 +64,7 @@ enum code {
 enum code code_at(Addr address);
 Bool code_is_new(Addr address);
 void code_add(struct range range, UInt first_site, Bool is_image);
+UInt code_number(Addr address); // the journal's, or 0
 void code_forget(struct range range);
 void code_forget_numbers(void);
 
@@ -142,6 +145,7 @@ struct event {
   struct range section; // that is mapped or allocated on the device, likewise
   // Of stale bytes: the device that has the current value, or HOST. Of unset ones: HOST, if that wrote while mapped.
   Int other;
+  ULong values;
   Bool is_atomic;
   Bool writes, in_part; // in_part: the instruction read right bytes too
 };
@@ -255,6 +259,15 @@ void tasks_mark_copy(struct range from, struct range to);
 void tasks_guard_devices(void);
 Bool tasks_check(struct places *p, struct event *e); // returns whether the access is a mistake
 void tasks_forget(struct range range);
+
+// follow.c
+extern Bool follows;
+void follow_load(struct instruction *i, Addr address);
+void follow_store(struct instruction *i, Addr address);
+void follow_range(struct range range, Bool writes);
+void follow_values(const struct places *p, site reader);
+ULong *follow_code(struct range code); // returns where that is to store the number of constructs, plus 1
+void follow_record_code(void);
 
 // uses.c. index is that of a statement that gives a temporary its value.
 ULong bytes_used(const IRSB *block, Int index); // a bit for each

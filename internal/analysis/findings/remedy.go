@@ -28,8 +28,6 @@ type Topic struct {
 	Variables []string
 	// With hashes, Repeats of its Copies brought nothing new.
 	Repeats, Copies uint64
-	// Placement is nil unless a data region around the Constructs is the remedy.
-	Placement  *hoist.Placement
 	Constructs []hoist.Construct
 
 	stacks []string // the identity of each construct's stack
@@ -93,11 +91,6 @@ func (a *Adviser) Remedy(all ...*Finding) Remedy {
 	r := Remedy{
 		Kind: first.Kind, Minor: first.Minor, MoreVariables: first.MoreVariables, MapperParts: first.MapperParts,
 		Topics: topics[:min(len(topics), mostTopics)], MoreTopics: max(0, len(topics)-mostTopics),
-	}
-	for _, t := range r.Topics {
-		if r.Kind == RepeatedAlloc && t.Cause == Plain && !r.Minor {
-			t.Placement = hoist.Place(t.Loop.Site, t.Constructs)
-		}
 	}
 	return r
 }

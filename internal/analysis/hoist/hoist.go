@@ -1,10 +1,5 @@
-// Package hoist says where a mapping that is repeated should go instead: at which
-// loop, and under which names. It imports source and its syntax.
-//
-// It understands just enough C, C++ and Fortran to prove that an edit is safe, and gives the reason where it cannot.
-// The readers turn a file into a tree of statements, and Loop finds a stack's loop in that. A walk then follows one
-// turn of the loop through its calls, and notes which arrays the host uses and which the kernels map and write.
-// planFor decides from those notes whether the arrays can stay on the device, and Place gives the answer as a value.
+// Package hoist finds the loop that repeats a construct, and what an array is called there.
+// It imports source and its outline.
 package hoist
 
 import (
@@ -24,9 +19,6 @@ type Array struct {
 	// HostChanged says that hashes show the host changing it between two of its mappings.
 	HostChanged bool
 }
-
-// MapType is to, from, tofrom or alloc.
-func (a Array) MapType() string { return direction{a.To, a.From}.String() }
 
 // BaseName returns u for u[0:n] and for u(1:n).
 func BaseName(name string) string {

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"omptel/internal/source"
+	"omptel/internal/source/outline"
 )
 
 // frame is a frame of a stack, with its source if that is at hand.
 type frame struct {
 	site      *source.Site
-	file      *file
-	statement *statement
+	statement *outline.Statement
 	// onCycle says that the machine code shows a loop, which is this frame's or that of a frame inlined in it.
 	onCycle bool
 }
@@ -25,7 +25,7 @@ func isSystem(path string) bool {
 }
 
 // frames finds the statement of each frame of a stack.
-func (o openFiles) frames(stack []*source.Site) []frame {
+func framesOf(stack []*source.Site) []frame {
 	frames := make([]frame, len(stack))
 	var call *source.Site // the frame with an address, which stands for those that it was inlined in
 	inlined := 0          // how many of those are still to come
@@ -39,16 +39,45 @@ func (o openFiles) frames(stack []*source.Site) []frame {
 		if site.Line == 0 || isSystem(site.Path()) {
 			continue
 		}
-		f := o.open(site, call)
-		if f == nil {
-			continue
-		}
-		if s := f.at(site.Line, calleeOf(stack, i)); s != nil {
-			frames[i].file = f
-			frames[i].statement = s
-		}
+		frames[i].statement = statementAt(open(site, call), site.Line, calleeOf(stack, i))
 	}
 	return frames
+}
+
+// open returns a site's source file, or nil if it is missing, too large, not understood, or newer than the program.
+// call is the frame with an address that the site was inlined in, or the site itself.
+func open(site, call *source.Site) *outline.File {
+	const largest = 8 << 20 // since a trace may name any file
+	saved := call.ReadFile(site.Path(), largest)
+	if saved == nil {
+		return nil
+	}
+	return source.Parsed(saved, func(text string) *outline.File { return outline.Parse(site.Path(), text) })
+}
+
+// statementAt finds the statement on a line that is a directive or may be a call.
+// Among several, it takes one with the callee's name.
+func statementAt(f *outline.File, line int, callee string) (found *outline.Statement) {
+	if f == nil {
+		return nil
+	}
+	if f.IsFortran() {
+		callee = strings.ToLower(callee)
+	}
+	named := false
+	for _, s := range f.At(line) {
+		if s.Words.Has(callee) {
+			found, named = s, true
+		} else if !named && (s.Kind == outline.Directive || callee != "" && len(s.Calls()) > 0) {
+			found = s
+		}
+	}
+	return found
+}
+
+// loops lists those that repeat a frame's statement within its routine, outermost first.
+func (f frame) loops() []*outline.Statement {
+	return slices.DeleteFunc(f.statement.Path(), func(s *outline.Statement) bool { return s.Kind != outline.Loop })
 }
 
 // calleeOf is the plain name of what a frame calls: "" for a pragma, and "?" for a function without a name.
@@ -62,9 +91,9 @@ func calleeOf(stack []*source.Site, i int) string {
 
 // Loop returns the frame of a stack whose call or pragma the innermost loop holds, or nil if that is not known.
 func Loop(stack []*source.Site) *source.Site {
-	frames := openFiles{}.frames(stack)
+	frames := framesOf(stack)
 	for i, f := range frames {
-		if f.statement != nil && len(f.statement.loops()) > 0 {
+		if len(f.loops()) > 0 {
 			return f.site
 		}
 		if !f.onCycle {
@@ -97,13 +126,13 @@ func mayHoldCycle(frames []frame) (candidates []*source.Site) {
 // Nest names the outermost loop around a stack's Loop in that function. Constructs
 // with the same one need one remedy between them, since it may go there.
 func Nest(stack []*source.Site, loop *source.Site) string {
-	frames := openFiles{}.frames(stack)
+	frames := framesOf(stack)
 	for _, f := range frames {
-		if f.site != loop || f.statement == nil {
+		if f.site != loop {
 			continue
 		}
-		if loops := f.statement.loops(); len(loops) > 0 {
-			return fmt.Sprint(loop.Path(), " ", loops[len(loops)-1].first)
+		if loops := f.loops(); len(loops) > 0 {
+			return fmt.Sprint(loop.Path(), " ", loops[0].First)
 		}
 	}
 	return fmt.Sprint(loop.Identity())

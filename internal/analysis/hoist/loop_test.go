@@ -68,7 +68,7 @@ func TestLoopInTheSource(t *testing.T) {
 
 // With -fdebug-compilation-dir=. the path is relative.
 func TestSourceInTheCurrentFolder(t *testing.T) {
-	stack := stackOf(t, "p.c", cProgram)
+	stack := stackOf(t, "p.c", "void f() {\n#pragma omp target // @0 f\n{}\n}\nint main() { for (;;)\nf(); // @1 main\n}")
 	t.Chdir(filepath.Dir(stack[0].File))
 	for _, site := range stack {
 		site.Dir, site.File = ".", "p.c"

@@ -80,6 +80,8 @@ func (d *Detector) observe(s *model.Span) {
 	case seen.What == journal.SeenNeedToHost:
 		d.NeededD2H += seen.Bytes
 		return
+	case seen.IsForFix():
+		return
 	case IsRestore(seen):
 		d.addRestore(s)
 		return

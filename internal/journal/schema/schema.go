@@ -88,6 +88,7 @@ var accessKinds = []string{
 	"freed", "returned", "unawaited",
 	"unknown_instruction", "no_memory", "no_room", "gpu",
 	"restored",
+	"host_read", "host_write", "kernel_write", "values", "first_mapped", "ran",
 }
 
 // Records lists the types in the order of their numbers.
@@ -426,6 +427,7 @@ var Records = []Record{
 			number("writes", "bool", ""),
 			number("in_part", "bool", "a vector instruction read right bytes along with them"),
 			number("other", "int32", "the device that has the newer value, or -1"),
+			id("values", "a sum of their hashes"),
 		},
 	},
 }

@@ -124,9 +124,6 @@ func NoOffload(executable string) prose.Text {
 }
 
 func topicWords(r findings.Remedy, t *findings.Topic) prose.Text {
-	if t.Placement != nil {
-		return placement(t.Placement, t.Constructs)
-	}
 	template := cmp.Or(wasteWords[r.Kind][t.Cause], wasteWords[r.Kind][findings.Plain])
 	if r.Minor {
 		template = minorWords[t.Cause]

@@ -31,7 +31,10 @@ func C(text string) (tokens []Token) {
 			line++
 		}
 		token := s.token
-		token.Line = line
+		token.Line, token.Column = line, s.start
+		if line > 1 {
+			token.Column -= lineEnds[line-2]
+		}
 		if token.Kind == Literal && strings.HasSuffix(token.Text, "\n") {
 			// A lone quote, as in prose under #if 0, must not hide the rest of its line.
 			token.Text = token.Text[:1]

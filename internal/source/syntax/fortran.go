@@ -30,6 +30,7 @@ type Line struct {
 	Number int
 
 	code      string // without the sentinel, and without the mark in column 6
+	end       int    // the column after that
 	continues bool   // it has that mark, so it goes on with the statement before it
 	fixedForm bool
 }
@@ -85,6 +86,7 @@ func classify(text string, fixedForm bool) Line {
 		text = "!" + text[1:]
 	}
 	line := Line{code: strings.TrimSpace(text), fixedForm: fixedForm}
+	line.end = len(strings.TrimRightFunc(text, unicode.IsSpace))
 	switch {
 	case hasPrefixFold(line.code, "!$omp"):
 		line.Kind = OpenMP
@@ -166,7 +168,7 @@ func (r *fortranReader) read(line Line) {
 			r.finish()
 		case !unicode.IsSpace(c):
 			kind, word := fortranWord(rest)
-			r.add(line, kind, strings.ToLower(word))
+			r.add(line, rest, kind, strings.ToLower(word))
 			size = len(word)
 		}
 		rest = rest[size:]
@@ -186,7 +188,7 @@ func (r *fortranReader) readLiteral(line Line, rest string) (size int) {
 		size = len(rest)
 	}
 	if text := strings.Map(withoutAmpersand, rest[:size]); text != "" {
-		r.add(line, Literal, text)
+		r.add(line, rest, Literal, text)
 	}
 	if rest[size-1] == '&' {
 		r.continued = !line.fixedForm
@@ -201,12 +203,13 @@ func withoutAmpersand(c rune) rune {
 	return c
 }
 
-func (r *fortranReader) add(line Line, kind Kind, text string) {
+// add takes the token with which the rest of a line begins.
+func (r *fortranReader) add(line Line, rest string, kind Kind, text string) {
 	if len(r.current.Tokens) == 0 {
 		r.current.Kind = line.Kind
 		r.current.SharesLine = r.semicolonLine == line.Number || r.continued // the latter after "; &"
 	}
-	r.current.Tokens = append(r.current.Tokens, Token{Kind: kind, Text: text, Line: line.Number})
+	r.current.Tokens = append(r.current.Tokens, Token{kind, text, line.Number, line.end - len(rest)})
 	r.continued = false
 }
 

@@ -42,6 +42,8 @@ type Token struct {
 	Kind Kind
 	Text string
 	Line int // on which it begins, from 1
+	// Column is where on that line, in bytes from 0 and after a byte order mark. ScanC leaves it out.
+	Column int
 }
 
 // Kind is the class of a token.

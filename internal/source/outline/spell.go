@@ -1,0 +1,341 @@
+package outline
+
+import (
+	"slices"
+	"strings"
+)
+
+// Term is a word, with what it stands for if that is a variable.
+type Term struct {
+	Word       string
+	Variable   *Variable
+	IsSelected bool // it is a member of what comes before it
+}
+
+// Expression is words that have been resolved.
+type Expression []Term
+
+// Section is an array, or a part of one, as a clause names it.
+type Section struct {
+	Base   Expression
+	Bounds Expression // with their brackets; none for a whole variable, as always in Fortran
+}
+
+// Expression resolves some words at a statement.
+func (p *Program) Expression(w Words, at *Statement) (e Expression) {
+	for i := 0; i < len(w); i++ {
+		t := Term{Word: w[i], IsSelected: w.IsSelected(i, at.File.IsFortran())}
+		if class := p.ClassOf(at); w[i] == "this" && w.At(i+1) == "->" && class != nil {
+			i += 2
+			t = Term{Word: w.At(i), Variable: p.Resolve(w.At(i), class)}
+		} else if IsName(w[i]) && !t.IsSelected {
+			t.Variable = p.Resolve(w[i], at)
+		}
+		e = append(e, t)
+	}
+	return e
+}
+
+// Section resolves an item of a clause.
+func (p *Program) Section(item Words, at *Statement) Section {
+	base, bounds := CutSection(item)
+	if at.File.IsFortran() {
+		bounds = nil
+	}
+	return Section{p.Expression(base, at), p.Expression(bounds, at)}
+}
+
+// Words returns them without their meanings.
+func (e Expression) Words() (w Words) {
+	for _, t := range e {
+		w = append(w, t.Word)
+	}
+	return w
+}
+
+func (e Expression) String() string { return e.Words().String() }
+
+func (s Section) String() string { return s.Base.String() + s.Bounds.String() }
+
+// Terms lists those of both parts.
+func (s Section) Terms() Expression { return slices.Concat(s.Base, s.Bounds) }
+
+// IsPath reports whether it is a name with only members, subscripts and calls after it.
+func (e Expression) IsPath() bool {
+	w := e.Words()
+	_, end := w.PathAt(0, w.Has("%"))
+	return len(w) == 1 || IsName(w.At(0)) && end == len(w) && (!w.Has("%") || e[0].isFortran())
+}
+
+func (t Term) isFortran() bool { return t.Variable != nil && t.Variable.Statement.File.IsFortran() }
+
+func plain(words ...string) (e Expression) {
+	for _, word := range words {
+		e = append(e, Term{Word: word})
+	}
+	return e
+}
+
+// Holds reports whether a section's names mean the same just before a statement.
+func (p *Program) Holds(s Section, at *Statement) bool {
+	return !slices.ContainsFunc(s.Terms(), func(t Term) bool { return !p.termHolds(t, at) })
+}
+
+func (p *Program) termHolds(t Term, at *Statement) bool {
+	v := t.Variable
+	switch {
+	case t.Word == "this":
+		return false
+	case t.IsSelected:
+		return v == nil || !v.IsPrivate || p.ClassOf(at) == v.Owner
+	case v != nil && v.Routine != nil && v.Statement.Kind != Routine && v.Statement == at:
+		return false
+	}
+	return !IsName(t.Word) || Same(v, p.Resolve(t.Word, at))
+}
+
+// values says what to put in a term's place. keep says that the term itself is one of the choices.
+type values func(t Term) (choices []Expression, keep bool)
+
+// rewrite returns the spellings that come of replacing terms, again and again if deep is set.
+func rewrite(e Expression, of values, deep bool, open []*Variable) []Expression {
+	const mostSpellings, longest = 8, 100
+	spellings := []Expression{nil}
+	for i, t := range e {
+		choices, keep := []Expression(nil), true
+		if t.Variable != nil && !t.IsSelected {
+			choices, keep = of(t)
+		}
+		var parts []Expression
+		if keep {
+			parts = append(parts, Expression{t})
+		}
+		for _, choice := range choices {
+			if !deep {
+				parts = append(parts, choice)
+			} else if !slices.Contains(open, t.Variable) && len(open) < mostSpellings {
+				parts = append(parts, rewrite(choice, of, true, append(slices.Clip(open), t.Variable))...)
+			}
+		}
+		var longer []Expression
+		for _, start := range spellings {
+			for _, part := range parts {
+				if len(start)+len(part) < longest && len(longer) < mostSpellings {
+					longer = append(longer, slices.Concat(start, enclose(part, e, i)))
+				}
+			}
+		}
+		spellings = longer
+	}
+	for i := range spellings {
+		spellings[i] = simplify(spellings[i])
+	}
+	return spellings
+}
+
+// enclose puts parentheses around what takes the place of a term, if it needs them there.
+func enclose(part, in Expression, i int) Expression {
+	w := in.Words()
+	isAlone := oneOf(w.At(i-1), "", "[", ":", "(", ",") && oneOf(w.At(i+1), "", ":", "]", ")", ",")
+	if isAlone || part.IsPath() {
+		return part
+	}
+	return slices.Concat(plain("("), part, plain(")"))
+}
+
+// simplify makes s.u of (&s)->u, and p->u of (*p).u.
+func simplify(e Expression) Expression {
+	w := e.Words()
+	for i := range w {
+		if w[i] != "(" || IsName(w.At(i-1)) {
+			continue
+		}
+		_, next := w.Group(i)
+		sign, selects := map[string]string{"&->": ".", "*.": "->"}[w.At(i+1)+w.At(next)]
+		if selects && e[i+2:next-1].IsPath() {
+			return simplify(slices.Concat(e[:i], e[i+2:next-1], plain(sign), e[next+1:]))
+		}
+	}
+	return e
+}
+
+// rewriteSection gives each spelling of the base, with the first of the bounds.
+func rewriteSection(s Section, of values, deep bool) (list []Section) {
+	single := func(t Term) ([]Expression, bool) {
+		choices, keep := of(t)
+		if t.Variable.IsNumber && (len(choices) > 1 || keep && len(choices) > 0) {
+			return nil, false // a length that changes
+		}
+		return choices, keep
+	}
+	bounds := rewrite(s.Bounds, single, deep, nil)
+	for _, base := range rewrite(s.Base, of, deep, nil) {
+		if len(bounds) > 0 {
+			list = append(list, Section{base, bounds[0]})
+		}
+	}
+	return list
+}
+
+// Distinct leaves out the sections that are spelled like an earlier one.
+func Distinct(list []Section) []Section {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(list, func(s Section) bool {
+		known := seen[s.String()]
+		seen[s.String()] = true
+		return known
+	})
+}
+
+var allocators = Set("malloc calloc realloc aligned_alloc memalign new NULL nullptr")
+
+// assigned lists the values that some assignments give, with both sides of a ?: and without new memory.
+func (p *Program) assigned(assignments []Assignment) (list []Expression) {
+	for _, a := range assignments {
+		value := a.Value
+		if parts := value.Split("?"); len(parts) == 2 && len(parts[1].Split(":")) == 2 &&
+			!p.Expression(a.Target, a.At)[0].Variable.IsNumber {
+			for _, side := range parts[1].Split(":") {
+				list = append(list, p.Expression(side, a.At))
+			}
+		} else if value == nil { // it is changed, so there is no one value
+			list = append(list, p.Expression(a.Target, a.At))
+		} else if !slices.ContainsFunc(value, func(word string) bool { return allocators[word] }) {
+			list = append(list, p.Expression(value, a.At))
+		}
+	}
+	return list
+}
+
+// isAlias reports whether a variable is given other memory by an assignment, or is only a number.
+func isAlias(v *Variable) bool {
+	return v.IsPointer || v.Bounds == nil && !v.Statement.File.IsFortran() && !v.Type.Has("vector", "array", "valarray")
+}
+
+// Leave spells a section of a routine in the names of a statement that calls it. There may be several ways, where
+// pointers are swapped, or none.
+func (p *Program) Leave(s Section, routine, call *Statement) (list []Section) {
+	locals := func(t Term) ([]Expression, bool) {
+		v := t.Variable
+		if v.Routine != routine {
+			return nil, true
+		} else if !isAlias(v) || v.IsReference && v.Parameter > 0 {
+			return nil, v.Parameter > 0
+		}
+		return p.assigned(p.AssignmentsTo(v, routine)), v.Parameter > 0
+	}
+	calls := p.CallsOf(routine, call)
+	if len(calls) == 0 {
+		calls = []Call{{}} // a lambda that a library calls
+	}
+	for _, c := range calls {
+		passed := func(t Term) ([]Expression, bool) {
+			switch v := t.Variable; {
+			case v.Routine == routine && c.Argument(v) != nil:
+				return []Expression{p.Expression(wholeArgument(c.Argument(v), call), call)}, false
+			case v.IsMember() && c.Object != nil && c.Object.Last() != "this" && !call.File.IsFortran():
+				object := p.Expression(c.Object, call)
+				member := Term{t.Word, v, true}
+				return []Expression{simplify(slices.Concat(enclose(object, plain("x", "."), 0), plain("."), Expression{member}))}, false
+			}
+			return nil, t.Variable.Routine != routine
+		}
+		for _, own := range rewriteSection(s, locals, true) {
+			list = append(list, rewriteSection(own, passed, false)...)
+		}
+	}
+	return Distinct(list)
+}
+
+// wholeArgument is in Fortran the array of which a part is passed.
+func wholeArgument(w Words, call *Statement) Words {
+	if call.File.IsFortran() && w.Last() == ")" && w.Enclosing(len(w)-1) > 0 {
+		return w[:w.Enclosing(len(w)-1)]
+	}
+	return w
+}
+
+// Across spells a section as it is just before some statements of one body, and stays throughout them. A pointer
+// that they swap stands for each of the others too. The result need not hold there; see Holds.
+func (p *Program) Across(s Section, first, last *Statement) []Section {
+	routine := first.Routine()
+	isWithin := func(a Assignment) bool { return a.At.Start >= first.Start && a.At.Start < last.Stop }
+	return Distinct(rewriteSection(s, func(t Term) ([]Expression, bool) {
+		v := t.Variable
+		all := p.AssignmentsTo(v, routine)
+		within := slices.DeleteFunc(slices.Clone(all), func(a Assignment) bool { return !isWithin(a) })
+		switch {
+		case v.IsMacro && !p.termHolds(t, first) && v.Value.At(0) != "":
+			return []Expression{p.Expression(v.Value, v.Statement)}, false
+		case v.Routine != nil && !p.termHolds(t, first):
+			if !isAlias(v) {
+				return nil, false
+			}
+			return p.assigned(all), false
+		case len(within) == 0 || !isAlias(v) && !slices.ContainsFunc(within, isSwap):
+			return nil, true
+		}
+		hasValue := v.Routine != routine || v.Parameter > 0 || !isAlias(v) || all[0].At.Start < first.Start
+		if hasValue && v.IsNumber {
+			return nil, false
+		}
+		return p.assigned(within), hasValue
+	}, true))
+}
+
+func isSwap(a Assignment) bool { return a.At.Words.Has("swap", "move_alloc") }
+
+// Enter spells a section in the names of a routine that a statement calls, if it can.
+func (p *Program) Enter(s Section, call, routine *Statement) (list []Section) {
+	if len(routine.Body) == 0 {
+		return nil
+	}
+	inside := routine.Body[len(routine.Body)-1]
+	// A length such as n = side*side may be passed only by its parts.
+	byParts := func(t Term) ([]Expression, bool) {
+		if all := p.AssignmentsTo(t.Variable, t.Variable.Routine); t.Variable.IsNumber && len(all) == 1 {
+			return p.assigned(all), false
+		}
+		return nil, true
+	}
+	for _, c := range p.CallsOf(routine, call) {
+		for _, bounds := range slices.Concat([]Expression{s.Bounds}, rewrite(s.Bounds, byParts, false, nil)) {
+			entered := Section{p.pass(s.Base, c, routine), p.pass(bounds, c, routine)}
+			if p.Holds(entered, inside) {
+				list = append(list, entered)
+				break
+			}
+		}
+	}
+	return Distinct(list)
+}
+
+// pass replaces each argument in an expression by its parameter, unless the routine changes that.
+func (p *Program) pass(e Expression, c Call, routine *Statement) (passed Expression) {
+	w := e.Words()
+	for i := 0; i < len(e); i++ {
+		part, length := e[i:i+1], 1
+		for _, v := range routine.Declares {
+			argument := c.Argument(v)
+			isAddress := argument.At(0) == "&" || argument.At(0) == "*"
+			own := argument
+			if isAddress {
+				own = argument[1:]
+			}
+			after := w.At(i + len(own))
+			isWhole := len(own) == 1 || oneOf(w.At(i-1), "", ":", "[") && oneOf(after, "", "]", ":", ".", "->")
+			if len(own) == 0 || e[i].IsSelected || !isWhole || !slices.Equal(w[i:min(len(w), i+len(own))], own) ||
+				!IsName(strings.Join(own, "")) || !v.IsReference && len(p.AssignmentsTo(v, routine)) > 0 {
+				continue
+			}
+			part, length = Expression{{Word: v.Name, Variable: v}}, len(own)
+			if isAddress {
+				part = slices.Concat(plain("(", map[string]string{"&": "*", "*": "&"}[argument[0]]), part, plain(")"))
+			}
+			break
+		}
+		passed = append(passed, part...)
+		i += length - 1
+	}
+	return simplify(passed)
+}
