@@ -59,6 +59,7 @@ The trace is one file for each process, called its journal.`,
 	root.AddCommand(
 		a.runCommand(),
 		a.reportCommand(),
+		a.fixCommand(),
 		a.exportCommand(),
 		a.baselineCommand(),
 		a.diffCommand(),

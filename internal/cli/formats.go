@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"omptel/emitter/otlp"
+	"omptel/internal/analysis/arrays"
 	"omptel/internal/analysis/findings"
+	"omptel/internal/fix"
 	"omptel/internal/gate/compare"
 	"omptel/internal/output/page"
 	"omptel/internal/output/page/timeline"
@@ -39,6 +41,8 @@ type reportFormat struct {
 type needs struct {
 	everyGrouping, timelines bool
 	link                     *findings.Link // nil is the default
+	// watch, if set, makes a watcher for each process. They are then read one at a time.
+	watch func(*arrays.Ledger) *fix.Watcher
 }
 
 var reportFormats = []named[reportFormat]{

@@ -145,6 +145,11 @@ func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (re
 				picture.Add(s)
 			}
 		}
+		if wanted.watch != nil {
+			watcher := wanted.watch(&found.Arrays)
+			sink = watcher.Around(sink)
+			defer func() { watcher.Finish(j.Sites.Code()) }()
+		}
 		result, err := j.Read(ctx, sink)
 		if err != nil {
 			return readResult{}, err
@@ -163,7 +168,11 @@ func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (re
 		}
 		return readResult{warnings, merge}, nil
 	}
-	warnings, err := a.readEach(ctx, inputs, severalAtATime(), read)
+	workers := severalAtATime()
+	if wanted.watch != nil {
+		workers = oneAtATime
+	}
+	warnings, err := a.readEach(ctx, inputs, workers, read)
 	if err != nil {
 		return reportData{}, err
 	}

@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"correlate", "internal/analysis"},
 	{"internal/pipeline", "internal/match"},
 	{"internal/profile"},
-	{"internal/gate", "emitter"},
+	{"internal/gate", "internal/fix", "emitter"},
 	{"internal/output"},
 	{"internal/live", "internal/cli"},
 	{"tool", "cmd"},

@@ -57,6 +57,7 @@ type Statement struct {
 	Kind  Kind
 	Words Words
 	Name  string // of a routine or a container; of a lambda, that of the variable which it sets
+	Label string // by which a goto can reach it
 	Class string // of a routine that is defined outside its class
 
 	File   *File

@@ -157,8 +157,13 @@ type Assignment struct {
 
 var changes = Set("+= -= *= /= %= &= |= ^= <<= >>= ++ --")
 
+// IsAssigned reports whether the words between two indices are given a value.
+func (w Words) IsAssigned(start, end int) bool {
+	return w.At(end) == "=" || changes[w.At(end)] || oneOf(w.At(start-1), "++", "--")
+}
+
 // Assignments lists those in a statement's own words, with its initializers and its swaps.
-// In Fortran, they are those of pointers and those of scalars.
+// In Fortran, they are only those of pointers.
 func (s *Statement) Assignments() (list []Assignment) {
 	w, fortran := s.Words, s.File.IsFortran()
 	for _, v := range s.Declares {
@@ -174,9 +179,12 @@ func (s *Statement) Assignments() (list []Assignment) {
 			continue
 		}
 		start, end := w.PathAt(i, fortran)
-		if oneOf(w.At(end), "=", "=>") && s.Kind != Routine {
+		if !fortran && w.At(start-1) == "*" && !w.EndsOperand(start-2) {
+			start--
+		}
+		if (w.At(end) == "=" && !fortran || w.At(end) == "=>") && s.Kind != Routine {
 			list = append(list, Assignment{s, w[start:end], w.operand(end + 1)})
-		} else if changes[w.At(end)] || oneOf(w.At(start-1), "++", "--") {
+		} else if !fortran && s.Kind != Routine && w.IsAssigned(start, end) {
 			list = append(list, Assignment{s, w[start:end], nil})
 		}
 	}

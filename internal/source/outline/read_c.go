@@ -149,7 +149,7 @@ func (r *cReader) statement(parent *Statement) {
 	case word == "do":
 		r.doWhile(s)
 	case word == "case" || IsName(word) && r.words.At(r.next+1) == ":":
-		s.Kind = Label
+		s.Kind, s.Label = Label, word
 		r.take(s, r.next+max(0, slices.Index(r.words[r.next:], ":"))+1)
 	default:
 		r.plain(s)

@@ -70,6 +70,7 @@ func (r *fortranReader) add(s *Statement, tokens []syntax.Token) bool {
 	var label string
 	if isNumber(s.Words.At(0)) {
 		label, s.Words, s.IsTied = s.Words[0], s.Words[1:], true
+		s.Label = label
 	}
 	if s.Words.At(1) == ":" {
 		s.Name, s.Words = s.Words[0], s.Words[2:]

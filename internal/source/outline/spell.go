@@ -19,6 +19,7 @@ type Expression []Term
 type Section struct {
 	Base   Expression
 	Bounds Expression // with their brackets; none for a whole variable, as always in Fortran
+	Device Expression // of its construct's device clause, if that has one
 }
 
 // Expression resolves some words at a statement.
@@ -42,7 +43,13 @@ func (p *Program) Section(item Words, at *Statement) Section {
 	if at.File.IsFortran() {
 		bounds = nil
 	}
-	return Section{p.Expression(base, at), p.Expression(bounds, at)}
+	s := Section{Base: p.Expression(base, at), Bounds: p.Expression(bounds, at)}
+	for _, c := range at.Clauses() {
+		if c.Name == "device" && len(c.Items) == 1 {
+			s.Device = p.Expression(c.Items[0].Words, at)
+		}
+	}
+	return s
 }
 
 // Words returns them without their meanings.
@@ -57,8 +64,8 @@ func (e Expression) String() string { return e.Words().String() }
 
 func (s Section) String() string { return s.Base.String() + s.Bounds.String() }
 
-// Terms lists those of both parts.
-func (s Section) Terms() Expression { return slices.Concat(s.Base, s.Bounds) }
+// Terms lists those of all its parts.
+func (s Section) Terms() Expression { return slices.Concat(s.Base, s.Bounds, s.Device) }
 
 // IsPath reports whether it is a name with only members, subscripts and calls after it.
 func (e Expression) IsPath() bool {
@@ -69,7 +76,8 @@ func (e Expression) IsPath() bool {
 
 func (t Term) isFortran() bool { return t.Variable != nil && t.Variable.Statement.File.IsFortran() }
 
-func plain(words ...string) (e Expression) {
+// Plain makes an expression of words that are no variables.
+func Plain(words ...string) (e Expression) {
 	for _, word := range words {
 		e = append(e, Term{Word: word})
 	}
@@ -137,10 +145,18 @@ func rewrite(e Expression, of values, deep bool, open []*Variable) []Expression 
 func enclose(part, in Expression, i int) Expression {
 	w := in.Words()
 	isAlone := oneOf(w.At(i-1), "", "[", ":", "(", ",") && oneOf(w.At(i+1), "", ":", "]", ")", ",")
-	if isAlone || part.IsPath() {
+	if isAlone {
 		return part
 	}
-	return slices.Concat(plain("("), part, plain(")"))
+	return part.Enclosed()
+}
+
+// Enclosed has parentheses around it, unless it is a path.
+func (e Expression) Enclosed() Expression {
+	if e.IsPath() {
+		return e
+	}
+	return slices.Concat(Plain("("), e, Plain(")"))
 }
 
 // simplify makes s.u of (&s)->u, and p->u of (*p).u.
@@ -153,7 +169,7 @@ func simplify(e Expression) Expression {
 		_, next := w.Group(i)
 		sign, selects := map[string]string{"&->": ".", "*.": "->"}[w.At(i+1)+w.At(next)]
 		if selects && e[i+2:next-1].IsPath() {
-			return simplify(slices.Concat(e[:i], e[i+2:next-1], plain(sign), e[next+1:]))
+			return simplify(slices.Concat(e[:i], e[i+2:next-1], Plain(sign), e[next+1:]))
 		}
 	}
 	return e
@@ -168,10 +184,10 @@ func rewriteSection(s Section, of values, deep bool) (list []Section) {
 		}
 		return choices, keep
 	}
-	bounds := rewrite(s.Bounds, single, deep, nil)
+	bounds, device := rewrite(s.Bounds, single, deep, nil), rewrite(s.Device, single, deep, nil)
 	for _, base := range rewrite(s.Base, of, deep, nil) {
-		if len(bounds) > 0 {
-			list = append(list, Section{base, bounds[0]})
+		if len(bounds) > 0 && len(device) > 0 {
+			list = append(list, Section{base, bounds[0], device[0]})
 		}
 	}
 	return list
@@ -192,9 +208,8 @@ var allocators = Set("malloc calloc realloc aligned_alloc memalign new NULL null
 // assigned lists the values that some assignments give, with both sides of a ?: and without new memory.
 func (p *Program) assigned(assignments []Assignment) (list []Expression) {
 	for _, a := range assignments {
-		value := a.Value
-		if parts := value.Split("?"); len(parts) == 2 && len(parts[1].Split(":")) == 2 &&
-			!p.Expression(a.Target, a.At)[0].Variable.IsNumber {
+		value, isNumber := a.Value, p.Expression(a.Target, a.At)[0].Variable.IsNumber
+		if parts := value.Split("?"); len(parts) == 2 && len(parts[1].Split(":")) == 2 && !isNumber {
 			for _, side := range parts[1].Split(":") {
 				list = append(list, p.Expression(side, a.At))
 			}
@@ -236,7 +251,7 @@ func (p *Program) Leave(s Section, routine, call *Statement) (list []Section) {
 			case v.IsMember() && c.Object != nil && c.Object.Last() != "this" && !call.File.IsFortran():
 				object := p.Expression(c.Object, call)
 				member := Term{t.Word, v, true}
-				return []Expression{simplify(slices.Concat(enclose(object, plain("x", "."), 0), plain("."), Expression{member}))}, false
+				return []Expression{slices.Concat(object.Enclosed(), Plain("."), Expression{member})}, false
 			}
 			return nil, t.Variable.Routine != routine
 		}
@@ -300,7 +315,7 @@ func (p *Program) Enter(s Section, call, routine *Statement) (list []Section) {
 	}
 	for _, c := range p.CallsOf(routine, call) {
 		for _, bounds := range slices.Concat([]Expression{s.Bounds}, rewrite(s.Bounds, byParts, false, nil)) {
-			entered := Section{p.pass(s.Base, c, routine), p.pass(bounds, c, routine)}
+			entered := Section{p.pass(s.Base, c, routine), p.pass(bounds, c, routine), p.pass(s.Device, c, routine)}
 			if p.Holds(entered, inside) {
 				list = append(list, entered)
 				break
@@ -330,7 +345,7 @@ func (p *Program) pass(e Expression, c Call, routine *Statement) (passed Express
 			}
 			part, length = Expression{{Word: v.Name, Variable: v}}, len(own)
 			if isAddress {
-				part = slices.Concat(plain("(", map[string]string{"&": "*", "*": "&"}[argument[0]]), part, plain(")"))
+				part = slices.Concat(Plain("(", map[string]string{"&": "*", "*": "&"}[argument[0]]), part, Plain(")"))
 			}
 			break
 		}

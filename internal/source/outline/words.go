@@ -119,6 +119,12 @@ func (w Words) IsSelected(i int, fortran bool) bool {
 	return oneOf(w.At(i-1), ".", "->", "::")
 }
 
+// EndsOperand reports whether a * or an & after the word at an index has two operands.
+func (w Words) EndsOperand(i int) bool {
+	word := w.At(i)
+	return IsName(word) && word != "return" || isNumber(word) || word == "]" || word == ")" && w.At(i-1) != "*"
+}
+
 // PathAt returns the indices between which the name at an index lies in a path, such as a.b[i]->c().
 func (w Words) PathAt(i int, fortran bool) (start, end int) {
 	for start = i; start > 1 && w.IsSelected(start, fortran); {

@@ -1,0 +1,64 @@
+package fix
+
+import (
+	"errors"
+	"slices"
+
+	"omptel/internal/journal"
+	"omptel/internal/model"
+	"omptel/internal/source/outline"
+)
+
+// mend plans the copies that an array's wrong reads lack: an update, or a direction in a clause. It adds no more,
+// since the program keeps the array mapped by rules of its own.
+func (p *planner) mend(a *subject, how attempt) (*plan, error) {
+	if !a.isLocated {
+		return nil, errors.New("a construct of it is in a file that omptel cannot read, or may not change")
+	}
+	t := &planning{planner: p, attempt: how, array: a}
+	m := p.newMarks([]*subject{a})
+	for _, c := range a.constructs {
+		m.markCalls(c.calls, onDevice)
+	}
+	u := t.newUpdater(m, nil)
+	u.needsFrom, u.onlyAsked = true, !how.isCautious
+	for _, s := range a.slips {
+		isOnDevice := s.what == journal.SeenStale && !s.onHost
+		isUnsent := s.what == journal.SeenUnset && !s.onHost && s.writtenWhileThere
+		switch {
+		case s.what == journal.SeenStale && s.onHost:
+			m.markStack(s.access, reads)
+		case isOnDevice, isUnsent, s.what == journal.SeenLost && s.onHost:
+			m.markStack(s.writer, writes)
+		case s.what == journal.SeenDropped:
+			u.widenClause(s.directive, func(c *construct) bool { return c.frees }, model.MapFrom)
+		case s.what == journal.SeenUnset:
+			u.widenClause(s.directive, func(c *construct) bool { return c.allocations > 0 }, model.MapTo)
+		}
+	}
+	m.sortChildren()
+	var roots []*outline.Statement
+	for _, c := range a.constructs {
+		if root := c.calls[0].Routine(); !slices.Contains(roots, root) {
+			roots = append(roots, root)
+			if err := u.cover(m.of(root).children, nil); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return &u.plan, nil
+}
+
+// widenClause gives a direction to the construct that has mapped the array, or for enter data to its exit data.
+func (u *updater) widenClause(mapped *stack, does func(*construct) bool, direction model.MapType) {
+	for _, c := range u.array.constructs {
+		isThat := c.stack.innermost() == mapped.innermost() && c.directive.Target() != "enter"
+		isPaired := c.directive.Target() == map[model.MapType]string{model.MapTo: "enter", model.MapFrom: "exit"}[direction]
+		if (isThat || isPaired) && does(c) && c.item != nil && isRetypable(c.directive, c.item) {
+			types := c.types | direction
+			u.retypes = append(u.retypes, retype{
+				directive: c.directive, item: c.item, to: types.Has(model.MapTo), from: types.Has(model.MapFrom),
+			})
+		}
+	}
+}

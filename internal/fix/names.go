@@ -1,0 +1,238 @@
+package fix
+
+import (
+	"slices"
+
+	"omptel/internal/source"
+	"omptel/internal/source/outline"
+)
+
+// name spells a construct's array at each of its calls.
+func (src *sources) name(c *construct, of *subject) {
+	c.sections, c.bases = make([][]outline.Section, len(c.calls)), make([][]outline.Section, len(c.calls))
+	variables := source.Variables(c.variable)
+	if len(variables) == 0 {
+		return
+	}
+	c.item = itemOf(c.directive, outline.Lex(variables[0], c.directive.File.IsFortran()))
+	own := src.program.Section(c.item, c.directive)
+	sections, bases := []outline.Section{own}, []outline.Section{{Base: own.Base, Device: own.Device}}
+	if !c.covers {
+		sections = nil
+	}
+	for i, call := range slices.Backward(c.calls) {
+		c.sections[i], c.bases[i] = sections, bases
+		for _, s := range slices.Concat(sections, bases) {
+			src.noteName(s.Base, call, of)
+		}
+		if i > 0 {
+			leave := func(s outline.Section) []outline.Section { return src.program.Leave(s, call.Routine(), c.calls[i-1]) }
+			sections, bases = each(sections, leave), each(bases, leave)
+		}
+	}
+}
+
+func each(list []outline.Section, spell func(outline.Section) []outline.Section) (all []outline.Section) {
+	for _, s := range list {
+		all = append(all, spell(s)...)
+	}
+	return outline.Distinct(all)
+}
+
+// itemOf finds an item in its directive's own words. The compiler's have their macros expanded.
+func itemOf(directive *outline.Statement, compiled outline.Words) outline.Words {
+	for _, c := range directive.Clauses() {
+		for _, item := range c.Items {
+			if (c.Name == "map" || directive.Target() == "update") && baseOf(item.Words) == baseOf(compiled) {
+				return item.Words
+			}
+		}
+	}
+	return compiled
+}
+
+// baseOf is equal for the items that name one array.
+func baseOf(item outline.Words) string {
+	if item.At(0) == "this" && item.At(1) == "->" {
+		item = item[2:]
+	}
+	base, _ := outline.CutSection(item)
+	return base.String()
+}
+
+func (src *sources) noteName(base outline.Expression, at *outline.Statement, of *subject) {
+	base = rootOf(base)
+	own := ownName(base.Words(), at.File.IsFortran())
+	if own < 0 {
+		return
+	}
+	k := key{name: base[own].Word}
+	if v := base[own].Variable; v != nil {
+		k = src.aliases.keyOf(v)
+		isAutomatic := v.Routine != nil && !v.IsPointer && !v.IsStatic && v.Parameter == 0 && k.routine != nil
+		if isAutomatic && !of.isOnHeap && v.Statement.Kind == outline.Simple && !slices.Contains(of.automatic, v) {
+			of.automatic = append(of.automatic, v)
+		}
+	} else if src.program.Routines(k.name) != nil {
+		k.name += "()"
+	}
+	if !slices.Contains(of.keys, k) {
+		of.keys = append(of.keys, k)
+	}
+}
+
+// rootOf is the array of an address, without a cast or an offset: u of (double *)&u[k] and of u + k.
+func rootOf(e outline.Expression) outline.Expression {
+	w := e.Words()
+	start := slices.IndexFunc(e, func(t outline.Term) bool { return t.Variable != nil && !t.Variable.IsMacro })
+	if start < 0 || e.IsPath() {
+		return e
+	}
+	_, end := w.PathAt(start, false)
+	if w.At(start-1) == "&" && w[end-1] == "]" {
+		end = w.Enclosing(end - 1)
+	}
+	return e[start:end]
+}
+
+// wholeOf gives a base the bounds of its declaration or of its allocation.
+func (src *sources) wholeOf(s outline.Section, at *outline.Statement) []outline.Section {
+	s.Base = rootOf(s.Base)
+	w := s.Base.Words()
+	own := ownName(w, at.File.IsFortran())
+	if own < 0 {
+		return nil
+	}
+	v := s.Base[own].Variable
+	bounded := func(length ...outline.Expression) []outline.Section {
+		s.Bounds = slices.Concat(outline.Plain("[", "0", ":"), slices.Concat(length...), outline.Plain("]"))
+		return []outline.Section{s}
+	}
+	method := func(name string) outline.Expression {
+		return slices.Concat(s.Base[:own+1], outline.Plain("."), outline.Expression{{Word: name, IsSelected: true}},
+			outline.Plain("(", ")"))
+	}
+	switch {
+	case at.File.IsFortran(), v != nil && v.Bounds != nil && !v.IsPointer && own == len(w)-1:
+		return []outline.Section{s}
+	case w.At(own+2) == "data" && w.At(own+1) == ".", v != nil && v.Type.Has("vector", "array"):
+		length := method("size")
+		s.Base = method("data")
+		return bounded(length)
+	}
+	k := key{name: w[own]}
+	if v != nil {
+		k = src.aliases.keyOf(v)
+	}
+	made := slices.DeleteFunc(slices.Clone(src.aliases.allocations[k]), func(a outline.Assignment) bool {
+		return v == nil && a.Target.String() != w.String()
+	})
+	if len(made) != 1 || own != len(w)-1 {
+		return nil
+	}
+	count, isBytes := countOf(made[0].Value)
+	length := src.program.Expression(count, made[0].At)
+	if count == nil {
+		return nil
+	} else if isBytes {
+		return bounded(length.Enclosed(), outline.Plain("/", "sizeof", "*"), s.Base)
+	}
+	return bounded(length)
+}
+
+// countOf returns the number of an allocation's elements, or else that of its bytes.
+func countOf(w outline.Words) (count outline.Words, isBytes bool) {
+	at := slices.IndexFunc(w, func(word string) bool { return allocators[word] })
+	if w[at] == "new" {
+		if open := slices.Index(w, "["); open > 0 {
+			count, _ = w.Group(open)
+		}
+		return count, false
+	}
+	inside, _ := w.Group(at + 1)
+	arguments := inside.Split(",")
+	size := arguments[len(arguments)-1]
+	if w[at] == "calloc" && size.Has("sizeof") && !size.Has("+") && len(size.Split("*")) <= 2 {
+		return arguments[0], false
+	} else if w[at] == "calloc" {
+		return slices.Concat(outline.Words{"("}, arguments[0], outline.Words{")", "*", "("}, size, outline.Words{")"}), true
+	}
+	for i, word := range size {
+		_, next := size.Group(i + 1)
+		switch {
+		case word != "sizeof" || size.At(i+1) != "(" || len(size.Split("+"))+len(size.Split("-")) > 2:
+		case i == 0 && size.At(next) == "*":
+			return size[next+1:], false
+		case size.At(i-1) == "*" && next == len(size):
+			return size[:i-1], false
+		}
+	}
+	return size, true
+}
+
+// spellings is what an array may be called in one routine.
+type spellings struct{ sections, bases []outline.Section }
+
+func (s *spellings) add(c *construct, frame int) {
+	s.sections = outline.Distinct(slices.Concat(s.sections, c.sections[frame]))
+	s.bases = outline.Distinct(slices.Concat(s.bases, c.bases[frame]))
+}
+
+// holding returns the names that hold from one statement to another of the same body, one for each base.
+// A clause's own bounds come first, unless the whole allocation is preferred.
+func (src *sources) holding(s spellings, first, last *outline.Statement, prefersWhole bool) []outline.Section {
+	across := func(s outline.Section) []outline.Section { return src.program.Across(s, first, last) }
+	whole := func(s outline.Section) []outline.Section { return src.wholeOf(s, first) }
+	byClause, byAllocation := each(s.sections, across), each(each(each(s.bases, across), whole), across)
+	var list []outline.Section
+	seen := map[string]bool{}
+	groups := [][]outline.Section{slices.DeleteFunc(slices.Clone(byClause), needsAlias), byAllocation, byClause}
+	if prefersWhole {
+		groups = groups[1:]
+	}
+	for _, s := range slices.Concat(groups...) {
+		root := rootOf(s.Base).Words()
+		name := root[:ownName(root, first.File.IsFortran())+1].String()
+		if root.Last() == "]" {
+			name = root.String()
+		}
+		if !seen[name] && isMappable(s, first) && src.program.Holds(s, first) {
+			seen[name], list = true, append(list, s)
+		}
+	}
+	return list
+}
+
+// needsAlias reports whether a clause cannot have the base as it is, as with v.data().
+func needsAlias(s outline.Section) bool {
+	return s.Bounds != nil && (!s.Base.IsPath() || s.Base.Words().Has("("))
+}
+
+func isMappable(s outline.Section, at *outline.Statement) bool {
+	if len(s.Base) == 0 || s.Bounds == nil && !s.Base.IsPath() {
+		return false
+	}
+	v := s.Base[0].Variable
+	if v != nil && at.File.IsFortran() != v.Statement.File.IsFortran() {
+		return false
+	}
+	if at.File.IsFortran() {
+		return s.Bounds == nil && outline.IsName(s.Base[0].Word) && (v == nil || v.Bounds.Last() != "*")
+	}
+	hasName := slices.ContainsFunc(s.Base, func(t outline.Term) bool { return outline.IsName(t.Word) })
+	isBarePointer := s.Bounds == nil && len(s.Base) == 1 && v != nil && v.IsPointer && !v.IsReference
+	return hasName && !isBarePointer && !s.Terms().Words().Has("++", "--", "=", `""`)
+}
+
+// orNothing gives a section no elements if its pointer is null.
+func orNothing(s outline.Section) outline.Section {
+	inside, next := s.Bounds.Words().Group(0)
+	parts := inside.Split(":")
+	if len(parts) != 2 || len(parts[1]) == 0 {
+		return s
+	}
+	length := 2 + len(parts[0])
+	s.Bounds = slices.Concat(s.Bounds[:length], outline.Plain("("), s.Base, outline.Plain("?"), s.Bounds[length:next-1],
+		outline.Plain(":", "0", ")"), s.Bounds[next-1:])
+	return s
+}

@@ -1,0 +1,327 @@
+package fix
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"omptel/internal/source/outline"
+)
+
+// rendered is a file with its edits.
+type rendered struct {
+	file    *outline.File
+	text    string
+	origins []int // by its lines: the line of the user's file, or 0 for one that is new
+}
+
+// change replaces some bytes of a file.
+type change struct {
+	start, stop int
+	text        string
+	order       int // among those at one offset
+}
+
+// renderer makes the changes of one file.
+type renderer struct {
+	style
+	program *outline.Program
+	changes []change
+	around  map[*outline.Statement]*surroundings
+	aliases map[aliasAt]bool
+}
+
+// surroundings is the lines that a statement gets, each from the outside in.
+type surroundings struct {
+	before, after []string
+	opens, closes []string // of the structured regions, which leave it one statement
+}
+
+type aliasAt struct {
+	routine *outline.Statement
+	name    string
+}
+
+// render applies edits. Those of the mends give way to later ones of the same item.
+func render(program *outline.Program, mends, e edits) map[string]*rendered {
+	byFile := map[*outline.File]*edits{}
+	of := func(s *outline.Statement) *edits {
+		if byFile[s.File] == nil {
+			byFile[s.File] = new(edits)
+		}
+		return byFile[s.File]
+	}
+	for _, r := range e.regions {
+		of(r.first).regions = append(of(r.first).regions, r)
+	}
+	for _, l := range slices.Concat(mends.lines, e.lines) {
+		of(l.at).lines = append(of(l.at).lines, l)
+	}
+	for _, r := range mergeRetypes(mends.retypes, e.retypes) {
+		of(r.directive).retypes = append(of(r.directive).retypes, r)
+	}
+	files := map[string]*rendered{}
+	for f, e := range byFile {
+		r := &renderer{style: styleOf(f), program: program, around: map[*outline.Statement]*surroundings{}, aliases: map[aliasAt]bool{}}
+		r.retypeAll(e.retypes)
+		regions, lines := r.nest(e.regions)
+		r.standAlone(append(e.lines, lines...))
+		for _, group := range regions {
+			r.enclose(group)
+		}
+		for s, lines := range r.around {
+			r.insert(s, lines)
+		}
+		files[f.Path] = r.apply()
+	}
+	return files
+}
+
+func (r *renderer) of(s *outline.Statement) *surroundings {
+	if r.around[s] == nil {
+		r.around[s] = new(surroundings)
+	}
+	return r.around[s]
+}
+
+// nest groups the regions that have the same statements, outer before inner. It makes enter data and exit data of
+// those that cannot be structured, as two that overlap cannot both.
+func (r *renderer) nest(all []region) (groups [][]region, lines []line) {
+	all = slices.Clone(all)
+	slices.SortStableFunc(all, func(a, b region) int {
+		return cmp.Or(a.first.Start-b.first.Start, b.last.Stop-a.last.Stop, strings.Compare(a.item.Device.String(), b.item.Device.String()))
+	})
+	var open []region
+	for len(all) > 0 {
+		first := all[0]
+		count := slices.IndexFunc(all, func(other region) bool {
+			return other.first != first.first || other.last != first.last || other.item.Device.String() != first.item.Device.String()
+		})
+		if count < 0 {
+			count = len(all)
+		}
+		group := mergeRegions(all[:count])
+		all = all[count:]
+		open = slices.DeleteFunc(open, func(outer region) bool { return outer.last.Stop <= first.first.Start })
+		crosses := len(open) > 0 && open[len(open)-1].last.Stop < first.last.Stop
+		if first.extends || first.isStructured && !crosses {
+			groups, open = append(groups, group), append(open, first)
+			continue
+		}
+		for _, x := range group {
+			lines = append(lines, x.unstructured()...)
+		}
+	}
+	return groups, lines
+}
+
+// mergeRegions leaves one for each base, with the copies of all.
+func mergeRegions(group []region) (merged []region) {
+	index := map[string]int{}
+	for _, x := range group {
+		at, isKnown := index[x.item.Base.String()]
+		if !isKnown {
+			index[x.item.Base.String()], merged = len(merged), append(merged, x)
+			continue
+		}
+		old := &merged[at]
+		old.to, old.from, old.waits = old.to || x.to, old.from || x.from, old.waits || x.waits
+	}
+	return merged
+}
+
+func (x region) unstructured() []line {
+	how := map[bool]string{false: "release", true: "from"}[x.from]
+	lines := []line{{anchor{at: x.first}, enterData, mapType(x.to, false), x.item, false}}
+	for _, exit := range x.exits {
+		lines = append(lines, line{anchor{at: exit}, exitData, how, x.item, x.waits})
+	}
+	if !slices.Contains(x.exits, x.last) {
+		lines = append(lines, line{anchor{x.last, true}, exitData, how, x.item, x.waits})
+	}
+	return lines
+}
+
+// standAlone writes the directives of each anchor, one for each verb and direction.
+func (r *renderer) standAlone(all []line) {
+	byAnchor := map[anchor][]line{}
+	for _, l := range all {
+		byAnchor[l.anchor] = append(byAnchor[l.anchor], l)
+	}
+	for a, lines := range byAnchor {
+		indent := r.indentOf(a.at)
+		rank := func(l line) int { return 2*int(l.verb) + map[bool]int{true: 1}[l.verb == update && l.how == "from"] }
+		slices.SortStableFunc(lines, func(a, b line) int {
+			return cmp.Or(rank(a)-rank(b), strings.Compare(a.item.Device.String(), b.item.Device.String()))
+		})
+		var text []string
+		if slices.ContainsFunc(lines, func(l line) bool { return l.waits }) {
+			text = r.directive(indent, "taskwait", nil)
+		}
+		for len(lines) > 0 {
+			first, count := lines[0], 1
+			for count < len(lines) && rank(lines[count]) == rank(first) && lines[count].item.Device.String() == first.item.Device.String() {
+				count++
+			}
+			text, lines = append(text, r.oneDirective(lines[:count], indent)...), lines[count:]
+		}
+		if a.after {
+			r.of(a.at).after = text
+		} else {
+			r.of(a.at).before = text
+		}
+	}
+}
+
+func (r *renderer) oneDirective(lines []line, indent string) []string {
+	name := map[verb]string{update: "target update", exitData: "target exit data", enterData: "target enter data"}[lines[0].verb]
+	items := map[string][]item{}
+	for _, l := range lines {
+		opening := "map(" + l.how + ": "
+		if l.verb == update {
+			opening = l.how + "("
+		}
+		items[opening] = append(items[opening], l.item)
+	}
+	// The pointers have a block of their own, since what they point to may be swapped.
+	declarations, clauses := r.clauses(items, lines[0].at, indent+r.unit, map[aliasAt]bool{})
+	if declarations == nil {
+		return r.directive(indent, name, clauses)
+	}
+	return slices.Concat([]string{indent + "{"}, declarations, r.directive(indent+r.unit, name, clauses), []string{indent + "}"})
+}
+
+// clauses returns the pieces of a directive, between which its lines may break, and the pointers that it needs.
+func (r *renderer) clauses(
+	items map[string][]item, at *outline.Statement, indent string, taken map[aliasAt]bool,
+) (declarations, pieces []string) {
+	var device string
+	for _, opening := range slices.Backward(slices.Sorted(maps.Keys(items))) {
+		var texts []string
+		seen := map[string]bool{}
+		for _, x := range items[opening] {
+			text := x.String()
+			if seen[text] {
+				continue
+			}
+			seen[text], device = true, x.Device.String()
+			if x.isAliased {
+				name := r.freeName(x, at, taken)
+				declarations, text = append(declarations, indent+r.pointer(name, x.Base.String())), name+x.Bounds.String()
+			}
+			texts = append(texts, text)
+		}
+		pieces = append(pieces, r.clause(opening, texts)...)
+	}
+	if device != "" {
+		pieces = append(pieces, r.clause("device(", []string{device})...)
+	}
+	return declarations, pieces
+}
+
+func (r *renderer) freeName(x item, at *outline.Statement, taken map[aliasAt]bool) string {
+	root := rootOf(x.Base).Words()
+	name := strings.TrimSuffix(root.At(ownName(root, false)), "_") + "_data"
+	for taken[aliasAt{at.Routine(), name}] || r.program.Resolve(name, at.Parent.Body[len(at.Parent.Body)-1]) != nil {
+		name += "2"
+	}
+	taken[aliasAt{at.Routine(), name}] = true
+	return name
+}
+
+// enclose writes a target data region, or adds to the one that is there.
+func (r *renderer) enclose(group []region) {
+	first, last := group[0].first, group[0].last
+	indent, items, waits := r.indentOf(first), map[string][]item{}, false
+	for _, x := range group {
+		opening := "map(" + mapType(x.to, x.from) + ": "
+		items[opening], waits = append(items[opening], x.item), waits || x.waits
+	}
+	declarations, clauses := r.clauses(items, first, indent, r.aliases)
+	if len(r.of(first).opens) == 0 {
+		r.of(first).before = append(r.of(first).before, declarations...)
+	} else {
+		r.of(first).opens = append(r.of(first).opens, declarations...)
+	}
+	if group[0].extends {
+		r.append(first, first.HeadStop, clauses)
+		return
+	}
+	opens := r.directive(indent, "target data", clauses)
+	var closes []string
+	if waits {
+		closes = r.directive(indent, "taskwait", nil)
+	}
+	switch {
+	case r.file.IsFortran():
+		closes = append(closes, r.directive(indent, "end target data", nil)...)
+	case first != last || waits || first.Kind == outline.Simple:
+		opens, closes = append(opens, indent+"{"), append(closes, indent+"}")
+	}
+	r.of(first).opens = append(r.of(first).opens, opens...)
+	r.of(last).closes = append(closes, r.of(last).closes...)
+}
+
+// insert puts a statement's new lines into the text, with braces where it has been a body on its own.
+func (r *renderer) insert(s *outline.Statement, lines *surroundings) {
+	before, after := slices.Concat(lines.before, lines.opens), slices.Concat(lines.closes, lines.after)
+	depth, outer := len(s.Path()), r.indentOf(s.Parent)
+	start, opening := s.Start, ""
+	switch {
+	case !s.IsSoleBody():
+	case r.file.IsFortran():
+		start, opening = s.Parent.HeadStop, r.cased(" then")
+		after = append(after, outer+r.cased("end if"))
+	case len(lines.before)+len(lines.after) == 0:
+	case r.beginsLine(s):
+		before, after = append([]string{outer + "{"}, before...), append(after, outer+"}")
+	default:
+		opening, after = " {", append(after, outer+"}")
+	}
+	if r.beginsLine(s) && opening == "" {
+		start = r.file.LineStart(s.First)
+		r.changes = append(r.changes, change{start, start, r.join(before), depth})
+	} else if len(before) > 0 || opening != "" {
+		start = len(strings.TrimRight(r.file.Text[:start], " \t"))
+		r.changes = append(r.changes, change{start, s.Start, opening + r.newline + r.join(before) + r.indentOf(s), depth})
+	}
+	if len(after) == 0 {
+		return
+	}
+	stop := r.file.LineStart(s.Last + 1)
+	rest := strings.TrimSpace(r.file.Text[min(s.Stop, stop):stop])
+	isComment := strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") && strings.HasSuffix(rest, "*/")
+	if rest == "" || isComment || r.file.IsFortran() {
+		r.changes = append(r.changes, change{stop, stop, r.join(after), -depth})
+	} else { // more code follows on its line
+		next := s.Stop + strings.Index(r.file.Text[s.Stop:], rest)
+		r.changes = append(r.changes, change{s.Stop, s.Stop, r.newline + r.join(after), -depth}, change{s.Stop, next, outer, 0})
+	}
+}
+
+func (r *renderer) apply() *rendered {
+	slices.SortStableFunc(r.changes, func(a, b change) int { return cmp.Or(a.start-b.start, a.order-b.order) })
+	out := &rendered{file: r.file, origins: []int{0, 0}}
+	var text strings.Builder
+	write := func(piece string, origin int) {
+		for line := range strings.Lines(piece) {
+			if origin > 0 && strings.TrimSpace(line) != "" {
+				out.origins[len(out.origins)-1] = origin
+			}
+			if strings.HasSuffix(line, "\n") {
+				out.origins = append(out.origins, 0)
+				origin += min(origin, 1)
+			}
+			text.WriteString(line)
+		}
+	}
+	done := 0
+	for _, c := range append(r.changes, change{start: len(r.file.Text)}) {
+		write(r.file.Text[done:max(done, c.start)], r.file.LineOf(done))
+		write(c.text, 0)
+		done = max(done, c.start, c.stop)
+	}
+	out.text = text.String()
+	return out
+}

@@ -1,0 +1,120 @@
+package fix
+
+import (
+	"slices"
+	"strings"
+
+	"omptel/internal/source/outline"
+)
+
+type itemAt struct {
+	directive *outline.Statement
+	base      string
+}
+
+// mergeRetypes leaves one for each item. It has the copies of all in the last list that names the item.
+func mergeRetypes(lists ...[]retype) (merged []retype) {
+	index := map[itemAt]int{}
+	for _, list := range lists {
+		isInList := map[itemAt]bool{}
+		for _, r := range list {
+			at := itemAt{r.directive, baseOf(r.item)}
+			i, isKnown := index[at]
+			switch {
+			case !isKnown:
+				index[at], merged = len(merged), append(merged, r)
+			case isInList[at]:
+				merged[i].to, merged[i].from = merged[i].to || r.to, merged[i].from || r.from
+			default:
+				merged[i] = r
+			}
+			isInList[at] = true
+		}
+	}
+	return merged
+}
+
+func (r *renderer) retypeAll(all []retype) {
+	byDirective := map[*outline.Statement][]retype{}
+	for _, x := range all {
+		byDirective[x.directive] = append(byDirective[x.directive], x)
+	}
+	for directive, list := range byDirective {
+		r.retype(directive, list)
+	}
+}
+
+func (x retype) mapType() string {
+	switch {
+	case x.removes:
+		return ""
+	case x.directive.Target() == "exit" && !x.from:
+		return "release"
+	}
+	return mapType(x.to, x.from)
+}
+
+// retype changes a clause's type where all its items get the same one, and else moves those to a clause of their own.
+func (r *renderer) retype(directive *outline.Statement, list []retype) {
+	moved := map[string][]string{}
+	var changes []change
+	hasItems := false
+	for _, c := range directive.Clauses() {
+		if c.Name != "map" && c.Name != "to" && c.Name != "from" {
+			continue
+		}
+		types := make([]string, len(c.Items)) // the new ones; "=" where it stays
+		for i, item := range c.Items {
+			types[i] = "="
+			if at := slices.IndexFunc(list, func(x retype) bool { return baseOf(x.item) == baseOf(item.Words) }); at >= 0 {
+				types[i] = list[at].mapType()
+			}
+		}
+		list = slices.DeleteFunc(list, func(x retype) bool {
+			return !x.removes && slices.ContainsFunc(c.Items, func(item outline.Span) bool { return baseOf(x.item) == baseOf(item.Words) })
+		})
+		kept := types[max(0, slices.Index(types, "="))]
+		switch {
+		case kept == "":
+			start := len(strings.TrimRight(r.file.Text[:c.Start], " \t"))
+			changes = append(changes, change{start: start, stop: c.Stop})
+			continue
+		case kept != "=" && c.Modifiers == nil:
+			changes = append(changes, change{start: c.Items[0].Start, stop: c.Items[0].Start, text: r.cased(kept) + ": ", order: -1})
+		case kept != "=":
+			changes = append(changes, change{start: c.Modifiers[0].Start, stop: c.Modifiers[0].Stop, text: r.cased(kept)})
+		}
+		hasItems = true
+		firstKept := slices.Index(types, kept)
+		for i, item := range c.Items {
+			if types[i] == kept {
+				continue
+			}
+			moved[types[i]] = append(moved[types[i]], item.Words.String())
+			if i < firstKept {
+				changes = append(changes, change{start: item.Start, stop: c.Items[i+1].Start})
+			} else {
+				changes = append(changes, change{start: c.Items[i-1].Stop, stop: item.Stop})
+			}
+		}
+	}
+	if !hasItems && directive.Target() == "update" {
+		r.removeDirective(directive)
+		return
+	}
+	r.changes = append(r.changes, changes...)
+	for _, x := range list { // it was mapped implicitly
+		moved[x.mapType()] = append(moved[x.mapType()], x.item.String())
+	}
+	var pieces []string
+	for _, how := range []string{"tofrom", "to", "from", "alloc", "release"} {
+		if moved[how] != nil {
+			pieces = append(pieces, r.clause("map("+how+": ", moved[how])...)
+		}
+	}
+	r.append(directive, directive.HeadStop, pieces)
+}
+
+func (r *renderer) removeDirective(s *outline.Statement) {
+	r.changes = append(r.changes, change{start: r.file.LineStart(s.First), stop: r.file.LineStart(s.Last + 1), order: 1 << 16})
+}

@@ -1,0 +1,367 @@
+package fix
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"omptel/internal/source/outline"
+)
+
+// updater puts updates around the places at which the host touches an array that stays on the device.
+type updater struct {
+	*planning
+	plan
+	m         *marks
+	first     *outline.Statement // before which the host's values are current
+	needsFrom bool               // kernels may write it
+	waits     bool               // some of them are nowait
+	// onlyAsked leaves out the update from the device before a write, for an array whose host may be ahead.
+	onlyAsked bool
+
+	byRoutine map[*outline.Statement]*spellings
+	anywhere  spellings // by globals and members alone
+	done      map[visit]error
+}
+
+type visit struct {
+	routine *outline.Statement
+	names   string
+	f       flags
+}
+
+func (t *planning) newUpdater(m *marks, first *outline.Statement) *updater {
+	u := &updater{planning: t, m: m, first: first, byRoutine: map[*outline.Statement]*spellings{}, done: map[visit]error{}}
+	u.shared = m.arrays
+	for _, a := range m.arrays {
+		for _, c := range a.constructs {
+			u.waits = u.waits || c.nowait
+			for i, call := range c.calls {
+				if u.byRoutine[call.Routine()] == nil {
+					u.byRoutine[call.Routine()] = new(spellings)
+				}
+				u.byRoutine[call.Routine()].add(c, i)
+			}
+		}
+	}
+	for routine, spelled := range u.byRoutine {
+		global := func(s outline.Section) []outline.Section {
+			return slices.DeleteFunc(t.program.Across(s, routine.Body[0], routine.Body[0]), hasLocal)
+		}
+		u.anywhere.sections = append(u.anywhere.sections, each(spelled.sections, global)...)
+		u.anywhere.bases = append(u.anywhere.bases, each(spelled.bases, global)...)
+	}
+	u.anywhere = spellings{sorted(u.anywhere.sections), sorted(u.anywhere.bases)}
+	return u
+}
+
+// namesAt returns those that hold throughout some statements. passed are the caller's, in this routine's words.
+func (u *updater) namesAt(first, last *outline.Statement, passed []outline.Section) []outline.Section {
+	s := spellings{slices.Concat(passed, u.anywhere.sections), u.anywhere.bases}
+	if own := u.byRoutine[first.Routine()]; own != nil {
+		s = spellings{slices.Concat(passed, own.sections, s.sections), slices.Concat(own.bases, s.bases)}
+	}
+	return u.holding(s, first, first, u.isCautious)
+}
+
+// cover takes the marked statements of one body. Those without a construct form stretches, which need at most one
+// update each way.
+func (u *updater) cover(list []*outline.Statement, names []outline.Section) error {
+	var stretch []*outline.Statement
+	var err error
+	flush := func() {
+		if u.needsFrom {
+			err = errors.Join(err, u.place(stretch, map[bool]flags{false: anyAccess, true: anyRead}[u.onlyAsked], names))
+		}
+		err = errors.Join(err, u.place(stretch, anyWrite, names))
+		stretch = nil
+	}
+	for _, s := range list {
+		all := u.m.of(s).all
+		if len(stretch) > 0 && (all&(onDevice|rebinds) != 0 || isParted(stretch[len(stretch)-1], s)) {
+			flush()
+		}
+		if all&onDevice != 0 {
+			err = errors.Join(err, u.enter(s, names))
+		} else if all&anyAccess != 0 {
+			stretch = append(stretch, s)
+		}
+		if all&rebinds != 0 {
+			flush()
+		}
+	}
+	flush()
+	return firstOf(err)
+}
+
+func firstOf(err error) error {
+	for {
+		joined, isJoined := err.(interface{ Unwrap() []error })
+		if !isJoined {
+			return err
+		}
+		err = joined.Unwrap()[0]
+	}
+}
+
+// isParted reports whether the later of two statements of a body can run without the earlier.
+func isParted(a, b *outline.Statement) bool {
+	return a.IsSoleBody() || a.File.Condition(a.First) != b.File.Condition(b.Last) ||
+		slices.ContainsFunc(a.Parent.Body[a.Index:b.Index+1], func(s *outline.Statement) bool { return s.Label != "" || s.Kind == outline.Label })
+}
+
+// enter takes a statement that has constructs in it.
+func (u *updater) enter(s *outline.Statement, names []outline.Section) error {
+	mark := u.m.of(s)
+	matters := map[bool]flags{false: anyWrite, true: anyAccess}[u.needsFrom]
+	switch {
+	case mark.all&matters == 0:
+		return nil
+	case mark.own&anyWrite != 0, mark.own&matters != 0 && mark.own&onDevice != 0 && s.Kind == outline.Simple && !u.kernels[s]:
+		return fmt.Errorf("the host and a kernel may both use it within the statement at %s", where(s))
+	case s.Kind == outline.Directive && s.Target() == "":
+		return fmt.Errorf("the host and kernels may use it at once, in the construct at %s", where(s))
+	case mark.own&matters != 0:
+		if err := u.updateHead(s, names); err != nil {
+			return err
+		}
+	}
+	if u.kernels[s] || s.Target() == "kernel" {
+		return nil
+	}
+	return firstOf(errors.Join(u.cover(mark.children, names), u.eachCallee(s, names, onDevice, u.cover)))
+}
+
+// updateHead is for a statement whose own words read the array. A loop's do so after each turn.
+func (u *updater) updateHead(s *outline.Statement, names []outline.Section) error {
+	var anchors []anchor
+	if s != u.first && s.Name != "do" {
+		anchors = append(anchors, anchor{at: s})
+	}
+	if s.Kind == outline.Loop {
+		body := s
+		if !s.File.IsFortran() {
+			body = s.Body[0]
+		}
+		if body.Kind == outline.Block || body == s {
+			anchors = append(anchors, anchor{at: body.Body[len(body.Body)-1]})
+		} else {
+			anchors = append(anchors, anchor{body, true})
+		}
+		for _, child := range s.Body {
+			for _, jump := range child.Jumps() {
+				if jump.Words.Has("continue", "cycle") {
+					anchors = append(anchors, anchor{at: jump})
+				}
+			}
+		}
+	}
+	return u.put(anchors, "from", u.chosen([]*outline.Statement{s}, u.namesAt(s, s, names)), s)
+}
+
+// eachCallee goes on in the routines that a statement calls, once for each set of names.
+func (u *updater) eachCallee(
+	s *outline.Statement, names []outline.Section, f flags, then func([]*outline.Statement, []outline.Section) error,
+) error {
+	for _, callee := range u.m.of(s).callees {
+		passed := each(u.namesAt(s, s, names), func(n outline.Section) []outline.Section { return u.program.Enter(n, s, callee) })
+		at := visit{callee, fmt.Sprint(passed), f}
+		if _, isKnown := u.done[at]; !isKnown {
+			u.done[at] = nil // for a routine that calls itself
+			u.done[at] = then(u.m.of(callee).children, passed)
+		}
+		if u.done[at] != nil {
+			return u.done[at]
+		}
+	}
+	return nil
+}
+
+// place gives a stretch its updates one way: from the device for anyRead and anyAccess, and to it for anyWrite.
+// They go around all of it if any of its statements surely touches the array, and else into each.
+func (u *updater) place(stretch []*outline.Statement, f flags, names []outline.Section) error {
+	stretch = slices.DeleteFunc(slices.Clone(stretch), func(s *outline.Statement) bool { return u.m.of(s).all&f == 0 })
+	isSure := func(s *outline.Statement) bool { return u.isSure(s, f, 0) }
+	if len(stretch) > 1 && slices.ContainsFunc(stretch, isSure) && u.around(stretch, f, names) == nil {
+		return nil
+	}
+	for _, s := range stretch {
+		if err := u.placeOne(s, f, names); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *updater) placeOne(s *outline.Statement, f flags, names []outline.Section) error {
+	inside := func(list []*outline.Statement, names []outline.Section) (err error) {
+		for start, end := 0, 1; start < len(list) && err == nil; end++ {
+			if end == len(list) || isParted(list[end-1], list[end]) || u.m.allOf(list[end-1:end+1])&rebinds != 0 {
+				err, start = u.place(list[start:end], f, names), end
+			}
+		}
+		return err
+	}
+	within := func() error {
+		mark, lines, guards := u.m.of(s), len(u.lines), len(u.guards)
+		if mark.own&f != 0 || !canHoldDirectives(s, mark) {
+			return fmt.Errorf("%s may touch it, and there is %w there", where(s), errNoName)
+		}
+		err := firstOf(errors.Join(inside(mark.children, names), u.eachCallee(s, names, f, inside)))
+		if err != nil {
+			u.lines, u.guards = u.lines[:lines], u.guards[:guards]
+			clear(u.done)
+		}
+		return err
+	}
+	around := func() error { return u.around([]*outline.Statement{s}, f, names) }
+	first, second := within, around
+	if u.isSure(s, f, 0) && s.Kind != outline.Block {
+		first, second = around, within
+	}
+	if first() == nil {
+		return nil
+	}
+	return second()
+}
+
+func canHoldDirectives(s *outline.Statement, mark *mark) bool {
+	isLambda := func(routine *outline.Statement) bool { return routine.Name == "" }
+	return (s.Kind != outline.Directive || s.Target() == "data") && !slices.ContainsFunc(mark.callees, isLambda) &&
+		!(s.Kind == outline.Loop && s.Words.Has("where", "forall", "concurrent"))
+}
+
+// isSure reports whether an update is best put around a statement: it touches the array whenever it runs, or in
+// a loop, or it never ran.
+func (u *updater) isSure(s *outline.Statement, f flags, depth int) bool {
+	mark := u.m.of(s)
+	switch {
+	case mark.all&f == 0 || depth > 16:
+		return false
+	case mark.own&f != 0, s.Kind == outline.Directive:
+		return true
+	case s.Kind == outline.Branch:
+		return false
+	case s.Kind == outline.Loop || s.Kind == outline.OtherPragma:
+		return mark.all&f&(reads|writes) != 0 || !u.m.hasBegun(s)
+	case !u.m.hasBegun(s):
+		return true
+	}
+	return slices.ContainsFunc(slices.Concat(mark.children, mark.callees), func(inner *outline.Statement) bool {
+		isJump := func(s *outline.Statement) bool { return len(s.Jumps()) > 0 }
+		isLeft := inner.Kind != outline.Routine && slices.ContainsFunc(inner.Parent.Body[:inner.Index], isJump)
+		return !isLeft && inner.File.Condition(inner.First) == inner.File.Condition(inner.Parent.First) && u.isSure(inner, f, depth+1)
+	})
+}
+
+func (u *updater) around(stretch []*outline.Statement, f flags, names []outline.Section) error {
+	first, last := stretch[0], stretch[len(stretch)-1]
+	names = u.namesAt(first, last, names)
+	if u.byElement(stretch, f, names) {
+		return nil
+	}
+	anchors, direction := []anchor{{at: first}}, "from"
+	if f == anyWrite {
+		anchors, direction = []anchor{{last, true}}, "to"
+		for _, exit := range exitsOf(first, last) {
+			anchors = append(anchors, anchor{at: exit})
+		}
+	}
+	err := u.put(anchors, direction, u.chosen(stretch, names), first)
+	if err == nil && u.m.allOf(stretch)&f&(reads|writes) == 0 && !slices.Contains(u.guards, where(first)) {
+		u.guards = append(u.guards, where(first))
+	}
+	return err
+}
+
+// chosen picks, where pointers are swapped, those that the statements name.
+func (u *updater) chosen(stretch []*outline.Statement, names []outline.Section) []outline.Section {
+	isChosen := make([]bool, len(names))
+	for _, s := range stretch {
+		isNamed := make([]bool, len(names))
+		s.Each(func(s *outline.Statement) {
+			for i, name := range names {
+				root := rootOf(name.Base).Words()
+				isNamed[i] = isNamed[i] || s.Words.Has(root.At(ownName(root, s.File.IsFortran())))
+			}
+		})
+		isAll := u.isCautious || u.m.of(s).all&rebinds != 0 || !slices.Contains(isNamed, true)
+		for i := range names {
+			isChosen[i] = isChosen[i] || isNamed[i] || isAll
+		}
+	}
+	var list []outline.Section
+	for i, name := range names {
+		if isChosen[i] {
+			list = append(list, name)
+		}
+	}
+	return list
+}
+
+func (u *updater) put(anchors []anchor, direction string, names []outline.Section, at *outline.Statement) error {
+	if len(names) == 0 {
+		return fmt.Errorf("%s may touch it, and there is %w there", where(at), errNoName)
+	}
+	var lines []line
+	for _, a := range anchors {
+		for _, name := range names {
+			if a.at.IsTied || a.after && a.at.Kind == outline.End || !u.program.Holds(name, a.at) {
+				return fmt.Errorf("no update of it can go at %s", where(a.at))
+			}
+			lines = append(lines, line{a, update, direction, u.itemFor(name), u.waits})
+		}
+	}
+	u.lines = append(u.lines, lines...)
+	return nil
+}
+
+// byElement updates single elements, if the statements touch only such, as printf("%g", u[k]) does.
+func (u *updater) byElement(stretch []*outline.Statement, f flags, names []outline.Section) bool {
+	var lines []line
+	for _, s := range stretch {
+		elements := u.elementsOf(s, names)
+		if elements == nil || f == anyWrite && len(s.Jumps()) > 0 {
+			return false
+		}
+		for _, element := range elements {
+			direction := map[bool]string{false: "from", true: "to"}[f == anyWrite]
+			lines = append(lines, line{anchor{s, f == anyWrite}, update, direction, u.itemFor(element), u.waits})
+		}
+	}
+	u.lines = append(u.lines, lines...)
+	return true
+}
+
+// elementsOf returns nil unless each use of the array in a statement that ran is a name with one plain subscript.
+func (u *updater) elementsOf(s *outline.Statement, names []outline.Section) (elements []outline.Section) {
+	const most = 4
+	if mark := u.m.of(s); s.Kind != outline.Simple || s.File.IsFortran() || u.isCautious || len(mark.callees) > 0 ||
+		mark.own&(reads|writes) == 0 || len(s.Assignments()) > 1 {
+		return nil
+	}
+	for i, word := range s.Words {
+		if !outline.IsName(word) {
+			continue
+		}
+		k, v := u.aliases.keyAt(s.Words, i, s)
+		if v != nil && v.IsMacro && slices.ContainsFunc(v.Value, outline.IsName) {
+			return nil
+		} else if !u.m.names.has[k] {
+			continue
+		}
+		p := pathAt(s.Words, i, false)
+		at := slices.IndexFunc(names, func(n outline.Section) bool { return slices.Equal(n.Base.Words(), s.Words[p.start:i+1]) })
+		index, next := s.Words.Group(i + 1)
+		if at < 0 || !p.isElement || s.Words.At(i+1) != "[" || next != p.end || index.Has("(", "[", "++", "--", "=", "?") {
+			return nil
+		}
+		element := names[at]
+		element.Bounds = slices.Concat(outline.Plain("["), u.program.Expression(index, s), outline.Plain(":", "1", "]"))
+		if !u.program.Holds(element, s) || len(elements) == most {
+			return nil
+		}
+		elements = append(elements, element)
+	}
+	return elements
+}
