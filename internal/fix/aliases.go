@@ -2,6 +2,7 @@ package fix
 
 import (
 	"slices"
+	"strings"
 
 	"omptel/internal/source/outline"
 )
@@ -128,7 +129,8 @@ func (a *aliases) pour(value outline.Words, s *outline.Statement, to key, call *
 		from, v := a.keyAt(value, i, s)
 		p := pathAt(value, i, fortran)
 		isValue := v != nil && v.IsNumber && !p.isAddress && !takesElement || p.isElement && !takesElement
-		if !isValue && !p.isInquiry && (v == nil || !v.IsMacro) {
+		isLibrarys := v == nil && !strings.HasSuffix(from.name, ")") && value.At(i+1) == "(" && !fortran
+		if !isValue && !isLibrarys && !p.isInquiry && (v == nil || !v.IsMacro) {
 			isPassed := value.At(value.Enclosing(i)) == "(" && outline.IsName(value.At(value.Enclosing(i)-1))
 			isOwn := p.start+ownName(value[p.start:], fortran) == i && (v == nil || !v.IsNumber)
 			a.connect(from, to, call, isOwn && !isPassed)

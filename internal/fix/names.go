@@ -1,7 +1,9 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"omptel/internal/source"
 	"omptel/internal/source/outline"
@@ -235,4 +237,15 @@ func orNothing(s outline.Section) outline.Section {
 	s.Bounds = slices.Concat(s.Bounds[:length], outline.Plain("("), s.Base, outline.Plain("?"), s.Bounds[length:next-1],
 		outline.Plain(":", "0", ")"), s.Bounds[next-1:])
 	return s
+}
+
+func labelOf(a *subject) string {
+	for _, c := range a.constructs {
+		for _, names := range c.bases {
+			if len(names) > 0 && len(rootOf(names[0].Base)) > 0 {
+				return strings.TrimSuffix(rootOf(names[0].Base).String(), ".data()")
+			}
+		}
+	}
+	return cmp.Or(append(slices.Clip(a.names), "(unnamed)")...)
 }

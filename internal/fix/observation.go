@@ -110,10 +110,6 @@ func newArray() *array {
 	}
 }
 
-func (a *array) label() string {
-	return cmp.Or(strings.Join(a.names[:min(len(a.names), 3)], ", "), "(unnamed)")
-}
-
 func (a *array) moved() uint64 { return a.cost.Copied }
 
 // isSmall is for what has the size of a scalar. Its copies cost too little to be worth an update.
@@ -156,6 +152,6 @@ func (u *use) merge(other *use) {
 // byBytes lists the arrays, those that moved most first.
 func (o *observation) byBytes() []*array {
 	return slices.SortedFunc(maps.Values(o.arrays), func(a, b *array) int {
-		return cmp.Or(cmp.Compare(b.moved(), a.moved()), strings.Compare(a.label(), b.label()), strings.Compare(a.key, b.key))
+		return cmp.Or(cmp.Compare(b.moved(), a.moved()), slices.Compare(a.names, b.names), strings.Compare(a.key, b.key))
 	})
 }

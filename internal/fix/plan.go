@@ -158,7 +158,7 @@ func (t *planning) try(group []*construct, first, last *outline.Statement) bool 
 	first, last = widen(first, last)
 	var found *plan
 	var err error
-	if around := dataRegionAround(first); around != nil && !t.isCautious {
+	if around := dataRegionAround(first); t.launched[around] && !t.isCautious {
 		found, _ = t.region(group, around, around, true)
 	}
 	if found == nil {

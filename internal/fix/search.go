@@ -31,6 +31,7 @@ type search struct {
 	planner      *planner
 	before       *observation
 	after        *observation // with the accepted plans
+	subjects     []*subject
 	candidates   []*candidate
 	accepted     []*candidate
 	isRepeatable bool
@@ -38,7 +39,7 @@ type search struct {
 
 func newSearch(f *fixer, before *observation) *search {
 	subjects := f.sources.subjectsOf(before)
-	s := &search{fixer: f, planner: newPlanner(f.sources, subjects), before: before, after: before}
+	s := &search{fixer: f, subjects: subjects, planner: newPlanner(f.sources, subjects), before: before, after: before}
 	for _, a := range subjects {
 		if a.moved() <= a.needed {
 			continue
@@ -116,7 +117,7 @@ func (s *search) run(ctx context.Context) error {
 
 func labels(group []*candidate) (names []string) {
 	for _, c := range group {
-		names = append(names, cmp.Or(c.names...))
+		names = append(names, c.label)
 	}
 	return names
 }
@@ -178,7 +179,7 @@ func (s *search) check(ctx context.Context, group []*candidate) (map[*candidate]
 }
 
 func (s *search) blameWaste(group []*candidate, after *observation, blamed map[*candidate]verdict) {
-	noGain := verdict{"the host uses it so often that updates would move no fewer bytes", true}
+	noGain := verdict{"a region, with the copies that the host needs, would move no fewer bytes", true}
 	for _, c := range group {
 		var was, is uint64
 		for _, a := range slices.Compact(slices.SortedFunc(slices.Values(append(c.plan.shared, c.subject)), compareKeys)) {
@@ -223,9 +224,16 @@ func (s *search) tell(original *observation) {
 		byKey[c.key] = c
 		r.HasFailed = r.HasFailed || c.isStuck && len(s.accepted) == 0 && s.mends.isEmpty()
 	}
+	names := map[string]string{}
+	for _, a := range s.subjects {
+		names[a.key] = a.label
+	}
 	for _, a := range original.byBytes() {
+		if len(a.names) == 0 {
+			continue
+		}
 		after := cmp.Or(s.after.arrays[a.key], a)
-		row := Array{Name: a.label(), Bytes: a.bytes, Needed: after.needed, Before: a.cost, After: after.cost}
+		row := Array{Name: cmp.Or(names[a.key], a.names[0]), Bytes: a.bytes, Needed: after.needed, Before: a.cost, After: after.cost}
 		if c := byKey[a.key]; c != nil && c.plan != nil {
 			row.Guards = c.plan.guards
 			if 2*after.moved() > a.moved() {
@@ -234,7 +242,7 @@ func (s *search) tell(original *observation) {
 		} else if c != nil {
 			row.Why = c.why
 		}
-		if len(a.names) > 0 && (a.moved() != after.moved() || a.moved() > 0 && !a.isSmall()) {
+		if a.moved() != after.moved() || a.moved() > 0 && !a.isSmall() {
 			r.Arrays = append(r.Arrays, row)
 		}
 	}

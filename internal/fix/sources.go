@@ -135,6 +135,7 @@ func (src *sources) kernelAround(s *outline.Statement) *outline.Statement {
 // subject is an array with its place in the source.
 type subject struct {
 	*array
+	label      string // its name as far out as that is known
 	constructs []*construct
 	keys       []key
 	automatic  []*outline.Variable // its declaration, if it is on a stack
@@ -175,6 +176,7 @@ func (src *sources) subjectsOf(o *observation) (all []*subject) {
 			src.name(c, s)
 			s.constructs = append(s.constructs, c)
 		}
+		s.label = labelOf(s)
 		all = append(all, s)
 	}
 	return all
