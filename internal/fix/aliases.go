@@ -128,13 +128,13 @@ func (a *aliases) pour(value outline.Words, s *outline.Statement, to key, call *
 		}
 		from, v := a.keyAt(value, i, s)
 		p := pathAt(value, i, fortran)
-		isValue := v != nil && v.IsNumber && !p.isAddress && !takesElement || p.isElement && !takesElement
-		isLibrarys := v == nil && !strings.HasSuffix(from.name, ")") && value.At(i+1) == "(" && !fortran
-		if !isValue && !isLibrarys && !p.isInquiry && (v == nil || !v.IsMacro) {
-			isPassed := value.At(value.Enclosing(i)) == "(" && outline.IsName(value.At(value.Enclosing(i)-1))
-			isOwn := p.start+ownName(value[p.start:], fortran) == i && (v == nil || !v.IsNumber)
-			a.connect(from, to, call, isOwn && !isPassed)
+		isValue := a.program.IsNumber(v) && !p.isAddress && !takesElement || p.isElement && !takesElement
+		if isValue || p.isInquiry || v != nil && v.IsMacro {
+			continue
 		}
+		// The value is surely this name's only if that is the main one, and no argument of a call.
+		isKnown := v != nil && !a.program.IsNumber(v) || value.IsSelected(i, fortran) || strings.HasSuffix(from.name, ")")
+		a.connect(from, to, call, isKnown && p.call == "" && p.start+ownName(value[p.start:], fortran) == i)
 	}
 }
 
@@ -143,11 +143,14 @@ func (a *aliases) noteFlows(s *outline.Statement) {
 	for _, assignment := range s.Assignments() {
 		a.noteAssignment(assignment)
 	}
+	if routine == nil {
+		return
+	}
 	for _, c := range s.Calls() {
 		a.noteCall(c, s)
 	}
 	switch {
-	case w.At(0) == "return" && routine != nil && !fortran:
+	case w.At(0) == "return" && !fortran:
 		returnsAddress := routine.Words[:max(0, slices.Index(routine.Words, "("))].Has("*", "&", "auto")
 		a.pour(w[1:], s, key{name: routine.Name + "()"}, nil, returnsAddress)
 	case w.At(0) == "equivalence" && fortran:
@@ -170,7 +173,7 @@ func (a *aliases) noteAssignment(x outline.Assignment) {
 	to, v := a.keyAt(x.Target, at, s)
 	isPointer := v != nil && v.IsPointer || v == nil && a.pointers[to.name]
 	switch {
-	case v != nil && v.IsNumber:
+	case a.program.IsNumber(v):
 	case slices.ContainsFunc(x.Value, func(word string) bool { return allocators[word] }):
 		a.allocations[to] = append(a.allocations[to], x)
 	default:
@@ -194,7 +197,7 @@ func (a *aliases) noteCall(c outline.Call, s *outline.Statement) {
 		for _, parameter := range routine.Declares {
 			argument := c.Argument(parameter)
 			at := ownName(argument, fortran)
-			if at < 0 || parameter.IsNumber {
+			if at < 0 || a.program.IsNumber(parameter) {
 				continue
 			}
 			a.pour(argument, s, a.keyOf(parameter), s, parameter.IsPointer)
@@ -205,7 +208,8 @@ func (a *aliases) noteCall(c outline.Call, s *outline.Statement) {
 }
 
 func (a *aliases) noteMentions(s *outline.Statement) {
-	if s.Kind == outline.Preprocessor || s.Kind == outline.Container || s.Routine() == nil {
+	isHostDirective := s.Kind == outline.Directive && s.Target() == "" && !s.Words.Has("reduction")
+	if s.Kind == outline.Preprocessor || s.Kind == outline.Container || s.Routine() == nil || isHostDirective {
 		return
 	}
 	isSpecification := s.File.IsFortran() && (s.Declares != nil && s.Kind != outline.Block || specifications[s.Words.At(0)])
@@ -300,7 +304,10 @@ func (a *aliases) callersOf(routine *outline.Statement) []*outline.Statement {
 		return known
 	}
 	names := []key{{name: routine.Name + "()"}, {name: routine.Name}, {routine.Parent.Routine(), routine.Name}}
-	switch class := a.program.ClassOf(routine); {
+	class := a.program.ClassOf(routine)
+	switch {
+	case routine.Name == "" && routine.Parent.Routine() == nil:
+		return nil
 	case routine.Name == "":
 		return []*outline.Statement{routine.Parent}
 	case routine.Name == "operator" && class != nil:
@@ -314,7 +321,9 @@ func (a *aliases) callersOf(routine *outline.Statement) []*outline.Statement {
 	seen := map[*outline.Statement]bool{routine.Parent: true}
 	for _, k := range names {
 		for _, m := range a.mentions[k] {
-			if !seen[m.at] {
+			makes := func(c outline.Call) bool { return c.Name == routine.Name }
+			onlyNamesClass := class != nil && class.Name == k.name && !slices.ContainsFunc(m.at.Calls(), makes)
+			if !seen[m.at] && !onlyNamesClass {
 				seen[m.at], callers = true, append(callers, m.at)
 			}
 		}

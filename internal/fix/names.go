@@ -137,7 +137,7 @@ func (src *sources) wholeOf(s outline.Section, at *outline.Statement) []outline.
 	if count == nil {
 		return nil
 	} else if isBytes {
-		return bounded(length.Enclosed(), outline.Plain("/", "sizeof", "*"), s.Base)
+		return bounded(length.Enclosed(), outline.Plain("/", "sizeof", "(", "*"), s.Base, outline.Plain(")"))
 	}
 	return bounded(length)
 }

@@ -273,7 +273,7 @@ func (t *planning) region(group []*construct, first, last *outline.Statement, ex
 	r.to, r.from = t.directions(m, first, last, names)
 	r.from = r.from || u.needsFrom && m.allOf(r.exits)&anyRead != 0
 	r.to = r.to || r.from && len(r.exits) > 0 && t.hadValues(m, first)
-	r.isStructured = len(r.exits) == 0 && isClosed(first, last)
+	r.isStructured = len(r.exits) == 0 && t.isClosed(first, last)
 	for _, s := range names {
 		if extends && needsAlias(s) && first.IsSoleBody() {
 			return nil, errNoName
@@ -463,14 +463,14 @@ func exitsOf(first, last *outline.Statement) (exits []*outline.Statement) {
 }
 
 // isClosed reports whether braces can go around some statements: nothing after them uses what they declare.
-func isClosed(first, last *outline.Statement) bool {
+func (t *planning) isClosed(first, last *outline.Statement) bool {
 	var declared []string
 	for _, s := range first.Parent.Body[first.Index : last.Index+1] {
 		for _, v := range s.Declares {
 			if s.Kind == outline.Simple {
 				declared = append(declared, v.Name)
 			}
-			if s.Kind == outline.Simple && !v.IsNumber && !v.IsPointer && v.Bounds == nil { // it may have a destructor
+			if s.Kind == outline.Simple && !t.program.IsNumber(v) && !v.IsPointer && v.Bounds == nil { // it may have a destructor
 				return false
 			}
 		}

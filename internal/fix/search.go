@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"omptel/internal/source/outline"
 	"omptel/internal/text"
 )
 
@@ -55,7 +56,25 @@ func newSearch(f *fixer, before *observation) *search {
 		s.candidates = append(s.candidates, c)
 		s.advance(c)
 	}
+	s.dropLoneScalars()
 	return s
+}
+
+// dropLoneScalars lets a scalar join the region of an array, and gives it none of its own.
+func (s *search) dropLoneScalars() {
+	large := map[[2]*outline.Statement]bool{}
+	for _, c := range s.candidates {
+		for _, r := range cmp.Or(c.plan, new(plan)).regions {
+			large[[2]*outline.Statement{r.first, r.last}] = large[[2]*outline.Statement{r.first, r.last}] || !c.isSmall()
+		}
+	}
+	isLone := func(r region) bool { return !large[[2]*outline.Statement{r.first, r.last}] }
+	hasLarge := slices.ContainsFunc(s.subjects, func(a *subject) bool { return !a.isSmall() })
+	for _, c := range s.candidates {
+		if hasLarge && c.plan != nil && slices.ContainsFunc(c.plan.regions, isLone) {
+			c.plan = nil
+		}
+	}
 }
 
 // advance gives an array its next plan that differs from the earlier ones, or none.

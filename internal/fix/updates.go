@@ -324,6 +324,9 @@ func (u *updater) byElement(stretch []*outline.Statement, f flags, names []outli
 		if elements == nil || f == anyWrite && len(s.Jumps()) > 0 {
 			return false
 		}
+		if f != anyWrite && u.m.of(s).own&reads == 0 && len(elements) == 1 && s.Words.Assigns() {
+			continue // it replaces the element
+		}
 		for _, element := range elements {
 			direction := map[bool]string{false: "from", true: "to"}[f == anyWrite]
 			lines = append(lines, line{anchor{s, f == anyWrite}, update, direction, u.itemFor(element), u.waits})

@@ -2,6 +2,7 @@ package fix
 
 import (
 	"slices"
+	"strings"
 
 	"omptel/internal/source/outline"
 )
@@ -57,6 +58,14 @@ func pathAt(w outline.Words, i int, fortran bool) (p path) {
 	if w.At(open) == "(" {
 		p.call = w[open-1]
 	}
+	for at := open - 2; p.call == ">" && at >= 0; at-- {
+		if w.AfterAngles(at+1) == open {
+			p.call = w[at]
+		}
+	}
+	if strings.HasSuffix(p.call, "_cast") || keywords[p.call] {
+		p.call = ""
+	}
 	p.isInquiry = inquiries[p.method] || inquiries[w.At(start-1)] || inquiries[p.call] && (p.call != "assert" || !p.isElement)
 	if p.isElement {
 		p.start, p.end = min(p.start, start), end
@@ -68,7 +77,7 @@ func pathAt(w outline.Words, i int, fortran bool) (p path) {
 func (a *aliases) usage(s *outline.Statement, i int, v *outline.Variable) flags {
 	w, fortran := s.Words, s.File.IsFortran()
 	p := pathAt(w, i, fortran)
-	isArgument := p.call != "" && !keywords[p.call]
+	isArgument := p.call != ""
 	isOwnCall := isArgument && a.program.Routines(p.call) != nil
 	switch {
 	case p.isInquiry, slices.Contains(s.Declares, v):
@@ -95,7 +104,7 @@ func (a *aliases) usage(s *outline.Statement, i int, v *outline.Variable) flags 
 		return 0 // the callee's own statements say
 	case !isPointer && !p.isAddress && !p.isElement && !isArgument && w.At(p.start-1) != ":", readers[p.call]:
 		return mayRead
-	case v != nil && v.IsNumber && !p.isAddress && !a.isAssigningMacro(p.call, s):
+	case a.program.IsNumber(v) && !p.isAddress && !a.isAssigningMacro(p.call, s):
 		return mayRead
 	case isArgument, s.Kind == outline.Loop && w.At(p.start-1) == ":":
 		return mayRead | mayWrite

@@ -1,12 +1,16 @@
 package outline
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Program is some files, in which names can be resolved. The zero value is ready.
 type Program struct {
 	routines    map[string][]*Statement
 	containers  map[string]*Statement // the classes and the modules
 	inHeaders   map[string]*Variable
+	typeNames   map[string]string                         // what a typedef, a using or a macro of names alone stands for
 	assignments map[*Statement]map[*Variable][]Assignment // by the routine; filled on first use
 }
 
@@ -15,9 +19,14 @@ func (p *Program) Add(f *File, isHeader bool) {
 	if p.routines == nil {
 		p.routines, p.containers = map[string][]*Statement{}, map[string]*Statement{}
 		p.inHeaders, p.assignments = map[string]*Variable{}, map[*Statement]map[*Variable][]Assignment{}
+		p.typeNames = map[string]string{}
 	}
 	f.Top.Each(func(s *Statement) {
-		switch {
+		switch w := s.Words; {
+		case w.At(0) == "typedef" && !w.Has("*", "[", "(", "<"):
+			p.typeNames[w.Last()] = w.At(len(w) - 2)
+		case (w.At(0) == "using" && w.At(2) == "=" || w.At(0) == "define" && len(w) > 2) && !w.Has("*", "[", "(", "<"):
+			p.typeNames[w[1]] = w.Last()
 		case s.Name == "":
 		case s.Kind == Routine && !s.Parent.Words.Has("interface"):
 			p.routines[s.Name] = append(p.routines[s.Name], s)
@@ -52,6 +61,19 @@ func (p *Program) addGenericNames(s *Statement) {
 			p.routines[name] = append(p.routines[name], p.routines[target]...)
 		}
 	}
+}
+
+// IsNumber reports whether a variable of C is a scalar of a built-in type, by whatever name. It may be nil.
+func (p *Program) IsNumber(v *Variable) bool {
+	const longestChain = 8
+	if v == nil || v.IsPointer || v.Bounds != nil || v.Statement.File.IsFortran() {
+		return false
+	}
+	name := v.Type.Last()
+	for range longestChain {
+		name = cmp.Or(p.typeNames[name], name)
+	}
+	return cNumbers[name]
 }
 
 // Routines lists those that a call by this name may reach.
@@ -249,7 +271,7 @@ type Call struct {
 func (s *Statement) Calls() (calls []Call) {
 	w, fortran := s.Words, s.File.IsFortran()
 	for _, v := range s.Declares {
-		if !v.IsPointer && !v.IsNumber && !v.IsMacro && v.Parameter == 0 && !fortran {
+		if !v.IsPointer && !v.IsMacro && v.Parameter == 0 && !fortran && !cNumbers[v.Type.Last()] {
 			calls = append(calls, Call{v.Type.Last(), Words{v.Name}, v.Value.Split(",")})
 		}
 	}

@@ -176,10 +176,10 @@ func simplify(e Expression) Expression {
 }
 
 // rewriteSection gives each spelling of the base, with the first of the bounds.
-func rewriteSection(s Section, of values, deep bool) (list []Section) {
+func (p *Program) rewriteSection(s Section, of values, deep bool) (list []Section) {
 	single := func(t Term) ([]Expression, bool) {
 		choices, keep := of(t)
-		if t.Variable.IsNumber && (len(choices) > 1 || keep && len(choices) > 0) {
+		if p.IsNumber(t.Variable) && (len(choices) > 1 || keep && len(choices) > 0) {
 			return nil, false // a length that changes
 		}
 		return choices, keep
@@ -208,7 +208,7 @@ var allocators = Set("malloc calloc realloc aligned_alloc memalign new NULL null
 // assigned lists the values that some assignments give, with both sides of a ?: and without new memory.
 func (p *Program) assigned(assignments []Assignment) (list []Expression) {
 	for _, a := range assignments {
-		value, isNumber := a.Value, p.Expression(a.Target, a.At)[0].Variable.IsNumber
+		value, isNumber := a.Value, p.IsNumber(p.Expression(a.Target, a.At)[0].Variable)
 		if parts := value.Split("?"); len(parts) == 2 && len(parts[1].Split(":")) == 2 && !isNumber {
 			for _, side := range parts[1].Split(":") {
 				list = append(list, p.Expression(side, a.At))
@@ -255,8 +255,8 @@ func (p *Program) Leave(s Section, routine, call *Statement) (list []Section) {
 			}
 			return nil, t.Variable.Routine != routine
 		}
-		for _, own := range rewriteSection(s, locals, true) {
-			list = append(list, rewriteSection(own, passed, false)...)
+		for _, own := range p.rewriteSection(s, locals, true) {
+			list = append(list, p.rewriteSection(own, passed, false)...)
 		}
 	}
 	return Distinct(list)
@@ -275,7 +275,7 @@ func wholeArgument(w Words, call *Statement) Words {
 func (p *Program) Across(s Section, first, last *Statement) []Section {
 	routine := first.Routine()
 	isWithin := func(a Assignment) bool { return a.At.Start >= first.Start && a.At.Start < last.Stop }
-	return Distinct(rewriteSection(s, func(t Term) ([]Expression, bool) {
+	return Distinct(p.rewriteSection(s, func(t Term) ([]Expression, bool) {
 		v := t.Variable
 		all := p.AssignmentsTo(v, routine)
 		within := slices.DeleteFunc(slices.Clone(all), func(a Assignment) bool { return !isWithin(a) })
@@ -291,7 +291,7 @@ func (p *Program) Across(s Section, first, last *Statement) []Section {
 			return nil, true
 		}
 		hasValue := v.Routine != routine || v.Parameter > 0 || !isAlias(v) || all[0].At.Start < first.Start
-		if hasValue && v.IsNumber {
+		if hasValue && p.IsNumber(v) {
 			return nil, false
 		}
 		return p.assigned(within), hasValue
@@ -308,7 +308,7 @@ func (p *Program) Enter(s Section, call, routine *Statement) (list []Section) {
 	inside := routine.Body[len(routine.Body)-1]
 	// A length such as n = side*side may be passed only by its parts.
 	byParts := func(t Term) ([]Expression, bool) {
-		if all := p.AssignmentsTo(t.Variable, t.Variable.Routine); t.Variable.IsNumber && len(all) == 1 {
+		if all := p.AssignmentsTo(t.Variable, t.Variable.Routine); p.IsNumber(t.Variable) && len(all) == 1 {
 			return p.assigned(all), false
 		}
 		return nil, true

@@ -16,7 +16,6 @@ type Variable struct {
 	Bounds    Words
 	Value     Words // that it begins with, or a macro's text
 
-	IsNumber    bool // a scalar of a built-in type
 	IsPointer   bool // or what else may refer to other memory: a reference, an auto, a dummy argument
 	IsReference bool
 	IsStatic    bool // it outlasts its routine, or is its file's alone
@@ -132,7 +131,6 @@ func cDeclarations(w Words, outside bool) (list []*Variable) {
 		if v.Value = rest.From(1); oneOf(rest.At(0), "(", "{") {
 			v.Value, _ = rest.Group(0)
 		}
-		v.IsNumber = !v.IsPointer && v.Bounds == nil && cNumbers[names.Last()]
 		list = append(list, v)
 	}
 	return list
