@@ -1,6 +1,6 @@
 // Package analysis draws conclusions from one process's spans. The packages
 // below it each draw one kind: totals, which merge, and ledger, arrays, findings and mistakes,
-// which need the spans in order. hoist says where a remedy's edit goes. They
+// which need the spans in order. hoist finds a remedy's loop and names. They
 // import model and what that does, and write nothing.
 package analysis
 
@@ -37,6 +37,7 @@ type Analysis struct {
 // New prepares for a process's spans.
 func New(filter model.Filter) *Analysis {
 	a := &Analysis{Filter: filter, Findings: findings.New(filter)}
+	a.Findings.Arrays = &a.Arrays
 	a.Mistakes = mistakes.Detector{Filter: filter, Arrays: &a.Arrays}
 	return a
 }

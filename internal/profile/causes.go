@@ -12,8 +12,9 @@ import (
 
 // cause is the findings that one edit mends, as people are shown them. Minor findings have none.
 type cause struct {
-	leaders []*Finding // of one kind, whose remedy it is
-	others  []*Finding // which go away with those
+	leaders []*Finding      // of one kind, whose remedy it is
+	others  []*Finding      // which go away with those
+	mapped  map[string]bool // the variables of repeated mappings
 }
 
 // grouping finds the cause that a finding joins.
@@ -23,6 +24,7 @@ type grouping struct {
 	repeatedAt map[source.Frame]*cause // and by their sites
 	mapperAt   map[source.Frame]*cause
 	byData     map[string]*cause // by a site and its variables
+	orphans    []*cause          // of memory that was freed while mapped
 }
 
 // groupByCause takes the findings in their order.
@@ -62,6 +64,9 @@ func (r *Profile) groupByCause() {
 func (g *grouping) begin(leader *Finding) *cause {
 	c := &cause{leaders: []*Finding{leader}}
 	g.causes = append(g.causes, c)
+	if leader.Kind == findings.FreedWhileMapped {
+		g.orphans = append(g.orphans, c)
+	}
 	return c
 }
 
@@ -69,9 +74,13 @@ func (g *grouping) addRepeated(f *Finding) {
 	c := g.byNest[f.loop.Nest]
 	if c == nil || f.loop.Nest == "" {
 		c = g.begin(f)
+		c.mapped = map[string]bool{}
 		g.byNest[f.loop.Nest] = c
 	} else {
 		c.leaders = append(c.leaders, f)
+	}
+	for _, name := range f.Variables {
+		c.mapped[name] = true
 	}
 	g.repeatedAt[f.At.Identity()] = c
 }
@@ -103,8 +112,8 @@ func (g *grouping) orphanedAt(f *Finding) *cause {
 	if f.Kind != findings.Leak {
 		return nil
 	}
-	for _, c := range g.causes {
-		if c.kind() == findings.FreedWhileMapped && arrays.SameLine(c.leaders[0].At, f.At) {
+	for _, c := range g.orphans {
+		if arrays.SameLine(c.leaders[0].At, f.At) {
 			return c
 		}
 	}
@@ -127,12 +136,7 @@ func (g *grouping) makerOfCopies(f *Finding) *cause {
 
 // covers reports whether all of a finding's variables are among those that the cause keeps mapped.
 func (c *cause) covers(f *Finding) bool {
-	for _, name := range f.Variables {
-		if !slices.ContainsFunc(c.leaders, func(leader *Finding) bool { return slices.Contains(leader.Variables, name) }) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(f.Variables, func(name string) bool { return !c.mapped[name] })
 }
 
 func (c *cause) kind() findings.Kind { return c.leaders[0].Kind }

@@ -7,6 +7,7 @@ import (
 	"omptel/internal/analysis"
 	"omptel/internal/analysis/arrays"
 	"omptel/internal/analysis/findings"
+	"omptel/internal/analysis/hoist"
 	"omptel/internal/analysis/mistakes"
 	"omptel/internal/model"
 	"omptel/internal/profile/prose"
@@ -34,8 +35,9 @@ type Finding struct {
 
 	found   findings.Finding
 	cases   []mistakes.Case // of a mistake, in the first process that made it
-	loop    findings.Loop
-	subject string // what was seen, for a finding that has no site
+	loop    hoist.Loop
+	program remedy.Program // of the first process that has it
+	subject string         // what was seen, for a finding that has no site
 }
 
 type findingKey struct {
@@ -56,12 +58,14 @@ func (r *Profile) addFindings(a *analysis.Analysis, result *model.Result) {
 			merged.setCases(mistake.Cases)
 		}
 	}
+	program := remedy.Program{Executable: result.Executable, OnGPU: placementOf(a, result).onGPU}
 	for _, waste := range a.Findings.Finish(result) {
 		if a.Filter.Ignores(waste.Site) {
 			r.ignored[findingKey{Frame: waste.Site.Identity(), kind: waste.Kind}] = true
 			continue
 		}
-		r.merge(waste, arrays.Key{})
+		merged := r.merge(waste, arrays.Key{})
+		merged.program = cmp.Or(merged.program, program)
 	}
 }
 
@@ -111,7 +115,7 @@ func findingOfRun(kind findings.Kind, subject string) *Finding {
 }
 
 func (r *Profile) finishFindings() {
-	var adviser findings.Adviser
+	adviser := findings.Adviser{IsObserved: r.HasLowerBound()}
 	for _, f := range r.Findings {
 		r.judge(f, &adviser)
 	}
@@ -179,7 +183,8 @@ func (r *Profile) wordRemedies(adviser *findings.Adviser) {
 }
 
 func (r *Profile) remedyOf(adviser *findings.Adviser, all ...*Finding) prose.Text {
-	switch first := all[0]; {
+	first := all[0]
+	switch {
 	case first.Kind.IsMistake():
 		return remedy.Mistakes(first.cases)
 	case first.Kind == findings.NoOffload:
@@ -189,7 +194,7 @@ func (r *Profile) remedyOf(adviser *findings.Adviser, all ...*Finding) prose.Tex
 	for _, f := range all {
 		found = append(found, &f.found)
 	}
-	return remedy.Waste(adviser.Remedy(found...))
+	return remedy.Waste(adviser.Remedy(found...), first.program)
 }
 
 // urgency is 1 for what comes before any waste.

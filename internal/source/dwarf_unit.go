@@ -16,6 +16,11 @@ type unit struct {
 	rows     []row
 	scopes   []scope // outer before inner
 
+	// These are made on first use. The maps go by a scope's parent.
+	rowIndex     rangeIndex
+	children     map[int][]int
+	scopeIndexes map[int]rangeIndex
+
 	instances     func() []instance // reads them on first use
 	instanceNames map[string]string // by the function, made on first use
 }
@@ -78,11 +83,23 @@ func (u *unit) outermost(i int) int {
 	return i
 }
 
+func (u *unit) indexedRows() rangeIndex {
+	if u.rowIndex == nil {
+		list := make([]indexedRange, len(u.rows))
+		for i, r := range u.rows {
+			list[i] = indexedRange{from: r.from, to: r.to, item: i}
+		}
+		u.rowIndex = newRangeIndex(list)
+	}
+	return u.rowIndex
+}
+
 // frames places an address of a unit, innermost inlined function first. There is at least one.
 func (d *debugInfo) frames(u *unit, address uint64) (frames []Frame) {
 	var frame Frame
-	if i := slices.IndexFunc(u.rows, func(r row) bool { return r.from <= address && address < r.to }); i >= 0 {
-		frame = Frame{File: u.fileName(u.rows[i].file), Line: u.rows[i].line}
+	if found := u.indexedRows().holders(address); found != nil {
+		r := u.rows[found[0]]
+		frame = Frame{File: u.fileName(r.file), Line: r.line}
 	}
 	for _, i := range slices.Backward(d.scopesAt(u, address)) {
 		s := d.scope(u, i)
@@ -102,8 +119,9 @@ func (d *debugInfo) frames(u *unit, address uint64) (frames []Frame) {
 // line in the same file of the next instruction that has one, which most often uses what this one loads.
 func (u *unit) lineNear(address uint64, file string) int {
 	const farthest = 64 // bytes
-	for _, r := range u.rows {
-		if r.from > address && r.from-address < farthest && r.line > 0 && u.fileName(r.file) == file {
+	index := u.indexedRows()
+	for i := index.after(address); i < len(index) && index[i].from-address < farthest; i++ {
+		if r := u.rows[index[i].item]; r.line > 0 && u.fileName(r.file) == file {
 			return r.line
 		}
 	}
@@ -112,14 +130,32 @@ func (u *unit) lineNear(address uint64, file string) int {
 
 // scopesAt lists the scopes that hold an address, outer before inner. It looks into no others.
 func (d *debugInfo) scopesAt(u *unit, address uint64) (holders []int) {
-	for i := range u.scopes {
-		parent := u.scopes[i].parent
-		mayHold := parent == noScope || slices.Contains(holders, parent)
-		if mayHold && d.scope(u, i).ranges.hold(address) {
-			holders = append(holders, i)
+	holders = d.scopesIn(u, noScope).holders(address)
+	for n := 0; n < len(holders); n++ {
+		holders = append(holders, d.scopesIn(u, holders[n]).holders(address)...)
+	}
+	slices.Sort(holders)
+	return holders
+}
+
+// scopesIn indexes the scopes that have a parent.
+func (d *debugInfo) scopesIn(u *unit, parent int) rangeIndex {
+	if u.children == nil {
+		u.children, u.scopeIndexes = map[int][]int{}, map[int]rangeIndex{}
+		for i, s := range u.scopes {
+			u.children[s.parent] = append(u.children[s.parent], i)
 		}
 	}
-	return holders
+	if u.scopeIndexes[parent] == nil {
+		var list []indexedRange
+		for _, i := range u.children[parent] {
+			for _, r := range d.scope(u, i).ranges {
+				list = append(list, indexedRange{from: r[0], to: r[1], item: i})
+			}
+		}
+		u.scopeIndexes[parent] = newRangeIndex(list)
+	}
+	return u.scopeIndexes[parent]
 }
 
 // scope returns one of a unit's scopes, with its entry and its ranges.

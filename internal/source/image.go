@@ -23,6 +23,7 @@ type image struct {
 	relocations      []relocation // by address
 	functionStarts   []uint64
 	symbols          []elf.Symbol
+	functions        rangeIndex        // of those symbols
 	entryNames       map[uint64]string // see offloadEntries
 	hasFortranKernel map[string]bool   // see isFortranProcedure
 }
@@ -207,10 +208,17 @@ func (m *image) sizedSymbols() []elf.Symbol {
 
 // functionAt returns the first symbol of the function that holds an address. It is zero if there is none.
 func (m *image) functionAt(address uint64) elf.Symbol {
-	for _, s := range m.sizedSymbols() {
-		if address-s.Value < s.Size && elf.ST_TYPE(s.Info) == elf.STT_FUNC {
-			return s
+	if m.functions == nil {
+		var list []indexedRange
+		for i, s := range m.sizedSymbols() {
+			if elf.ST_TYPE(s.Info) == elf.STT_FUNC {
+				list = append(list, indexedRange{from: s.Value, to: s.Value + s.Size, item: i})
+			}
 		}
+		m.functions = newRangeIndex(list)
+	}
+	if found := m.functions.holders(address); found != nil {
+		return m.symbols[found[0]]
 	}
 	return elf.Symbol{}
 }

@@ -25,12 +25,12 @@ var (
 	wordWithCode = regexp.MustCompile("(?:`[^`]+`|[^ ])+")
 )
 
-// WrapAroundCode is Wrap for a text with lines to paste between backquotes, which it never breaks.
+// WrapAroundCode is Wrap for a text with commands between backquotes, which it never breaks.
 func WrapAroundCode(s, indent string, width int) string {
 	return wrap(wordWithCode.FindAllString(Line(s), -1), indent, width)
 }
 
-// MarkdownAroundCode is Markdown for such a text. Those lines become code, in which nothing is markup.
+// MarkdownAroundCode is Markdown for such a text. Those become code, in which nothing is markup.
 func MarkdownAroundCode(s string) string {
 	s = Line(s)
 	var out strings.Builder

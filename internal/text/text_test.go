@@ -77,12 +77,13 @@ func TestParseCount(t *testing.T) {
 	}
 }
 
-func TestLinesToPasteStayWhole(t *testing.T) {
-	const remedy = "Before a_b.c:7 put `#pragma omp target data map(to: u[0:n])`. One ` is text."
-	if got, want := text.WrapAroundCode(remedy, " ", 20), "Before a_b.c:7 put\n `#pragma omp target data map(to: u[0:n])`.\n One ` is text."; got != want {
+func TestACommandStaysWhole(t *testing.T) {
+	const command = "`omptel fix --build make -- ./a_b`"
+	const remedy = "For a_b.c:7 run " + command + ". One ` is text."
+	if got, want := text.WrapAroundCode(remedy, " ", 20), "For a_b.c:7 run\n "+command+".\n One ` is text."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if got, want := text.MarkdownAroundCode(remedy), "Before a\\_b.c:7 put `#pragma omp target data map(to: u[0:n])`. One \\` is text."; got != want {
+	if got, want := text.MarkdownAroundCode(remedy), "For a\\_b.c:7 run "+command+". One \\` is text."; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -121,7 +121,8 @@ func TestPageInABrowser(t *testing.T) {
 }
 
 func findingLeadsOn(p reportPage) {
-	p.has("#findings code", "a[0:")
+	p.has("#findings table", "array", "128 KiB")
+	p.has("#findings code", "omptel fix --build make")
 	p.ClickAt(p.Centre(`[...document.querySelectorAll("#findings li")].find((e) => e.textContent.includes("smooth")).firstElementChild`))
 	p.has("#panel-title", "repeated_alloc at smooth page.c:9: 7 times")
 	p.is(texts("#panel mark"), "#pragma omp target map(to: a[0:n])|for (int i = 0; i < 8; i++)")

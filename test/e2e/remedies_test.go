@@ -5,18 +5,14 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	h "omptel/test/harness"
 )
 
-// The shape that docs/findings.md gives a remedy with lines to paste.
-var pasteable = regexp.MustCompile("Before (\\S+):(\\d+) put `(.+?)`(?:, and after line (\\d+) put `(.+?)`)?\\.")
-
 // traceSource builds a text in a folder of its own, and runs it there with names.
-func traceSource(t *testing.T, name, text string, arguments ...string) (dir, printed string) {
+func traceSource(t *testing.T, name, text string, arguments ...string) (dir string) {
 	dir = t.TempDir()
 	h.Write(t, filepath.Join(dir, ".git", "HEAD"), "")
 	h.Write(t, filepath.Join(dir, name), text)
@@ -28,7 +24,8 @@ func traceSource(t *testing.T, name, text string, arguments ...string) (dir, pri
 		compiler = h.Flang()
 	}
 	h.Must(t, dir, append(compiler, "-g", "-O2", name, "-o", "program")...)
-	return dir, h.Must(t, dir, append([]string{h.Omptel, "run", "-q", "--names", "./program"}, arguments...)...).Stdout
+	h.Must(t, dir, append([]string{h.Omptel, "run", "-q", "./program"}, arguments...)...)
+	return dir
 }
 
 type repeatedAlloc struct {
@@ -44,71 +41,53 @@ func repeatedAllocs(t *testing.T, dir string) []repeatedAlloc {
 	})
 }
 
-// follow makes the edit that a remedy describes.
-func follow(t *testing.T, name, text, remedy string) string {
-	edit := pasteable.FindStringSubmatch(remedy)
-	if edit == nil || edit[1] != name {
-		t.Fatalf("no edit of %s in: %s", name, remedy)
-	}
-	lines := strings.Split(text, "\n")
-	if after, err := strconv.Atoi(edit[4]); err == nil {
-		lines = slices.Insert(lines, after, edit[5])
-	}
-	before, _ := strconv.Atoi(edit[2])
-	return strings.Join(slices.Insert(lines, before-1, strings.Split(edit[3], "` `")...), "\n")
-}
-
-func TestRemediesWorkWhenFollowed(t *testing.T) {
+func TestArraysHaveTheNamesOfTheLoop(t *testing.T) {
 	t.Parallel()
-	for path, clauses := range map[string]string{
-		"examples/heat.c":                        "map(tofrom: u[0:side*side], next[0:side*side])",
-		"test/e2e/testdata/remedies/callee.c":    "map(tofrom: temp[0:cells]) map(to: cond[0:cells]) map(alloc: scratch[0:cells])",
-		"test/e2e/testdata/remedies/nested.cpp":  "map(to: in[0:size]) map(tofrom: out[0:size])",
-		"test/e2e/testdata/remedies/dummies.f90": "map(tofrom: field) map(to: rate) map(alloc: work)",
+	for path, rows := range map[string]string{
+		"examples/heat.c":                        "next tofrom, u tofrom",
+		"test/e2e/testdata/remedies/callee.c":    "cond to, scratch alloc, temp tofrom",
+		"test/e2e/testdata/remedies/nested.cpp":  "in to, out tofrom",
+		"test/e2e/testdata/remedies/dummies.f90": "field tofrom, rate to, work alloc",
 	} {
 		name := filepath.Base(path)
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			text := h.Read(t, h.Path(path))
-			original, want := traceSource(t, name, text, "16", "10")
-			found := repeatedAllocs(t, original)
+			found := repeatedAllocs(t, traceSource(t, name, h.Read(t, h.Path(path)), "16", "10"))
 			if len(found) != 1 {
 				t.Fatalf("want one repeated_alloc, got %+v", found)
 			}
-			h.Contains(t, found[0].Remedy, clauses)
-			edited, got := traceSource(t, name, follow(t, name, text, found[0].Remedy), "16", "10")
-			if got != want || want == "" {
-				t.Errorf("it printed %q, and now prints %q", want, got)
+			if got := rowsOf(found[0].Remedy); got != rows {
+				t.Errorf("got %s, want %s, in:\n%s", got, rows, found[0].Remedy)
 			}
-			if left := repeatedAllocs(t, edited); len(left) > 0 {
-				t.Errorf("the finding stays: %+v", left)
-			}
-			h.Must(t, edited, h.Omptel, "diff", filepath.Join(original, "omptel-traces"), "omptel-traces")
+			h.Contains(t, found[0].Remedy, "The loop at "+name, "`omptel fix --build make -- ./program`")
 		})
 	}
 }
 
-func TestNoClauseThatCouldChangeTheResult(t *testing.T) {
+// rowsOf lists the name and the map type of each array in a remedy.
+func rowsOf(remedy string) string {
+	var rows []string
+	for _, row := range regexp.MustCompile(`(?m)^- (.+): size .*; map (\w+)$`).FindAllStringSubmatch(remedy, -1) {
+		rows = append(rows, row[1]+" "+row[2])
+	}
+	return strings.Join(rows, ", ")
+}
+
+func TestWithoutTheSourceTheMachineCodeShowsTheLoop(t *testing.T) {
 	t.Parallel()
-	text := strings.Replace(h.Read(t, h.Path("test/e2e/testdata/remedies/callee.c")), "// the host's turn", "temp[1] += temp[0];", 1)
+	text := h.Read(t, h.Path("test/e2e/testdata/remedies/callee.c"))
 	text = strings.Replace(text, "static void", "__attribute__((noinline)) void", 1)
 	text = strings.Replace(text, "t < 20", "t < 20 + getpid() % 2", 1) // so that it is not unrolled
 	text = strings.Replace(text, "#include <stdio.h>", "#include <stdio.h>\n#include <unistd.h>", 1)
-	dir, _ := traceSource(t, "callee.c", text)
-	check := func(reason string) {
-		found := repeatedAllocs(t, dir)
-		if len(found) != 1 || strings.Contains(found[0].Remedy, "map(") || found[0].Loop.Line != h.LineOf(t, text, "smooth(temp") {
-			t.Fatalf("got %+v", found)
-		}
-		h.Contains(t, found[0].Remedy, reason, "k[0:n] as to", "tmp[0:n] as alloc")
-	}
-	check("the host uses temp inside the loop, at callee.c:" + strconv.Itoa(h.LineOf(t, text, "temp[1] +=")))
-
-	// Without the source, the machine code still shows the loop.
+	dir := traceSource(t, "callee.c", text)
 	if err := os.Remove(filepath.Join(dir, "callee.c")); err != nil {
 		t.Fatal(err)
 	}
-	check("the source is missing")
+	found := repeatedAllocs(t, dir)
+	if len(found) != 1 || found[0].Loop.Line != h.LineOf(t, text, "smooth(temp") {
+		t.Fatalf("got %+v", found)
+	}
+	h.Contains(t, rowsOf(found[0].Remedy), "k in smooth to, tmp in smooth alloc, u in smooth tofrom")
 }
 
 // heat allocates two arrays in each of its steps, and only the first step needs to.

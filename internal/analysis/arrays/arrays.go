@@ -49,6 +49,7 @@ type Ledger struct {
 	rows     map[Key]*Array
 	ended    []*Array
 	declared map[uint64]string // the names of declare target variables, by their addresses
+	needs    map[Key]map[Need][2]uint64
 }
 
 // Add takes any span. The work of one that is not selected does not count.
@@ -145,6 +146,7 @@ func (l *Ledger) addNeed(s *model.Span) {
 		a = l.At(s.Extent(), cmp.Or(s.Access.At.Own(), s.Site()))
 	}
 	a.selected = true
+	l.noteNeed(a, s.Access)
 	if what == journal.SeenNeedToDevice {
 		a.NeededH2D += s.Access.Bytes
 	} else {

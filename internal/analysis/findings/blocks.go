@@ -45,6 +45,10 @@ type block struct {
 	exposed  bool   // the program has its address on the device, and may pass that to a library
 	ignored  []work // copies to it after which only kernels ran that were not given it
 
+	attached bool    // a pointer in it has been given a device address
+	changes  Changes // that the hashes of its copies have shown
+	array    *mapped // from its free on, if that was a repetition
+
 	kept bool // some work may point to it after its free, so it cannot serve for the next block
 }
 
@@ -149,7 +153,9 @@ func (b *block) copied(s *model.Span, cost Cost) {
 	if s.Key.Kind == model.Update || s.Direction == model.DeviceToDevice {
 		return
 	}
-	b.to = b.to || s.Direction == model.HostToDevice
+	isAttachment := s.Host-b.Host >= b.Bytes // its source is a buffer of the runtime's
+	b.attached = b.attached || isAttachment
+	b.to = b.to || s.Direction == model.HostToDevice && !isAttachment
 	b.from = b.from || s.Direction == model.DeviceToHost
 	if !s.MapType.Has(model.MapAlways) {
 		b.mapping.Add(cost)

@@ -12,6 +12,7 @@ type contents struct {
 	awaited map[uint64]hashedCopy // by the id of the copy's span
 	last    map[place]*history
 	inOrder []*history // all that are not reported yet, also those that last has lost
+	onHost  hostContents
 }
 
 // hashedCopy is a copy whose hash is still to come.
@@ -95,6 +96,7 @@ func (d *Detector) forgetContents() {
 		d.reportHistory(h)
 	}
 	clear(d.contents.last)
+	d.contents.onHost = hostContents{}
 	d.contents.inOrder = nil
 }
 
@@ -132,8 +134,10 @@ func (d *Detector) followContent(v *device, s *model.Span, w *work) {
 			clear(c.awaited)
 		}
 		c.awaited[s.ID] = hashedCopy{w.keep(), placeOf(s), s.Direction}
-	} else if len(c.last) > 0 {
+	} else if len(c.inOrder) > 0 {
 		delete(c.last, placeOf(s))
+		c.onHost.forget(s.Extent())
+		w.block.note(Uncompared)
 	}
 	if s.Direction != model.DeviceToHost {
 		v.fetched = v.fetched[:0]
@@ -176,6 +180,7 @@ func (d *Detector) content(s *model.Span) {
 	if len(c.inOrder) >= maxKeys {
 		d.forgetContents()
 	}
+	copied.block.note(c.onHost.compare(copied, s.Hash))
 	h := c.last[copied.place]
 	isFirst := h == nil || !sameArray(h.last, copied)
 	if isFirst {

@@ -3,7 +3,6 @@ package findings
 import (
 	"slices"
 
-	"omptel/internal/analysis/hoist"
 	"omptel/internal/model"
 	"omptel/internal/source"
 )
@@ -35,12 +34,17 @@ type Finding struct {
 
 // Part is what a finding has of one variable, as one stack reaches the site, for one cause.
 type Part struct {
-	hoist.Array
+	Name  string // as the construct's clause spells it, such as u[0:n]; "" if unknown
 	Stack *model.Stack
 	Cause Cause
 	Cost  Cost
 	// With hashes, Repeats of its Copies brought nothing new.
 	Repeats, Copies uint64
+
+	// Only a Plain repeated allocation has these.
+	arrays     []*mapped
+	moreArrays bool   // there were too many to keep
+	process    string // whose addresses they have
 }
 
 type partKey struct {
@@ -60,6 +64,7 @@ const (
 	NoKernelBetween       // the copy is a second one from the device
 	ByRoutine             // the memory is from omp_target_alloc
 	Unstructured          // enter data allocates it, and exit data frees it
+	InObject              // either of those, in an object's constructor or allocator; only a Topic has it
 	SizeVaries
 	Private // a firstprivate array
 	Mostly  // most of the copies bring nothing new, but the others do
@@ -100,7 +105,7 @@ func (f *Finding) part(key partKey) *Part {
 	}
 	f.last = f.byKey[key]
 	if f.last == nil {
-		f.last = &Part{Array: hoist.Array{Name: key.variable}, Stack: key.stack, Cause: key.cause}
+		f.last = &Part{Name: key.variable, Stack: key.stack, Cause: key.cause}
 		f.addPart(key, f.last)
 	}
 	return f.last

@@ -1,11 +1,12 @@
 // Package findings detects waste in one process's spans, and works out its
-// remedies. docs/findings.md defines each kind. It imports model, source and hoist.
+// remedies. docs/findings.md defines each kind. It imports model, source, arrays and hoist.
 //
 // "The shim" is libomptel-names.so, which omptel run preloads. Only it sees a construct's map
 // items, so without it omptel cannot tell which arrays a kernel or a library was given.
 package findings
 
 import (
+	"omptel/internal/analysis/arrays"
 	"omptel/internal/journal/ompt"
 	"omptel/internal/model"
 	"omptel/internal/model/idmap"
@@ -45,6 +46,8 @@ func (w *work) keep() work {
 
 // Detector finds the waste of one process.
 type Detector struct {
+	Arrays *arrays.Ledger // it has the needs of an observed run; it may be nil
+
 	filter  model.Filter
 	sites   []*site // by the key's SiteIndex
 	found   []*Finding
@@ -201,6 +204,12 @@ func (d *Detector) Finish(p *model.Result) []*Finding {
 	for _, s := range d.sites {
 		if s != nil {
 			d.judgeSite(s, p.End)
+		}
+	}
+	for _, m := range d.repeats.arrays {
+		m.part.process = p.Path
+		if d.Arrays != nil {
+			m.needs = d.Arrays.Needs(m.array, m.offset, m.Bytes)
 		}
 	}
 	return d.found

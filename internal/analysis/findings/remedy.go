@@ -2,9 +2,8 @@ package findings
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"omptel/internal/analysis/hoist"
 	"omptel/internal/model"
@@ -24,23 +23,36 @@ type Remedy struct {
 // Topic is the parts of a remedy's findings that have one cause, and for repeated allocations one nest of loops.
 type Topic struct {
 	Cause     Cause
-	Loop      Loop
-	Variables []string
+	Loop      hoist.Loop
+	Variables []string // sorted
 	// With hashes, Repeats of its Copies brought nothing new.
 	Repeats, Copies uint64
-	Constructs []hoist.Construct
 
-	stacks []string // the identity of each construct's stack
+	// A Plain repeated allocation has the arrays that need an update and then the largest, and a count of the others.
+	Rows      []*Row
+	OtherRows int
+	MoreRows  bool // there were too many to count
+	// IsObserved says that the rows have all the updates that this run needs.
+	IsObserved bool
+	Objects    []*hoist.Object // of an InObject
+
+	parts []reachedPart
 }
 
-// Loop is what repeats a construct. The zero value is an unknown one.
-type Loop struct {
-	Site *source.Site // the call or the pragma that it holds
-	Nest string       // equal for the constructs of one nest of loops
+type reachedPart struct {
+	*Part
+	site      *source.Site
+	construct *hoist.Construct // only for a repeated allocation
+	object    *hoist.Object
 }
 
-// Adviser works out remedies. It remembers the loops that it has found. The zero value is ready.
-type Adviser struct{ loops map[reached]Loop }
+// Adviser works out remedies. It remembers the stacks that it has read. The zero value is ready.
+type Adviser struct {
+	IsObserved bool // all of the run's accesses were
+
+	reader     hoist.Reader
+	constructs map[reached]*hoist.Construct
+}
 
 // reached is a site as one stack reaches it.
 type reached struct {
@@ -48,39 +60,30 @@ type reached struct {
 	stack *model.Stack
 }
 
-// frames begins with the construct itself, even where the site is a wrapper's caller, because the parts have its names.
-func (r reached) frames() []*source.Site {
-	if frames := r.stack.Frames(); len(frames) > 0 {
-		return frames
+func (a *Adviser) construct(r reached) *hoist.Construct {
+	if a.constructs == nil {
+		a.constructs = map[reached]*hoist.Construct{}
 	}
-	return []*source.Site{r.site}
-}
-
-func (a *Adviser) loopOf(r reached) Loop {
-	if loop, known := a.loops[r]; known {
-		return loop
+	if a.constructs[r] == nil {
+		// It begins with the construct itself, even where the site is a wrapper's caller, since the parts have its names.
+		frames := r.stack.Frames()
+		if len(frames) == 0 {
+			frames = []*source.Site{r.site}
+		}
+		a.constructs[r] = hoist.Read(frames)
 	}
-	frames := r.frames()
-	loop := Loop{Site: hoist.Loop(frames)}
-	if loop.Site != nil {
-		loop.Nest = hoist.Nest(frames, loop.Site)
-	}
-	if a.loops == nil {
-		a.loops = map[reached]Loop{}
-	}
-	a.loops[r] = loop
-	return loop
+	return a.constructs[r]
 }
 
 // Loop returns the loop that repeats most of a finding.
-func (a *Adviser) Loop(f *Finding, link Link) Loop {
+func (a *Adviser) Loop(f *Finding, link Link) hoist.Loop {
 	if len(f.Parts) == 0 || f.Kind != RepeatedAlloc && f.Kind != DuplicateTransfer && f.Kind != RoundTrip {
-		return Loop{}
+		return hoist.Loop{}
 	}
 	heaviest := slices.MaxFunc(f.Parts, func(a, b *Part) int {
 		return cmp.Compare(a.Cost.Over(link), b.Cost.Over(link))
 	})
-	return a.loopOf(reached{f.Site, heaviest.Stack})
+	return a.construct(reached{f.Site, heaviest.Stack}).Loop
 }
 
 // Remedy takes findings of one kind that one edit is to mend.
@@ -92,25 +95,40 @@ func (a *Adviser) Remedy(all ...*Finding) Remedy {
 		Kind: first.Kind, Minor: first.Minor, MoreVariables: first.MoreVariables, MapperParts: first.MapperParts,
 		Topics: topics[:min(len(topics), mostTopics)], MoreTopics: max(0, len(topics)-mostTopics),
 	}
+	for _, t := range r.Topics {
+		t.sumUp()
+		if r.Kind == RepeatedAlloc && t.Cause == Plain {
+			a.addRows(t)
+		}
+	}
 	return r
 }
 
 func (a *Adviser) topics(all []*Finding) (topics []*Topic) {
+	type topicKey struct {
+		cause Cause
+		nest  string
+	}
+	byKey := map[topicKey]*Topic{}
 	for _, f := range all {
 		for _, part := range f.Parts {
-			var loop Loop
-			at := reached{f.Site, part.Stack}
+			p, t := reachedPart{Part: part, site: f.Site}, Topic{Cause: part.Cause}
 			if f.Kind == RepeatedAlloc && !f.Minor {
-				loop = a.loopOf(at)
+				p.construct = a.construct(reached{f.Site, part.Stack})
+				t.Loop = p.construct.Loop
 			}
-			i := slices.IndexFunc(topics, func(t *Topic) bool {
-				return t.Cause == part.Cause && t.Loop.Nest == loop.Nest
-			})
-			if i < 0 {
-				i = len(topics)
-				topics = append(topics, &Topic{Cause: part.Cause, Loop: loop})
+			if p.construct != nil && (t.Cause == Unstructured || t.Cause == ByRoutine) {
+				p.object = a.reader.Object(p.construct)
 			}
-			topics[i].add(part, at.frames())
+			if p.object != nil {
+				t.Cause = InObject
+			}
+			key := topicKey{t.Cause, t.Loop.Nest}
+			if byKey[key] == nil {
+				byKey[key] = &t
+				topics = append(topics, &t)
+			}
+			byKey[key].parts = append(byKey[key].parts, p)
 		}
 	}
 	if len(topics) == 0 {
@@ -119,28 +137,36 @@ func (a *Adviser) topics(all []*Finding) (topics []*Topic) {
 	return topics
 }
 
-func (t *Topic) add(part *Part, frames []*source.Site) {
-	t.Repeats += part.Repeats
-	t.Copies += part.Copies
-	for _, name := range source.Variables(part.Name) {
-		if !slices.Contains(t.Variables, name) {
-			t.Variables = append(t.Variables, name)
+func (t *Topic) sumUp() {
+	variables, declarations := map[string]bool{}, map[source.Frame]bool{}
+	for _, part := range t.parts {
+		t.Repeats += part.Repeats
+		t.Copies += part.Copies
+		for _, name := range source.Variables(part.Name) {
+			variables[name] = true
+		}
+		if part.object != nil && !declarations[part.object.At.Identity()] {
+			declarations[part.object.At.Identity()] = true
+			t.Objects = append(t.Objects, part.object)
 		}
 	}
-	if t.Cause != Plain {
-		return
+	t.Variables = slices.Sorted(maps.Keys(variables))
+}
+
+func (a *Adviser) addRows(t *Topic) {
+	const mostRows = 8
+	t.IsObserved = a.IsObserved && t.Loop.Line > 0
+	var updated, others []*Row
+	for _, row := range a.rows(t) {
+		if t.IsObserved {
+			row.placeUpdates(t.Loop)
+		}
+		if row.NeedsUpdate() {
+			updated = append(updated, row)
+		} else {
+			others = append(others, row)
+		}
 	}
-	var stack strings.Builder
-	for _, frame := range frames {
-		fmt.Fprint(&stack, frame.Identity())
-	}
-	i := slices.Index(t.stacks, stack.String())
-	if i < 0 {
-		i = len(t.stacks)
-		t.stacks = append(t.stacks, stack.String())
-		t.Constructs = append(t.Constructs, hoist.Construct{Stack: frames})
-	}
-	if c := &t.Constructs[i]; !slices.Contains(c.Arrays, part.Array) {
-		c.Arrays = append(c.Arrays, part.Array)
-	}
+	rows := slices.Concat(updated, others)
+	t.Rows, t.OtherRows = rows[:min(len(rows), mostRows)], max(0, len(rows)-mostRows)
 }

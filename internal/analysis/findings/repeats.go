@@ -9,11 +9,11 @@ import (
 
 // repeats finds the memory that is allocated and freed again and again.
 type repeats struct {
-	freed   map[uint64]int64 // when an array was first freed, by its hash, which is a third as large as the array
-	seed    maphash.Seed
-	names   map[[2]string]uint64
-	nameOf  []uint64 // by a mapping's Index: the number of its function and name; 0 if not looked up
-	extents map[spelling]*extent
+	freed  map[uint64]int64 // when an array was first freed, by its hash, which is a third as large as the array
+	seed   maphash.Seed
+	names  map[[2]string]uint64
+	nameOf []uint64 // by a mapping's Index: the number of its function and name; 0 if not looked up
+	arrays map[mappedKey]*mapped
 
 	series     map[seriesKey]*series
 	lastSeries []*series // by a mapping's Index; it spares a look-up
@@ -27,19 +27,6 @@ type repeats struct {
 type array struct {
 	host, bytes, name uint64
 	device, site      uint32
-}
-
-// spelling is a name as one stack reaches it.
-type spelling struct {
-	mapping *model.Mapping
-	stack   *model.Stack
-}
-
-// extent is the memory that a spelling first stood for, and whether it has stood for other since.
-type extent struct {
-	host, bytes uint64
-	part        *Part
-	varies      bool
 }
 
 // series is the blocks that one item of a construct, or one call, allocates one after the other.
@@ -58,11 +45,11 @@ type seriesKey struct {
 
 func newRepeats() repeats {
 	return repeats{
-		freed:   map[uint64]int64{},
-		seed:    maphash.MakeSeed(),
-		names:   map[[2]string]uint64{},
-		extents: map[spelling]*extent{},
-		series:  map[seriesKey]*series{},
+		freed:  map[uint64]int64{},
+		seed:   maphash.MakeSeed(),
+		names:  map[[2]string]uint64{},
+		arrays: map[mappedKey]*mapped{},
+		series: map[seriesKey]*series{},
 	}
 }
 
@@ -118,17 +105,12 @@ func (d *Detector) judgeRepeat(free *model.Span, b *block, life *work) {
 	r := &d.repeats
 	again := r.wasFreed(b, free.Start)
 	r.followSeries(free, b, life, again)
-	var part *Part
 	if again {
-		part = d.reportRepeat(free, b, life)
-	}
-	if b.seen {
-		r.followExtent(b, part)
+		d.reportRepeat(free, b, life)
 	}
 }
 
-// reportRepeat returns the part of the finding that the block went to, or nil.
-func (d *Detector) reportRepeat(free *model.Span, b *block, life *work) *Part {
+func (d *Detector) reportRepeat(free *model.Span, b *block, life *work) {
 	cause := Plain
 	switch {
 	case b.Host == 0:
@@ -139,36 +121,11 @@ func (d *Detector) reportRepeat(free *model.Span, b *block, life *work) *Part {
 		cause = Unstructured
 	}
 	// Keeping the block would spare its copies too, but for those that bring the host's changes.
-	changed := d.contents.hostChanged(b)
-	if b.Host != 0 && !changed {
+	if b.Host != 0 && !d.contents.hostChanged(b) {
 		life.cost.Add(b.mapping)
 	}
-	part := d.report(RepeatedAlloc, life, cause)
-	if part != nil {
-		part.To = part.To || b.to
-		part.From = part.From || b.from
-		part.HostChanged = part.HostChanged || changed
-		part.Known = b.mapType != 0 && !b.mapType.Has(model.MapStrided)
-	}
-	return part
-}
-
-func (r *repeats) followExtent(b *block, part *Part) {
-	key := spelling{b.Mapping, b.stack}
-	e := r.extents[key]
-	if e == nil {
-		if len(r.extents) >= maxKeys {
-			clear(r.extents)
-		}
-		e = &extent{host: b.Host, bytes: b.Bytes}
-		r.extents[key] = e
-	}
-	if part != nil {
-		e.part = part
-	}
-	e.varies = e.varies || e.host != b.Host || e.bytes != b.Bytes
-	if e.varies && e.part != nil {
-		e.part.Varies = true
+	if part := d.report(RepeatedAlloc, life, cause); part != nil && part.Cause == Plain {
+		d.noteArray(b, part)
 	}
 }
 

@@ -24,7 +24,7 @@ func isSystem(path string) bool {
 		strings.Contains(path, "/include/c++/")
 }
 
-// frames finds the statement of each frame of a stack.
+// framesOf finds the statement of each frame of a stack.
 func framesOf(stack []*source.Site) []frame {
 	frames := make([]frame, len(stack))
 	var call *source.Site // the frame with an address, which stands for those that it was inlined in
@@ -85,13 +85,49 @@ func calleeOf(stack []*source.Site, i int) string {
 	if i == 0 {
 		return stack[0].Routine
 	}
-	name := source.WithoutTemplateArguments(stack[i-1].Function)
+	return plainName(stack[i-1])
+}
+
+func plainName(site *source.Site) string {
+	name := source.WithoutTemplateArguments(site.Function)
 	return cmp.Or(name[strings.LastIndex(name, ":")+1:], "?")
 }
 
-// Loop returns the frame of a stack whose call or pragma the innermost loop holds, or nil if that is not known.
-func Loop(stack []*source.Site) *source.Site {
-	frames := framesOf(stack)
+// Loop is what repeats a construct. The zero value is an unknown one.
+type Loop struct {
+	Site *source.Site // the call or the pragma that the innermost loop holds
+	Line int          // of the outermost loop around that in its function; 0 without the source
+	Nest string       // equal for the constructs of one nest of loops, which need one remedy between them
+
+	statement *outline.Statement // at Line
+}
+
+// Construct is a directive or a call of a memory routine, as one stack reaches it.
+type Construct struct {
+	Loop Loop
+
+	frames []frame
+	loop   int // the index of the Loop's frame, or -1
+}
+
+// Read takes a construct's site, and then its callers as far as they are known.
+func Read(stack []*source.Site) *Construct {
+	c := &Construct{frames: framesOf(stack)}
+	c.Loop.Site = innermostLoop(c.frames)
+	c.loop = slices.Index(stack, c.Loop.Site)
+	if c.loop < 0 {
+		return c
+	}
+	c.Loop.Nest = fmt.Sprint(c.Loop.Site.Identity())
+	if loops := c.frames[c.loop].loops(); len(loops) > 0 {
+		c.Loop.statement, c.Loop.Line = loops[0], loops[0].First
+		c.Loop.Nest = fmt.Sprint(c.Loop.Site.Path(), " ", c.Loop.Line)
+	}
+	return c
+}
+
+// innermostLoop returns the frame whose call or pragma it holds, or nil if that is not known.
+func innermostLoop(frames []frame) *source.Site {
 	for i, f := range frames {
 		if len(f.loops()) > 0 {
 			return f.site
@@ -121,19 +157,4 @@ func mayHoldCycle(frames []frame) (candidates []*source.Site) {
 		}
 	}
 	return candidates
-}
-
-// Nest names the outermost loop around a stack's Loop in that function. Constructs
-// with the same one need one remedy between them, since it may go there.
-func Nest(stack []*source.Site, loop *source.Site) string {
-	frames := framesOf(stack)
-	for _, f := range frames {
-		if f.site != loop {
-			continue
-		}
-		if loops := f.loops(); len(loops) > 0 {
-			return fmt.Sprint(loop.Path(), " ", loops[0].First)
-		}
-	}
-	return fmt.Sprint(loop.Identity())
 }

@@ -54,13 +54,13 @@ func TestLoopInTheSource(t *testing.T) {
 		if c.want >= 0 {
 			want = stack[c.want]
 		}
-		if got := Loop(stack); got != want {
+		if got := Read(stack).Loop.Site; got != want {
 			t.Errorf("%s: got %v, want %v", c.name, got, want)
 		}
 		for _, site := range stack {
 			site.Built = 1
 		}
-		if got := Loop(stack); got != nil {
+		if got := Read(stack).Loop.Site; got != nil {
 			t.Errorf("%s is newer than the program, yet gave %v", c.name, got)
 		}
 	}
@@ -73,7 +73,7 @@ func TestSourceInTheCurrentFolder(t *testing.T) {
 	for _, site := range stack {
 		site.Dir, site.File = ".", "p.c"
 	}
-	if got := Loop(stack); got != stack[1] {
+	if got := Read(stack).Loop.Site; got != stack[1] {
 		t.Errorf("got %v, want the call in main", got)
 	}
 }

@@ -85,8 +85,8 @@ func (p *places) of(site *source.Site) *place {
 	return p.ByID[id]
 }
 
-// loop returns the place of a loop that a remedy names.
-func (p *places) loop(named prose.Piece) *place {
+// line returns the place of a line that a remedy names, such as a loop's.
+func (p *places) line(named prose.Piece) *place {
 	inside := p.of(named.Site)
 	id := inside.ID + ":" + strconv.Itoa(named.Line)
 	if p.ByID[id] == nil {

@@ -44,7 +44,7 @@ func WriteText(w io.Writer, r *profile.Profile, style text.Style, view View) err
 	for i, finding := range shown {
 		out.WriteString("\n")
 		paragraph(text.Red, fmt.Sprintf("%d. %s", i+1, finding.Headline))
-		out.WriteString("   " + text.WrapAroundCode(finding.Remedy.String(), "   ", style.Width-3) + "\n")
+		out.WriteString(remedyText(finding.Remedy, style))
 	}
 	if hidden != "" {
 		out.WriteString("\n")
@@ -62,6 +62,22 @@ func WriteText(w io.Writer, r *profile.Profile, style text.Style, view View) err
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+// remedyText is indented under its headline.
+func remedyText(remedy prose.Text, style text.Style) string {
+	const indent, tableIndent = "   ", "     "
+	var out strings.Builder
+	for _, block := range remedy.Blocks() {
+		if block.Table == nil {
+			out.WriteString(indent + text.WrapAroundCode(block.Text.String(), indent, style.Width-len(indent)) + "\n")
+			continue
+		}
+		lines := block.Table.Plain().Lines(style.Width - len(tableIndent))
+		lines[0] = style.Paint(text.Faint, lines[0])
+		out.WriteString(tableIndent + strings.Join(lines, "\n"+tableIndent) + "\n")
+	}
+	return out.String()
 }
 
 // WriteMarkdown writes the same as WriteText, for a pull request or a wiki.
@@ -82,7 +98,8 @@ func WriteMarkdown(w io.Writer, r *profile.Profile, view View) error {
 	}
 	for i, finding := range shown {
 		headline := text.Markdown(finding.Headline.String())
-		parts = append(parts, fmt.Sprintf("%d. **%s** %s", i+1, headline, markdownOf(finding.Remedy)))
+		number := fmt.Sprintf("%d. ", i+1)
+		parts = append(parts, number+"**"+headline+"** "+remedyMarkdown(finding.Remedy, len(number)))
 	}
 	paragraphs(hidden)
 	for _, s := range sections(r, view) {
@@ -97,13 +114,27 @@ func WriteMarkdown(w io.Writer, r *profile.Profile, view View) error {
 	return err
 }
 
-// markdownOf makes code of the lines to paste, and of the names that Markdown would otherwise escape.
+// remedyMarkdown indents all lines but the first, so that a table stays within the item of its list.
+func remedyMarkdown(remedy prose.Text, indent int) string {
+	var blocks []string
+	newline := "\n" + strings.Repeat(" ", indent)
+	for _, block := range remedy.Blocks() {
+		if block.Table == nil {
+			blocks = append(blocks, markdownOf(block.Text))
+		} else {
+			blocks = append(blocks, strings.ReplaceAll(strings.TrimSpace(block.Table.Plain().Markdown()), "\n", newline))
+		}
+	}
+	return strings.Join(blocks, "\n"+newline)
+}
+
+// markdownOf makes code of a command, and of the names that Markdown would otherwise escape.
 func markdownOf(t prose.Text) string {
 	t = slices.Clone(t)
 	for i, p := range t {
 		isWord := !strings.ContainsFunc(p.Words, func(r rune) bool { return !unicode.IsLetter(r) })
 		if p.Kind == prose.Name && !isWord && !strings.Contains(p.Words, "`") {
-			t[i].Kind = prose.Paste
+			t[i].Kind = prose.Command
 		}
 	}
 	return text.MarkdownAroundCode(t.String())

@@ -102,7 +102,19 @@ func TestTwelveRanks(t *testing.T) {
 }
 
 func TestMarkdownSetsNamesOff(t *testing.T) {
-	line := prose.Piece{Kind: prose.Paste, Words: "map(to: t_1)"}
-	remedy := prose.Of("Put ", line, " around a loop in t_1, which maps ", prose.Names("a, u[0:n + 1]", "t_1"), ".")
-	pt.Expect(t, "Put `map(to: t_1)` around a loop in t\\_1, which maps a, `u[0:n + 1]`, `t_1`.", markdownOf(remedy))
+	line := prose.Piece{Kind: prose.Command, Words: "omptel fix -- ./t_1"}
+	remedy := prose.Of("Run ", line, " for a loop in t_1, which maps ", prose.Names("a, u[0:n + 1]", "t_1"), ".")
+	pt.Expect(t, "Run `omptel fix -- ./t_1` for a loop in t\\_1, which maps a, `u[0:n + 1]`, `t_1`.", markdownOf(remedy))
+}
+
+func TestARemedysTableStaysUnderItsFinding(t *testing.T) {
+	table := prose.TableOf(&prose.Table{
+		Columns: []text.Column{{Title: "array"}, {Title: "empty"}, {Title: "size", Right: true}},
+		Rows:    [][]prose.Text{{prose.Names("a|b"), nil, prose.Of("8 B")}},
+	})
+	remedy := prose.Paragraphs(prose.Of("These:", table, "More."), prose.Of("Run."))
+	pt.Expect(t, "   These:\n     array  size\n     a|b     8 B\n   More.\n   Run.\n",
+		remedyText(remedy, text.Style{Width: 80}))
+	pt.Expect(t, "These:\n\n   | array | size |\n   | --- | --: |\n   | a\\|b | 8 B |\n\n   More.\n\n   Run.",
+		remedyMarkdown(remedy, 3))
 }

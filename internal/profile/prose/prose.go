@@ -18,8 +18,9 @@ type Text []Piece
 type Piece struct {
 	Kind  Kind
 	Words string
-	Site  *source.Site // of a Place; of a Loop, the call or the pragma that it holds
-	Line  int          // of a Loop, in the file of its Site
+	Site  *source.Site // of a Place; of a Line, one in the same function
+	Line  int          // of a Line, in the file of its Site
+	Table *Table
 }
 
 // Kind says what a Piece is.
@@ -27,11 +28,13 @@ type Kind int
 
 // The kinds of piece.
 const (
-	Plain Kind = iota
-	Place      // a site of the program
-	Loop       // the line of a loop
-	Name       // a variable
-	Paste      // a line of code to paste
+	Plain   Kind = iota
+	Place        // a site of the program
+	Line         // of the source, such as a loop's
+	Name         // a variable
+	Command      // for a shell
+	Tabular      // a Table
+	Break        // ends a paragraph
 )
 
 // Part is what Of makes a Text from: plain words, a Piece or a Text.
@@ -80,6 +83,14 @@ func Join(texts []Text, separator string) (joined Text) {
 // Sentences is Join with a space.
 func Sentences(texts ...Text) Text { return Join(texts, " ") }
 
+// Paragraphs puts a Break after each text.
+func Paragraphs(texts ...Text) (joined Text) {
+	for _, t := range texts {
+		joined = Of(joined, t, Piece{Kind: Break})
+	}
+	return joined
+}
+
 var placeholder = regexp.MustCompile(`\{\w+\}`)
 
 // Fill puts the parts into a template, which has each one's name in braces.
@@ -101,14 +112,22 @@ func (t Text) OneLine() Text {
 	return t
 }
 
-// String has each line to paste between backquotes, as docs/findings.md promises.
+// String has a command between backquotes, and a line for each paragraph and each row of a table.
 func (t Text) String() string {
 	var out strings.Builder
-	for _, p := range t {
-		if p.Kind == Paste {
-			out.WriteString("`" + p.Words + "`")
-		} else {
-			out.WriteString(p.Words)
+	for i, block := range t.Blocks() {
+		if i > 0 {
+			out.WriteString("\n")
+		}
+		if block.Table != nil {
+			out.WriteString(block.Table.String())
+		}
+		for _, p := range block.Text {
+			if p.Kind == Command {
+				out.WriteString("`" + p.Words + "`")
+			} else {
+				out.WriteString(p.Words)
+			}
 		}
 	}
 	return out.String()

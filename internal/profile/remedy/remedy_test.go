@@ -15,10 +15,10 @@ func site(function string, line int) *source.Site {
 	return &source.Site{Frame: source.Frame{File: "a.c", Line: line, Function: function}}
 }
 
-// marked shows ‹a name›, «a line to paste», and ⟦a place or a loop⟧.
+// marked shows ‹a name›, «a command», and ⟦a place or a loop⟧.
 func marked(t prose.Text) string {
 	marks := map[prose.Kind][2]string{
-		prose.Name: {"‹", "›"}, prose.Paste: {"«", "»"}, prose.Place: {"⟦", "⟧"}, prose.Loop: {"⟦", "⟧"},
+		prose.Name: {"‹", "›"}, prose.Command: {"«", "»"}, prose.Place: {"⟦", "⟧"}, prose.Line: {"⟦", "⟧"},
 	}
 	var out strings.Builder
 	for _, p := range t {
@@ -43,7 +43,7 @@ func TestEachKindOfWasteHasWords(t *testing.T) {
 			t.Errorf("%s has the words %q", kind, wasteWords[kind])
 		}
 		for cause := range wasteWords[kind] {
-			words := Waste(findings.Remedy{Kind: kind, Topics: []*findings.Topic{{Cause: cause}}}).String()
+			words := Waste(findings.Remedy{Kind: kind, Topics: []*findings.Topic{{Cause: cause}}}, Program{}).String()
 			if strings.ContainsAny(words, "{}") || !strings.HasSuffix(words, ".") {
 				t.Errorf("%s: %s", kind, words)
 			}
@@ -53,39 +53,50 @@ func TestEachKindOfWasteHasWords(t *testing.T) {
 
 func TestANameIsMarkedAndAWordLikeItIsNot(t *testing.T) {
 	topic := &findings.Topic{
-		Cause: findings.Unstructured, Variables: []string{"loop", "data"}, Loop: findings.Loop{Site: site("main", 9)},
+		Cause: findings.Unstructured, Variables: []string{"data", "loop"}, Loop: hoist.Loop{Site: site("main", 9)},
 	}
 	expect(t, map[string]prose.Text{
 		"Move this enter data of ‹data›, ‹loop› before the loop that holds ⟦main a.c:9⟧, and": Waste(
-			findings.Remedy{Kind: findings.RepeatedAlloc, Topics: []*findings.Topic{topic}}),
+			findings.Remedy{Kind: findings.RepeatedAlloc, Topics: []*findings.Topic{topic}}, Program{}),
 		"The data is firstprivate": Waste(
-			findings.Remedy{Kind: findings.RepeatedAlloc, Topics: []*findings.Topic{{Cause: findings.Private}}}),
+			findings.Remedy{Kind: findings.RepeatedAlloc, Topics: []*findings.Topic{{Cause: findings.Private}}}, Program{}),
 	})
 }
 
-func TestPlacements(t *testing.T) {
-	call, loop := site("main", 9), hoist.Line{File: "a.c", Number: 7}
-	step := []hoist.Construct{{
-		Stack:  []*source.Site{site("step", 2)},
-		Arrays: []hoist.Array{{Name: "u[0:n]", From: true, Known: true}, {Name: "to", To: true, Known: true}},
-	}}
-	refused := func(r hoist.Refusal) prose.Text {
-		return placement(&hoist.Placement{Holder: call, Inner: loop, Refusal: &r}, step)
-	}
-	region := &hoist.Region{Before: loop, Directive: []string{"!$omp a &", "!$omp& b"}, EndAfter: 12, OnlyFrom: []string{"u"}}
-	expect(t, map[string]prose.Text{
-		"Before ⟦a.c:7⟧ put «!$omp a &» «!$omp& b», and after line 12 put «!$omp end target data». " +
-			"If the loop can end without a kernel having written ‹u›": placement(&hoist.Placement{Region: region}, step),
-		"where that loop is. In its own names, ⟦step a.c:2⟧ maps ‹to› as to, ‹u[0:n]› as from.": placement(
-			&hoist.Placement{}, step),
-		"where that loop is. To learn which arrays": placement(&hoist.Placement{LacksClauses: true}, nil),
+func repeated(topic findings.Topic, program Program) string {
+	return Waste(findings.Remedy{Kind: findings.RepeatedAlloc, Topics: []*findings.Topic{&topic}}, program).String()
+}
 
-		"from. To get the line to paste":            refused(hoist.Refusal{Reason: hoist.NoClauses}),
-		"because the host changes the data inside":  refused(hoist.Refusal{Reason: hoist.HostChanges}),
-		"‹n›, on which the size of ‹u› depends":     refused(hoist.Refusal{Reason: hoist.SizeChanges, Name: "u", Other: "n"}),
-		"cannot follow the directive at a.c:6.":     refused(hoist.Refusal{Reason: hoist.UnknownDirective, At: "a.c:6"}),
-		"cannot follow the clause nowait at a.c:6.": refused(hoist.Refusal{Reason: hoist.UnknownClause, Name: "nowait", At: "a.c:6"}),
-	})
+func TestARepeatedMappingHasItsLoopItsArraysAndTheCommand(t *testing.T) {
+	lines := []*source.Site{site("main", 8), site("main", 10), site("main", 11)}
+	topic := findings.Topic{
+		Loop: hoist.Loop{Site: site("main", 9), Line: 7}, OtherRows: 3, IsObserved: true,
+		Rows: []*findings.Row{
+			{Names: []string{"p", "q"}, Bytes: 2048, Types: findings.To | findings.From, UpdatesTo: lines},
+			{Names: []string{"u[k]"}, In: "f", Addresses: 4, Bytes: 80, Types: findings.ToFrom, Changes: findings.Compared},
+		},
+	}
+	const want = `The loop at a.c:7 maps these arrays again and again:
+- p or q: size 2.0 KiB; map to, from; changed by not known; update to after a.c:8, 10, 1 more
+- u[k] in f (4 addresses): size 80 B; map tofrom; changed by nobody
+It maps 3 more; report --by array lists all. Kept on the device, the data would need those updates in this run.
+For a tested patch, run ` + "`omptel fix --build make -- './my app'`, with your own build and a small input."
+	if got := repeated(topic, Program{Executable: "/bin/my app"}); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestWhatIsNotKnownOfARepeatedMappingIsSaid(t *testing.T) {
+	topic := findings.Topic{Rows: []*findings.Row{{Site: site("f", 2), Addresses: 1, Bytes: 80, Types: findings.Alloc}}}
+	got := repeated(topic, Program{OnGPU: true})
+	for _, want := range []string{
+		"found no loop", "- (unnamed) at a.c:2: size 80 B; map alloc\n", "Names need", "Who changes the data is not known",
+		"-- PROGRAM`, with a build for the host plugin",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("no %q in:\n%s", want, got)
+		}
+	}
 }
 
 func TestMistakes(t *testing.T) {

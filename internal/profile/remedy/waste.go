@@ -21,13 +21,16 @@ const neededAtTimes = " The others brought new ones, so this copy is needed: " +
 // byCause has a kind's words for each cause. A cause without words has those of Plain.
 type byCause = map[findings.Cause]string
 
-// wasteWords has the words for each kind, but for a repeated mapping's, which placement.go has. {data} stands for
-// the variables, {loop} for the loop, {share} for words such as "20 of 100 copies", and {parts} for a mapper's parts.
+// wasteWords has the words for each kind, but for a repeated mapping's, which repeated.go has. {data} stands for
+// the variables, {loop} for the loop, {share} for words such as "20 of 100 copies", {parts} for a mapper's parts,
+// and {objects} for those of C++.
 var wasteWords = map[findings.Kind]byCause{
 	findings.RepeatedAlloc: {
 		findings.ByRoutine: "Allocate once, before {loop}, and reuse the memory.",
 		findings.Unstructured: "Move this enter data of {data} before {loop}, and its exit data after it. " +
 			"Whatever the host reads or changes in that loop then needs a target update.",
+		findings.InObject: "A constructor or an allocator takes device memory again and again for {objects}. " +
+			"Make each such object once, before {loop}, and pass it in or keep it as a member.",
 		findings.SizeVaries: "The size of {data} changes from one time to the next. Keep one buffer of the largest size, " +
 			"on the host and on the device, from before {loop}, and copy the part in use with target update.",
 		findings.Private: "{data} is firstprivate, so each kernel gets a new copy, whatever is mapped. " +
@@ -103,9 +106,15 @@ var minorWords = byCause{
 }
 
 // Waste words the remedy of any kind but a mistake and NoOffload.
-func Waste(r findings.Remedy) prose.Text {
+func Waste(r findings.Remedy, program Program) prose.Text {
 	var sentences []prose.Text
+	var command prose.Text
 	for _, topic := range r.Topics {
+		if r.Kind == findings.RepeatedAlloc && topic.Cause == findings.Plain {
+			sentences = append(sentences, repeatedMapping(topic))
+			command = fixCommand(program)
+			continue
+		}
 		words := topicWords(r, topic)
 		if !slices.ContainsFunc(sentences, func(said prose.Text) bool { return said.String() == words.String() }) {
 			sentences = append(sentences, words)
@@ -114,6 +123,9 @@ func Waste(r findings.Remedy) prose.Text {
 	if r.MoreTopics > 0 {
 		more := text.Plural(r.MoreTopics, "more loop")
 		sentences = append(sentences, prose.Of("The like holds for "+more+"; report --by caller shows the calls."))
+	}
+	if command != nil {
+		return prose.Paragraphs(append(sentences, command)...)
 	}
 	return prose.Sentences(sentences...)
 }
@@ -132,7 +144,7 @@ func topicWords(r findings.Remedy, t *findings.Topic) prose.Text {
 	if t.Loop.Site != nil {
 		loop = loopThatHolds(t.Loop.Site)
 	}
-	data := nameOr(strings.Join(slices.Sorted(slices.Values(t.Variables)), ", "), "the data")
+	data := nameOr(strings.Join(t.Variables, ", "), "the data")
 	if len(t.Variables) == 0 && strings.HasPrefix(template, "{data}") {
 		data = prose.Of("The data")
 	}
@@ -140,10 +152,11 @@ func topicWords(r findings.Remedy, t *findings.Topic) prose.Text {
 		data = prose.Of(data, " and more")
 	}
 	return prose.Fill(template, map[string]prose.Part{
-		"data":  data,
-		"loop":  loop,
-		"share": text.Count(t.Repeats) + " of " + text.Count(t.Copies) + " copies",
-		"parts": text.Plural(r.MapperParts, "part"),
+		"data":    data,
+		"loop":    loop,
+		"objects": objects(t.Objects),
+		"share":   text.Count(t.Repeats) + " of " + text.Count(t.Copies) + " copies",
+		"parts":   text.Plural(r.MapperParts, "part"),
 	})
 }
 

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -17,6 +18,7 @@ type function struct {
 	computedJumps []int
 
 	scratch []int // holds the result of predecessors
+	cycles  cycles
 }
 
 // functionAt decodes the function around an address. It returns nil if it cannot.
@@ -25,8 +27,10 @@ func (c *Code) functionAt(address uint64) *function {
 	if c.architecture == nil || !found || end-start > largestFunction {
 		return nil
 	}
-	if c.latest != nil && c.latest.start == start {
-		return c.latest
+	for _, known := range []*function{c.latest, c.largest} {
+		if known != nil && known.start == start {
+			return known
+		}
 	}
 	f := &function{code: c, start: start, instructions: c.decode(start, end-start), jumpsTo: map[uint64][]int{}}
 	for i, in := range f.instructions {
@@ -39,6 +43,9 @@ func (c *Code) functionAt(address uint64) *function {
 		}
 	}
 	c.latest = f
+	if c.largest == nil || len(f.instructions) > len(c.largest.instructions) {
+		c.largest = f
+	}
 	return f
 }
 
@@ -73,21 +80,50 @@ func (f *function) predecessors(i int) []int {
 
 // onCycle reports whether an instruction can lead to itself. Computed jumps do not count,
 // since where they lead is a guess.
-func (f *function) onCycle(start int) bool {
-	seen := make([]bool, len(f.instructions))
-	for work := []int{start}; len(work) > 0 && !seen[start]; {
-		i := work[len(work)-1]
-		work = work[:len(work)-1]
-		for _, before := range f.predecessors(i) {
-			in := &f.instructions[before]
-			if seen[before] || in.isComputedJump() || in.flow == calls && f.code.calleeOf(in.to).neverReturns {
-				continue
-			}
-			seen[before] = true
-			work = append(work, before)
+func (f *function) onCycle(i int) bool {
+	c := &f.cycles
+	if c.order == nil {
+		c.order, c.cyclic = make([]int32, len(f.instructions)), make([]bool, len(f.instructions))
+	}
+	if c.order[i] == 0 {
+		f.findCycles(i)
+	}
+	return c.cyclic[i]
+}
+
+// cycles is the state of Tarjan's search for strongly connected components. It lasts
+// from one question to the next, so that thousands of calls in a function cost one pass.
+type cycles struct {
+	order   []int32 // in which the instructions were reached, from 1; closed once their component is known
+	reached int32
+	open    []int // those whose component is not known yet
+	cyclic  []bool
+}
+
+// findCycles searches backwards from a new instruction. It returns the lowest order among the open ones that it meets.
+func (f *function) findCycles(i int) (lowest int32) {
+	const closed = math.MaxInt32
+	c := &f.cycles
+	c.reached++
+	c.order[i], lowest = c.reached, c.reached
+	first := len(c.open)
+	c.open = append(c.open, i)
+	for _, before := range slices.Clone(f.predecessors(i)) {
+		switch in := &f.instructions[before]; {
+		case in.isComputedJump() || in.flow == calls && f.code.calleeOf(in.to).neverReturns:
+		case c.order[before] == 0:
+			lowest = min(lowest, f.findCycles(before))
+		default:
+			lowest = min(lowest, c.order[before])
 		}
 	}
-	return seen[start]
+	if lowest == c.order[i] {
+		for _, member := range c.open[first:] {
+			c.order[member], c.cyclic[member] = closed, len(c.open) > first+1
+		}
+		c.open = c.open[:first]
+	}
+	return lowest
 }
 
 // constantBefore follows a place back from an instruction along every path, through copies and spills, and

@@ -32,6 +32,7 @@ type Code struct {
 	fixedAddress bool         // the module is not position-independent
 
 	latest  *function // the one decoded last, since the next site is often in it too
+	largest *function // its sites may alternate with those of thousands of callees
 	callees map[operand]callee
 }
 

@@ -1,4 +1,4 @@
-// The loop is in a caller, which has other names. Copying back into cond would crash.
+// The loop is in a caller, which has other names.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,7 +20,6 @@ int main(void) {
   for (int i = 0; i < cells; i++) temp[i] = i;
   for (int t = 0; t < 20; t++) {
     smooth(temp, cond, scratch, cells);
-    // the host's turn
   }
   printf("%g\n", temp[0]);
 }
