@@ -67,8 +67,9 @@ func TestTheOverviewOpensWithTheReportsFindings(t *testing.T) {
 	}
 	finding := repeated(spans)
 	report := strings.Join(strings.Fields(h.Must(t, dir, h.Omptel, "report", "omptel-traces").Stdout), " ")
-	h.Contains(t, report, finding.Attributes.Text("omp.finding")+" "+finding.Attributes.Text("omp.finding.remedy"))
-	h.Contains(t, finding.Attributes.Text("omp.finding.remedy"), "target data")
+	lead, rows, _ := strings.Cut(finding.Attributes.Text("omp.finding.remedy"), "\n")
+	h.Contains(t, report, finding.Attributes.Text("omp.finding")+" "+lead)
+	h.Contains(t, rows, "size 32 KiB; map tofrom\n", "omptel fix")
 
 	// Without the source the remedy is vaguer. That must add a span, and change none.
 	if err := os.Remove(source); err != nil {

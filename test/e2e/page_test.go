@@ -140,7 +140,7 @@ func findingLeadsOn(p reportPage) {
 
 func rowsLeadOn(p reportPage) {
 	p.choose("#sites .select", "damp")
-	p.is(texts("#panel h3"), "Source|Figures|What to fix|Callers|Gaps|Variables")
+	p.is(texts("#panel h3"), "Source|Figures|What to fix|Callers|Gaps|Variables|Arrays")
 	p.has("#findings .related", "damp page.c:14")
 	p.choose("#panel .select", "b[0:16400]")
 	p.is(texts("#panel-title, #variables [aria-current] .select"), "b[0:16400]|b[0:16400]")

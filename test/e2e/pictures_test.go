@@ -24,7 +24,7 @@ func TestReportPage(t *testing.T) {
 	h.Must(t, dir, h.Omptel, "run", "--names", "--hash", h.Build(t, "examples/heat.c"), "700", "6")
 	b.Resize(1400, 1000)
 	openReport(t, b, dir)
-	b.WaitForText("repeated_alloc at step heat.c:10", "map(tofrom: u[0:side*side], next[0:side*side])")
+	b.WaitForText("repeated_alloc at step heat.c:10", "The loop at heat.c:17", "omptel fix --build make")
 	b.Click("#findings .select")
 	b.WaitForText("#pragma omp target teams distribute parallel for", "for (int t = 0; t < steps; t += 2) {")
 	b.Screenshot("report.png")

@@ -74,7 +74,7 @@ func TestTheFirstScreenOfAHundredSites(t *testing.T) {
 	checkRows(t, shown[totals+1:], slices.Repeat([]string{"summary "}, 10)...)
 	click(b, "a.span-name", "repeated_alloc at hundred.c:")
 	click(b, ".AccordianKeyValues--header", "Tags")
-	b.WaitForText("omp.finding.remedy", "target data")
+	b.WaitForText("omp.finding.remedy", "omptel fix")
 	b.Screenshot("jaeger-finding.png")
 
 	b.Open(way[1])

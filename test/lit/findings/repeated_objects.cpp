@@ -47,5 +47,6 @@ __attribute__((noinline)) void step() {
 
 int main(int count, char **) {
   Vector lasting(1000);
-  for (int t = 0; t < 20 * count; t++) step(); // CHECK-DAG: before the loop that holds main repeated_objects.cpp:[[@LINE]]
+  // CHECK-DAG: before the loop that holds main repeated_objects.cpp:[[@LINE+1]]
+  for (int t = 0; t < 20 * count; t++) step();
 }
