@@ -146,7 +146,7 @@ func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (re
 			}
 		}
 		if wanted.watch != nil {
-			watcher := wanted.watch(&found.Arrays)
+			watcher := wanted.watch(found)
 			sink = watcher.Around(sink)
 			defer func() { watcher.Finish(j.Sites.Code()) }()
 		}

@@ -147,7 +147,9 @@ func (a *aliases) noteFlows(s *outline.Statement) {
 		return
 	}
 	for _, c := range s.Calls() {
-		a.noteCall(c, s)
+		if s.Kind != outline.Routine || c.Name != s.Name { // a constructor's head may call that of its base
+			a.noteCall(c, s)
+		}
 	}
 	switch {
 	case w.At(0) == "return" && !fortran:

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"omptel/internal/analysis"
 	"omptel/internal/analysis/arrays"
 	"omptel/internal/model"
 	"omptel/internal/text"
@@ -132,9 +133,9 @@ func (f *fixer) observe(ctx context.Context) (*observation, error) {
 		arrays: map[string]*array{}, values: map[place]uint64{}, launched: map[place]bool{},
 		files: map[string]bool{}, foreign: map[string]bool{},
 	}
-	report, err := f.Read(ctx, trace, func(ledger *arrays.Ledger) *Watcher {
+	report, err := f.Read(ctx, trace, func(found *analysis.Analysis) *Watcher {
 		return &Watcher{
-			into: o, copy: f.copy, stacks: f.stacks, ledger: ledger,
+			into: o, copy: f.copy, stacks: f.stacks, ledger: &found.Arrays, filter: &found.Filter,
 			byStack: map[*model.Stack]*stack{}, live: map[*arrays.Array]*instance{},
 			coverage: &coverage{map[place]uint64{}, map[place]bool{}},
 		}

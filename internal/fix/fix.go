@@ -21,7 +21,7 @@ import (
 	"strings"
 	"time"
 
-	"omptel/internal/analysis/arrays"
+	"omptel/internal/analysis"
 	"omptel/internal/analysis/findings"
 	"omptel/internal/profile"
 )
@@ -35,7 +35,7 @@ type Options struct {
 	Omptel  string      // the path of the command
 
 	// Read reads a trace, one process at a time, and gives each one's spans to a Watcher.
-	Read     func(ctx context.Context, trace string, watch func(*arrays.Ledger) *Watcher) (*profile.Profile, error)
+	Read     func(ctx context.Context, trace string, watch func(*analysis.Analysis) *Watcher) (*profile.Profile, error)
 	Progress func(step string)
 }
 

@@ -30,6 +30,8 @@ func (p *planner) mend(a *subject, how attempt) (*plan, error) {
 			m.markStack(s.access, reads)
 		case isOnDevice, isUnsent, s.what == journal.SeenLost && s.onHost:
 			m.markStack(s.writer, writes)
+		case s.what == journal.SeenDropped && !s.onHost && a.isChangedInPlaceAt(s.directive):
+			// That kernel may use the host's values as its scratch space, and the next may want them again.
 		case s.what == journal.SeenDropped:
 			u.widenClause(s.directive, func(c *construct) bool { return c.frees }, model.MapFrom)
 		case s.what == journal.SeenUnset:
@@ -61,4 +63,8 @@ func (u *updater) widenClause(mapped *stack, does func(*construct) bool, directi
 			})
 		}
 	}
+}
+
+func (a *subject) isChangedInPlaceAt(construct *stack) bool {
+	return slices.ContainsFunc(a.uses, func(u *use) bool { return u.stack.innermost() == construct.innermost() && u.readsCopy })
 }

@@ -24,7 +24,10 @@ func (src *sources) name(c *construct, of *subject) {
 	}
 	for i, call := range slices.Backward(c.calls) {
 		c.sections[i], c.bases[i] = sections, bases
-		for _, s := range slices.Concat(sections, bases) {
+		if c.isMember { // members that are mapped apart cannot all be added to
+			c.sections[i], c.bases[i] = each(bases, structureOf), nil
+		}
+		for _, s := range slices.Concat(sections, bases, c.sections[i]) {
 			src.noteName(s.Base, call, of)
 		}
 		if i > 0 {
@@ -32,6 +35,18 @@ func (src *sources) name(c *construct, of *subject) {
 			sections, bases = each(sections, leave), each(bases, leave)
 		}
 	}
+}
+
+// structureOf is s for s.u, and p[0:1] for p->u.
+func structureOf(s outline.Section) []outline.Section {
+	selector := len(s.Base) - 2
+	if selector < 1 || !s.Base[selector+1].IsSelected {
+		return nil
+	} else if s.Base[selector].Word == "->" {
+		s.Bounds = outline.Plain("[", "0", ":", "1", "]")
+	}
+	s.Base = s.Base[:selector]
+	return []outline.Section{s}
 }
 
 func each(list []outline.Section, spell func(outline.Section) []outline.Section) (all []outline.Section) {
@@ -241,8 +256,8 @@ func orNothing(s outline.Section) outline.Section {
 
 func labelOf(a *subject) string {
 	for _, c := range a.constructs {
-		for _, names := range c.bases {
-			if len(names) > 0 && len(rootOf(names[0].Base)) > 0 {
+		for i := range c.calls {
+			if names := slices.Concat(c.bases[i], c.sections[i]); len(names) > 0 && len(rootOf(names[0].Base)) > 0 {
 				return strings.TrimSuffix(rootOf(names[0].Base).String(), ".data()")
 			}
 		}

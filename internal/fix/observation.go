@@ -60,6 +60,7 @@ type array struct {
 	slips             []slip
 	windows           map[*coverage]uint64 // of each process: after how many constructs it was first mapped
 	restoredAt        *stack
+	isJudged          bool // it has a mistake that the user passes over
 	devices           map[int32]bool
 	cost              findings.Cost
 	needed, instances uint64
@@ -119,6 +120,7 @@ func (a *array) merge(other *array) {
 	a.bytes = max(a.bytes, other.bytes)
 	a.isWhole = a.isWhole && other.isWhole
 	a.restoredAt = cmp.Or(a.restoredAt, other.restoredAt)
+	a.isJudged = a.isJudged || other.isJudged
 	a.cost.Add(other.cost)
 	a.needed += other.needed
 	a.instances += other.instances

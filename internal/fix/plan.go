@@ -75,6 +75,9 @@ func (p *planner) plan(a *subject, how attempt) (*plan, error) {
 	if !a.isLocated {
 		return &plan{}, errors.New("a construct of it is in a file that omptel cannot read, or may not change")
 	}
+	if a.isJudged {
+		return &plan{}, errors.New("it has a mistake that --ignore passes over")
+	}
 	for path, text := range p.unreadable {
 		isNamed := func(k key) bool { return k.routine == nil && strings.Contains(text, strings.ToLower(k.name)) }
 		if slices.ContainsFunc(a.keys, isNamed) {
@@ -368,11 +371,16 @@ func (t *planning) directions(m *marks, first, last *outline.Statement, names []
 	isOpen := t.isCautious || t.hasOtherCallers(m, first.Routine(), names, 0)
 	from = m.allOf(within)&kernelWrites != 0 && (isOpen || m.isUsed(last, anyRead|onDevice, 1, map[*outline.Statement]bool{}))
 	isRead := from || m.allOf(within)&anyAccess != 0
-	return isOpen || t.hadValues(m, first) && !m.isOverwritten(within, isRead, 0), from
+	// Kernels have read values that the host does not write in there, wherever it did.
+	isSent := m.allOf(within)&anyWrite == 0 && slices.ContainsFunc(t.array.uses, func(u *use) bool { return u.readsCopy })
+	return isOpen || (isSent || t.hadValues(m, first)) && !m.isOverwritten(within, isRead, 0), from
 }
 
 func (t *planning) hadValues(m *marks, s *outline.Statement) bool {
-	isStatic := slices.ContainsFunc(m.arrays, func(a *subject) bool { return !a.isOnHeap && a.automatic == nil })
+	isStatic := slices.ContainsFunc(m.arrays, func(a *subject) bool {
+		hasValue := func(v *outline.Variable) bool { return len(v.Value) > 0 }
+		return !a.isOnHeap && a.automatic == nil || slices.ContainsFunc(a.automatic, hasValue)
+	})
 	return isStatic || m.isUsed(s, anyWrite|kernelWrites, -1, map[*outline.Statement]bool{})
 }
 

@@ -22,6 +22,7 @@ type candidate struct {
 	attempts []attempt // those that are left
 	tried    map[string]bool
 	why      string // the first reason against a plan
+	isShort  bool   // the plan is for an inner place, or a part
 	isStuck  bool   // that is another than that it gains nothing
 }
 
@@ -86,6 +87,7 @@ func (s *search) advance(c *candidate) {
 		}
 		if !c.tried[found.String()] {
 			c.tried[found.String()], c.plan = true, found
+			c.isShort = refusal != nil || c.attempts[0].skips > 0
 		}
 	}
 }
@@ -114,6 +116,9 @@ func (s *search) run(ctx context.Context) error {
 		blamed, after, err := s.check(ctx, group)
 		if err != nil {
 			return err
+		}
+		if why := blamed[nil].why; why != "" {
+			s.Progress("not passed: " + why)
 		}
 		known := slices.DeleteFunc(slices.Clone(group), func(c *candidate) bool { return blamed[c].why == "" })
 		switch {
@@ -255,10 +260,8 @@ func (s *search) tell(original *observation) {
 		row := Array{Name: cmp.Or(names[a.key], a.names[0]), Bytes: a.bytes, Needed: after.needed, Before: a.cost, After: after.cost}
 		if c := byKey[a.key]; c != nil && c.plan != nil {
 			row.Guards = c.plan.guards
-			if 2*after.moved() > a.moved() {
-				row.Why = c.why
-			}
-		} else if c != nil {
+		}
+		if c := byKey[a.key]; c != nil && (c.plan == nil || c.isShort) {
 			row.Why = c.why
 		}
 		if a.moved() != after.moved() || a.moved() > 0 && !a.isSmall() {

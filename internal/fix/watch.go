@@ -21,6 +21,7 @@ type Watcher struct {
 	stacks map[string]*stack // shared by a run's processes, so that equal stacks are one
 
 	ledger    *arrays.Ledger
+	filter    *model.Filter
 	byStack   map[*model.Stack]*stack
 	live      map[*arrays.Array]*instance
 	instances []*instance
@@ -126,13 +127,17 @@ func (w *Watcher) region(s *model.Span) {
 		return
 	}
 	w.into.launched[at.innermost()] = true
+	pointees := map[string]bool{}
+	for _, item := range s.Items {
+		pointees[item.Variable] = pointees[item.Variable] || item.Type.Has(model.MapPointee)
+	}
 	for k, item := range s.Items {
-		i := w.instanceAt(item.Host)
 		isStructure := !item.Type.Has(model.MapMember) && k+1 < len(s.Items) && s.Items[k+1].Type.Has(model.MapMember)
-		if i == nil || isStructure || item.Type.Has(model.MapPrivate|model.MapLiteral) && item.Bytes > 0 {
-			continue
+		isDescriptor := pointees[item.Variable] && !item.Type.Has(model.MapPointee)
+		isCopy := item.Type.Has(model.MapPrivate|model.MapLiteral) && item.Bytes > 0
+		if i := w.instanceAt(item.Host); i != nil && !isStructure && !isDescriptor && !isCopy {
+			i.add(at, s, item)
 		}
-		i.add(at, s, item)
 	}
 }
 
@@ -212,6 +217,8 @@ func (w *Watcher) access(s *model.Span) {
 		i.needed += seen.Bytes
 	case mistakes.IsRestore(seen):
 		i.restoredAt = w.stackOf(seen.Directive)
+	case (&mistakes.Case{Site: seen.Directive.Own(), Evidence: mistakes.Evidence{Access: seen.At.OwnFrames()}}).IsIgnoredBy(w.filter):
+		i.isJudged = true
 	default:
 		i.slips = append(i.slips, slip{
 			what, s.Device == model.NoDevice, seen.Other == model.NoDevice,

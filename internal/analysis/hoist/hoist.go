@@ -194,7 +194,7 @@ func (r *Reader) Object(c *Construct) *Object {
 		if f.site.Line == 0 || isSystem(f.site.Path()) {
 			continue
 		}
-		names := objectsDeclaredBy(f.statement)
+		names := r.objectsDeclaredBy(f.statement)
 		// A constructor makes its members and its bases, unless the statement is a declaration of its own.
 		if isConstructor(callee) && (names != "" || !isConstructor(f.site)) {
 			return &Object{names, f.site}
@@ -228,10 +228,10 @@ func (r *Reader) receiver(s *outline.Statement, method string) *outline.Variable
 	return nil
 }
 
-func objectsDeclaredBy(s *outline.Statement) string {
+func (r *Reader) objectsDeclaredBy(s *outline.Statement) string {
 	var names []string
 	for _, v := range cmp.Or(s, new(outline.Statement)).Declares {
-		if !v.IsNumber {
+		if !r.program.IsNumber(v) {
 			names = append(names, v.Name)
 		}
 	}
