@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"omptel/internal/analysis"
 	"omptel/internal/cli/launch"
 	"omptel/internal/fix"
 	"omptel/internal/output/report"
@@ -62,7 +61,7 @@ func (a *app) fix(ctx context.Context, o fix.Options, s *selection, output strin
 		o.Stdin = os.Stdin
 	}
 	o.Progress = func(step string) { a.say("%s", step) }
-	o.Read = func(ctx context.Context, trace string, watch func(*analysis.Analysis) *fix.Watcher) (*profile.Profile, error) {
+	o.Read = func(ctx context.Context, trace string, watch fix.Watch) (*profile.Profile, error) {
 		inputs, _, err := silentApp().inputs(s, trace)
 		if err != nil {
 			return nil, err

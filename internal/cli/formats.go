@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"omptel/emitter/otlp"
-	"omptel/internal/analysis"
 	"omptel/internal/analysis/findings"
 	"omptel/internal/fix"
 	"omptel/internal/gate/compare"
@@ -42,7 +41,7 @@ type needs struct {
 	everyGrouping, timelines bool
 	link                     *findings.Link // nil is the default
 	// watch, if set, makes a watcher for each process. They are then read one at a time.
-	watch func(*analysis.Analysis) *fix.Watcher
+	watch fix.Watch
 }
 
 var reportFormats = []named[reportFormat]{

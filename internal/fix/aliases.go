@@ -12,18 +12,18 @@ import (
 
 // key is a name: a routine's own, or else any global, member or result that is so called.
 type key struct {
-	routine *outline.Statement
+	routine *statement
 	name    string
 }
 
 // flow says that one name may be given what another stands for.
 type flow struct {
 	to   key
-	call *outline.Statement // that passes it to a parameter
+	call *statement // that passes it to a parameter
 }
 
 type mention struct {
-	at       *outline.Statement
+	at       *statement
 	may      flags
 	isMember bool
 }
@@ -38,17 +38,17 @@ type aliases struct {
 	ofType      map[string][]key // the objects of each class
 	pointers    map[string]bool  // the members that are
 	common      map[string]bool  // Fortran's
-	throws      []*outline.Statement
-	callers     map[*outline.Statement][]*outline.Statement // filled on first use
+	throws      []*statement
+	callers     map[*statement][]*statement // filled on first use
 }
 
 func findAliases(program *outline.Program, files []*outline.File) *aliases {
 	a := &aliases{
 		program: program, forward: map[key][]flow{}, backward: map[key][]flow{}, mentions: map[key][]mention{},
 		allocations: map[key][]outline.Assignment{}, ofType: map[string][]key{}, pointers: map[string]bool{},
-		common: map[string]bool{}, callers: map[*outline.Statement][]*outline.Statement{},
+		common: map[string]bool{}, callers: map[*statement][]*statement{},
 	}
-	for _, pass := range []func(*outline.Statement){a.noteDeclarations, a.noteFlows, a.noteMentions} {
+	for _, pass := range []func(*statement){a.noteDeclarations, a.noteFlows, a.noteMentions} {
 		for _, f := range files {
 			f.Top.Each(pass)
 		}
@@ -56,7 +56,7 @@ func findAliases(program *outline.Program, files []*outline.File) *aliases {
 	return a
 }
 
-func (a *aliases) noteDeclarations(s *outline.Statement) {
+func (a *aliases) noteDeclarations(s *statement) {
 	for _, v := range s.Declares {
 		a.pointers[v.Name] = a.pointers[v.Name] || v.IsPointer && v.IsMember()
 		for _, word := range v.Type {
@@ -78,7 +78,7 @@ func (a *aliases) keyOf(v *outline.Variable) key {
 }
 
 // keyAt is for the name at an index of some of a statement's words. The variable may be nil.
-func (a *aliases) keyAt(w outline.Words, i int, s *outline.Statement) (key, *outline.Variable) {
+func (a *aliases) keyAt(w outline.Words, i int, s *statement) (key, *outline.Variable) {
 	if !w.IsSelected(i, s.File.IsFortran()) {
 		if v := a.program.Resolve(w[i], s); v != nil {
 			return a.keyOf(v), v
@@ -108,7 +108,7 @@ func ownName(w outline.Words, fortran bool) (at int) {
 	return at
 }
 
-func (a *aliases) connect(from, to key, call *outline.Statement, bothWays bool) {
+func (a *aliases) connect(from, to key, call *statement, bothWays bool) {
 	a.forward[from] = append(a.forward[from], flow{to, call})
 	if bothWays {
 		a.backward[to] = append(a.backward[to], flow{from, call})
@@ -116,7 +116,7 @@ func (a *aliases) connect(from, to key, call *outline.Statement, bothWays bool) 
 }
 
 // pour connects the names whose addresses a value may have. takesElement says that an element will do, as a row does.
-func (a *aliases) pour(value outline.Words, s *outline.Statement, to key, call *outline.Statement, takesElement bool) {
+func (a *aliases) pour(value outline.Words, s *statement, to key, call *statement, takesElement bool) {
 	fortran := s.File.IsFortran()
 	for i := 0; i < len(value); i++ {
 		if value[i] == "[" {
@@ -138,7 +138,7 @@ func (a *aliases) pour(value outline.Words, s *outline.Statement, to key, call *
 	}
 }
 
-func (a *aliases) noteFlows(s *outline.Statement) {
+func (a *aliases) noteFlows(s *statement) {
 	w, fortran, routine := s.Words, s.File.IsFortran(), s.Routine()
 	for _, assignment := range s.Assignments() {
 		a.noteAssignment(assignment)
@@ -176,7 +176,7 @@ func (a *aliases) noteAssignment(x outline.Assignment) {
 	isPointer := v != nil && v.IsPointer || v == nil && a.pointers[to.name]
 	switch {
 	case a.program.IsNumber(v):
-	case slices.ContainsFunc(x.Value, func(word string) bool { return allocators[word] }):
+	case allocates(x.Value):
 		a.allocations[to] = append(a.allocations[to], x)
 	default:
 		a.pour(x.Value, s, to, nil, isPointer && x.Target.Last() != "]" && x.Target[0] != "*" || s.File.IsFortran())
@@ -186,7 +186,7 @@ func (a *aliases) noteAssignment(x outline.Assignment) {
 	}
 }
 
-func (a *aliases) noteCall(c outline.Call, s *outline.Statement) {
+func (a *aliases) noteCall(c outline.Call, s *statement) {
 	fortran := s.File.IsFortran()
 	routines := a.program.Routines(c.Name)
 	if at := ownName(c.Object, fortran); routines == nil && at >= 0 && !fortran && s.Declares == nil {
@@ -209,12 +209,12 @@ func (a *aliases) noteCall(c outline.Call, s *outline.Statement) {
 	}
 }
 
-func (a *aliases) noteMentions(s *outline.Statement) {
-	isHostDirective := s.Kind == outline.Directive && s.Target() == "" && !s.Words.Has("reduction")
-	if s.Kind == outline.Preprocessor || s.Kind == outline.Container || s.Routine() == nil || isHostDirective {
+func (a *aliases) noteMentions(s *statement) {
+	if s.Kind == outline.Preprocessor || s.Kind == outline.Container || s.Routine() == nil {
 		return
 	}
-	isSpecification := s.File.IsFortran() && (s.Declares != nil && s.Kind != outline.Block || specifications[s.Words.At(0)])
+	declares := s.Declares != nil && s.Kind != outline.Block
+	isSpecification := s.File.IsFortran() && (declares || specifications[s.Words.At(0)])
 	for i, word := range s.Words {
 		if !outline.IsName(word) || isSpecification && !s.Words.Assigns() || s.Kind == outline.Routine {
 			continue
@@ -230,7 +230,7 @@ func (a *aliases) noteMentions(s *outline.Statement) {
 }
 
 // noteMacro takes the names in a macro for those of the statement that uses it.
-func (a *aliases) noteMacro(macro *outline.Variable, s *outline.Statement, may flags, depth int) {
+func (a *aliases) noteMacro(macro *outline.Variable, s *statement, may flags, depth int) {
 	const deepest = 4
 	w := macro.Value
 	for i, word := range w {
@@ -253,12 +253,12 @@ func (a *aliases) noteMacro(macro *outline.Variable, s *outline.Statement, may f
 type closure struct {
 	keys    []key
 	has     map[key]bool
-	entered map[*outline.Statement][]*outline.Statement // the calls that pass it to each routine
+	entered map[*statement][]*statement // the calls that pass it to each routine
 }
 
 // of begins with the names that are known to stand for an array, and finds where those come from and where they go.
 func (a *aliases) of(known []key) *closure {
-	c := &closure{has: map[key]bool{}, entered: map[*outline.Statement][]*outline.Statement{}}
+	c := &closure{has: map[key]bool{}, entered: map[*statement][]*statement{}}
 	add := func(k key) {
 		if !c.has[k] {
 			c.has[k], c.keys = true, append(c.keys, k)
@@ -301,7 +301,7 @@ func (a *aliases) eachSource(k key, visit func(key)) {
 }
 
 // callersOf lists the statements that may call a routine: by its name, through a pointer, or on an object.
-func (a *aliases) callersOf(routine *outline.Statement) []*outline.Statement {
+func (a *aliases) callersOf(routine *statement) []*statement {
 	if known, isKnown := a.callers[routine]; isKnown {
 		return known
 	}
@@ -311,7 +311,7 @@ func (a *aliases) callersOf(routine *outline.Statement) []*outline.Statement {
 	case routine.Name == "" && routine.Parent.Routine() == nil:
 		return nil
 	case routine.Name == "":
-		return []*outline.Statement{routine.Parent}
+		return []*statement{routine.Parent}
 	case routine.Name == "operator" && class != nil:
 		names = a.ofType[class.Name]
 	case routine.Name == "operator" && len(routine.Declares) > 0:
@@ -319,8 +319,8 @@ func (a *aliases) callersOf(routine *outline.Statement) []*outline.Statement {
 	default:
 		names = append(names, a.of(names[1:]).keys...)
 	}
-	var callers []*outline.Statement
-	seen := map[*outline.Statement]bool{routine.Parent: true}
+	var callers []*statement
+	seen := map[*statement]bool{routine.Parent: true}
 	for _, k := range names {
 		for _, m := range a.mentions[k] {
 			makes := func(c outline.Call) bool { return c.Name == routine.Name }

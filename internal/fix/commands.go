@@ -41,7 +41,8 @@ func (f *failure) Error() string {
 	if first := slices.IndexFunc(lines, errorLine.MatchString); first >= 0 {
 		start = min(start, first)
 	}
-	return strings.TrimSpace(fmt.Sprintf("%s failed: %v\n%s", f.what, f.err, strings.Join(lines[start:min(len(lines), start+mostLines)], "\n")))
+	shown := strings.Join(lines[start:min(len(lines), start+mostLines)], "\n")
+	return strings.TrimSpace(fmt.Sprintf("%s failed: %v\n%s", f.what, f.err, shown))
 }
 
 var errorLine = regexp.MustCompile(`\berror\b`)
@@ -159,7 +160,9 @@ func (f *fixer) observe(ctx context.Context) (*observation, error) {
 // diff returns the edits of the copy, for git apply and patch -p1.
 func (f *fixer) diff(ctx context.Context, paths []string) (patch []byte, err error) {
 	for _, path := range paths {
-		cmd := exec.CommandContext(ctx, "diff", "-a", "-u", "-L", "a/"+path, "-L", "b/"+path, filepath.Join(f.copy.root, path), "-")
+		end := choose(strings.Contains(path, " "), "\t", "") // which tells patch where the name ends
+		original := filepath.Join(f.copy.root, path)
+		cmd := exec.CommandContext(ctx, "diff", "-a", "-u", "-L", "a/"+path+end, "-L", "b/"+path+end, original, "-")
 		cmd.Stdin = strings.NewReader(f.copy.edited[path].text)
 		part, err := cmd.Output()
 		if cmd.ProcessState.ExitCode() != 1 && err != nil { // which says that they differ

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,24 +18,24 @@ type edits struct {
 
 // item is a section in a clause.
 type item struct {
-	outline.Section
+	section
 	isAliased bool // its base needs a pointer of its own
 }
 
 // region maps an array around some statements of one body.
 type region struct {
-	first, last  *outline.Statement
+	first, last  *statement
 	item         item
 	to, from     bool
 	extends      bool // first is a target data construct, which gets the clause
 	isStructured bool // else enter data and exit data must do
-	exits        []*outline.Statement
+	exits        []*statement
 	waits        bool // for tasks, before it ends
 }
 
 // anchor is the place before a statement, or after it.
 type anchor struct {
-	at    *outline.Statement
+	at    *statement
 	after bool
 }
 
@@ -47,6 +48,8 @@ const (
 	enterData
 )
 
+var verbNames = [...]string{update: "target update", exitData: "target exit data", enterData: "target enter data"}
+
 // line is one item of such a directive.
 type line struct {
 	anchor
@@ -58,15 +61,27 @@ type line struct {
 
 // retype changes the map type of an item that a directive has, or takes it out of an update.
 type retype struct {
-	directive *outline.Statement
+	directive *statement
 	item      outline.Words
 	to, from  bool
 	removes   bool
 }
 
 func mapType(to, from bool) string {
-	return map[[2]bool]string{{false, false}: "alloc", {true, false}: "to", {false, true}: "from", {true, true}: "tofrom"}[[2]bool{to, from}]
+	return cmp.Or(choose(to, "to", "")+choose(from, "from", ""), "alloc")
 }
+
+func choose[T any](condition bool, then, otherwise T) T {
+	if condition {
+		return then
+	}
+	return otherwise
+}
+
+// rank orders the directives at one anchor. What the host has written goes out before anything comes back.
+func (l line) rank() int { return 2*int(l.verb) + choose(l.verb == update && l.how == "from", 1, 0) }
+
+func compareDevices(a, b item) int { return strings.Compare(a.Device.String(), b.Device.String()) }
 
 func (e *edits) add(other edits) {
 	e.regions = append(e.regions, other.regions...)
@@ -93,7 +108,7 @@ func (e *edits) String() string {
 }
 
 // isRetypable reports whether an item has one map clause with no modifier, or is mapped implicitly by a kernel.
-func isRetypable(directive *outline.Statement, item outline.Words) bool {
+func isRetypable(directive *statement, item outline.Words) bool {
 	maps := 0
 	for _, c := range directive.Clauses() {
 		for _, other := range c.Items {
@@ -108,10 +123,3 @@ func isRetypable(directive *outline.Statement, item outline.Words) bool {
 	_, bounds := outline.CutSection(item)
 	return maps == 1 || maps == 0 && directive.Target() == "kernel" && bounds == nil && len(item) == 1 && item[0] != "this"
 }
-
-func sorted(list []outline.Section) []outline.Section {
-	slices.SortFunc(list, func(a, b outline.Section) int { return strings.Compare(a.String(), b.String()) })
-	return outline.Distinct(list)
-}
-
-func compareKeys(a, b *subject) int { return strings.Compare(a.key, b.key) }

@@ -5,9 +5,9 @@
 //	watch.go, observation.go   what a run has shown of each array
 //	sources.go, names.go       where that is in the source, and what the array is called there
 //	aliases.go, usage.go       what the code that did not run may do to it
-//	marks.go                   both together, for each statement
-//	plan.go and those it calls where to map it, and where to update it
-//	edits.go, render.go        the plan as text
+//	marks.go, unseen.go        both together, for each statement
+//	plan.go, mend.go           where to map it and to update it, and which copies its wrong reads lack
+//	edits.go, render.go        a plan as text
 //	search.go                  which plans pass
 package fix
 
@@ -21,7 +21,6 @@ import (
 	"strings"
 	"time"
 
-	"omptel/internal/analysis"
 	"omptel/internal/analysis/findings"
 	"omptel/internal/profile"
 )
@@ -35,7 +34,7 @@ type Options struct {
 	Omptel  string      // the path of the command
 
 	// Read reads a trace, one process at a time, and gives each one's spans to a Watcher.
-	Read     func(ctx context.Context, trace string, watch func(*analysis.Analysis) *Watcher) (*profile.Profile, error)
+	Read     func(ctx context.Context, trace string, watch Watch) (*profile.Profile, error)
 	Progress func(step string)
 }
 

@@ -3,13 +3,11 @@ package fix
 import (
 	"maps"
 	"slices"
-
-	"omptel/internal/source/outline"
 )
 
 // lifetime is for an array that has no name at its loop, as a private member has none. It maps it at the end of the
 // routine that allocates it, and unmaps it in the one that frees it. It returns nil if it cannot.
-func (t *planning) lifetime(group []*construct, loop *outline.Statement) *plan {
+func (t *planning) lifetime(group []*construct, loop *statement) *plan {
 	a := t.array
 	if len(a.allocated) != 1 || len(a.freed) > 1 {
 		return nil
@@ -20,7 +18,7 @@ func (t *planning) lifetime(group []*construct, loop *outline.Statement) *plan {
 			arrays = append(arrays, t.sharers(slices.DeleteFunc(slices.Clone(c.bases[i]), hasLocal), call.Routine())...)
 		}
 	}
-	m := t.marksFor(slices.Compact(slices.SortedFunc(slices.Values(arrays), compareKeys)))
+	m := t.marksFor(distinct(arrays))
 	names := t.newUpdater(m, loop)
 
 	made := t.locate(slices.Collect(maps.Keys(a.allocated))[0])
@@ -30,11 +28,12 @@ func (t *planning) lifetime(group []*construct, loop *outline.Statement) *plan {
 	}
 	first, last := before.Parent.Body[before.Index+1], before.Parent.Body[len(before.Parent.Body)-1]
 	enter, entered := names.firstNamed(maker, endOf)
-	var exit *outline.Statement
-	var exited []outline.Section
+	var exit *statement
+	var exited []section
 	for stack := range a.freed {
 		after, ender := siblingOn(t.locate(stack), group[0].path)
-		exit, exited = names.firstNamed(ender, func(s *outline.Statement) *outline.Statement { return m.of(s.Routine()).children[0] })
+		firstUse := func(s *statement) *statement { return m.of(s.Routine()).children[0] }
+		exit, exited = names.firstNamed(ender, firstUse)
 		if exit == nil || after.Parent != first.Parent || after.Index <= first.Index {
 			return nil
 		}
@@ -44,26 +43,23 @@ func (t *planning) lifetime(group []*construct, loop *outline.Statement) *plan {
 		return nil
 	}
 	u, err := t.resident(m, first, last, nil)
-	isReadLater := m.isUsed(last, anyRead, 1, map[*outline.Statement]bool{})
+	isReadLater := m.isUsedAfter(last, anyRead)
 	if err != nil || u.needsFrom && isReadLater && (exit == nil || len(exitsOf(first, last)) > 0) {
 		return nil
 	}
 	for _, s := range entered {
-		u.lines = append(u.lines, line{anchor{at: enter}, enterData, mapType(t.hadValues(m, first), false), t.itemFor(s), false})
+		how := mapType(m.hadValues(first), false)
+		u.lines = append(u.lines, line{anchor{at: enter}, enterData, how, t.itemFor(s), false})
 	}
 	for _, s := range exited {
-		how := map[bool]string{false: "release", true: "from"}[u.needsFrom && isReadLater]
+		how := choose(u.needsFrom && isReadLater, "from", "release")
 		u.lines = append(u.lines, line{anchor{at: exit}, exitData, how, t.itemFor(s), u.waits})
 	}
 	return &u.plan
 }
 
-func hasLocal(s outline.Section) bool {
-	return slices.ContainsFunc(s.Terms(), func(t outline.Term) bool { return t.Variable != nil && t.Variable.Routine != nil })
-}
-
 // siblingOn finds where some calls leave a path. It returns their statement there, and the calls below that.
-func siblingOn(calls, path []*outline.Statement) (sibling *outline.Statement, below []*outline.Statement) {
+func siblingOn(calls, path []*statement) (sibling *statement, below []*statement) {
 	at := 0
 	for i, call := range calls {
 		for _, s := range call.Path() {
@@ -79,9 +75,9 @@ func siblingOn(calls, path []*outline.Statement) (sibling *outline.Statement, be
 }
 
 // endOf is the statement before which the routine of another ends.
-func endOf(s *outline.Statement) *outline.Statement {
+func endOf(s *statement) *statement {
 	body := s.Routine().Body
-	if at := slices.IndexFunc(body, func(s *outline.Statement) bool { return s.Words.At(0) == "contains" }); at >= 0 {
+	if at := slices.IndexFunc(body, func(s *statement) bool { return s.Words.At(0) == "contains" }); at >= 0 {
 		return body[at]
 	} else if len(body) > 1 && body[len(body)-2].Words.At(0) == "return" {
 		return body[len(body)-2]
@@ -90,12 +86,10 @@ func endOf(s *outline.Statement) *outline.Statement {
 }
 
 // firstNamed takes the outermost of some calls in whose routine the array has a name at the chosen statement.
-func (u *updater) firstNamed(
-	calls []*outline.Statement, choose func(*outline.Statement) *outline.Statement,
-) (*outline.Statement, []outline.Section) {
+func (u *updater) firstNamed(calls []*statement, pick func(*statement) *statement) (*statement, []section) {
 	for _, call := range calls {
-		s := choose(call)
-		if names := u.namesAt(s, s, nil); len(names) > 0 && !s.IsTied {
+		s := pick(call)
+		if names := u.namesAt(s, nil); len(names) > 0 && !s.IsTied {
 			return s, names
 		}
 	}

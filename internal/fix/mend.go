@@ -1,19 +1,17 @@
 package fix
 
 import (
-	"errors"
 	"slices"
 
 	"omptel/internal/journal"
 	"omptel/internal/model"
-	"omptel/internal/source/outline"
 )
 
 // mend plans the copies that an array's wrong reads lack: an update, or a direction in a clause. It adds no more,
 // since the program keeps the array mapped by rules of its own.
 func (p *planner) mend(a *subject, how attempt) (*plan, error) {
-	if !a.isLocated {
-		return nil, errors.New("a construct of it is in a file that omptel cannot read, or may not change")
+	if err := p.canEdit(a); err != nil {
+		return nil, err
 	}
 	t := &planning{planner: p, attempt: how, array: a}
 	m := p.newMarks([]*subject{a})
@@ -39,7 +37,7 @@ func (p *planner) mend(a *subject, how attempt) (*plan, error) {
 		}
 	}
 	m.sortChildren()
-	var roots []*outline.Statement
+	var roots []*statement
 	for _, c := range a.constructs {
 		if root := c.calls[0].Routine(); !slices.Contains(roots, root) {
 			roots = append(roots, root)
@@ -55,16 +53,20 @@ func (p *planner) mend(a *subject, how attempt) (*plan, error) {
 func (u *updater) widenClause(mapped *stack, does func(*construct) bool, direction model.MapType) {
 	for _, c := range u.array.constructs {
 		isThat := c.stack.innermost() == mapped.innermost() && c.directive.Target() != "enter"
-		isPaired := c.directive.Target() == map[model.MapType]string{model.MapTo: "enter", model.MapFrom: "exit"}[direction]
+		isPaired := c.directive.Target() == choose(direction == model.MapTo, "enter", "exit")
 		if (isThat || isPaired) && does(c) && c.item != nil && isRetypable(c.directive, c.item) {
-			types := c.types | direction
-			u.retypes = append(u.retypes, retype{
-				directive: c.directive, item: c.item, to: types.Has(model.MapTo), from: types.Has(model.MapFrom),
-			})
+			u.retypes = append(u.retypes, c.with(direction))
 		}
 	}
 }
 
+// with adds a direction to the construct's own.
+func (c *construct) with(direction model.MapType) retype {
+	types := c.types | direction
+	return retype{directive: c.directive, item: c.item, to: types.Has(model.MapTo), from: types.Has(model.MapFrom)}
+}
+
 func (a *subject) isChangedInPlaceAt(construct *stack) bool {
-	return slices.ContainsFunc(a.uses, func(u *use) bool { return u.stack.innermost() == construct.innermost() && u.readsCopy })
+	at := construct.innermost()
+	return slices.ContainsFunc(a.uses, func(u *use) bool { return u.stack.innermost() == at && u.readsCopy })
 }

@@ -11,14 +11,14 @@ import (
 
 // name spells a construct's array at each of its calls.
 func (src *sources) name(c *construct, of *subject) {
-	c.sections, c.bases = make([][]outline.Section, len(c.calls)), make([][]outline.Section, len(c.calls))
+	c.sections, c.bases = make([][]section, len(c.calls)), make([][]section, len(c.calls))
 	variables := source.Variables(c.variable)
 	if len(variables) == 0 {
 		return
 	}
 	c.item = itemOf(c.directive, outline.Lex(variables[0], c.directive.File.IsFortran()))
 	own := src.program.Section(c.item, c.directive)
-	sections, bases := []outline.Section{own}, []outline.Section{{Base: own.Base, Device: own.Device}}
+	sections, bases := []section{own}, []section{{Base: own.Base, Device: own.Device}}
 	if !c.covers {
 		sections = nil
 	}
@@ -31,14 +31,14 @@ func (src *sources) name(c *construct, of *subject) {
 			src.noteName(s.Base, call, of)
 		}
 		if i > 0 {
-			leave := func(s outline.Section) []outline.Section { return src.program.Leave(s, call.Routine(), c.calls[i-1]) }
+			leave := func(s section) []section { return src.program.Leave(s, call.Routine(), c.calls[i-1]) }
 			sections, bases = each(sections, leave), each(bases, leave)
 		}
 	}
 }
 
 // structureOf is s for s.u, and p[0:1] for p->u.
-func structureOf(s outline.Section) []outline.Section {
+func structureOf(s section) []section {
 	selector := len(s.Base) - 2
 	if selector < 1 || !s.Base[selector+1].IsSelected {
 		return nil
@@ -46,10 +46,10 @@ func structureOf(s outline.Section) []outline.Section {
 		s.Bounds = outline.Plain("[", "0", ":", "1", "]")
 	}
 	s.Base = s.Base[:selector]
-	return []outline.Section{s}
+	return []section{s}
 }
 
-func each(list []outline.Section, spell func(outline.Section) []outline.Section) (all []outline.Section) {
+func each(list []section, spell func(section) []section) (all []section) {
 	for _, s := range list {
 		all = append(all, spell(s)...)
 	}
@@ -57,7 +57,7 @@ func each(list []outline.Section, spell func(outline.Section) []outline.Section)
 }
 
 // itemOf finds an item in its directive's own words. The compiler's have their macros expanded.
-func itemOf(directive *outline.Statement, compiled outline.Words) outline.Words {
+func itemOf(directive *statement, compiled outline.Words) outline.Words {
 	for _, c := range directive.Clauses() {
 		for _, item := range c.Items {
 			if (c.Name == "map" || directive.Target() == "update") && baseOf(item.Words) == baseOf(compiled) {
@@ -77,7 +77,7 @@ func baseOf(item outline.Words) string {
 	return base.String()
 }
 
-func (src *sources) noteName(base outline.Expression, at *outline.Statement, of *subject) {
+func (src *sources) noteName(base outline.Expression, at *statement, of *subject) {
 	base = rootOf(base)
 	own := ownName(base.Words(), at.File.IsFortran())
 	if own < 0 {
@@ -113,7 +113,7 @@ func rootOf(e outline.Expression) outline.Expression {
 }
 
 // wholeOf gives a base the bounds of its declaration or of its allocation.
-func (src *sources) wholeOf(s outline.Section, at *outline.Statement) []outline.Section {
+func (src *sources) wholeOf(s section, at *statement) []section {
 	s.Base = rootOf(s.Base)
 	w := s.Base.Words()
 	own := ownName(w, at.File.IsFortran())
@@ -121,9 +121,9 @@ func (src *sources) wholeOf(s outline.Section, at *outline.Statement) []outline.
 		return nil
 	}
 	v := s.Base[own].Variable
-	bounded := func(length ...outline.Expression) []outline.Section {
+	bounded := func(length ...outline.Expression) []section {
 		s.Bounds = slices.Concat(outline.Plain("[", "0", ":"), slices.Concat(length...), outline.Plain("]"))
-		return []outline.Section{s}
+		return []section{s}
 	}
 	method := func(name string) outline.Expression {
 		return slices.Concat(s.Base[:own+1], outline.Plain("."), outline.Expression{{Word: name, IsSelected: true}},
@@ -131,7 +131,7 @@ func (src *sources) wholeOf(s outline.Section, at *outline.Statement) []outline.
 	}
 	switch {
 	case at.File.IsFortran(), v != nil && v.Bounds != nil && !v.IsPointer && own == len(w)-1:
-		return []outline.Section{s}
+		return []section{s}
 	case w.At(own+2) == "data" && w.At(own+1) == ".", v != nil && v.Type.Has("vector", "array"):
 		length := method("size")
 		s.Base = method("data")
@@ -188,7 +188,7 @@ func countOf(w outline.Words) (count outline.Words, isBytes bool) {
 }
 
 // spellings is what an array may be called in one routine.
-type spellings struct{ sections, bases []outline.Section }
+type spellings struct{ sections, bases []section }
 
 func (s *spellings) add(c *construct, frame int) {
 	s.sections = outline.Distinct(slices.Concat(s.sections, c.sections[frame]))
@@ -197,13 +197,13 @@ func (s *spellings) add(c *construct, frame int) {
 
 // holding returns the names that hold from one statement to another of the same body, one for each base.
 // A clause's own bounds come first, unless the whole allocation is preferred.
-func (src *sources) holding(s spellings, first, last *outline.Statement, prefersWhole bool) []outline.Section {
-	across := func(s outline.Section) []outline.Section { return src.program.Across(s, first, last) }
-	whole := func(s outline.Section) []outline.Section { return src.wholeOf(s, first) }
+func (src *sources) holding(s spellings, first, last *statement, prefersWhole bool) []section {
+	across := func(s section) []section { return src.program.Across(s, first, last) }
+	whole := func(s section) []section { return src.wholeOf(s, first) }
 	byClause, byAllocation := each(s.sections, across), each(each(each(s.bases, across), whole), across)
-	var list []outline.Section
+	var list []section
 	seen := map[string]bool{}
-	groups := [][]outline.Section{slices.DeleteFunc(slices.Clone(byClause), needsAlias), byAllocation, byClause}
+	groups := [][]section{slices.DeleteFunc(slices.Clone(byClause), needsAlias), byAllocation, byClause}
 	if prefersWhole {
 		groups = groups[1:]
 	}
@@ -221,11 +221,11 @@ func (src *sources) holding(s spellings, first, last *outline.Statement, prefers
 }
 
 // needsAlias reports whether a clause cannot have the base as it is, as with v.data().
-func needsAlias(s outline.Section) bool {
+func needsAlias(s section) bool {
 	return s.Bounds != nil && (!s.Base.IsPath() || s.Base.Words().Has("("))
 }
 
-func isMappable(s outline.Section, at *outline.Statement) bool {
+func isMappable(s section, at *statement) bool {
 	if len(s.Base) == 0 || s.Bounds == nil && !s.Base.IsPath() {
 		return false
 	}
@@ -242,7 +242,7 @@ func isMappable(s outline.Section, at *outline.Statement) bool {
 }
 
 // orNothing gives a section no elements if its pointer is null.
-func orNothing(s outline.Section) outline.Section {
+func orNothing(s section) section {
 	inside, next := s.Bounds.Words().Group(0)
 	parts := inside.Split(":")
 	if len(parts) != 2 || len(parts[1]) == 0 {
@@ -263,4 +263,20 @@ func labelOf(a *subject) string {
 		}
 	}
 	return cmp.Or(append(slices.Clip(a.names), "(unnamed)")...)
+}
+
+func sorted(list []section) []section {
+	slices.SortFunc(list, func(a, b section) int { return strings.Compare(a.String(), b.String()) })
+	return outline.Distinct(list)
+}
+
+// isOfObject reports whether a section is reached through a structure, or is the member of a class.
+func isOfObject(s section) bool {
+	v := s.Base[0].Variable
+	return len(s.Base) > 1 || v != nil && v.IsMember()
+}
+
+func hasLocal(s section) bool {
+	isLocal := func(t outline.Term) bool { return t.Variable != nil && t.Variable.Routine != nil }
+	return slices.ContainsFunc(s.Terms(), isLocal)
 }

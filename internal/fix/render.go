@@ -9,26 +9,12 @@ import (
 	"omptel/internal/source/outline"
 )
 
-// rendered is a file with its edits.
-type rendered struct {
-	file    *outline.File
-	text    string
-	origins []int // by its lines: the line of the user's file, or 0 for one that is new
-}
-
-// change replaces some bytes of a file.
-type change struct {
-	start, stop int
-	text        string
-	order       int // among those at one offset
-}
-
 // renderer makes the changes of one file.
 type renderer struct {
 	style
 	program *outline.Program
 	changes []change
-	around  map[*outline.Statement]*surroundings
+	around  map[*statement]*surroundings
 	aliases map[aliasAt]bool
 }
 
@@ -39,14 +25,14 @@ type surroundings struct {
 }
 
 type aliasAt struct {
-	routine *outline.Statement
+	routine *statement
 	name    string
 }
 
 // render applies edits. Those of the mends give way to later ones of the same item.
 func render(program *outline.Program, mends, e edits) map[string]*rendered {
 	byFile := map[*outline.File]*edits{}
-	of := func(s *outline.Statement) *edits {
+	of := func(s *statement) *edits {
 		if byFile[s.File] == nil {
 			byFile[s.File] = new(edits)
 		}
@@ -63,7 +49,9 @@ func render(program *outline.Program, mends, e edits) map[string]*rendered {
 	}
 	files := map[string]*rendered{}
 	for f, e := range byFile {
-		r := &renderer{style: styleOf(f), program: program, around: map[*outline.Statement]*surroundings{}, aliases: map[aliasAt]bool{}}
+		r := &renderer{
+			style: styleOf(f), program: program, around: map[*statement]*surroundings{}, aliases: map[aliasAt]bool{},
+		}
 		r.retypeAll(e.retypes)
 		regions, lines := r.nest(e.regions)
 		r.standAlone(append(e.lines, lines...))
@@ -78,7 +66,7 @@ func render(program *outline.Program, mends, e edits) map[string]*rendered {
 	return files
 }
 
-func (r *renderer) of(s *outline.Statement) *surroundings {
+func (r *renderer) of(s *statement) *surroundings {
 	if r.around[s] == nil {
 		r.around[s] = new(surroundings)
 	}
@@ -88,21 +76,11 @@ func (r *renderer) of(s *outline.Statement) *surroundings {
 // nest groups the regions that have the same statements, outer before inner. It makes enter data and exit data of
 // those that cannot be structured, as two that overlap cannot both.
 func (r *renderer) nest(all []region) (groups [][]region, lines []line) {
-	all = slices.Clone(all)
-	slices.SortStableFunc(all, func(a, b region) int {
-		return cmp.Or(a.first.Start-b.first.Start, b.last.Stop-a.last.Stop, strings.Compare(a.item.Device.String(), b.item.Device.String()))
-	})
 	var open []region
-	for len(all) > 0 {
-		first := all[0]
-		count := slices.IndexFunc(all, func(other region) bool {
-			return other.first != first.first || other.last != first.last || other.item.Device.String() != first.item.Device.String()
-		})
-		if count < 0 {
-			count = len(all)
-		}
-		group := mergeRegions(all[:count])
-		all = all[count:]
+	for _, group := range groupBy(all, func(a, b region) int {
+		return cmp.Or(a.first.Start-b.first.Start, b.last.Stop-a.last.Stop, compareDevices(a.item, b.item))
+	}) {
+		group, first := mergeRegions(group), group[0]
 		open = slices.DeleteFunc(open, func(outer region) bool { return outer.last.Stop <= first.first.Start })
 		crosses := len(open) > 0 && open[len(open)-1].last.Stop < first.last.Stop
 		if first.extends || first.isStructured && !crosses {
@@ -114,6 +92,17 @@ func (r *renderer) nest(all []region) (groups [][]region, lines []line) {
 		}
 	}
 	return groups, lines
+}
+
+// groupBy sorts a list, and cuts it into those that compare equal.
+func groupBy[T any](list []T, compare func(a, b T) int) (groups [][]T) {
+	for _, x := range slices.SortedStableFunc(slices.Values(list), compare) {
+		if len(groups) == 0 || compare(groups[len(groups)-1][0], x) != 0 {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], x)
+	}
+	return groups
 }
 
 // mergeRegions leaves one for each base, with the copies of all.
@@ -132,7 +121,7 @@ func mergeRegions(group []region) (merged []region) {
 }
 
 func (x region) unstructured() []line {
-	how := map[bool]string{false: "release", true: "from"}[x.from]
+	how := choose(x.from, "from", "release")
 	lines := []line{{anchor{at: x.first}, enterData, mapType(x.to, false), x.item, false}}
 	for _, exit := range x.exits {
 		lines = append(lines, line{anchor{at: exit}, exitData, how, x.item, x.waits})
@@ -151,20 +140,13 @@ func (r *renderer) standAlone(all []line) {
 	}
 	for a, lines := range byAnchor {
 		indent := r.indentOf(a.at)
-		rank := func(l line) int { return 2*int(l.verb) + map[bool]int{true: 1}[l.verb == update && l.how == "from"] }
-		slices.SortStableFunc(lines, func(a, b line) int {
-			return cmp.Or(rank(a)-rank(b), strings.Compare(a.item.Device.String(), b.item.Device.String()))
-		})
+		compare := func(a, b line) int { return cmp.Or(a.rank()-b.rank(), compareDevices(a.item, b.item)) }
 		var text []string
 		if slices.ContainsFunc(lines, func(l line) bool { return l.waits }) {
 			text = r.directive(indent, "taskwait", nil)
 		}
-		for len(lines) > 0 {
-			first, count := lines[0], 1
-			for count < len(lines) && rank(lines[count]) == rank(first) && lines[count].item.Device.String() == first.item.Device.String() {
-				count++
-			}
-			text, lines = append(text, r.oneDirective(lines[:count], indent)...), lines[count:]
+		for _, group := range groupBy(lines, compare) {
+			text = append(text, r.oneDirective(group, indent)...)
 		}
 		if a.after {
 			r.of(a.at).after = text
@@ -175,7 +157,7 @@ func (r *renderer) standAlone(all []line) {
 }
 
 func (r *renderer) oneDirective(lines []line, indent string) []string {
-	name := map[verb]string{update: "target update", exitData: "target exit data", enterData: "target enter data"}[lines[0].verb]
+	name := verbNames[lines[0].verb]
 	items := map[string][]item{}
 	for _, l := range lines {
 		opening := "map(" + l.how + ": "
@@ -189,12 +171,13 @@ func (r *renderer) oneDirective(lines []line, indent string) []string {
 	if declarations == nil {
 		return r.directive(indent, name, clauses)
 	}
-	return slices.Concat([]string{indent + "{"}, declarations, r.directive(indent+r.unit, name, clauses), []string{indent + "}"})
+	directive := r.directive(indent+r.unit, name, clauses)
+	return slices.Concat([]string{indent + "{"}, declarations, directive, []string{indent + "}"})
 }
 
 // clauses returns the pieces of a directive, between which its lines may break, and the pointers that it needs.
 func (r *renderer) clauses(
-	items map[string][]item, at *outline.Statement, indent string, taken map[aliasAt]bool,
+	items map[string][]item, at *statement, indent string, taken map[aliasAt]bool,
 ) (declarations, pieces []string) {
 	var device string
 	for _, opening := range slices.Backward(slices.Sorted(maps.Keys(items))) {
@@ -220,7 +203,7 @@ func (r *renderer) clauses(
 	return declarations, pieces
 }
 
-func (r *renderer) freeName(x item, at *outline.Statement, taken map[aliasAt]bool) string {
+func (r *renderer) freeName(x item, at *statement, taken map[aliasAt]bool) string {
 	root := rootOf(x.Base).Words()
 	name := strings.TrimSuffix(root.At(ownName(root, false)), "_") + "_data"
 	for taken[aliasAt{at.Routine(), name}] || r.program.Resolve(name, at.Parent.Body[len(at.Parent.Body)-1]) != nil {
@@ -261,67 +244,4 @@ func (r *renderer) enclose(group []region) {
 	}
 	r.of(first).opens = append(r.of(first).opens, opens...)
 	r.of(last).closes = append(closes, r.of(last).closes...)
-}
-
-// insert puts a statement's new lines into the text, with braces where it has been a body on its own.
-func (r *renderer) insert(s *outline.Statement, lines *surroundings) {
-	before, after := slices.Concat(lines.before, lines.opens), slices.Concat(lines.closes, lines.after)
-	depth, outer := len(s.Path()), r.indentOf(s.Parent)
-	start, opening := s.Start, ""
-	switch {
-	case !s.IsSoleBody():
-	case r.file.IsFortran():
-		start, opening = s.Parent.HeadStop, r.cased(" then")
-		after = append(after, outer+r.cased("end if"))
-	case len(lines.before)+len(lines.after) == 0:
-	case r.beginsLine(s):
-		before, after = append([]string{outer + "{"}, before...), append(after, outer+"}")
-	default:
-		opening, after = " {", append(after, outer+"}")
-	}
-	if r.beginsLine(s) && opening == "" {
-		start = r.file.LineStart(s.First)
-		r.changes = append(r.changes, change{start, start, r.join(before), depth})
-	} else if len(before) > 0 || opening != "" {
-		start = len(strings.TrimRight(r.file.Text[:start], " \t"))
-		r.changes = append(r.changes, change{start, s.Start, opening + r.newline + r.join(before) + r.indentOf(s), depth})
-	}
-	if len(after) == 0 {
-		return
-	}
-	stop := r.file.LineStart(s.Last + 1)
-	rest := strings.TrimSpace(r.file.Text[min(s.Stop, stop):stop])
-	isComment := strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") && strings.HasSuffix(rest, "*/")
-	if rest == "" || isComment || r.file.IsFortran() {
-		r.changes = append(r.changes, change{stop, stop, r.join(after), -depth})
-	} else { // more code follows on its line
-		next := s.Stop + strings.Index(r.file.Text[s.Stop:], rest)
-		r.changes = append(r.changes, change{s.Stop, s.Stop, r.newline + r.join(after), -depth}, change{s.Stop, next, outer, 0})
-	}
-}
-
-func (r *renderer) apply() *rendered {
-	slices.SortStableFunc(r.changes, func(a, b change) int { return cmp.Or(a.start-b.start, a.order-b.order) })
-	out := &rendered{file: r.file, origins: []int{0, 0}}
-	var text strings.Builder
-	write := func(piece string, origin int) {
-		for line := range strings.Lines(piece) {
-			if origin > 0 && strings.TrimSpace(line) != "" {
-				out.origins[len(out.origins)-1] = origin
-			}
-			if strings.HasSuffix(line, "\n") {
-				out.origins = append(out.origins, 0)
-				origin += min(origin, 1)
-			}
-			text.WriteString(line)
-		}
-	}
-	done := 0
-	for _, c := range append(r.changes, change{start: len(r.file.Text)}) {
-		write(r.file.Text[done:max(done, c.start)], r.file.LineOf(done))
-		write(c.text, 0)
-		done = max(done, c.start, c.stop)
-	}
-	out.text = text.String()
-	return out
 }

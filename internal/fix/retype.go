@@ -3,12 +3,10 @@ package fix
 import (
 	"slices"
 	"strings"
-
-	"omptel/internal/source/outline"
 )
 
 type itemAt struct {
-	directive *outline.Statement
+	directive *statement
 	base      string
 }
 
@@ -35,7 +33,7 @@ func mergeRetypes(lists ...[]retype) (merged []retype) {
 }
 
 func (r *renderer) retypeAll(all []retype) {
-	byDirective := map[*outline.Statement][]retype{}
+	byDirective := map[*statement][]retype{}
 	for _, x := range all {
 		byDirective[x.directive] = append(byDirective[x.directive], x)
 	}
@@ -55,24 +53,26 @@ func (x retype) mapType() string {
 }
 
 // retype changes a clause's type where all its items get the same one, and else moves those to a clause of their own.
-func (r *renderer) retype(directive *outline.Statement, list []retype) {
+func (r *renderer) retype(directive *statement, list []retype) {
 	moved := map[string][]string{}
 	var changes []change
 	hasItems := false
+	byBase, isNamed := map[string]retype{}, map[string]bool{}
+	for _, x := range list {
+		byBase[baseOf(x.item)] = x
+	}
 	for _, c := range directive.Clauses() {
 		if c.Name != "map" && c.Name != "to" && c.Name != "from" {
 			continue
 		}
 		types := make([]string, len(c.Items)) // the new ones; "=" where it stays
 		for i, item := range c.Items {
-			types[i] = "="
-			if at := slices.IndexFunc(list, func(x retype) bool { return baseOf(x.item) == baseOf(item.Words) }); at >= 0 {
-				types[i] = list[at].mapType()
+			x, isRetyped := byBase[baseOf(item.Words)]
+			types[i], isNamed[baseOf(item.Words)] = "=", true
+			if isRetyped {
+				types[i] = x.mapType()
 			}
 		}
-		list = slices.DeleteFunc(list, func(x retype) bool {
-			return !x.removes && slices.ContainsFunc(c.Items, func(item outline.Span) bool { return baseOf(x.item) == baseOf(item.Words) })
-		})
 		kept := types[max(0, slices.Index(types, "="))]
 		switch {
 		case kept == "":
@@ -80,7 +80,7 @@ func (r *renderer) retype(directive *outline.Statement, list []retype) {
 			changes = append(changes, change{start: start, stop: c.Stop})
 			continue
 		case kept != "=" && c.Modifiers == nil:
-			changes = append(changes, change{start: c.Items[0].Start, stop: c.Items[0].Start, text: r.cased(kept) + ": ", order: -1})
+			changes = append(changes, change{c.Items[0].Start, c.Items[0].Start, r.cased(kept) + ": ", -1})
 		case kept != "=":
 			changes = append(changes, change{start: c.Modifiers[0].Start, stop: c.Modifiers[0].Stop, text: r.cased(kept)})
 		}
@@ -103,8 +103,10 @@ func (r *renderer) retype(directive *outline.Statement, list []retype) {
 		return
 	}
 	r.changes = append(r.changes, changes...)
-	for _, x := range list { // it was mapped implicitly
-		moved[x.mapType()] = append(moved[x.mapType()], x.item.String())
+	for _, x := range list {
+		if !isNamed[baseOf(x.item)] { // it was mapped implicitly
+			moved[x.mapType()] = append(moved[x.mapType()], x.item.String())
+		}
 	}
 	var pieces []string
 	for _, how := range []string{"tofrom", "to", "from", "alloc", "release"} {
@@ -115,6 +117,7 @@ func (r *renderer) retype(directive *outline.Statement, list []retype) {
 	r.append(directive, directive.HeadStop, pieces)
 }
 
-func (r *renderer) removeDirective(s *outline.Statement) {
-	r.changes = append(r.changes, change{start: r.file.LineStart(s.First), stop: r.file.LineStart(s.Last + 1), order: 1 << 16})
+func (r *renderer) removeDirective(s *statement) {
+	const afterAll = 1 << 16 // that is inserted before it
+	r.changes = append(r.changes, change{r.file.LineStart(s.First), r.file.LineStart(s.Last + 1), "", afterAll})
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"omptel/internal/source/outline"
 	"omptel/internal/text"
 )
 
@@ -63,13 +62,13 @@ func newSearch(f *fixer, before *observation) *search {
 
 // dropLoneScalars lets a scalar join the region of an array, and gives it none of its own.
 func (s *search) dropLoneScalars() {
-	large := map[[2]*outline.Statement]bool{}
+	large := map[[2]*statement]bool{}
 	for _, c := range s.candidates {
 		for _, r := range cmp.Or(c.plan, new(plan)).regions {
-			large[[2]*outline.Statement{r.first, r.last}] = large[[2]*outline.Statement{r.first, r.last}] || !c.isSmall()
+			large[[2]*statement{r.first, r.last}] = large[[2]*statement{r.first, r.last}] || !c.isSmall()
 		}
 	}
-	isLone := func(r region) bool { return !large[[2]*outline.Statement{r.first, r.last}] }
+	isLone := func(r region) bool { return !large[[2]*statement{r.first, r.last}] }
 	hasLarge := slices.ContainsFunc(s.subjects, func(a *subject) bool { return !a.isSmall() })
 	for _, c := range s.candidates {
 		if hasLarge && c.plan != nil && slices.ContainsFunc(c.plan.regions, isLone) {
@@ -179,6 +178,7 @@ func (s *search) check(ctx context.Context, group []*candidate) (map[*candidate]
 			}
 		}
 	}
+	nobody := func(*subject) bool { return false }
 	var failed *failure
 	switch {
 	case errors.As(err, &failed):
@@ -186,7 +186,7 @@ func (s *search) check(ctx context.Context, group []*candidate) (map[*candidate]
 			return slices.ContainsFunc(a.names, func(name string) bool { return strings.Contains(failed.brief(), "'"+name+"'") })
 		})
 	case err != nil:
-		blame(err.Error(), func(*subject) bool { return false })
+		blame(err.Error(), nobody)
 	case len(after.mistakes) > 0:
 		blame("the run has a mistake: "+string(after.mistakes[0].Kind), func(a *subject) bool {
 			return after.arrays[a.key] != nil && len(after.arrays[a.key].slips) > 0
@@ -195,7 +195,7 @@ func (s *search) check(ctx context.Context, group []*candidate) (map[*candidate]
 		if err := s.checkRepeatable(ctx, after); err != nil {
 			return nil, nil, err
 		}
-		blame("the host reads other values at "+firstDifference(s.before, after).String(), func(*subject) bool { return false })
+		blame("the host reads other values at "+firstDifference(s.before, after).String(), nobody)
 	default:
 		s.blameWaste(group, after, blamed)
 	}
@@ -206,7 +206,7 @@ func (s *search) blameWaste(group []*candidate, after *observation, blamed map[*
 	noGain := verdict{"a region, with the copies that the host needs, would move no fewer bytes", true}
 	for _, c := range group {
 		var was, is uint64
-		for _, a := range slices.Compact(slices.SortedFunc(slices.Values(append(c.plan.shared, c.subject)), compareKeys)) {
+		for _, a := range distinct(append(c.plan.shared, c.subject)) {
 			was, is = was+a.moved(), is+cmp.Or(after.arrays[a.key], a.array).moved()
 		}
 		if is >= was {
@@ -257,7 +257,8 @@ func (s *search) tell(original *observation) {
 			continue
 		}
 		after := cmp.Or(s.after.arrays[a.key], a)
-		row := Array{Name: cmp.Or(names[a.key], a.names[0]), Bytes: a.bytes, Needed: after.needed, Before: a.cost, After: after.cost}
+		name := cmp.Or(names[a.key], a.names[0])
+		row := Array{Name: name, Bytes: a.bytes, Needed: after.needed, Before: a.cost, After: after.cost}
 		if c := byKey[a.key]; c != nil && c.plan != nil {
 			row.Guards = c.plan.guards
 		}

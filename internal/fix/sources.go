@@ -12,6 +12,11 @@ import (
 	"omptel/internal/source/outline"
 )
 
+type (
+	statement = outline.Statement
+	section   = outline.Section
+)
+
 // sources is the program's text, and where in it the run's stacks are.
 type sources struct {
 	program    *outline.Program
@@ -19,10 +24,10 @@ type sources struct {
 	unreadable map[string]string // the texts that were not understood
 	aliases    *aliases
 
-	launched map[*outline.Statement]bool // the constructs that ran
-	kernels  map[*outline.Statement]bool // those of them that a macro hides
-	roots    map[*outline.Statement]bool // the routines in which their stacks begin
-	located  map[*stack][]*outline.Statement
+	launched map[*statement]bool // the constructs that ran
+	kernels  map[*statement]bool // those of them that a macro hides
+	roots    map[*statement]bool // the routines in which their stacks begin
+	located  map[*stack][]*statement
 }
 
 var includeLine = regexp.MustCompile(`(?m)^\s*#\s*include\s*["<]([^">\n]+)`)
@@ -31,8 +36,8 @@ var includeLine = regexp.MustCompile(`(?m)^\s*#\s*include\s*["<]([^">\n]+)`)
 func readSources(w *workspace, o *observation) *sources {
 	src := &sources{
 		program: new(outline.Program), files: map[string]*outline.File{}, unreadable: map[string]string{},
-		launched: map[*outline.Statement]bool{}, kernels: map[*outline.Statement]bool{},
-		roots: map[*outline.Statement]bool{}, located: map[*stack][]*outline.Statement{},
+		launched: map[*statement]bool{}, kernels: map[*statement]bool{},
+		roots: map[*statement]bool{}, located: map[*stack][]*statement{},
 	}
 	byName, isUsers := map[string][]string{}, map[string]bool{}
 	for _, path := range w.sources {
@@ -61,18 +66,18 @@ func readSources(w *workspace, o *observation) *sources {
 	return src
 }
 
-func where(s *outline.Statement) string {
+func where(s *statement) string {
 	return fmt.Sprintf("%s:%d", s.File.Path, max(s.HeadFirst, s.First))
 }
 
 // locate finds a statement for each routine on a stack. It leaves out the frames that have none.
-func (src *sources) locate(s *stack) []*outline.Statement {
+func (src *sources) locate(s *stack) []*statement {
 	calls, isKnown := src.located[s]
 	if isKnown {
 		return calls
 	}
 	for _, at := range slices.Backward(s.places) {
-		var callee *outline.Statement
+		var callee *statement
 		if len(calls) > 0 {
 			callee = calls[len(calls)-1].Routine()
 		}
@@ -89,11 +94,11 @@ func (src *sources) locate(s *stack) []*outline.Statement {
 
 // statementAt chooses among those on a line: one that calls a routine, or else a directive, or else the first that
 // does more than to hold others.
-func (src *sources) statementAt(at place, callee *outline.Statement) (best *outline.Statement) {
+func (src *sources) statementAt(at place, callee *statement) (best *statement) {
 	if src.files[at.path] == nil {
 		return nil
 	}
-	rank := func(s *outline.Statement) int {
+	rank := func(s *statement) int {
 		switch {
 		case callee != nil && (s.Words.Has(callee.Name) || callee.Parent == s):
 			return 4
@@ -113,7 +118,7 @@ func (src *sources) statementAt(at place, callee *outline.Statement) (best *outl
 }
 
 // lineOf is the line of a stack's innermost frame that lies in a statement.
-func (src *sources) lineOf(s *stack, in *outline.Statement) int {
+func (src *sources) lineOf(s *stack, in *statement) int {
 	for _, at := range slices.Backward(s.places) {
 		if at.path == in.File.Path && at.line >= in.First && at.line <= in.Last {
 			return at.line
@@ -123,7 +128,7 @@ func (src *sources) lineOf(s *stack, in *outline.Statement) int {
 }
 
 // kernelAround is the target construct that holds a statement or is it, or nil.
-func (src *sources) kernelAround(s *outline.Statement) *outline.Statement {
+func (src *sources) kernelAround(s *statement) *statement {
 	for ; s != nil; s = s.Parent {
 		if src.kernels[s] || s.Target() == "kernel" {
 			return s
@@ -135,6 +140,7 @@ func (src *sources) kernelAround(s *outline.Statement) *outline.Statement {
 // subject is an array with its place in the source.
 type subject struct {
 	*array
+	number     int
 	label      string // its name as far out as that is known
 	constructs []*construct
 	keys       []key
@@ -145,13 +151,17 @@ type subject struct {
 // construct is a use in the source.
 type construct struct {
 	*use
-	directive *outline.Statement
-	calls     []*outline.Statement // one for each routine, down to the directive
-	path      []*outline.Statement // those, with all that holds them
+	directive *statement
+	calls     []*statement // one for each routine, down to the directive
+	path      []*statement // those, with all that holds them
 	item      outline.Words
 	// These have the array's names at each of the calls: with the bounds of all that is mapped, and without any.
-	sections, bases [][]outline.Section
+	sections, bases [][]section
 }
+
+func (c *construct) isUpdate() bool { return c.directive.Target() == "update" && c.copies }
+
+func (a *subject) hasUpdates() bool { return slices.ContainsFunc(a.constructs, (*construct).isUpdate) }
 
 func (src *sources) subjectsOf(o *observation) (all []*subject) {
 	for at := range o.launched {
@@ -160,7 +170,7 @@ func (src *sources) subjectsOf(o *observation) (all []*subject) {
 		}
 	}
 	for _, a := range o.byBytes() {
-		s := &subject{array: a, isLocated: true}
+		s := &subject{array: a, number: len(all), isLocated: true}
 		for _, u := range a.uses {
 			calls := src.locate(u.stack)
 			if len(calls) == 0 || calls[len(calls)-1] != src.statementAt(u.stack.innermost(), nil) {

@@ -24,9 +24,9 @@ func styleOf(f *outline.File) style {
 		s.newline = "\r\n"
 	}
 	flush := 0
-	f.Top.Each(func(x *outline.Statement) {
+	f.Top.Each(func(x *statement) {
 		if x.Kind == outline.Directive && x.Routine() != nil {
-			flush += map[bool]int{true: 1, false: -1}[s.leading(x.First) == ""]
+			flush += choose(s.leading(x.First) == "", 1, -1)
 			s.isUpper = strings.Contains(f.Text[f.LineStart(x.First):x.Start], "$OMP")
 		} else if x.Kind == outline.Simple && s.unit == "" && x.Routine() != nil {
 			s.unit = strings.TrimPrefix(s.leading(x.First), s.leading(x.Parent.First))
@@ -48,12 +48,13 @@ func (s *style) leading(line int) string {
 	return text[:len(text)-len(strings.TrimLeft(text, " \t"))]
 }
 
-func (s *style) beginsLine(x *outline.Statement) bool {
-	return x.Kind == outline.Directive || x.Kind == outline.Preprocessor || x.Start == s.file.LineStart(x.First)+len(s.leading(x.First))
+func (s *style) beginsLine(x *statement) bool {
+	isOwnLine := x.Kind == outline.Directive || x.Kind == outline.Preprocessor
+	return isOwnLine || x.Start == s.file.LineStart(x.First)+len(s.leading(x.First))
 }
 
 // indentOf is that of the code at a statement, as it would be on a line of its own.
-func (s *style) indentOf(x *outline.Statement) string {
+func (s *style) indentOf(x *statement) string {
 	isPragma := x.Kind == outline.Directive || x.Kind == outline.OtherPragma || x.Kind == outline.Preprocessor
 	switch {
 	case x.Parent == nil:
@@ -88,7 +89,7 @@ func (s *style) clause(opening string, items []string) (pieces []string) {
 		if i == 0 {
 			item = s.cased(opening) + item
 		}
-		pieces = append(pieces, item+map[bool]string{false: ",", true: ")"}[i == len(items)-1])
+		pieces = append(pieces, item+choose(i == len(items)-1, ")", ","))
 	}
 	return pieces
 }
@@ -127,9 +128,9 @@ func (s *style) continued(column int, indent string, pieces []string) string {
 }
 
 // append adds clauses at the end of a directive that is there.
-func (r *renderer) append(directive *outline.Statement, at int, pieces []string) {
+func (r *renderer) append(directive *statement, at int, pieces []string) {
 	column := at - r.file.LineStart(r.file.LineOf(at))
-	r.changes = append(r.changes, change{start: at, stop: at, text: r.continued(column, r.leading(directive.First), pieces)})
+	r.changes = append(r.changes, change{at, at, r.continued(column, r.leading(directive.First), pieces), 0})
 }
 
 // pointer declares one that has a base's value.

@@ -1,7 +1,7 @@
 package fix
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,25 +13,25 @@ type updater struct {
 	*planning
 	plan
 	m         *marks
-	first     *outline.Statement // before which the host's values are current
-	needsFrom bool               // kernels may write it
-	waits     bool               // some of them are nowait
+	first     *statement // before which the host's values are current
+	needsFrom bool       // kernels may write it
+	waits     bool       // some of them are nowait
 	// onlyAsked leaves out the update from the device before a write, for an array whose host may be ahead.
 	onlyAsked bool
 
-	byRoutine map[*outline.Statement]*spellings
+	byRoutine map[*statement]*spellings
 	anywhere  spellings // by globals and members alone
 	done      map[visit]error
 }
 
 type visit struct {
-	routine *outline.Statement
+	routine *statement
 	names   string
 	f       flags
 }
 
-func (t *planning) newUpdater(m *marks, first *outline.Statement) *updater {
-	u := &updater{planning: t, m: m, first: first, byRoutine: map[*outline.Statement]*spellings{}, done: map[visit]error{}}
+func (t *planning) newUpdater(m *marks, first *statement) *updater {
+	u := &updater{planning: t, m: m, first: first, byRoutine: map[*statement]*spellings{}, done: map[visit]error{}}
 	u.shared = m.arrays
 	for _, a := range m.arrays {
 		for _, c := range a.constructs {
@@ -45,7 +45,7 @@ func (t *planning) newUpdater(m *marks, first *outline.Statement) *updater {
 		}
 	}
 	for routine, spelled := range u.byRoutine {
-		global := func(s outline.Section) []outline.Section {
+		global := func(s section) []section {
 			return slices.DeleteFunc(t.program.Across(s, routine.Body[0], routine.Body[0]), hasLocal)
 		}
 		u.anywhere.sections = append(u.anywhere.sections, each(spelled.sections, global)...)
@@ -55,25 +55,25 @@ func (t *planning) newUpdater(m *marks, first *outline.Statement) *updater {
 	return u
 }
 
-// namesAt returns those that hold throughout some statements. passed are the caller's, in this routine's words.
-func (u *updater) namesAt(first, last *outline.Statement, passed []outline.Section) []outline.Section {
+// namesAt returns those that hold just before a statement. passed are the caller's, in this routine's words.
+func (u *updater) namesAt(at *statement, passed []section) []section {
 	s := spellings{slices.Concat(passed, u.anywhere.sections), u.anywhere.bases}
-	if own := u.byRoutine[first.Routine()]; own != nil {
+	if own := u.byRoutine[at.Routine()]; own != nil {
 		s = spellings{slices.Concat(passed, own.sections, s.sections), slices.Concat(own.bases, s.bases)}
 	}
-	return u.holding(s, first, first, u.isCautious)
+	return u.holding(s, at, at, u.isCautious)
 }
 
 // cover takes the marked statements of one body. Those without a construct form stretches, which need at most one
 // update each way.
-func (u *updater) cover(list []*outline.Statement, names []outline.Section) error {
-	var stretch []*outline.Statement
+func (u *updater) cover(list []*statement, names []section) error {
+	var stretch []*statement
 	var err error
 	flush := func() {
 		if u.needsFrom {
-			err = errors.Join(err, u.place(stretch, map[bool]flags{false: anyAccess, true: anyRead}[u.onlyAsked], names))
+			err = cmp.Or(err, u.place(stretch, choose(u.onlyAsked, anyRead, anyAccess), names))
 		}
-		err = errors.Join(err, u.place(stretch, anyWrite, names))
+		err = cmp.Or(err, u.place(stretch, anyWrite, names))
 		stretch = nil
 	}
 	for _, s := range list {
@@ -82,7 +82,7 @@ func (u *updater) cover(list []*outline.Statement, names []outline.Section) erro
 			flush()
 		}
 		if all&onDevice != 0 {
-			err = errors.Join(err, u.enter(s, names))
+			err = cmp.Or(err, u.enter(s, names))
 		} else if all&anyAccess != 0 {
 			stretch = append(stretch, s)
 		}
@@ -91,33 +91,25 @@ func (u *updater) cover(list []*outline.Statement, names []outline.Section) erro
 		}
 	}
 	flush()
-	return firstOf(err)
-}
-
-func firstOf(err error) error {
-	for {
-		joined, isJoined := err.(interface{ Unwrap() []error })
-		if !isJoined {
-			return err
-		}
-		err = joined.Unwrap()[0]
-	}
+	return err
 }
 
 // isParted reports whether the later of two statements of a body can run without the earlier.
-func isParted(a, b *outline.Statement) bool {
+func isParted(a, b *statement) bool {
+	isLabel := func(s *statement) bool { return s.Label != "" || s.Kind == outline.Label }
 	return a.IsSoleBody() || a.File.Condition(a.First) != b.File.Condition(b.Last) ||
-		slices.ContainsFunc(a.Parent.Body[a.Index:b.Index+1], func(s *outline.Statement) bool { return s.Label != "" || s.Kind == outline.Label })
+		slices.ContainsFunc(span(a, b), isLabel)
 }
 
 // enter takes a statement that has constructs in it.
-func (u *updater) enter(s *outline.Statement, names []outline.Section) error {
+func (u *updater) enter(s *statement, names []section) error {
 	mark := u.m.of(s)
-	matters := map[bool]flags{false: anyWrite, true: anyAccess}[u.needsFrom]
+	matters := choose(u.needsFrom, anyAccess, anyWrite)
+	isCall := s.Kind == outline.Simple && !u.kernels[s]
 	switch {
 	case mark.all&matters == 0:
 		return nil
-	case mark.own&anyWrite != 0, mark.own&matters != 0 && mark.own&onDevice != 0 && s.Kind == outline.Simple && !u.kernels[s]:
+	case mark.own&anyWrite != 0, mark.own&matters != 0 && mark.own&onDevice != 0 && isCall:
 		return fmt.Errorf("the host and a kernel may both use it within the statement at %s", where(s))
 	case s.Kind == outline.Directive && s.Target() == "":
 		return fmt.Errorf("the host and kernels may use it at once, in the construct at %s", where(s))
@@ -129,11 +121,11 @@ func (u *updater) enter(s *outline.Statement, names []outline.Section) error {
 	if u.kernels[s] || s.Target() == "kernel" {
 		return nil
 	}
-	return firstOf(errors.Join(u.cover(mark.children, names), u.eachCallee(s, names, onDevice, u.cover)))
+	return cmp.Or(u.cover(mark.children, names), u.eachCallee(s, names, onDevice, u.cover))
 }
 
 // updateHead is for a statement whose own words read the array. A loop's do so after each turn.
-func (u *updater) updateHead(s *outline.Statement, names []outline.Section) error {
+func (u *updater) updateHead(s *statement, names []section) error {
 	var anchors []anchor
 	if s != u.first && s.Name != "do" {
 		anchors = append(anchors, anchor{at: s})
@@ -156,15 +148,15 @@ func (u *updater) updateHead(s *outline.Statement, names []outline.Section) erro
 			}
 		}
 	}
-	return u.put(anchors, "from", u.chosen([]*outline.Statement{s}, u.namesAt(s, s, names)), s)
+	return u.put(anchors, "from", u.chosen([]*statement{s}, u.namesAt(s, names)), s)
 }
 
 // eachCallee goes on in the routines that a statement calls, once for each set of names.
 func (u *updater) eachCallee(
-	s *outline.Statement, names []outline.Section, f flags, then func([]*outline.Statement, []outline.Section) error,
+	s *statement, names []section, f flags, then func([]*statement, []section) error,
 ) error {
 	for _, callee := range u.m.of(s).callees {
-		passed := each(u.namesAt(s, s, names), func(n outline.Section) []outline.Section { return u.program.Enter(n, s, callee) })
+		passed := each(u.namesAt(s, names), func(n section) []section { return u.program.Enter(n, s, callee) })
 		at := visit{callee, fmt.Sprint(passed), f}
 		if _, isKnown := u.done[at]; !isKnown {
 			u.done[at] = nil // for a routine that calls itself
@@ -179,9 +171,9 @@ func (u *updater) eachCallee(
 
 // place gives a stretch its updates one way: from the device for anyRead and anyAccess, and to it for anyWrite.
 // They go around all of it if any of its statements surely touches the array, and else into each.
-func (u *updater) place(stretch []*outline.Statement, f flags, names []outline.Section) error {
-	stretch = slices.DeleteFunc(slices.Clone(stretch), func(s *outline.Statement) bool { return u.m.of(s).all&f == 0 })
-	isSure := func(s *outline.Statement) bool { return u.isSure(s, f, 0) }
+func (u *updater) place(stretch []*statement, f flags, names []section) error {
+	stretch = slices.DeleteFunc(slices.Clone(stretch), func(s *statement) bool { return u.m.of(s).all&f == 0 })
+	isSure := func(s *statement) bool { return u.isSure(s, f, 0) }
 	if len(stretch) > 1 && slices.ContainsFunc(stretch, isSure) && u.around(stretch, f, names) == nil {
 		return nil
 	}
@@ -193,8 +185,8 @@ func (u *updater) place(stretch []*outline.Statement, f flags, names []outline.S
 	return nil
 }
 
-func (u *updater) placeOne(s *outline.Statement, f flags, names []outline.Section) error {
-	inside := func(list []*outline.Statement, names []outline.Section) (err error) {
+func (u *updater) placeOne(s *statement, f flags, names []section) error {
+	inside := func(list []*statement, names []section) (err error) {
 		for start, end := 0, 1; start < len(list) && err == nil; end++ {
 			if end == len(list) || isParted(list[end-1], list[end]) || u.m.allOf(list[end-1:end+1])&rebinds != 0 {
 				err, start = u.place(list[start:end], f, names), end
@@ -207,14 +199,14 @@ func (u *updater) placeOne(s *outline.Statement, f flags, names []outline.Sectio
 		if mark.own&f != 0 || !canHoldDirectives(s, mark) {
 			return fmt.Errorf("%s may touch it, and there is %w there", where(s), errNoName)
 		}
-		err := firstOf(errors.Join(inside(mark.children, names), u.eachCallee(s, names, f, inside)))
+		err := cmp.Or(inside(mark.children, names), u.eachCallee(s, names, f, inside))
 		if err != nil {
 			u.lines, u.guards = u.lines[:lines], u.guards[:guards]
 			clear(u.done)
 		}
 		return err
 	}
-	around := func() error { return u.around([]*outline.Statement{s}, f, names) }
+	around := func() error { return u.around([]*statement{s}, f, names) }
 	first, second := within, around
 	if u.isSure(s, f, 0) && s.Kind != outline.Block {
 		first, second = around, within
@@ -225,18 +217,19 @@ func (u *updater) placeOne(s *outline.Statement, f flags, names []outline.Sectio
 	return second()
 }
 
-func canHoldDirectives(s *outline.Statement, mark *mark) bool {
-	isLambda := func(routine *outline.Statement) bool { return routine.Name == "" }
-	return (s.Kind != outline.Directive || s.Target() == "data") && !slices.ContainsFunc(mark.callees, isLambda) &&
-		!(s.Kind == outline.Loop && s.Words.Has("where", "forall", "concurrent"))
+func canHoldDirectives(s *statement, mark *mark) bool {
+	isLambda := func(routine *statement) bool { return routine.Name == "" }
+	isConstruct := s.Kind == outline.Directive && s.Target() != "data"
+	isArrayStatement := s.Kind == outline.Loop && s.Words.Has("where", "forall", "concurrent")
+	return !isConstruct && !isArrayStatement && !slices.ContainsFunc(mark.callees, isLambda)
 }
 
 // isSure reports whether an update is best put around a statement: it touches the array whenever it runs, or in
 // a loop, or it never ran.
-func (u *updater) isSure(s *outline.Statement, f flags, depth int) bool {
+func (u *updater) isSure(s *statement, f flags, depth int) bool {
 	mark := u.m.of(s)
 	switch {
-	case mark.all&f == 0 || depth > 16:
+	case mark.all&f == 0 || depth > deepest:
 		return false
 	case mark.own&f != 0, s.Kind == outline.Directive:
 		return true
@@ -247,16 +240,15 @@ func (u *updater) isSure(s *outline.Statement, f flags, depth int) bool {
 	case !u.m.hasBegun(s):
 		return true
 	}
-	return slices.ContainsFunc(slices.Concat(mark.children, mark.callees), func(inner *outline.Statement) bool {
-		isJump := func(s *outline.Statement) bool { return len(s.Jumps()) > 0 }
-		isLeft := inner.Kind != outline.Routine && slices.ContainsFunc(inner.Parent.Body[:inner.Index], isJump)
-		return !isLeft && inner.File.Condition(inner.First) == inner.File.Condition(inner.Parent.First) && u.isSure(inner, f, depth+1)
+	return slices.ContainsFunc(mark.inner(), func(inner *statement) bool {
+		isCompiledOut := s.File.Condition(inner.First) != s.File.Condition(s.First) && inner.Parent == s
+		return !inner.IsAfterJump && !isCompiledOut && u.isSure(inner, f, depth+1)
 	})
 }
 
-func (u *updater) around(stretch []*outline.Statement, f flags, names []outline.Section) error {
+func (u *updater) around(stretch []*statement, f flags, names []section) error {
 	first, last := stretch[0], stretch[len(stretch)-1]
-	names = u.namesAt(first, last, names)
+	names = u.namesAt(first, names)
 	if u.byElement(stretch, f, names) {
 		return nil
 	}
@@ -275,11 +267,11 @@ func (u *updater) around(stretch []*outline.Statement, f flags, names []outline.
 }
 
 // chosen picks, where pointers are swapped, those that the statements name.
-func (u *updater) chosen(stretch []*outline.Statement, names []outline.Section) []outline.Section {
+func (u *updater) chosen(stretch []*statement, names []section) []section {
 	isChosen := make([]bool, len(names))
 	for _, s := range stretch {
 		isNamed := make([]bool, len(names))
-		s.Each(func(s *outline.Statement) {
+		s.Each(func(s *statement) {
 			for i, name := range names {
 				root := rootOf(name.Base).Words()
 				isNamed[i] = isNamed[i] || s.Words.Has(root.At(ownName(root, s.File.IsFortran())))
@@ -290,7 +282,7 @@ func (u *updater) chosen(stretch []*outline.Statement, names []outline.Section) 
 			isChosen[i] = isChosen[i] || isNamed[i] || isAll
 		}
 	}
-	var list []outline.Section
+	var list []section
 	for i, name := range names {
 		if isChosen[i] {
 			list = append(list, name)
@@ -299,7 +291,7 @@ func (u *updater) chosen(stretch []*outline.Statement, names []outline.Section) 
 	return list
 }
 
-func (u *updater) put(anchors []anchor, direction string, names []outline.Section, at *outline.Statement) error {
+func (u *updater) put(anchors []anchor, direction string, names []section, at *statement) error {
 	if len(names) == 0 {
 		return fmt.Errorf("%s may touch it, and there is %w there", where(at), errNoName)
 	}
@@ -314,57 +306,4 @@ func (u *updater) put(anchors []anchor, direction string, names []outline.Sectio
 	}
 	u.lines = append(u.lines, lines...)
 	return nil
-}
-
-// byElement updates single elements, if the statements touch only such, as printf("%g", u[k]) does.
-func (u *updater) byElement(stretch []*outline.Statement, f flags, names []outline.Section) bool {
-	var lines []line
-	for _, s := range stretch {
-		elements := u.elementsOf(s, names)
-		if elements == nil || f == anyWrite && len(s.Jumps()) > 0 {
-			return false
-		}
-		if f != anyWrite && u.m.of(s).own&reads == 0 && len(elements) == 1 && s.Words.Assigns() {
-			continue // it replaces the element
-		}
-		for _, element := range elements {
-			direction := map[bool]string{false: "from", true: "to"}[f == anyWrite]
-			lines = append(lines, line{anchor{s, f == anyWrite}, update, direction, u.itemFor(element), u.waits})
-		}
-	}
-	u.lines = append(u.lines, lines...)
-	return true
-}
-
-// elementsOf returns nil unless each use of the array in a statement that ran is a name with one plain subscript.
-func (u *updater) elementsOf(s *outline.Statement, names []outline.Section) (elements []outline.Section) {
-	const most = 4
-	if mark := u.m.of(s); s.Kind != outline.Simple || s.File.IsFortran() || u.isCautious || len(mark.callees) > 0 ||
-		mark.own&(reads|writes) == 0 || len(s.Assignments()) > 1 {
-		return nil
-	}
-	for i, word := range s.Words {
-		if !outline.IsName(word) {
-			continue
-		}
-		k, v := u.aliases.keyAt(s.Words, i, s)
-		if v != nil && v.IsMacro && slices.ContainsFunc(v.Value, outline.IsName) {
-			return nil
-		} else if !u.m.names.has[k] {
-			continue
-		}
-		p := pathAt(s.Words, i, false)
-		at := slices.IndexFunc(names, func(n outline.Section) bool { return slices.Equal(n.Base.Words(), s.Words[p.start:i+1]) })
-		index, next := s.Words.Group(i + 1)
-		if at < 0 || !p.isElement || s.Words.At(i+1) != "[" || next != p.end || index.Has("(", "[", "++", "--", "=", "?") {
-			return nil
-		}
-		element := names[at]
-		element.Bounds = slices.Concat(outline.Plain("["), u.program.Expression(index, s), outline.Plain(":", "1", "]"))
-		if !u.program.Holds(element, s) || len(elements) == most {
-			return nil
-		}
-		elements = append(elements, element)
-	}
-	return elements
 }

@@ -23,6 +23,10 @@ var (
 	specifications = outline.Set("use integer real double complex logical character type class pointer dimension common")
 )
 
+func allocates(w outline.Words) bool {
+	return slices.ContainsFunc(w, func(word string) bool { return allocators[word] })
+}
+
 // path is how a name is used, with its members, its subscripts and the parentheses around them.
 type path struct {
 	start, end int
@@ -66,7 +70,8 @@ func pathAt(w outline.Words, i int, fortran bool) (p path) {
 	if strings.HasSuffix(p.call, "_cast") || keywords[p.call] {
 		p.call = ""
 	}
-	p.isInquiry = inquiries[p.method] || inquiries[w.At(start-1)] || inquiries[p.call] && (p.call != "assert" || !p.isElement)
+	isAsserted := p.call == "assert" && p.isElement
+	p.isInquiry = inquiries[p.method] || inquiries[w.At(start-1)] || inquiries[p.call] && !isAsserted
 	if p.isElement {
 		p.start, p.end = min(p.start, start), end
 	}
@@ -74,13 +79,13 @@ func pathAt(w outline.Words, i int, fortran bool) (p path) {
 }
 
 // usage says what a statement may do to an array, if that is what the name at an index stands for.
-func (a *aliases) usage(s *outline.Statement, i int, v *outline.Variable) flags {
+func (a *aliases) usage(s *statement, i int, v *outline.Variable) flags {
 	w, fortran := s.Words, s.File.IsFortran()
 	p := pathAt(w, i, fortran)
 	isArgument := p.call != ""
 	isOwnCall := isArgument && a.program.Routines(p.call) != nil
 	switch {
-	case p.isInquiry, slices.Contains(s.Declares, v):
+	case p.isInquiry, slices.Contains(s.Declares, v), s.Kind == outline.Directive && p.call != "reduction":
 		return 0
 	case enders[p.method], enders[p.call] && !isOwnCall && (!p.isElement || fortran), w.Has("delete"):
 		return mayEnd
@@ -92,7 +97,7 @@ func (a *aliases) usage(s *outline.Statement, i int, v *outline.Variable) flags 
 	isPointer := v != nil && (v.IsPointer && !v.IsReference || v.Bounds != nil) || v == nil && a.pointers[w[i]]
 	isAssigned := w.IsAssigned(p.start, p.end) || w.At(p.start-1) == ">>" && w.Has("cin", "in", "file")
 	switch {
-	case isAssigned && isPointer && !p.isElement && slices.ContainsFunc(w, func(word string) bool { return allocators[word] }):
+	case isAssigned && isPointer && !p.isElement && allocates(w):
 		return mayEnd
 	case isAssigned && isPointer && !p.isElement:
 		return rebinds
@@ -114,23 +119,24 @@ func (a *aliases) usage(s *outline.Statement, i int, v *outline.Variable) flags 
 
 var keywords = outline.Set("if while for switch return")
 
-func (a *aliases) isAssigningMacro(name string, s *outline.Statement) bool {
+func (a *aliases) isAssigningMacro(name string, s *statement) bool {
 	v := a.program.Resolve(name, s)
 	return v != nil && v.IsMacro && v.Value.Has("=", "+=", "-=", "*=", "/=", "++", "--")
 }
 
 func (a *aliases) takesReference(name string) bool {
-	return slices.ContainsFunc(a.program.Routines(name), func(routine *outline.Statement) bool {
+	return slices.ContainsFunc(a.program.Routines(name), func(routine *statement) bool {
 		return slices.ContainsFunc(routine.Declares, func(v *outline.Variable) bool { return v.IsReference })
 	})
 }
 
 func fortranUsage(w outline.Words, p path, isOwnCall bool) flags {
-	isWholeArgument := slices.Contains([]string{"(", ",", "="}, w.At(p.start-1)) && slices.Contains([]string{")", ","}, w.At(p.end))
+	isWholeArgument := w.Is(p.start-1, "(", ",", "=") && w.Is(p.end, ")", ",")
+	isGivenAway := w.At(0) == "call" && isWholeArgument && p.call == w.At(1) && !readers[p.call]
 	switch {
 	case w.At(p.start-1) == "=>", isOwnCall && isWholeArgument:
 		return 0
-	case w.At(p.end) == "=", w.At(0) == "read", w.At(0) == "call" && isWholeArgument && p.call == w.At(1) && !readers[p.call]:
+	case w.At(p.end) == "=", w.At(0) == "read", isGivenAway:
 		return mayRead | mayWrite
 	}
 	return mayRead

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"omptel/internal/analysis"
 	"omptel/internal/analysis/arrays"
 	"omptel/internal/analysis/findings"
 	"omptel/internal/analysis/mistakes"
@@ -13,6 +14,9 @@ import (
 	"omptel/internal/model"
 	"omptel/internal/source"
 )
+
+// Watch makes the Watcher of a process, given the analysis that has its ledger.
+type Watch func(*analysis.Analysis) *Watcher
 
 // Watcher takes the spans of one process, and adds what they show to an observation.
 type Watcher struct {
@@ -217,7 +221,7 @@ func (w *Watcher) access(s *model.Span) {
 		i.needed += seen.Bytes
 	case mistakes.IsRestore(seen):
 		i.restoredAt = w.stackOf(seen.Directive)
-	case (&mistakes.Case{Site: seen.Directive.Own(), Evidence: mistakes.Evidence{Access: seen.At.OwnFrames()}}).IsIgnoredBy(w.filter):
+	case w.isIgnored(seen):
 		i.isJudged = true
 	default:
 		i.slips = append(i.slips, slip{
@@ -225,6 +229,11 @@ func (w *Watcher) access(s *model.Span) {
 			w.stackOf(seen.At), w.stackOf(seen.Writer), w.stackOf(seen.Directive),
 		})
 	}
+}
+
+func (w *Watcher) isIgnored(seen *model.Access) bool {
+	c := mistakes.Case{Site: seen.Directive.Own(), Evidence: mistakes.Evidence{Access: seen.At.OwnFrames()}}
+	return c.IsIgnoredBy(w.filter)
 }
 
 // Finish takes the process's code, once all its spans have come.

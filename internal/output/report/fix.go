@@ -35,13 +35,14 @@ func WriteFix(w io.Writer, r *fix.Result, style text.Style) error {
 	}
 	switch {
 	case r.Patch != nil:
-		paragraph(fmt.Sprintf("The patch has passed: it builds, exits as before, has no mistakes, and the host's reads "+
-			"get the right values. The run moves %s in place of %s. That is proven for the paths that ran. "+
-			"Savings are estimates for a link of %s.", text.Bytes(r.After), text.Bytes(r.Before), findings.DefaultLink.Describe()))
+		paragraph(fmt.Sprintf("The patch has passed: it builds, exits as before, has no mistakes, and gives the host's "+
+			"reads the right values. That is proven for the paths that ran. The run moves %s in place of %s. "+
+			"Savings are estimates for a link of %s.",
+			text.Bytes(r.After), text.Bytes(r.Before), findings.DefaultLink.Describe()))
 	case r.HasFailed:
 		paragraph("There is no patch, because no edit has passed the check.")
 	default:
-		paragraph(fmt.Sprintf("There is no patch, because omptel sees nothing to gain. The run moves %s.", text.Bytes(r.Before)))
+		paragraph("There is no patch, because omptel sees nothing to gain. The run moves " + text.Bytes(r.Before) + ".")
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -53,7 +54,8 @@ func listMistakes(all []*profile.Finding, paragraph func(string)) {
 		if f.Access != nil {
 			at = *f.Access
 		}
-		paragraph(strings.TrimSuffix(fmt.Sprintf("- %s at %s, of %s", f.Kind, at.At.Label(), strings.Join(f.Variables, ", ")), ", of "))
+		words := fmt.Sprintf("- %s at %s, of %s", f.Kind, at.At.Label(), strings.Join(f.Variables, ", "))
+		paragraph(strings.TrimSuffix(words, ", of "))
 	}
 }
 

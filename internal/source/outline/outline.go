@@ -70,8 +70,9 @@ type Statement struct {
 	Start, Stop         int // offsets in the text, with the body
 	HeadStop            int
 	// IsTied says that no line of Fortran can go before or after it: it has a label, or shares its line.
-	IsTied   bool
-	Declares []*Variable
+	IsTied      bool
+	IsAfterJump bool // an earlier statement of its body may leave that
+	Declares    []*Variable
 
 	offsets []int // of a directive's words
 	scope   map[string][]*Variable
@@ -110,9 +111,11 @@ func (f *File) finish(s *Statement) {
 		f.byLine[s.Last] = append(f.byLine[s.Last], s)
 	}
 	s.declare()
+	mayHaveLeft := false
 	for i, child := range s.Body {
-		child.Index = i
+		child.Index, child.IsAfterJump = i, mayHaveLeft
 		f.finish(child)
+		mayHaveLeft = mayHaveLeft || len(child.jumps) > 0
 	}
 	s.findJumps()
 }

@@ -323,7 +323,8 @@ func (c Call) Argument(parameter *Variable) Words {
 // CallsOf lists a statement's calls that may be those of a routine which it is known to call.
 func (p *Program) CallsOf(routine, s *Statement) []Call {
 	all := s.Calls()
-	byName := slices.DeleteFunc(slices.Clone(all), func(c Call) bool { return !slices.Contains(p.routines[c.Name], routine) })
+	isOthers := func(c Call) bool { return !slices.Contains(p.routines[c.Name], routine) }
+	byName := slices.DeleteFunc(slices.Clone(all), isOthers)
 	if len(byName) > 0 {
 		return byName
 	}

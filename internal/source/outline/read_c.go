@@ -200,8 +200,11 @@ func (r *cReader) preprocessorLine(parent *Statement) {
 		next++
 	}
 	// A pragma before a declaration must not take that out of its block.
-	applies := s.Kind == Directive && !standsAlone(s.Words) || oneOf(r.words.At(next), "for", "while", "do", "#")
-	if applies && r.words.At(next) != "}" && !(s.Kind == Directive && standsAlone(s.Words)) {
+	applies := r.words.Is(next, "for", "while", "do", "#")
+	if s.Kind == Directive {
+		applies = !standsAlone(s.Words) && r.words.At(next) != "}"
+	}
+	if applies {
 		r.body(s)
 		r.end(s)
 	}

@@ -158,7 +158,8 @@ func cType(w Words) (names Words, end int) {
 
 // readDeclarator returns the words of the initializer.
 func (v *Variable) readDeclarator(w Words) (rest Words, understood bool) {
-	if inside, next := w.Group(0); w.At(0) == "(" && inside.At(0) == "*" && oneOf(w.At(next), "[", "(") {
+	inside, next := w.Group(0)
+	if w.At(0) == "(" && inside.At(0) == "*" && w.Is(next, "[", "(") {
 		_, next = w.Group(next)
 		w = slices.Concat(inside, w[next:])
 	}

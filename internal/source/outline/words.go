@@ -46,6 +46,9 @@ func (w Words) At(i int) string {
 	return w[i]
 }
 
+// Is reports whether the word at an index is any of some.
+func (w Words) Is(i int, words ...string) bool { return slices.Contains(words, w.At(i)) }
+
 // From returns the words from an index on, which may be beyond the end.
 func (w Words) From(i int) Words { return w[min(i, len(w)):] }
 

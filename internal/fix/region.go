@@ -1,0 +1,207 @@
+package fix
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"omptel/internal/source/outline"
+)
+
+// widen takes in what a region cannot be parted from: a pragma before it, other branches, and the ends of an #if.
+func widen(first, last *statement) (_, _ *statement) {
+	for {
+		parent, f := first.Parent, first.File
+		isUnderPragma := parent.Kind == outline.OtherPragma || parent.Kind == outline.Directive && parent.Target() != "data"
+		isLabel := func(s *statement) bool { return s.Kind == outline.Label }
+		isInBranches := first != last && (first.IsSoleBody() || slices.ContainsFunc(span(first, last), isLabel))
+		switch {
+		case isUnderPragma, isInBranches && parent.Kind != outline.Routine:
+			first, last = parent, parent
+		case f.Condition(first.First) > f.Condition(last.Last) && first.Index > 0:
+			first = parent.Body[first.Index-1]
+		case f.Condition(first.First) < f.Condition(last.Last+1) && last.Index+2 < len(parent.Body):
+			last = parent.Body[last.Index+1]
+		default:
+			return first, last
+		}
+	}
+}
+
+// span lists the statements from one to another of the same body.
+func span(first, last *statement) []*statement { return first.Parent.Body[first.Index : last.Index+1] }
+
+// dataRegionAround is a target data construct of the same routine that could take one more array, or nil.
+func dataRegionAround(s *statement) *statement {
+	for _, around := range slices.Backward(s.Parent.Path()) {
+		isPlain := !slices.ContainsFunc(around.Clauses(), func(c outline.Clause) bool { return c.Name != "map" })
+		if around.Kind == outline.Loop {
+			return nil
+		} else if around.Target() == "data" && isPlain {
+			return around
+		}
+	}
+	return nil
+}
+
+// region plans a target data region around some statements, or one more clause for the one that is there.
+func (t *planning) region(group []*construct, first, last *statement, extends bool) (*plan, error) {
+	var spelled spellings
+	for _, c := range group {
+		spelled.add(c, slices.IndexFunc(c.calls, func(call *statement) bool { return call.Routine() == first.Routine() }))
+	}
+	names := t.holding(spelled, first, last, t.isCautious)
+	if len(names) == 0 {
+		return nil, fmt.Errorf("there is %w, with its length, at %s", errNoName, where(first))
+	}
+	m := t.marksFor(t.sharers(slices.Concat(spelled.bases, names), first.Routine()))
+	u, err := t.resident(m, first, last, names)
+	if err != nil {
+		return nil, err
+	}
+	r := region{first: first, last: last, extends: extends, waits: u.waits, exits: exitsOf(first, last)}
+	r.to, r.from = t.directions(m, first, last, names)
+	r.from = r.from || u.needsFrom && m.allOf(r.exits)&anyRead != 0
+	r.to = r.to || r.from && len(r.exits) > 0 && m.hadValues(first)
+	r.isStructured = len(r.exits) == 0 && t.isClosed(first, last)
+	for _, s := range names {
+		if extends && needsAlias(s) && first.IsSoleBody() {
+			return nil, errNoName
+		}
+		for _, at := range slices.Concat(r.exits, []*statement{first, last}) {
+			if at.IsTied || !t.program.Holds(s, at) {
+				return nil, fmt.Errorf("no directive for it can go at %s", where(at))
+			}
+		}
+		if t.mayBeNull(m, s, first, last) {
+			s = orNothing(s)
+		}
+		r.item = t.itemFor(s)
+		u.regions = append(u.regions, r)
+	}
+	return &u.plan, nil
+}
+
+func (t *planning) itemFor(s section) item {
+	// LLVM 19 maps a part of the structure with a member's array, and a kernel may then need more of it.
+	return item{s, needsAlias(s) || t.isCautious && s.Bounds != nil && isOfObject(s)}
+}
+
+// resident checks that an array can stay on the device throughout some statements, and plans its updates.
+func (t *planning) resident(m *marks, first, last *statement, names []section) (*updater, error) {
+	if err := m.canStay(first, last); err != nil {
+		return nil, err
+	}
+	within := m.between(first, last)
+	u := t.newUpdater(m, first)
+	u.needsFrom = m.allOf(within)&kernelWrites != 0
+	if err := u.cover(within, names); err != nil {
+		return nil, err
+	} else if t.array.isSmall() && len(u.lines) > 0 {
+		return nil, errors.New("it is small, and the host uses it too")
+	} else if t.redoes {
+		return u, u.removeUpdates(first, last)
+	}
+	return u, nil
+}
+
+func (m *marks) canStay(first, last *statement) error {
+	for _, a := range m.arrays {
+		if a.restoredAt != nil {
+			return fmt.Errorf("a kernel changes it, and the copy at %s brings back the host's values, "+
+				"which the next one reads", a.restoredAt.innermost())
+		} else if len(a.devices) > 1 {
+			return errors.New("it is on several devices")
+		}
+	}
+	within := m.between(first, last)
+	if s := m.find(within, allocated|freed); s != nil {
+		return fmt.Errorf("it is allocated or freed at %s, within the code that repeats it", where(s))
+	}
+	if s := m.find(within, mayEnd); s != nil {
+		return fmt.Errorf("%s did not run, and may free it or move it", where(s))
+	}
+	if s := m.find(within, unsafe); s != nil {
+		return fmt.Errorf("%s %s", where(s), m.of(s).why)
+	}
+	if s := m.caughtThrow(first, last); s != nil {
+		return fmt.Errorf("%s may throw to code that uses it", where(s))
+	}
+	return nil
+}
+
+// caughtThrow returns a statement among some from which an exception may reach code that reads the array.
+func (m *marks) caughtThrow(first, last *statement) *statement {
+	catches := func(s *statement) bool { return s.Words.At(0) == "try" && m.isUsedAfter(s.Body[0], anyRead|onDevice) }
+	isWithinTry := func(c *construct) bool {
+		return slices.ContainsFunc(c.path[:max(0, slices.Index(c.path, first))], catches)
+	}
+	if !slices.ContainsFunc(m.arrays[0].constructs, isWithinTry) {
+		return nil
+	}
+	for _, s := range m.aliases.throws {
+		m.at(s).own |= throws
+		m.spread(s, throws, true)
+	}
+	m.sortChildren()
+	return m.find(m.between(first, last), throws)
+}
+
+// mayBeNull reports whether the statements may leave the array alone, and it need not exist then.
+func (t *planning) mayBeNull(m *marks, s section, first, last *statement) bool {
+	v := s.Base[0].Variable
+	isOptional := v != nil && v.Parameter > 0
+	isCondition := func(s *statement) bool { return s.Kind == outline.Branch && !s.Holds(first) }
+	for allocation := range t.array.allocated {
+		for _, call := range t.locate(allocation) {
+			isOptional = isOptional || slices.ContainsFunc(call.Path(), isCondition)
+		}
+	}
+	return isOptional && !needsAlias(s) && !m.alwaysMaps(m.between(first, last), 0)
+}
+
+// alwaysMaps reports whether each way through some statements has a construct of the array, if their loops run.
+func (m *marks) alwaysMaps(list []*statement, depth int) bool {
+	return depth < deepest && slices.ContainsFunc(list, func(s *statement) bool {
+		switch mark := m.of(s); {
+		case mark.all&onDevice == 0, depth > 0 && s.IsAfterJump:
+			return false
+		case s.Kind == outline.Branch:
+			return len(s.Body) == 2 && m.alwaysMaps(s.Body[:1], depth+1) && m.alwaysMaps(s.Body[1:], depth+1)
+		default:
+			return mark.own&onDevice != 0 || m.alwaysMaps(mark.inner(), depth+1)
+		}
+	})
+}
+
+// exitsOf lists the jumps out of some statements.
+func exitsOf(first, last *statement) (exits []*statement) {
+	for _, s := range span(first, last) {
+		exits = append(exits, s.Jumps()...)
+	}
+	isGoto := func(s *statement) bool { return strings.HasPrefix(s.Words[0], "go") }
+	if !slices.ContainsFunc(exits, isGoto) {
+		return exits
+	}
+	labels := map[string]bool{}
+	for _, s := range span(first, last) {
+		s.Each(func(s *statement) { labels[s.Label] = true })
+	}
+	return slices.DeleteFunc(exits, func(s *statement) bool { return isGoto(s) && labels[s.Words.Last()] })
+}
+
+// isClosed reports whether braces can go around some statements: nothing after them uses what they declare.
+func (t *planning) isClosed(first, last *statement) bool {
+	for _, s := range span(first, last) {
+		for _, v := range s.Declares {
+			mayHaveDestructor := !t.program.IsNumber(v) && !v.IsPointer && v.Bounds == nil
+			isLater := func(x mention) bool { return x.at.Start >= last.Stop && x.at.Start < last.Parent.Stop }
+			isUsedLater := slices.ContainsFunc(t.aliases.mentions[t.aliases.keyOf(v)], isLater)
+			if s.Kind == outline.Simple && (mayHaveDestructor || isUsedLater) {
+				return false
+			}
+		}
+	}
+	return true
+}
