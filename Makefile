@@ -81,6 +81,7 @@ demo:
 	@rm -rf $(DIST)/demo
 	$(DIST)/bin/omptel run -o $(DIST)/demo -- $(DIST)/examples/heat
 	$(DIST)/bin/omptel report $(DIST)/demo --format html -o $(DIST)/demo/report.html
+	cd examples && $(abspath $(DIST))/bin/omptel fix --build '$(CURDIR)/scripts/offload-cc -g -O2 heat.c -o heat' -- ./heat
 
 test:
 	@scripts/setup test

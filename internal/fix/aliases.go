@@ -36,8 +36,10 @@ type aliases struct {
 	mentions    map[key][]mention
 	allocations map[key][]outline.Assignment
 	ofType      map[string][]key // the objects of each class
-	pointers    map[string]bool  // the members that are
-	common      map[string]bool  // Fortran's
+	typesOf     map[key][]string
+	copies      map[key][]outline.Assignment // all that set a pointer which is no routine's own
+	pointers    map[string]bool              // the members that are
+	common      map[string]bool              // Fortran's
 	throws      []*statement
 	callers     map[*statement][]*statement // filled on first use
 }
@@ -46,6 +48,7 @@ func findAliases(program *outline.Program, files []*outline.File) *aliases {
 	a := &aliases{
 		program: program, forward: map[key][]flow{}, backward: map[key][]flow{}, mentions: map[key][]mention{},
 		allocations: map[key][]outline.Assignment{}, ofType: map[string][]key{}, pointers: map[string]bool{},
+		typesOf: map[key][]string{}, copies: map[key][]outline.Assignment{},
 		common: map[string]bool{}, callers: map[*statement][]*statement{},
 	}
 	for _, pass := range []func(*statement){a.noteDeclarations, a.noteFlows, a.noteMentions} {
@@ -61,6 +64,9 @@ func (a *aliases) noteDeclarations(s *statement) {
 		a.pointers[v.Name] = a.pointers[v.Name] || v.IsPointer && v.IsMember()
 		for _, word := range v.Type {
 			a.ofType[word] = append(a.ofType[word], a.keyOf(v))
+			if !slices.Contains(a.typesOf[a.keyOf(v)], word) {
+				a.typesOf[a.keyOf(v)] = append(a.typesOf[a.keyOf(v)], word)
+			}
 		}
 	}
 	if s.File.IsFortran() && s.Words.At(0) == "common" {
@@ -154,7 +160,7 @@ func (a *aliases) noteFlows(s *statement) {
 	switch {
 	case w.At(0) == "return" && !fortran:
 		returnsAddress := routine.Words[:max(0, slices.Index(routine.Words, "("))].Has("*", "&", "auto")
-		a.pour(w[1:], s, key{name: routine.Name + "()"}, nil, returnsAddress)
+		a.pour(w[1:], s, a.resultOf(routine), nil, returnsAddress)
 	case w.At(0) == "equivalence" && fortran:
 		for i := range w {
 			if k, v := a.keyAt(w, i, s); v != nil {
@@ -166,6 +172,14 @@ func (a *aliases) noteFlows(s *statement) {
 	}
 }
 
+// resultOf is the name of what a routine returns. That of an operator is its class's.
+func (a *aliases) resultOf(routine *statement) key {
+	if class := a.program.ClassOf(routine); class != nil && routine.Name == "operator" {
+		return key{name: class.Name + "::operator()"}
+	}
+	return key{name: routine.Name + "()"}
+}
+
 func (a *aliases) noteAssignment(x outline.Assignment) {
 	s := x.At
 	at := ownName(x.Target, s.File.IsFortran())
@@ -174,6 +188,9 @@ func (a *aliases) noteAssignment(x outline.Assignment) {
 	}
 	to, v := a.keyAt(x.Target, at, s)
 	isPointer := v != nil && v.IsPointer || v == nil && a.pointers[to.name]
+	if isPointer && to.routine == nil && x.Target.Last() == to.name {
+		a.copies[to] = append(a.copies[to], x)
+	}
 	switch {
 	case a.program.IsNumber(v):
 	case allocates(x.Value):
@@ -226,6 +243,11 @@ func (a *aliases) noteMentions(s *statement) {
 		}
 		isMember := s.Words.IsSelected(i, s.File.IsFortran()) || v != nil && v.IsMember()
 		a.mentions[k] = append(a.mentions[k], mention{s, a.usage(s, i, v), isMember})
+		for _, class := range a.typesOf[k] {
+			if result := (key{name: class + "::operator()"}); a.backward[result] != nil && s.Words.Is(i+1, "(", "[") {
+				a.mentions[result] = append(a.mentions[result], mention{s, a.usage(s, i, v), true})
+			}
+		}
 	}
 }
 

@@ -51,7 +51,7 @@ var errorLine = regexp.MustCompile(`\berror\b`)
 func (f *failure) brief() string {
 	for line := range strings.Lines(f.output) {
 		if at := errorLine.FindStringIndex(line); at != nil && !strings.Contains(line, "Semantic errors") {
-			return f.what + " failed: " + text.Shorten(strings.TrimSpace(line[at[0]:]), 160)
+			return f.what + " failed: " + text.Shorten(strings.Trim(line[at[1]:], ": .!\n"), 160)
 		}
 	}
 	return fmt.Sprintf("%s failed: %v", f.what, f.err)

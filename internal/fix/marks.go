@@ -7,7 +7,7 @@ import (
 )
 
 // flags say what a statement has to do with an array.
-type flags uint32
+type flags uint64
 
 const (
 	// What the run has shown of the host.
@@ -26,10 +26,10 @@ const (
 	kernelWrites
 	unsafe // a construct that would not do the same if the array stayed mapped
 
-	// A statement that ran without touching the array may do so under a call that did not run.
-	// These are the flags above, shifted.
-	couldShift = 16
-	could      = ^flags(0) >> couldShift << couldShift
+	// Two more sets of these flags count only under a call that did not run, which may give the statement this array:
+	// what it could do, since it ran with another, and what it was seen to do to the member of some object.
+	couldShift, memberShift = 16, 32
+	sure                    = flags(1)<<couldShift - 1
 
 	anyRead   = reads | mayRead
 	anyWrite  = writes | mayWrite

@@ -149,7 +149,7 @@ func (src *sources) wholeOf(s section, at *statement) []section {
 	}
 	count, isBytes := countOf(made[0].Value)
 	length := src.program.Expression(count, made[0].At)
-	if count == nil {
+	if count == nil || count.Has("=", "++", "--") {
 		return nil
 	} else if isBytes {
 		return bounded(length.Enclosed(), outline.Plain("/", "sizeof", "(", "*"), s.Base, outline.Plain(")"))
@@ -249,8 +249,9 @@ func orNothing(s section) section {
 		return s
 	}
 	length := 2 + len(parts[0])
-	s.Bounds = slices.Concat(s.Bounds[:length], outline.Plain("("), s.Base, outline.Plain("?"), s.Bounds[length:next-1],
-		outline.Plain(":", "0", ")"), s.Bounds[next-1:])
+	// clang 22 crashes on a ?: in the length of a target data construct.
+	s.Bounds = slices.Concat(s.Bounds[:length], outline.Plain("("), s.Base, outline.Plain("!=", "0", ")", "*"),
+		s.Bounds[length:next-1].Enclosed(), s.Bounds[next-1:])
 	return s
 }
 

@@ -13,6 +13,9 @@ func possible(seen flags) flags {
 	return choose(seen&reads != 0, mayRead, 0) | choose(seen&writes != 0, mayWrite, 0)
 }
 
+// settle makes all the flags count.
+func settle(f flags) flags { return (f | f>>couldShift | f>>memberShift) & sure }
+
 func (m *marks) markMention(x mention) {
 	s, seen := x.at, m.of(x.at).own&(reads|writes)
 	if s.Kind == outline.Label {
@@ -27,7 +30,7 @@ func (m *marks) markMention(x mention) {
 	case seen == 0:
 		m.spread(s, x.may<<couldShift, false)
 	case x.isMember: // its other callers may have other objects
-		m.spread(s, possible(seen)<<couldShift, false)
+		m.spread(s, possible(seen)<<memberShift, false)
 	default:
 		m.spread(s, possible(seen), false)
 	}
@@ -126,14 +129,14 @@ func (m *marks) spread(s *statement, f flags, isOpen bool) {
 	*done |= f
 	for _, call := range calls {
 		if m.kernelAround(call) != nil {
-			m.markDirective(call, f|f>>couldShift)
+			m.markDirective(call, settle(f))
 			continue
 		}
 		m.link(call, routine)
-		if f&could != 0 && !m.at(call).isSeen && !m.hasRun(call) {
-			m.at(call).own |= f >> couldShift
+		if f > sure && !m.at(call).isSeen && !m.hasRun(call) {
+			m.at(call).own |= f >> couldShift & sure
 			m.at(call).why = "did not run, and calls a construct that needs it unmapped"
-			m.spread(call, f&^could|f>>couldShift, isOpen)
+			m.spread(call, settle(f), isOpen)
 		} else {
 			m.spread(call, f, isOpen)
 		}

@@ -61,7 +61,29 @@ func (u *updater) namesAt(at *statement, passed []section) []section {
 	if own := u.byRoutine[at.Routine()]; own != nil {
 		s = spellings{slices.Concat(passed, own.sections, s.sections), slices.Concat(own.bases, s.bases)}
 	}
-	return u.holding(s, at, at, u.isCautious)
+	if names := u.holding(s, at, at, u.isCautious); len(names) > 0 {
+		return names
+	}
+	return u.holding(spellings{sections: u.copies()}, at, at, false)
+}
+
+// copies lists the globals that are set only once, and then to one of the array's names.
+func (u *updater) copies() (list []section) {
+	for _, k := range u.m.names.keys {
+		all := u.aliases.copies[k]
+		if len(all) != 1 || u.byRoutine[all[0].At.Routine()] == nil {
+			continue
+		}
+		x := all[0]
+		for _, s := range u.byRoutine[x.At.Routine()].sections {
+			if s.Base.String() == x.Value.String() {
+				s.Base = u.program.Expression(x.Target, x.At)
+				first := x.At.Routine().Body[0]
+				list = append(list, u.program.Across(s, first, first)...)
+			}
+		}
+	}
+	return list
 }
 
 // cover takes the marked statements of one body. Those without a construct form stretches, which need at most one

@@ -14,12 +14,15 @@ static __typeof__(&realloc) next_realloc;
 
 void omptel_watch_free(free_watcher *function) { __atomic_store_n(&watcher, function, __ATOMIC_RELAXED); }
 
-static void tell(void *memory, const void *caller) {
+// AddressSanitizer frees memory while it starts, and has no shadow then.
+#define UNCHECKED __attribute__((no_sanitize("address")))
+
+UNCHECKED static void tell(void *memory, const void *caller) {
   free_watcher *function = __atomic_load_n(&watcher, __ATOMIC_RELAXED);
   if (function && memory) function(memory, malloc_usable_size(memory), caller);
 }
 
-void free(void *memory) {
+UNCHECKED void free(void *memory) {
   static __thread __attribute__((tls_model("initial-exec"))) volatile bool searching; // dlsym may call free
   if (!__atomic_load_n(&next_free, __ATOMIC_RELAXED)) {
     if (searching) return;

@@ -203,7 +203,37 @@ func Distinct(list []Section) []Section {
 	})
 }
 
-var allocators = Set("malloc calloc realloc aligned_alloc memalign new NULL nullptr")
+var (
+	noMemory  = Set("new NULL nullptr")
+	accessors = Set("sizeof data size get begin at front min max static_cast reinterpret_cast const_cast")
+)
+
+// isRepeatable reports whether some words can be evaluated once more, with the same value and no effect.
+// They may call only functions that do nothing but return such a value.
+func (p *Program) isRepeatable(w Words, at *Statement, depth int) bool {
+	const longestChain = 4
+	if at.File.IsFortran() { // where only a name is taken, whose parentheses are subscripts
+		return !slices.ContainsFunc(w, func(word string) bool { return p.routines[word] != nil })
+	}
+	doesMore := func(routine *Statement) bool {
+		first := routine.Body[0]
+		return first.Words.At(0) != "return" || depth > longestChain || !p.isRepeatable(first.Words[1:], first, depth+1)
+	}
+	for i, word := range w {
+		if noMemory[word] || word == "=" || changes[word] {
+			return false
+		} else if !IsName(word) || w.At(w.AfterAngles(i+1)) != "(" {
+			continue
+		}
+		v := p.Resolve(word, at)
+		isHarmless := accessors[word] || cNumbers[word] || p.typeNames[word] != ""
+		isHarmless = isHarmless || v != nil && v.IsMacro && depth < longestChain && p.isRepeatable(v.Value, at, depth+1)
+		if !isHarmless && (p.routines[word] == nil || slices.ContainsFunc(p.routines[word], doesMore)) {
+			return false
+		}
+	}
+	return true
+}
 
 // assigned lists the values that some assignments give, with both sides of a ?: and without new memory.
 func (p *Program) assigned(assignments []Assignment) (list []Expression) {
@@ -211,11 +241,13 @@ func (p *Program) assigned(assignments []Assignment) (list []Expression) {
 		value, isNumber := a.Value, p.IsNumber(p.Expression(a.Target, a.At)[0].Variable)
 		if parts := value.Split("?"); len(parts) == 2 && len(parts[1].Split(":")) == 2 && !isNumber {
 			for _, side := range parts[1].Split(":") {
-				list = append(list, p.Expression(side, a.At))
+				if p.isRepeatable(side, a.At, 0) {
+					list = append(list, p.Expression(side, a.At))
+				}
 			}
-		} else if value == nil { // it is changed, so there is no one value
+		} else if value == nil || isNumber && !p.isRepeatable(value, a.At, 0) { // only its name will do
 			list = append(list, p.Expression(a.Target, a.At))
-		} else if !slices.ContainsFunc(value, func(word string) bool { return allocators[word] }) {
+		} else if p.isRepeatable(value, a.At, 0) {
 			list = append(list, p.Expression(value, a.At))
 		}
 	}
@@ -246,9 +278,12 @@ func (p *Program) Leave(s Section, routine, call *Statement) (list []Section) {
 	for _, c := range calls {
 		passed := func(t Term) ([]Expression, bool) {
 			switch v := t.Variable; {
-			case v.Routine == routine && c.Argument(v) != nil:
+			case v.Routine == routine && c.Argument(v) != nil && p.isRepeatable(wholeArgument(c.Argument(v), call), call, 0):
 				return []Expression{p.Expression(wholeArgument(c.Argument(v), call), call)}, false
 			case v.IsMember() && c.Object != nil && c.Object.Last() != "this" && !call.File.IsFortran():
+				if !p.isRepeatable(c.Object, call, 0) {
+					return nil, false
+				}
 				object := p.Expression(c.Object, call)
 				member := Term{t.Word, v, true}
 				return []Expression{slices.Concat(object.Enclosed(), Plain("."), Expression{member})}, false
