@@ -3,12 +3,15 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
 
 	"omptel/internal/cli/launch"
 	"omptel/internal/fix"
@@ -43,6 +46,11 @@ runs several. The status is 0 with a patch or with nothing to gain, 1 if no edit
 		if o.Build == "" {
 			return errors.New("fix needs --build COMMAND, such as --build make")
 		}
+		if fix.IsSource(*output) {
+			return fmt.Errorf("-o %s: that is a source's name; choose another for the patch, such as offload.patch", *output)
+		} else if err := unix.Access(filepath.Dir(*output), unix.W_OK); err != nil && *output != "" && *output != "-" {
+			return fmt.Errorf("cannot write %s: %w", *output, err)
+		}
 		o.Command = command
 		return a.fix(cmd.Context(), o, &s, *output)
 	}
@@ -59,6 +67,8 @@ func (a *app) fix(ctx context.Context, o fix.Options, s *selection, output strin
 	}
 	if info, err := os.Stdin.Stat(); err == nil && info.Mode().IsRegular() {
 		o.Stdin = os.Stdin
+	} else if err == nil {
+		o.LacksStdin = info.Mode()&os.ModeNamedPipe != 0
 	}
 	o.Progress = func(step string) { a.say("%s", step) }
 	o.Read = func(ctx context.Context, trace string, watch fix.Watch) (*profile.Profile, error) {

@@ -66,7 +66,7 @@ func (f *fixer) execute(ctx context.Context, what string, command, variables []s
 	defer func() { _ = log.Close() }()
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = f.copy.dir, stdin, log, log
-	cmd.Env = slices.Concat(cmd.Environ(), variables)
+	cmd.Env = slices.Concat(cmd.Environ(), variables, []string{"TMPDIR=" + f.copy.folder}) // for a compiler's dumps
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 3 * time.Second

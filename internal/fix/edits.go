@@ -28,6 +28,7 @@ type region struct {
 	item         item
 	to, from     bool
 	extends      bool // first is a target data construct, which gets the clause
+	isFixed      bool // no pointer to it is swapped in there
 	isStructured bool // else enter data and exit data must do
 	exits        []*statement
 	waits        bool // for tasks, before it ends

@@ -6,55 +6,66 @@ import (
 	"omptel/internal/source/outline"
 )
 
-// byElement updates single elements, if the statements touch only such, as printf("%g", u[k]) does.
-func (u *updater) byElement(stretch []*statement, f flags, names []section) bool {
+// byElement updates single elements, if the statements touch only such, as printf("%g", u[k]) does. Each is named
+// as its statement names it, so the update does nothing where that turns out to be another array.
+func (u *updater) byElement(stretch []*statement, f flags) bool {
 	var lines []line
 	for _, s := range stretch {
-		elements := u.elementsOf(s, names)
+		elements := u.elementsOf(s)
 		if elements == nil || f == anyWrite && len(s.Jumps()) > 0 {
 			return false
 		}
-		if f != anyWrite && u.m.of(s).own&reads == 0 && len(elements) == 1 && s.Words.Assigns() {
-			continue // it replaces the element
-		}
 		for _, element := range elements {
 			direction := choose(f == anyWrite, "to", "from")
-			lines = append(lines, line{anchor{s, f == anyWrite}, update, direction, u.itemFor(element), u.waits})
+			isReplaced := len(elements) == 1 && slices.Equal(s.Words.Split("=")[0], element.spelled)
+			if f == anyWrite && element.mayBeWritten || f != anyWrite && !isReplaced {
+				lines = append(lines, line{anchor{s, f == anyWrite}, update, direction, u.itemFor(element.section), u.waits})
+			}
 		}
 	}
 	u.lines = append(u.lines, lines...)
 	return true
 }
 
-// elementsOf returns nil unless each use of the array in a statement that ran is a name with one plain subscript.
-func (u *updater) elementsOf(s *statement, names []section) (elements []section) {
+type element struct {
+	section
+	spelled      outline.Words
+	mayBeWritten bool
+}
+
+// elementsOf returns nil unless each use of the array in a statement is a path that ends in a plain subscript.
+func (u *updater) elementsOf(s *statement) (elements []element) {
 	const most = 4
-	if mark := u.m.of(s); s.Kind != outline.Simple || s.File.IsFortran() || u.isCautious || len(mark.callees) > 0 ||
-		mark.own&(reads|writes) == 0 || len(s.Assignments()) > 1 {
+	w, mark := s.Words, u.m.of(s)
+	if s.Kind != outline.Simple || s.File.IsFortran() || u.isCautious || u.hasDeviceClause || len(mark.callees) > 0 ||
+		len(s.Assignments()) > 1 || s.IsTied {
 		return nil
 	}
-	for i, word := range s.Words {
+	for i, word := range w {
 		if !outline.IsName(word) {
 			continue
 		}
-		k, v := u.aliases.keyAt(s.Words, i, s)
+		k, v := u.aliases.keyAt(w, i, s)
 		if v != nil && v.IsMacro && slices.ContainsFunc(v.Value, outline.IsName) {
 			return nil
 		} else if !u.m.names.has[k] {
 			continue
 		}
-		p := pathAt(s.Words, i, false)
-		at := slices.IndexFunc(names, func(n section) bool { return slices.Equal(n.Base.Words(), s.Words[p.start:i+1]) })
-		index, next := s.Words.Group(i + 1)
-		if at < 0 || !p.isElement || s.Words.At(i+1) != "[" || next != p.end || index.Has("(", "[", "++", "--", "=", "?") {
+		p := pathAt(w, i, false)
+		spelled := w[p.start:p.end]
+		open := spelled.Enclosing(len(spelled) - 1)
+		mayBeNull := w.Has("?", "&&", "||") && spelled.Has("->")
+		if !p.isElement || spelled.Last() != "]" || open < 1 || mayBeNull || len(elements) == most ||
+			spelled[open+1:].Has("[", "?") || !u.program.IsRepeatable(spelled, s) || !u.aliases.isValue(p, v, w, i) {
 			return nil
 		}
-		element := names[at]
-		element.Bounds = slices.Concat(outline.Plain("["), u.program.Expression(index, s), outline.Plain(":", "1", "]"))
-		if !u.program.Holds(element, s) || len(elements) == most {
+		index := u.program.Expression(spelled[open:len(spelled)-1], s)
+		one := section{Base: u.program.Expression(spelled[:open], s), Bounds: append(index, outline.Plain(":", "1", "]")...)}
+		if !u.program.Holds(one, s) {
 			return nil
 		}
-		elements = append(elements, element)
+		mayBeWritten := u.aliases.usage(s, i, v)&mayWrite != 0 || mark.own&writes != 0
+		elements = append(elements, element{one, spelled, mayBeWritten})
 	}
 	return elements
 }

@@ -17,6 +17,8 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -27,11 +29,12 @@ import (
 
 // Options say what to fix.
 type Options struct {
-	Root    string
-	Build   string // a shell's command
-	Command []string
-	Stdin   io.ReaderAt // for each run; may be nil
-	Omptel  string      // the path of the command
+	Root       string
+	Build      string // a shell's command
+	Command    []string
+	Stdin      io.ReaderAt // for each run; may be nil
+	LacksStdin bool        // it is a pipe, which cannot be read again
+	Omptel     string      // the path of the command
 
 	// Read reads a trace, one process at a time, and gives each one's spans to a Watcher.
 	Read     func(ctx context.Context, trace string, watch Watch) (*profile.Profile, error)
@@ -133,7 +136,9 @@ func (f *fixer) begin(ctx context.Context) (*observation, error) {
 		f.variables = nil
 		err = f.build(ctx, nil, nil, true)
 	}
-	if err != nil {
+	if _, noCMake := os.Stat(filepath.Join(f.copy.root, "CMakeLists.txt")); err != nil && noCMake == nil {
+		return nil, fmt.Errorf("%w\nThe copy lacks what CMake has generated, so --build must configure too", err)
+	} else if err != nil {
 		return nil, err
 	}
 	f.Progress("observing the run")
@@ -141,6 +146,8 @@ func (f *fixer) begin(ctx context.Context) (*observation, error) {
 	o, err := f.observe(ctx)
 	f.patience = time.Minute + 10*time.Since(began)
 	switch {
+	case err != nil && f.LacksStdin:
+		return nil, fmt.Errorf("%w\nThe program did not get the pipe that is omptel's input; give that as a file", err)
 	case err != nil:
 		return nil, err
 	case len(o.launched) > 0 && len(o.files) > 0:

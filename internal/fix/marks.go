@@ -13,6 +13,7 @@ const (
 	// What the run has shown of the host.
 	reads flags = 1 << iota
 	writes
+	served // it has touched the array, and the program's own updates are there for that
 	allocated
 	freed
 	// What its text allows, where the run has not shown otherwise.
@@ -116,7 +117,7 @@ func (m *marks) markAll(redoes bool) {
 		for t := range a.touches {
 			f := choose(t.writes, writes, reads)
 			if hasUpdates && t.mapped {
-				f = 0
+				f = served
 			}
 			m.markStack(t.stack, f)
 		}
@@ -133,9 +134,10 @@ func (m *marks) markAll(redoes bool) {
 	}
 	for _, k := range m.names.keys {
 		for _, x := range m.aliases.mentions[k] {
-			m.markMention(x)
+			m.markMention(x, m.names.isShared[k])
 		}
 	}
+	m.markExits()
 	m.sortChildren()
 }
 

@@ -85,7 +85,7 @@ func (src *sources) noteName(base outline.Expression, at *statement, of *subject
 	}
 	k := key{name: base[own].Word}
 	if v := base[own].Variable; v != nil {
-		k = src.aliases.keyOf(v)
+		k = keyOf(v)
 		isAutomatic := v.Routine != nil && !v.IsPointer && !v.IsStatic && v.Parameter == 0 && k.routine != nil
 		if isAutomatic && !of.isOnHeap && v.Statement.Kind == outline.Simple && !slices.Contains(of.automatic, v) {
 			of.automatic = append(of.automatic, v)
@@ -112,8 +112,8 @@ func rootOf(e outline.Expression) outline.Expression {
 	return e[start:end]
 }
 
-// wholeOf gives a base the bounds of its declaration or of its allocation.
-func (src *sources) wholeOf(s section, at *statement) []section {
+// entire gives a base the bounds of its declaration or of its allocation.
+func (src *sources) entire(s section, at *statement) []section {
 	s.Base = rootOf(s.Base)
 	w := s.Base.Words()
 	own := ownName(w, at.File.IsFortran())
@@ -139,7 +139,7 @@ func (src *sources) wholeOf(s section, at *statement) []section {
 	}
 	k := key{name: w[own]}
 	if v != nil {
-		k = src.aliases.keyOf(v)
+		k = keyOf(v)
 	}
 	made := slices.DeleteFunc(slices.Clone(src.aliases.allocations[k]), func(a outline.Assignment) bool {
 		return v == nil && a.Target.String() != w.String()
@@ -199,7 +199,7 @@ func (s *spellings) add(c *construct, frame int) {
 // A clause's own bounds come first, unless the whole allocation is preferred.
 func (src *sources) holding(s spellings, first, last *statement, prefersWhole bool) []section {
 	across := func(s section) []section { return src.program.Across(s, first, last) }
-	whole := func(s section) []section { return src.wholeOf(s, first) }
+	whole := func(s section) []section { return src.entire(s, first) }
 	byClause, byAllocation := each(s.sections, across), each(each(each(s.bases, across), whole), across)
 	var list []section
 	seen := map[string]bool{}

@@ -17,6 +17,8 @@ func widen(first, last *statement) (_, _ *statement) {
 		isLabel := func(s *statement) bool { return s.Kind == outline.Label }
 		isInBranches := first != last && (first.IsSoleBody() || slices.ContainsFunc(span(first, last), isLabel))
 		switch {
+		case last.Index+1 < len(parent.Body) && isTaskwait(parent.Body[last.Index+1]):
+			last = parent.Body[last.Index+1]
 		case isUnderPragma, isInBranches && parent.Kind != outline.Routine:
 			first, last = parent, parent
 		case f.Condition(first.First) > f.Condition(last.Last) && first.Index > 0:
@@ -60,6 +62,9 @@ func (t *planning) region(group []*construct, first, last *statement, extends bo
 	if err != nil {
 		return nil, err
 	}
+	if s := t.hiddenJump(first, last); s != nil {
+		return nil, fmt.Errorf("a macro at %s may leave the routine", where(s))
+	}
 	r := region{first: first, last: last, extends: extends, waits: u.waits, exits: exitsOf(first, last)}
 	r.to, r.from = t.directions(m, first, last, names)
 	r.from = r.from || u.needsFrom && m.allOf(r.exits)&anyRead != 0
@@ -74,13 +79,37 @@ func (t *planning) region(group []*construct, first, last *statement, extends bo
 				return nil, fmt.Errorf("no directive for it can go at %s", where(at))
 			}
 		}
-		if t.mayBeNull(m, s, first, last) {
+		if pointer := t.testedPointer(s); pointer != "" && !m.alwaysMaps(m.between(first, last), 0) {
+			return nil, fmt.Errorf("its name at %s goes through %s, which may be null", where(first), pointer)
+		} else if t.mayBeNull(m, s, first, last) {
 			s = orNothing(s)
 		}
 		r.item = t.itemFor(s)
+		r.isFixed = m.allOf(m.between(first, last))&rebinds == 0
 		u.regions = append(u.regions, r)
 	}
 	return &u.plan, nil
+}
+
+// testedPointer is one through which a section is reached, and which the program tests somewhere; or "".
+func (t *planning) testedPointer(s section) string {
+	w := s.Terms().Words()
+	for i, word := range w {
+		if w.At(i+1) == "->" && t.aliases.isTested[word] {
+			return word
+		}
+	}
+	return ""
+}
+
+// hiddenJump finds a statement among some with a macro that may leave them.
+func (src *sources) hiddenJump(first, last *statement) *statement {
+	for _, s := range src.aliases.hiddenJumps[first.Routine()] {
+		if s.Start >= first.Start && s.Start < last.Stop {
+			return s
+		}
+	}
+	return nil
 }
 
 func (t *planning) itemFor(s section) item {
@@ -115,12 +144,17 @@ func (m *marks) canStay(first, last *statement) error {
 			return errors.New("it is on several devices")
 		}
 	}
+	for _, s := range m.aliases.handlers {
+		if m.of(s).all&anyAccess != 0 {
+			return fmt.Errorf("the signal handler that is set at %s may use it at any time", where(s))
+		}
+	}
 	within := m.between(first, last)
 	if s := m.find(within, allocated|freed); s != nil {
 		return fmt.Errorf("it is allocated or freed at %s, within the code that repeats it", where(s))
 	}
 	if s := m.find(within, mayEnd); s != nil {
-		return fmt.Errorf("%s did not run, and may free it or move it", where(s))
+		return fmt.Errorf("%s may free it or move it", where(s))
 	}
 	if s := m.find(within, unsafe); s != nil {
 		return fmt.Errorf("%s %s", where(s), m.of(s).why)
@@ -197,7 +231,7 @@ func (t *planning) isClosed(first, last *statement) bool {
 		for _, v := range s.Declares {
 			mayHaveDestructor := !t.program.IsNumber(v) && !v.IsPointer && v.Bounds == nil
 			isLater := func(x mention) bool { return x.at.Start >= last.Stop && x.at.Start < last.Parent.Stop }
-			isUsedLater := slices.ContainsFunc(t.aliases.mentions[t.aliases.keyOf(v)], isLater)
+			isUsedLater := slices.ContainsFunc(t.aliases.mentions[keyOf(v)], isLater)
 			if s.Kind == outline.Simple && (mayHaveDestructor || isUsedLater) {
 				return false
 			}

@@ -12,10 +12,11 @@ import (
 // renderer makes the changes of one file.
 type renderer struct {
 	style
-	program *outline.Program
-	changes []change
-	around  map[*statement]*surroundings
-	aliases map[aliasAt]bool
+	program  *outline.Program
+	changes  []change
+	around   map[*statement]*surroundings
+	aliases  map[aliasAt]bool
+	pointers map[aliasAt]region // by the base that a region has given one, which is its item's base here
 }
 
 // surroundings is the lines that a statement gets, each from the outside in.
@@ -51,13 +52,14 @@ func render(program *outline.Program, mends, e edits) map[string]*rendered {
 	for f, e := range byFile {
 		r := &renderer{
 			style: styleOf(f), program: program, around: map[*statement]*surroundings{}, aliases: map[aliasAt]bool{},
+			pointers: map[aliasAt]region{},
 		}
 		r.retypeAll(e.retypes)
 		regions, lines := r.nest(e.regions)
-		r.standAlone(append(e.lines, lines...))
 		for _, group := range regions {
 			r.enclose(group)
 		}
+		r.standAlone(append(e.lines, lines...))
 		for s, lines := range r.around {
 			r.insert(s, lines)
 		}
@@ -142,8 +144,15 @@ func (r *renderer) standAlone(all []line) {
 		indent := r.indentOf(a.at)
 		compare := func(a, b line) int { return cmp.Or(a.rank()-b.rank(), compareDevices(a.item, b.item)) }
 		var text []string
-		if slices.ContainsFunc(lines, func(l line) bool { return l.waits }) {
-			text = r.directive(indent, "taskwait", nil)
+		previous := new(statement)
+		if !a.after && a.at.Index > 0 {
+			previous = a.at.Parent.Body[a.at.Index-1]
+		}
+		if previous.Kind == outline.Label && !r.file.IsFortran() {
+			text = []string{indent + ";"} // C wants a statement after a label
+		}
+		if slices.ContainsFunc(lines, func(l line) bool { return l.waits }) && !isTaskwait(previous) {
+			text = append(text, r.directive(indent, "taskwait", nil)...)
 		}
 		for _, group := range groupBy(lines, compare) {
 			text = append(text, r.oneDirective(group, indent)...)
@@ -151,9 +160,13 @@ func (r *renderer) standAlone(all []line) {
 		if a.after {
 			r.of(a.at).after = text
 		} else {
-			r.of(a.at).before = text
+			r.of(a.at).before = append(text, r.of(a.at).before...)
 		}
 	}
+}
+
+func isTaskwait(s *statement) bool {
+	return s.Kind == outline.Directive && s.Words.String() == "taskwait"
 }
 
 func (r *renderer) oneDirective(lines []line, indent string) []string {
@@ -164,10 +177,10 @@ func (r *renderer) oneDirective(lines []line, indent string) []string {
 		if l.verb == update {
 			opening = l.how + "("
 		}
-		items[opening] = append(items[opening], l.item)
+		items[opening] = append(items[opening], r.byRegionsPointer(l))
 	}
 	// The pointers have a block of their own, since what they point to may be swapped.
-	declarations, clauses := r.clauses(items, lines[0].at, indent+r.unit, map[aliasAt]bool{})
+	declarations, clauses := r.clauses(items, lines[0].at, indent+r.unit)
 	if declarations == nil {
 		return r.directive(indent, name, clauses)
 	}
@@ -175,11 +188,19 @@ func (r *renderer) oneDirective(lines []line, indent string) []string {
 	return slices.Concat([]string{indent + "{"}, declarations, directive, []string{indent + "}"})
 }
 
+// byRegionsPointer spares an item a pointer of its own, where a region around it has declared one that still holds.
+func (r *renderer) byRegionsPointer(l line) item {
+	x, isKnown := r.pointers[aliasAt{l.at.Routine(), l.item.Base.String()}]
+	if isKnown && x.isFixed && l.at.Start >= x.first.Start && l.at.Start < x.last.Stop && l.at != x.first {
+		l.item.Base, l.item.isAliased = x.item.Base, false
+	}
+	return l.item
+}
+
 // clauses returns the pieces of a directive, between which its lines may break, and the pointers that it needs.
-func (r *renderer) clauses(
-	items map[string][]item, at *statement, indent string, taken map[aliasAt]bool,
-) (declarations, pieces []string) {
+func (r *renderer) clauses(items map[string][]item, at *statement, indent string) (declarations, pieces []string) {
 	var device string
+	taken := map[aliasAt]bool{}
 	for _, opening := range slices.Backward(slices.Sorted(maps.Keys(items))) {
 		var texts []string
 		seen := map[string]bool{}
@@ -217,11 +238,18 @@ func (r *renderer) freeName(x item, at *statement, taken map[aliasAt]bool) strin
 func (r *renderer) enclose(group []region) {
 	first, last := group[0].first, group[0].last
 	indent, items, waits := r.indentOf(first), map[string][]item{}, false
+	var declarations []string
 	for _, x := range group {
+		if base := x.item.Base.String(); x.item.isAliased {
+			name := r.freeName(x.item, first, r.aliases)
+			declarations = append(declarations, indent+r.pointer(name, base))
+			x.item.Base, x.item.isAliased = outline.Plain(name), false
+			r.pointers[aliasAt{first.Routine(), base}] = x
+		}
 		opening := "map(" + mapType(x.to, x.from) + ": "
-		items[opening], waits = append(items[opening], x.item), waits || x.waits
+		items[opening], waits = append(items[opening], x.item), waits || x.waits && !isTaskwait(last)
 	}
-	declarations, clauses := r.clauses(items, first, indent, r.aliases)
+	_, clauses := r.clauses(items, first, indent)
 	if len(r.of(first).opens) == 0 {
 		r.of(first).before = append(r.of(first).before, declarations...)
 	} else {

@@ -50,7 +50,7 @@ func newSearch(f *fixer, before *observation) *search {
 			c.attempts = append(c.attempts, attempt{skips: skips}, attempt{skips: skips, isCautious: true})
 		}
 		// A few updates may well be right, as of a part of it.
-		if a.hasUpdates() && a.moved() > 2*(a.needed+a.bytes) {
+		if a.hasUpdates() && a.moved() > a.needed+2*a.bytes {
 			c.attempts = slices.Insert(c.attempts, 0, attempt{redoes: true})
 		}
 		s.candidates = append(s.candidates, c)
@@ -188,7 +188,7 @@ func (s *search) check(ctx context.Context, group []*candidate) (map[*candidate]
 	case err != nil:
 		blame(err.Error(), nobody)
 	case len(after.mistakes) > 0:
-		blame("the run has a mistake: "+string(after.mistakes[0].Kind), func(a *subject) bool {
+		blame(fmt.Sprint("the run has the mistake ", after.mistakes[0].Kind), func(a *subject) bool {
 			return after.arrays[a.key] != nil && len(after.arrays[a.key].slips) > 0
 		})
 	case !maps.Equal(after.values, s.before.values):
@@ -209,7 +209,10 @@ func (s *search) blameWaste(group []*candidate, after *observation, blamed map[*
 		for _, a := range distinct(append(c.plan.shared, c.subject)) {
 			was, is = was+a.moved(), is+cmp.Or(after.arrays[a.key], a.array).moved()
 		}
-		if is >= was {
+		if is >= was && c.plan.guards != nil {
+			places := text.FirstFew(c.plan.guards, 3)
+			blamed[c] = verdict{places + " may touch it on other input, and updates there cost what a region saves", true}
+		} else if is >= was {
 			blamed[c] = noGain
 		}
 	}

@@ -16,7 +16,9 @@ func possible(seen flags) flags {
 // settle makes all the flags count.
 func settle(f flags) flags { return (f | f>>couldShift | f>>memberShift) & sure }
 
-func (m *marks) markMention(x mention) {
+// markMention takes the text's word even for a statement that ran without touching the array, since its pointer or
+// its length may be another on other input. Only under a shared name does that show that it is for other objects.
+func (m *marks) markMention(x mention, isShared bool) {
 	s, seen := x.at, m.of(x.at).own&(reads|writes)
 	if s.Kind == outline.Label {
 		s = s.Parent
@@ -24,15 +26,27 @@ func (m *marks) markMention(x mention) {
 	switch {
 	case m.kernelAround(s) != nil || s.Target() != "":
 		m.markDirective(s, x.may)
-	case s.Kind == outline.Directive, x.may == 0:
-	case x.may == rebinds || !m.hasRun(x.at):
+	case s.Kind == outline.Directive, x.may == 0, seen == 0 && m.of(x.at).own&served != 0:
+	case !m.hasRun(x.at):
 		m.add(s, x.may)
-	case seen == 0:
+	case seen != 0:
+		m.spread(s, possible(seen)<<choose(isShared, memberShift, 0)|x.may&rebinds, false)
+	case isShared:
+		m.add(s, x.may&rebinds)
 		m.spread(s, x.may<<couldShift, false)
-	case x.isMember: // its other callers may have other objects
-		m.spread(s, possible(seen)<<memberShift, false)
 	default:
-		m.spread(s, possible(seen), false)
+		m.add(s, x.may&^mayEnd)
+	}
+}
+
+// markExits lets each exit read the array, if code that runs then may.
+func (m *marks) markExits() {
+	m.isStray = m.isStray || m.aliases.hasAtExit
+	for _, s := range m.aliases.exits {
+		if m.isStray && m.kernelAround(s) == nil {
+			m.at(s).own |= mayRead
+			m.spread(s, mayRead, true)
+		}
 	}
 }
 

@@ -12,10 +12,11 @@ import (
 type updater struct {
 	*planning
 	plan
-	m         *marks
-	first     *statement // before which the host's values are current
-	needsFrom bool       // kernels may write it
-	waits     bool       // some of them are nowait
+	m               *marks
+	first           *statement // before which the host's values are current
+	needsFrom       bool       // kernels may write it
+	hasDeviceClause bool
+	waits           bool // some of them are nowait
 	// onlyAsked leaves out the update from the device before a write, for an array whose host may be ahead.
 	onlyAsked bool
 
@@ -36,6 +37,7 @@ func (t *planning) newUpdater(m *marks, first *statement) *updater {
 	for _, a := range m.arrays {
 		for _, c := range a.constructs {
 			u.waits = u.waits || c.nowait
+			u.hasDeviceClause = u.hasDeviceClause || c.directive.Words.Has("device")
 			for i, call := range c.calls {
 				if u.byRoutine[call.Routine()] == nil {
 					u.byRoutine[call.Routine()] = new(spellings)
@@ -218,7 +220,7 @@ func (u *updater) placeOne(s *statement, f flags, names []section) error {
 	}
 	within := func() error {
 		mark, lines, guards := u.m.of(s), len(u.lines), len(u.guards)
-		if mark.own&f != 0 || !canHoldDirectives(s, mark) {
+		if mark.own&f != 0 || !u.m.canHoldDirectives(s) {
 			return fmt.Errorf("%s may touch it, and there is %w there", where(s), errNoName)
 		}
 		err := cmp.Or(inside(mark.children, names), u.eachCallee(s, names, f, inside))
@@ -239,11 +241,12 @@ func (u *updater) placeOne(s *statement, f flags, names []section) error {
 	return second()
 }
 
-func canHoldDirectives(s *statement, mark *mark) bool {
-	isLambda := func(routine *statement) bool { return routine.Name == "" }
+// canHoldDirectives is false for a lambda that ran, since a library's loop may call it.
+func (m *marks) canHoldDirectives(s *statement) bool {
+	isLambda := func(routine *statement) bool { return routine.Name == "" && m.of(routine).all&(reads|writes) != 0 }
 	isConstruct := s.Kind == outline.Directive && s.Target() != "data"
 	isArrayStatement := s.Kind == outline.Loop && s.Words.Has("where", "forall", "concurrent")
-	return !isConstruct && !isArrayStatement && !slices.ContainsFunc(mark.callees, isLambda)
+	return !isConstruct && !isArrayStatement && !slices.ContainsFunc(m.of(s).callees, isLambda)
 }
 
 // isSure reports whether an update is best put around a statement: it touches the array whenever it runs, or in
@@ -264,15 +267,18 @@ func (u *updater) isSure(s *statement, f flags, depth int) bool {
 	}
 	return slices.ContainsFunc(mark.inner(), func(inner *statement) bool {
 		isCompiledOut := s.File.Condition(inner.First) != s.File.Condition(s.First) && inner.Parent == s
-		return !inner.IsAfterJump && !isCompiledOut && u.isSure(inner, f, depth+1)
+		isNotCalled := inner.Kind == outline.Routine && !u.m.hasBegun(inner) // this call has gone elsewhere
+		return !inner.IsAfterJump && !isCompiledOut && !isNotCalled && u.isSure(inner, f, depth+1)
 	})
 }
 
 func (u *updater) around(stretch []*statement, f flags, names []section) error {
 	first, last := stretch[0], stretch[len(stretch)-1]
-	names = u.namesAt(first, names)
-	if u.byElement(stretch, f, names) {
+	if u.byElement(stretch, f) {
+		u.noteGuard(stretch, f)
 		return nil
+	} else if s := u.hiddenJump(first, last); s != nil && f == anyWrite {
+		return fmt.Errorf("a macro at %s may leave the routine", where(s))
 	}
 	anchors, direction := []anchor{{at: first}}, "from"
 	if f == anyWrite {
@@ -281,11 +287,17 @@ func (u *updater) around(stretch []*statement, f flags, names []section) error {
 			anchors = append(anchors, anchor{at: exit})
 		}
 	}
-	err := u.put(anchors, direction, u.chosen(stretch, names), first)
-	if err == nil && u.m.allOf(stretch)&f&(reads|writes) == 0 && !slices.Contains(u.guards, where(first)) {
-		u.guards = append(u.guards, where(first))
+	err := u.put(anchors, direction, u.chosen(stretch, u.namesAt(first, names)), first)
+	if err == nil {
+		u.noteGuard(stretch, f)
 	}
 	return err
+}
+
+func (u *updater) noteGuard(stretch []*statement, f flags) {
+	if at := where(stretch[0]); u.m.allOf(stretch)&f&(reads|writes) == 0 && !slices.Contains(u.guards, at) {
+		u.guards = append(u.guards, at)
+	}
 }
 
 // chosen picks, where pointers are swapped, those that the statements name.

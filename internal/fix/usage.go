@@ -12,15 +12,18 @@ var (
 	inquiries = outline.Set(`sizeof decltype typeof __typeof__ alignof assert omp_target_is_present
 		size empty capacity shape lbound ubound allocated associated present kind storage_size`)
 	allocators = outline.Set("malloc calloc realloc aligned_alloc new")
-	enders     = outline.Set(`free realloc delete allocate deallocate move_alloc
+	enders     = outline.Set(`free realloc delete allocate deallocate
 		resize reserve assign clear push_back emplace_back pop_back insert erase shrink_to_fit reset release`)
 	readers = outline.Set(`printf fprintf snprintf sprintf puts fputs fwrite write memcmp strlen strcmp
 		accumulate inner_product max_element min_element equal count find
 		MPI_Send MPI_Isend MPI_Ssend mpi_send mpi_isend mpi_ssend`)
+	mathematics = outline.Set(`abs fabs sqrt cbrt exp log log10 pow sin cos tan atan atan2
+		floor ceil fmin fmax min max isnan`)
 	addressMethods = outline.Set("data begin end cbegin cend get")
 	elementMethods = outline.Set("at front back")
 
-	specifications = outline.Set("use integer real double complex logical character type class pointer dimension common")
+	specifications = outline.Set(`use integer real double complex logical character type class pointer
+		dimension common namelist equivalence`)
 )
 
 func allocates(w outline.Words) bool {
@@ -82,39 +85,70 @@ func pathAt(w outline.Words, i int, fortran bool) (p path) {
 func (a *aliases) usage(s *statement, i int, v *outline.Variable) flags {
 	w, fortran := s.Words, s.File.IsFortran()
 	p := pathAt(w, i, fortran)
-	isArgument := p.call != ""
-	isOwnCall := isArgument && a.program.Routines(p.call) != nil
+	isOwnCall := a.program.Routines(p.call) != nil
 	switch {
 	case p.isInquiry, slices.Contains(s.Declares, v), s.Kind == outline.Directive && p.call != "reduction":
 		return 0
-	case enders[p.method], enders[p.call] && !isOwnCall && (!p.isElement || fortran), w.Has("delete"):
+	case (p.call == "swap" || p.call == "move_alloc") && !p.isElement, p.method == "swap", w.At(p.end) == "=>":
+		return rebinds | choose(p.call == "move_alloc", mayEnd, 0)
+	case enders[p.method], enders[p.call] && !isOwnCall && !a.isValue(p, v, w, i), w.Has("delete"):
 		return mayEnd
-	case p.call == "swap" && !p.isElement, p.method == "swap", w.At(p.end) == "=>":
-		return rebinds
 	case fortran:
-		return fortranUsage(w, p, isOwnCall)
+		return a.fortranUsage(s, i, p, v)
+	case w.IsAssigned(p.start, p.end):
+		return a.assignedUsage(w, i, p, v)
+	case p.method != "" && !addressMethods[p.method] && !elementMethods[p.method]:
+		return mayRead | mayWrite
 	}
-	isPointer := v != nil && (v.IsPointer && !v.IsReference || v.Bounds != nil) || v == nil && a.pointers[w[i]]
-	isAssigned := w.IsAssigned(p.start, p.end) || w.At(p.start-1) == ">>" && w.Has("cin", "in", "file")
+	isAddress := p.isAddress || !p.isElement && v != nil && (v.IsPointer && !v.IsReference || v.Bounds != nil)
+	isWalked := s.Kind == outline.Loop && w.At(p.start-1) == ":"
+	isExtracted := w.At(p.start-1) == ">>" && !w.Assigns() // from a stream
 	switch {
-	case isAssigned && isPointer && !p.isElement && allocates(w):
-		return mayEnd
-	case isAssigned && isPointer && !p.isElement:
-		return rebinds
-	case isAssigned, p.call == "swap", p.method != "" && !addressMethods[p.method] && !elementMethods[p.method]:
+	case isOwnCall: // the callee's own statements say, unless it gets a copy
+		return choose(isAddress || !p.isElement && a.isPassedByReference(s, p), 0, mayRead)
+	case isWalked, isExtracted, p.call == "swap", a.isAssigningMacro(p.call, s):
 		return mayRead | mayWrite
-	case p.isElement && !a.isAssigningMacro(p.call, s):
-		return mayRead
-	case isOwnCall && (isPointer || p.isAddress || a.takesReference(p.call)):
-		return 0 // the callee's own statements say
-	case !isPointer && !p.isAddress && !p.isElement && !isArgument && w.At(p.start-1) != ":", readers[p.call]:
-		return mayRead
-	case a.program.IsNumber(v) && !p.isAddress && !a.isAssigningMacro(p.call, s):
-		return mayRead
-	case isArgument, s.Kind == outline.Loop && w.At(p.start-1) == ":":
+	case p.call != "" && !readers[p.call] && !a.isValue(p, v, w, i):
 		return mayRead | mayWrite
 	}
-	return 0 // its address is copied or compared
+	return choose(isAddress && p.call == "", 0, mayRead) // an address is only copied or compared
+}
+
+// isValue reports whether a path is surely a number, and no row or pointer that a library's function could follow.
+func (a *aliases) isValue(p path, v *outline.Variable, w outline.Words, i int) bool {
+	subscripts := 0
+	for at := i + 1; w.At(at) == "["; subscripts++ {
+		_, at = w.Group(at)
+	}
+	takesNumbers := p.call == "" || mathematics[strings.TrimSuffix(p.call, "f")] || strings.HasSuffix(p.call, "printf")
+	return !p.isAddress && (a.program.IsNumberAt(v, subscripts) || p.isElement && takesNumbers)
+}
+
+func (a *aliases) assignedUsage(w outline.Words, i int, p path, v *outline.Variable) flags {
+	switch {
+	case allocates(w) && v != nil && v.IsPointer && !a.program.IsNumberAt(v, 1), allocates(w) && !p.isElement:
+		return mayEnd
+	case p.isElement || v == nil || w.At(i+1) == "(":
+		return mayRead | mayWrite
+	case isResizable(v):
+		return mayEnd | mayRead | mayWrite
+	case v.IsPointer && (!v.IsReference || v.Rank > 0):
+		return rebinds
+	}
+	return mayRead | mayWrite
+}
+
+func (a *aliases) isPassedByReference(s *statement, p path) bool {
+	for _, c := range s.Calls() {
+		for _, routine := range a.program.Routines(c.Name) {
+			for _, parameter := range routine.Declares {
+				if !parameter.IsPointer && slices.Equal(c.Argument(parameter), s.Words[p.start:p.end]) {
+					return false
+				}
+			}
+		}
+	}
+	return true
 }
 
 var keywords = outline.Set("if while for switch return")
@@ -124,20 +158,31 @@ func (a *aliases) isAssigningMacro(name string, s *statement) bool {
 	return v != nil && v.IsMacro && v.Value.Has("=", "+=", "-=", "*=", "/=", "++", "--")
 }
 
-func (a *aliases) takesReference(name string) bool {
-	return slices.ContainsFunc(a.program.Routines(name), func(routine *statement) bool {
-		return slices.ContainsFunc(routine.Declares, func(v *outline.Variable) bool { return v.IsReference })
-	})
-}
-
-func fortranUsage(w outline.Words, p path, isOwnCall bool) flags {
+func (a *aliases) fortranUsage(s *statement, i int, p path, v *outline.Variable) flags {
+	w := s.Words
 	isWholeArgument := w.Is(p.start-1, "(", ",", "=") && w.Is(p.end, ")", ",")
 	isGivenAway := w.At(0) == "call" && isWholeArgument && p.call == w.At(1) && !readers[p.call]
 	switch {
-	case w.At(p.start-1) == "=>", isOwnCall && isWholeArgument:
+	case w.At(p.start-1) == "=>", a.program.Routines(p.call) != nil && isWholeArgument:
 		return 0
+	case w.At(p.end) == "=" && p.end == i+1 && v != nil && isResizable(v) && a.mayHaveOtherShape(s, w[p.end+1:], v):
+		return mayEnd | mayRead | mayWrite
 	case w.At(p.end) == "=", w.At(0) == "read", isGivenAway:
 		return mayRead | mayWrite
 	}
 	return mayRead
+}
+
+// mayHaveOtherShape reports whether to assign a value may allocate an array anew. It does not if the value is a
+// scalar, or has the array itself as an operand.
+func (a *aliases) mayHaveOtherShape(s *statement, value outline.Words, array *outline.Variable) bool {
+	isArray := value.Has("[", ":", "reshape", "pack", "spread", "transfer") || strings.Contains(value.String(), "(/")
+	for i, word := range value {
+		_, v := a.keyAt(value, i, s)
+		if v == array && value.At(i+1) != "(" && value.Enclosing(i) < 0 {
+			return false
+		}
+		isArray = isArray || v != nil && v.Bounds != nil && value.At(i+1) != "(" || a.program.Routines(word) != nil
+	}
+	return isArray
 }

@@ -25,7 +25,8 @@ var (
 
 func isHeader(path string) bool { return headers[strings.ToLower(filepath.Ext(path))] }
 
-func isSource(path string) bool {
+// IsSource reports whether a file has the name of one in C, C++ or Fortran.
+func IsSource(path string) bool {
 	return isHeader(path) || units[strings.ToLower(filepath.Ext(path))] || syntax.LanguageOf(path).IsFortran()
 }
 
@@ -125,7 +126,7 @@ func (w *workspace) fill() error {
 		if err == nil {
 			err = w.bring(path)
 		}
-		if info, _ := os.Lstat(filepath.Join(w.tree, path)); isSource(path) && info != nil && info.Mode().IsRegular() {
+		if info, _ := os.Lstat(filepath.Join(w.tree, path)); IsSource(path) && info != nil && info.Mode().IsRegular() {
 			w.sources = append(w.sources, path)
 		}
 	}

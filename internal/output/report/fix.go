@@ -89,16 +89,16 @@ func fixNotes(r *fix.Result) (notes []string) {
 	}
 	for _, a := range r.Arrays {
 		if a.Why != "" && a.After.Copied == a.Before.Copied {
-			note("Left as it is: %s, because "+a.Why+".", a.Name)
+			note("%s: left as it is, because "+a.Why+".", a.Name)
 		} else if a.Why != "" {
-			note("Not kept on the device throughout: %s, because "+a.Why+".", a.Name)
+			note("%s: not kept on the device throughout, because "+a.Why+".", a.Name)
 		}
 		if len(a.Guards) > 0 {
-			note("Guarded by an update: %s, which code that did not run may touch at "+text.FirstFew(a.Guards, 6)+".", a.Name)
+			note("%s: guarded by updates at "+text.FirstFew(a.Guards, 6)+", which may touch it on another path.", a.Name)
 		}
 	}
 	for _, words := range order {
-		notes = append(notes, strings.Replace(words, "%s", strings.Join(names[words], "; "), 1))
+		notes = append(notes, strings.Replace(words, "%s", strings.Join(names[words], ", "), 1))
 	}
 	return notes
 }

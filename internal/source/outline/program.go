@@ -64,9 +64,12 @@ func (p *Program) addGenericNames(s *Statement) {
 }
 
 // IsNumber reports whether a variable of C is a scalar of a built-in type, by whatever name. It may be nil.
-func (p *Program) IsNumber(v *Variable) bool {
+func (p *Program) IsNumber(v *Variable) bool { return v != nil && !v.IsPointer && p.IsNumberAt(v, 0) }
+
+// IsNumberAt is the same for what so many subscripts make of it.
+func (p *Program) IsNumberAt(v *Variable, subscripts int) bool {
 	const longestChain = 8
-	if v == nil || v.IsPointer || v.Bounds != nil || v.Statement.File.IsFortran() {
+	if v == nil || v.Rank != subscripts || v.Statement.File.IsFortran() {
 		return false
 	}
 	name := v.Type.Last()
@@ -78,6 +81,15 @@ func (p *Program) IsNumber(v *Variable) bool {
 
 // Routines lists those that a call by this name may reach.
 func (p *Program) Routines(name string) []*Statement { return p.routines[name] }
+
+// Class returns the class, the structure or the type that has a name, or nil.
+func (p *Program) Class(name string) *Statement {
+	class := cmp.Or(p.containers[name], p.containers[p.typeNames[name]])
+	if class == nil || class.isModule() {
+		return nil
+	}
+	return class
+}
 
 // ClassOf is the class that has the routine around a statement, or nil.
 func (p *Program) ClassOf(s *Statement) *Statement {

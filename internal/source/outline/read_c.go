@@ -226,8 +226,11 @@ func (r *cReader) plain(s *Statement) {
 				s = r.begin(s, Block)
 			}
 			r.braces(s)
+			if s.Kind == Container && s.Name == "" && !s.Words.Has("namespace", "extern") {
+				s.Name = r.peek() // of its typedef, or of its one variable
+			}
 			return
-		case word == "{" && (oneOf(w.Last(), ")", "]", "mutable", "noexcept") || w.At(len(w)-2) == "->"):
+		case word == "{" && isLambdaHead(w):
 			r.lambda(s)
 		case word == ";" && depth == 0:
 			r.take(s, r.next+1)
@@ -238,6 +241,19 @@ func (r *cReader) plain(s *Statement) {
 			depth += nesting(word)
 		}
 	}
+}
+
+// isLambdaHead is false for new int[n]{…}, int a[2]{…} and (struct S){…}.
+func isLambdaHead(w Words) bool {
+	end := len(w) - 1
+	for end > 0 && (oneOf(w[end], "mutable", "noexcept") || w[end] == "->" || w.At(end-1) == "->") {
+		end--
+	}
+	if w.At(end) == ")" {
+		end = w.Enclosing(end) - 1
+	}
+	isCaptures := w.At(end) == "]" && !w.EndsOperand(w.Enclosing(end)-1)
+	return isCaptures || IsName(w.At(end)) && w.Last() == ")" // a macro may stand for them
 }
 
 func (r *cReader) lambda(s *Statement) {

@@ -1,7 +1,9 @@
 package outline
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -180,12 +182,12 @@ func (p *Program) rewriteSection(s Section, of values, deep bool) (list []Sectio
 	single := func(t Term) ([]Expression, bool) {
 		choices, keep := of(t)
 		if p.IsNumber(t.Variable) && (len(choices) > 1 || keep && len(choices) > 0) {
-			return nil, false // a length that changes
+			return nil, false // a length or an index that changes
 		}
 		return choices, keep
 	}
 	bounds, device := rewrite(s.Bounds, single, deep, nil), rewrite(s.Device, single, deep, nil)
-	for _, base := range rewrite(s.Base, of, deep, nil) {
+	for _, base := range rewrite(s.Base, single, deep, nil) {
 		if len(bounds) > 0 && len(device) > 0 {
 			list = append(list, Section{base, bounds[0], device[0]})
 		}
@@ -208,8 +210,10 @@ var (
 	accessors = Set("sizeof data size get begin at front min max static_cast reinterpret_cast const_cast")
 )
 
-// isRepeatable reports whether some words can be evaluated once more, with the same value and no effect.
+// IsRepeatable reports whether some words can be evaluated once more, with the same value and no effect.
 // They may call only functions that do nothing but return such a value.
+func (p *Program) IsRepeatable(w Words, at *Statement) bool { return p.isRepeatable(w, at, 0) }
+
 func (p *Program) isRepeatable(w Words, at *Statement, depth int) bool {
 	const longestChain = 4
 	if at.File.IsFortran() { // where only a name is taken, whose parentheses are subscripts
@@ -235,28 +239,38 @@ func (p *Program) isRepeatable(w Words, at *Statement, depth int) bool {
 	return true
 }
 
-// assigned lists the values that some assignments give, with both sides of a ?: and without new memory.
+// choices returns an address, or both sides of a ?:, as far as they can be evaluated again.
+func (p *Program) choices(value Words, at *Statement) (list []Expression) {
+	if parts := value.Split("?"); len(parts) > 1 {
+		sides := value[len(parts[0])+1:]
+		then := sides.Split(":")[0]
+		return slices.Concat(p.choices(then, at), p.choices(sides.From(len(then)+1), at))
+	} else if len(value) == 0 || !p.IsRepeatable(value, at) {
+		return nil
+	}
+	return []Expression{p.Expression(value, at)}
+}
+
+// assigned lists the values that some assignments give.
 func (p *Program) assigned(assignments []Assignment) (list []Expression) {
 	for _, a := range assignments {
 		value, isNumber := a.Value, p.IsNumber(p.Expression(a.Target, a.At)[0].Variable)
-		if parts := value.Split("?"); len(parts) == 2 && len(parts[1].Split(":")) == 2 && !isNumber {
-			for _, side := range parts[1].Split(":") {
-				if p.isRepeatable(side, a.At, 0) {
-					list = append(list, p.Expression(side, a.At))
-				}
-			}
-		} else if value == nil || isNumber && !p.isRepeatable(value, a.At, 0) { // only its name will do
+		if !isNumber && value != nil {
+			list = append(list, p.choices(value, a.At)...)
+		} else if value == nil || !p.IsRepeatable(value, a.At) { // only its name will do
 			list = append(list, p.Expression(a.Target, a.At))
-		} else if p.isRepeatable(value, a.At, 0) {
+		} else {
 			list = append(list, p.Expression(value, a.At))
 		}
 	}
 	return list
 }
 
-// isAlias reports whether a variable is given other memory by an assignment, or is only a number.
-func isAlias(v *Variable) bool {
-	return v.IsPointer || v.Bounds == nil && !v.Statement.File.IsFortran() && !v.Type.Has("vector", "array", "valarray")
+// isAlias reports whether a variable stands for the value that it is given: it is a pointer or a number, and no
+// array or object of its own.
+func (p *Program) isAlias(v *Variable) bool {
+	isObject := v.Type.Has("vector", "array", "valarray", "unique_ptr") || p.Class(v.Type.Last()) != nil
+	return v.IsPointer || v.Bounds == nil && !v.Statement.File.IsFortran() && !isObject
 }
 
 // Leave spells a section of a routine in the names of a statement that calls it. There may be several ways, where
@@ -266,7 +280,7 @@ func (p *Program) Leave(s Section, routine, call *Statement) (list []Section) {
 		v := t.Variable
 		if v.Routine != routine {
 			return nil, true
-		} else if !isAlias(v) || v.IsReference && v.Parameter > 0 {
+		} else if !p.isAlias(v) || v.IsReference && v.Parameter > 0 {
 			return nil, v.Parameter > 0
 		}
 		return p.assigned(p.AssignmentsTo(v, routine)), v.Parameter > 0
@@ -278,8 +292,8 @@ func (p *Program) Leave(s Section, routine, call *Statement) (list []Section) {
 	for _, c := range calls {
 		passed := func(t Term) ([]Expression, bool) {
 			switch v := t.Variable; {
-			case v.Routine == routine && c.Argument(v) != nil && p.isRepeatable(wholeArgument(c.Argument(v), call), call, 0):
-				return []Expression{p.Expression(wholeArgument(c.Argument(v), call), call)}, false
+			case v.Routine == routine:
+				return p.choices(wholeArgument(c.Argument(v), call), call), false
 			case v.IsMember() && c.Object != nil && c.Object.Last() != "this" && !call.File.IsFortran():
 				if !p.isRepeatable(c.Object, call, 0) {
 					return nil, false
@@ -288,7 +302,7 @@ func (p *Program) Leave(s Section, routine, call *Statement) (list []Section) {
 				member := Term{t.Word, v, true}
 				return []Expression{slices.Concat(object.Enclosed(), Plain("."), Expression{member})}, false
 			}
-			return nil, t.Variable.Routine != routine
+			return nil, true
 		}
 		for _, own := range p.rewriteSection(s, locals, true) {
 			list = append(list, p.rewriteSection(own, passed, false)...)
@@ -308,6 +322,13 @@ func wholeArgument(w Words, call *Statement) Words {
 // Across spells a section as it is just before some statements of one body, and stays throughout them. A pointer
 // that they swap stands for each of the others too. The result need not hold there; see Holds.
 func (p *Program) Across(s Section, first, last *Statement) []Section {
+	if elements := eachElement(s); elements != nil {
+		var list []Section
+		for _, element := range elements {
+			list = append(list, p.Across(element, first, last)...)
+		}
+		return list
+	}
 	routine := first.Routine()
 	isWithin := func(a Assignment) bool { return a.At.Start >= first.Start && a.At.Start < last.Stop }
 	return Distinct(p.rewriteSection(s, func(t Term) ([]Expression, bool) {
@@ -318,19 +339,33 @@ func (p *Program) Across(s Section, first, last *Statement) []Section {
 		case v.IsMacro && !p.termHolds(t, first) && v.Value.At(0) != "":
 			return []Expression{p.Expression(v.Value, v.Statement)}, false
 		case v.Routine != nil && !p.termHolds(t, first):
-			if !isAlias(v) {
+			if !p.isAlias(v) {
 				return nil, false
 			}
 			return p.assigned(all), false
-		case len(within) == 0 || !isAlias(v) && !slices.ContainsFunc(within, isSwap):
+		case len(within) == 0 || !p.isAlias(v) && !slices.ContainsFunc(within, isSwap):
 			return nil, true
 		}
-		hasValue := v.Routine != routine || v.Parameter > 0 || !isAlias(v) || all[0].At.Start < first.Start
+		hasValue := v.Routine != routine || v.Parameter > 0 || !p.isAlias(v) || all[0].At.Start < first.Start
 		if hasValue && p.IsNumber(v) {
 			return nil, false
 		}
 		return p.assigned(within), hasValue
 	}, true))
+}
+
+// eachElement returns u[0] and u[1] for u[t%2], if u is an array of a few pointers.
+func eachElement(s Section) (list []Section) {
+	const most = 4
+	w, v := s.Base.Words(), new(Variable)
+	if len(w) > 3 && w[1] == "[" && w.Enclosing(len(w)-1) == 1 && slices.ContainsFunc(w[2:], IsName) {
+		v = cmp.Or(s.Base[0].Variable, v)
+	}
+	count, _ := strconv.Atoi(v.Bounds.At(1))
+	for i := 0; i < count && count <= most && len(v.Bounds) == 3 && v.IsPointer; i++ {
+		list = append(list, Section{slices.Concat(s.Base[:2], Plain(strconv.Itoa(i), "]")), s.Bounds, s.Device})
+	}
+	return list
 }
 
 func isSwap(a Assignment) bool { return a.At.Words.Has("swap", "move_alloc") }

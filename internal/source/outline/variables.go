@@ -14,6 +14,7 @@ type Variable struct {
 	Parameter int        // its place among its routine's, from 1
 	Type      Words      // without qualifiers; in Fortran with its attributes
 	Bounds    Words
+	Rank      int   // how many subscripts lead to a value of its Type
 	Value     Words // that it begins with, or a macro's text
 
 	IsPointer   bool // or what else may refer to other memory: a reference, an auto, a dummy argument
@@ -161,12 +162,16 @@ func (v *Variable) readDeclarator(w Words) (rest Words, understood bool) {
 	inside, next := w.Group(0)
 	if w.At(0) == "(" && inside.At(0) == "*" && w.Is(next, "[", "(") {
 		_, next = w.Group(next)
+		v.Rank++
 		w = slices.Concat(inside, w[next:])
 	}
 	i := 0
 	for ; oneOf(w.At(i), "*", "&", "&&") || cQualifiers[w.At(i)]; i++ {
 		v.IsPointer = v.IsPointer || !cQualifiers[w[i]]
 		v.IsReference = v.IsReference || w[i][0] == '&'
+		if w[i] == "*" {
+			v.Rank++
+		}
 	}
 	if !IsName(w.At(i)) || cKeywords[w[i]] {
 		return nil, false
@@ -176,6 +181,7 @@ func (v *Variable) readDeclarator(w Words) (rest Words, understood bool) {
 	for w.At(end) == "[" {
 		_, end = w.Group(end)
 		v.Bounds = w[i+1 : end]
+		v.Rank++
 	}
 	return w.From(end), oneOf(w.At(end), "", "=", "(", "{", ":")
 }

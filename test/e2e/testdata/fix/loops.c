@@ -5,8 +5,8 @@
 // ADDS #pragma omp target update from(u[n/2:1])
 // ADDS #pragma omp target data map(tofrom: kept[0:n]) map(to: scratch[0:n])
 // ADDS #pragma omp target teams distribute parallel for map(to: x[0:n], y[0:n]) map(from: sum[0:n])
-// SAYS Left as it is: rows, because a kernel changes it
-// SAYS Guarded by an update: u, which code that did not run may touch
+// SAYS rows: left as it is, because a kernel changes it
+// SAYS u: guarded by updates at loops.c:68, loops.c:79
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 // REMOVES #pragma omp target update from(u[0:n])
 // ADDS #pragma omp target update from(u[0:n])
 // ADDS #pragma omp target update from(left[0:n])
-// ADDS #pragma omp taskwait
-// SAYS Left as it is: grown, because updates.c:51 did not run, and may free it or move it
+// ADDS #pragma omp target data map(tofrom: a[0:n])
+// SAYS grown: left as it is, because updates.c:51 may free it or move it
 #include <stdio.h>
 #include <stdlib.h>
 
