@@ -122,10 +122,14 @@ func (a *aliases) noteObject(s *statement, i int, v *outline.Variable, may flags
 	_, end := s.Words.PathAt(i, s.File.IsFortran())
 	isWhole := !slices.ContainsFunc(s.Words[i+1:end], func(word string) bool { return selectors[word] })
 	for _, class := range v.Type {
+		if a.program.Class(class) == nil {
+			continue
+		}
+		class = a.program.Class(class).Name
 		result := key{name: class + "::operator()"}
 		if a.backward[result] != nil && s.Words.Is(i+1, "(", "[") {
 			a.mentions[result] = append(a.mentions[result], mention{s, may})
-		} else if isWhole && a.program.Class(class) != nil && (may&rebinds == 0 || p.call == "swap") {
+		} else if isWhole && (may&rebinds == 0 || p.call == "swap") {
 			a.mentions[wholeOf(class)] = append(a.mentions[wholeOf(class)], mention{s, a.wholeUsage(class, may)})
 		}
 	}
@@ -207,12 +211,15 @@ type closure struct {
 	keys []key
 	// isShared has those that stand for it only as the member of some object, and elsewhere for that of another.
 	has, isShared map[key]bool
+	opens         map[*statement]bool         // the routines whose own variables get it other than by a parameter
 	entered       map[*statement][]*statement // the calls that pass it to each routine
 }
 
 // of begins with the names that are known to stand for an array, and finds where those come from and where they go.
 func (a *aliases) of(known []key) *closure {
-	c := &closure{has: map[key]bool{}, isShared: map[key]bool{}, entered: map[*statement][]*statement{}}
+	c := &closure{
+		has: map[key]bool{}, isShared: map[key]bool{}, opens: map[*statement]bool{}, entered: map[*statement][]*statement{},
+	}
 	isShared := false
 	add := func(k key) {
 		if !c.has[k] {
@@ -240,6 +247,8 @@ func (a *aliases) of(known []key) *closure {
 			for _, f := range a.forward[c.keys[i]] {
 				if f.call != nil {
 					c.entered[f.to.routine] = append(c.entered[f.to.routine], f.call)
+				} else if c.keys[i].routine == nil {
+					c.opens[f.to.routine] = true
 				}
 				add(f.to)
 			}
@@ -276,8 +285,10 @@ func (a *aliases) callersOf(routine *statement) []*statement {
 
 func (a *aliases) findCallers(routine *statement) (callers []*statement) {
 	class := a.program.ClassOf(routine)
-	names := []key{{name: routine.Name + "()"}}
+	var names []key
 	switch {
+	case routine.Name == "main":
+		return nil
 	case routine.Name == "" && slices.ContainsFunc(routine.Parent.Calls(), callsAtOnce):
 		return []*statement{routine.Parent}
 	case routine.Name == "": // a lambda that may be kept for later
@@ -289,7 +300,10 @@ func (a *aliases) findCallers(routine *statement) (callers []*statement) {
 	case class != nil && class.Name == routine.Name:
 		return a.lifeOf(class, routine.Words.Has("~"))
 	default:
-		names = append(names, a.of([]key{{name: routine.Name}, {routine.Parent.Routine(), routine.Name}}).keys...)
+		for _, name := range a.program.NamesOf(routine) {
+			names = append(names, key{name: name + "()"})
+			names = append(names, a.of([]key{{name: name}, {routine.Parent.Routine(), name}}).keys...)
+		}
 	}
 	for _, k := range names {
 		for _, m := range a.mentions[k] {

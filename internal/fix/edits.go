@@ -20,6 +20,7 @@ type edits struct {
 type item struct {
 	section
 	isAliased bool // its base needs a pointer of its own
+	isCounted bool // and its length a variable
 }
 
 // region maps an array around some statements of one body.

@@ -30,7 +30,9 @@ func (a *aliases) noteDeclarations(s *statement) {
 		}
 		a.connect(keyOf(v), wholeOf(v.Owner.Name), nil, false)
 		for _, word := range v.Type {
-			a.connect(wholeOf(word), wholeOf(v.Owner.Name), nil, false)
+			if inner := a.program.Class(word); inner != nil {
+				a.connect(wholeOf(inner.Name), wholeOf(v.Owner.Name), nil, false)
+			}
 		}
 	}
 }
@@ -184,7 +186,7 @@ func (a *aliases) noteCall(c outline.Call, s *statement) {
 	if at := ownName(c.Object, fortran); routines == nil && at >= 0 && !fortran && s.Declares == nil {
 		to, _ := a.keyAt(c.Object, at, s) // a container that may keep a pointer
 		for _, argument := range c.Arguments {
-			a.pour(argument, s, to, s, false)
+			a.pour(argument, s, to, nil, false)
 		}
 	}
 	if class := a.program.Class(c.Name); class != nil && routines == nil { // it has no constructor of its own

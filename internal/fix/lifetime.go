@@ -49,11 +49,11 @@ func (t *planning) lifetime(group []*construct, loop *statement) *plan {
 	}
 	for _, s := range entered {
 		how := mapType(m.hadValues(first), false)
-		u.lines = append(u.lines, line{anchor{at: enter}, enterData, how, t.itemFor(s), false})
+		u.lines = append(u.lines, line{anchor{at: enter}, enterData, how, u.mapped(s), false})
 	}
 	for _, s := range exited {
 		how := choose(u.needsFrom && isReadLater, "from", "release")
-		u.lines = append(u.lines, line{anchor{at: exit}, exitData, how, t.itemFor(s), u.waits})
+		u.lines = append(u.lines, line{anchor{at: exit}, exitData, how, u.mapped(s), u.waits})
 	}
 	return &u.plan
 }

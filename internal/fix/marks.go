@@ -87,7 +87,7 @@ func (m *marks) at(s *statement) *mark {
 func (src *sources) newMarks(arrays []*subject) *marks {
 	m := &marks{
 		sources: src, arrays: arrays, by: map[*statement]*mark{},
-		constructs: map[*statement][]*construct{}, opens: map[*statement]bool{}, uses: map[*statement]flags{},
+		constructs: map[*statement][]*construct{}, uses: map[*statement]flags{},
 	}
 	var known []key
 	for _, a := range arrays {
@@ -97,6 +97,7 @@ func (src *sources) newMarks(arrays []*subject) *marks {
 		}
 	}
 	m.names = src.aliases.of(known)
+	m.opens = m.names.opens
 	for _, k := range m.names.keys {
 		for _, x := range src.aliases.mentions[k] {
 			m.uses[x.at] |= x.may

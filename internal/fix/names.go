@@ -93,8 +93,19 @@ func (src *sources) noteName(base outline.Expression, at *statement, of *subject
 	} else if src.program.Routines(k.name) != nil {
 		k.name += "()"
 	}
-	if !slices.Contains(of.keys, k) {
-		of.keys = append(of.keys, k)
+	if slices.Contains(of.keys, k) {
+		return
+	}
+	of.keys = append(of.keys, k)
+	// The methods of a mapped object know it by its members.
+	if v := base[own].Variable; v != nil && src.program.Class(v.Type.Last()) != nil {
+		for _, s := range src.program.Class(v.Type.Last()).Body {
+			for _, member := range s.Declares {
+				if !member.IsPointer && !isResizable(member) && !slices.Contains(of.keys, keyOf(member)) {
+					of.keys = append(of.keys, keyOf(member))
+				}
+			}
+		}
 	}
 }
 

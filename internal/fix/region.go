@@ -71,7 +71,7 @@ func (t *planning) region(group []*construct, first, last *statement, extends bo
 	r.to = r.to || r.from && len(r.exits) > 0 && m.hadValues(first)
 	r.isStructured = len(r.exits) == 0 && t.isClosed(first, last)
 	for _, s := range names {
-		if extends && needsAlias(s) && first.IsSoleBody() {
+		if extends && u.mapped(s).isAliased && (first.IsSoleBody() || first.File.IsFortran()) {
 			return nil, errNoName
 		}
 		for _, at := range slices.Concat(r.exits, []*statement{first, last}) {
@@ -84,8 +84,7 @@ func (t *planning) region(group []*construct, first, last *statement, extends bo
 		} else if t.mayBeNull(m, s, first, last) {
 			s = orNothing(s)
 		}
-		r.item = t.itemFor(s)
-		r.isFixed = m.allOf(m.between(first, last))&rebinds == 0
+		r.item, r.isFixed = u.mapped(s), !u.isSwapped
 		u.regions = append(u.regions, r)
 	}
 	return &u.plan, nil
@@ -114,7 +113,22 @@ func (src *sources) hiddenJump(first, last *statement) *statement {
 
 func (t *planning) itemFor(s section) item {
 	// LLVM 19 maps a part of the structure with a member's array, and a kernel may then need more of it.
-	return item{s, needsAlias(s) || t.isCautious && s.Bounds != nil && isOfObject(s)}
+	isAliased := needsAlias(s) || t.isCautious && s.Bounds != nil && isOfObject(s)
+	// clang 22 crashes on a length whose code has a branch, as a call that may throw has.
+	w := s.Bounds.Words()
+	branches := w.Has("?", "&&", "||")
+	for i, term := range s.Bounds {
+		branches = branches || w.At(i+1) == "(" && t.program.Routines(term.Word) != nil
+	}
+	return item{s, isAliased, branches}
+}
+
+// mapped is the item that keeps an array on the device. When a mapping ends, the runtime sets a Fortran pointer back
+// to what it was at the beginning. So one that is swapped is mapped by another name.
+func (u *updater) mapped(s section) item {
+	x := u.itemFor(s)
+	x.isAliased = x.isAliased || u.isSwapped && u.first.File.IsFortran()
+	return x
 }
 
 // resident checks that an array can stay on the device throughout some statements, and plans its updates.
@@ -124,7 +138,7 @@ func (t *planning) resident(m *marks, first, last *statement, names []section) (
 	}
 	within := m.between(first, last)
 	u := t.newUpdater(m, first)
-	u.needsFrom = m.allOf(within)&kernelWrites != 0
+	u.needsFrom, u.isSwapped = m.allOf(within)&kernelWrites != 0, m.allOf(within)&rebinds != 0
 	if err := u.cover(within, names); err != nil {
 		return nil, err
 	} else if t.array.isSmall() && len(u.lines) > 0 {

@@ -185,14 +185,20 @@ func (r *renderer) oneDirective(lines []line, indent string) []string {
 		return r.directive(indent, name, clauses)
 	}
 	directive := r.directive(indent+r.unit, name, clauses)
+	if r.file.IsFortran() {
+		return slices.Concat(declarations, directive, r.endings(declarations, indent+r.unit))
+	}
 	return slices.Concat([]string{indent + "{"}, declarations, directive, []string{indent + "}"})
 }
 
 // byRegionsPointer spares an item a pointer of its own, where a region around it has declared one that still holds.
 func (r *renderer) byRegionsPointer(l line) item {
 	x, isKnown := r.pointers[aliasAt{l.at.Routine(), l.item.Base.String()}]
-	if isKnown && x.isFixed && l.at.Start >= x.first.Start && l.at.Start < x.last.Stop && l.at != x.first {
+	if isKnown && x.isFixed && l.item.isAliased && l.at.Start >= x.first.Start && l.at.Start < x.last.Stop && l.at != x.first {
 		l.item.Base, l.item.isAliased = x.item.Base, false
+		if l.item.isCounted {
+			l.item = x.item
+		}
 	}
 	return l.item
 }
@@ -210,11 +216,8 @@ func (r *renderer) clauses(items map[string][]item, at *statement, indent string
 				continue
 			}
 			seen[text], device = true, x.Device.String()
-			if x.isAliased {
-				name := r.freeName(x, at, taken)
-				declarations, text = append(declarations, indent+r.pointer(name, x.Base.String())), name+x.Bounds.String()
-			}
-			texts = append(texts, text)
+			declarations = append(declarations, r.declare(&x, at, indent, taken)...)
+			texts = append(texts, x.String())
 		}
 		pieces = append(pieces, r.clause(opening, texts)...)
 	}
@@ -224,9 +227,24 @@ func (r *renderer) clauses(items map[string][]item, at *statement, indent string
 	return declarations, pieces
 }
 
-func (r *renderer) freeName(x item, at *statement, taken map[aliasAt]bool) string {
+// declare gives an item the variables that it needs, and returns their declarations.
+func (r *renderer) declare(x *item, at *statement, indent string, taken map[aliasAt]bool) (lines []string) {
 	root := rootOf(x.Base).Words()
-	name := strings.TrimSuffix(root.At(ownName(root, false)), "_") + "_data"
+	stem := strings.TrimSuffix(root.At(ownName(root, r.file.IsFortran())), "_")
+	if x.isAliased {
+		name := r.freeName(stem+"_data", at, taken)
+		lines = append(lines, indent+r.pointer(name, x.Base.String()))
+		x.Base, x.isAliased = outline.Plain(name), false
+	}
+	if inside, next := x.Bounds.Words().Group(0); x.isCounted && len(inside.Split(":")) > 1 {
+		name, length := r.freeName(stem+"_length", at, taken), 2+len(inside.Split(":")[0])
+		lines = append(lines, indent+"const long "+name+" = "+x.Bounds[length:next-1].String()+";")
+		x.Bounds, x.isCounted = slices.Concat(x.Bounds[:length], outline.Plain(name), x.Bounds[next-1:]), false
+	}
+	return lines
+}
+
+func (r *renderer) freeName(name string, at *statement, taken map[aliasAt]bool) string {
 	for taken[aliasAt{at.Routine(), name}] || r.program.Resolve(name, at.Parent.Body[len(at.Parent.Body)-1]) != nil {
 		name += "2"
 	}
@@ -240,17 +258,16 @@ func (r *renderer) enclose(group []region) {
 	indent, items, waits := r.indentOf(first), map[string][]item{}, false
 	var declarations []string
 	for _, x := range group {
-		if base := x.item.Base.String(); x.item.isAliased {
-			name := r.freeName(x.item, first, r.aliases)
-			declarations = append(declarations, indent+r.pointer(name, base))
-			x.item.Base, x.item.isAliased = outline.Plain(name), false
+		base, isAliased := x.item.Base.String(), x.item.isAliased
+		declarations = append(declarations, r.declare(&x.item, first, indent, r.aliases)...)
+		if isAliased {
 			r.pointers[aliasAt{first.Routine(), base}] = x
 		}
 		opening := "map(" + mapType(x.to, x.from) + ": "
 		items[opening], waits = append(items[opening], x.item), waits || x.waits && !isTaskwait(last)
 	}
 	_, clauses := r.clauses(items, first, indent)
-	if len(r.of(first).opens) == 0 {
+	if len(r.of(first).opens) == 0 && !r.file.IsFortran() {
 		r.of(first).before = append(r.of(first).before, declarations...)
 	} else {
 		r.of(first).opens = append(r.of(first).opens, declarations...)
@@ -266,7 +283,7 @@ func (r *renderer) enclose(group []region) {
 	}
 	switch {
 	case r.file.IsFortran():
-		closes = append(closes, r.directive(indent, "end target data", nil)...)
+		closes = slices.Concat(closes, r.directive(indent, "end target data", nil), r.endings(declarations, indent))
 	case first != last || waits || first.Kind == outline.Simple:
 		opens, closes = append(opens, indent+"{"), append(closes, indent+"}")
 	}

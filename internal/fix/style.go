@@ -2,6 +2,7 @@ package fix
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"omptel/internal/source/outline"
@@ -135,8 +136,15 @@ func (r *renderer) append(directive *statement, at int, pieces []string) {
 
 // pointer declares one that has a base's value.
 func (s *style) pointer(name, base string) string {
-	if filepath.Ext(s.file.Path) == ".c" {
+	if s.file.IsFortran() {
+		return s.cased("associate") + " (" + name + " => " + base + ")"
+	} else if filepath.Ext(s.file.Path) == ".c" {
 		return "__typeof__(&(" + base + ")[0]) " + name + " = " + base + ";"
 	}
 	return "auto *" + name + " = " + base + ";"
+}
+
+// endings closes what Fortran's pointers have opened.
+func (s *style) endings(pointers []string, indent string) []string {
+	return slices.Repeat([]string{indent + s.cased("end associate")}, len(pointers))
 }

@@ -15,6 +15,7 @@ type updater struct {
 	m               *marks
 	first           *statement // before which the host's values are current
 	needsFrom       bool       // kernels may write it
+	isSwapped       bool       // its pointers
 	hasDeviceClause bool
 	waits           bool // some of them are nowait
 	// onlyAsked leaves out the update from the device before a write, for an array whose host may be ahead.

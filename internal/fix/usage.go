@@ -98,7 +98,7 @@ func (a *aliases) usage(s *statement, i int, v *outline.Variable) flags {
 	case w.IsAssigned(p.start, p.end):
 		return a.assignedUsage(w, i, p, v)
 	case p.method != "" && !addressMethods[p.method] && !elementMethods[p.method]:
-		return mayRead | mayWrite
+		return choose(a.program.Routines(p.method) != nil, 0, mayRead|mayWrite)
 	}
 	isAddress := p.isAddress || !p.isElement && v != nil && (v.IsPointer && !v.IsReference || v.Bounds != nil)
 	isWalked := s.Kind == outline.Loop && w.At(p.start-1) == ":"

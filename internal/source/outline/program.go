@@ -10,6 +10,7 @@ type Program struct {
 	routines    map[string][]*Statement
 	containers  map[string]*Statement // the classes and the modules
 	inHeaders   map[string]*Variable
+	otherNames  map[string][]string                       // of Fortran's procedures
 	typeNames   map[string]string                         // what a typedef, a using or a macro of names alone stands for
 	assignments map[*Statement]map[*Variable][]Assignment // by the routine; filled on first use
 }
@@ -19,10 +20,12 @@ func (p *Program) Add(f *File, isHeader bool) {
 	if p.routines == nil {
 		p.routines, p.containers = map[string][]*Statement{}, map[string]*Statement{}
 		p.inHeaders, p.assignments = map[string]*Variable{}, map[*Statement]map[*Variable][]Assignment{}
-		p.typeNames = map[string]string{}
+		p.typeNames, p.otherNames = map[string]string{}, map[string][]string{}
 	}
 	f.Top.Each(func(s *Statement) {
 		switch w := s.Words; {
+		case w.At(0) == "typedef" && s.Kind == Container && s.Index+1 < len(s.Parent.Body):
+			p.containers[s.Name], p.typeNames[s.Parent.Body[s.Index+1].Words.At(0)] = s, s.Name
 		case w.At(0) == "typedef" && !w.Has("*", "[", "(", "<"):
 			p.typeNames[w.Last()] = w.At(len(w) - 2)
 		case (w.At(0) == "using" && w.At(2) == "=" || w.At(0) == "define" && len(w) > 2) && !w.Has("*", "[", "(", "<"):
@@ -59,6 +62,7 @@ func (p *Program) addGenericNames(s *Statement) {
 	for _, target := range targets {
 		if target != name {
 			p.routines[name] = append(p.routines[name], p.routines[target]...)
+			p.otherNames[target] = append(p.otherNames[target], name)
 		}
 	}
 }
@@ -77,6 +81,16 @@ func (p *Program) IsNumberAt(v *Variable, subscripts int) bool {
 		name = cmp.Or(p.typeNames[name], name)
 	}
 	return cNumbers[name]
+}
+
+// NamesOf lists those by which a routine can be called.
+func (p *Program) NamesOf(routine *Statement) []string {
+	const most = 16
+	names := []string{routine.Name}
+	for i := 0; i < min(len(names), most); i++ {
+		names = append(names, p.otherNames[names[i]]...)
+	}
+	return names
 }
 
 // Routines lists those that a call by this name may reach.
@@ -228,7 +242,9 @@ func (s *Statement) Assignments() (list []Assignment) {
 			sides = []Words{c.Object, sides[0]}
 		}
 		switch {
-		case oneOf(c.Name, "swap", "move_alloc", "c_f_pointer") && len(sides) > 1:
+		case oneOf(c.Name, "move_alloc", "c_f_pointer") && len(sides) > 1:
+			list = append(list, Assignment{s, sides[1], sides[0]})
+		case c.Name == "swap" && len(sides) > 1:
 			list = append(list, Assignment{s, sides[0], sides[1]}, Assignment{s, sides[1], sides[0]})
 		case s.Kind == Routine && c.Name != s.Name && len(c.Arguments) == 1: // a constructor's u(p)
 			list = append(list, Assignment{s, Words{"this", "->", c.Name}, c.Arguments[0]})

@@ -248,7 +248,7 @@ func (p *Program) choices(value Words, at *Statement) (list []Expression) {
 	} else if len(value) == 0 || !p.IsRepeatable(value, at) {
 		return nil
 	}
-	return []Expression{p.Expression(value, at)}
+	return eachElement(p.Expression(value, at))
 }
 
 // assigned lists the values that some assignments give.
@@ -322,13 +322,6 @@ func wholeArgument(w Words, call *Statement) Words {
 // Across spells a section as it is just before some statements of one body, and stays throughout them. A pointer
 // that they swap stands for each of the others too. The result need not hold there; see Holds.
 func (p *Program) Across(s Section, first, last *Statement) []Section {
-	if elements := eachElement(s); elements != nil {
-		var list []Section
-		for _, element := range elements {
-			list = append(list, p.Across(element, first, last)...)
-		}
-		return list
-	}
 	routine := first.Routine()
 	isWithin := func(a Assignment) bool { return a.At.Start >= first.Start && a.At.Start < last.Stop }
 	return Distinct(p.rewriteSection(s, func(t Term) ([]Expression, bool) {
@@ -346,7 +339,9 @@ func (p *Program) Across(s Section, first, last *Statement) []Section {
 		case len(within) == 0 || !p.isAlias(v) && !slices.ContainsFunc(within, isSwap):
 			return nil, true
 		}
-		hasValue := v.Routine != routine || v.Parameter > 0 || !p.isAlias(v) || all[0].At.Start < first.Start
+		isCondition := func(s *Statement) bool { return s.Kind == Branch && s.Start >= first.Start }
+		wasSet := v.Routine != routine || v.Parameter > 0 || all[0].At.Start < first.Start
+		hasValue := !isSetFirst(within[0], v.Name, first) || wasSet && slices.ContainsFunc(within[0].At.Path(), isCondition)
 		if hasValue && p.IsNumber(v) {
 			return nil, false
 		}
@@ -354,18 +349,34 @@ func (p *Program) Across(s Section, first, last *Statement) []Section {
 	}, true))
 }
 
-// eachElement returns u[0] and u[1] for u[t%2], if u is an array of a few pointers.
-func eachElement(s Section) (list []Section) {
+// eachElement returns u[0] and u[1] for u[t%2], if u is an array of a few pointers. Any other stays as it is.
+func eachElement(e Expression) (list []Expression) {
 	const most = 4
-	w, v := s.Base.Words(), new(Variable)
+	w, v := e.Words(), new(Variable)
 	if len(w) > 3 && w[1] == "[" && w.Enclosing(len(w)-1) == 1 && slices.ContainsFunc(w[2:], IsName) {
-		v = cmp.Or(s.Base[0].Variable, v)
+		v = cmp.Or(e[0].Variable, v)
 	}
 	count, _ := strconv.Atoi(v.Bounds.At(1))
-	for i := 0; i < count && count <= most && len(v.Bounds) == 3 && v.IsPointer; i++ {
-		list = append(list, Section{slices.Concat(s.Base[:2], Plain(strconv.Itoa(i), "]")), s.Bounds, s.Device})
+	if count == 0 || count > most || len(v.Bounds) != 3 || !v.IsPointer {
+		return []Expression{e}
+	}
+	for i := range count {
+		list = append(list, slices.Concat(e[:2], Plain(strconv.Itoa(i), "]")))
 	}
 	return list
+}
+
+// isSetFirst reports whether an assignment is the first use of a name from a statement on, as is that of
+// the third pointer of a swap. Its value before does not matter then.
+func isSetFirst(a Assignment, name string, first *Statement) bool {
+	isUsed := a.Value == nil || a.Value.Has(name) || a.At.Words.Has("swap")
+	for _, s := range first.Parent.Body[first.Index:] {
+		s.Each(func(s *Statement) { isUsed = isUsed || s.Start < a.At.Start && s.Words.Has(name) })
+		if s.Stop > a.At.Start {
+			break
+		}
+	}
+	return !isUsed
 }
 
 func isSwap(a Assignment) bool { return a.At.Words.Has("swap", "move_alloc") }
