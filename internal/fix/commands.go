@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"omptel/internal/analysis"
 	"omptel/internal/analysis/arrays"
 	"omptel/internal/model"
+	"omptel/internal/source/outline"
 	"omptel/internal/text"
 )
 
@@ -55,6 +57,25 @@ func (f *failure) brief() string {
 		}
 	}
 	return fmt.Sprintf("%s failed: %v", f.what, f.err)
+}
+
+var errorPlace = regexp.MustCompile(`(?m)^([^:\n]+):(\d+):(\d+): error:`)
+
+// culprit is the name in an edited file at which the compiler has its first error, or "".
+func (f *failure) culprit(files map[string]*rendered) string {
+	at := errorPlace.FindStringSubmatch(f.output)
+	for path, edited := range files {
+		if at == nil || filepath.Base(path) != filepath.Base(at[1]) {
+			continue
+		}
+		lines := strings.Split(edited.text, "\n")
+		line, _ := strconv.Atoi(at[2])
+		column, _ := strconv.Atoi(at[3])
+		if line > 0 && line <= len(lines) && column > 0 && column <= len(lines[line-1]) {
+			return outline.Lex(lines[line-1][column-1:], edited.file.IsFortran()).At(0)
+		}
+	}
+	return ""
 }
 
 // execute runs a command in the copy. It and all that it starts end with the context.

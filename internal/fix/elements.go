@@ -56,7 +56,7 @@ func (u *updater) elementsOf(s *statement) (elements []element) {
 		open := spelled.Enclosing(len(spelled) - 1)
 		mayBeNull := w.Has("?", "&&", "||") && spelled.Has("->")
 		if !p.isElement || spelled.Last() != "]" || open < 1 || mayBeNull || len(elements) == most ||
-			spelled[open+1:].Has("[", "?") || !u.program.IsRepeatable(spelled, s) || !u.aliases.isValue(p, v, w, i) {
+			spelled[open+1:].Has("[", "?") || !u.program.IsRepeatable(spelled, s) || !u.aliases.isValue(p, v) {
 			return nil
 		}
 		index := u.program.Expression(spelled[open:len(spelled)-1], s)

@@ -219,16 +219,25 @@ func (src *sources) holding(s spellings, first, last *statement, prefersWhole bo
 		groups = groups[1:]
 	}
 	for _, s := range slices.Concat(groups...) {
-		root := rootOf(s.Base).Words()
-		name := root[:ownName(root, first.File.IsFortran())+1].String()
-		if root.Last() == "]" {
-			name = root.String()
+		if seen[arrayOf(s.Base, first)] || !isMappable(s, first) || !src.program.Holds(s, first) {
+			continue
 		}
-		if !seen[name] && isMappable(s, first) && src.program.Holds(s, first) {
-			seen[name], list = true, append(list, s)
+		seen[arrayOf(s.Base, first)], list = true, append(list, s)
+		// A pointer that is set only once is the same as what it is set to.
+		if v := s.Base[0].Variable; len(s.Base) == 1 && v != nil && len(src.program.AssignmentsTo(v, v.Routine)) == 1 {
+			seen[arrayOf(src.program.Expression(v.Value, v.Statement), first)] = true
 		}
 	}
 	return list
+}
+
+// arrayOf is equal for the ways to spell one array's address, such as v.data() and &v[0].
+func arrayOf(base outline.Expression, at *statement) string {
+	root := rootOf(base).Words()
+	if root.Last() == "]" {
+		return root.String()
+	}
+	return root[:ownName(root, at.File.IsFortran())+1].String()
 }
 
 // needsAlias reports whether a clause cannot have the base as it is, as with v.data().

@@ -138,6 +138,7 @@ func (x region) unstructured() []line {
 func (r *renderer) standAlone(all []line) {
 	byAnchor := map[anchor][]line{}
 	for _, l := range all {
+		l.item = r.byRegionsPointer(l)
 		byAnchor[l.anchor] = append(byAnchor[l.anchor], l)
 	}
 	for a, lines := range byAnchor {
@@ -155,7 +156,9 @@ func (r *renderer) standAlone(all []line) {
 			text = append(text, r.directive(indent, "taskwait", nil)...)
 		}
 		for _, group := range groupBy(lines, compare) {
-			text = append(text, r.oneDirective(group, indent)...)
+			for _, part := range apart(group) {
+				text = append(text, r.oneDirective(part, indent)...)
+			}
 		}
 		if a.after {
 			r.of(a.at).after = text
@@ -163,6 +166,29 @@ func (r *renderer) standAlone(all []line) {
 			r.of(a.at).before = append(text, r.of(a.at).before...)
 		}
 	}
+}
+
+// variableOf is equal for the items that clang allows only once in a directive, such as u[0][0:n] and u[1][2:1].
+func variableOf(x item) string {
+	variable, _, _ := strings.Cut(x.Base.String(), "[")
+	return choose(x.isAliased, x.String(), variable)
+}
+
+// apart cuts lines into the fewest directives in which no variable comes twice.
+func apart(lines []line) (parts [][]line) {
+	count, seen := map[string]int{}, map[string]bool{}
+	for _, l := range lines {
+		if seen[l.how+l.item.String()] {
+			continue
+		}
+		at := count[variableOf(l.item)]
+		seen[l.how+l.item.String()], count[variableOf(l.item)] = true, at+1
+		if at == len(parts) {
+			parts = append(parts, nil)
+		}
+		parts[at] = append(parts[at], l)
+	}
+	return parts
 }
 
 func isTaskwait(s *statement) bool {
@@ -177,7 +203,7 @@ func (r *renderer) oneDirective(lines []line, indent string) []string {
 		if l.verb == update {
 			opening = l.how + "("
 		}
-		items[opening] = append(items[opening], r.byRegionsPointer(l))
+		items[opening] = append(items[opening], l.item)
 	}
 	// The pointers have a block of their own, since what they point to may be swapped.
 	declarations, clauses := r.clauses(items, lines[0].at, indent+r.unit)
@@ -209,13 +235,8 @@ func (r *renderer) clauses(items map[string][]item, at *statement, indent string
 	taken := map[aliasAt]bool{}
 	for _, opening := range slices.Backward(slices.Sorted(maps.Keys(items))) {
 		var texts []string
-		seen := map[string]bool{}
 		for _, x := range items[opening] {
-			text := x.String()
-			if seen[text] {
-				continue
-			}
-			seen[text], device = true, x.Device.String()
+			device = x.Device.String()
 			declarations = append(declarations, r.declare(&x, at, indent, taken)...)
 			texts = append(texts, x.String())
 		}
@@ -245,7 +266,8 @@ func (r *renderer) declare(x *item, at *statement, indent string, taken map[alia
 }
 
 func (r *renderer) freeName(name string, at *statement, taken map[aliasAt]bool) string {
-	for taken[aliasAt{at.Routine(), name}] || r.program.Resolve(name, at.Parent.Body[len(at.Parent.Body)-1]) != nil {
+	for taken[aliasAt{at.Routine(), name}] || r.aliases[aliasAt{at.Routine(), name}] ||
+		r.program.Resolve(name, at.Parent.Body[len(at.Parent.Body)-1]) != nil {
 		name += "2"
 	}
 	taken[aliasAt{at.Routine(), name}] = true
@@ -257,7 +279,12 @@ func (r *renderer) enclose(group []region) {
 	first, last := group[0].first, group[0].last
 	indent, items, waits := r.indentOf(first), map[string][]item{}, false
 	var declarations []string
+	count := map[string]int{}
 	for _, x := range group {
+		count[variableOf(x.item)]++
+	}
+	for _, x := range group {
+		x.item.isAliased = x.item.isAliased || count[variableOf(x.item)] > 1
 		base, isAliased := x.item.Base.String(), x.item.isAliased
 		declarations = append(declarations, r.declare(&x.item, first, indent, r.aliases)...)
 		if isAliased {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"omptel/internal/source/outline"
 	"omptel/internal/text"
 )
 
@@ -182,9 +183,13 @@ func (s *search) check(ctx context.Context, group []*candidate) (map[*candidate]
 	var failed *failure
 	switch {
 	case errors.As(err, &failed):
-		blame(failed.brief(), func(a *subject) bool {
-			return slices.ContainsFunc(a.names, func(name string) bool { return strings.Contains(failed.brief(), "'"+name+"'") })
-		})
+		name := failed.culprit(s.copy.edited)
+		blame(failed.brief()+choose(name == "", "", ", at "+name), nobody)
+		for _, c := range group {
+			if outline.Lex(c.plan.String(), false).Has(strings.TrimSuffix(name, "_data")) {
+				blamed[c] = blamed[nil]
+			}
+		}
 	case err != nil:
 		blame(err.Error(), nobody)
 	case len(after.mistakes) > 0:

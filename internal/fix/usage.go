@@ -37,6 +37,7 @@ type path struct {
 	isElement  bool   // it is memory of the array, and not its address
 	isAddress  bool   // that is taken with & or a method
 	isInquiry  bool
+	subscripts int    // that follow the name itself, with a * before it
 	call       string // among whose arguments it is
 }
 
@@ -45,8 +46,18 @@ func pathAt(w outline.Words, i int, fortran bool) (p path) {
 	if w.IsSelected(i+2, fortran) && w.At(i+3) == "(" && !fortran {
 		p.method = w[i+2]
 	}
+	for at := i + 1; w.At(at) == "["; p.subscripts++ {
+		_, at = w.Group(at)
+	}
 	start, end := p.start, p.end
 	p.isElement = end > i+1 && !addressMethods[p.method] || w[i:end].Has("[")
+	if w.At(start-1) == "*" && w.At(start-2) == "(" && w.At(end) == ")" && w.At(end+1) == "[" { // as in (*p)[i]
+		start, end = start-2, end+1
+		for p.subscripts++; w.At(end) == "["; p.subscripts++ {
+			_, end = w.Group(end)
+		}
+		p.isElement = true
+	}
 	open := w.Enclosing(start)
 	for ; w.At(open) == "(" && !outline.IsName(w.At(open-1)) && w.At(open-1) != ">"; open = w.Enclosing(open) {
 		if _, next := w.Group(open); !p.isElement && (w.At(next) == "[" || w.At(open-1) == "*" && !w.EndsOperand(open-2)) {
@@ -54,11 +65,13 @@ func pathAt(w outline.Words, i int, fortran bool) (p path) {
 			for w.At(end) == "[" {
 				_, end = w.Group(end)
 				p.isElement = true
+				p.subscripts++
 			}
 		}
 	}
 	if !fortran && w.At(start-1) == "*" && !w.EndsOperand(start-2) {
 		start, p.isElement = start-1, true
+		p.subscripts++
 	}
 	p.isAddress = addressMethods[p.method] && !p.isElement || w.At(start-1) == "&" && !w.EndsOperand(start-2)
 	p.isElement = p.isElement && !p.isAddress
@@ -86,12 +99,15 @@ func (a *aliases) usage(s *statement, i int, v *outline.Variable) flags {
 	w, fortran := s.Words, s.File.IsFortran()
 	p := pathAt(w, i, fortran)
 	isOwnCall := a.program.Routines(p.call) != nil
+	if v != nil && v.Rank > p.subscripts && p.isElement && p.subscripts > 0 { // a row, or one of several pointers
+		p.isElement = false
+	}
 	switch {
 	case p.isInquiry, slices.Contains(s.Declares, v), s.Kind == outline.Directive && p.call != "reduction":
 		return 0
 	case (p.call == "swap" || p.call == "move_alloc") && !p.isElement, p.method == "swap", w.At(p.end) == "=>":
 		return rebinds | choose(p.call == "move_alloc", mayEnd, 0)
-	case enders[p.method], enders[p.call] && !isOwnCall && !a.isValue(p, v, w, i), w.Has("delete"):
+	case enders[p.method], enders[p.call] && !isOwnCall && !a.isValue(p, v), w.Has("delete"):
 		return mayEnd
 	case fortran:
 		return a.fortranUsage(s, i, p, v)
@@ -108,25 +124,21 @@ func (a *aliases) usage(s *statement, i int, v *outline.Variable) flags {
 		return choose(isAddress || !p.isElement && a.isPassedByReference(s, p), 0, mayRead)
 	case isWalked, isExtracted, p.call == "swap", a.isAssigningMacro(p.call, s):
 		return mayRead | mayWrite
-	case p.call != "" && !readers[p.call] && !a.isValue(p, v, w, i):
+	case p.call != "" && !readers[p.call] && !a.isValue(p, v):
 		return mayRead | mayWrite
 	}
 	return choose(isAddress && p.call == "", 0, mayRead) // an address is only copied or compared
 }
 
 // isValue reports whether a path is surely a number, and no row or pointer that a library's function could follow.
-func (a *aliases) isValue(p path, v *outline.Variable, w outline.Words, i int) bool {
-	subscripts := 0
-	for at := i + 1; w.At(at) == "["; subscripts++ {
-		_, at = w.Group(at)
-	}
+func (a *aliases) isValue(p path, v *outline.Variable) bool {
 	takesNumbers := p.call == "" || mathematics[strings.TrimSuffix(p.call, "f")] || strings.HasSuffix(p.call, "printf")
-	return !p.isAddress && (a.program.IsNumberAt(v, subscripts) || p.isElement && takesNumbers)
+	return !p.isAddress && (a.program.IsNumberAt(v, p.subscripts) || p.isElement && takesNumbers)
 }
 
 func (a *aliases) assignedUsage(w outline.Words, i int, p path, v *outline.Variable) flags {
 	switch {
-	case allocates(w) && v != nil && v.IsPointer && !a.program.IsNumberAt(v, 1), allocates(w) && !p.isElement:
+	case allocates(w) && !p.isElement:
 		return mayEnd
 	case p.isElement || v == nil || w.At(i+1) == "(":
 		return mayRead | mayWrite

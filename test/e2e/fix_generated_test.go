@@ -17,7 +17,7 @@ import (
 
 var (
 	fixSeeds     = flag.Int("fix-seeds", 1, "programs of each language in TestFixGeneratedPrograms")
-	fixFirstSeed = flag.Int("fix-first-seed", 0, "the seed of the first program in TestFixGeneratedPrograms")
+	fixFirstSeed = flag.Int("fix-first-seed", 3, "the seed of the first program in TestFixGeneratedPrograms")
 )
 
 // wastefulCommand runs a generated program.

@@ -336,6 +336,9 @@ func (p *Program) Across(s Section, first, last *Statement) []Section {
 				return nil, false
 			}
 			return p.assigned(all), false
+		case v.IsReference && v.Parameter == 0 && len(all) > 0 && len(p.assigned(all[:1])) == 1 &&
+			p.Holds(Section{Base: p.assigned(all[:1])[0]}, first):
+			return p.assigned(all[:1]), false // so that one array has one name
 		case len(within) == 0 || !p.isAlias(v) && !slices.ContainsFunc(within, isSwap):
 			return nil, true
 		}

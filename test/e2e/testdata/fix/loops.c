@@ -75,7 +75,7 @@ static void rare_paths(void) {
 #pragma omp target map(tofrom: u[0:n])
     for (int i = 0; i < n; i++) u[i] += t;
     checkpoint(t);
-    if (!mode) printf("%ld\n", u[n / 2]);
+    if (!mode) printf("%ld\n", u[n / 2] - u[1]);
     if (mode) u[t] = -1;
     if (mode && t == 3) return;
   }
