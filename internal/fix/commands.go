@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -157,7 +158,7 @@ func (f *fixer) observe(ctx context.Context) (*observation, error) {
 	}
 	report, err := f.Read(ctx, trace, func(found *analysis.Analysis) *Watcher {
 		return &Watcher{
-			into: o, copy: f.copy, stacks: f.stacks, ledger: &found.Arrays, filter: &found.Filter,
+			into: o, copy: f.copy, stacks: f.stacks, judged: f.judged, ledger: &found.Arrays, filter: &found.Filter,
 			byStack: map[*model.Stack]*stack{}, live: map[*arrays.Array]*instance{},
 			coverage: &coverage{map[place]uint64{}, map[place]bool{}},
 		}
@@ -171,7 +172,9 @@ func (f *fixer) observe(ctx context.Context) (*observation, error) {
 		return nil, errors.New("the run could not be observed whole: " + report.Check.Note)
 	}
 	for _, finding := range report.Findings {
-		if finding.Kind.IsMistake() {
+		site := cmp.Or(finding.Access, &finding.Source).At
+		at, _ := f.copy.placeOf(site.Path(), cmp.Or(site.Line, site.NearLine))
+		if finding.Kind.IsMistake() && !f.judged[at] {
 			o.mistakes = append(o.mistakes, finding)
 		}
 	}

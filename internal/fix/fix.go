@@ -66,7 +66,8 @@ type fixer struct {
 	Options
 	copy      *workspace
 	stacks    map[string]*stack
-	variables []string // of the builds that are observed
+	judged    map[place]bool // the accesses whose mistakes the user passes over
+	variables []string       // of the builds that are observed
 	patience  time.Duration
 	sources   *sources
 	mends     edits
@@ -80,7 +81,7 @@ func Fix(ctx context.Context, o Options) (*Result, error) {
 		return nil, err
 	}
 	defer w.remove()
-	f := &fixer{Options: o, copy: w, stacks: map[string]*stack{}}
+	f := &fixer{Options: o, copy: w, stacks: map[string]*stack{}, judged: map[place]bool{}}
 	err = f.fix(ctx)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)

@@ -220,7 +220,8 @@ func (r *renderer) oneDirective(lines []line, indent string) []string {
 // byRegionsPointer spares an item a pointer of its own, where a region around it has declared one that still holds.
 func (r *renderer) byRegionsPointer(l line) item {
 	x, isKnown := r.pointers[aliasAt{l.at.Routine(), l.item.Base.String()}]
-	if isKnown && x.isFixed && l.item.isAliased && l.at.Start >= x.first.Start && l.at.Start < x.last.Stop && l.at != x.first {
+	isWithin := isKnown && l.at.Start >= x.first.Start && l.at.Start < x.last.Stop && l.at != x.first
+	if isWithin && x.isFixed && l.item.isAliased {
 		l.item.Base, l.item.isAliased = x.item.Base, false
 		if l.item.isCounted {
 			l.item = x.item

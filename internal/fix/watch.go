@@ -22,6 +22,7 @@ type Watch func(*analysis.Analysis) *Watcher
 type Watcher struct {
 	into   *observation
 	copy   *workspace
+	judged map[place]bool
 	stacks map[string]*stack // shared by a run's processes, so that equal stacks are one
 
 	ledger    *arrays.Ledger
@@ -231,9 +232,12 @@ func (w *Watcher) access(s *model.Span) {
 	}
 }
 
+// isIgnored remembers the lines that --ignore matches before any edit, since an edit moves them.
 func (w *Watcher) isIgnored(seen *model.Access) bool {
 	c := mistakes.Case{Site: seen.Directive.Own(), Evidence: mistakes.Evidence{Access: seen.At.OwnFrames()}}
-	return c.IsIgnoredBy(w.filter)
+	at := w.stackOf(seen.At).innermost()
+	w.judged[at] = w.judged[at] || w.copy.edited == nil && c.IsIgnoredBy(w.filter)
+	return w.judged[at]
 }
 
 // Finish takes the process's code, once all its spans have come.

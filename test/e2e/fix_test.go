@@ -220,3 +220,29 @@ func TestFixCleansUpAfterAnInterrupt(t *testing.T) {
 		return err != nil || strings.Contains(string(state), ") Z ")
 	})
 }
+
+// The first kernel's writes may be scratch work, so omptel must not bring them to the second unasked.
+func TestFixPassesOverAJudgedMistake(t *testing.T) {
+	t.Parallel()
+	dir := repositoryOf(t, "p.c", `#include <stdio.h>
+int main(void) {
+  int weights[100] = {1}, sums[100] = {0};
+  for (int t = 0; t < 4; t++) {
+#pragma omp target map(to: weights) map(tofrom: sums)
+    for (int i = 0; i < 100; i++) sums[i] += weights[i] *= 2;
+#pragma omp target map(to: weights) map(tofrom: sums)
+    for (int i = 0; i < 100; i++) sums[i] += weights[i];
+  }
+  printf("%d\n", sums[0]);
+}
+`)
+	build := buildCommand("p.c")
+	if refused := runFix(t, dir, build, "./app"); refused.Status != 1 || !strings.Contains(refused.Stderr, "p.c:8, of weights") {
+		t.Errorf("status %d:\n%s", refused.Status, refused.Stderr)
+	}
+	fixed := h.Must(t, dir, h.Omptel, "fix", "--ignore", "p.c:8", "--build", build, "--", "./app")
+	h.Contains(t, fixed.Stdout, "+#pragma omp target data map(tofrom: sums)\n")
+	if got := outputsOf(t, dir, build, fixed.Stdout, []string{"./app"}); got[0] != "12\n" {
+		t.Errorf("it prints %q", got[0])
+	}
+}
