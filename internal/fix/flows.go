@@ -104,7 +104,8 @@ func (a *aliases) noteFlows(s *statement) {
 	}
 	if fortran && w.Is(0, "equivalence", "namelist") {
 		for i := range w {
-			if k, _ := a.keyAt(w, i, s); outline.IsName(w[i]) && (w[0] == "equivalence" || w.At(i+1) == "/") {
+			k, _ := a.keyAt(w, i, s)
+			if outline.IsName(w[i]) && (w[0] == "equivalence" || w.At(i+1) == "/") {
 				a.pour(w, s, k, nil, true)
 			}
 		}
@@ -141,8 +142,8 @@ func (a *aliases) classesIn(s *statement, w outline.Words) (classes []*statement
 func callsOf(s *statement) []outline.Call {
 	calls := s.Calls()
 	for i, c := range calls {
-		if at := slices.Index(s.Words, c.Name); c.Name == "make_unique" || c.Name == "make_shared" {
-			calls[i].Name = s.Words.At(at + 2)
+		if c.Name == "make_unique" || c.Name == "make_shared" {
+			calls[i].Name = s.Words.At(slices.Index(s.Words, c.Name) + 2)
 		}
 	}
 	return calls

@@ -129,7 +129,8 @@ func cDeclarations(w Words, outside bool) (list []*Variable) {
 		if !understood || outside && rest.At(0) == "(" {
 			break
 		}
-		if v.Value = rest.From(1); oneOf(rest.At(0), "(", "{") {
+		v.Value = rest.From(1)
+		if rest.Is(0, "(", "{") {
 			v.Value, _ = rest.Group(0)
 		}
 		list = append(list, v)
