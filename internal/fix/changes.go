@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"omptel/internal/source/outline"
+	"omptel/internal/source/syntax"
 )
 
 // rendered is a file with its edits.
@@ -42,8 +43,9 @@ func (r *renderer) insert(s *statement, lines *surroundings) {
 		start = r.file.LineStart(s.First)
 		r.changes = append(r.changes, change{start, start, r.join(before), depth})
 	} else if len(before) > 0 || opening != "" {
-		start = len(strings.TrimRight(r.file.Text[:start], " \t"))
-		r.changes = append(r.changes, change{start, s.Start, opening + r.newline + r.join(before) + r.indentOf(s), depth})
+		own := choose(s.Kind == outline.End, outer, r.indentOf(s))
+		start = len(strings.TrimRight(r.file.Text[:start], choose(r.file.IsFortran(), "; \t", " \t")))
+		r.changes = append(r.changes, change{start, s.Start, opening + r.newline + r.join(before) + own, depth})
 	}
 	if len(after) == 0 {
 		return
@@ -51,12 +53,16 @@ func (r *renderer) insert(s *statement, lines *surroundings) {
 	stop := r.file.LineStart(s.Last + 1)
 	rest := strings.TrimSpace(r.file.Text[min(s.Stop, stop):stop])
 	isComment := strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") && strings.HasSuffix(rest, "*/")
-	if rest == "" || isComment || r.file.IsFortran() {
+	if r.file.IsFortran() {
+		rest = strings.TrimLeft(rest, "; \t")
+		isComment = strings.HasPrefix(rest, "!") || r.file.Language == syntax.FixedForm
+	}
+	if rest == "" || isComment {
 		r.changes = append(r.changes, change{stop, stop, r.join(after), -depth})
 	} else { // more code follows on its line
 		next := s.Stop + strings.Index(r.file.Text[s.Stop:], rest)
 		r.changes = append(r.changes, change{s.Stop, s.Stop, r.newline + r.join(after), -depth})
-		r.changes = append(r.changes, change{s.Stop, next, outer, 0})
+		r.changes = append(r.changes, change{s.Stop, next, choose(strings.HasPrefix(rest, "}"), outer, r.indentOf(s)), 0})
 	}
 }
 

@@ -172,9 +172,11 @@ func (f *fixer) observe(ctx context.Context) (*observation, error) {
 		return nil, errors.New("the run could not be observed whole: " + report.Check.Note)
 	}
 	for _, finding := range report.Findings {
+		if !finding.Kind.IsMistake() {
+			continue
+		}
 		site := cmp.Or(finding.Access, &finding.Source).At
-		at, _ := f.copy.placeOf(site.Path(), cmp.Or(site.Line, site.NearLine))
-		if finding.Kind.IsMistake() && !f.judged[at] {
+		if at, _ := f.copy.placeOf(site.Path(), cmp.Or(site.Line, site.NearLine)); !f.judged[at] {
 			o.mistakes = append(o.mistakes, finding)
 		}
 	}

@@ -55,7 +55,7 @@ func (u *updater) elementsOf(s *statement) (elements []element) {
 		spelled := w[p.start:p.end]
 		open := spelled.Enclosing(len(spelled) - 1)
 		mayBeNull := w.Has("?", "&&", "||") && spelled.Has("->")
-		if !p.isElement || spelled.Last() != "]" || open < 1 || mayBeNull || len(elements) == most ||
+		if v == nil || v.Rank == 0 || !p.isElement || spelled.Last() != "]" || open < 1 || mayBeNull || len(elements) == most ||
 			spelled[open+1:].Has("[", "?") || !u.program.IsRepeatable(spelled, s) || !u.aliases.isValue(p, v) {
 			return nil
 		}
@@ -64,8 +64,11 @@ func (u *updater) elementsOf(s *statement) (elements []element) {
 		if !u.program.Holds(one, s) {
 			return nil
 		}
-		mayBeWritten := u.aliases.usage(s, i, v)&mayWrite != 0 || mark.own&writes != 0
-		elements = append(elements, element{one, spelled, mayBeWritten})
+		elements = append(elements, element{one, spelled, u.aliases.usage(s, i, v)&mayWrite != 0})
+	}
+	isWritten := slices.ContainsFunc(elements, func(e element) bool { return e.mayBeWritten })
+	if len(elements) != u.m.mentioned[s] || mark.own&writes != 0 && !isWritten {
+		return nil
 	}
 	return elements
 }

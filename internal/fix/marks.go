@@ -25,7 +25,8 @@ const (
 	// By either.
 	onDevice
 	kernelWrites
-	unsafe // a construct that would not do the same if the array stayed mapped
+	isUnseen // a construct, or a call that leads to one, which the run has not shown with the array
+	unsafe   // a construct that would not do the same if the array stayed mapped
 
 	// Two more sets of these flags count only under a call that did not run, which may give the statement this array:
 	// what it could do, since it ran with another, and what it was seen to do to the member of some object.
@@ -56,6 +57,7 @@ type marks struct {
 	by         map[*statement]*mark
 	constructs map[*statement][]*construct
 	uses       map[*statement]flags // of each that names it
+	mentioned  map[*statement]int   // and how often
 	opens      map[*statement]bool  // the routines that reach it other than by a parameter
 	isStray    bool                 // the host touches it from outside main, as at the exit
 }
@@ -87,7 +89,7 @@ func (m *marks) at(s *statement) *mark {
 func (src *sources) newMarks(arrays []*subject) *marks {
 	m := &marks{
 		sources: src, arrays: arrays, by: map[*statement]*mark{},
-		constructs: map[*statement][]*construct{}, uses: map[*statement]flags{},
+		constructs: map[*statement][]*construct{}, uses: map[*statement]flags{}, mentioned: map[*statement]int{},
 	}
 	var known []key
 	for _, a := range arrays {
@@ -101,6 +103,7 @@ func (src *sources) newMarks(arrays []*subject) *marks {
 	for _, k := range m.names.keys {
 		for _, x := range src.aliases.mentions[k] {
 			m.uses[x.at] |= x.may
+			m.mentioned[x.at]++
 			m.opens[x.at.Routine()] = m.opens[x.at.Routine()] || k.routine != x.at.Routine()
 		}
 	}
@@ -237,15 +240,31 @@ func (m *marks) allOf(list []*statement) (f flags) {
 }
 
 // find returns the first statement in some, or in their callees, that has a flag of its own.
-func (m *marks) find(list []*statement, f flags) *statement {
+// It leaves out the routines that pass a test, if there is one.
+func (m *marks) find(list []*statement, f flags, isLeftOut func(routine *statement) bool) *statement {
 	seen := map[*statement]bool{}
 	for ; len(list) > 0; list = list[1:] {
 		s, mark := list[0], m.of(list[0])
-		if mark.own&f != 0 {
+		if isLeftOut != nil && s.Kind == outline.Routine && isLeftOut(s) {
+			continue
+		} else if mark.own&f != 0 {
 			return s
 		} else if mark.all&f != 0 && !seen[s] {
 			seen[s], list = true, slices.Concat(list[:1], mark.inner(), list[1:])
 		}
 	}
 	return nil
+}
+
+// visitCallees visits the marked routines that some statements lead to.
+func (m *marks) visitCallees(list []*statement, seen map[*statement]bool, visit func(routine *statement)) {
+	for _, s := range list {
+		if s.Kind == outline.Routine && !seen[s] {
+			visit(s)
+		}
+		if !seen[s] {
+			seen[s] = true
+			m.visitCallees(m.of(s).inner(), seen, visit)
+		}
+	}
 }

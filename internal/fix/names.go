@@ -30,7 +30,9 @@ func (src *sources) name(c *construct, of *subject) {
 		for _, s := range slices.Concat(sections, bases, c.sections[i]) {
 			src.noteName(s.Base, call, of)
 		}
-		if i > 0 {
+		if i > 0 && slices.ContainsFunc(c.calls[:i], func(s *statement) bool { return s.Routine() == call.Routine() }) {
+			sections, bases = nil, nil // its name further out would hold only for this depth of the recursion
+		} else if i > 0 {
 			leave := func(s section) []section { return src.program.Leave(s, call.Routine(), c.calls[i-1]) }
 			sections, bases = each(sections, leave), each(bases, leave)
 		}

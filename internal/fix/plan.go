@@ -43,8 +43,9 @@ var errNoName = errors.New("no name for it")
 // planner plans for the arrays of one run.
 type planner struct {
 	*sources
-	byName map[nameAt][]*subject
-	known  map[string]*marks
+	byName       map[nameAt][]*subject
+	byAllocation map[place][]*subject
+	known        map[string]*marks
 }
 
 type nameAt struct {
@@ -53,8 +54,9 @@ type nameAt struct {
 }
 
 func newPlanner(src *sources, arrays []*subject) *planner {
-	p := &planner{src, map[nameAt][]*subject{}, map[string]*marks{}}
+	p := &planner{src, map[nameAt][]*subject{}, map[place][]*subject{}, map[string]*marks{}}
 	for _, a := range arrays {
+		p.byAllocation[a.allocatedAt()] = append(p.byAllocation[a.allocatedAt()], a)
 		for _, c := range a.constructs {
 			for i, call := range c.calls {
 				for _, s := range c.bases[i] {
@@ -191,7 +193,7 @@ func (t *planning) try(group []*construct, first, last *statement) bool {
 		found, err = t.region(group, first, last, false)
 	}
 	if errors.Is(err, errNoName) && len(group) == len(t.array.constructs) {
-		found = t.lifetime(group, first)
+		found = t.lifetime(group[0].path)
 	}
 	switch {
 	case found == nil:

@@ -58,8 +58,12 @@ func (t *planning) region(group []*construct, first, last *statement, extends bo
 		return nil, fmt.Errorf("there is %w, with its length, at %s", errNoName, where(first))
 	}
 	m := t.marksFor(t.sharers(slices.Concat(spelled.bases, names), first.Routine()))
-	u, err := t.resident(m, first, last, names)
+	names, err := t.longEnough(m, names, spelled, first, last)
 	if err != nil {
+		return nil, err
+	}
+	u := t.newUpdater(m, first)
+	if err := u.stay(first, last, names); err != nil {
 		return nil, err
 	}
 	if s := t.hiddenJump(first, last); s != nil {
@@ -79,8 +83,8 @@ func (t *planning) region(group []*construct, first, last *statement, extends bo
 				return nil, fmt.Errorf("no directive for it can go at %s", where(at))
 			}
 		}
-		if pointer := t.testedPointer(s); pointer != "" && !m.alwaysMaps(m.between(first, last), 0) {
-			return nil, fmt.Errorf("its name at %s goes through %s, which may be null", where(first), pointer)
+		if t.mayBeAbsent(s) && !m.alwaysMaps(m.between(first, last), 0) {
+			return nil, fmt.Errorf("%s need not exist at %s, where no kernel gets it", s.Base, where(first))
 		} else if t.mayBeNull(m, s, first, last) {
 			s = orNothing(s)
 		}
@@ -90,15 +94,15 @@ func (t *planning) region(group []*construct, first, last *statement, extends bo
 	return &u.plan, nil
 }
 
-// testedPointer is one through which a section is reached, and which the program tests somewhere; or "".
-func (t *planning) testedPointer(s section) string {
+// mayBeAbsent reports whether a section is reached through a subscript, or a pointer that the program tests.
+func (t *planning) mayBeAbsent(s section) bool {
 	w := s.Terms().Words()
 	for i, word := range w {
 		if w.At(i+1) == "->" && t.aliases.isTested[word] {
-			return word
+			return true
 		}
 	}
-	return ""
+	return rootOf(s.Base).Words().Has("[")
 }
 
 // hiddenJump finds a statement among some with a macro that may leave them.
@@ -131,25 +135,26 @@ func (u *updater) mapped(s section) item {
 	return x
 }
 
-// resident checks that an array can stay on the device throughout some statements, and plans its updates.
-func (t *planning) resident(m *marks, first, last *statement, names []section) (*updater, error) {
-	if err := m.canStay(first, last); err != nil {
-		return nil, err
+// stay checks that an array can stay on the device throughout some statements, and plans its updates.
+func (u *updater) stay(first, last *statement, names []section) error {
+	if err := u.canStay(first, last); err != nil {
+		return err
 	}
-	within := m.between(first, last)
-	u := t.newUpdater(m, first)
-	u.needsFrom, u.isSwapped = m.allOf(within)&kernelWrites != 0, m.allOf(within)&rebinds != 0
-	if err := u.cover(within, names); err != nil {
-		return nil, err
-	} else if t.array.isSmall() && len(u.lines) > 0 {
-		return nil, errors.New("it is small, and the host uses it too")
-	} else if t.redoes {
-		return u, u.removeUpdates(first, last)
+	within := u.m.between(first, last)
+	all := u.m.allOf(within)
+	u.needsFrom, u.isSwapped = all&kernelWrites != 0, all&rebinds != 0
+	if err := u.coverAll(within, names); err != nil {
+		return err
+	} else if u.array.isSmall() && len(u.lines) > 0 {
+		return errors.New("it is small, and the host uses it too")
+	} else if u.redoes {
+		return u.removeUpdates(first, last)
 	}
-	return u, nil
+	return nil
 }
 
-func (m *marks) canStay(first, last *statement) error {
+func (u *updater) canStay(first, last *statement) error {
+	m := u.m
 	for _, a := range m.arrays {
 		if a.restoredAt != nil {
 			return fmt.Errorf("a kernel changes it, and the copy at %s brings back the host's values, "+
@@ -164,13 +169,13 @@ func (m *marks) canStay(first, last *statement) error {
 		}
 	}
 	within := m.between(first, last)
-	if s := m.find(within, allocated|freed); s != nil {
+	if s := m.find(within, allocated|freed, u.isOutside); s != nil {
 		return fmt.Errorf("it is allocated or freed at %s, within the code that repeats it", where(s))
 	}
-	if s := m.find(within, mayEnd); s != nil {
+	if s := m.find(within, mayEnd, u.isOutside); s != nil {
 		return fmt.Errorf("%s may free it or move it", where(s))
 	}
-	if s := m.find(within, unsafe); s != nil {
+	if s := m.find(within, unsafe, nil); s != nil {
 		return fmt.Errorf("%s %s", where(s), m.of(s).why)
 	}
 	if s := m.caughtThrow(first, last); s != nil {
@@ -193,7 +198,7 @@ func (m *marks) caughtThrow(first, last *statement) *statement {
 		m.spread(s, throws, true)
 	}
 	m.sortChildren()
-	return m.find(m.between(first, last), throws)
+	return m.find(m.between(first, last), throws, nil)
 }
 
 // mayBeNull reports whether the statements may leave the array alone, and it need not exist then.

@@ -15,6 +15,7 @@ type renderer struct {
 	program  *outline.Program
 	changes  []change
 	around   map[*statement]*surroundings
+	retyped  map[*statement][]retype
 	aliases  map[aliasAt]bool
 	pointers map[aliasAt]region // by the base that a region has given one, which is its item's base here
 }
@@ -293,6 +294,9 @@ func (r *renderer) enclose(group []region) {
 		}
 		opening := "map(" + mapType(x.to, x.from) + ": "
 		items[opening], waits = append(items[opening], x.item), waits || x.waits && !isTaskwait(last)
+	}
+	if group[0].extends {
+		r.joinClauses(first, items)
 	}
 	_, clauses := r.clauses(items, first, indent)
 	if len(r.of(first).opens) == 0 && !r.file.IsFortran() {

@@ -33,12 +33,30 @@ func mergeRetypes(lists ...[]retype) (merged []retype) {
 }
 
 func (r *renderer) retypeAll(all []retype) {
-	byDirective := map[*statement][]retype{}
+	r.retyped = map[*statement][]retype{}
 	for _, x := range all {
-		byDirective[x.directive] = append(byDirective[x.directive], x)
+		r.retyped[x.directive] = append(r.retyped[x.directive], x)
 	}
-	for directive, list := range byDirective {
+	for directive, list := range r.retyped {
 		r.retype(directive, list)
+	}
+}
+
+// joinClauses moves new items into a directive's own clause of their type, if that stays and its line has room.
+func (r *renderer) joinClauses(directive *statement, items map[string][]item) {
+	for _, c := range directive.Clauses() {
+		if c.Name != "map" || len(c.Modifiers) != 1 || len(c.Items) == 0 || r.retyped[directive] != nil {
+			continue
+		}
+		opening, text := "map("+c.Modifiers[0].Words.String()+": ", ""
+		for _, x := range items[opening] {
+			text += ", " + x.String()
+		}
+		line, end := r.file.LineOf(c.Stop), c.Items[len(c.Items)-1].Stop
+		if r.file.LineStart(line+1)-r.file.LineStart(line)+len(text) <= r.width && len(items) == 1 {
+			r.changes = append(r.changes, change{end, end, text, 0})
+			delete(items, opening)
+		}
 	}
 }
 

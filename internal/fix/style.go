@@ -62,6 +62,8 @@ func (s *style) indentOf(x *statement) string {
 		return ""
 	case isPragma && len(x.Body) > 0:
 		return s.indentOf(x.Body[0])
+	case !s.beginsLine(x) && x.Index > 0 && x.Kind != outline.End && x.Parent.Body[x.Index-1].Kind == outline.Simple:
+		return s.indentOf(x.Parent.Body[x.Index-1])
 	case x.Kind == outline.Block && x.IsSoleBody() && !s.beginsLine(x):
 		return s.indentOf(x.Parent)
 	case isPragma || x.Kind == outline.End || x.Kind == outline.Label || !s.beginsLine(x):

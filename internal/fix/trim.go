@@ -56,8 +56,12 @@ func (t *planning) redo(group []*construct) {
 	if first != last && has(parts[len(parts)-1], "exit") {
 		last = last.Parent.Body[last.Index-1]
 	}
-	u, err := t.resident(t.marksFor([]*subject{t.array}), first, last, nil)
-	if err != nil {
+	isMappedWithin := slices.ContainsFunc(group, func(c *construct) bool { return c.allocations > 0 })
+	if loop := slices.IndexFunc(first.Path(), isLoop); loop >= 0 && !isMappedWithin { // it is declare target
+		first, last = widen(first.Path()[loop], first.Path()[loop])
+	}
+	u := t.newUpdater(t.marksFor([]*subject{t.array}), first)
+	if err := cmp.Or(u.stay(first, last, nil), u.sendFirstValues(group, first)); err != nil {
 		t.refusal = cmp.Or(t.refusal, err)
 		return
 	}
@@ -70,6 +74,23 @@ func (t *planning) redo(group []*construct) {
 		}
 	}
 	t.result.merge(&u.plan)
+}
+
+func isLoop(s *statement) bool { return s.Kind == outline.Loop }
+
+// sendFirstValues stands in for the first of the updates to the device that go, unless the mapping copies.
+func (u *updater) sendFirstValues(group []*construct, first *statement) error {
+	sends := func(c *construct) bool { return c.isUpdate() && c.types.Has(model.MapTo) }
+	at := slices.IndexFunc(group, func(c *construct) bool { return c.allocations > 0 })
+	switch {
+	case !slices.ContainsFunc(group, sends) || !u.m.hadValues(first):
+		return nil
+	case at < 0:
+		return u.put([]anchor{{at: first}}, "to", u.namesAt(first, nil), first)
+	case !group[at].types.Has(model.MapTo) && isRetypable(group[at].directive, group[at].item):
+		u.retypes = append(u.retypes, group[at].with(model.MapTo))
+	}
+	return nil
 }
 
 // removeUpdates takes the array out of the program's own updates between two statements.

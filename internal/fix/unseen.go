@@ -76,7 +76,7 @@ func (m *marks) markDirective(s *statement, may flags) {
 	if seen == nil && m.launched[directive] {
 		m.spread(directive, f<<couldShift, false)
 	} else {
-		m.add(directive, f)
+		m.add(directive, f|choose(seen == nil && m.copies(directive, "map"), isUnseen, 0))
 	}
 }
 
@@ -106,7 +106,6 @@ func (m *marks) copies(directive *statement, types ...string) bool {
 func (m *marks) judge(directive *statement) flags {
 	mark := m.at(directive)
 	isConditional := func(c outline.Clause) bool { return c.Name == "if" && (c.Modifiers == nil || c.Says("target")) }
-	isPartlyMapped := slices.ContainsFunc(m.arrays, func(a *subject) bool { return !a.isWhole })
 	switch {
 	case mark.why != "":
 	case slices.ContainsFunc(directive.Clauses(), isConditional):
@@ -115,8 +114,6 @@ func (m *marks) judge(directive *statement) flags {
 		mark.why = "copies it with always"
 	case m.copies(directive, "delete"):
 		mark.why = "unmaps it with delete"
-	case m.constructs[directive] == nil && isPartlyMapped && m.copies(directive, "map"):
-		mark.why = "did not get it in this run, and may map another part of it"
 	default:
 		return 0
 	}
@@ -147,6 +144,9 @@ func (m *marks) spread(s *statement, f flags, isOpen bool) {
 			continue
 		}
 		m.link(call, routine)
+		if settle(f)&onDevice != 0 && !m.at(call).isSeen && !m.hasRun(call) {
+			m.add(call, isUnseen)
+		}
 		if f > sure && !m.at(call).isSeen && !m.hasRun(call) {
 			m.at(call).own |= f >> couldShift & sure
 			m.at(call).why = "did not run, and calls a construct that needs it unmapped"

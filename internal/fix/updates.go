@@ -21,6 +21,10 @@ type updater struct {
 	// onlyAsked leaves out the update from the device before a write, for an array whose host may be ahead.
 	onlyAsked bool
 
+	isOutside func(routine *statement) bool // the array is not mapped while that runs; may be nil
+
+	brackets  [][]*statement      // the stretches that have an update to the device after them
+	closed    map[*statement]bool // the routines that must have no updates within them
 	byRoutine map[*statement]*spellings
 	anywhere  spellings // by globals and members alone
 	done      map[visit]error
@@ -34,6 +38,7 @@ type visit struct {
 
 func (t *planning) newUpdater(m *marks, first *statement) *updater {
 	u := &updater{planning: t, m: m, first: first, byRoutine: map[*statement]*spellings{}, done: map[visit]error{}}
+	u.closed = map[*statement]bool{}
 	u.shared = m.arrays
 	for _, a := range m.arrays {
 		for _, c := range a.constructs {
@@ -87,6 +92,31 @@ func (u *updater) copies() (list []section) {
 		}
 	}
 	return list
+}
+
+// coverAll is cover, such that no routine has an update from the device while a caller's write has yet to be sent.
+func (u *updater) coverAll(list []*statement, names []section) error {
+	for {
+		u.lines, u.guards, u.brackets = nil, nil, nil
+		clear(u.done)
+		if err := u.cover(list, names); err != nil {
+			return err
+		}
+		fetches, closed := map[*statement]bool{}, len(u.closed)
+		for _, l := range u.lines {
+			fetches[l.at.Routine()] = fetches[l.at.Routine()] || l.how == "from"
+		}
+		for _, stretch := range u.brackets {
+			u.m.visitCallees(stretch, map[*statement]bool{}, func(routine *statement) {
+				if fetches[routine] {
+					u.closed[routine] = true
+				}
+			})
+		}
+		if len(u.closed) == closed {
+			return nil
+		}
+	}
 }
 
 // cover takes the marked statements of one body. Those without a construct form stretches, which need at most one
@@ -181,6 +211,11 @@ func (u *updater) eachCallee(
 	s *statement, names []section, f flags, then func([]*statement, []section) error,
 ) error {
 	for _, callee := range u.m.of(s).callees {
+		if u.isOutside != nil && u.isOutside(callee) || f != onDevice && u.m.of(callee).all&f == 0 {
+			continue
+		} else if f != onDevice && (u.closed[callee] || u.servesOthers(callee)) {
+			return fmt.Errorf("%s may touch it in a routine that other code calls too", where(s))
+		}
 		passed := each(u.namesAt(s, names), func(n section) []section { return u.program.Enter(n, s, callee) })
 		at := visit{callee, fmt.Sprint(passed), f}
 		if _, isKnown := u.done[at]; !isKnown {
@@ -194,11 +229,18 @@ func (u *updater) eachCallee(
 	return nil
 }
 
+// servesOthers reports whether a routine gets the array by a parameter, and other calls give it other memory.
+// An update in there could undo a write to that.
+func (u *updater) servesOthers(routine *statement) bool {
+	isOther := func(call *statement) bool { return !slices.Contains(u.m.of(call).callees, routine) }
+	return u.m.names.entered[routine] != nil && slices.ContainsFunc(u.aliases.callersOf(routine), isOther)
+}
+
 // place gives a stretch its updates one way: from the device for anyRead and anyAccess, and to it for anyWrite.
 // They go around all of it if any of its statements surely touches the array, and else into each.
 func (u *updater) place(stretch []*statement, f flags, names []section) error {
 	stretch = slices.DeleteFunc(slices.Clone(stretch), func(s *statement) bool { return u.m.of(s).all&f == 0 })
-	isSure := func(s *statement) bool { return u.isSure(s, f, 0) }
+	isSure := func(s *statement) bool { return u.isSure(s, f, 0) && (u.m.hasBegun(s) || !u.m.hasBegun(stretch[0])) }
 	if len(stretch) > 1 && slices.ContainsFunc(stretch, isSure) && u.around(stretch, f, names) == nil {
 		return nil
 	}
@@ -262,7 +304,9 @@ func (u *updater) isSure(s *statement, f flags, depth int) bool {
 	case s.Kind == outline.Branch:
 		return false
 	case s.Kind == outline.Loop || s.Kind == outline.OtherPragma:
-		return mark.all&f&(reads|writes) != 0 || !u.m.hasBegun(s)
+		if mark.all&f&(reads|writes) != 0 || !u.m.hasBegun(s) {
+			return true
+		}
 	case !u.m.hasBegun(s):
 		return true
 	}
@@ -291,6 +335,9 @@ func (u *updater) around(stretch []*statement, f flags, names []section) error {
 	err := u.put(anchors, direction, u.chosen(stretch, u.namesAt(first, names)), first)
 	if err == nil {
 		u.noteGuard(stretch, f)
+	}
+	if err == nil && f == anyWrite {
+		u.brackets = append(u.brackets, stretch)
 	}
 	return err
 }

@@ -175,8 +175,10 @@ func (a *aliases) fortranUsage(s *statement, i int, p path, v *outline.Variable)
 	isWholeArgument := w.Is(p.start-1, "(", ",", "=") && w.Is(p.end, ")", ",")
 	isGivenAway := w.At(0) == "call" && isWholeArgument && p.call == w.At(1) && !readers[p.call]
 	switch {
-	case w.At(p.start-1) == "=>", a.program.Routines(p.call) != nil && isWholeArgument:
+	case w.At(p.start-1) == "=>":
 		return 0
+	case a.program.Routines(p.call) != nil && isWholeArgument:
+		return choose(hasGaps(w[i+1:p.end]), mayRead|mayWrite, 0) // the compiler may pass a copy then
 	case w.At(p.end) == "=" && p.end == i+1 && v != nil && isResizable(v) && a.mayHaveOtherShape(s, w[p.end+1:], v):
 		return mayEnd | mayRead | mayWrite
 	case w.At(p.end) == "=", w.At(0) == "read", isGivenAway:
@@ -197,4 +199,21 @@ func (a *aliases) mayHaveOtherShape(s *statement, value outline.Words, array *ou
 		isArray = isArray || v != nil && v.Bounds != nil && value.At(i+1) != "(" || a.program.Routines(word) != nil
 	}
 	return isArray
+}
+
+// hasGaps reports whether what follows a Fortran array's name may pick elements that are not next to each other.
+func hasGaps(w outline.Words) bool {
+	subscripts, next := w.Group(0)
+	if w.At(0) != "(" || !subscripts.Has(":", "::") {
+		return false
+	}
+	isWhole := true
+	for _, subscript := range subscripts.Split(",") {
+		colons := len(subscript.Split(":")) - 1
+		if colons > 1 || subscript.Has("::") || colons == 1 && !isWhole {
+			return true
+		}
+		isWhole = isWhole && subscript.String() == ":"
+	}
+	return next < len(w)
 }

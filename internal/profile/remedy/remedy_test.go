@@ -77,7 +77,7 @@ func TestARepeatedMappingHasItsLoopItsArraysAndTheCommand(t *testing.T) {
 		},
 	}
 	const want = `The loop at a.c:7 maps these arrays again and again:
-- p or q: size 2.0 KiB; map to, from; changed by not known; update to after a.c:8, 10, 1 more
+- p or q: size 2.0 KiB; map to, from; changed by not known; update after write a.c:8, 10, 1 more
 - u[k] in f (4 addresses): size 80 B; map tofrom; changed by nobody
 It maps 3 more; report --by array lists all. Kept on the device, the data would need those updates in this run.
 For a tested patch, run ` + "`omptel fix --build make -- './my app'`, with your own build and a small input."

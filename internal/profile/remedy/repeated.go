@@ -44,7 +44,7 @@ func repeatedMapping(t *findings.Topic) prose.Text {
 func arrayTable(t *findings.Topic) *prose.Table {
 	table := &prose.Table{Columns: []text.Column{
 		{Title: "array"}, {Title: "size", Right: true}, {Title: "map"}, {Title: "changed by"},
-		{Title: "update to after"}, {Title: "update from before"},
+		{Title: "update after write"}, {Title: "update before read"},
 	}}
 	for _, row := range t.Rows {
 		var changers prose.Text
@@ -149,7 +149,7 @@ func unknowns(t *findings.Topic) prose.Text {
 		said = append(said, prose.Of("Names need omptel run and a build with -g; flang may need a map clause too."))
 	}
 	if slices.ContainsFunc(t.Rows, isOnlySent) {
-		said = append(said, prose.Of("A kernel's write shows only if it is copied back."))
+		said = append(said, prose.Of("Hashes miss a kernel's write to an array that is not copied back."))
 	}
 	switch {
 	case t.IsObserved && t.OtherRows > 0 && t.Rows[len(t.Rows)-1].NeedsUpdate():
@@ -159,7 +159,7 @@ func unknowns(t *findings.Topic) prose.Text {
 	case t.IsObserved:
 		said = append(said, prose.Of("Kept on the device, the data would need no update within the loop in this run."))
 	case !hasHashes(t):
-		said = append(said, prose.Of("Who changes the data is not known; omptel run --hash shows that."))
+		said = append(said, prose.Of("Who changes the data is not known; omptel run --hash or --accesses shows that."))
 	}
 	return prose.Sentences(said...)
 }

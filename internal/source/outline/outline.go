@@ -69,7 +69,7 @@ type Statement struct {
 	HeadFirst, HeadLast int // the lines of its own words
 	Start, Stop         int // offsets in the text, with the body
 	HeadStop            int
-	// IsTied says that no line of Fortran can go before or after it: it has a label, or shares its line.
+	// IsTied says that no line of Fortran can go before or after it: it has a label, or shares its end.
 	IsTied      bool
 	IsAfterJump bool // an earlier statement of its body may leave that
 	Declares    []*Variable
@@ -225,7 +225,7 @@ func (s *Statement) Holds(other *Statement) bool {
 // IsSoleBody reports whether its parent's head applies to this statement alone, with no braces or end.
 func (s *Statement) IsSoleBody() bool {
 	if s.File.IsFortran() {
-		return s.Parent.Kind == Branch && s.Parent.Stop == s.Stop
+		return s.Parent.Kind == Branch && s.Parent.Stop == s.Stop && s.Kind != End
 	}
 	return slices.Contains([]Kind{Branch, Loop, Directive, OtherPragma}, s.Parent.Kind)
 }

@@ -37,7 +37,7 @@ func readFortran(f *File, c *conditions) bool {
 	r := &fortranReader{file: f, current: f.Top, endLabels: map[*Statement]string{}}
 	for _, lexed := range syntax.Fortran(f.Text, f.Language) {
 		s := r.statement(lexed.Tokens)
-		s.Kind, s.IsTied = fortranLineKinds[lexed.Kind], lexed.SharesLine
+		s.Kind = fortranLineKinds[lexed.Kind]
 		if s.Kind == Preprocessor {
 			c.note(s)
 		}
@@ -123,7 +123,7 @@ func (r *fortranReader) open(s *Statement) bool {
 }
 
 func (r *fortranReader) closeWith(end *Statement) bool {
-	r.current.Last, r.current.Stop = end.Last, end.Stop+1 // past it, so that end is no sole body
+	r.current.Last, r.current.Stop = end.Last, end.Stop
 	r.current.IsTied = r.current.IsTied || end.IsTied && r.endLabels[r.current] == ""
 	r.current = r.current.Parent
 	return r.current != nil

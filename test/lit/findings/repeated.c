@@ -33,7 +33,7 @@ APART void constant(double *table, double *a, double *b, double *work) {
   // TABLE-NEXT: a 800 B to host{{$}}
   // TABLE-NEXT: b 800 B tofrom host and kernels
   // TABLE-NEXT: work 80 B alloc not known
-  // TABLE-NEXT: A kernel's write shows only if it is copied back.
+  // TABLE-NEXT: Hashes miss a kernel's write to an array that is not copied back.
   // MARKDOWN: {{^ +}}| table | 8.0 KiB | to | nobody |
   // MARKDOWN-NEXT: | a | 800 B | to | host |
   for (int t = 1; t < 5; t++) {

@@ -17,7 +17,7 @@ int main(void) {
   double *u = calloc(N, 8), *source = calloc(N, 8), *table = calloc(2 * N, 8);
   for (int i = 0; i < 2 * N; i++) table[i] = i;
   // CHECK: The loop at repeated_updates.c:[[@LINE+2]] maps
-  // CHECK-NEXT: changed by update to after update from before
+  // CHECK-NEXT: changed by update after write update before read
   for (int t = 1; t < 6; t++) {
     for (int i = 0; i < N; i++) {
       source[i] = t;

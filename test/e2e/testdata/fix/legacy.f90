@@ -38,9 +38,14 @@ program legacy
   do t = 1, given(2)
     ones(t) = t
     call add(field, ones, 256)
-    if (given(3) == 1) call dump()
+    select case (given(3)); case (1); call dump(); end select
     call add(grown, ones, 256)
     if (given(3) == 1) grown = [grown, grown]
+  end do
+  do t = 1, given(2)
+    call add(u, v, given(1))
+    call add(u, v, given(1))
+    if (given(3) == 1) call add(u(1::2), v, given(1) / 2)
   end do
   print *, sum(u), sum(v), sum(field), sum(grown)
 end program
