@@ -55,7 +55,8 @@ func (u *updater) elementsOf(s *statement) (elements []element) {
 		spelled := w[p.start:p.end]
 		open := spelled.Enclosing(len(spelled) - 1)
 		mayBeNull := w.Has("?", "&&", "||") && spelled.Has("->")
-		if v == nil || v.Rank == 0 || !p.isElement || spelled.Last() != "]" || open < 1 || mayBeNull || len(elements) == most ||
+		isSubscripted := v != nil && v.Rank > 0 && p.isElement && spelled.Last() == "]" && open > 0
+		if !isSubscripted || mayBeNull || len(elements) == most ||
 			spelled[open+1:].Has("[", "?") || !u.program.IsRepeatable(spelled, s) || !u.aliases.isValue(p, v) {
 			return nil
 		}

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	fixSeeds     = flag.Int("fix-seeds", 1, "programs of each language in TestFixGeneratedPrograms")
+	fixSeeds     = flag.Int("fix-seeds", 2, "programs of each language in TestFixGeneratedPrograms")
 	fixFirstSeed = flag.Int("fix-first-seed", 3, "the seed of the first program in TestFixGeneratedPrograms")
 )
 
