@@ -71,7 +71,8 @@ func (u *updater) lifeOn(path []*statement) (l *life, isKnown bool) {
 			if enter == nil || l.enter != nil && (enter != l.enter || before.Parent != l.first.Parent) {
 				return nil, false
 			}
-			if body := before.Parent.Body; l.first == nil || before.Index < l.first.Index {
+			if l.first == nil || before.Index < l.first.Index {
+				body := before.Parent.Body
 				l.enter, l.first, l.last = enter, body[min(before.Index+1, len(body)-1)], body[len(body)-1]
 			}
 		}

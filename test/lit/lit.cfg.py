@@ -22,6 +22,8 @@ config.test_format = matrix.Matrix(
 )
 config.suffixes = [".c", ".cpp", ".f90", ".test"]
 config.excludes = ["Inputs"]
+if "runtimes" not in lit_config.params:  # make test-runtimes gives it
+    config.excludes.append("runtimes")
 config.test_source_root = here
 config.test_exec_root = os.path.join(dist, "lit")
 
