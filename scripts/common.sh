@@ -17,6 +17,24 @@ valgrind_prefix() {
   echo "${VALGRIND-${program%/*/*}}"
 }
 
+apt_get() {
+  local sudo=()
+  [ "$(id -u)" = 0 ] || sudo=(sudo)
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600 "$@" >/dev/null
+}
+
+# apt_install PACKAGE...: installs those of Debian's packages that are missing.
+apt_install() {
+  local package absent=()
+  have dpkg-query || fail "missing, from Debian: $*"
+  for package; do
+    [ "$(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || absent+=("$package")
+  done
+  [ ${#absent[@]} -gt 0 ] || return 0
+  say "installing with apt-get: ${absent[*]}"
+  { apt_get update && apt_get install -y --no-install-recommends "${absent[@]}"; } || fail "cannot install ${absent[*]}"
+}
+
 conda_tool() { command -v micromamba || command -v mamba || command -v conda; }
 conda_advice="put micromamba, mamba or conda on the PATH"
 conda_advice+=" (micromamba is one file and needs no root; see docs/contributing.md)"
