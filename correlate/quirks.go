@@ -17,6 +17,7 @@ import (
 type quirks struct {
 	numbersHostApart bool // it has given the host a number that no device has
 	omitsDataEnds    bool // it has left out the end of an enter or exit data region
+	hidesTargetTasks bool // it has flagged a target task only as untied
 	reportsFallbacks bool
 	unjudged         []*pending // kernels that may have run on the host
 }
@@ -250,6 +251,25 @@ func regionTask(target *journal.TargetFields) uint64 {
 
 // isDeferred goes by the task, since LLVM never sends a nowait kind.
 func isDeferred(task uint64) bool { return task&journal.TargetTaskBit != 0 }
+
+// taskFlags adds the flag that LLVM 17 and 18 leave out. There the recorder takes each untied task for a target task.
+func (c *Correlator) taskFlags(made *journal.TaskFields) ompt.TaskFlags {
+	if !isDeferred(made.ID()) || made.Flags()&ompt.TaskTarget != 0 {
+		return made.Flags()
+	}
+	c.quirks.hidesTargetTasks = true
+	return made.Flags() | ompt.TaskTarget
+}
+
+// isInUntiedTask recognises a region without nowait that such a task has met. A target task holds nothing but its
+// region, and both have the line of one directive.
+func (c *Correlator) isInUntiedTask(region *pending, in *task) bool {
+	if !c.quirks.hidesTargetTasks || in == nil {
+		return false
+	}
+	site, made := c.catalog.Site(region.site), c.catalog.Site(in.site)
+	return site.IsOutsideTaskBody() || site.Line > 0 && made.Line > 0 && site.Line != made.Line
+}
 
 // joinDependWait takes a new task. LLVM runs `target depend` without nowait as
 // a wait that has the dependences, and then a plain task.

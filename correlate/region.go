@@ -39,6 +39,9 @@ func (c *Correlator) target(t *thread, r *journal.Record) {
 		s.Flags |= model.Concurrent
 	}
 	in := c.inheritFromTask(s, t)
+	if c.isInUntiedTask(s, in) {
+		s.Flags = s.Flags&^model.Nowait | flags
+	}
 	if outer := t.region(); outer != nil {
 		noteNesting(outer, s, in)
 	}
@@ -109,9 +112,9 @@ func (c *Correlator) finishRegion(s *pending) {
 	if s.lastLaunch != 0 && !s.Has(model.Unfinished|model.EndInferred|model.EndsAtEnqueue) {
 		s.Waited = max(0, s.End-s.lastLaunch-s.sinceLaunch)
 	}
-	task := s.task
+	task, endsTask := s.task, s.Has(model.Nowait) && isDeferred(s.task)
 	c.emit(s)
-	if isDeferred(task) {
+	if endsTask {
 		c.forget(task)
 	}
 }

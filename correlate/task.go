@@ -49,7 +49,7 @@ func (c *Correlator) createTask(t *thread, r *journal.Record) {
 	made := c.memory.tasks.take()
 	*made = task{waitsFor: made.waitsFor[:0]}
 	made.parentID = parentID
-	made.flags = fields.Flags()
+	made.flags = c.taskFlags(fields)
 	made.site = fields.Site()
 	made.stack = t.stacks.find(fields.Stack())
 	made.order = c.order(t)

@@ -69,6 +69,7 @@ static void begin_exit(void *unused UNUSED) {
   device_tracing_flush_for_exit();
   devices_flushed = true;
   sites_keep_images(); // a thread that is inside a kernel of the host plugin cannot be held
+  plugins_keep_loaded();
   store_sites();
   latecomers_release_for_destructors();
 }

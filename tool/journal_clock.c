@@ -1,6 +1,6 @@
 // Journal time: nanoseconds of CLOCK_MONOTONIC since the journal began.
 //
-// Where the kernel itself trusts the cycle counter, a thread reads the system
+// Where the processor's counter can be trusted, a thread reads the system
 // clock at most every 250 microseconds and extrapolates in between. An error
 // therefore cannot accumulate, and readers need no calibration.
 #include <fcntl.h>
@@ -13,11 +13,11 @@
 enum {
   WINDOW = 250000,    // nanoseconds
   BASELINE = 4000000, // least nanoseconds over which the rate is measured
-  MAX_READ = 2000,    // ticks; a slower reading was interrupted
 };
 
 uint64_t clock_origin, clock_origin_wall;
 static bool use_ticks;
+static uint64_t longest_read = 2000; // ticks in about a microsecond; a slower reading was interrupted
 
 static uint64_t read_clock(clockid_t id) {
   struct timespec now;
@@ -48,24 +48,29 @@ void clock_set_origin(void) {
 }
 
 void clock_init(void) {
-#ifdef __x86_64__
+#if defined __x86_64__
   char source[8] = "";
   int fd = open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
                 O_RDONLY | O_CLOEXEC);
   if (fd < 0) return;
   use_ticks = settings.cycle_counter && read(fd, source, 4) == 4 && !strcmp(source, "tsc\n");
   close(fd);
+#elif defined __aarch64__
+  // The architecture promises one steady counter for all cores. It ticks between 25 MHz and 1 GHz.
+  uint64_t frequency;
+  __asm__("mrs %0, cntfrq_el0" : "=r"(frequency));
+  longest_read = frequency / 1000000;
+  use_ticks = settings.cycle_counter;
 #endif
 }
 
 uint64_t clock_read(struct clock *c) {
   if (!use_ticks) return c->time = journal_now();
-#ifdef __x86_64__
-  uint64_t before = __builtin_ia32_rdtsc();
+  uint64_t before = clock_ticks();
   c->time = journal_now();
-  uint64_t took = __builtin_ia32_rdtsc() - before;
+  uint64_t took = clock_ticks() - before;
   c->window = 0;
-  if (took > MAX_READ) return c->time;
+  if (took > longest_read) return c->time;
   c->ticks = before + took / 2;
   if (c->time - c->anchor_time >= BASELINE || !c->anchor_ticks) {
     c->scale = 0;
@@ -76,6 +81,5 @@ uint64_t clock_read(struct clock *c) {
     c->anchor_time = c->time;
   }
   if (c->scale) c->window = ((uint64_t)WINDOW << 32) / c->scale;
-#endif
   return c->time;
 }

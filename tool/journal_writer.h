@@ -117,11 +117,20 @@ INLINE bool is_paused(void) { return __atomic_load_n(&paused, __ATOMIC_RELAXED);
 
 INLINE uint64_t new_id(struct thread *t) { return ++t->last_id; }
 
-INLINE uint64_t clock_now(struct clock *c) {
-#ifdef __x86_64__
-  uint64_t ticks = __builtin_ia32_rdtsc() - c->ticks;
-  if (!UNLIKELY(ticks >= c->window)) return c->time + (ticks * c->scale >> 32);
+// The processor's own counter, where there is one that a program may read.
+INLINE uint64_t clock_ticks(void) {
+  uint64_t ticks = 0;
+#if defined __x86_64__
+  ticks = __builtin_ia32_rdtsc();
+#elif defined __aarch64__
+  __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
 #endif
+  return ticks;
+}
+
+INLINE uint64_t clock_now(struct clock *c) {
+  uint64_t ticks = clock_ticks() - c->ticks;
+  if (!UNLIKELY(ticks >= c->window)) return c->time + (ticks * c->scale >> 32);
   return clock_read(c);
 }
 

@@ -33,6 +33,7 @@ void check_after_fork(void);
 
 // ompt_context.c
 void context_init(lookup_fn lookup);
+void plugins_keep_loaded(void);
 bool called_by_loader_or_libc(void); // whether those called the runtime, and not the program
 
 // ompt_control.c

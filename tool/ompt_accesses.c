@@ -164,7 +164,7 @@ static void observe_submit(int endpoint, tool_data *target, uint64_t *id, unsign
 static void observe_task_create(tool_data *parent, const task_frame *frame, tool_data *task, int flags,
                                 int has_dependences, const void *code) {
   on_task_create(parent, frame, task, flags, has_dependences, omptel_task_maker(code));
-  OBSERVE(TASK_CREATE, ADDRESS(task), (unsigned)flags);
+  OBSERVE(TASK_CREATE, ADDRESS(task), (unsigned)flags | (flags & target_task_flags ? OMPT_TASK_TARGET : 0));
 }
 
 static void observe_dependences(tool_data *task, const dependence *list, int count) {

@@ -17,10 +17,10 @@ INLINE uint64_t task_id(const tool_data *task) {
 }
 
 // ompt_context.c
+extern int target_task_flags; // a task that has one of them is taken for a target task
 uint64_t current_task(void);
 bool allocates_pinned_memory(const void *return_address);
 bool allocates_shared_memory(const void *return_address);
-const uintptr_t *return_slot_above(uintptr_t address);
 const tool_data *parent_task(void);
 bool in_deferred_task(void); // or in a task or a parallel region that such a one has made
 bool is_own_code(uintptr_t address);
@@ -30,7 +30,9 @@ size_t frames_in_runtime(const struct frame *frames, size_t count, const void *c
 
 // ompt_stacks.c. code is the return address that the runtime gave.
 uint64_t stack_number(struct thread *t, const void *code, int role);
+const void *stack_caller(struct thread *t, const void *code, int role); // the program's innermost call, or else code
 void stack_team_begins(const tool_data *task, const void *code);
+void stack_team_ends(void);
 void stack_worker_begins(void);
 
 // ompt_hash.c, only with OMPTEL_HASH. hash_copy_begins returns whether a hash will be recorded.

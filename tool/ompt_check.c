@@ -9,6 +9,7 @@
 #include "names_shim.h"
 #include "ompt_callbacks.h"
 #include "ompt_shadow.h"
+#include "ompt_unwind.h"
 
 // Records are made under it too, so that the journal has the steps in their true order.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

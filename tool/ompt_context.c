@@ -32,8 +32,21 @@ static int note_code(struct dl_phdr_info *module, size_t size UNUSED, void *data
   return 0;
 }
 
+READ_MOSTLY int target_task_flags = OMPT_TASK_TARGET;
+
+static bool hides_target_tasks(lookup_fn lookup) {
+  Dl_info module;
+  if (!dladdr((const void *)lookup, &module) || !may_hide_target_tasks(module.dli_fname)) return false;
+  void *libomp = dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  if (!libomp) return false;
+  bool is_old = !dlsym(libomp, FUNCTION_OF_LLVM_19);
+  dlclose(libomp); // which also clears the error
+  return is_old;
+}
+
 void context_init(lookup_fn lookup) {
   get_task_info = (get_task_info_fn)lookup("ompt_get_task_info");
+  if (hides_target_tasks(lookup)) target_task_flags |= OMPT_TASK_UNTIED;
   dl_iterate_phdr(note_code, NULL);
 }
 
@@ -71,18 +84,26 @@ size_t frames_in_runtime(const struct frame *frames, size_t count, const void *c
   return task->enter_frame_flags & OMPT_FRAME_APPLICATION ? inner - 1 : inner;
 }
 
-static _Unwind_Reason_Code find_caller(struct _Unwind_Context *context, void *by_loader_or_libc) {
+enum { MOST_IN_RUNTIME = 32 }; // frames; the limit also ends a walk that an empty unwind table makes endless
+
+struct caller_search {
+  bool by_loader_or_libc;
+  int frames;
+};
+
+static _Unwind_Reason_Code find_caller(struct _Unwind_Context *context, void *data) {
+  struct caller_search *s = data;
   Dl_info module;
-  if (!dladdr((const void *)_Unwind_GetIP(context), &module)) return _URC_END_OF_STACK;
+  if (++s->frames > MOST_IN_RUNTIME || !dladdr((const void *)_Unwind_GetIP(context), &module)) return _URC_END_OF_STACK;
   if (is_runtime_library(module.dli_fname)) return _URC_NO_REASON;
-  *(bool *)by_loader_or_libc = strstr(module.dli_fname, "/ld-") || strstr(module.dli_fname, "/libc.so");
+  s->by_loader_or_libc = strstr(module.dli_fname, "/ld-") || strstr(module.dli_fname, "/libc.so");
   return _URC_END_OF_STACK;
 }
 
 bool called_by_loader_or_libc(void) {
-  bool answer = false;
-  _Unwind_Backtrace(find_caller, &answer);
-  return answer;
+  struct caller_search s = {0};
+  _Unwind_Backtrace(find_caller, &s);
+  return s.by_loader_or_libc;
 }
 
 // Looks for the function that will return to an address.
@@ -105,7 +126,7 @@ static uintptr_t function_returning_to(const void *return_address) {
 }
 
 // Goes by the runtime's function on the stack. The machine code of the call would not show which routine
-// it is, where it calls through a pointer or a wrapper, or is not x86-64's.
+// it is, where it calls through a pointer or a wrapper.
 bool allocates_pinned_memory(const void *return_address) {
   static THREAD_LOCAL uintptr_t last_seen[2]; // a function that does not, and one that does: dladdr is slow
   int saved_errno = errno;
@@ -120,19 +141,4 @@ bool allocates_pinned_memory(const void *return_address) {
 bool allocates_shared_memory(const void *return_address) {
   Dl_info symbol;
   return dladdr((const void *)function_returning_to(return_address), &symbol) && is_shared_allocator(symbol.dli_sname);
-}
-
-static _Unwind_Reason_Code find_slot(struct _Unwind_Context *context, void *address_then_slot) {
-  uintptr_t *search = address_then_slot, sp = _Unwind_GetCFA(context);
-  if (sp <= search[0]) return _URC_NO_REASON;
-  if (((const uintptr_t *)sp)[-1] == _Unwind_GetIP(context)) search[1] = sp - sizeof sp;
-  return _URC_END_OF_STACK;
-}
-
-// Finds the return address of the function whose frame holds an address. It is NULL if that is not on this
-// thread's stack, and on a machine that keeps return addresses elsewhere.
-const uintptr_t *return_slot_above(uintptr_t address) {
-  uintptr_t search[] = {address, 0};
-  if (address > (uintptr_t)search) _Unwind_Backtrace(find_slot, search);
-  return (const uintptr_t *)search[1];
 }

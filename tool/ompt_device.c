@@ -50,7 +50,7 @@ static void start_tracing(int device, const char *type, void *handle, lookup_fn 
 void on_device_initialize(int device, const char *type, void *handle, lookup_fn lookup,
                           const char *documentation UNUSED) {
   if (!type || !*type) type = "unknown";
-  __atomic_store_n(&device_seen, true, __ATOMIC_RELAXED);
+  if (!__atomic_exchange_n(&device_seen, true, __ATOMIC_RELAXED)) plugins_keep_loaded();
   sites_check_modules();
   struct guard g;
   guard_enter(&g, &process_lock);

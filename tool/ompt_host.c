@@ -15,7 +15,7 @@ static void give_id(struct thread *t, tool_data *task) {
 __attribute__((noinline)) static void record_task(tool_data *parent, tool_data *task, int flags,
                                                   int has_dependences, const void *code) {
   bool follows_wait = take_depend_wait(parent);
-  bool target = flags & OMPT_TASK_TARGET;
+  bool target = flags & target_task_flags;
   if (target) hold_if_exiting();
   if (has_ranges() && task) range_hand_down(parent, task);
   if (!target && !recording_host() &&
@@ -44,7 +44,7 @@ __attribute__((noinline)) static void record_task(tool_data *parent, tool_data *
 // A plain task of the host leaves at once, without saving registers for the rest.
 void on_task_create(tool_data *parent, const task_frame *frame UNUSED, tool_data *task, int flags,
                     int has_dependences, const void *code) {
-  if (UNLIKELY((flags & OMPT_TASK_TARGET) | has_dependences | settings.host | (value_of(parent) & TASK_WAITED)))
+  if (UNLIKELY((flags & target_task_flags) | has_dependences | settings.host | (value_of(parent) & TASK_WAITED)))
     record_task(parent, task, flags, has_dependences, code);
   else if (has_ranges() && task)
     range_hand_down(parent, task);
@@ -131,6 +131,7 @@ void on_parallel_begin(tool_data *task, const task_frame *frame UNUSED, tool_dat
 
 void on_parallel_end(tool_data *parallel, tool_data *task UNUSED, int flags UNUSED,
                      const void *code UNUSED) {
+  if (settings.stacks) stack_team_ends();
   struct thread *t = task_id(parallel) ? thread_for(false) : NULL;
   if (t) record(t, OMPT_END, PARALLEL_END_RECORD(.id = parallel->value));
 }

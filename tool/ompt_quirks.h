@@ -52,6 +52,16 @@ static inline bool is_runtime_library(const char *path) {
   return false;
 }
 
+// Up to LLVM 18, libomp flags a target task only as explicit and untied. Few other tasks are untied, and correlate/
+// tells those apart. Every release gives the same version, but this function came with 19.
+#define FUNCTION_OF_LLVM_19 "__kmpc_dispatch_deinit"
+static inline bool may_hide_target_tasks(const char *library) { return strstr(library, "/libomp.so"); }
+
+// LLVM 18 unloads these, and then calls into them to finalize any tool.
+static inline bool is_unloaded_too_early(const char *library) {
+  return strstr(library, "/libomptarget.rtl.") || strstr(library, "/libomptarget.so.18");
+}
+
 // LLVM runs `target depend` without nowait as two tasks: a taskwait that has the
 // dependences, and then a plain task with the region. This bit in the data of
 // their parent says that its last child was such a wait.

@@ -44,6 +44,8 @@ void callbacks_choose(const char *runtime) {
       c->wanted = !non_emi_data_op_is_broken(runtime);
       break;
     case OMPT_PARALLEL_END:
+      c->wanted = settings.host || settings.stacks;
+      break;
     case OMPT_SYNC_REGION_WAIT:
       c->wanted = settings.host;
       break;

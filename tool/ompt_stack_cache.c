@@ -82,15 +82,19 @@ static bool is_full(const struct stack_cache *c) {
 _Static_assert(sizeof(struct walk) <= FIRST_SLOTS * BYTES_FOR_A_SLOT, "an empty cache holds any stack");
 
 // Returns the stack of the last walk. Several routes have one stack if a frame's size varies.
-static struct stack *stack_of_walk(struct stack_cache *c, const void *code, uint16_t origin) {
+static struct stack *stack_of_walk(struct stack_cache *c, const void *code, struct origins origins) {
   const struct walk *w = &c->walk;
-  size_t own = 0, hash = origin;
+  size_t own = 0, hash = (size_t)origins.worker << 16 | origins.team;
   while (own < w->count && is_own_code(w->frames[own].code)) own++;
   size_t count = w->count - own;
   size_t bytes = sizeof(struct calls) + count * sizeof(uintptr_t);
   struct calls *calls = take(c, bytes);
-  *calls = (struct calls){(uint16_t)count, (uint16_t)frames_in_runtime(w->frames + own, count, code), origin,
-                          w->whole, in_deferred_task()};
+  memset(calls, 0, sizeof *calls); // its padding is compared too
+  calls->count = (uint16_t)count;
+  calls->in_runtime = (uint16_t)frames_in_runtime(w->frames + own, count, code);
+  calls->origins = origins;
+  calls->whole = w->whole;
+  calls->in_deferred_task = in_deferred_task();
   for (size_t i = 0; i < count; i++) {
     calls->code[i] = w->frames[own + i].code;
     hash = (hash ^ calls->code[i]) * UINT64_C(0x100000001b3);
@@ -110,13 +114,13 @@ static struct stack *stack_of_walk(struct stack_cache *c, const void *code, uint
 
 // Walks the stack, and keeps its route under the key at which the search ended.
 COLD static struct stack *learn(struct stack_cache *c, struct key first, struct key last,
-                                const uintptr_t *anchor, uint16_t origin) {
+                                const uintptr_t *anchor, const void *code, struct origins origins) {
   unwind(&c->walk, anchor);
   if (is_full(c)) {
     grow_and_empty(c);
     last = first;
   }
-  struct stack *stack = stack_of_walk(c, (const void *)first.a, origin);
+  struct stack *stack = stack_of_walk(c, code, origins);
   size_t bytes = c->walk.check_count * sizeof(struct check);
   if (bytes) {
     struct route *route = take(c, sizeof *route + bytes);
@@ -139,13 +143,14 @@ COLD static struct stack_cache *new_cache(void) {
   return c;
 }
 
-NOINLINE struct stack *stack_cache_find(struct stack_cache **cache, const void *code, uint16_t origin) {
+NOINLINE struct stack *stack_cache_find(struct stack_cache **cache, const void *code, struct origins origins) {
   if (UNLIKELY(!*cache)) {
     *cache = new_cache();
     if (!*cache) return NULL;
   }
   const uintptr_t *anchor = __builtin_frame_address(0);
-  struct key first = {ADDRESS(code), ADDRESS(anchor) ^ (uint64_t)origin << 48}, key = first;
+  struct key first = {ADDRESS(code) ^ (uint64_t)origins.team << 48, ADDRESS(anchor) ^ (uint64_t)origins.worker << 48};
+  struct key key = first;
   for (const struct route *route; (route = slot_for(*cache, key)->found);) {
     const struct check *check = route->checks, *end = check + route->count;
     while (check < end && *check->at == check->value) check++;
@@ -153,7 +158,7 @@ NOINLINE struct stack *stack_cache_find(struct stack_cache **cache, const void *
     key = (struct key){ADDRESS(check), *check->at};
   }
   int saved_errno = errno;
-  struct stack *stack = learn(*cache, first, key, anchor, origin);
+  struct stack *stack = learn(*cache, first, key, anchor, code, origins);
   errno = saved_errno; // this also keeps the anchor's frame alive during the walk
   return stack;
 }

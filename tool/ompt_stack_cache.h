@@ -6,11 +6,16 @@
 
 #pragma GCC visibility push(hidden)
 
+// What completes a thread's stack; see ompt_stacks.c.
+struct origins {
+  uint16_t worker, team;
+};
+
 // The return addresses of a thread at one moment, and what else decides its recorded stack.
 struct calls {
   uint16_t count;
   uint16_t in_runtime; // how many inner ones the runtime seems to have, for one that is not known by its name
-  uint16_t origin;     // the thread's; see ompt_stacks.c
+  struct origins origins;
   bool whole;
   bool in_deferred_task;
   uintptr_t code[]; // innermost first
@@ -28,7 +33,7 @@ struct stack_cache;
 
 // Returns the calling thread's stack, or NULL without memory. code is the return
 // address that the runtime gave. The result is valid until the next call.
-struct stack *stack_cache_find(struct stack_cache **cache, const void *code, uint16_t origin);
+struct stack *stack_cache_find(struct stack_cache **cache, const void *code, struct origins origins);
 void stack_cache_empty(struct stack_cache *cache);
 
 #pragma GCC visibility pop

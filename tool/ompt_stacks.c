@@ -13,15 +13,20 @@ enum { CHUNKS_BETWEEN_REPEATS = 16, MAX_ORIGINS = 1 << 14 };
 
 // A worker thread's own stack ends at its parallel region. An origin numbers the stack that
 // began that region, which completes it. A thread that is no worker has the origin 0.
-enum { ORIGIN_UNKNOWN = 1 };
-static THREAD_LOCAL uint16_t this_origin;
+//
+// The walk of any thread may end at its innermost parallel region too, as where libomp's call of the body has an
+// empty unwind table, on arm64. So a thread also keeps the origin of that team, and of those around it.
+enum { ORIGIN_UNKNOWN = 1, MOST_NESTED = 8 };
+static THREAD_LOCAL struct origins these_origins;
+static THREAD_LOCAL uint16_t outer_teams[MOST_NESTED];
+static THREAD_LOCAL unsigned teams_begun;
 
 // An entry never changes, and a worker reads it only after it has loaded its number from teams.
 static const struct calls *origins[MAX_ORIGINS];
 static size_t last_origin = ORIGIN_UNKNOWN; // only hands out numbers, and orders no other memory
 
 static uint16_t make_origin(struct thread *t, const void *code) {
-  struct stack *stack = stack_cache_find(&t->stacks, code, this_origin);
+  struct stack *stack = stack_cache_find(&t->stacks, code, these_origins);
   if (!stack) return ORIGIN_UNKNOWN;
   if (UNLIKELY(!stack->as_origin)) {
     int saved_errno = errno;
@@ -46,7 +51,7 @@ static uint64_t *team_of(const tool_data *task) {
 
 void stack_team_begins(const tool_data *task, const void *code) {
   // Not in a program that cannot offload, nor in a kernel of the host plugin, whose workers have no origin.
-  bool wanted = __atomic_load_n(&device_seen, __ATOMIC_RELAXED) && this_origin != ORIGIN_UNKNOWN &&
+  bool wanted = __atomic_load_n(&device_seen, __ATOMIC_RELAXED) && these_origins.worker != ORIGIN_UNKNOWN &&
                 __atomic_load_n(&recorder_state, __ATOMIC_RELAXED) == RECORDER_ON;
   struct thread *t = wanted ? thread_for(false) : NULL;
   uint64_t origin = t && !t->in_kernel ? make_origin(t, code) : ORIGIN_UNKNOWN;
@@ -54,6 +59,13 @@ void stack_team_begins(const tool_data *task, const void *code) {
   // Pairs with the load below. Storing only a change keeps the line in the workers' caches.
   if (__atomic_load_n(team_of(task), __ATOMIC_RELAXED) != entry)
     __atomic_store_n(team_of(task), entry, __ATOMIC_RELEASE);
+  if (teams_begun < MOST_NESTED) outer_teams[teams_begun] = these_origins.team;
+  teams_begun++;
+  these_origins.team = (uint16_t)origin;
+}
+
+void stack_team_ends(void) {
+  if (teams_begun) these_origins.team = --teams_begun < MOST_NESTED ? outer_teams[teams_begun] : ORIGIN_UNKNOWN;
 }
 
 void stack_worker_begins(void) {
@@ -61,7 +73,7 @@ void stack_worker_begins(void) {
   uint64_t rest = __atomic_load_n(team_of(task), __ATOMIC_ACQUIRE) ^ ADDRESS(task);
   uint64_t origin = rest >> ORIGIN_SHIFT;
   bool found = rest == origin << ORIGIN_SHIFT && origin && origin < MAX_ORIGINS;
-  this_origin = found ? (uint16_t)origin : ORIGIN_UNKNOWN;
+  these_origins.worker = these_origins.team = found ? (uint16_t)origin : ORIGIN_UNKNOWN;
 }
 
 struct sites {
@@ -87,11 +99,13 @@ static bool append_sites(struct sites *sites, const struct calls *calls) {
       sites->may_unload |= !is_permanent_code(calls->code[i]);
     }
   }
-  if (!calls->whole || calls->in_deferred_task) return false;
-  if (!calls->origin) return true;
-  if (!runtime_is_known) return false;
+  if (calls->in_deferred_task) return false;
+  if (calls->whole && !calls->origins.worker) return true;
+  bool ends_in_runtime = above_runtime == sites->count && calls->count < MAX_FRAMES / 2; // and not at the walk's limit
+  if (!runtime_is_known || !(calls->whole || ends_in_runtime)) return false;
   sites->count = above_runtime; // drops the start of the worker thread
-  return origins[calls->origin] && append_sites(sites, origins[calls->origin]);
+  const struct calls *rest = origins[calls->whole ? calls->origins.worker : calls->origins.team];
+  return rest && append_sites(sites, rest);
 }
 
 INLINE uint64_t present_period(const struct thread *t) {
@@ -112,7 +126,7 @@ COLD static void record_stack(struct thread *t, struct stack *stack) {
 
 uint64_t stack_number(struct thread *t, const void *code, int role) {
   for (;;) {
-    struct stack *stack = stack_cache_find(&t->stacks, code, this_origin);
+    struct stack *stack = stack_cache_find(&t->stacks, code, these_origins);
     if (UNLIKELY(!stack)) return 0;
     bool written = stack->written == present_period(t);
     // Another library may have taken the addresses of one that has no offloading, which no callback tells.
@@ -127,4 +141,13 @@ uint64_t stack_number(struct thread *t, const void *code, int role) {
     if (UNLIKELY(!written)) record_stack(t, stack);
     return stack->number;
   }
+}
+
+const void *stack_caller(struct thread *t, const void *code, int role) {
+  const struct stack *stack = stack_cache_find(&t->stacks, code, these_origins);
+  for (size_t i = 0; stack && i < stack->calls->count; i++) {
+    const void *call = (const void *)stack->calls->code[i];
+    if (!site_in_runtime(site_of(call, role))) return call;
+  }
+  return code;
 }

@@ -38,6 +38,8 @@ INLINE void end_launch(struct thread *t) { t->launch.id = 0; }
 INLINE void begin_region(struct thread *t, bool plain, int endpoint, uint64_t id, int kind, int device,
                          uint64_t task, uint64_t target_task, const void *code) {
   uint64_t site = site_of(code, ROLE_PRAGMA);
+  // LLVM 17 and 18 give data constructs and memory routines an address of their own.
+  if (UNLIKELY(site_in_runtime(site))) site = site_of(stack_caller(t, code, ROLE_PRAGMA), ROLE_PRAGMA);
   note_offload(t);
   note_range(t, NULL);
   bool deferred = (task | target_task) & TASK_NOWAIT;
@@ -76,6 +78,7 @@ INLINE void begin_data_op(struct thread *t, bool plain, int endpoint, uint64_t i
     note_offload(t);
     note_range(t, NULL);
     task = current_task(); // the only link from an asynchronous memory routine to its caller
+    if (site_in_runtime(site) && !(task & TASK_NOWAIT)) site = site_of(stack_caller(t, code, ROLE_CALL), ROLE_CALL);
     if (settings.stacks && !(task & TASK_NOWAIT)) stack = stack_number(t, code, ROLE_CALL);
   }
   bool inbound = is_copy_from_device(optype, src_device, is_device);

@@ -147,6 +147,9 @@ func (a *app) diff(
 	if err := a.checkExitStatuses(&g, base, next, judged); err != nil {
 		return nil, err
 	}
+	if err := compare.CheckLines(base, next, config); err != nil {
+		return nil, err
+	}
 	result := compare.Compare(base, next, config)
 	result.Judged = judged
 	failed := slices.ContainsFunc(judged, func(run compare.Run) bool { return run.Failure != "" })

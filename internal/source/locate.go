@@ -90,6 +90,9 @@ func isRuntimeEntry(function string) bool {
 
 func isOutlined(symbol string) bool { return strings.Contains(symbol, ".omp_") }
 
+// IsOutsideTaskBody reports whether the site is known to lie in another function than the body of a task.
+func (s *Site) IsOutsideTaskBody() bool { return s.Symbol != "" && !isTaskBody(s.Symbol) }
+
 func isTaskBody(symbol string) bool { return strings.HasPrefix(symbol, ".omp_task_entry.") }
 
 // symbolAt is the linker's name of the function that holds an address.

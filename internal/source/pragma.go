@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"debug/elf"
 	"regexp"
@@ -83,24 +84,24 @@ func parseKernel(name string) (kernel Frame, isKernel bool) {
 	return Frame{Function: readable(match[1]), Line: line}, true
 }
 
-// entryLayouts has the tables of offload entries. An entry has an address, and after it a pointer to its name.
-var entryLayouts = []struct {
-	section         string
-	size, addressAt uint64
-}{
-	{"omp_offloading_entries", 32, 0}, // up to LLVM 19
-	{"llvm_offload_entries", 56, 16},
-}
-
 // offloadEntries has the names of the module's kernels and device variables, by their addresses on the host.
+// An entry has an address, and after it a pointer to its name. From LLVM 20 on, eight zeros and a version come first.
 func (m *image) offloadEntries() map[uint64]string {
+	const oldSize, newSize, newHead = 32, 56, "\x00\x00\x00\x00\x00\x00\x00\x00\x01\x00"
 	if m.entryNames != nil {
 		return m.entryNames
 	}
 	m.entryNames = map[uint64]string{}
-	for _, layout := range entryLayouts {
-		for i := range uint64(len(m.sectionData(layout.section))) / layout.size {
-			at := m.Section(layout.section).Addr + i*layout.size + layout.addressAt
+	for _, section := range []string{"omp_offloading_entries", "llvm_offload_entries"} { // the second from LLVM 21 on
+		table := m.sectionData(section)
+		for used := 0; used+oldSize <= len(table); {
+			at := m.Section(section).Addr + uint64(used)
+			if first, _ := m.Pointer(at); first == 0 && bytes.HasPrefix(table[used:], []byte(newHead)) {
+				at += 16
+				used += newSize
+			} else {
+				used += oldSize
+			}
 			address, _ := m.Pointer(at)
 			name, _ := m.Pointer(at + 8)
 			m.entryNames[address] = m.stringAt(name)

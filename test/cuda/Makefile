@@ -13,9 +13,14 @@ BITCODE = --target=nvptx64-nvidia-cuda -march=sm_90 --cuda-feature=+ptx80 -nogpu
 all: $(OUT)/libcuda.so $(OUT)/devicertl.o $(OUT)/devicelibc-19.o $(OUT)/devicelibc-22.o \
 	$(if $(CUPTI_SOURCES),$(OUT)/cupti/libcupti.so.12)
 
+# LLVM 17 looks these up without the _v2 that cuda.h adds.
+RENAMED := cuDeviceTotalMem cuMemAlloc cuMemAllocHost cuMemFree cuModuleGetGlobal cuStreamDestroy \
+	cuMemcpyDtoH cuMemcpyHtoD cuMemcpyDtoDAsync cuMemcpyDtoHAsync cuMemcpyHtoDAsync \
+	cuDevicePrimaryCtxRelease cuDevicePrimaryCtxSetFlags
+
 $(OUT)/libcuda.so.1: $(wildcard test/cuda/driver/*.c) $(HEADERS)
 	mkdir -p $(@D)
-	$(LIBRARY) $(filter %.c,$^)
+	$(LIBRARY) $(filter %.c,$^) $(foreach name,$(RENAMED),-Xlinker --defsym=$(name)=$(name)_v2)
 
 $(OUT)/libcuda.so: $(OUT)/libcuda.so.1
 	ln -sf $(<F) $@

@@ -45,6 +45,7 @@ SAME(OMPT_TASK_INITIAL, ompt_task_initial);
 SAME(OMPT_TASK_EXPLICIT, ompt_task_explicit);
 SAME(OMPT_TASK_UNDEFERRED, ompt_task_undeferred);
 SAME(OMPT_TASK_TARGET, ompt_task_target);
+SAME(OMPT_TASK_UNTIED, ompt_task_untied);
 SAME(OMPT_TASK_TASKWAIT, ompt_task_taskwait);
 SAME(OMPT_CONTROL_START, omp_control_tool_start);
 SAME(OMPT_CONTROL_PAUSE, omp_control_tool_pause);

@@ -11,6 +11,7 @@ cache: str = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser
 cuda: str = os.path.join(cache, "cuda-12.9")
 nvtx: str = os.path.join(cache, "nvtx-12.9")
 valgrind: str = os.path.join(cache, "valgrind")
+runtime: str = lit_config.params.get("runtime", "")
 site.addsitedir(here)
 
 import matrix
@@ -19,19 +20,20 @@ config.name = "omptel"
 config.test_format = matrix.Matrix(
     left_out=os.path.join(root, "dist", "left-out"),
     most_variants=int(lit_config.params.get("variants", len(matrix.VARIANTS))),
+    runtime=runtime,
 )
 config.suffixes = [".c", ".cpp", ".f90", ".test"]
 config.excludes = ["Inputs"]
 if "runtimes" not in lit_config.params:  # make test-runtimes gives it
     config.excludes.append("runtimes")
 config.test_source_root = here
-config.test_exec_root = os.path.join(dist, "lit")
+config.test_exec_root = os.path.join(dist, "lit", runtime)
 
 folders: list[str] = [os.path.join(dist, "bin"), os.path.join(root, "scripts"), os.path.join(here, "Inputs")]
 config.environment["PATH"] = os.pathsep.join([*folders, os.environ["PATH"]])
 config.environment.update(OMP_TARGET_OFFLOAD="mandatory", LIBRARY=library)
 for name, value in os.environ.items():
-    if name in ("HOME", "XDG_CACHE_HOME", "SANITIZER_RUNTIME") or name.startswith("GO"):
+    if name in ("HOME", "XDG_CACHE_HOME", "SANITIZER_RUNTIME", "QEMU_LD_PREFIX") or name.startswith("GO"):
         config.environment[name] = value
 
 for feature, folder in (("cuda", cuda), ("nvtx", nvtx), ("valgrind", valgrind)):
@@ -41,13 +43,16 @@ for feature, folder in (("cuda", cuda), ("nvtx", nvtx), ("valgrind", valgrind)):
 if "SANITIZER_RUNTIME" in os.environ:  # scripts/test-sanitizers sets it
     config.available_features.add("sanitized")
 
+if runtime:
+    config.available_features.add(runtime.split("-")[0])
+
 config.substitutions += [
     ("%cuda_include", os.path.join(cuda, "targets", "x86_64-linux", "include")),
     ("%nvtx", os.path.join(nvtx, "targets", "x86_64-linux")),
     ("%valgrind", valgrind),
     ("%mock", os.path.join(root, "dist", "mock-cuda")),
-    ("%clang", "offload-cc --llvm=22 -O2 -Wall -Wextra -Werror"),
-    ("%flang", "flang-22 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -Xoffload-linker %root/dist/lib/libomptel-flang.a"),
+    ("%clang", f"runtime {runtime or 'llvm-22'} cc -O2 -Wall -Wextra -Werror"),
+    ("%flang", f"runtime {runtime or 'llvm-22'} fc"),
     (
         "%scripted",
         "clang-22 -g -O1 -fno-optimize-sibling-calls -Wall -Wextra -Werror -pthread -I%inputs %inputs/scripted.c",

@@ -20,9 +20,10 @@ def variants_of(source: str) -> list[tuple[int, str]]:
 class Matrix(lit.formats.FileBasedTest):
     """Runs a test's variants until one does not pass."""
 
-    def __init__(self, left_out: str, most_variants: int) -> None:
+    def __init__(self, left_out: str, most_variants: int, runtime: str) -> None:
         self.left_out = left_out
         self.most_variants = most_variants
+        self.runtime = runtime  # of scripts/runtime, if that takes the place of Debian's compilers
 
     def leave_out(self, test: lit.Test.Test, result: lit.Test.Result) -> lit.Test.Result:
         """Adds a test to the list that make test prints at its end. With CI=true it fails the test instead."""
@@ -37,10 +38,13 @@ class Matrix(lit.formats.FileBasedTest):
     def execute(self, test: lit.Test.Test, lit_config: lit.LitConfig.LitConfig) -> lit.Test.Result:
         with open(test.getSourcePath(), encoding="utf-8") as source:
             variants = variants_of(source.read())[: self.most_variants]
+        if self.runtime:
+            variants = [variant for variant in variants if variant[0] == VARIANTS[0][0]]
         for llvm, level in variants:
+            compiler = f"runtime {self.runtime} cc" if self.runtime else f"offload-cc --llvm={llvm}"
             flags = f"{level} -Wall -Wextra -Werror"
             substitutions = [
-                ("%cc", f"offload-cc --llvm={llvm} {flags}"),
+                ("%cc", f"{compiler} {flags}"),
                 ("%gpucc", f"offload-cc --llvm={llvm} --mock-gpu {flags}"),
                 ("%llvm", str(llvm)),
             ]
@@ -48,5 +52,5 @@ class Matrix(lit.formats.FileBasedTest):
             if result.code == lit.Test.UNSUPPORTED:
                 return self.leave_out(test, result)
             if result.code != lit.Test.PASS:
-                return lit.Test.Result(result.code, f"With LLVM {llvm} at {level}:\n{result.output}")
+                return lit.Test.Result(result.code, f"With {self.runtime or f'LLVM {llvm}'} at {level}:\n{result.output}")
         return result

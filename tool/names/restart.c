@@ -69,6 +69,7 @@ static const char *restart(const char *folder) {
   char *options[] = {observer,          "--tool=omptel",    "--command-line-only=yes", "--quiet", "--log-fd=-1",
                      "--vgdb=no",       "--fair-sched=yes", "--max-threads=2048",      stack,
                      "--run-libc-freeres=no", "--run-cxx-freeres=no",
+                     "--sim-hints=fallback-llsc", // or on arm64 the observer's work would undo each exclusive load
                      getenv("OMPTEL_OBSERVE_FOR_FIX") ? "--follow=yes" : "--follow=no"};
   enum { OPTIONS = sizeof options / sizeof *options };
   char **arguments = own_arguments(OPTIONS);

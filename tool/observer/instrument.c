@@ -3,6 +3,14 @@
 
 #include <pub_tool_machine.h>
 
+#ifdef VGA_amd64
+enum { RETURN_ADDRESS = sizeof(Addr) }; // what a call pushes
+static const HChar trap[] = {0x0f, 0x0b}; // ud2
+#else
+enum { RETURN_ADDRESS = 0 };
+static const HChar trap[] = {0, 0, 0, 0}; // udf
+#endif
+
 struct builder {
   const IRSB *in;
   IRSB *out;
@@ -154,14 +162,13 @@ static void add_stores(struct builder *b, const IRStmt *s) {
   }
 }
 
-// Valgrind cannot decode ud2 either, which is a trap that the program means.
+// Valgrind cannot decode a trap either, which the program means.
 static Bool ends_undecoded(const IRSB *in) {
   return in->jumpkind == Ijk_NoDecode && in->next->tag == Iex_Const &&
-         VG_(memcmp)((const void *)in->next->Iex.Const.con->Ico.U64, "\x0f\x0b", 2);
+         VG_(memcmp)((const void *)in->next->Iex.Const.con->Ico.U64, trap, sizeof trap);
 }
 
 static void add_ending(struct builder *b) {
-  enum { RETURN_ADDRESS = sizeof(Addr) }; // what a call has pushed
   IRJumpKind jump = b->in->jumpkind;
   if (ends_undecoded(b->in)) {
     b->instruction_end = b->in->next->Iex.Const.con->Ico.U64 + 1;

@@ -67,8 +67,8 @@ var whyNotStarted = map[string]string{
 }
 
 var whyStopped = map[journal.Seen]string{
-	journal.SeenUnknownInstruction: "Valgrind lacks an instruction that it has%s, such as one of AVX-512; " +
-		"build it without -march=native or -mavx512f",
+	journal.SeenUnknownInstruction: "Valgrind lacks an instruction that it has%s, such as one of AVX-512 or SVE; " +
+		"build it without -march=native, -mcpu=native or the like",
 	journal.SeenNoMemory: "the observer ran out of memory%s; use a smaller input",
 	journal.SeenNoRoom:   "it ended before all that the observer had seen was recorded%s",
 	journal.SeenGpu:      "it used a GPU%s; choose a device of the host plugin, as with OMP_DEFAULT_DEVICE",

@@ -19,7 +19,7 @@ const (
 
 // ErrNoObserver says that this build of omptel lacks the observer, and how to get it.
 var ErrNoObserver = errors.New("this omptel was built without the observer, which --accesses needs. " +
-	"On x86-64, install Valgrind with its headers (Debian's and conda-forge's valgrind, Fedora's " +
+	"On x86-64 or arm64, install Valgrind with its headers (Debian's and conda-forge's valgrind, Fedora's " +
 	"valgrind-tools-devel), and then build and install omptel again")
 
 // Observer returns the observer's folder, and the version of the Valgrind that is in it.

@@ -187,8 +187,10 @@ func (a amd64) stackChange(in *instruction) (change int64, moves bool) {
 
 func (amd64) stubPointer(stub []instruction) operand {
 	for _, in := range stub {
-		if in.flow == jumps || in.flow == switches {
+		if in.flow == jumps && in.to.kind == inGlobal {
 			return in.to
+		} else if in.flow == jumps || in.flow == switches {
+			break
 		}
 	}
 	return operand{}

@@ -4,7 +4,8 @@ import "debug/elf"
 
 // architectures has an entry for each kind of ELF file whose code can be read.
 var architectures = map[elf.Machine]architecture{
-	elf.EM_X86_64: amd64{},
+	elf.EM_X86_64:  amd64{},
+	elf.EM_AARCH64: arm64{},
 }
 
 // architecture is an instruction set and its calling convention.
@@ -16,6 +17,7 @@ type architecture interface {
 	// origin says where the value that is in a place after an instruction was before it.
 	origin(in *instruction, place operand) operand
 	// stubPointer returns the global through which an entry of the PLT jumps, if the instructions are such an entry.
+	// For a stub that only leads on, it returns a constant.
 	stubPointer(stub []instruction) operand
 	// references lists the places in code, which lies at start, that could be taking an address.
 	// fixedAddress says that the code may have it as an absolute number.
@@ -62,8 +64,9 @@ const (
 // operand is a constant, or a place that holds a value. The zero value is one that is not followed.
 type operand struct {
 	kind     operandKind
-	register uint16 // in the architecture's own numbering; for a slot, its base
-	value    int64  // a constant, a global's address, or a slot's displacement
+	register uint16 // in the architecture's own numbering; for a place in memory, its base
+	value    int64  // a constant, a global's address, or the displacement from a base
+	plus     int64  // in an origin, what the instruction adds to the place's value
 }
 
 type operandKind uint8
@@ -73,5 +76,6 @@ const (
 	inRegister
 	inSlot // of the stack
 	inGlobal
+	pointedTo // by a register, which is a global if that register holds a constant
 	constant
 )

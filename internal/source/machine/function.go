@@ -62,7 +62,11 @@ func (f *function) endingAt(address uint64) (index int, found bool) {
 
 func (f *function) call(i int) Call {
 	in := &f.instructions[i]
-	return Call{Target: f.code.calleeOf(in.to).Target, ReturnAddress: in.end(), function: f, index: i}
+	target := f.code.calleeOf(in.to).Target
+	if in.to.kind == inRegister { // with -fno-plt, the register may be loaded from the GOT
+		target.Import = f.valueBefore(i, in.to, true).symbol
+	}
+	return Call{Target: target, ReturnAddress: in.end(), function: f, index: i}
 }
 
 // predecessors lists the instructions that can run just before one. The list lasts until the next call.
@@ -124,51 +128,4 @@ func (f *function) findCycles(i int) (lowest int32) {
 		c.open = c.open[:first]
 	}
 	return lowest
-}
-
-// constantBefore follows a place back from an instruction along every path, through copies and spills, and
-// returns its value if all paths agree on a constant, or else 0. They disagree where the compiler has merged
-// the calls of two pragmas.
-func (f *function) constantBefore(start int, place operand) uint64 {
-	// question asks what is in a place just before an instruction runs.
-	type question struct {
-		at    int
-		place operand
-	}
-	const mostQuestions = 1 << 18
-	var value uint64
-	asked := map[question]bool{}
-	for work := []question{{start, place}}; len(work) > 0; {
-		q := work[len(work)-1]
-		work = work[:len(work)-1]
-		if q.at == 0 || len(asked) > mostQuestions { // at the function's entry, the value is the caller's
-			return 0
-		}
-		for _, i := range f.predecessors(q.at) {
-			origin := f.origin(i, q.place)
-			switch next := (question{i, origin}); {
-			case origin.kind == unknown:
-				return 0
-			case origin.kind == constant && value != 0 && value != uint64(origin.value):
-				return 0
-			case origin.kind == constant:
-				value = uint64(origin.value)
-			case !asked[next]:
-				asked[next] = true
-				work = append(work, next)
-			}
-		}
-	}
-	return value
-}
-
-// origin says where the value that is in a place after an instruction was before it. A global counts as the
-// constant that the loader leaves there, since that is how position-independent code takes an address.
-func (f *function) origin(i int, place operand) operand {
-	origin := f.code.architecture.origin(&f.instructions[i], place)
-	if origin.kind != inGlobal {
-		return origin
-	}
-	loaded, _ := f.code.image.Pointer(uint64(origin.value))
-	return operand{kind: constant, value: int64(loaded)}
 }

@@ -80,7 +80,7 @@ func (c Call) Argument(position int) uint64 {
 	if c.function == nil {
 		return 0
 	}
-	return c.function.constantBefore(c.index, c.function.code.architecture.argument(position))
+	return c.function.valueBefore(c.index, c.function.code.architecture.argument(position), true).number
 }
 
 // OnCycle reports whether the code can come back to the call without leaving its function.
@@ -153,8 +153,8 @@ func (c *Code) calleeOf(to operand) callee {
 		return found
 	}
 	pointer := to
-	if to.kind == constant {
-		found.Address = uint64(to.value)
+	for hops := 0; pointer.kind == constant && hops < 2; hops++ {
+		found.Address = uint64(pointer.value)
 		pointer = c.architecture.stubPointer(c.decode(found.Address, stubSize))
 	}
 	if pointer.kind == inGlobal {

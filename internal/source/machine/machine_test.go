@@ -13,8 +13,8 @@ const (
 	functionStart = 0x1000
 	stubStart     = 0x2000 // an entry of the PLT, which jumps through importSlot
 	importSlot    = 0x3000
-	pointerSlot   = 0x3008 // holds pointedTo
-	pointedTo     = 0x4000
+	pointerSlot   = 0x3008 // holds pointee
+	pointee     = 0x4000
 )
 
 // module is one function, and one imported function that it may call.
@@ -44,7 +44,7 @@ func (m module) Pointer(address uint64) (uint64, string) {
 	case importSlot:
 		return 0, m.imported
 	case pointerSlot:
-		return pointedTo, ""
+		return pointee, ""
 	}
 	return 0, ""
 }
@@ -75,7 +75,7 @@ func TestArgumentsAreFollowedBack(t *testing.T) {
 	}{
 		"mov $7,%edi":                                  {"bf07000000", 7},
 		"lea 0x10(%rip),%rdi":                          {"488d3d10000000", functionStart + 7 + 0x10},
-		"mov pointerSlot(%rip),%rdi":                   {"488b3d01200000", pointedTo},
+		"mov pointerSlot(%rip),%rdi":                   {"488b3d01200000", pointee},
 		"mov $7,%ebx; call; mov %rbx,%rdi":             {"bb07000000 ffd0 4889df", 7},
 		"mov $7,%edi; call":                            {"bf07000000 ffd0", 0},
 		"mov $7,%edi; cmp $1,%rdi":                     {"bf07000000 4883ff01", 7},

@@ -123,6 +123,7 @@ size_t strlen(const char *text) {
   return length;
 }
 
-int strncmp(const char *a, const char *b, size_t most) { return memcmp(a, b, common_length(a, b, most)); }
+// The parentheses keep the macros of an older C library out.
+int(strncmp)(const char *a, const char *b, size_t most) { return memcmp(a, b, common_length(a, b, most)); }
 
-int strcmp(const char *a, const char *b) { return memcmp(a, b, common_length(a, b, SIZE_MAX)); }
+int(strcmp)(const char *a, const char *b) { return memcmp(a, b, common_length(a, b, SIZE_MAX)); }
