@@ -43,6 +43,7 @@ for feature, folder in (("cuda", cuda), ("nvtx", nvtx), ("valgrind", valgrind)):
 if "SANITIZER_RUNTIME" in os.environ:  # scripts/test-sanitizers sets it
     config.available_features.add("sanitized")
 
+reader: str = os.path.join(root, "dist", "bin", "omptel") if runtime else "omptel"  # this machine's is faster
 if runtime:
     config.available_features.add(runtime.split("-")[0])
 
@@ -52,15 +53,16 @@ config.substitutions += [
     ("%valgrind", valgrind),
     ("%mock", os.path.join(root, "dist", "mock-cuda")),
     ("%clang", f"runtime {runtime or 'llvm-22'} cc -O2 -Wall -Wextra -Werror"),
+    ("%hostcc", "clang-22 --target=aarch64-linux-gnu" if runtime.startswith("arm64") else "clang-22"),
     ("%flang", f"runtime {runtime or 'llvm-22'} fc"),
     (
         "%scripted",
-        "clang-22 -g -O1 -fno-optimize-sibling-calls -Wall -Wextra -Werror -pthread -I%inputs %inputs/scripted.c",
+        "%hostcc -g -O1 -fno-optimize-sibling-calls -Wall -Wextra -Werror -pthread -I%inputs %inputs/scripted.c",
     ),
     ("%trace", "rm -rf %t.trace && env OMP_TOOL_LIBRARIES=%library OMPTEL_OUTPUT=%t.trace"),
     ("%observe", "rm -rf %t.trace && omptel run -q --accesses -o %t.trace --"),
-    ("%dump", "omptel dump %t.trace"),
-    ("%report", "omptel report %t.trace"),
+    ("%dump", f"{reader} dump %t.trace"),
+    ("%report", f"{reader} report %t.trace"),
     ("%library", library),
     ("%inputs", os.path.join(here, "Inputs")),
     ("%root/dist", dist),

@@ -1,14 +1,14 @@
 // RUN: %cc -g -fno-pic -no-pie %s -o %t && %trace %t && %dump | FileCheck %s
-// RUN: %cc -g -gz -mavx2 -fcf-protection -fno-plt %s -o %t && %trace %t && %dump | FileCheck %s
+// RUN: %cc -g -gz %if arm64 %{-mcpu=neoverse-v2 -mbranch-protection=standard%} %else %{-mavx2 -fcf-protection%} -fno-plt %s -o %t && %trace %t && %dump | FileCheck %s
 // Without DWARF, the call sites still give the pragmas.
-// RUN: objcopy --only-keep-debug %t %t.debug && strip %t
+// RUN: llvm-objcopy --only-keep-debug %t %t.debug && llvm-strip %t
 // RUN: %trace %t && %dump | FileCheck %s --check-prefixes=PRAGMA,STRIPPED
-// RUN: objcopy --add-gnu-debuglink=%t.debug %t && %trace %t && %dump | FileCheck %s
+// RUN: llvm-objcopy --add-gnu-debuglink=%t.debug %t && %trace %t && %dump | FileCheck %s
 // Without a build id, the debug file is known by its checksum.
-// RUN: %cc -g -Wl,--build-id=none %s -o %t && objcopy --only-keep-debug %t %t.debug && strip %t
-// RUN: objcopy --add-gnu-debuglink=%t.debug %t && %trace %t && %dump | FileCheck %s
+// RUN: %cc -g -Wl,--build-id=none %s -o %t && llvm-objcopy --only-keep-debug %t %t.debug && llvm-strip %t
+// RUN: llvm-objcopy --add-gnu-debuglink=%t.debug %t && %trace %t && %dump | FileCheck %s
 // Without -g a kernel keeps its function and line, and nothing else gets one.
-// RUN: %cc %s -o %t && strip %t && %trace %t && %dump | FileCheck %s --check-prefix=BARE
+// RUN: %cc %s -o %t && llvm-strip %t && %trace %t && %dump | FileCheck %s --check-prefix=BARE
 #include <omp.h>
 
 static inline __attribute__((always_inline)) void inlined(double *a) {

@@ -1,5 +1,5 @@
 // The optimiser makes one call of these two, so neither line can be claimed.
-// RUN: %clang -Os -g %s -o %t && objdump -d %t | grep -c 'call.*data_update' | grep -qx 1
+// RUN: %clang -Os -g %s -o %t && llvm-objdump -d %t | grep -cE '(call|bl).*data_update' | grep -qx 1
 // RUN: %trace %t && %dump -v | FileCheck %s
 // CHECK: update main
 // CHECK-NOT: code.line.number

@@ -1,9 +1,12 @@
 // A stack that is recognized is the right one. The program prints the stack of each region, from its own list of calls.
-// RUN: for name in first other; do echo "void $name(void (*f)(void)) { f(); }" | clang-22 -g -shared -fPIC -xc - -o %t.$name.so; done
+// RUN: for name in first other; do echo "void $name(void (*f)(void)) { f(); }" | %hostcc -g -shared -fPIC -xc - -o %t.$name.so; done
 // RUN: %cc -g %s -o %t -ldl && %trace OMPTEL_STACKS=1 %t %t.first.so %t.other.so > %t.expected
 // RUN: %dump | sed -nE 's/ [^ ]+:[0-9]+//g; s/.*stacktrace="(.*)".*/\1/p' | diff - %t.expected
 //
 // A steady loop records its stack once.
+// RUN: %cc -g %if arm64 %{-mbranch-protection=standard%} -fomit-frame-pointer %s -o %t -ldl
+// RUN: %trace OMPTEL_STACKS=1 %t %t.first.so %t.other.so > %t.expected
+// RUN: %dump | sed -nE 's/ [^ ]+:[0-9]+//g; s/.*stacktrace="(.*)".*/\1/p' | diff - %t.expected
 // RUN: %trace OMPTEL_STACKS=1 %t > /dev/null && omptel dump --events %t.trace | grep -c ' stack number' | grep -x 1
 #include <dlfcn.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // A stack is whole, or says that it is cut.
-// RUN: echo 'void bare(void (*f)(void)) { f(); __asm__ volatile(""); }' | clang-22 -O2 -fno-asynchronous-unwind-tables -fno-unwind-tables -c -xc - -o %t.o
+// RUN: echo 'void bare(void (*f)(void)) { f(); __asm__ volatile(""); }' | %hostcc -O2 -fno-asynchronous-unwind-tables -fno-unwind-tables -c -xc - -o %t.o
 // RUN: %cc -g %s %t.o -o %t && %trace OMPTEL_STACKS=1 %t
 // RUN: %dump | sed -E 's/ whole_stacks.c:[0-9]+//g' | grep stacktrace | FileCheck %s
 #include <omp.h>
