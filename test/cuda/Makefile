@@ -1,7 +1,7 @@
 # Builds dist/mock-cuda. scripts/mock-cuda runs this from the checkout's root, and sets CUDA.
 
 OUT := dist/mock-cuda
-HEADERS := test/cuda/Makefile $(wildcard test/cuda/*.h test/cuda/driver/*.h)
+HEADERS := test/cuda/Makefile $(wildcard test/cuda/*.h test/cuda/driver/*.h test/mock/*.h)
 CUPTI_SOURCES := $(wildcard test/cuda/cupti*.c)
 # NVIDIA's headers dictate the parameters, and a mock needs few of them.
 LIBRARY = clang-22 -O2 -g -D_GNU_SOURCE -Wall -Wextra -Werror -Wno-unused-parameter -shared -fPIC -pthread \
@@ -13,7 +13,7 @@ BITCODE = --target=nvptx64-nvidia-cuda -march=sm_90 --cuda-feature=+ptx80 -nogpu
 all: $(OUT)/libcuda.so $(OUT)/devicertl.o $(OUT)/devicelibc-19.o $(OUT)/devicelibc-22.o \
 	$(if $(CUPTI_SOURCES),$(OUT)/cupti/libcupti.so.12)
 
-$(OUT)/libcuda.so.1: $(wildcard test/cuda/driver/*.c) $(HEADERS)
+$(OUT)/libcuda.so.1: $(wildcard test/cuda/driver/*.c test/mock/*.c) $(HEADERS)
 	mkdir -p $(@D)
 	$(LIBRARY) $(filter %.c,$^)
 
@@ -25,10 +25,10 @@ $(OUT)/cupti/libcupti.so.12: $(CUPTI_SOURCES) $(OUT)/libcuda.so.1 $(HEADERS)
 	mkdir -p $(@D)
 	$(LIBRARY) $(filter %.c %.so.1,$^)
 
-$(OUT)/devicertl.o: test/cuda/devicertl.c test/cuda/Makefile
+$(OUT)/devicertl.o: test/mock/device/runtime.c test/cuda/Makefile
 	mkdir -p $(@D)
 	clang-22 $(BITCODE)
 
-$(OUT)/devicelibc-%.o: test/cuda/devicelibc.c test/cuda/Makefile
+$(OUT)/devicelibc-%.o: test/mock/device/libc.c test/cuda/Makefile
 	mkdir -p $(@D)
 	clang-$* $(BITCODE)

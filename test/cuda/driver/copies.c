@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_pageable(const void *host) { return !settings.all_pinned && !allocation_at(host).pinned; }
+static bool is_pageable(const void *host) { return !cuda_settings.all_pinned && allocation_at(host).device != PINNED; }
 
 static void copy(struct work *work) { memcpy(work->copy.to, work->copy.from, work->bytes); }
 
@@ -17,10 +17,9 @@ static void copy_staged(struct work *work) {
 static void fill(struct work *work) { memset(work->fill.to, work->fill.value, work->bytes); }
 
 static CUresult transfer(CUpti_driver_api_trace_cbid id, CUstream stream, bool blocks, struct work work) {
-  enum { LATENCY_NS = 10000 };
   struct call call = call_enter(id);
   work.correlation = call.correlation;
-  work.duration_ns = LATENCY_NS + work.bytes * 1000 / settings.mb_per_s;
+  work.duration_ns = copy_duration_ns(work.bytes);
   struct mark done = stream_enqueue(stream, work);
   if (blocks) mark_await(done);
   call_leave(call);

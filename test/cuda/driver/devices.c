@@ -20,7 +20,7 @@ CUresult cuInit(unsigned flags) {
 
 CUresult cuDriverGetVersion(int *version) {
   LOG_CALL();
-  *version = settings.version;
+  *version = cuda_settings.version;
   return CUDA_SUCCESS;
 }
 

@@ -15,20 +15,7 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t *offset, s
   return *offset < function->argument_bytes ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-static void touch(struct work *work) {
-  for (int i = 0; i < MAX_TOUCHED && work->touched[i]; i++) ++*work->touched[i];
-}
-
-// The plugin's extra is {BUFFER_POINTER, the arguments, BUFFER_SIZE, &their size, END}.
-// The first argument is the runtime's own.
-static void find_touched(struct work *work, void **extra) {
-  void **arguments = extra[1];
-  size_t count = *(size_t *)extra[3] / sizeof *arguments;
-  for (size_t i = 1, found = 0; i < count && found < MAX_TOUCHED; i++) {
-    struct allocation allocation = allocation_at(arguments[i]);
-    if (allocation.bytes >= sizeof(double)) work->touched[found++] = (double *)allocation.start;
-  }
-}
+static void run_kernel(struct work *work) { touch(&work->touched); }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x, unsigned block_y,
                         unsigned block_z, unsigned shared_bytes, CUstream stream, void **parameters, void **extra) {
@@ -36,16 +23,17 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
   struct call call = call_enter(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel);
   struct work work = {
       .name = "kernel",
-      .perform = touch,
+      .perform = run_kernel,
       .correlation = call.correlation,
       .duration_ns = settings.kernel_us * 1000,
       .grid = grid_x,
       .block = block_x,
-      .touched = {0},
+      .touched = {{0}},
   };
-  if (settings.touch && extra) find_touched(&work, extra);
+  // The plugin's extra is {BUFFER_POINTER, the arguments, BUFFER_SIZE, &their size, END}.
+  if (extra) work.touched = touched_by(extra[1], *(size_t *)extra[3]);
   struct mark done = stream_enqueue(stream, work);
-  if (settings.blocking) mark_await(done);
+  if (cuda_settings.blocking) mark_await(done);
   call_leave(call);
   return CUDA_SUCCESS;
 }

@@ -4,31 +4,20 @@
 #pragma once
 #include <cuda.h>
 #include <cupti_driver_cbid.h>
-#include <stdbool.h>
-#include <stdint.h>
+
+#include "../../mock/common.h"
 
 #pragma GCC visibility push(hidden)
 
 // settings.c. Each comes from the variable that is named beside it, with its default.
 
-enum { MAX_DEVICES = 16 };
-
-extern struct settings {
-  long devices;    // MOCK_DEVICES=2: the number of sm_90 devices
+extern struct cuda_settings {
   long version;    // MOCK_DRIVER_VERSION=12090: the newest CUDA that the driver supports
-  long kernel_us;  // MOCK_KERNEL_US=1000: a kernel's time
-  long mb_per_s;   // MOCK_MB_PER_S=1000: the speed of copies, which also take 10 us each
   bool all_pinned; // MOCK_PINNED=0: treat all host memory as pinned, so that no copy blocks
-  bool touch;      // MOCK_TOUCH=0: a kernel adds 1 to the first double of each allocation in its arguments
   bool blocking;   // CUDA_LAUNCH_BLOCKING=0: a launch waits for its kernel, as NVIDIA documents
-  int log;         // MOCK_LOG=FILE: each call, and each piece of work ("gpu"), is appended there. Else -1
-} settings;
+} cuda_settings;
 
-// observe.c: the log, and the hooks of ../hooks.h.
-
-uint64_t now_ns(void);
-__attribute__((format(printf, 2, 3))) void log_line(const char *what, const char *format, ...);
-#define LOG_CALL(...) log_line(__func__, " " __VA_ARGS__)
+// observe.c: the hooks of ../hooks.h.
 
 // A call that CUPTI can see. Its work carries the same correlation id.
 struct call {
@@ -39,8 +28,6 @@ struct call call_enter(CUpti_driver_api_trace_cbid id);
 void call_leave(struct call call);
 
 // streams.c
-
-enum { MAX_TOUCHED = 16 };
 
 // One entry in a stream's queue.
 struct work {
@@ -59,7 +46,7 @@ struct work {
     struct { void *to; int value; } fill;
     struct { CUhostFn function; void *data; } host;
     struct mark { CUstream stream; uint64_t count; } awaited;
-    double *touched[MAX_TOUCHED];
+    struct touched touched;
   };
 };
 
@@ -74,16 +61,6 @@ void await_device(int device);
 // devices.c
 
 int current_device(void);
-
-// memory.c
-
-struct allocation {
-  char *start;
-  size_t bytes;
-  bool pinned;
-};
-// The allocation that holds an address, or one of 0 bytes.
-struct allocation allocation_at(const void *address);
 
 // modules.c
 

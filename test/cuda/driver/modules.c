@@ -1,7 +1,6 @@
 // A module is a cubin: an ELF file, whose symbol table gives its kernels and globals.
 #include "mock.h"
 
-#include <elf.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,31 +14,15 @@ struct CUmod_st {
   } *globals;
 };
 
-static const void *at(CUmodule module, size_t offset) { return (const char *)module->elf + offset; }
-
-static const Elf64_Shdr *section(CUmodule module, size_t index) {
-  return (const Elf64_Shdr *)at(module, module->elf->e_shoff) + index;
-}
-
-static const Elf64_Sym *find_symbol(CUmodule module, const char *name) {
-  for (size_t i = 0; i < module->elf->e_shnum; i++) {
-    const Elf64_Shdr *table = section(module, i);
-    if (table->sh_type != SHT_SYMTAB) continue;
-    const Elf64_Sym *symbols = at(module, table->sh_offset);
-    const char *names = at(module, section(module, table->sh_link)->sh_offset);
-    for (size_t n = 0; n < table->sh_size / sizeof *symbols; n++)
-      if (!strcmp(names + symbols[n].st_name, name)) return &symbols[n];
-  }
-  return NULL;
-}
-
 // Each kernel has a section of constants. On sm_90 its arguments follow 0x210 bytes of the driver's.
 static size_t argument_bytes(CUmodule module, const char *kernel) {
   static const char prefix[] = ".nv.constant0.";
-  const char *names = at(module, section(module, module->elf->e_shstrndx)->sh_offset);
+  const char *names = image_at(module->elf, image_section(module->elf, module->elf->e_shstrndx)->sh_offset);
   for (size_t i = 0; i < module->elf->e_shnum; i++) {
-    const char *name = names + section(module, i)->sh_name;
-    if (!strncmp(name, prefix, strlen(prefix)) && !strcmp(name + strlen(prefix), kernel)) return section(module, i)->sh_size - 0x210;
+    const Elf64_Shdr *section = image_section(module->elf, i);
+    const char *name = names + section->sh_name;
+    if (!strncmp(name, prefix, strlen(prefix)) && !strcmp(name + strlen(prefix), kernel))
+      return section->sh_size - 0x210;
   }
   return 0;
 }
@@ -51,9 +34,9 @@ static void *memory_of(CUmodule module, const Elf64_Sym *symbol) {
   struct global *global = malloc(sizeof *global);
   *global = (struct global){module->globals, symbol, calloc(1, symbol->st_size + 1)};
   module->globals = global;
-  const Elf64_Shdr *home = section(module, symbol->st_shndx < module->elf->e_shnum ? symbol->st_shndx : 0);
+  const Elf64_Shdr *home = image_section(module->elf, symbol->st_shndx < module->elf->e_shnum ? symbol->st_shndx : 0);
   if (home->sh_type == SHT_PROGBITS && symbol->st_value + symbol->st_size <= home->sh_size)
-    memcpy(global->memory, at(module, home->sh_offset + symbol->st_value), symbol->st_size);
+    memcpy(global->memory, image_at(module->elf, home->sh_offset + symbol->st_value), symbol->st_size);
   return global->memory;
 }
 
@@ -72,7 +55,7 @@ CUresult cuModuleUnload(CUmodule module) {
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
   LOG_CALL("%s", name);
-  if (!find_symbol(module, name)) return CUDA_ERROR_NOT_FOUND;
+  if (!image_symbol(module->elf, name)) return CUDA_ERROR_NOT_FOUND;
   *function = malloc(sizeof **function);
   **function = (struct CUfunc_st){strdup(name), argument_bytes(module, name)};
   return CUDA_SUCCESS;
@@ -81,7 +64,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
 CUresult cuModuleGetGlobal(CUdeviceptr *memory, size_t *bytes, CUmodule module, const char *name) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
   LOG_CALL("%s", name);
-  const Elf64_Sym *symbol = find_symbol(module, name);
+  const Elf64_Sym *symbol = image_symbol(module->elf, name);
   if (!symbol) return CUDA_ERROR_NOT_FOUND;
   pthread_mutex_lock(&lock);
   *memory = (CUdeviceptr)memory_of(module, symbol);

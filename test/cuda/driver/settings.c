@@ -1,33 +1,14 @@
 // Reads the settings that mock.h lists.
 #include "mock.h"
 
-#include <err.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <stdlib.h>
 
-struct settings settings;
+struct cuda_settings cuda_settings;
 
-static long number(const char *name, long otherwise, long least, long most) {
-  const char *text = getenv(name);
-  if (!text || !*text) return otherwise;
-  char *end;
-  long value = strtol(text, &end, 10);
-  if (*end || value < least || value > most) errx(2, "mock driver: %s=%s is not a number from %ld to %ld", name, text, least, most);
-  return value;
-}
-
-__attribute__((constructor)) static void read_settings(void) {
-  settings = (struct settings){
-      .devices = number("MOCK_DEVICES", 2, 0, MAX_DEVICES),
-      .version = number("MOCK_DRIVER_VERSION", CUDA_VERSION, 1, INT_MAX),
-      .kernel_us = number("MOCK_KERNEL_US", 1000, 0, INT_MAX),
-      .mb_per_s = number("MOCK_MB_PER_S", 1000, 1, INT_MAX),
-      .all_pinned = number("MOCK_PINNED", 0, 0, 1),
-      .touch = number("MOCK_TOUCH", 0, 0, 1),
-      .blocking = number("CUDA_LAUNCH_BLOCKING", 0, 0, 1),
-      .log = -1,
+__attribute__((constructor)) static void read_cuda_settings(void) {
+  cuda_settings = (struct cuda_settings){
+      .version = setting("MOCK_DRIVER_VERSION", CUDA_VERSION, 1, INT_MAX),
+      .all_pinned = setting("MOCK_PINNED", 0, 0, 1),
+      .blocking = setting("CUDA_LAUNCH_BLOCKING", 0, 0, 1),
   };
-  const char *path = getenv("MOCK_LOG");
-  if (path && (settings.log = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644)) < 0) err(2, "mock driver: MOCK_LOG=%s", path);
 }

@@ -2,10 +2,8 @@
 #include "../hooks.h"
 #include "mock.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <time.h>
 
 // Streams are never freed, since a mark may name one.
 struct CUstream_st {
@@ -21,11 +19,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // over all streams
 static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
 static CUstream newest;
 
-static void sleep_until(uint64_t ns) {
-  struct timespec until = {ns / 1000000000, ns % 1000000000};
-  while (now_ns() < ns && clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR) {}
-}
-
 static void run(CUstream stream, struct work *work) {
   uint64_t start = now_ns(), end = start + work->duration_ns;
   if (work->perform) work->perform(work);
@@ -33,8 +26,7 @@ static void run(CUstream stream, struct work *work) {
   sleep_until(end);
   if (mock_on_work)
     mock_on_work(work->name, work->correlation, stream->device, stream->id, work->bytes, start, end, work->grid, work->block);
-  log_line("gpu", "%s device=%d stream=%d bytes=%zu us=%lu start_ns=%lu end_ns=%lu", work->name, stream->device, stream->id,
-           work->bytes, work->duration_ns / 1000, start, end);
+  log_work(work->name, stream->device, stream->id, work->bytes, start, end);
 }
 
 static void *serve(void *argument) {

@@ -1,7 +1,7 @@
 // CUPTI through a process's life: a pause, the program's own CUDA work, a fork, destructors, and dlclose.
 // REQUIRES: cuda
 // DEFINE: %{run} = rm -f %t.log && %trace LD_LIBRARY_PATH=%mock:%mock/cupti MOCK_LOG=%t.log MOCK_KERNEL_US=50
-// DEFINE: %{gives} = cupti-times %t.trace %t.log 2>&1 | FileCheck %s --implicit-check-not=host --implicit-check-not=warning --check-prefix
+// DEFINE: %{gives} = mock-times %t.trace %t.log 2>&1 | FileCheck %s --implicit-check-not=host --implicit-check-not=warning --check-prefix
 // RUN: %gpucc -g %s %mock/libcuda.so -o %t
 // RUN: for emi in 1 0; do %{run} OMPTEL_EMI=$emi %t && %{gives}=LIFE || exit 1; done
 // RUN: %{run} %t killed && %{gives}=KILLED

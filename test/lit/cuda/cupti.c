@@ -2,7 +2,7 @@
 // REQUIRES: cuda
 // RUN: %gpucc -g %s -o %t
 // DEFINE: %{run} = rm -f %t.log && %trace LD_LIBRARY_PATH=%mock:%mock/cupti MOCK_LOG=%t.log MOCK_KERNEL_US=3000
-// DEFINE: %{times} = cupti-times %t.trace %t.log
+// DEFINE: %{times} = mock-times %t.trace %t.log
 
 // Four regions each make two copies and a kernel, on two devices.
 // RUN: %{run} %t
