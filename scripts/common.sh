@@ -35,6 +35,19 @@ apt_install() {
   { apt_get update && apt_get install -y --no-install-recommends "${absent[@]}"; } || fail "cannot install ${absent[*]}"
 }
 
+# unpack_debian PACKAGE FOLDER: gets the files of a package that must not be installed, into a new folder.
+unpack_debian() {
+  say "unpacking $1 into $2"
+  rm -rf "$2"
+  mkdir -p "$2"
+  (
+    cd "$2"
+    apt-get -qq download "$1" 2>/dev/null || { apt_get update && apt-get -qq download "$1"; }
+    dpkg -x ./*.deb .
+    rm ./*.deb
+  )
+}
+
 conda_tool() { command -v micromamba || command -v mamba || command -v conda; }
 conda_advice="put micromamba, mamba or conda on the PATH"
 conda_advice+=" (micromamba is one file and needs no root; see docs/contributing.md)"

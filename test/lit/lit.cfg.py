@@ -46,6 +46,9 @@ config.substitutions += [
     ("%nvtx", os.path.join(nvtx, "targets", "x86_64-linux")),
     ("%valgrind", valgrind),
     ("%mock", os.path.join(root, "dist", "mock-cuda")),
+    ("%hsa_debian", os.path.join(cache, "hsa-debian", "include")),
+    ("%hsa_conda", os.path.join(cache, "hsa-6.3", "include")),
+    ("%hsa", os.path.join(root, "dist", "mock-hsa")),
     ("%clang", "offload-cc --llvm=22 -O2 -Wall -Wextra -Werror"),
     ("%flang", "flang-22 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu -Xoffload-linker %root/dist/lib/libomptel-flang.a"),
     (

@@ -11,8 +11,8 @@ VARIANTS: list[tuple[int, str]] = [(22, "-O2"), (19, "-O2"), (22, "-O0"), (19, "
 
 
 def variants_of(source: str) -> list[tuple[int, str]]:
-    """A test that uses %gpucc runs with each compiler, one that uses only %cc at each level too, and any other once."""
-    if "%gpucc" in source:
+    """A test that uses a mock GPU runs with each compiler, one with only %cc at each level too, and any other once."""
+    if "%gpucc" in source or "%amdcc" in source:
         return VARIANTS[:2]
     return VARIANTS if "%cc" in source else VARIANTS[:1]
 
@@ -42,6 +42,7 @@ class Matrix(lit.formats.FileBasedTest):
             substitutions = [
                 ("%cc", f"offload-cc --llvm={llvm} {flags}"),
                 ("%gpucc", f"offload-cc --llvm={llvm} --mock-gpu {flags}"),
+                ("%amdcc", f"runtime amd-{llvm} cc {flags}"),
                 ("%llvm", str(llvm)),
             ]
             result = lit.TestRunner.executeShTest(test, lit_config, True, substitutions)

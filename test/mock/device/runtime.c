@@ -1,4 +1,4 @@
-// Debian's LLVM 22 has no device runtime for NVIDIA. No kernel runs on the mock driver, so this
+// Debian's LLVM 22 has no device runtime for a GPU. No kernel runs on a mock driver, so this
 // stand-in need only link, and have the global that the plugin writes when it loads an image.
 __attribute__((used, retain, visibility("protected"))) char __omp_rtl_device_environment[48];
 
