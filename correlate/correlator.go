@@ -158,7 +158,8 @@ func (c *Correlator) processRecord(r *journal.Record) {
 	switch r.Type {
 	case journal.Device:
 		c.device(r)
-	case journal.Tracing, journal.Clock, journal.Delivered, journal.DeviceOp, journal.DriverCall, journal.CuptiAttempt:
+	case journal.Tracing, journal.Clock, journal.Delivered, journal.DeviceOp, journal.DriverCall,
+		journal.CuptiAttempt, journal.HsaAttempt:
 		c.timingRecord(r)
 	case journal.Register:
 		c.registered(r.Register())

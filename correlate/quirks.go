@@ -181,6 +181,12 @@ func recordFits(optype ompt.Optype, s *pending) bool {
 	return (s.Kind == model.Kernel) == (optype == ompt.NoOptype)
 }
 
+// isStale recognises the times that the HSA runtime gives for work that the GPU did not
+// profile. It reports no error, and they are those of the signal's previous work, or of tick 0.
+func isStale(w deviceWork, s *pending) bool {
+	return s.awaited.device.driver == journal.DriverHsa && w.clock.onHost(w.end) < s.Start
+}
+
 // Lost ids. LLVM keeps one target_data and one host_op_id for each thread, so a
 // region inside another overwrites the outer one's. Its non-EMI enter data has the id 0.
 

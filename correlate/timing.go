@@ -11,8 +11,8 @@ import (
 )
 
 // Joining a device's records to their operations. A record of OMPT's has the
-// operation's id. One of CUPTI's has the id of a call of the driver, of which an
-// operation may make several. timing_hold.go decides how long a record is awaited.
+// operation's id. One of CUPTI's or HSA's has the id of a call of the driver, of which
+// an operation may make several. timing_hold.go decides how long a record is awaited.
 
 // clockError is by how much a device's time may be impossible and not count as that.
 const clockError = int64(5 * time.Microsecond)
@@ -62,7 +62,7 @@ func (d *tracedDevices) workOf(r *journal.Record) (deviceWork, bool) {
 		key: op.ID(), start: op.Start(), end: op.End(), clock: d.clock(op.Device()), arrived: r.Time,
 		optype: op.Optype().Plain(), teams: op.Teams(), threads: op.Threads(), stream: op.Stream(),
 	}
-	if op.Device() == cuptiDevices {
+	if op.Device() < 0 {
 		w.key = callKey(w.key)
 	}
 	switch w.optype {
@@ -85,6 +85,8 @@ func (c *Correlator) timingRecord(r *journal.Record) {
 		c.Dropped += r.Delivered().Dropped()
 	case journal.CuptiAttempt:
 		c.CUPTI = cuptiAttempt(r)
+	case journal.HsaAttempt:
+		c.HSA = &model.HSA{Outcome: r.HsaAttempt().Outcome(), Detail: strings.ToValidUTF8(string(r.Text), "\uFFFD")}
 	case journal.DriverCall:
 		d.driverCall(r.DriverCall())
 	case journal.DeviceOp:
@@ -115,18 +117,18 @@ func (d *deviceTiming) await(s *pending) {
 	}
 	s.awaited = &awaitedTimes{device: device}
 	d.waiting[s.pairID] = s
-	if device.byCUPTI {
-		// Between two GPUs without peer access, the driver copies through the host.
-		s.awaited.inParts = s.Direction == model.DeviceToDevice
-	} else {
+	switch device.driver {
+	case journal.DriverNone:
 		s.awaited.unanswered = []uint64{s.pairID}
+	case journal.DriverCupti: // between two GPUs without peer access, it copies through the host
+		s.awaited.inParts = s.Direction == model.DeviceToDevice
 	}
 }
 
 func (d *deviceTiming) driverCall(call *journal.DriverCallFields) {
 	const mostCalls = 1 << 12
 	s := d.waiting[call.Operation()]
-	if s == nil || !s.awaited.device.byCUPTI {
+	if s == nil || s.awaited.device.driver == journal.DriverNone {
 		return
 	}
 	if len(s.awaited.unanswered) >= mostCalls || len(d.waiting) >= 4*maxHeld {
@@ -166,7 +168,7 @@ func (c *Correlator) joinWork(w deviceWork) {
 		delete(d.waiting, w.key)
 	}
 	d.queueOf(s).answered(s.Start, c.End)
-	if w.start == 0 || w.end == 0 {
+	if w.start == 0 || w.end == 0 || isStale(w, s) {
 		c.Timeless++
 		a.unknown = true
 		return

@@ -5,20 +5,17 @@ import (
 	"omptel/internal/journal/ompt"
 )
 
-// cuptiDevices is the device number in CUPTI's records, which have one clock for all its devices.
-const cuptiDevices = -1
-
 // tracedDevices follows which devices send records, and their clocks.
 type tracedDevices struct {
-	byNumber   map[int32]*tracedDevice
-	cuptiClock *deviceClock
-	origin     int64 // is taken off the times in records' fields, as the reader takes it off the records' own
+	byNumber map[int32]*tracedDevice
+	drivers  map[journal.Driver]*deviceClock // a driver has one clock for all its devices
+	origin   int64                           // is taken off the times in records' fields, as the reader takes it off the records' own
 }
 
 // tracedDevice lasts from the start of a device's tracing to its stop. dlopen and dlclose can repeat those.
 type tracedDevice struct {
 	clock   *deviceClock
-	byCUPTI bool
+	driver  journal.Driver
 	stopped int64 // when; 0 until then
 }
 
@@ -48,10 +45,11 @@ func (d *tracedDevices) tracing(r *journal.Record) {
 	}
 	if d.byNumber == nil {
 		d.byNumber = map[int32]*tracedDevice{}
-		d.cuptiClock = d.newClock()
+		d.drivers = map[journal.Driver]*deviceClock{journal.DriverCupti: d.newClock(), journal.DriverHsa: d.newClock()}
 	}
-	device := &tracedDevice{clock: d.cuptiClock, byCUPTI: r.Tracing().ByCupti()}
-	if !device.byCUPTI {
+	device := &tracedDevice{driver: r.Tracing().Driver()}
+	device.clock = d.drivers[device.driver]
+	if device.clock == nil {
 		device.clock = d.newClock()
 	}
 	d.byNumber[number] = device
@@ -61,10 +59,10 @@ func (d *tracedDevices) newClock() *deviceClock {
 	return &deviceClock{rate: 1, deliveredUntil: -d.origin}
 }
 
-// clock returns that of a record's device, or nil.
+// clock returns that of a record's device, or nil. A driver's records have minus its number as their device.
 func (d *tracedDevices) clock(number int32) *deviceClock {
-	if number == cuptiDevices {
-		return d.cuptiClock
+	if number < 0 {
+		return d.drivers[journal.Driver(-number)]
 	}
 	if device := d.byNumber[number]; device != nil {
 		return device.clock

@@ -73,7 +73,7 @@ func TestHowLongARecordIsAwaited(t *testing.T) {
 
 func TestCUPTIRecords(t *testing.T) {
 	const (
-		begun = gpu + `0 tracing begin by_cupti=1
+		begun = gpu + `0 tracing begin driver=cupti
 			10 clock device=-1 device_time=1010 time=10
 			100 target begin id=1 kind=1
 			110 submit begin id=2 region=1
@@ -93,7 +93,7 @@ func TestCUPTIRecords(t *testing.T) {
 		{"two calls and one record", begun + twice + ended + first + untimed},
 		{"no end time", begun + ended + "600 device_op device=-1 id=7 start=1200\n" + untimed + "> timeless=1"},
 		{"after it was given up", begun + ended + "550 delivered device=-1 until=501 dropped=3\n" + first + untimed + "> unjoined=1\n> dropped=3"},
-		{"the wall clock is set back", gpu + `0 tracing begin by_cupti=1
+		{"the wall clock is set back", gpu + `0 tracing begin driver=cupti
 			10 clock device=-1 device_time=9000000000 time=10
 			100000000 clock device=-1 device_time=1000 time=100000000
 			100000100 target begin id=1 kind=1

@@ -11,7 +11,7 @@
 //   go_*         the Go runtime, and requests to it
 //   exit.c, start.c  the tool's end and its entry point, which connect the layers
 //
-// ompt_spec.h, ompt_quirks.h and cupti_spec.h only describe others' software,
+// ompt_quirks.h and the *_spec.h files only describe others' software,
 // so any layer may include them.
 #ifndef OMPTEL_BASE_H
 #define OMPTEL_BASE_H

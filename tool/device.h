@@ -13,7 +13,7 @@ enum { MAX_DEVICES = 256 };
 // A way to get devices' times. A source writes its DEVICE_OP, CLOCK and DELIVERED
 // records itself, from any thread. Each function gets the state given to device_tracing_start.
 struct device_source {
-  bool is_cupti;
+  int driver; // a DRIVER_ value of journal_records.h
   uint64_t poll_interval;
 
   // Optional. These two run on the thread that initializes the device. start returns
@@ -44,6 +44,12 @@ void device_tracing_after_fork(void);
 // that device or the device has been finalized.
 void *device_tracing_state(int device, const struct device_source *source);
 
+// For a driver's source. The first gives the calling thread, if that is inside a recorded launch of a
+// kernel, or else of a copy or a memset. So it passes over the program's own calls, those of a pause, and
+// the copy that LLVM makes inside the launch of a reduction. The second ties a call to that operation.
+struct thread *device_launching_thread(bool kernel);
+void device_record_call(struct thread *t, uint64_t call);
+
 // device_clock.c: writes a CLOCK record, from the quickest of a few readings.
 void device_clock_record(int device, uint64_t (*read)(void *), void *argument);
 
@@ -57,6 +63,11 @@ void device_ompt_before_teardown(void);
 void device_cupti_start(int device);
 void device_cupti_record_locked(void); // tells a forked child's journal
 void device_cupti_after_fork(void);
+
+// device_hsa.c: the same for an AMD device, by the HSA runtime's profiling.
+void device_hsa_start(int device);
+void device_hsa_record_locked(void);
+void device_hsa_after_fork(void);
 
 #pragma GCC visibility pop
 

@@ -7,8 +7,8 @@ enum { ATTEMPTS = 5, QUICK_ENOUGH = 500 }; // nanoseconds
 // A ring drops old readings, and those that are left may be too close together to give the clock's
 // rate. So the first is kept for good, and another each time that the run has become twice as long.
 static bool is_to_be_kept(int device, uint64_t time) {
-  static uint64_t last_kept[MAX_DEVICES + 1]; // CUPTI's clock is that of device -1
-  uint64_t *last = &last_kept[device + 1];
+  static uint64_t last_kept[MAX_DEVICES + DRIVER_HSA]; // a driver's clock has minus its number
+  uint64_t *last = &last_kept[device + DRIVER_HSA];
   if (!ring_present_period() || time < 2 * __atomic_load_n(last, __ATOMIC_RELAXED)) return false;
   __atomic_store_n(last, time, __ATOMIC_RELAXED); // orders no other memory
   return true;

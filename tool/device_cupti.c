@@ -21,7 +21,7 @@
 #include "rank.h"
 #include "settings.h"
 
-enum { ALL_DEVICES = -1, SMALLEST_BUFFER = 16 << 10, LARGEST_BUFFER = 1 << 20 };
+enum { ALL_DEVICES = -DRIVER_CUPTI, SMALLEST_BUFFER = 16 << 10, LARGEST_BUFFER = 1 << 20 };
 
 static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct cupti cupti; // written under start_lock, by the first device's initialize
@@ -44,15 +44,11 @@ static bool is_kernel_call(uint32_t id) {
   return false;
 }
 
-// Passes over the program's own calls, those of a pause, and the copy that LLVM
-// makes inside the launch of a reduction.
 static void on_driver_call(void *unused UNUSED, uint32_t domain, uint32_t id, const nv_call *call) {
-  struct thread *t = this_thread;
-  if (!t || !t->launch.id || !active || domain != NV_DRIVER_DOMAIN || call->site != NV_API_ENTER ||
-      is_kernel_call(id) != (t->launch.optype == 0) || !thread_for(false))
-    return;
-  record(t, INSTANT, DRIVER_CALL_RECORD(.id = call->correlation, .operation = t->launch.id));
-  if (t->launch.has_no_end) t->launch.id = 0;
+  if (!active || domain != NV_DRIVER_DOMAIN || call->site != NV_API_ENTER) return;
+  struct thread *t = device_launching_thread(is_kernel_call(id));
+  if (!t) return;
+  device_record_call(t, call->correlation);
   for (uint32_t newest = newest_call; is_after(call->correlation, newest) || !newest;)
     if (atomic_compare_exchange_weak(&newest_call, &newest, call->correlation)) break;
 }
@@ -156,7 +152,8 @@ static void flush(void *unused UNUSED, bool final) {
 }
 
 static const struct device_source cupti_source = {
-    .is_cupti = true, .poll_interval = 200 * MILLISECOND, .first_reading = record_clock, .poll = poll, .flush = flush};
+    .driver = DRIVER_CUPTI, .poll_interval = 200 * MILLISECOND, .first_reading = record_clock, .poll = poll,
+    .flush = flush};
 
 static int failed(const char *function, int result) {
   const char *text = NULL;

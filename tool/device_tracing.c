@@ -40,6 +40,16 @@ void *device_tracing_state(int device, const struct device_source *source) {
   return d && d->source == source ? d->state : NULL;
 }
 
+struct thread *device_launching_thread(bool kernel) {
+  struct thread *t = this_thread;
+  return t && t->launch.id && kernel == (t->launch.optype == 0) ? thread_for(false) : NULL;
+}
+
+void device_record_call(struct thread *t, uint64_t call) {
+  record(t, INSTANT, DRIVER_CALL_RECORD(.id = call, .operation = t->launch.id));
+  if (t->launch.has_no_end) t->launch.id = 0;
+}
+
 static void *serve(void *tracer) {
   struct tracer *d = tracer;
   for (bool polling = true;;) {
@@ -83,7 +93,7 @@ bool device_tracing_start(int device, const struct device_source *source, void *
   }
   devices[device].tracer = d; // first, because the source's callbacks may run at once
   if (source->start && !source->start(state)) return false;
-  process_record(OMPT_BEGIN, TRACING_RECORD(.device = device, .by_cupti = source->is_cupti));
+  process_record(OMPT_BEGIN, TRACING_RECORD(.device = device, .driver = source->driver));
   if (source->first_reading) source->first_reading(state);
   if (!shared && !own_thread_start(serve, d)) d->done = UINT64_MAX;
   devices[device].traced = true;

@@ -49,6 +49,8 @@ enum {
   RECORD_ITEM = 30,
   RECORD_ARRAY = 31,
   RECORD_ACCESS = 32,
+  RECORD_HSA_ATTEMPT = 33,
+  RECORD_DECLARED = 34,
 };
 
 // The role: what a site's address points to.
@@ -62,6 +64,12 @@ enum { STAGE_FINALIZED = 1, STAGE_STOPPED = 2, STAGE_CLOSED = 3 };
 
 // The cupti: what came of the attempt to use CUPTI.
 enum { CUPTI_USED = 1, CUPTI_OFF = 2, CUPTI_NO_DRIVER = 3, CUPTI_NOT_FOUND = 4, CUPTI_UNLOADABLE = 5, CUPTI_TOO_NEW = 6, CUPTI_TAKEN = 7, CUPTI_FAILED = 8, CUPTI_FORKED = 9 };
+
+// The hsa: what came of the attempt to use the HSA runtime's profiling.
+enum { HSA_USED = 1, HSA_OFF = 2, HSA_NOT_LOADED = 3, HSA_TAKEN = 4, HSA_UNKNOWN = 5, HSA_OTHER_RUNTIME = 6, HSA_FAILED = 7, HSA_FORKED = 8 };
+
+// The driver: whose records give a device's times, where OMPT's do not.
+enum { DRIVER_NONE = 0, DRIVER_CUPTI = 1, DRIVER_HSA = 2 };
 
 // The step: what a range record says.
 enum { STEP_PUSH = 1, STEP_START = 2, STEP_ABANDON = 3, STEP_ENTER = 4, STEP_INHERIT = 5, STEP_STRAY = 6, STEP_EXCESS = 7, STEP_EARLY = 8, STEP_UNNAMED = 9 };
@@ -232,7 +240,7 @@ union content_fields {
 
 // Type 23: the time in which a device sends records.
 union tracing_fields {
-  struct { uint64_t device, by_cupti; } named;
+  struct { uint64_t device, driver; } named;
   uint64_t all[2];
 };
 #define TRACING_RECORD(...) MAKE_RECORD(RECORD_TRACING, tracing_fields, __VA_ARGS__)
@@ -263,7 +271,7 @@ union delivered_fields {
 };
 #define DELIVERED_RECORD(...) MAKE_RECORD(RECORD_DELIVERED, delivered_fields, __VA_ARGS__)
 
-// Type 27: a call by which an operation gave work to NVIDIA's driver.
+// Type 27: a call by which an operation gave work to a GPU's driver.
 union driver_call_fields {
   struct { uint64_t id, operation; } named;
   uint64_t all[2];
@@ -309,5 +317,19 @@ union access_fields {
   uint64_t all[14];
 };
 #define ACCESS_RECORD(...) MAKE_RECORD(RECORD_ACCESS, access_fields, __VA_ARGS__)
+
+// Type 33: what came of the attempt to use the HSA runtime's profiling.
+union hsa_attempt_fields {
+  struct { uint64_t outcome; } named;
+  uint64_t all[1];
+};
+#define HSA_ATTEMPT_RECORD(...) MAKE_RECORD(RECORD_HSA_ATTEMPT, hsa_attempt_fields, __VA_ARGS__)
+
+// Type 34: a declare target variable or a requirement of a module that is loaded, as libomptel-names.so saw it.
+union declared_fields {
+  struct { uint64_t host, bytes, unified_memory; } named;
+  uint64_t all[3];
+};
+#define DECLARED_RECORD(...) MAKE_RECORD(RECORD_DECLARED, declared_fields, __VA_ARGS__)
 
 #endif

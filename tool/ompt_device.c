@@ -37,6 +37,7 @@ void devices_record_locked(void) {
   for (int device = 0; device < MAX_DEVICES; device++)
     if (devices[device].initialized) record_initialize(device, devices[device].type);
   device_cupti_record_locked();
+  device_hsa_record_locked();
 }
 
 // ROCm offers tracing for the host plugin's devices too, and would treat one as a GPU.
@@ -44,6 +45,7 @@ static void start_tracing(int device, const char *type, void *handle, lookup_fn 
   if (is_host_plugin_type(type)) return;
   if (lookup && settings.device_tracing && device_ompt_start(device, type, handle, lookup)) return;
   if (is_nvidia_type(type)) device_cupti_start(device);
+  if (is_amd_type(type)) device_hsa_start(device);
 }
 
 // This must not call omp_get_num_devices: in LLVM that hangs here.

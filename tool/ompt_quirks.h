@@ -29,6 +29,9 @@ static inline bool is_nvidia_type(const char *type) {
   return !strncmp(type, "sm_", 3) || strcasestr(type, "nvidia") || strcasestr(type, "cuda");
 }
 
+// LLVM's AMDGPU plugin and ROCm's name it too, as in gfx90a.
+static inline bool is_amd_type(const char *type) { return !strncmp(type, "gfx", 3); }
+
 // LLVM reports this routine's pinned host memory as an allocation on the device.
 // omp_alloc calls it too, for llvm_omp_target_host_mem_alloc.
 static inline bool is_pinned_allocator(const char *function) {
@@ -42,7 +45,7 @@ static inline bool is_shared_allocator(const char *function) {
 
 // Newer versions of ROCm flush by themselves when a library is unloaded, and free their tracing
 // before they finalize a device. ompt_flush_trace and ompt_stop_trace then follow a null pointer.
-static inline bool may_free_tracing_before_finalize(const char *type) { return !strncmp(type, "gfx", 3); }
+static inline bool may_free_tracing_before_finalize(const char *type) { return is_amd_type(type); }
 
 static inline bool is_runtime_library(const char *path) {
   static const char *const prefixes[] = {RUNTIME_LIBRARIES};

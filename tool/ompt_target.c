@@ -26,7 +26,7 @@ INLINE void note_offload(struct thread *t) {
   if (UNLIKELY(!__atomic_load_n(&offload_seen, __ATOMIC_RELAXED))) first_offload();
 }
 
-// Tells CUPTI's callback whose work the thread's next calls of the driver are. A
+// Tells a driver's source whose work the thread's next calls of the driver are. A
 // non-EMI callback comes just before the call, and takes only that one.
 INLINE void begin_launch(struct thread *t, int endpoint, uint64_t id, int optype) {
   if (endpoint == OMPT_BEGINEND || (t->launch.id && !t->launch.has_no_end && may_hold_a_copy(t->launch.optype))) return;

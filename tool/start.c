@@ -28,6 +28,7 @@ static void after_fork(void) {
   latecomers_after_fork();
   device_tracing_after_fork();
   device_cupti_after_fork();
+  device_hsa_after_fork();
   errno = saved_errno;
 }
 

@@ -29,12 +29,14 @@ const (
 	Clock        Type = 24 // a reading of a device's clock
 	DeviceOp     Type = 25 // a device's own times of an operation
 	Delivered    Type = 26 // the time up to which a device has delivered the records of its work
-	DriverCall   Type = 27 // a call by which an operation gave work to NVIDIA's driver
+	DriverCall   Type = 27 // a call by which an operation gave work to a GPU's driver
 	CuptiAttempt Type = 28 // what came of the attempt to use CUPTI
 	Range        Type = 29 // a range that the program has named, or without an endpoint a note on ranges
 	Item         Type = 30 // one thing that the thread's newest region maps, as libomptel-names.so saw it
 	Array        Type = 31 // the time in which the observer knows host memory as one array, with a begin only on the heap
 	Access       Type = 32 // like reads or writes that the observer has seen
+	HsaAttempt   Type = 33 // what came of the attempt to use the HSA runtime's profiling
+	Declared     Type = 34 // a declare target variable or a requirement of a module that is loaded, as libomptel-names.so saw it
 )
 
 // variantOf gives the type that a stored number means, where that is another.
@@ -86,6 +88,31 @@ const (
 	CuptiTaken      Cupti = 7
 	CuptiFailed     Cupti = 8
 	CuptiForked     Cupti = 9
+)
+
+// Hsa is what came of the attempt to use the HSA runtime's profiling.
+type Hsa uint64
+
+// The values of Hsa.
+const (
+	HsaUsed         Hsa = 1
+	HsaOff          Hsa = 2
+	HsaNotLoaded    Hsa = 3
+	HsaTaken        Hsa = 4
+	HsaUnknown      Hsa = 5
+	HsaOtherRuntime Hsa = 6
+	HsaFailed       Hsa = 7
+	HsaForked       Hsa = 8
+)
+
+// Driver is whose records give a device's times, where OMPT's do not.
+type Driver uint64
+
+// The values of Driver.
+const (
+	DriverNone  Driver = 0
+	DriverCupti Driver = 1
+	DriverHsa   Driver = 2
 )
 
 // Step is what a range record says.
@@ -393,8 +420,8 @@ type TracingFields Fields
 // Tracing returns the fields of a record whose type is Tracing.
 func (r *Record) Tracing() *TracingFields { return (*TracingFields)(&r.Fields) }
 
-func (f *TracingFields) Device() int32 { return int32(f[0]) }
-func (f *TracingFields) ByCupti() bool { return f[1] != 0 } // its clock and its records are then those of device -1
+func (f *TracingFields) Device() int32  { return int32(f[0]) }
+func (f *TracingFields) Driver() Driver { return Driver(f[1]) } // unless none, its clock and its records have minus this number as their device
 
 // ClockFields names the fields of a reading of a device's clock.
 type ClockFields Fields
@@ -414,7 +441,7 @@ type DeviceOpFields Fields
 // DeviceOp returns the fields of a record whose type is DeviceOp.
 func (r *Record) DeviceOp() *DeviceOpFields { return (*DeviceOpFields)(&r.Fields) }
 
-func (f *DeviceOpFields) ID() uint64          { return f[0] } // the operation's, or from CUPTI the driver call's
+func (f *DeviceOpFields) ID() uint64          { return f[0] } // the operation's, or from a driver the call's
 func (f *DeviceOpFields) Start() uint64       { return f[1] } // by the device's clock
 func (f *DeviceOpFields) End() uint64         { return f[2] }
 func (f *DeviceOpFields) Optype() ompt.Optype { return ompt.Optype(f[3]) } // 0 for a kernel
@@ -433,13 +460,13 @@ func (f *DeliveredFields) Device() int32   { return int32(f[0]) }
 func (f *DeliveredFields) Until() int64    { return int64(f[1]) } // the journal's time; 0 if unknown
 func (f *DeliveredFields) Dropped() uint64 { return f[2] }        // records lost since the last such count
 
-// DriverCallFields names the fields of a call by which an operation gave work to NVIDIA's driver.
+// DriverCallFields names the fields of a call by which an operation gave work to a GPU's driver.
 type DriverCallFields Fields
 
 // DriverCall returns the fields of a record whose type is DriverCall.
 func (r *Record) DriverCall() *DriverCallFields { return (*DriverCallFields)(&r.Fields) }
 
-func (f *DriverCallFields) ID() uint64        { return f[0] } // CUPTI's correlation id
+func (f *DriverCallFields) ID() uint64        { return f[0] } // CUPTI's correlation id, or for HSA a count from 2^32
 func (f *DriverCallFields) Operation() uint64 { return f[1] }
 
 // CuptiAttemptFields names the fields of what came of the attempt to use CUPTI.
@@ -508,3 +535,21 @@ func (f *AccessFields) Writes() bool         { return f[10] != 0 }
 func (f *AccessFields) InPart() bool         { return f[11] != 0 }   // a vector instruction read right bytes along with them
 func (f *AccessFields) Other() int32         { return int32(f[12]) } // the device that has the newer value, or -1
 func (f *AccessFields) Values() uint64       { return f[13] }        // a sum of their hashes
+
+// HsaAttemptFields names the fields of what came of the attempt to use the HSA runtime's profiling.
+type HsaAttemptFields Fields
+
+// HsaAttempt returns the fields of a record whose type is HsaAttempt.
+func (r *Record) HsaAttempt() *HsaAttemptFields { return (*HsaAttemptFields)(&r.Fields) }
+
+func (f *HsaAttemptFields) Outcome() Hsa { return Hsa(f[0]) }
+
+// DeclaredFields names the fields of a declare target variable or a requirement of a module that is loaded, as libomptel-names.so saw it.
+type DeclaredFields Fields
+
+// Declared returns the fields of a record whose type is Declared.
+func (r *Record) Declared() *DeclaredFields { return (*DeclaredFields)(&r.Fields) }
+
+func (f *DeclaredFields) Host() uint64        { return f[0] }
+func (f *DeclaredFields) Bytes() uint64       { return f[1] }
+func (f *DeclaredFields) UnifiedMemory() bool { return f[2] != 0 } // it is the requirement of unified shared memory

@@ -59,17 +59,24 @@ func (c *CUPTI) Remedy() string {
 	case journal.CuptiUsed:
 		return ""
 	case journal.CuptiOff:
-		if c.Detail == "OMPTEL_MODE=record" {
-			return "set OMPTEL_DEVICE_TRACING=1, which adds a thread"
-		}
-		return "run without that setting"
+		return remedyForSetting(c.Detail)
 	case journal.CuptiNoDriver:
 		return "use a runtime that reaches the GPU through NVIDIA's driver"
 	case journal.CuptiTaken:
 		return "run without it"
 	case journal.CuptiForked:
-		return "fork before the OpenMP runtime starts, or exec after the fork"
+		return remedyForFork
 	}
 	return fmt.Sprintf("set OMPTEL_CUPTI to the libcupti.so of a CUDA toolkit, %v or older; "+
 		"it is in extras/CUPTI/lib64 or lib64", c.Driver)
+}
+
+const remedyForFork = "fork before the OpenMP runtime starts, or exec after the fork"
+
+// remedyForSetting takes the one that has turned device times off.
+func remedyForSetting(setting string) string {
+	if setting == "OMPTEL_MODE=record" {
+		return "set OMPTEL_DEVICE_TRACING=1, which adds a thread"
+	}
+	return "run without that setting"
 }

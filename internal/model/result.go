@@ -26,6 +26,7 @@ type Summary struct {
 	DeviceCount int
 	Traced      map[int32]bool // the devices that were asked for their own times, and agreed
 	CUPTI       *CUPTI         // nil if the process had no NVIDIA device, or its journal is too old to say
+	HSA         *HSA           // likewise for an AMD device without OMPT device tracing
 	Ranges      RangeCounts
 
 	Unmatched  uint64 // ends whose begin never came

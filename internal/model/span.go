@@ -5,6 +5,8 @@
 package model
 
 import (
+	"strings"
+
 	"omptel/internal/journal/ompt"
 	"omptel/internal/source"
 )
@@ -41,6 +43,9 @@ const NoDevice = -1
 
 // HostPlugin is the type of the devices of LLVM's host plugin.
 const HostPlugin = "generic-64bit"
+
+// IsAMD reports whether a device's type is that of an AMD GPU, such as gfx90a.
+func IsAMD(deviceType string) bool { return strings.HasPrefix(deviceType, "gfx") }
 
 // Sink takes a process's spans, each when it has ended, so an operation comes
 // before its region. Markers come in between; see Kind. The pointer is valid only

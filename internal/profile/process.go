@@ -28,7 +28,8 @@ type Process struct {
 	Clamped     uint64     `json:"clamped_device_records"`
 	Dropped     uint64     `json:"dropped_device_records"`
 	Timeless    uint64     `json:"timeless_device_records"`
-	CUPTI       *CUPTI     `json:"cupti,omitempty"`
+	CUPTI       *Profiler  `json:"cupti,omitempty"`
+	HSA         *Profiler  `json:"hsa,omitempty"`
 	Unfinished  uint64     `json:"unfinished_spans"`
 	InFlight    []InFlight `json:"in_flight"`
 	Duration    int64      `json:"duration_ns"`
@@ -72,7 +73,8 @@ func newProcess(a *analysis.Analysis, r *model.Result) *Process {
 		Paused: r.Paused, DroppedTime: r.DroppedTime, unmapped: r.Unmapped,
 		Unfinished: r.Unfinished, InFlight: []InFlight{},
 
-		Devices: len(r.Devices), CUPTI: cuptiOf(r), UnlinkedLibomp: UnlinkedLibomp(r), placement: placementOf(a, r),
+		Devices: len(r.Devices), CUPTI: cuptiOf(r), HSA: hsaOf(r),
+		UnlinkedLibomp: UnlinkedLibomp(r), placement: placementOf(a, r),
 		Unjoined: r.Unjoined, Clamped: r.Clamped, Dropped: r.Dropped, Timeless: r.Timeless,
 
 		InRegions: a.Occupancy.Time(), inRegionsAtLeast: a.Occupancy.LowerBound,

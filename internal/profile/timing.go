@@ -13,8 +13,8 @@ import (
 	"omptel/internal/text"
 )
 
-// CUPTI is the JSON form of model.CUPTI.
-type CUPTI struct {
+// Profiler is the JSON form of model.CUPTI and of model.HSA.
+type Profiler struct {
 	Used    bool   `json:"used"`
 	Path    string `json:"path,omitempty"`
 	Version string `json:"version,omitempty"`
@@ -23,16 +23,24 @@ type CUPTI struct {
 }
 
 // cuptiOf is nil without an NVIDIA device.
-func cuptiOf(p *model.Result) *CUPTI {
+func cuptiOf(p *model.Result) *Profiler {
 	c := p.CUPTI
 	if c == nil {
 		return nil
 	}
-	used := &CUPTI{Used: c.Outcome == journal.CuptiUsed, Path: c.Path, Problem: c.Problem(), Remedy: c.Remedy()}
+	used := &Profiler{Used: c.Outcome == journal.CuptiUsed, Path: c.Path, Problem: c.Problem(), Remedy: c.Remedy()}
 	if c.Version != 0 {
 		used.Version = c.Version.String()
 	}
 	return used
+}
+
+// hsaOf is nil unless the process asked the HSA runtime for device times.
+func hsaOf(p *model.Result) *Profiler {
+	if p.HSA == nil {
+		return nil
+	}
+	return &Profiler{Used: p.HSA.Outcome == journal.HsaUsed, Problem: p.HSA.Problem(), Remedy: p.HSA.Remedy()}
 }
 
 // addTimingAdvice notes why any of a process's device times are missing.
@@ -73,9 +81,10 @@ func timingAdvice(p *model.Result, device int32) string {
 	case nvidia:
 		return "This trace was made without NVIDIA's CUPTI. " +
 			"For true times, record it again with a CUDA toolkit installed, or with OMPTEL_CUPTI set to its libcupti.so."
-	case strings.HasPrefix(kind, "gfx"):
-		return "On AMD GPUs, true times need OMPT device tracing, which upstream LLVM lacks. " +
-			"For true times, build with ROCm's amdclang or with AOMP."
+	case model.IsAMD(kind) && p.HSA != nil && p.HSA.Outcome != journal.HsaUsed:
+		return fmt.Sprintf("The reason: %s. For true times, %s.", p.HSA.Problem(), p.HSA.Remedy())
+	case model.IsAMD(kind):
+		return "This trace was made by an omptel that did not ask AMD's HSA runtime. For true times, record it again."
 	}
 	return "True times need a runtime with OMPT device tracing, and this one did not offer it."
 }

@@ -30,7 +30,7 @@ func Trial(r *profile.Profile, stopped bool, runtime Runtime) (c Checks) {
 		c.problem("there is a device, but no kernel ran",
 			"check if clauses, device clauses and OMP_DEFAULT_DEVICE, and that this input reaches a target region")
 	}
-	c.checkCUPTI(r)
+	c.checkTimes(r)
 	for _, site := range r.Sites {
 		if site.File == "" {
 			c.warning("there is no debug information, so sites lack their file or line",

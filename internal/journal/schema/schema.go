@@ -71,6 +71,10 @@ var cuptiOutcomes = []string{
 	"used", "off", "no_driver", "not_found", "unloadable", "too_new", "taken", "failed", "forked",
 }
 
+var hsaOutcomes = []string{"used", "off", "not_loaded", "taken", "unknown", "other_runtime", "failed", "forked"}
+
+var drivers = []string{"none", "cupti", "hsa"}
+
 var rangeSteps = []string{"push", "start", "abandon", "enter", "inherit", "stray", "excess", "early", "unnamed"}
 
 // model.Check says what these mean.
@@ -313,7 +317,10 @@ var Records = []Record{
 		Doc: "the time in which a device sends records",
 		Fields: []Field{
 			device,
-			number("by_cupti", "bool", "its clock and its records are then those of device -1"),
+			{
+				Name: "driver", GoType: "Driver", Words: drivers,
+				Doc: "unless none, its clock and its records have minus this number as their device",
+			},
 		},
 	},
 	{
@@ -331,7 +338,7 @@ var Records = []Record{
 		Type: 25, Name: "device_op",
 		Doc: "a device's own times of an operation",
 		Fields: []Field{
-			id("id", "the operation's, or from CUPTI the driver call's"),
+			id("id", "the operation's, or from a driver the call's"),
 			number("start", "uint64", "by the device's clock"),
 			number("end", "uint64", ""),
 			number("optype", "ompt.Optype", "0 for a kernel"),
@@ -352,9 +359,9 @@ var Records = []Record{
 	},
 	{
 		Type: 27, Name: "driver_call",
-		Doc: "a call by which an operation gave work to NVIDIA's driver",
+		Doc: "a call by which an operation gave work to a GPU's driver",
 		Fields: []Field{
-			id("id", "CUPTI's correlation id"),
+			id("id", "CUPTI's correlation id, or for HSA a count from 2^32"),
 			id("operation", ""),
 		},
 	},
@@ -430,6 +437,23 @@ var Records = []Record{
 			id("values", "a sum of their hashes"),
 		},
 	},
+	{
+		Type: 33, Name: "hsa_attempt",
+		Doc:  "what came of the attempt to use the HSA runtime's profiling",
+		Text: "the setting, the other tool's library, what was unknown, or the status of the call that failed",
+		Fields: []Field{
+			{Name: "outcome", GoType: "Hsa", Words: append([]string{"?"}, hsaOutcomes...)},
+		},
+	},
+	{
+		Type: 34, Name: "declared",
+		Doc: "a declare target variable or a requirement of a module that is loaded, as libomptel-names.so saw it",
+		Fields: []Field{
+			id("host", ""),
+			number("bytes", "uint64", ""),
+			number("unified_memory", "bool", "it is the requirement of unified shared memory"),
+		},
+	},
 }
 
 // Enums lists the values that are omptel's own. The others are OMPT's.
@@ -448,6 +472,8 @@ var Enums = []Enum{
 		Values: []string{"finalized", "stopped", "closed"},
 	},
 	{Name: "cupti", Doc: "what came of the attempt to use CUPTI", First: 1, Values: cuptiOutcomes},
+	{Name: "hsa", Doc: "what came of the attempt to use the HSA runtime's profiling", First: 1, Values: hsaOutcomes},
+	{Name: "driver", Doc: "whose records give a device's times, where OMPT's do not", First: 0, Values: drivers},
 	{Name: "step", Doc: "what a range record says", First: 1, Values: rangeSteps},
 	{
 		Name:   "check",

@@ -99,7 +99,7 @@ VARIANT(no_clock, .no_clock = true, .no_translate = true)
 // RECORD: For true times, set OMPTEL_DEVICE_TRACING=1
 VARIANT(hangs, .flush_hangs = true)
 
-// UPSTREAM: which upstream LLVM lacks. For true times, build with ROCm's amdclang
+// UPSTREAM: the HSA runtime did not load omptel, {{.*}} build with ROCm's amdclang
 VARIANT(no_tracing, .no_tracing = true)
 VARIANT(host_plugin, .type = "generic-64bit")
 
