@@ -24,6 +24,7 @@ type Correlator struct {
 	// have to wait for a device's record. So only the sink has the devices' times, and the progress markers.
 	Preview model.Sink
 
+	facts   journal.Facts
 	catalog *model.Catalog
 	sink    model.Sink
 	lastID  uint64
@@ -36,16 +37,17 @@ type Correlator struct {
 
 	progress progress
 
-	devices  deviceTable
-	quirks   quirks
-	blocks   blockIndex
-	hashed   recent[uint64] // the spans of copies whose hash is still to come
-	entries  map[entryKey][]model.DataEntry
-	timing   deviceTiming
-	draining draining
-	idle     idleness
-	barriers uint32 // how many the program has passed
-	waits    uint32 // how many times a thread has waited for its tasks
+	devices   deviceTable
+	quirks    quirks
+	memoryUse memoryUse
+	blocks    blockIndex
+	hashed    recent[uint64] // the spans of copies whose hash is still to come
+	entries   map[entryKey][]model.DataEntry
+	timing    deviceTiming
+	draining  draining
+	idle      idleness
+	barriers  uint32 // how many the program has passed
+	waits     uint32 // how many times a thread has waited for its tasks
 
 	tasks     recent[*task]
 	scopes    map[uint64]*scope
@@ -67,17 +69,17 @@ type memory struct {
 	links    slab[uint64]
 }
 
-// New returns a correlator that calls sink for each span. The runtime is the
-// version that it gave the tool.
-func New(runtime string, catalog *model.Catalog, sink model.Sink) *Correlator {
+// New returns a correlator that calls sink for each span. The facts are the journal's.
+func New(facts journal.Facts, catalog *model.Catalog, sink model.Sink) *Correlator {
 	return &Correlator{
 		Summary:   model.Summary{Devices: map[int32]string{}, Traced: map[int32]bool{}},
+		facts:     facts,
 		catalog:   catalog,
 		sink:      sink,
 		threads:   map[uint32]*thread{},
 		current:   &thread{number: math.MaxUint32},
 		progress:  progress{untilWatermark: watermarkEvery},
-		quirks:    quirks{reportsFallbacks: reportsFallbacks(runtime)},
+		quirks:    quirksOf(facts),
 		entries:   map[entryKey][]model.DataEntry{},
 		scopes:    map[uint64]*scope{},
 		hostSpans: map[hostKey]*pending{},
@@ -161,6 +163,8 @@ func (c *Correlator) processRecord(r *journal.Record) {
 	case journal.Tracing, journal.Clock, journal.Delivered, journal.DeviceOp, journal.DriverCall,
 		journal.CuptiAttempt, journal.HsaAttempt:
 		c.timingRecord(r)
+	case journal.Declared:
+		c.memoryUse.declare(r.Declared())
 	case journal.Register:
 		c.registered(r.Register())
 	case journal.Control:
@@ -201,6 +205,8 @@ func (c *Correlator) stageReached(state *journal.StateFields) {
 func (c *Correlator) registered(r *journal.RegisterFields) {
 	if r.Answer() >= ompt.SetSometimes {
 		c.devices.announces = c.devices.announces || r.Event() == ompt.CallbackDeviceInitialize
+		isDataOp := r.Event() == ompt.CallbackDataOp || r.Event() == ompt.CallbackDataOpEMI
+		c.memoryUse.reportsData = c.memoryUse.reportsData || isDataOp
 		c.reportsSwitches = c.reportsSwitches || r.Event() == ompt.CallbackTaskSchedule
 	}
 }
@@ -216,6 +222,7 @@ func (c *Correlator) Finish() {
 	c.leaveOutDoubtfulRanges()
 	c.Ranges.Unended += c.abandonRanges(len(c.ranges.open))
 	c.release(true)
+	c.SharedMemory = c.sharedMemory()
 	for _, page := range c.blocks.pages {
 		for _, entry := range page {
 			c.Blocks = append(c.Blocks, &entry.block.Block)

@@ -155,6 +155,9 @@ func (c *Correlator) beginOperation(t *thread, endpoint ompt.Endpoint, s, region
 	}
 	if s.Kind.IsDeviceWork() && c.devices.asynchronous(s.Device) {
 		s.Flags |= model.Enqueued
+		if c.launchBlocks(s) {
+			s.Flags |= model.Blocking
+		}
 		if !c.kept.mayLackAnswer(s.Start) {
 			c.timing.await(s)
 		}
@@ -192,13 +195,13 @@ func (c *Correlator) operationEnd(t *thread, id uint64, optype ompt.Optype, dest
 }
 
 // noteOperation takes an operation of the region that has ended. A region waits
-// for its device after its last launch, and frees after that.
+// for its device after its last launch. Copies back, which may hold that wait, and frees come after it.
 func (s *pending) noteOperation(op *pending) {
 	s.lastOpEnd = op.End
 	switch {
 	case op.MayWait():
 		s.lastLaunch = cmp.Or(s.lastLaunch, op.Start)
-	case op.Has(model.Enqueued):
+	case op.Has(model.Enqueued) && (op.Direction != model.DeviceToHost || s.lastLaunch == 0):
 		s.lastLaunch = op.End
 		s.sinceLaunch = 0
 	case s.lastLaunch != 0:
@@ -216,6 +219,7 @@ func (c *Correlator) endOperation(s *pending) {
 		c.idle.end(s)
 	}
 	c.noteBlocks(s)
+	c.memoryUse.operation(s)
 	if s.Kind == model.Kernel && s.region != nil && c.mayBeOnHost() && len(c.quirks.unjudged) < maxOpen {
 		c.quirks.unjudged = append(c.quirks.unjudged, s)
 		return

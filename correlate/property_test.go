@@ -74,7 +74,7 @@ func interleaved(t *rapid.T) (events []journal.Record, want []string) {
 }
 
 func play(events []journal.Record, sink func(*model.Span)) *Correlator {
-	c := New("", catalog(), func(s *model.Span) {
+	c := New(nil, catalog(), func(s *model.Span) {
 		if s.Kind != model.Device && !s.Kind.IsProgress() {
 			sink(s)
 		}
@@ -153,7 +153,7 @@ func TestNonsenseGivesWellFormedSpans(t *testing.T) {
 }
 
 func TestMemoryIsBounded(t *testing.T) {
-	c := New("", catalog(), func(*model.Span) {})
+	c := New(nil, catalog(), func(*model.Span) {})
 	for i := range uint64(3 * recentLimit) {
 		for _, e := range []journal.Record{
 			event(uint32(i), journal.Target, ompt.Begin, i, 1),
@@ -202,7 +202,7 @@ func TestABlockWhoseFreeWasNotSeenIsReplaced(t *testing.T) {
 
 func TestPreviewShowsEachSpanOnceAndFirst(t *testing.T) {
 	shown, handedOn := map[uint64]int{}, 0
-	c := New("", catalog(), func(s *model.Span) {
+	c := New(nil, catalog(), func(s *model.Span) {
 		handedOn++
 		if shown[s.ID] != 1 {
 			t.Errorf("%v %d was shown %d times", s.Kind, s.ID, shown[s.ID])

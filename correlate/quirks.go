@@ -1,6 +1,7 @@
 package correlate
 
 import (
+	"slices"
 	"strings"
 
 	"omptel/internal/journal"
@@ -19,6 +20,15 @@ type quirks struct {
 	omitsDataEnds    bool // it has left out the end of an enter or exit data region
 	reportsFallbacks bool
 	unjudged         []*pending // kernels that may have run on the host
+	amdBlocksFrom    uint64     // the size from which LLVM's AMDGPU plugin waits for a copy
+}
+
+func quirksOf(facts journal.Facts) quirks {
+	q := quirks{reportsFallbacks: reportsFallbacks(facts.Text("runtime")), amdBlocksFrom: 1 << 20}
+	if bytes, ok := facts.Number("LIBOMPTARGET_AMDGPU_MAX_ASYNC_COPY_BYTES"); ok {
+		q.amdBlocksFrom = uint64(bytes)
+	}
+	return q
 }
 
 // Devices and the host
@@ -113,6 +123,34 @@ func learnDevice(region, operation *pending) {
 }
 
 // Operations
+
+// launchBlocks reports whether an operation's call returns only when it, and the work before it, is done.
+// NVIDIA's driver does that for a copy to the host. LLVM's AMDGPU plugin does it for a large
+// copy in any direction, and stages a small one. Neither does it for pinned memory.
+func (c *Correlator) launchBlocks(s *pending) bool {
+	blocks := s.Direction == model.DeviceToHost
+	if s.Kind == model.Copy && model.IsAMD(c.Devices[s.Device]) {
+		blocks = s.Bytes >= c.quirks.amdBlocksFrom
+	}
+	if !blocks {
+		return false
+	}
+	host := c.blocks.holder(side{s.Device, s.Host})
+	return host == nil || host.Flags&model.Pinned == 0
+}
+
+// mayUseZeroCopy reports whether LLVM's AMDGPU plugin can have chosen to map in place. It does on an MI300A,
+// whose type is an MI300X's too, and with OMPX_APU_MAPS. Both need HSA_XNACK, unless the system has that on.
+func (c *Correlator) mayUseZeroCopy() bool {
+	xnack := c.facts.Text("HSA_XNACK")
+	asked := slices.Contains([]string{"1", "true", "on", "yes"}, strings.ToLower(c.facts.Text("OMPX_APU_MAPS")))
+	for _, device := range c.Devices {
+		if asked && xnack != "0" && model.IsAMD(device) || xnack == "1" && strings.HasPrefix(device, "gfx94") {
+			return true
+		}
+	}
+	return false
+}
 
 // requestedTeams is 0 where the program left the number open, for which LLVM passes 0 or -1.
 func requestedTeams(reported uint32) uint32 { return uint32(max(0, int32(reported))) }

@@ -98,6 +98,7 @@ func (c *Correlator) endRegion(s *pending) {
 	} else if !c.devices.has(s.Device) && s.Device != model.NoDevice && len(c.Devices) < maxDevices {
 		c.Devices[s.Device] = "" // it was never initialized
 	}
+	c.memoryUse.region(s)
 	if !c.drain(s) {
 		c.finishRegion(s)
 	}

@@ -34,7 +34,7 @@ func TestRecordsLaterThanSpansCanBeHeld(t *testing.T) {
 
 	var got [][2]int64
 	var lastKernel uint64
-	c := New("", catalog(), func(s *model.Span) {
+	c := New(nil, catalog(), func(s *model.Span) {
 		if s.Has(model.DeviceTimed) {
 			got = append(got, [2]int64{s.Start, s.End})
 		}

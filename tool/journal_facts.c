@@ -35,6 +35,8 @@ static const char *const kept_variables[] = {
     "RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT",
     // Which devices a rank's numbers stand for.
     "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ZE_AFFINITY_MASK",
+    // How LLVM's AMDGPU plugin maps and copies.
+    "HSA_XNACK", "OMPX_APU_MAPS", "LIBOMPTARGET_AMDGPU_MAX_ASYNC_COPY_BYTES",
     // CI systems. GitLab's CI_REPOSITORY_URL holds a token.
     "GITHUB_WORKFLOW", "GITHUB_RUN_ID", "GITHUB_JOB", "GITHUB_SHA", "GITHUB_REF_NAME",
     "GITHUB_SERVER_URL", "GITHUB_REPOSITORY", "CI_PIPELINE_NAME", "CI_PIPELINE_ID", "CI_PIPELINE_URL",
@@ -165,6 +167,7 @@ char *facts_render(const char *path, size_t *length) {
   put_number(out, "host_constructs", settings.host);
   put_text(out, "journal", path);
   put_number(out, "names", omptel_items != NULL);
+  put_number(out, "declarations", omptel_watch_globals != NULL);
   put_number(out, "exit_shim", omptel_watch_exit != NULL);
   if (settings.check || settings.observed) put_text(out, "check", omptel_item_at ? "on" : "no_shim");
   if (settings.check) put_number(out, "free_shim", omptel_watch_free != NULL);

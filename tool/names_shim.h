@@ -48,7 +48,8 @@ const struct map_item *omptel_item_of(const void *address, size_t bytes) __attri
 bool omptel_items(const struct map_item **items, size_t *count) __attribute__((weak));
 // Returns one of those items, or after them one of the parts of mappers; NULL after the last.
 const struct map_item *omptel_item_at(size_t index) __attribute__((weak));
-void omptel_watch_globals(global_watcher *function) __attribute__((weak));
+// Finding out which variables are computed reads all images, so it is done only with find_computed.
+void omptel_watch_globals(global_watcher *function, bool find_computed) __attribute__((weak));
 // Returns where the program holds an image, of which the runtime may have loaded a copy; or NULL.
 const void *omptel_image_origin(const void *image, size_t bytes) __attribute__((weak));
 // Gives one of the declare target variables of the image there. It returns false after the last.

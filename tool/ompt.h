@@ -46,6 +46,9 @@ extern void (*on_device_teardown)(int device); // called before a device is fina
 // ompt_hash.c
 void hash_init(void);
 
+// ompt_items.c
+void items_init(void);
+
 // ompt_latecomers.c
 void latecomers_hold(void);
 void latecomers_await(void); // holds them too, but first lets the regions end that are under way

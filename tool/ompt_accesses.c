@@ -100,7 +100,7 @@ static void on_image(int device, const char *path, const void *origin) {
 }
 
 void accesses_init(void) {
-  omptel_watch_globals(on_global);
+  on_declaration = on_global;
   on_image_loaded = on_image;
   keep_up(false);
 }

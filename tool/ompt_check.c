@@ -163,7 +163,7 @@ static void on_free(void *address, size_t size, const void *caller) {
 }
 
 void check_init(void) {
-  if (omptel_watch_globals) omptel_watch_globals(on_global);
+  on_declaration = on_global;
   if (omptel_watch_free) omptel_watch_free(on_free);
 }
 

@@ -1,6 +1,19 @@
 // Records what a construct maps, which only the preloaded libomptel-names.so can see.
 #include "ompt_callbacks.h"
 
+global_watcher *on_declaration;
+
+static void on_global(const struct global *variable, enum global_event event) {
+  struct thread *t = event == GLOBAL_LOADED ? thread_for(false) : NULL;
+  if (t) record(t, INSTANT, DECLARED_RECORD(.host = variable->address, .bytes = variable->size));
+  if (event == GLOBAL_SHARES_MEMORY) process_record(INSTANT, DECLARED_RECORD(.unified_memory = true));
+  if (on_declaration) on_declaration(variable, event);
+}
+
+void items_init(void) {
+  if (omptel_watch_globals) omptel_watch_globals(on_global, on_declaration != NULL);
+}
+
 void items_record(struct thread *t) {
   size_t count;
   const struct map_item *items;

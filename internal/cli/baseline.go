@@ -135,6 +135,9 @@ compares later runs with it. The same work gives the same file, in each run and 
 		if len(b.Sites) == 0 {
 			a.say("warning: this run offloaded nothing, so the baseline guards nothing; see omptel doctor")
 		}
+		if b.SharedMemory {
+			a.say("warning: a device used the host's memory in place, so the baseline does not guard map clauses")
+		}
 		if failures := b.ExitStatuses.Failures(); len(failures) > 0 && !g.allowFailed {
 			a.say("warning: a process exited with status %s; the baseline takes it that it is meant to",
 				strings.Join(failures, ", or "))

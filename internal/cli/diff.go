@@ -150,7 +150,8 @@ func (a *app) diff(
 	result := compare.Compare(base, next, config)
 	result.Judged = judged
 	failed := slices.ContainsFunc(judged, func(run compare.Run) bool { return run.Failure != "" })
-	if (result.Changed() || result.Outdated) && !base.Observed && !result.OverBudget() && !failed {
+	mayReplace := !base.Observed && !result.OverBudget() && !result.ShowsLess && !failed
+	if (result.Changed() || result.Outdated) && mayReplace {
 		result.Update = g.updateCommand(basePath, nextPath, next.Observed, len(base.Times) > 0)
 	}
 	return result, nil

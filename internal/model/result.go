@@ -23,11 +23,12 @@ type Summary struct {
 	InFlight       []Open   // the first few spans that never ended
 	Devices        map[int32]string
 	// DeviceCount is how many devices the runtime offered, as far as its number for the host shows; or 0.
-	DeviceCount int
-	Traced      map[int32]bool // the devices that were asked for their own times, and agreed
-	CUPTI       *CUPTI         // nil if the process had no NVIDIA device, or its journal is too old to say
-	HSA         *HSA           // likewise for an AMD device without OMPT device tracing
-	Ranges      RangeCounts
+	DeviceCount  int
+	Traced       map[int32]bool // the devices that were asked for their own times, and agreed
+	CUPTI        *CUPTI         // nil if the process had no NVIDIA device, or its journal is too old to say
+	HSA          *HSA           // likewise for an AMD device without OMPT device tracing
+	SharedMemory SharedMemory
+	Ranges       RangeCounts
 
 	Unmatched  uint64 // ends whose begin never came
 	Unfinished uint64 // begins whose end never came

@@ -36,6 +36,7 @@ const (
 	BeganEarlier        // a range that was open when the journal began; its Start is that moment
 	Crossing            // a range that ended while a later one of its thread was open, so that the two do not nest
 	UnseenBlock         // a copy whose device memory may have been allocated where the trace does not show it
+	Blocking            // a copy whose launch returns only when it, and the work before it, is done
 )
 
 // NoDevice is the device of a span whose device is the host, or unknown.
@@ -203,10 +204,8 @@ func (s *Span) OnDevice() bool {
 	return s.Kind.IsDeviceWork() && s.Device != NoDevice && !s.Has(Enqueued|Untimed|Unfinished)
 }
 
-// MayWait reports whether the span is the launch of a copy that may also have
-// waited for the device: a copy to pageable memory returns only when it, and all
-// the work before it, is done.
-func (s *Span) MayWait() bool { return s.Has(Enqueued) && s.Direction == DeviceToHost }
+// MayWait reports whether the span is the launch of a copy that may also have waited for the device.
+func (s *Span) MayWait() bool { return s.Has(Enqueued) && s.Has(Blocking) }
 
 // Counts reports whether the span is the program's offloading, which is what totals count.
 func (s *Span) Counts() bool { return s.Kind.IsOffload() && !s.Has(PartOfLoad) }

@@ -52,7 +52,7 @@ type pass struct {
 func (j *Journal) newPass(reader *journal.Reader, sink model.Sink) pass {
 	catalog := model.NewCatalog(j.Sites.Site)
 	catalog.Unwrap(j.Wrappers)
-	correlator := correlate.New(j.File.Facts.Text("runtime"), catalog, sink)
+	correlator := correlate.New(j.File.Facts, catalog, sink)
 	correlator.SetDropped(j.File.Dropped, j.File.ContextTime)
 	return pass{Journal: j, reader: reader, correlator: correlator, onProgress: func() {}}
 }

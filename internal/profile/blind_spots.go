@@ -23,6 +23,8 @@ func (r *Profile) addBlindSpots(a *analysis.Analysis, p *model.Result) {
 			r.blindSpots[kind] = p.Path + " is not the whole trace of a process that ran to its end"
 		case r.lacksRanks, len(r.Unreadable) > 0:
 			r.blindSpots[kind] = "the run has processes whose journals are missing or cannot be read"
+		case kind.IsOfMappings() && hidesMappings(p.SharedMemory):
+			r.blindSpots[kind] = "the device of " + p.Path + " used the host's memory in place, so nothing was mapped"
 		case kind.IsMistake() && a.Mistakes.CheckedNothing():
 			r.blindSpots[kind] = "no mapping of " + p.Path + " could be checked"
 		case kind.IsMistake() && a.Mistakes.LeftOut():

@@ -10,35 +10,36 @@ import (
 
 // Process is one journal.
 type Process struct {
-	Program     string     `json:"program"`
-	PID         int64      `json:"pid"`
-	Rank        int        `json:"rank"` // 0 where there are no ranks
-	Host        string     `json:"host"`
-	Journal     string     `json:"journal"`
-	Executable  string     `json:"executable"`
-	Complete    bool       `json:"complete"`
-	LostEvents  uint64     `json:"lost_events"`
-	Damaged     bool       `json:"damaged"`
-	Paused      bool       `json:"paused"`
-	DroppedTime int64      `json:"dropped_ns"` // the run's beginning, which the journal no longer has
-	Events      uint64     `json:"events"`
-	Devices     int        `json:"devices"`
-	Unmatched   uint64     `json:"unmatched_events"`
-	Unjoined    uint64     `json:"unjoined_device_records"`
-	Clamped     uint64     `json:"clamped_device_records"`
-	Dropped     uint64     `json:"dropped_device_records"`
-	Timeless    uint64     `json:"timeless_device_records"`
-	CUPTI       *Profiler  `json:"cupti,omitempty"`
-	HSA         *Profiler  `json:"hsa,omitempty"`
-	Unfinished  uint64     `json:"unfinished_spans"`
-	InFlight    []InFlight `json:"in_flight"`
-	Duration    int64      `json:"duration_ns"`
-	StartUp     int64      `json:"startup_ns"`    // before the first offload
-	Exit        int64      `json:"exit_ns"`       // after the last
-	InRegions   int64      `json:"in_regions_ns"` // the wall time in which any was open
-	Running     bool       `json:"running"`
-	Signal      string     `json:"signal,omitempty"`
-	Ending      string     `json:"ending,omitempty"` // see model.Result.Ending
+	Program      string     `json:"program"`
+	PID          int64      `json:"pid"`
+	Rank         int        `json:"rank"` // 0 where there are no ranks
+	Host         string     `json:"host"`
+	Journal      string     `json:"journal"`
+	Executable   string     `json:"executable"`
+	Complete     bool       `json:"complete"`
+	LostEvents   uint64     `json:"lost_events"`
+	Damaged      bool       `json:"damaged"`
+	Paused       bool       `json:"paused"`
+	DroppedTime  int64      `json:"dropped_ns"` // the run's beginning, which the journal no longer has
+	Events       uint64     `json:"events"`
+	Devices      int        `json:"devices"`
+	Unmatched    uint64     `json:"unmatched_events"`
+	Unjoined     uint64     `json:"unjoined_device_records"`
+	Clamped      uint64     `json:"clamped_device_records"`
+	Dropped      uint64     `json:"dropped_device_records"`
+	Timeless     uint64     `json:"timeless_device_records"`
+	CUPTI        *Profiler  `json:"cupti,omitempty"`
+	HSA          *Profiler  `json:"hsa,omitempty"`
+	SharedMemory string     `json:"shared_memory,omitempty"` // see model.SharedMemory
+	Unfinished   uint64     `json:"unfinished_spans"`
+	InFlight     []InFlight `json:"in_flight"`
+	Duration     int64      `json:"duration_ns"`
+	StartUp      int64      `json:"startup_ns"`    // before the first offload
+	Exit         int64      `json:"exit_ns"`       // after the last
+	InRegions    int64      `json:"in_regions_ns"` // the wall time in which any was open
+	Running      bool       `json:"running"`
+	Signal       string     `json:"signal,omitempty"`
+	Ending       string     `json:"ending,omitempty"` // see model.Result.Ending
 
 	UnlinkedLibomp string `json:"-"` // see the function
 
@@ -52,6 +53,7 @@ type Process struct {
 	start            int64  // in Unix nanoseconds
 	tallies          totals.Work
 	placement        placement
+	sharedMemory     model.SharedMemory
 }
 
 // InFlight is a span that never ended.
@@ -76,6 +78,8 @@ func newProcess(a *analysis.Analysis, r *model.Result) *Process {
 		Devices: len(r.Devices), CUPTI: cuptiOf(r), HSA: hsaOf(r),
 		UnlinkedLibomp: UnlinkedLibomp(r), placement: placementOf(a, r),
 		Unjoined: r.Unjoined, Clamped: r.Clamped, Dropped: r.Dropped, Timeless: r.Timeless,
+
+		SharedMemory: r.SharedMemory.String(), sharedMemory: r.SharedMemory,
 
 		InRegions: a.Occupancy.Time(), inRegionsAtLeast: a.Occupancy.LowerBound,
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"omptel/internal/model"
 	"omptel/internal/profile/prose"
 	"omptel/internal/text"
 )
@@ -64,6 +65,9 @@ func (r *Profile) Status() (lines []string) {
 	}
 	if note := r.ignoredNote(); note != "" {
 		lines = append(lines, note)
+	}
+	if shared := r.sharedMemory(); shared.IsShared() {
+		lines = append(lines, sharedMemoryNotes[shared])
 	}
 	if r.Check != nil {
 		lines = append(lines, r.Check.Note)
@@ -172,6 +176,9 @@ func (p *Process) trouble() []prose.Text {
 // Notes says what a reader must know to take the figures rightly.
 func (r *Profile) Notes() (notes []string) {
 	notes = append(r.hostTimeNotes(), r.timingNotes()...)
+	if r.sharedMemory() == model.MaybeShared && r.Tallies.Allocs.Count == 0 {
+		notes = append(notes, sharedMemoryNotes[model.MaybeShared])
+	}
 	if n := r.Tallies.HostFallbacks; n > 0 {
 		notes = append(notes, text.Plural(n, "region")+" fell back to the host.")
 	}

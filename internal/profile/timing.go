@@ -106,7 +106,14 @@ func (r *Profile) timingNotes() []string {
 
 // hostTimeNotes explains the times that are neither a launch's nor the whole work's.
 func (r *Profile) hostTimeNotes() (notes []string) {
-	if r.Tallies.D2H.LaunchOnly > 0 {
+	isAMD := func(d *Device) bool { return model.IsAMD(d.Type) }
+	isOther := func(d *Device) bool { return !isAMD(d) && d.Type != model.HostPlugin }
+	hasAMD := slices.ContainsFunc(r.Devices, isAMD)
+	if r.Tallies.Copies().MayWait > 0 && hasAMD {
+		notes = append(notes, "On an AMD GPU, a large copy (by default, from 1 MiB) of pageable memory returns only "+
+			"when it and the kernels before it are done. So a time \"with wait\" can include those kernels.")
+	}
+	if r.Tallies.D2H.MayWait > 0 && (!hasAMD || slices.ContainsFunc(r.Devices, isOther)) {
 		notes = append(notes, "A copy to pageable host memory returns only when it and the kernels before it are done. "+
 			"So the time of the copies from a device can include those kernels, and counts as their region's waiting.")
 	}

@@ -25,9 +25,14 @@ struct entry {
 enum { OPENMP = 1, ENTER_CLAUSE = 2, REQUIREMENTS = 0x10 }; // any other flag makes it a link or a function
 enum { UNIFIED_SHARED_MEMORY = 8 };                         // in the data of the requirements
 
-static global_watcher *watcher; // set while the tool starts, inside the first registration; orders no other memory
+// These are set while the tool starts, inside the first registration, and order no other memory.
+static global_watcher *watcher;
+static bool finds_computed;
 
-void omptel_watch_globals(global_watcher *function) { __atomic_store_n(&watcher, function, __ATOMIC_RELAXED); }
+void omptel_watch_globals(global_watcher *function, bool find_computed) {
+  __atomic_store_n(&finds_computed, find_computed, __ATOMIC_RELAXED);
+  __atomic_store_n(&watcher, function, __ATOMIC_RELAXED);
+}
 
 // C++ may compute a variable's first value on each side, after the library has been registered.
 static bool has_constructors(const struct library *library) {
@@ -70,7 +75,7 @@ static void load(const struct library *library, global_watcher *tell) {
   size_t most = (size_t)(library->entries_end - library->entries) / sizeof(struct old_entry);
   struct loaded *l = calloc(1, sizeof *l + most * sizeof *l->variables);
   if (!l) return;
-  bool constructs = has_constructors(library);
+  bool constructs = __atomic_load_n(&finds_computed, __ATOMIC_RELAXED) && has_constructors(library);
   for (const char *at = library->entries; at < library->entries_end;) {
     struct entry e = next_entry(&at);
     if (e.flags == REQUIREMENTS && e.data & UNIFIED_SHARED_MEMORY) tell(NULL, GLOBAL_SHARES_MEMORY);

@@ -114,5 +114,10 @@ func (k Kind) Need() Need { return kinds[k].need }
 // IsMistake reports whether the kind can make a result wrong.
 func (k Kind) IsMistake() bool { return k.Need() >= NeedsCheck }
 
+// IsOfMappings reports whether the kind shows in what map clauses allocate and copy.
+func (k Kind) IsOfMappings() bool {
+	return !slices.Contains([]Kind{SingleTeam, SlowMapper, NoOffload, SharedDevice}, k)
+}
+
 // HasSaving reports whether the time that a fix saves is known.
 func (k Kind) HasSaving() bool { return kinds[k].hasSaving }

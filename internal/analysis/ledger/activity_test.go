@@ -23,7 +23,7 @@ func TestLongWorkIsCountedExactly(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var activity Activity
 			mostKept := 0
-			c := correlate.New("", model.NewCatalog(func(uint32) *source.Site { return new(source.Site) }), func(s *model.Span) {
+			c := correlate.New(nil, model.NewCatalog(func(uint32) *source.Site { return new(source.Site) }), func(s *model.Span) {
 				activity.Add(s)
 				if activity.last != nil {
 					mostKept = max(mostKept, len(activity.last.pending)+len(activity.last.stretches))

@@ -14,6 +14,7 @@ type Tally struct {
 	// Of these operations only the launch was timed. That is not in Time.
 	LaunchOnly uint64 `json:"launch_only,omitempty"`
 	LaunchTime int64  `json:"launch_time_ns,omitempty"`
+	MayWait    uint64 `json:"-"` // how many of those launches may have waited for the device
 
 	timedBytes uint64 // of the operations in Time
 }
@@ -26,6 +27,9 @@ func (t *Tally) add(s *model.Span) {
 	case s.Has(model.Enqueued):
 		t.LaunchOnly++
 		t.LaunchTime += s.Duration()
+		if s.MayWait() {
+			t.MayWait++
+		}
 	default:
 		t.Time += s.Duration()
 		t.timedBytes += s.Bytes
@@ -39,6 +43,7 @@ func (t *Tally) Add(other Tally) {
 	t.Time += other.Time
 	t.LaunchOnly += other.LaunchOnly
 	t.LaunchTime += other.LaunchTime
+	t.MayWait += other.MayWait
 	t.timedBytes += other.timedBytes
 }
 

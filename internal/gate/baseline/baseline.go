@@ -55,6 +55,8 @@ type Baseline struct {
 	Wrappers  []string `json:"wrappers,omitempty"`        // whose work is kept by caller
 	Processes int      `json:"processes"`
 	Paused    bool     `json:"paused,omitempty"` // it covers only windows of the run
+	// SharedMemory says that a device used the host's memory in place, so that map clauses show no work.
+	SharedMemory bool `json:"shared_memory,omitempty"`
 	// ExitStatuses is nil in a file of omptel 0.2.0 or older, which lacks Site.Placement and Site.Most too.
 	ExitStatuses Exits `json:"exit_statuses,omitempty"`
 	// Peaks has each program's highest use of one device's memory, without the
@@ -75,6 +77,8 @@ type Baseline struct {
 	// Observed says that this comes from a trace, so that the Seen fields are set.
 	Observed bool   `json:"-"`
 	SeenPeak uint64 `json:"-"`
+	// MayShareMemory says that no process shows whether its device did so.
+	MayShareMemory bool `json:"-"`
 	// SeenOnlyGPUs says that no device was the host plugin's.
 	SeenOnlyGPUs bool    `json:"-"`
 	seenKernels  []*Site // all that the programs hold, as sites that never ran

@@ -92,7 +92,11 @@ func build(repetitions [][]*Analysis, names *names, timings bool) *Baseline {
 func (b *Baseline) addProcesses(processes []*Analysis) {
 	b.SeenOnlyGPUs = true
 	sizes := map[Metric][]uint64{}
+	var maybeShared, showsData bool
 	for _, a := range processes {
+		b.SharedMemory = b.SharedMemory || a.result.SharedMemory.IsShared()
+		maybeShared = maybeShared || a.result.SharedMemory == model.MaybeShared
+		showsData = showsData || len(a.sizes) > 0
 		b.Paused = b.Paused || a.result.Paused
 		for _, device := range a.result.Devices {
 			b.SeenOnlyGPUs = b.SeenOnlyGPUs && device != model.HostPlugin
@@ -102,6 +106,7 @@ func (b *Baseline) addProcesses(processes []*Analysis) {
 			b.CopySizes = sizes
 		}
 	}
+	b.MayShareMemory = maybeShared && !showsData
 }
 
 // repeat takes a site's counts in a further repetition. What differs between

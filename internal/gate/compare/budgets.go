@@ -29,6 +29,9 @@ func (v *verdict) checkBudgets(run *baseline.Baseline, config *Config) {
 		switch {
 		case used > b.Limit:
 			v.Regressions = append(v.Regressions, overBudget(b, used, largest))
+		case run.SharedMemory && b.Metric != baseline.Kernels:
+			v.note("The %s budget does not cover map clauses here, since the device used the host's memory in place.",
+				b.Metric)
 		case unknown:
 			v.note("The %s budget needs a trace: a baseline file leaves out what depends on the schedule.", b.Metric)
 		case b.Site != "" && largest == nil:

@@ -77,6 +77,7 @@ func onlyIn(these, others map[string]*baseline.Baseline) []string {
 
 // compare judges a test of the runs, or the runs themselves.
 func (v *verdict) compare(whole wholeRuns, base, next *baseline.Baseline, config *Config) {
+	base, next, withMappings := v.alignMappings(base, next)
 	c := &comparison{
 		verdict:  v,
 		config:   config,
@@ -94,7 +95,9 @@ func (v *verdict) compare(whole wholeRuns, base, next *baseline.Baseline, config
 			c.change(&c.Moved, p.next, reasonMoved).Message = "was " + p.base.Label()
 		}
 	}
-	c.checkPeaks()
+	if withMappings {
+		c.checkPeaks()
+	}
 	c.checkScheduled()
 	if config.Timing {
 		c.checkTimes()

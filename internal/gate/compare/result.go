@@ -26,6 +26,10 @@ type Result struct {
 
 	// Outdated says that the base lacks what the other side records, or has it by other wrappers.
 	Outdated bool `json:"-"`
+	// WithoutMappings says that what constructs allocate and copy was left out, for at least one test.
+	WithoutMappings bool `json:"without_mappings,omitempty"`
+	// ShowsLess says that the new run is the side that could not show it, and so must not replace the base.
+	ShowsLess bool `json:"-"`
 	// Untotalled has the metrics that Totals lacks, since they depend on the schedule and one side is a file.
 	Untotalled map[baseline.Metric]bool `json:"-"`
 }

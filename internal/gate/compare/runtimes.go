@@ -11,6 +11,29 @@ import (
 // One program must give one verdict, on the host plugin and on a GPU. This file
 // takes out the differences that are the runtime's.
 
+// alignMappings leaves out what map clauses allocate and copy, if only one side can show that.
+func (v *verdict) alignMappings(base, next *baseline.Baseline) (_, _ *baseline.Baseline, kept bool) {
+	const leftOut = "Only kernels and memory routines are compared, and not what constructs allocate and copy: "
+	switch {
+	case base.SharedMemory && !next.SharedMemory && !next.MayShareMemory:
+		v.note(leftOut + "the baseline's device used the host's memory in place (unified or zero-copy memory). " +
+			"A baseline from this run would guard those too.")
+	case !base.SharedMemory && next.SharedMemory:
+		v.ShowsLess = true
+		v.note(leftOut + "this run's device used the host's memory in place (unified or zero-copy memory). " +
+			"Update the baseline only from a run that copies, as on the host plugin. " +
+			"If the program now requires unified_shared_memory, write it anew with omptel baseline.")
+	case !base.SharedMemory && next.MayShareMemory && base.HasMappings():
+		v.ShowsLess = true
+		v.note(leftOut + "this run has none of that, and its device may have used the host's memory in place. " +
+			"A trace from omptel run, with names, tells.")
+	default:
+		return base, next, true
+	}
+	v.WithoutMappings = true
+	return base.WithoutMappings(), next.WithoutMappings(), false
+}
+
 // alignDeviceCopies makes a site's copies between devices comparable. A GPU
 // makes each directly, and the host plugin makes two, through the host.
 func alignDeviceCopies(pairs []pair, next *baseline.Baseline) {

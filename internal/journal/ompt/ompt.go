@@ -116,7 +116,9 @@ type Callback uint64
 // The callbacks whose registration matters to a reader.
 const (
 	CallbackTaskSchedule     Callback = 6  // ompt_callback_task_schedule
+	CallbackDataOp           Callback = 9  // ompt_callback_target_data_op
 	CallbackDeviceInitialize Callback = 12 // ompt_callback_device_initialize
+	CallbackDataOpEMI        Callback = 34 // ompt_callback_target_data_op_emi
 )
 
 // SetResult is a runtime's answer to a registration.

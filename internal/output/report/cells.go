@@ -44,16 +44,13 @@ func atMostCell(ns int64, upperBound bool) string {
 	return timeCell(ns)
 }
 
-// What the host's time in an operation is, where the device gave no times.
-const (
-	launchLabel  = "launch"
-	waitingLabel = "with wait"
-)
-
 // workCell never lets the host's time pass for that of the work.
-func workCell(t totals.Tally, label string) string {
-	if t.Time == 0 && t.LaunchTime > 0 {
-		return timeCell(t.LaunchTime) + " (" + label + ")"
+func workCell(t totals.Tally) string {
+	switch {
+	case t.Time == 0 && t.LaunchTime > 0 && t.MayWait > 0:
+		return timeCell(t.LaunchTime) + " (with wait)"
+	case t.Time == 0 && t.LaunchTime > 0:
+		return timeCell(t.LaunchTime) + " (launch)"
 	}
 	return boundCell(t.Time, t.LaunchOnly > 0)
 }

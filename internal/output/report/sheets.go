@@ -53,7 +53,7 @@ func bound(ns int64, lower bool) Cell   { return figure(boundCell(ns, lower), ns
 func atMost(ns int64, upper bool) Cell  { return figure(atMostCell(ns, upper), ns) }
 func places(sites ...*source.Site) Cell { return Cell{Sites: sites} }
 func kernelTime(t totals.Tally) Cell {
-	return figure(workCell(t, launchLabel), cmp.Or(t.Time, t.LaunchTime))
+	return figure(workCell(t), cmp.Or(t.Time, t.LaunchTime))
 }
 
 // copyTitles are the titles of copyCells.

@@ -27,7 +27,7 @@ var workColumns = []text.Column{
 
 func workCells(w *totals.Work) []string {
 	return []string{
-		countCell(w.Kernels.Count), workCell(w.Kernels, launchLabel), bytesCell(w.H2D.Bytes), bytesCell(w.D2H.Bytes),
+		countCell(w.Kernels.Count), workCell(w.Kernels), bytesCell(w.H2D.Bytes), bytesCell(w.D2H.Bytes),
 	}
 }
 
@@ -51,13 +51,13 @@ func TotalsTable(r *profile.Profile) *text.Table {
 		}
 	}
 	add := func(name string, tally totals.Tally, bandwidth string) {
-		row(name, tally, workCell(tally, launchLabel), bandwidth)
+		row(name, tally, workCell(tally), bandwidth)
 	}
 	w := &r.Tallies
 	row("regions", w.Regions, boundCell(w.Regions.Time, w.EndedAtEnqueue > 0), "")
 	add("kernels", w.Kernels, "")
 	add("copies to device", w.H2D, bandwidthCell(w.H2D))
-	row("copies from device", w.D2H, workCell(w.D2H, waitingLabel), bandwidthCell(w.D2H))
+	add("copies from device", w.D2H, bandwidthCell(w.D2H))
 	add("copies between devices", w.D2D, bandwidthCell(w.D2D))
 	add("memsets", w.Memsets, "")
 	add("allocs", w.Allocs, "")
@@ -86,7 +86,7 @@ func SiteTable(r *profile.Profile, top int) (t *text.Table, more string) {
 	for _, s := range profile.Top(r.Sites, top) {
 		t.Rows = append(t.Rows, []string{
 			s.At.Label(), s.Kind, countCell(s.Count), boundCell(s.Time, s.LowerBound),
-			workCell(s.Row.Kernels, launchLabel), timeCell(s.Waited),
+			workCell(s.Row.Kernels), timeCell(s.Waited),
 			bytesCell(s.H2D.Bytes), bytesCell(s.D2H.Bytes),
 			bytesCell(s.Row.Copies().Bytes), bandwidthCell(s.Row.Copies()),
 			imbalanceCell(s.Imbalance).Text,

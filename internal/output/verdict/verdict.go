@@ -59,7 +59,9 @@ func netTotals(r *compare.Result) string {
 		}
 	}
 	title := "Net totals"
-	if len(r.NewTests)+len(r.RemovedTests) > 0 {
+	if r.WithoutMappings {
+		title += " of what was compared"
+	} else if len(r.NewTests)+len(r.RemovedTests) > 0 {
 		title += " of the tests on both sides"
 	}
 	if len(r.Untotalled) > 0 {
