@@ -37,6 +37,26 @@ func TestDeviceTiming(t *testing.T) {
 	})
 }
 
+// HSA has a clock of its own beside CUPTI's, and gives old times for work that was not profiled.
+func TestTimesFromHSA(t *testing.T) {
+	const (
+		begun = gpu + `0 tracing begin driver=hsa
+			10 clock device=-2 device_time=5010 time=10
+			20 clock device=-1 device_time=900020 time=20
+			100 target begin id=1 kind=1
+			110 submit begin id=2 region=1
+			115 driver_call id=0x100000000 operation=2
+			120 submit end id=2
+			500 target end id=1 kind=1
+			600 device_op device=-2 id=0x100000000 `
+		region = "> 2 target 100-500\n"
+	)
+	check(t, []testCase{
+		{"a record", begun + "start=5200 end=5400\n> 3 kernel 200-400 in=2 timed\n" + region},
+		{"a stale one", begun + "start=5050 end=5105\n> 3 kernel 110-120 in=2 enqueued\n" + region + "> timeless=1"},
+	})
+}
+
 // secondLaunch is a region three seconds after the first, with its record, and then three seconds of nothing.
 func secondLaunch(thread string) string {
 	return strings.ReplaceAll(`

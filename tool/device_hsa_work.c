@@ -38,6 +38,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // over these
 static struct queue *queues;
 static struct work *unfetched[1 << BUCKET_BITS]; // by signal
 static uint64_t last_call = UINT32_MAX;          // CUPTI's ids have 32 bits, so the two never meet
+static uint64_t first_reading, last_reading;     // of HSA's clock
 // Whose queues are timed, or NULL while nothing is. A load without the lock only spares taking it.
 static const void *_Atomic plugin;
 
@@ -68,6 +69,14 @@ static struct work **place_of(rocr_signal signal) {
   return place;
 }
 
+static uint64_t read_clock(void *unused UNUSED) {
+  core.system_get_info(ROCR_TIMESTAMP, &last_reading);
+  if (!first_reading) first_reading = last_reading;
+  return last_reading;
+}
+
+static void record_clock(void) { device_clock_record(-DRIVER_HSA, read_clock, NULL); }
+
 static bool has_ended(const struct work *w) { return core.signal_load_scacquire(w->signal) == 0; }
 
 static rocr_times times_of(const struct work *w) {
@@ -81,6 +90,8 @@ static rocr_times times_of(const struct work *w) {
 static void finish(struct work **place, bool has_times) {
   struct work *w = *place;
   rocr_times times = has_times ? times_of(w) : (rocr_times){0};
+  // Readers go by the readings so far, which give the clock's rate too roughly for a time far beyond them.
+  if (times.end > last_reading + (last_reading - first_reading)) record_clock();
   struct thread *t = thread_for(false);
   if (t)
     record(t, INSTANT,
@@ -223,15 +234,9 @@ int hsa_work_start(const void *owner) {
   return status;
 }
 
-static uint64_t read_clock(void *unused UNUSED) {
-  uint64_t now = 0;
-  core.system_get_info(ROCR_TIMESTAMP, &now);
-  return now;
-}
-
 void hsa_work_collect(void) {
   if (!enter()) return;
-  if (plugin) device_clock_record(-DRIVER_HSA, read_clock, NULL);
+  if (plugin) record_clock();
   for (size_t i = 0; plugin && i < COUNT(unfetched); i++) {
     for (struct work **place = &unfetched[i]; *place;) {
       if (has_ended(*place)) finish(place, true);

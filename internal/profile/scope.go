@@ -72,7 +72,7 @@ func (r *Profile) unseen() []string {
 	add(some((*Process).lacksBeginning), "the run's beginning, which was dropped at OMPTEL_MAX_SIZE")
 	add(some(func(p *Process) bool { return p.Paused }), "the time in which tracing was paused")
 	add(some(func(p *Process) bool { return p.finalizedEarly }), "what came after the runtime shut the tool down")
-	add(hidesMappings(r.sharedMemory()), "what map clauses allocate and copy on a GPU with its own memory")
+	add(r.HidesMappings(), "what map clauses allocate and copy on a GPU with its own memory")
 	add(some(func(p *Process) bool { return p.Running }), "what is still to run")
 	add(some(func(p *Process) bool { return !p.closed && !p.Running && !p.lacksEvents() }),
 		"what a process without a clean exit had yet to do, or to free")

@@ -24,5 +24,8 @@ func (r *Profile) sharedMemory() (most model.SharedMemory) {
 	return most
 }
 
-// hidesMappings reports whether the same program allocates and copies elsewhere, where this process did not.
+// HidesMappings reports whether the run's map clauses allocate and copy elsewhere, where here they did not.
+func (r *Profile) HidesMappings() bool { return hidesMappings(r.sharedMemory()) }
+
+// A program that requires unified memory has it everywhere.
 func hidesMappings(m model.SharedMemory) bool { return m.IsShared() && m != model.UnifiedMemory }

@@ -39,7 +39,7 @@ type Result struct {
 
 // affectsTracing reports whether a variable could change what omptel, the runtime or the mock driver does.
 func affectsTracing(variable string) bool {
-	prefixes := []string{"OMP", "OTEL_", "TRACE", "GITHUB_", "GITLAB_", "CI_", "SLURM_", "PMI", "COLUMNS", "MOCK_"}
+	prefixes := []string{"OMP", "OTEL_", "TRACE", "GITHUB_", "GITLAB_", "CI_", "SLURM_", "PMI", "COLUMNS", "MOCK_", "HSA_"}
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
 }
 

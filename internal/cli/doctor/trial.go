@@ -31,6 +31,10 @@ func Trial(r *profile.Profile, stopped bool, runtime Runtime) (c Checks) {
 			"check if clauses, device clauses and OMP_DEFAULT_DEVICE, and that this input reaches a target region")
 	}
 	c.checkTimes(r)
+	if r.HidesMappings() {
+		c.warning("the device uses the host's memory in place (zero-copy), so map clauses show no allocations or copies",
+			"to see what they cost on a GPU with its own memory, run with HSA_XNACK=0 or on the host plugin")
+	}
 	for _, site := range r.Sites {
 		if site.File == "" {
 			c.warning("there is no debug information, so sites lack their file or line",

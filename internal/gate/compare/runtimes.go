@@ -15,15 +15,19 @@ import (
 func (v *verdict) alignMappings(base, next *baseline.Baseline) (_, _ *baseline.Baseline, kept bool) {
 	const leftOut = "Only kernels and memory routines are compared, and not what constructs allocate and copy: "
 	switch {
-	case base.SharedMemory && !next.SharedMemory && !next.MayShareMemory:
+	case base.SharedMemory && (next.SharedMemory || next.MayShareMemory):
+		v.note("The baseline's device used the host's memory in place, and this run shows no more. " +
+			"So no change of a map clause can be seen.")
+		return base, next, true
+	case base.SharedMemory:
 		v.note(leftOut + "the baseline's device used the host's memory in place (unified or zero-copy memory). " +
 			"A baseline from this run would guard those too.")
-	case !base.SharedMemory && next.SharedMemory:
+	case next.SharedMemory:
 		v.ShowsLess = true
 		v.note(leftOut + "this run's device used the host's memory in place (unified or zero-copy memory). " +
 			"Update the baseline only from a run that copies, as on the host plugin. " +
 			"If the program now requires unified_shared_memory, write it anew with omptel baseline.")
-	case !base.SharedMemory && next.MayShareMemory && base.HasMappings():
+	case next.MayShareMemory && base.HasMappings():
 		v.ShowsLess = true
 		v.note(leftOut + "this run has none of that, and its device may have used the host's memory in place. " +
 			"A trace from omptel run, with names, tells.")
