@@ -79,17 +79,26 @@ func TestRegionsThatNeverCompleteAreHandedOn(t *testing.T) {
 	}
 }
 
+// A region waits from its kernel's launch to its end, but for its free and for the launch of a copy that returns at once.
 func TestWaitingIncludesACopyThatBlocks(t *testing.T) {
-	spans, _ := pipelinetest.Spans(t, gpu+`
-		1 target begin id=1 kind=1
-		2 submit begin id=2 region=1
-		3 submit end id=2
-		4 data_op begin id=3 optype=3 region=1 bytes=8 dest_device=1
-		54 data_op end id=3 optype=3
-		55 data_op begin id=4 optype=4 region=1 dest_device=-1
-		58 data_op end id=4 optype=4
-		60 target end id=1 kind=1`)
-	if got, want := spans[len(spans)-1].Waited, int64(60-3-(58-55)); got != want {
-		t.Errorf("the region waited for %d, want %d", got, want)
+	const blocks, returns = 60 - 3 - (58 - 55), 60 - 3 - (58 - 55) - (54 - 4)
+	for _, c := range []struct {
+		device string
+		bytes  int
+		want   int64
+	}{{"sm_90", 8, blocks}, {"gfx90a", 1<<20 - 1, returns}, {"gfx90a", 1 << 20, blocks}} {
+		spans, _ := pipelinetest.Spans(t, fmt.Sprintf(`
+			0 device begin device=0 %q
+			1 target begin id=1 kind=1
+			2 submit begin id=2 region=1
+			3 submit end id=2
+			4 data_op begin id=3 optype=3 region=1 bytes=%d dest_device=1
+			54 data_op end id=3 optype=3
+			55 data_op begin id=4 optype=4 region=1 dest_device=-1
+			58 data_op end id=4 optype=4
+			60 target end id=1 kind=1`, c.device, c.bytes))
+		if got := spans[len(spans)-1].Waited; got != c.want {
+			t.Errorf("%+v: the region waited for %d", c, got)
+		}
 	}
 }
