@@ -9,7 +9,8 @@ import (
 type tracedDevices struct {
 	byNumber map[int32]*tracedDevice
 	drivers  map[journal.Driver]*deviceClock // a driver has one clock for all its devices
-	origin   int64                           // is taken off the times in records' fields, as the reader takes it off the records' own
+	// origin is taken off the times in records' fields, as the reader takes it off the records' own.
+	origin int64
 }
 
 // tracedDevice lasts from the start of a device's tracing to its stop. dlopen and dlclose can repeat those.

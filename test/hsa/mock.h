@@ -46,7 +46,7 @@ int device_of(hsa_agent_t agent); // PINNED for the CPU
 
 // signals.c
 
-// As in the real runtime, a signal has the times of the last work that was profiled with it, whatever has used it since.
+// As in the real runtime, a signal keeps the times of the last work that was profiled with it.
 void signal_stamp(hsa_signal_t signal, uint64_t start, uint64_t end);
 void signal_mark_copy(hsa_signal_t signal); // it may now be asked for a copy's times
 void signal_await(hsa_signal_t signal, hsa_signal_condition_t condition, hsa_signal_value_t value);
