@@ -28,6 +28,7 @@ static void after_fork(void) {
   latecomers_after_fork();
   device_tracing_after_fork();
   device_cupti_after_fork();
+  device_hsa_after_fork();
   errno = saved_errno;
 }
 
@@ -91,6 +92,7 @@ static bool start(unsigned version, const char *runtime) {
   if (settings.check || settings.observed) process_record(INSTANT, CONTENT_RECORD(.check = CHECK_BEGUN));
   if (settings.check) check_init();
   if (settings.observed) accesses_init();
+  items_init();
   exit_init(runtime);
   own_threads_init();
   pthread_atfork(NULL, NULL, after_fork);

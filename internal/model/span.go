@@ -5,6 +5,8 @@
 package model
 
 import (
+	"strings"
+
 	"omptel/internal/journal/ompt"
 	"omptel/internal/source"
 )
@@ -34,6 +36,7 @@ const (
 	BeganEarlier        // a range that was open when the journal began; its Start is that moment
 	Crossing            // a range that ended while a later one of its thread was open, so that the two do not nest
 	UnseenBlock         // a copy whose device memory may have been allocated where the trace does not show it
+	Blocking            // a copy whose launch returns only when it, and the work before it, is done
 )
 
 // NoDevice is the device of a span whose device is the host, or unknown.
@@ -41,6 +44,9 @@ const NoDevice = -1
 
 // HostPlugin is the type of the devices of LLVM's host plugin.
 const HostPlugin = "generic-64bit"
+
+// IsAMD reports whether a device's type is that of an AMD GPU, such as gfx90a.
+func IsAMD(deviceType string) bool { return strings.HasPrefix(deviceType, "gfx") }
 
 // Sink takes a process's spans, each when it has ended, so an operation comes
 // before its region. Markers come in between; see Kind. The pointer is valid only
@@ -198,10 +204,8 @@ func (s *Span) OnDevice() bool {
 	return s.Kind.IsDeviceWork() && s.Device != NoDevice && !s.Has(Enqueued|Untimed|Unfinished)
 }
 
-// MayWait reports whether the span is the launch of a copy that may also have
-// waited for the device: a copy to pageable memory returns only when it, and all
-// the work before it, is done.
-func (s *Span) MayWait() bool { return s.Has(Enqueued) && s.Direction == DeviceToHost }
+// MayWait reports whether the span is the launch of a copy that may also have waited for the device.
+func (s *Span) MayWait() bool { return s.Has(Enqueued) && s.Has(Blocking) }
 
 // Counts reports whether the span is the program's offloading, which is what totals count.
 func (s *Span) Counts() bool { return s.Kind.IsOffload() && !s.Has(PartOfLoad) }
