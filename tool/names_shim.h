@@ -22,6 +22,7 @@ struct map_item {
 #define MAP_IMPLICIT UINT64_C(0x200)     // no clause names it
 #define MAP_POINTEE UINT64_C(0x10)       // it is reached through a pointer that is mapped too
 #define MAP_RETURN_PARAM UINT64_C(0x40)  // the program gets the device's address
+#define MAP_LOOP_BOUNDS UINT64_C(0x800)  // Intel's description of a kernel's loops, which is no data
 #define MAP_ATTACH UINT64_C(0x4000)      // it only attaches a pointer
 #define MAP_STRIDED (UINT64_C(1) << 44)
 #define MAP_MEMBER_OF (UINT64_C(0xffff) << 48)
@@ -44,8 +45,9 @@ typedef void global_watcher(const struct global *variable, enum global_event eve
 // The item lasts until the next call, and its name as long as the program's code.
 const struct map_item *omptel_item_of(const void *address, size_t bytes) __attribute__((weak));
 // Gives the items that the compiler listed for the construct that has just begun, without scalars and the parts
-// of mappers. It returns false if the program did not call the runtime through the shim.
-bool omptel_items(const struct map_item **items, size_t *count) __attribute__((weak));
+// of mappers. It returns false if the program did not call the runtime through the shim. caller is the return
+// address of that call, or NULL if it is not known.
+bool omptel_items(const void *caller, const struct map_item **items, size_t *count) __attribute__((weak));
 // Returns one of those items, or after them one of the parts of mappers; NULL after the last.
 const struct map_item *omptel_item_at(size_t index) __attribute__((weak));
 void omptel_watch_globals(global_watcher *function) __attribute__((weak));

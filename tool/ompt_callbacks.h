@@ -51,7 +51,7 @@ void check_kernel(struct thread *t);
 void check_task_ended(uint64_t task);
 
 // ompt_items.c, only with libomptel-names.so.
-void items_record(struct thread *t);
+void items_record(struct thread *t, const void *caller);
 void items_record_mapper(struct thread *t, size_t parts);
 const struct map_item *item_of_allocation(uintptr_t host, size_t bytes); // NULL unless it maps one
 void items_record_if_global(struct thread *t, const struct map_item *item);

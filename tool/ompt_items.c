@@ -1,10 +1,10 @@
 // Records what a construct maps, which only the preloaded libomptel-names.so can see.
 #include "ompt_callbacks.h"
 
-void items_record(struct thread *t) {
+void items_record(struct thread *t, const void *caller) {
   size_t count;
   const struct map_item *items;
-  if (!omptel_items(&items, &count)) return;
+  if (!omptel_items(caller, &items, &count)) return;
   if (!count) record_in(t, FOLLOWS, INSTANT, ITEM_RECORD());
   for (const struct map_item *item = items; item < items + count; item++) {
     uint64_t variable = item->name ? site_of(item->name, ROLE_NAME) : 0;

@@ -47,7 +47,8 @@ INLINE void begin_region(struct thread *t, bool plain, int endpoint, uint64_t id
   record_in(t, stack << 32 | site, endpoint,
             TARGET_RECORD(.id = id, .kind = kind, .site = site, .device = device, .task = task,
                           .target_task = target_task, .stack = stack));
-  if (omptel_items) items_record(t);
+  // LLVM gives a region inside a kernel the outer one's return address.
+  if (omptel_items) items_record(t, site_in_runtime(site) || t->in_kernel ? NULL : code);
 }
 
 INLINE void end_region(struct thread *t, bool plain, uint64_t id, int kind) {

@@ -80,7 +80,7 @@ func expand(numbers []uint32, resolve func(uint32) *source.Site) (frames []*sour
 			site.Lambda = nil
 		}
 		// A construct's body and the call that runs it may be at the same pragma.
-		if !inBody || site.Line == 0 || site.Frame != frames[len(frames)-1].Frame {
+		if !inBody || !site.RunsBody && (site.Line == 0 || site.Frame != frames[len(frames)-1].Frame) {
 			frames = append(frames, site)
 		}
 		inBody = site.Outlined

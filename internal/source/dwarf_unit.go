@@ -103,9 +103,13 @@ func (d *debugInfo) frames(u *unit, address uint64) (frames []Frame) {
 	}
 	for _, i := range slices.Backward(d.scopesAt(u, address)) {
 		s := d.scope(u, i)
-		frame.Function = readable(d.symbolOf(s.entry))
+		symbol := d.symbolOf(s.entry)
+		frame.Function = readable(symbol)
 		if !s.inlined {
 			break
+		}
+		if isDataBody(symbol) {
+			continue
 		}
 		frames = append(frames, frame)
 		file, _ := u.fileOf(s.entry, dwarf.AttrCallFile)

@@ -65,6 +65,9 @@ func (n *Namer) nameOf(g Global) string {
 }
 
 func (g Global) name() string {
+	if name := ifxsGlobal(g.Symbol); name != g.Symbol {
+		return cleaned(name)
+	}
 	// clang calls a function's static variable function.variable. A suffix of digits only makes a name unique.
 	function, variable, _ := strings.Cut(g.Symbol, ".")
 	if function != "" && strings.Trim(variable, ".0123456789") != "" {
@@ -73,15 +76,18 @@ func (g Global) name() string {
 	return cleaned(readable(g.Symbol))
 }
 
-// globalsIn lists the variables that overlap a stretch of the module,
-// by its own symbols and then those of its debug file.
-func (m *module) globalsIn(start, bytes uint64) []Global {
-	images := []*image{m.image}
+// images has the files with the module's symbols: its own, and then its debug file.
+func (m *module) images() []*image {
 	if m.debug != nil && m.debug.separate {
-		images = append(images, m.debug.image)
+		return []*image{m.image, m.debug.image}
 	}
+	return []*image{m.image}
+}
+
+// globalsIn lists the variables that overlap a stretch of the module.
+func (m *module) globalsIn(start, bytes uint64) []Global {
 	var globals []Global
-	for _, file := range images {
+	for _, file := range m.images() {
 		for _, s := range file.sizedSymbols() {
 			overlaps := s.Value-start < bytes || start-s.Value < s.Size
 			if overlaps && elf.ST_TYPE(s.Info) == elf.STT_OBJECT {

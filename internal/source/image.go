@@ -26,6 +26,7 @@ type image struct {
 	functions        rangeIndex        // of those symbols
 	entryNames       map[uint64]string // see offloadEntries
 	hasFortranKernel map[string]bool   // see isFortranProcedure
+	pushesLocations  *bool             // see hasIntelsPragmas
 }
 
 // relocation is a pointer that the loader writes.

@@ -44,7 +44,7 @@ func (m *module) readKernelTable(id moduleID) *kernelTable {
 		if kernel.unit != nil {
 			site.Dir = kernel.unit.dir
 		}
-		site.respell(kernel.Function, m.isFortranProcedure(kernel.File, kernel.Function))
+		m.respell(site, kernel.Function, false)
 		site.Lambda, site.LambdaColumn = lambdaOf(site.Frame, kernel.unit)
 		site.clean()
 		if key := site.Identity(); !listed[key] {
@@ -190,17 +190,16 @@ func (m *image) readIdentFiles() map[identKey][]string {
 	const semicolons = 6 // in such a text
 	files := map[identKey][]string{}
 	for constant := range bytes.SplitSeq(m.sectionData(".rodata"), []byte{0}) {
-		if !bytes.HasSuffix(constant, []byte(";;")) {
-			continue
-		}
-		// A constant that is no string may come just before it.
-		fields := strings.Split(string(constant), ";")
-		ident := parseIdent(";" + strings.Join(fields[max(1, len(fields)-semicolons):], ";"))
-		if ident.File == "" {
-			continue
-		}
-		if key := identKeyOf(ident.Frame); !slices.Contains(files[key], ident.File) {
-			files[key] = append(files[key], ident.File)
+		for text := range bytes.SplitAfterSeq(constant, []byte(";;")) { // Intel's have no end
+			if !bytes.HasSuffix(text, []byte(";;")) {
+				continue
+			}
+			// A constant that is no string may come just before it.
+			fields := strings.Split(string(text), ";")
+			ident := parseIdent(";" + strings.Join(fields[max(1, len(fields)-semicolons):], ";"))
+			if key := identKeyOf(ident.Frame); ident.File != "" && !slices.Contains(files[key], ident.File) {
+				files[key] = append(files[key], ident.File)
+			}
 		}
 	}
 	return files

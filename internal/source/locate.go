@@ -42,7 +42,9 @@ func (m *module) locateCall(site *Site, at address, dwarfUse DWARFUse) {
 
 	site.Symbol = m.symbolAt(inCall)
 	site.Outlined = isOutlined(site.Symbol)
-	site.StartUp = site.Symbol == "main" && m.functionAt(call.Address).Name == flangsMain
+	called := m.functionAt(call.Address).Name
+	site.StartUp = site.Symbol == "main" && (called == flangsMain || called == ifxsMain)
+	site.RunsBody = isDataBody(called)
 	bySymbol := readable(site.Symbol)
 
 	var frames []Frame
@@ -51,6 +53,9 @@ func (m *module) locateCall(site *Site, at address, dwarfUse DWARFUse) {
 		frames = m.debug.frames(u, inCall)
 		site.Dir = u.dir
 		site.TailCalls = m.tailCallsBehind(call.Target)
+		if passed.byIntel {
+			site.completeIntels(u, frames[0], passed.ofKernel)
+		}
 		if passed.ofKernel && isElsewhere(frames[0], site.Function) {
 			m.findCallers(site, u, frames)
 		} else {
@@ -72,7 +77,7 @@ func (m *module) locateCall(site *Site, at address, dwarfUse DWARFUse) {
 			site.Function = cmp.Or(m.creatorOfTask(inCall, dwarfUse), site.Function)
 		}
 	}
-	site.respell(given, passed.byFlang || m.isFortranProcedure(site.File, given))
+	m.respell(site, given, passed.byFlang)
 	if isPragma && site.Routine == "" {
 		site.Lambda, site.LambdaColumn = lambdaOf(site.Frame, u)
 	}
@@ -88,7 +93,9 @@ func isRuntimeEntry(function string) bool {
 	return strings.HasPrefix(function, "__tgt_") || strings.HasPrefix(function, "__kmpc_")
 }
 
-func isOutlined(symbol string) bool { return strings.Contains(symbol, ".omp_") }
+func isOutlined(symbol string) bool {
+	return strings.Contains(symbol, ".omp_") || strings.Contains(symbol, intelsBody)
+}
 
 func isTaskBody(symbol string) bool { return strings.HasPrefix(symbol, ".omp_task_entry.") }
 

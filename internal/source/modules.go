@@ -53,6 +53,9 @@ type module struct {
 
 	parameters map[string][][]Parameter // by the kernel; see parametersOf
 
+	fortranSymbols map[string]bool // see definesFunction
+	pragmaFiles    map[string]bool // see pathOfSource
+
 	taskDepth int // of creatorOfTask's recursion
 }
 

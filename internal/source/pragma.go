@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	// An ident_t's text: ;file;function;line;column;;
-	identPattern = regexp.MustCompile(`(?s)^;(.*);([^;]*);(\d+);\d+;;$`)
+	// An ident_t's text: ;file;function;line;column;; Intel's have no end, so the next may follow.
+	identPattern = regexp.MustCompile(`(?s)^;(.*?);([^;]*);(\d+);\d+;;`)
 	// A kernel's name: two numbers for the file, the function's symbol, the line,
 	// and a counter where one line has several.
 	kernelPattern = regexp.MustCompile(`^` + kernelPrefix + `[0-9a-f]+_[0-9a-f]+_(.+)_l(\d+)(?:_\d+)?(?:_debug__)?$`)
@@ -34,12 +34,18 @@ type pragma struct {
 	ofKernel bool   // the call launches a kernel
 	kernel   string // its symbol
 	byFlang  bool
+	byIntel  bool
 }
 
 func (m *image) pragmaOf(call machine.Call) (p pragma) {
-	const identArgument, kernelArgument = 0, 4 // of __tgt_target_kernel; the other entries begin alike
-	const textAt = 16                          // in an ident_t
-	if ident := call.Argument(identArgument); ident != 0 {
+	const textAt = 16                     // in an ident_t
+	identArgument, kernelArgument := 0, 4 // of __tgt_target_kernel; the other entries begin alike
+	if call.Import == "__tgt_target_mapper" || call.Import == "__tgt_target_teams_mapper" {
+		kernelArgument = 2
+	}
+	if announced, found := m.intelsPragma(call); found {
+		p = announced
+	} else if ident := call.Argument(identArgument); ident != 0 {
 		text, _ := m.Pointer(ident + textAt)
 		p = parseIdent(m.stringAt(text))
 	}
@@ -68,7 +74,7 @@ func parseIdent(text string) (p pragma) {
 	// flang has the right line, but not the file or the function's full name.
 	if p.Line > 0 && !p.byFlang && file != "unknown" {
 		p.File = file
-		p.Function = function
+		p.Function = withoutBodyMark(function)
 	}
 	return p
 }
@@ -110,15 +116,15 @@ func (m *image) offloadEntries() map[uint64]string {
 }
 
 // isFortranProcedure tells an external procedure from a C function that ends in an underscore, where there
-// is no file to go by. It knows only those that have a kernel.
-func (m *image) isFortranProcedure(file, function string) bool {
+// is no file to go by. It knows those in which flang compiled a kernel, and takes all in a program of ifx's.
+func (m *module) isFortranProcedure(file, function string) bool {
 	if file != "" || !strings.HasSuffix(function, "_") {
 		return false
 	}
 	if m.hasFortranKernel == nil {
 		m.hasFortranKernel = m.readFortranKernels()
 	}
-	return m.hasFortranKernel[function]
+	return m.hasFortranKernel[function] || m.definesFunction(ifxsMain)
 }
 
 // readFortranKernels finds the functions of which flang compiled a kernel. That needs no -g: a kernel's code for

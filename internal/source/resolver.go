@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -208,7 +209,7 @@ func (r *Resolver) resolve(number uint32, stored *Site) *Site {
 func (r *Resolver) describe(number uint32, module moduleID, at address) (site *Site, err error) {
 	site = &Site{Offset: at.offset, Files: &r.modules.files}
 	if at.role == journal.RoleName {
-		site.Variable = variableNames(at.name)
+		site.Variable = cmp.Or(r.modules.ifxsMember(module, at.name), variableNames(at.name))
 	} else if module.path != "" {
 		site.Module = filepath.Base(module.path)
 		if !journal.SiteInRuntime(number) && filepath.IsAbs(module.path) {

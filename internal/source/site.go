@@ -69,6 +69,8 @@ type Site struct {
 	Outlined bool `json:"outlined,omitempty"`
 	// StartUp says that this is the call of a Fortran main program, in a function that the compiler made up.
 	StartUp bool `json:"start_up,omitempty"`
+	// RunsBody says that this is the call of a target data construct's body, which Intel's compilers make a function.
+	RunsBody bool `json:"runs_body,omitempty"`
 	// OnCycle says that the machine code can come back to this call without leaving the function.
 	OnCycle bool `json:"on_cycle,omitempty"`
 	// Built is when the module's file was written, in Unix nanoseconds. A source file that is newer may be another.

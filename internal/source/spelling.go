@@ -26,7 +26,10 @@ var (
 // readable turns a symbol into the name of the function that the user wrote.
 func readable(symbol string) string {
 	// The compiler names an outlined body after its function, or after nothing.
-	name, _, _ := strings.Cut(symbol, ".")
+	name, _, _ := strings.Cut(symbol, intelsBody)
+	if !ifxSymbol.MatchString(name) && !kernelPattern.MatchString(name) { // a submodule's have a dot of their own
+		name, _, _ = strings.Cut(name, ".")
+	}
 	if match := kernelPattern.FindStringSubmatch(name); match != nil {
 		name = match[1]
 	}

@@ -106,7 +106,7 @@ func (m *module) placeTailCalls(calls []tailCall) (sites []*Site) {
 		if site.Line == 0 {
 			return nil
 		}
-		site.respell(site.Function, m.isFortranProcedure(site.File, site.Function))
+		m.respell(site, site.Function, false)
 		site.clean()
 		sites = append(sites, site)
 	}

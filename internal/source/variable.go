@@ -22,9 +22,12 @@ func variableNames(lines string) string {
 		isFile := IsFortran(name) || path.IsAbs(name) || slices.Contains(fortranIncludes, path.Ext(name))
 		if isFile && fortranDesignator.MatchString(second) {
 			name = second
+		} else if IsFortran(second) {
+			name, _ = ifxsVariable(name)
 		}
 		// In an included file, flang has only a place in a notation of its own.
-		if name != "unknown" && !strings.HasPrefix(name, "loc(fused") && !slices.Contains(names, name) {
+		isMadeUp := strings.HasPrefix(name, "loc(fused") || strings.HasPrefix(name, "cmplr.tmp.") // the latter by Intel
+		if name != "" && name != "unknown" && !isMadeUp && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

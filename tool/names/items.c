@@ -17,6 +17,7 @@ struct list {
 struct construct {
   struct list clauses;
   struct list components; // of mappers, which may be millions
+  const void *caller;     // the return address of the program's call
   bool sorted;            // the components, by their starts
   bool is_new;            // the tool has yet to hear of its region
 };
@@ -87,7 +88,8 @@ static inline bool is_flangs_device_address(const struct list *before, const str
   return false;
 }
 
-void note_construct(int count, void **bases, void **starts, const int64_t *sizes, const int64_t *types, char **names) {
+void note_construct(const void *caller, int count, void **bases, void **starts, const int64_t *sizes,
+                    const int64_t *types, char **names) {
   if (!own) {
     int saved_errno = errno;
     own = calloc(1, sizeof *own);
@@ -95,13 +97,16 @@ void note_construct(int count, void **bases, void **starts, const int64_t *sizes
     errno = saved_errno;
     if (!own) return;
   }
-  own->depth++;
+  // The one before has had no region, as on the host or in a pause, or the runtime passes it on to another wrapper.
+  if (!current()->is_new) own->depth++;
   struct construct *c = current();
   c->clauses.count = c->components.count = 0;
   c->is_new = true;
+  c->caller = caller;
   for (int i = 0; i < count; i++) {
     const char *name = names ? names[i] : NULL;
     struct map_item item = {(uintptr_t)starts[i], (uintptr_t)sizes[i], (uint64_t)types[i], name, false};
+    if (item.type & MAP_LOOP_BOUNDS) continue;
     // A strided item has a shape in place of its start and size, so it is taken to reach from its base to the end of
     // memory. Of several, the nearest one below an address is then the smallest.
     if (item.type & MAP_STRIDED) {
@@ -121,11 +126,11 @@ void note_construct(int count, void **bases, void **starts, const int64_t *sizes
 
 void note_mapped_pointer(void) { __atomic_store_n(&pointers_taken, true, __ATOMIC_RELAXED); }
 
-bool omptel_items(const struct map_item **items, size_t *count) {
+bool omptel_items(const void *caller, const struct map_item **items, size_t *count) {
   struct construct *c = current();
   if (!c) return false;
-  if (!c->is_new) { // it gets an empty construct, so that it is not given another's items
-    note_construct(0, NULL, NULL, NULL, NULL, NULL);
+  if (!c->is_new || (caller && caller != c->caller)) { // it gets an empty construct, and not another's items
+    note_construct(NULL, 0, NULL, NULL, NULL, NULL, NULL);
     current()->is_new = false;
     return false;
   }

@@ -5,8 +5,9 @@
 #include "../names_shim.h"
 
 #pragma GCC visibility push(hidden)
-// These are the compiler's arrays. names is NULL without -g.
-void note_construct(int count, void **bases, void **starts, const int64_t *sizes, const int64_t *types, char **names);
+// caller is the return address of the call. The rest are the compiler's arrays; names is NULL without -g.
+void note_construct(const void *caller, int count, void **bases, void **starts, const int64_t *sizes,
+                    const int64_t *types, char **names);
 // Adds what a mapper maps to the current construct.
 void note_component(struct map_item item);
 void note_mapped_pointer(void);

@@ -46,6 +46,8 @@ __attribute__((noinline)) static void *find_original(void **cache, const char *n
   EXPORT(name);            \
   return ORIGINAL(name)(__VA_ARGS__)
 
+#define NOTE(...) note_construct(__builtin_return_address(0), __VA_ARGS__)
+
 struct kernel_arguments {
   uint32_t version, count;
   void **bases, **starts;
@@ -55,8 +57,31 @@ struct kernel_arguments {
 
 int wrap___tgt_target_kernel(void *ident, int64_t device, int32_t teams, int32_t threads, void *entry,
                              struct kernel_arguments *a) {
-  note_construct((int)a->count, a->bases, a->starts, a->sizes, a->types, a->names);
+  NOTE((int)a->count, a->bases, a->starts, a->sizes, a->types, a->names);
   FORWARD(__tgt_target_kernel, ident, device, teams, threads, entry, a);
+}
+
+// icx 2025 calls this for nowait. The last four are about dependences.
+int wrap___tgt_target_kernel_nowait(void *ident, int64_t device, int32_t teams, int32_t threads, void *entry,
+                                    struct kernel_arguments *a, int32_t n, void *list, int32_t m, void *other_list) {
+  NOTE((int)a->count, a->bases, a->starts, a->sizes, a->types, a->names);
+  FORWARD(__tgt_target_kernel_nowait, ident, device, teams, threads, entry, a, n, list, m, other_list);
+}
+
+// icx 2024 launches by these two.
+#define LAUNCH_PARAMETERS                                                                                 \
+  void *ident, int64_t device, void *entry, int32_t count, void **bases, void **starts, int64_t *sizes, \
+      int64_t *types, char **names, void **mappers
+#define LAUNCH_ARGUMENTS ident, device, entry, count, bases, starts, sizes, types, names, mappers
+
+int wrap___tgt_target_mapper(LAUNCH_PARAMETERS) {
+  NOTE(count, bases, starts, sizes, types, names);
+  FORWARD(__tgt_target_mapper, LAUNCH_ARGUMENTS);
+}
+
+int wrap___tgt_target_teams_mapper(LAUNCH_PARAMETERS, int32_t teams, int32_t threads) {
+  NOTE(count, bases, starts, sizes, types, names);
+  FORWARD(__tgt_target_teams_mapper, LAUNCH_ARGUMENTS, teams, threads);
 }
 
 // A mapper calls this for each thing that it maps.
@@ -90,12 +115,12 @@ void wrap___tgt_unregister_lib(struct library *library) {
 #define ARGUMENTS ident, device, count, bases, starts, sizes, types, names, mappers
 #define WRAP(construct)                                                                        \
   void wrap___tgt_target_data_##construct##_mapper(PARAMETERS) {                               \
-    note_construct(count, bases, starts, sizes, types, names);                                 \
+    NOTE(count, bases, starts, sizes, types, names);                                           \
     FORWARD(__tgt_target_data_##construct##_mapper, ARGUMENTS);                                \
   }                                                                                            \
   void wrap___tgt_target_data_##construct##_nowait_mapper(PARAMETERS, int32_t n, void *list,   \
                                                           int32_t m, void *other_list) {       \
-    note_construct(count, bases, starts, sizes, types, names);                                 \
+    NOTE(count, bases, starts, sizes, types, names);                                           \
     FORWARD(__tgt_target_data_##construct##_nowait_mapper, ARGUMENTS, n, list, m, other_list); \
   }
 

@@ -97,10 +97,15 @@ static bool is_in_program(const void *address) {
          module.dli_fbase == program.dli_fbase;
 }
 
+// The observer would take the copies of Intel's runtime for the program's own accesses.
+static bool has_intels_runtime(void) { return dlsym(RTLD_DEFAULT, "__tgt_push_code_location"); }
+
 void restart_observed(const struct library *library, const void *caller) {
   const char *folder = wanted_observer();
   if (!folder) return;
-  if (!has_host_image(library))
+  if (has_intels_runtime())
+    why_not = "intel";
+  else if (!has_host_image(library))
     why_not = "gpu";
   else if (!libraries_are_ready || is_in_program(caller))
     why_not = restart(folder);
@@ -108,6 +113,6 @@ void restart_observed(const struct library *library, const void *caller) {
 
 __attribute__((constructor)) static void restart_if_all_are_observed(void) {
   const char *folder = wanted_observer();
-  if (folder && getenv("OMPTEL_OBSERVE_ALL")) why_not = restart(folder);
+  if (folder && getenv("OMPTEL_OBSERVE_ALL")) why_not = has_intels_runtime() ? "intel" : restart(folder);
   libraries_are_ready = true;
 }

@@ -25,7 +25,8 @@ func (d *Detector) Unchecked(p *model.Result) (warnings []string) {
 		}
 		if d.unseen > 0 {
 			warnings = append(warnings, "--check left out "+text.Plural(d.unseen, "region")+
-				" whose map clauses it could not see: it needs LLVM's libomptarget, as a shared library")
+				" whose map clauses it could not see: the program must call libomptarget, as a shared library, "+
+				"in the ways that LLVM's and Intel's compilers do")
 		}
 	}
 	for _, reason := range []struct {
@@ -59,6 +60,8 @@ func (d *Detector) CheckedNothing() bool {
 var whyNotStarted = map[string]string{
 	"gpu": "it was built for a GPU; build it for the host plugin, with -fopenmp-targets=x86_64-pc-linux-gnu " +
 		"in the place of --offload-arch",
+	"intel": "it runs on Intel's OpenMP runtime, which the observer cannot follow; build it with clang or flang " +
+		"and -fopenmp-targets=x86_64-pc-linux-gnu, or use --check",
 	"late":      "it loaded its offloading code after it had started; use --accesses=all, which observes every process",
 	"sanitizer": "it was built with a sanitizer, which cannot run under Valgrind; build it without -fsanitize",
 	"no_memory": "it may use too little memory for Valgrind; raise ulimit -v and ulimit -d to 1 GiB or more",
