@@ -53,7 +53,7 @@ func (c *Correlator) takeBlock(free *pending) {
 		free.Bytes = b.Bytes
 		free.Host = b.Host
 		free.variable = b.variable
-		free.Flags |= b.Flags & model.Pinned
+		free.Flags |= b.Flags & (model.Pinned | model.Scratch)
 	}
 }
 

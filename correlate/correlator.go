@@ -71,13 +71,15 @@ type memory struct {
 // version that it gave the tool.
 func New(runtime string, catalog *model.Catalog, sink model.Sink) *Correlator {
 	return &Correlator{
-		Summary:   model.Summary{Devices: map[int32]string{}, Traced: map[int32]bool{}},
+		Summary: model.Summary{
+			Devices: map[int32]string{}, Traced: map[int32]bool{}, HidesMemsets: hidesMemsets(runtime),
+		},
 		catalog:   catalog,
 		sink:      sink,
 		threads:   map[uint32]*thread{},
 		current:   &thread{number: math.MaxUint32},
 		progress:  progress{untilWatermark: watermarkEvery},
-		quirks:    quirks{reportsFallbacks: reportsFallbacks(runtime)},
+		quirks:    quirks{reportsFallbacks: reportsFallbacks(runtime), isIntels: intelsDate(runtime) != ""},
 		entries:   map[entryKey][]model.DataEntry{},
 		scopes:    map[uint64]*scope{},
 		hostSpans: map[hostKey]*pending{},

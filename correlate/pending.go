@@ -37,6 +37,7 @@ type pending struct {
 	hadNested     bool          // another region began inside it
 	referenced    bool          // an operation may outlive it, so it must not be reused
 	forOperations *model.Region // what its operations are told of it
+	hasScratch    bool          // see markScratch
 	namesImplicit bool          // its Items may have names that the recorder did not know
 	lastOpEnd     int64
 	lastLaunch    int64 // when its latest launch ended

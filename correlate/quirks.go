@@ -18,6 +18,7 @@ type quirks struct {
 	numbersHostApart bool // it has given the host a number that no device has
 	omitsDataEnds    bool // it has left out the end of an enter or exit data region
 	reportsFallbacks bool
+	isIntels         bool
 	unjudged         []*pending // kernels that may have run on the host
 }
 
@@ -127,9 +128,44 @@ func recogniseMemset(s *pending, site *source.Site) {
 	}
 }
 
-// isPinnedAlloc is for journals that do not say so themselves. LLVM reports
+// isPinnedAlloc is for journals that do not say so themselves. LLVM and Intel report
 // pinned host memory as an allocation on the device.
-func isPinnedAlloc(site *source.Site) bool { return site.Routine == "llvm_omp_target_alloc_host" }
+func isPinnedAlloc(site *source.Site) bool {
+	return strings.HasSuffix(site.Routine, "omp_target_alloc_host")
+}
+
+// findUnreportedSite is for Intel's omp_target_alloc_host, _shared and _device, which give no return address.
+func findUnreportedSite(routine *pending) {
+	if routine.site == 0 {
+		routine.site, _ = routine.Stack.Innermost()
+	}
+}
+
+// intelsDate is the day on which Intel's runtime was built, such as 20250910, or "" for another runtime.
+func intelsDate(runtime string) string {
+	if date, isIntels := strings.CutPrefix(runtime, "Intel(R) OMP version: 5.0."); isIntels {
+		return date
+	}
+	return ""
+}
+
+// hidesMemsets recognises Intel's runtime up to 2025, which sends no event for omp_target_memset.
+func hidesMemsets(runtime string) bool {
+	return intelsDate(runtime) != "" && intelsDate(runtime) < "2026"
+}
+
+// markScratch takes an operation of a region. For a kernel's reduction, Intel's runtime
+// allocates buffers that stand for no host memory, and then a counter that no clause names.
+func (c *Correlator) markScratch(region, s *pending) {
+	const counterBytes = 4
+	if !c.quirks.isIntels || s.Kind != model.Alloc || region.Kind != model.Target {
+		return
+	}
+	if s.Host == 0 || region.hasScratch && s.Bytes == counterBytes && s.MapType == 0 {
+		s.Flags |= model.Scratch
+		region.hasScratch = true
+	}
+}
 
 // setsUpImage reports whether an operation that follows a load, inside the same call, is LLVM's own.
 // That reads the addresses of indirect and virtual functions. From 22 on a GPU it writes those to a

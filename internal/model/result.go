@@ -27,6 +27,8 @@ type Summary struct {
 	Traced      map[int32]bool // the devices that were asked for their own times, and agreed
 	CUPTI       *CUPTI         // nil if the process had no NVIDIA device, or its journal is too old to say
 	Ranges      RangeCounts
+	// HidesMemsets says that the runtime sends no event for omp_target_memset.
+	HidesMemsets bool
 
 	Unmatched  uint64 // ends whose begin never came
 	Unfinished uint64 // begins whose end never came

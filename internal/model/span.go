@@ -34,6 +34,7 @@ const (
 	BeganEarlier        // a range that was open when the journal began; its Start is that moment
 	Crossing            // a range that ended while a later one of its thread was open, so that the two do not nest
 	UnseenBlock         // a copy whose device memory may have been allocated where the trace does not show it
+	Scratch             // an alloc or a free of the memory that Intel's runtime takes for a kernel's reduction
 )
 
 // NoDevice is the device of a span whose device is the host, or unknown.

@@ -75,10 +75,13 @@ func (m *module) definesFunction(symbol string) bool {
 	return m.fortranSymbols[symbol]
 }
 
-// ifxsGlobal spells the symbol of a module's variable, and returns any other name as it is.
+// ifxsGlobal spells the symbol of a module's or a saved variable, and returns any other name as it is.
 func ifxsGlobal(symbol string) string {
 	if match := ifxSymbol.FindStringSubmatch(symbol); match != nil {
 		return strings.ReplaceAll(match[1], ".", "::") + "::" + match[3]
+	}
+	if name, _ := ifxsVariable(symbol); name != "" && strings.Contains(symbol, "_$") {
+		return name
 	}
 	return symbol
 }
@@ -104,14 +107,15 @@ func (m *Modules) ifxsMember(id moduleID, item string) string {
 	name, hasNoScope := ifxsVariable(fields[nameAt])
 	line, _ := strconv.Atoi(fields[lineAt])
 	column, _ := strconv.Atoi(fields[columnAt])
-	if !hasNoScope || line < 1 || column < 2 {
+	if !hasNoScope || line < 1 || column < 1 {
 		return ""
 	}
 	file := m.files.read(m.pathOfSource(id, fields[fileAt]), id.modified, anySize)
 	if file == nil {
 		return ""
 	}
-	return memberAt(file.textFrom(line, column-1), name)
+	text, _, _ := strings.Cut(file.textFrom(line, 1), "\n")
+	return memberAt(text, column, name)
 }
 
 // pathOfSource finds a file, as the compiler was given it, among those of a module's pragmas, which are absolute.
@@ -144,26 +148,43 @@ func (m *Modules) pathOfSource(id moduleID, given string) (found string) {
 	return found
 }
 
+const subscripts = `\((?:[^()]|\([^()]*\))*\)` // which may hold one more pair of brackets
+
 var (
-	// A designator, after a character that cannot be a part of it. Its subscripts may hold one more pair of brackets.
+	// A designator, after a character that cannot be a part of it.
 	designatorPattern = regexp.MustCompile(`^[^\w%]((?:[a-z]\w*(?: *` + subscripts + `)?(?: *% *)?)+)`)
-	subscripts        = `\((?:[^()]|\([^()]*\))*\)`
 	subscriptsPattern = regexp.MustCompile(subscripts)
 )
 
-// memberAt reads the designator that begins at a text's second character, up to a member. If it has no such member,
-// the whole variable is mapped, and that is returned.
-func memberAt(text, member string) string {
-	line, _, _ := strings.Cut(text, "\n")
-	match := designatorPattern.FindStringSubmatch(strings.ToLower(line))
-	if match == nil {
-		return ""
+// memberAt reads the designator at a line's column, up to a member. If that has no such member, the whole variable
+// is mapped, and is returned. A directive's columns count from its start if the preprocessor has read it,
+// so both places are tried. The result is "" if they leave a doubt.
+func memberAt(line string, column int, member string) string {
+	line = " " + strings.ToLower(line)
+	starts := []int{column}
+	if code := strings.TrimLeft(line[1:], " \t"); strings.HasPrefix(code, "!$") {
+		starts = slices.Compact(append(starts, column+len(line[1:])-len(code)))
 	}
-	parts := splitName(strings.ReplaceAll(match[1], " ", ""), "%")
-	for i, part := range slices.Backward(parts) {
-		if subscriptsPattern.ReplaceAllString(part, "") == member {
-			return strings.Join(append(parts[:i], member), "%")
+	var members, wholes []string
+	for _, start := range starts {
+		match := designatorPattern.FindStringSubmatch(line[min(start-1, len(line)):])
+		if match == nil {
+			continue
+		}
+		parts := splitName(strings.ReplaceAll(match[1], " ", ""), "%")
+		names := strings.Split(subscriptsPattern.ReplaceAllString(strings.Join(parts, "%"), ""), "%")
+		wholes = append(wholes, names[0])
+		if last := len(names) - 1; names[last] == member {
+			members = append(members, strings.Join(append(parts[:len(parts)-1], member), "%"))
+		} else if i := slices.Index(names, member); i >= 0 && i < len(parts) {
+			members = append(members, strings.Join(append(parts[:i], member), "%"))
 		}
 	}
-	return subscriptsPattern.ReplaceAllString(parts[0], "")
+	switch {
+	case len(members) == 1:
+		return members[0]
+	case len(wholes) == 1:
+		return wholes[0]
+	}
+	return ""
 }

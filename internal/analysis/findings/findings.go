@@ -87,7 +87,7 @@ func (d *Detector) Add(s *model.Span, selected bool) {
 		d.content(s)
 	case s.Kind == model.Control && s.Command == ompt.ControlStart, s.Kind == model.Damaged:
 		d.resume(s)
-	case !s.Counts() || s.Has(model.Pinned) || s.Device == model.NoDevice || s.Device >= maxDevices:
+	case !s.Counts() || s.Has(model.Pinned|model.Scratch) || s.Device == model.NoDevice || s.Device >= maxDevices:
 	case s.Kind.IsRegion():
 		d.region(s, selected)
 	case s.Kind == model.Kernel:

@@ -141,6 +141,9 @@ func Program(command []string) (c Checks, runtime Runtime) {
 	_, gomp := libraries.Find("libgomp")
 	_, omp := libraries.Find("libomp.so")
 	libomptarget, offloads := libraries.Find("libomptarget")
+	if static, found := c.checkStaticIntel(path, offloads); found {
+		return c, static
+	}
 	runtime = runtimeOf(libraries)
 	switch {
 	case runtime != llvm: // only the trial can tell how it was built

@@ -30,6 +30,7 @@ var (
 				"for a GPU that is -mp=gpu,ompt",
 			noDevice: "compile and link with -mp=gpu,ompt, and check the driver with nvaccelinfo",
 		},
+		intel,
 		{
 			name: "Cray CCE", library: "libcraymp",
 			noTool: "build with a CCE that has OMPT, such as 17.0.1 or newer, and load that version's module to run",

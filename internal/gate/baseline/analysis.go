@@ -33,7 +33,8 @@ type Analysis struct {
 
 // Add takes the next span.
 func (a *Analysis) Add(s *model.Span) {
-	if a.totals.Add(s) == nil {
+	// A reduction's scratch memory is the runtime's choice, and other runtimes report none.
+	if s.Has(model.Scratch) || a.totals.Add(s) == nil {
 		return
 	}
 	a.schedule.add(s)

@@ -61,6 +61,8 @@ type Baseline struct {
 	// memory of regions that may overlap. Overlapping says that there is such memory.
 	Peaks       map[string]uint64 `json:"peak_bytes"`
 	Overlapping bool              `json:"peak_is_partial,omitempty"`
+	// HidesMemsets says that a process ran on a runtime that reports no memsets.
+	HidesMemsets bool `json:"memsets_unreported,omitempty"`
 	// CopySizes has the largest sizes allocated, and copied in each direction, where regions may overlap.
 	CopySizes map[Metric][]uint64 `json:"copy_sizes,omitempty"`
 	// KernelsKnown says that the kernels of the executables and of Libraries could be listed.

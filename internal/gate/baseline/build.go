@@ -94,6 +94,7 @@ func (b *Baseline) addProcesses(processes []*Analysis) {
 	sizes := map[Metric][]uint64{}
 	for _, a := range processes {
 		b.Paused = b.Paused || a.result.Paused
+		b.HidesMemsets = b.HidesMemsets || a.result.HidesMemsets
 		for _, device := range a.result.Devices {
 			b.SeenOnlyGPUs = b.SeenOnlyGPUs && device != model.HostPlugin
 		}

@@ -109,6 +109,7 @@ func (c *comparison) pairSites(fellBack []*baseline.Site) {
 	isOnHost := func(s *baseline.Site) bool { return c.kernelStates[s] == onHost }
 	rest := slices.DeleteFunc(slices.Clone(c.base.Sites), isOnHost)
 	all := slices.DeleteFunc(pairUp(rest, c.next.Sites), func(p pair) bool { return isLoad(p, c.base, c.next) })
+	all = c.withoutHiddenMemsets(all)
 	alignDeviceCopies(all, c.next)
 	for _, s := range fellBack {
 		all = append(all, pair{base: s})

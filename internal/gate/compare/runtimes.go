@@ -44,6 +44,18 @@ func asDirect(staged, direct *baseline.Site) *baseline.Site {
 	return &site
 }
 
+// withoutHiddenMemsets leaves out the memsets that only one side has, if the other's runtime reports none.
+func (c *comparison) withoutHiddenMemsets(pairs []pair) []pair {
+	kept := slices.DeleteFunc(pairs, func(p pair) bool {
+		isHidden := p.base == nil && c.base.HidesMemsets || p.next == nil && c.next.HidesMemsets
+		return isHidden && p.site().Kind == model.Memset.String()
+	})
+	if len(kept) < len(pairs) {
+		c.note("Memsets are not compared, since one side ran on a runtime that does not report them.")
+	}
+	return kept
+}
+
 // isLoad reports whether a site that only one side has shows just the runtime setting up an image.
 // It guesses by sizes, and so only for a file of format 1, which may charge those few bytes to the
 // line that first needed the image, beside that line's own site.
