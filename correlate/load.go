@@ -43,10 +43,14 @@ func (c *Correlator) adoptByLoad(t *thread, s *pending) bool {
 		return false
 	}
 	l.site = s.site
+	l.adopt(s)
+	return true
+}
+
+func (l *loading) adopt(s *pending) {
 	l.span.referenced = true
 	s.load = l.span
 	s.Parent = l.span.ID
 	s.site = 0
 	s.Flags |= model.PartOfLoad
-	return true
 }

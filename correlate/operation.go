@@ -26,6 +26,9 @@ func (c *Correlator) submit(t *thread, r *journal.Record) {
 	s.Teams = requestedTeams(submit.Teams())
 	if region != nil {
 		s.Device = region.Device
+	} else if c.constructsGlobals(t) {
+		s.Device = t.loading.span.Device
+		t.loading.adopt(s)
 	} else if c.kept.lacksRegionOf(t, s, submit.Region(), 0) {
 		s.orphan = true
 	}

@@ -149,6 +149,10 @@ func intelsDate(runtime string) string {
 	return ""
 }
 
+// constructsGlobals takes a kernel outside any region. Intel's runtime reports
+// those that give C++'s declare target variables their first values, just after the load.
+func (c *Correlator) constructsGlobals(t *thread) bool { return c.quirks.isIntels && t.loading != nil }
+
 // hidesMemsets recognises Intel's runtime up to 2025, which sends no event for omp_target_memset.
 func hidesMemsets(runtime string) bool {
 	return intelsDate(runtime) != "" && intelsDate(runtime) < "2026"

@@ -213,7 +213,7 @@ void on_data_op_emi(int endpoint, tool_data *target_task UNUSED, tool_data *targ
 void on_submit_emi(int endpoint, tool_data *target, uint64_t *id, unsigned teams) {
   hold_if_exiting();
   struct thread *t = skip_operation(endpoint, value_of(target), id) ? NULL : thread_for(true);
-  if (UNLIKELY(settings.check) && endpoint != OMPT_END) check_kernel(t);
+  if (UNLIKELY(settings.check) && endpoint != OMPT_END && value_of(target)) check_kernel(t);
   if (t && endpoint == OMPT_END)
     end_submit(t, id ? *id : 0);
   else if (t)

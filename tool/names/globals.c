@@ -23,19 +23,12 @@ struct entry {
 };
 
 enum { OPENMP = 1, ENTER_CLAUSE = 2, REQUIREMENTS = 0x10 }; // any other flag makes it a link or a function
+enum { CONSTRUCTOR = 2 };                                   // the flags of such a kernel
 enum { UNIFIED_SHARED_MEMORY = 8 };                         // in the data of the requirements
 
 static global_watcher *watcher; // set while the tool starts, inside the first registration; orders no other memory
 
 void omptel_watch_globals(global_watcher *function) { __atomic_store_n(&watcher, function, __ATOMIC_RELAXED); }
-
-// C++ may compute a variable's first value on each side, after the library has been registered.
-static bool has_constructors(const struct library *library) {
-  static const char symbol[] = "_GLOBAL__sub_I_";
-  for (const struct image *image = library->images; image < library->images + library->image_count; image++)
-    if (memmem(image->start, (size_t)(image->end - image->start), symbol, strlen(symbol))) return true;
-  return false;
-}
 
 static bool is_zero(const char *bytes, size_t size) { return !*bytes && !memcmp(bytes, bytes + 1, size - 1); }
 
@@ -51,6 +44,18 @@ static struct entry next_entry(const char **at) {
   return (struct entry){
       .language = OPENMP, .flags = old->flags, .address = old->address, .name = old->name, .size = old->size,
       .data = old->data};
+}
+
+// C++ may compute a variable's first value on each side, after the library has been registered.
+static bool has_constructors(const struct library *library) {
+  static const char symbol[] = "_GLOBAL__sub_I_";
+  for (const struct image *image = library->images; image < library->images + library->image_count; image++)
+    if (memmem(image->start, (size_t)(image->end - image->start), symbol, strlen(symbol))) return true;
+  for (const char *at = library->entries; at < library->entries_end;) { // Intel's are kernels, with a flag
+    struct entry e = next_entry(&at);
+    if (e.flags == CONSTRUCTOR && !e.size) return true;
+  }
+  return false;
 }
 
 static bool is_variable(struct entry e) {

@@ -17,7 +17,7 @@ struct list {
 struct construct {
   struct list clauses;
   struct list components; // of mappers, which may be millions
-  const void *caller;     // the return address of the program's call
+  const void *callers[2]; // the return addresses of its call, and of the one before, which the runtime may have passed on
   bool sorted;            // the components, by their starts
   bool is_new;            // the tool has yet to hear of its region
 };
@@ -102,7 +102,8 @@ void note_construct(const void *caller, int count, void **bases, void **starts, 
   struct construct *c = current();
   c->clauses.count = c->components.count = 0;
   c->is_new = true;
-  c->caller = caller;
+  c->callers[1] = c->callers[0];
+  c->callers[0] = caller;
   for (int i = 0; i < count; i++) {
     const char *name = names ? names[i] : NULL;
     struct map_item item = {(uintptr_t)starts[i], (uintptr_t)sizes[i], (uint64_t)types[i], name, false};
@@ -129,7 +130,8 @@ void note_mapped_pointer(void) { __atomic_store_n(&pointers_taken, true, __ATOMI
 bool omptel_items(const void *caller, const struct map_item **items, size_t *count) {
   struct construct *c = current();
   if (!c) return false;
-  if (!c->is_new || (caller && caller != c->caller)) { // it gets an empty construct, and not another's items
+  bool is_anothers = caller && caller != c->callers[0] && caller != c->callers[1];
+  if (!c->is_new || is_anothers) { // it gets an empty construct, and not another's items
     note_construct(NULL, 0, NULL, NULL, NULL, NULL, NULL);
     current()->is_new = false;
     return false;
