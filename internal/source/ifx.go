@@ -115,7 +115,7 @@ func (m *Modules) ifxsMember(id moduleID, item string) string {
 		return ""
 	}
 	text, _, _ := strings.Cut(file.textFrom(line, 1), "\n")
-	return memberAt(text, column, name)
+	return memberAt(text, startsOf(fields[fileAt], text, column), name)
 }
 
 // pathOfSource finds a file, as the compiler was given it, among those of a module's pragmas, which are absolute.
@@ -156,15 +156,24 @@ var (
 	subscriptsPattern = regexp.MustCompile(subscripts)
 )
 
-// memberAt reads the designator at a line's column, up to a member. If that has no such member, the whole variable
-// is mapped, and is returned. A directive's columns count from its start if the preprocessor has read it,
-// so both places are tried. The result is "" if they leave a doubt.
-func memberAt(line string, column int, member string) string {
-	line = " " + strings.ToLower(line)
-	starts := []int{column}
-	if code := strings.TrimLeft(line[1:], " \t"); strings.HasPrefix(code, "!$") {
-		starts = slices.Compact(append(starts, column+len(line[1:])-len(code)))
+// startsOf lists the columns of a line that one of ifx's may stand for. Its preprocessor takes the blanks
+// from before a directive. That reads each file such as grid.F90, and any other if it is asked to.
+func startsOf(file, line string, column int) []int {
+	code := strings.TrimLeft(line, " \t")
+	shifted := column + len(line) - len(code)
+	switch {
+	case !strings.HasPrefix(code, "!$") || shifted == column:
+		return []int{column}
+	case strings.HasPrefix(path.Ext(file), ".F"):
+		return []int{shifted}
 	}
+	return []int{column, shifted}
+}
+
+// memberAt reads the designator that starts at one of a line's columns, up to a member. If that has no such member,
+// the whole variable is mapped, and is returned. The result is "" if the columns leave a doubt.
+func memberAt(line string, starts []int, member string) string {
+	line = " " + strings.ToLower(line)
 	var members, wholes []string
 	for _, start := range starts {
 		match := designatorPattern.FindStringSubmatch(line[min(start-1, len(line)):])

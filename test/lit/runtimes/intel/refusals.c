@@ -15,7 +15,8 @@
 // FINE: ok 1 kernel ran on a device
 //
 // A static libiomp5 takes the tool once that is preloaded, as doctor says. This program has no device.
-// RUN: %icx -g -s -fno-iopenmp -qopenmp -qopenmp-link=static -DHOST main.c -o static
+// RUN: kit=$(ldd spir | awk '/libiomp5/ {print $3}' | xargs dirname)/..
+// RUN: $kit/bin/icx -O1 -s -qopenmp -qopenmp-link=static -DHOST main.c -o static
 // RUN: not omptel doctor ./static | FileCheck %s --check-prefix=STATIC -DLIBRARY=%library
 // RUN: not env LD_PRELOAD=%library omptel doctor ./static | FileCheck %s --check-prefix=LOADED
 // STATIC: warning ./static has Intel's libiomp5 linked statically
