@@ -32,8 +32,13 @@ static void on_data(ompt_scope_endpoint_t at, ompt_data_t *target_task, ompt_dat
   }
 }
 
+// Intel's 2025 reports nothing to a tool that lacks this callback.
+static void on_device(int device, const char *type, ompt_device_t *handle, ompt_function_lookup_t lookup,
+                      const char *documentation) {}
+
 static int initialize(ompt_function_lookup_t lookup, int host, ompt_data_t *data) {
   ompt_set_callback_t set = (ompt_set_callback_t)lookup("ompt_set_callback");
+  set(ompt_callback_device_initialize, (ompt_callback_t)on_device);
   set(ompt_callback_target_emi, (ompt_callback_t)on_target);
   set(ompt_callback_target_submit_emi, (ompt_callback_t)on_submit);
   set(ompt_callback_target_data_op_emi, (ompt_callback_t)on_data);
