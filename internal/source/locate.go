@@ -97,6 +97,9 @@ func isOutlined(symbol string) bool {
 	return strings.Contains(symbol, ".omp_") || strings.Contains(symbol, intelsBody)
 }
 
+// IsOutsideTaskBody reports whether the site is known to lie in another function than the body of a task.
+func (s *Site) IsOutsideTaskBody() bool { return s.Symbol != "" && !isTaskBody(s.Symbol) }
+
 func isTaskBody(symbol string) bool { return strings.HasPrefix(symbol, ".omp_task_entry.") }
 
 // symbolAt is the linker's name of the function that holds an address.
