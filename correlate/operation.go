@@ -80,12 +80,11 @@ func (c *Correlator) dataOp(t *thread, r *journal.Record) {
 
 // describeRoutine fills in, for an operation outside any region, what a region would have given it.
 func (c *Correlator) describeRoutine(t *thread, s *pending, op *journal.DataOpFields) {
-	s.task = op.Task()
-	s.Stack = t.stacks.find(op.Stack())
-	findUnreportedSite(s)
 	if op.Pinned() || s.Kind == model.Alloc && isPinnedAlloc(c.catalog.Site(s.site)) {
 		s.Flags |= model.Pinned
 	}
+	s.task = op.Task()
+	s.Stack = t.stacks.find(op.Stack())
 	in := c.inheritFromTask(s, t)
 	s.site = routineSite(s.site, in)
 	if s.block != nil && isDeferred(s.task) {

@@ -135,13 +135,6 @@ func isPinnedAlloc(site *source.Site) bool {
 	return strings.HasSuffix(site.Routine, "omp_target_alloc_host")
 }
 
-// findUnreportedSite is for Intel's omp_target_alloc_host, _shared and _device, which give no return address.
-func findUnreportedSite(routine *pending) {
-	if routine.site == 0 {
-		routine.site, _ = routine.Stack.Innermost()
-	}
-}
-
 // intelsDate is the day on which Intel's runtime was built, such as 20250910, or "" for another runtime.
 func intelsDate(runtime string) string {
 	if date, isIntels := strings.CutPrefix(runtime, "Intel(R) OMP version: 5.0."); isIntels {

@@ -39,7 +39,8 @@ INLINE void begin_region(struct thread *t, bool plain, int endpoint, uint64_t id
                          uint64_t task, uint64_t target_task, const void *code) {
   uint64_t site = site_of(code, ROLE_PRAGMA);
   // LLVM 17 and 18 give data constructs and memory routines an address of their own.
-  if (UNLIKELY(site_in_runtime(site))) site = site_of(stack_caller(t, code, ROLE_PRAGMA), ROLE_PRAGMA);
+  const void *caller = UNLIKELY(site_in_runtime(site)) ? stack_caller(t, code, ROLE_PRAGMA) : code;
+  if (UNLIKELY(caller != code)) site = site_of(caller, ROLE_PRAGMA);
   note_offload(t);
   note_range(t, NULL);
   bool deferred = (task | target_task) & TASK_NOWAIT;
@@ -50,7 +51,7 @@ INLINE void begin_region(struct thread *t, bool plain, int endpoint, uint64_t id
             TARGET_RECORD(.id = id, .kind = kind, .site = site, .device = device, .task = task,
                           .target_task = target_task, .stack = stack));
   // LLVM gives a region inside a kernel the outer one's return address.
-  if (omptel_items) items_record(t, site_in_runtime(site) || t->in_kernel ? NULL : code);
+  if (omptel_items) items_record(t, site_in_runtime(site) || t->in_kernel ? NULL : caller);
 }
 
 INLINE void end_region(struct thread *t, bool plain, uint64_t id, int kind) {
@@ -79,7 +80,8 @@ INLINE void begin_data_op(struct thread *t, bool plain, int endpoint, uint64_t i
     note_offload(t);
     note_range(t, NULL);
     task = current_task(); // the only link from an asynchronous memory routine to its caller
-    if (site_in_runtime(site) && !(task & TASK_NOWAIT)) site = site_of(stack_caller(t, code, ROLE_CALL), ROLE_CALL);
+    bool lacks_caller = site_in_runtime(site) || (!code && optype == OMPT_OP_ALLOC); // the latter by Intel's allocators
+    if (lacks_caller && !(task & TASK_NOWAIT)) site = site_of(stack_caller(t, code, ROLE_CALL), ROLE_CALL);
     if (settings.stacks && !(task & TASK_NOWAIT)) stack = stack_number(t, code, ROLE_CALL);
   }
   bool inbound = is_copy_from_device(optype, src_device, is_device);

@@ -20,7 +20,7 @@ import (
 type runtime struct {
 	name     string
 	fortran  bool
-	noMemset bool // it has no omp_target_memset
+	noMemset bool // it has no omp_target_memset, or does not report it
 }
 
 var runtimes = []runtime{
@@ -31,6 +31,7 @@ var runtimes = []runtime{
 	{name: "llvm-18"},
 	{name: "llvm-17", noMemset: true},
 	{name: "arm64-22", fortran: true},
+	{name: "intel-2025", fortran: true, noMemset: true},
 }
 
 var only = flag.String("only", "", "run only these runtimes, separated by commas")

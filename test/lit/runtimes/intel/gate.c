@@ -29,9 +29,9 @@ int main(int argc, char **argv) {
   omp_target_memset(zeros, 0, 800, 0);
 #pragma omp target data map(a, sum)
   for (int k = 0; k < 10; k++) {
-    // HOST: main gate.c:[[@LINE+3]]
-    // HOST: host
-    // COPIES: main gate.c:[[@LINE+1]]
+    // HOST: main {{.*}}gate.c:[[@LINE+3]]
+    // HOST-NEXT: no longer runs on a device
+    // COPIES: main {{.*}}gate.c:[[@LINE+1]]
 #pragma omp target EXTRA
     a[k] = 1;
 #pragma omp target teams distribute parallel for reduction(+: sum) is_device_ptr(zeros) num_teams(4)

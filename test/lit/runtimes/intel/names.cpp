@@ -56,15 +56,15 @@ int main() {
       // CHECK: update main names.cpp:[[@LINE+1]]
 #pragma omp target update from(p[0:2])
     }();
-    p[1] = 7;
+    int limits[4] = {1};
+#pragma omp target enter data map(alloc: limits)
     // CHECK: target main names.cpp:[[@LINE+3]]
     // BARE: target main line [[@LINE+2]]
-    // WRONG: stale_device_data line=[[@LINE+1]] count=1 {{.*}} p[0:50]:
-#pragma omp target nowait
-    p[0] = p[1];
+    // WRONG: ignored_map line=[[@LINE+1]] count=1 bytes=16 limits:
+#pragma omp target map(to: limits) nowait
+    p[0] = limits[0];
 #pragma omp taskwait
-    // CHECK: update main names.cpp:[[@LINE+1]]
-#pragma omp target update to(p[0:2])
+#pragma omp target exit data map(delete: limits)
   }
   // CHECK: exit data main names.cpp:[[@LINE-18]]
 
