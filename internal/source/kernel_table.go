@@ -79,8 +79,7 @@ func kernelOf(symbol string) string {
 	if !strings.HasPrefix(symbol, kernelPrefix) {
 		return ""
 	}
-	name, _, _ := strings.Cut(symbol, ".")
-	name = strings.TrimSuffix(name, "_debug__")
+	name := strings.TrimSuffix(withoutSuffixes(symbol), "_debug__")
 	if !kernelPattern.MatchString(name) {
 		return ""
 	}

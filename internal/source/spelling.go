@@ -25,11 +25,7 @@ var (
 
 // readable turns a symbol into the name of the function that the user wrote.
 func readable(symbol string) string {
-	// The compiler names an outlined body after its function, or after nothing.
-	name, _, _ := strings.Cut(symbol, intelsBody)
-	if !ifxSymbol.MatchString(name) && !kernelPattern.MatchString(name) { // a submodule's have a dot of their own
-		name, _, _ = strings.Cut(name, ".")
-	}
+	name := withoutSuffixes(symbol)
 	if match := kernelPattern.FindStringSubmatch(name); match != nil {
 		name = match[1]
 	}
@@ -41,6 +37,16 @@ func readable(symbol string) string {
 	}
 	const longest = 15 // as a power of two; a portability layer puts the lambda after kilobytes of policies
 	return demangle.Filter(name, demangle.NoParams, demangle.MaxLength(longest))
+}
+
+// withoutSuffixes cuts a symbol at its dot. The compiler names an outlined body after its function, or after nothing.
+func withoutSuffixes(symbol string) string {
+	name, _, _ := strings.Cut(symbol, intelsBody)
+	before, _, hasDot := strings.Cut(name, ".")
+	if hasDot && (ifxSymbol.MatchString(name) || kernelPattern.MatchString(name)) { // ifx's, in a submodule
+		return name
+	}
+	return before
 }
 
 // Spell returns omptel's spelling of a function of a file, from the demangler's or the linker's.

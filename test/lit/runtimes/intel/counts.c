@@ -63,7 +63,7 @@ static void routines(void) {
   omp_target_memcpy_rect(one, a, 8, 2, volume, origin, origin, shape, shape, 0, host); // 24 + 24 to it
   omp_target_free(one, 0);
   omp_target_free(other, 0);
-  // SITES: alloc pinned host memory routines counts.c:[[@LINE+1]] 100
+  // SITES: alloc pinned routines counts.c:[[@LINE+1]] 100
   omp_target_free(omp_target_alloc_host(100, 0), 0);
   // SITES: alloc routines counts.c:[[@LINE+1]] 200
   omp_target_free(omp_target_alloc_shared(200, 0), 0);

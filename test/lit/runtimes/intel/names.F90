@@ -6,6 +6,12 @@
 ! RUN: mistakes %t.trace | FileCheck %s --check-prefix=WRONG --implicit-check-not=line= --implicit-check-not=warning
 ! RUN: %ifx -O2 %s -o %t && rm -rf %t.trace && %intel omptel run -q -o %t.trace %t
 ! RUN: %sites %t.trace | FileCheck %s --check-prefix=BARE
+! Each kernel is found in the program's table, so the gate knows one that has gone to the host.
+! RUN: %ifx -g -O2 src/names.F90 -o %t && %{check} && omptel baseline %t.trace -o %t.json
+! RUN: sed -i 's/target map(kept)$/& if(command_argument_count() > 0)/' src/names.F90 && %ifx -g -O2 src/names.F90 -o %t
+! RUN: rm -rf %t.trace && %intel omptel run -q -o %t.trace %t && not omptel diff %t.json %t.trace | FileCheck %s --check-prefix=HOST
+! HOST: fields::parts::local
+! HOST-NEXT: this kernel is still in the program, but no longer runs on a device
 module Fields
   type grid
     real(8), allocatable :: v(:)
