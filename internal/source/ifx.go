@@ -27,6 +27,7 @@ var (
 // respell is Site.respell with what only the module's symbols tell.
 func (m *module) respell(s *Site, given string, byFlang bool) {
 	s.Function = m.ifxsProcedure(s.Function)
+	given = m.ifxsProcedure(given) // a baseline may keep the alias
 	for i, caller := range s.Callers {
 		s.Callers[i].Function = m.ifxsProcedure(caller.Function)
 	}

@@ -58,7 +58,9 @@ func (s *Site) completeIntels(u *unit, frame Frame, ofKernel bool) {
 		s.File = frame.File
 	}
 	if holder, _ := holderOf(frame.Function); holder != "" && !ofKernel {
-		s.Function = holder
+		parts := nameParts(holder)
+		parts[len(parts)-1].arguments = "" // a baseline has clang's name, without those; instantiated puts them back
+		s.Function = joinName(parts, func(string) bool { return true })
 	}
 }
 

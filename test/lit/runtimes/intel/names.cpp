@@ -11,7 +11,9 @@
 struct Gain {
   int value;
   Gain() : value(3) {}
+#if __INTEL_LLVM_COMPILER >= 20250000 // before that, the runtime crashes at a destructor
   ~Gain() { value = 0; }
+#endif
 } gain;
 #pragma omp end declare target
 
@@ -19,7 +21,7 @@ namespace mesh {
 template <class T> struct Grid {
   T cells[10];
   void step() {
-    // CHECK: enter data mesh::Grid<double>::step names.cpp:[[@LINE+2]] "{{.*}} < main names.cpp:45"
+    // CHECK: enter data mesh::Grid<double>::step names.cpp:[[@LINE+2]] "{{.*}} < main names.cpp:47"
     // CHECK-NEXT: alloc 80 this->cells
 #pragma omp target enter data map(to: cells)
     // CHECK: target mesh::Grid<double>::step names.cpp:[[@LINE+2]]
@@ -50,7 +52,7 @@ int main() {
   // CHECK-NEXT: alloc 400 p[0:50]
 #pragma omp target data map(p[0:50])
   {
-    // CHECK: target lambda in main names.cpp:[[@LINE+1]] "forall names.cpp:39 < main names.cpp:[[@LINE+1]]"
+    // CHECK: target lambda in main names.cpp:[[@LINE+1]] "forall names.cpp:41 < main names.cpp:[[@LINE+1]]"
     forall(50, [=](int i) { p[i]++; });
     [&] {
       // CHECK: update main names.cpp:[[@LINE+1]]
