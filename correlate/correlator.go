@@ -72,7 +72,9 @@ type memory struct {
 // New returns a correlator that calls sink for each span. The facts are the journal's.
 func New(facts journal.Facts, catalog *model.Catalog, sink model.Sink) *Correlator {
 	return &Correlator{
-		Summary:   model.Summary{Devices: map[int32]string{}, Traced: map[int32]bool{}},
+		Summary: model.Summary{
+			Devices: map[int32]string{}, Traced: map[int32]bool{}, HidesMemsets: hidesMemsets(facts.Text("runtime")),
+		},
 		facts:     facts,
 		catalog:   catalog,
 		sink:      sink,

@@ -26,6 +26,9 @@ func (c *Correlator) submit(t *thread, r *journal.Record) {
 	s.Teams = requestedTeams(submit.Teams())
 	if region != nil {
 		s.Device = region.Device
+	} else if c.constructsGlobals(t) {
+		s.Device = t.loading.span.Device
+		t.loading.adopt(s)
 	} else if c.kept.lacksRegionOf(t, s, submit.Region(), 0) {
 		s.orphan = true
 	}
@@ -150,6 +153,7 @@ func (c *Correlator) beginOperation(t *thread, endpoint ompt.Endpoint, s, region
 		s.site = region.site
 		s.Flags |= region.Flags & model.Concurrent
 		learnDevice(region, s)
+		c.markScratch(region, s)
 	} else if s.load == nil && !s.hidden {
 		c.idle.begin(s)
 	}

@@ -14,10 +14,10 @@ void items_init(void) {
   if (omptel_watch_globals) omptel_watch_globals(on_global, on_declaration != NULL);
 }
 
-void items_record(struct thread *t) {
+void items_record(struct thread *t, const void *caller) {
   size_t count;
   const struct map_item *items;
-  if (!omptel_items(&items, &count)) return;
+  if (!omptel_items(caller, &items, &count)) return;
   if (!count) record_in(t, FOLLOWS, INSTANT, ITEM_RECORD());
   for (const struct map_item *item = items; item < items + count; item++) {
     uint64_t variable = item->name ? site_of(item->name, ROLE_NAME) : 0;

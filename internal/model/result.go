@@ -29,6 +29,8 @@ type Summary struct {
 	HSA          *HSA           // likewise for an AMD device without OMPT device tracing
 	SharedMemory SharedMemory
 	Ranges       RangeCounts
+	// HidesMemsets says that the runtime sends no event for omp_target_memset.
+	HidesMemsets bool
 
 	Unmatched  uint64 // ends whose begin never came
 	Unfinished uint64 // begins whose end never came

@@ -37,6 +37,7 @@ const (
 	Crossing            // a range that ended while a later one of its thread was open, so that the two do not nest
 	UnseenBlock         // a copy whose device memory may have been allocated where the trace does not show it
 	Blocking            // a copy whose launch returns only when it, and the work before it, is done
+	Scratch             // an alloc or a free of the memory that Intel's runtime takes for a kernel's reduction
 )
 
 // NoDevice is the device of a span whose device is the host, or unknown.

@@ -98,6 +98,7 @@ func (b *Baseline) addProcesses(processes []*Analysis) {
 		maybeShared = maybeShared || a.result.SharedMemory == model.MaybeShared
 		showsData = showsData || len(a.sizes) > 0
 		b.Paused = b.Paused || a.result.Paused
+		b.HidesMemsets = b.HidesMemsets || a.result.HidesMemsets
 		for _, device := range a.result.Devices {
 			b.SeenOnlyGPUs = b.SeenOnlyGPUs && device != model.HostPlugin
 		}

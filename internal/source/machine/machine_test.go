@@ -14,7 +14,7 @@ const (
 	stubStart     = 0x2000 // an entry of the PLT, which jumps through importSlot
 	importSlot    = 0x3000
 	pointerSlot   = 0x3008 // holds pointee
-	pointee     = 0x4000
+	pointee       = 0x4000
 )
 
 // module is one function, and one imported function that it may call.
