@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [jaeger, opensearch, prometheus, faults]
+  build-tags: [jaeger, opensearch, prometheus, runtimes, faults]
 linters:
   default: standard
   enable: [errorlint, forbidigo, lll, misspell, revive, unconvert, unparam]

@@ -3,6 +3,8 @@
 GO ?= go
 DIST ?= dist
 PREFIX ?= $(HOME)/.local
+# Of make package: x86_64 or aarch64.
+ARCH := x86_64
 # dist/ is rebuilt when any of these changes; Go's cache keeps that cheap.
 SOURCES := Makefile go.mod go.sum $(wildcard *.go) $(wildcard build/*.*) \
 	$(shell find tool correlate emitter internal cmd -type f ! -name '*_test.go' ! -path '*/testdata/*')
@@ -20,7 +22,7 @@ STRIP := -s
 GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 UNIT_PACKAGES := ./correlate/... ./emitter/... ./internal/...
 
-.PHONY: all observer demo test quick lint unit mock-cuda lit e2e gate test-fix test-sanitizers coverage \
+.PHONY: all observer demo test quick lint unit mock-cuda lit e2e gate test-fix test-runtimes test-sanitizers coverage \
 	jaeger test-jaeger opensearch test-opensearch prometheus test-prometheus bench gpu-bundle test-bundle \
 	install package test-install clean
 .DELETE_ON_ERROR:
@@ -98,7 +100,7 @@ quick: lint all mock-cuda
 
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
-	$(GO) vet -tags jaeger,opensearch,prometheus,faults,inherited ./...
+	$(GO) vet -tags jaeger,opensearch,prometheus,runtimes,faults,inherited ./...
 	"$$(scripts/go-tool lint golangci-lint)" run
 	$(GO) run ./test/style $$(find . -name '*.go' ! -path './dist/*' ! -path '*/testdata/*')
 	scripts/c-width
@@ -130,6 +132,12 @@ gate: all $(DIST)/examples/heat_tuned
 	@rm -rf $(DIST)/gate
 	$(DIST)/bin/omptel run -q -o $(DIST)/gate -- $(DIST)/examples/heat_tuned
 	$(DIST)/bin/omptel diff --config examples/ci/omptel.yaml examples/ci/offload.json $(DIST)/gate
+
+# RUNTIMES names some of them, such as RUNTIMES='llvm-18 arm64-22'.
+test-runtimes:
+	@scripts/setup test
+	@$(MAKE) --no-print-directory all mock-cuda
+	scripts/test-runtimes $(RUNTIMES)
 
 test-sanitizers:
 	@scripts/setup test
@@ -187,11 +195,12 @@ install: all
 	@scripts/install $(DIST) "$(DESTDIR)$(PREFIX)"
 
 package:
-	@scripts/package
+	@scripts/package $(ARCH)
 
 test-install:
 	@scripts/setup install
-	@scripts/package
+	@scripts/package x86_64
+	@scripts/package aarch64
 	test/install.sh
 
 clean:

@@ -168,6 +168,14 @@ func TestQuirksOfTasks(t *testing.T) {
 			> 1 target 1-1 nowait
 			> 2 target 2-2 after=[1]
 			> 3 target 3-3 after=[2] nowait`},
+		{"LLVM 17 and 18 flag a target task as untied, and its region has its line", `
+			1 task id=0x4000000000000002 parent=1 flags=0x10000004 site=2
+			2 target beginend kind=1 site=2 task=0x4000000000000002
+			> 1 target 2-2 line=2 nowait`},
+		{"there a region of another line is in a task that is untied", `
+			1 task id=0x4000000000000002 parent=1 flags=0x10000004 site=2
+			2 target beginend kind=1 site=4 task=0x4000000000000002
+			> 1 target 2-2 line=4`},
 		{"a kernel's parallel region is not the host's", `
 			1 target begin id=1 kind=1 task=1
 			2 parallel begin id=5 task=1 site=2

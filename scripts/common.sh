@@ -48,6 +48,25 @@ unpack_debian() {
   )
 }
 
+# unpack_arm64 FOLDER APT-GET-WORDS...: unpacks the arm64 packages that those words download. The machine's own apt is
+# left as it is.
+unpack_arm64() {
+  local folder=$1 state=$1/.apt apt package
+  shift
+  have apt-get || fail "missing: apt-get, for Debian's arm64 packages"
+  apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State::Lists="$state/lists"
+    -o Dir::State::status="$state/status" -o Dir::Cache="$state" -o Dir::Cache::Archives="$state/archives"
+    -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)")
+  mkdir -p "$state"/{lists,archives}/partial "$folder/usr/lib"
+  ln -sfn usr/lib "$folder/lib"
+  touch "$state/status"
+  (cd "$state/archives" && "${apt[@]}" update && "${apt[@]}" "$@") >&2
+  for package in "$state"/archives/*.deb; do
+    dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C "$folder"
+  done
+  rm -r "$state"
+}
+
 conda_tool() { command -v micromamba || command -v mamba || command -v conda; }
 conda_advice="put micromamba, mamba or conda on the PATH"
 conda_advice+=" (micromamba is one file and needs no root; see docs/contributing.md)"

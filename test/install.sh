@@ -9,7 +9,7 @@ cd "$work"
 cp "$(ls -t "$root"/dist/omptel-*-linux-x86_64.tar.gz | head -n 1)" package.tar.gz
 git clone -q --bare "$root" repository
 "$root/scripts/offload-cc" -g -O2 "$root/examples/heat.c" -o heat
-cat >as-user <<'END'
+cat >trace <<'END'
 set -euo pipefail
 trace() {
   rm -rf omptel-traces observed
@@ -23,7 +23,9 @@ trace() {
   test -s "$(dirname "$(command -v omptel)")/../lib/libomptel-flang.a"
   omptel export -f otlp-json omptel-traces | grep -F "\"version\":\"$(omptel --version | cut -d' ' -f2)\"" >/dev/null
 }
-
+END
+cat >as-user <<'END'
+. ./trace
 mkdir unpacked && tar -C unpacked -xf package.tar.gz
 (
   eval "$(MODULEPATH=$(echo "$PWD"/unpacked/*/share/modulefiles) modulecmd bash load omptel)"
@@ -47,23 +49,29 @@ if [ "$(id -u)" = 0 ]; then
 fi
 OMP_TARGET_OFFLOAD=mandatory "${user[@]}" bash as-user
 
-# LLVM's runtime is not built for these two, so they play the scripted one.
+# The arm64 tarball traces on LLVM's runtime under QEMU. It goes first on the PATH there.
+arm64() { "$root/scripts/runtime" arm64-22 "$@"; }
+arm64 install
+mkdir -p arm64/unpacked
+tar -C arm64/unpacked -xf "$(ls -t "$root"/dist/omptel-*-linux-aarch64.tar.gz | head -n 1)"
+arm64 cc -g -O2 "$root/examples/heat.c" -o arm64/heat
+# shellcheck disable=SC2016
+(cd arm64 && arm64 run bash -c '. ../trace && PATH=$(echo "$PWD"/unpacked/*/bin):$PATH trace')
+
+# LLVM's runtime is not built for glibc 2.17, so the scripted one plays there.
 mkdir include
 cp "$(clang-22 -print-file-name=include/omp-tools.h)" include
+# scripted MACHINE TREE LOADER
 scripted() {
-  "$1" -w -pthread -Iinclude -I"$root/test/lit/Inputs" "$root"/test/lit/{Inputs/scripted.c,scripted/llvm.c} -ldl -o scripted
-  local library=$2
-  shift 2
+  local tools=$cache/glibc-2.17-$1 sources=("$root"/test/lit/{Inputs/scripted.c,scripted/llvm.c})
+  local libraries=$tools/$1-conda-linux-gnu/sysroot/lib64
+  "$tools/bin/$1-conda-linux-gnu-gcc" -w -pthread -Iinclude -I"$root/test/lit/Inputs" "${sources[@]}" -ldl -o scripted
   rm -rf played
-  OMP_TOOL_LIBRARIES=$library OMPTEL_OUTPUT=played "$@" ./scripted host_is_minus_one
-  "$root/dist/package/bin/omptel" dump played | grep -F 'copy from device [device=1 bytes=64'
-  "$root/dist/package/bin/omptel" dump --events played | grep -F by=go >/dev/null
+  OMP_TOOL_LIBRARIES=$2/lib/libomptel.so OMPTEL_OUTPUT=played \
+    arm64 run "$libraries/$3" --library-path "$libraries" ./scripted host_is_minus_one
+  "$root/dist/bin/omptel" dump played | grep -F 'copy from device [device=1 bytes=64'
+  "$root/dist/bin/omptel" dump --events played | grep -F by=go >/dev/null
 }
-old=$cache/glibc-2.17
-sysroot=$old/x86_64-conda-linux-gnu/sysroot
-scripted "$old/bin/x86_64-conda-linux-gnu-gcc" "$(echo "$work"/unpacked/*/lib/libomptel.so)" \
-  "$sysroot/lib64/ld-linux-x86-64.so.2" --library-path "$sysroot/lib64"
-GOARCH=arm64 make -s -C "$root" DIST=dist/arm64 CC=aarch64-linux-gnu-gcc
-scripted aarch64-linux-gnu-gcc "$root/dist/arm64/lib/libomptel.so" qemu-aarch64 -L /usr/aarch64-linux-gnu
-qemu-aarch64 "$root/dist/arm64/bin/omptel" report played | grep -E '^kernels +1 '
-echo "install: 4 passed, 0 failed"
+scripted x86_64 "$work"/unpacked/* ld-linux-x86-64.so.2
+scripted aarch64 "$work"/arm64/unpacked/* ld-linux-aarch64.so.1
+echo "install: 5 passed, 0 failed"

@@ -4,6 +4,8 @@
 package runtimes
 
 import (
+	"debug/elf"
+	"encoding/binary"
 	"flag"
 	"fmt"
 	"os"
@@ -176,4 +178,34 @@ func TestKernelOnTheHostFailsTheGate(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The programs are relabelled as POWER's after their runs, so that omptel cannot read their code.
+func TestGateRefusesWhatItCannotTellApart(t *testing.T) {
+	t.Parallel()
+	const machineInHeader = 18
+	unreadable := func(flags string) string {
+		trace := runtime{name: "llvm-22"}.trace(t, "constructs.c", "-g -O2 -DRELABELLED "+flags)
+		program := filepath.Join(filepath.Dir(trace), "program")
+		bytes := []byte(h.Read(t, program))
+		binary.LittleEndian.PutUint16(bytes[machineInHeader:], uint16(elf.EM_PPC64))
+		h.Write(t, program, string(bytes))
+		h.Must(t, trace, "sh", "-c", "rm *.sites")
+		return trace
+	}
+	same, fallback := unreadable(""), unreadable("-DFALLBACK")
+	baseline := filepath.Join(t.TempDir(), "baseline.json")
+	gate(t, same, "baseline", "-o", baseline)
+	if verdict := gate(t, same, "diff", baseline); verdict.Status != 0 {
+		t.Errorf("an unchanged program has status %d:\n%s%s", verdict.Status, verdict.Stdout, verdict.Stderr)
+	}
+	for trace, reason := range map[string]string{
+		fallback: "cannot tell one that was removed from one that now runs on the host",
+		runtime{name: "llvm-22"}.trace(t, "constructs.c", "-g -O2"): "only one of the two runs has the lines of its kernels",
+	} {
+		verdict := gate(t, trace, "diff", baseline)
+		if verdict.Status != 2 || !strings.Contains(verdict.Stderr, reason) {
+			t.Errorf("status %d, and not 2 with %q:\n%s%s", verdict.Status, reason, verdict.Stdout, verdict.Stderr)
+		}
+	}
 }

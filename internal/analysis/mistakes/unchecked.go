@@ -58,10 +58,10 @@ func (d *Detector) CheckedNothing() bool {
 
 // whyNotStarted has the values of the fact accesses, but for on. tool/names/restart.c gives them.
 var whyNotStarted = map[string]string{
-	"gpu": "it was built for a GPU; build it for the host plugin, with -fopenmp-targets=x86_64-pc-linux-gnu " +
+	"gpu": "it was built for a GPU; build it for the host plugin, with -fopenmp-targets=$(clang -dumpmachine) " +
 		"in the place of --offload-arch",
 	"intel": "it runs on Intel's OpenMP runtime, which the observer cannot follow; build it with clang or flang " +
-		"and -fopenmp-targets=x86_64-pc-linux-gnu, or use --check",
+		"and -fopenmp-targets=$(clang -dumpmachine), or use --check",
 	"late":      "it loaded its offloading code after it had started; use --accesses=all, which observes every process",
 	"sanitizer": "it was built with a sanitizer, which cannot run under Valgrind; build it without -fsanitize",
 	"no_memory": "it may use too little memory for Valgrind; raise ulimit -v and ulimit -d to 1 GiB or more",

@@ -116,7 +116,7 @@ func (c *Checks) probe(ctx context.Context, endpoint *otlp.Endpoint, what, fix s
 	}
 }
 
-const buildAdvice = "clang -g -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu (or --offload-arch= for a GPU)"
+var buildAdvice = "clang -g -fopenmp -fopenmp-targets=" + hostTarget() + " (or --offload-arch= for a GPU)"
 
 // Program checks how the program of a command was built, and says which runtime it uses.
 // That is LLVM's where it cannot tell.

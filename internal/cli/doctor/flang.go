@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"os/exec"
-	"runtime"
 
 	"omptel/internal/cli/launch"
 	"omptel/internal/text"
@@ -22,11 +21,7 @@ func Flang() (c Checks) {
 		c.warning(err.Error(), "install omptel again, if you want to offload Fortran without a GPU")
 		return c
 	}
-	target := "x86_64-pc-linux-gnu"
-	if runtime.GOARCH == "arm64" {
-		target = "aarch64-unknown-linux-gnu"
-	}
-	c.ok("to offload Fortran without a GPU, build with: " + compiler + " -g -fopenmp -fopenmp-targets=" + target +
+	c.ok("to offload Fortran without a GPU, build with: " + compiler + " -g -fopenmp -fopenmp-targets=" + hostTarget() +
 		" -Xoffload-linker " + text.ShellWord(library))
 	return c
 }

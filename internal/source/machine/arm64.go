@@ -133,7 +133,7 @@ func (w word) writesRegister() bool {
 	case w.is(0x5f20fc00, 0x1e200000): // fmov and the conversions, each in both directions
 		return !slices.Contains([]int64{2, 3, 7}, w.field(16, 3))
 	}
-	return w.is(0xfff00000, 0xd5300000) || // mrs
+	return w.is(0xffe00000, 0xd5200000) || // mrs and sysl
 		w.is(0x5f260000, 0x1e000000) || // to fixed point
 		w.is(0xbfe0ec00, 0x0e002c00) || // umov and smov
 		w.is(0xff20e000, 0x0420e000) || // SVE's cntb, incb and their kin

@@ -20,6 +20,7 @@ const (
 // module is one function, and one imported function that it may call.
 type module struct {
 	function []byte
+	stub     []byte
 	imported string
 }
 
@@ -32,7 +33,7 @@ func fromHex(t *testing.T, text string) []byte {
 }
 
 func (m module) Read(address uint64, n int) []byte {
-	code := []byte("\xf3\x0f\x1e\xfa\xff\x25\xf6\x0f\x00\x00") // endbr64; jmp *importSlot
+	code := m.stub
 	if address != stubStart {
 		code = m.function[min(address-functionStart, uint64(len(m.function))):]
 	}
@@ -58,12 +59,16 @@ func (m module) CodeBounds(address uint64) (start, end uint64, found bool) {
 	return m.FunctionBounds(address)
 }
 
-func (m module) code() *Code { return New(elf.FileHeader{Machine: elf.EM_X86_64, Type: elf.ET_DYN}, m) }
+// code reads the module as x86-64's.
+func (m module) code() *Code {
+	m.stub = []byte("\xf3\x0f\x1e\xfa\xff\x25\xf6\x0f\x00\x00") // endbr64; jmp *importSlot
+	return New(elf.FileHeader{Machine: elf.EM_X86_64, Type: elf.ET_DYN}, m)
+}
 
 // callAtMark returns the call that ends at the | in a function's code.
 func callAtMark(t *testing.T, text, imported string) Call {
 	before, after, _ := strings.Cut(text, "|")
-	m := module{fromHex(t, before+after), imported}
+	m := module{function: fromHex(t, before+after), imported: imported}
 	return m.code().CallBefore(functionStart + uint64(len(fromHex(t, before))))
 }
 
