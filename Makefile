@@ -133,11 +133,10 @@ gate: all $(DIST)/examples/heat_tuned
 	$(DIST)/bin/omptel run -q -o $(DIST)/gate -- $(DIST)/examples/heat_tuned
 	$(DIST)/bin/omptel diff --config examples/ci/omptel.yaml examples/ci/offload.json $(DIST)/gate
 
-# RUNTIMES names some of them, such as RUNTIMES='llvm-18 arm64-22'.
 test-runtimes:
 	@scripts/setup test
 	@$(MAKE) --no-print-directory all mock-cuda
-	scripts/test-runtimes $(RUNTIMES)
+	scripts/test-runtimes
 
 test-sanitizers:
 	@scripts/setup test

@@ -279,9 +279,13 @@ func endsDespiteID(region *pending, kind model.Kind, id uint64) bool {
 	return region != nil && region.Kind == kind && (region.hadNested || region.pairID == 0 || id == 0)
 }
 
-// holdsDespiteID is the same for an operation whose region's id fits none.
+// holdsDespiteID is the same for an operation whose region's id fits none. LLVM 17 and 18 give it a site of their own.
 func holdsDespiteID(region *pending, id uint64, site uint32, kernel bool) bool {
-	return region != nil && (region.hadNested || id == 0 && (kernel || site == region.reportedSite))
+	if region == nil {
+		return false
+	}
+	hasItsSite := site == region.reportedSite || region.pairID == 0 && journal.SiteInRuntime(site)
+	return region.hadNested || id == 0 && (kernel || hasItsSite)
 }
 
 // idWasOverwritten reports whether an operation's end may carry the id of one in a nested region.

@@ -125,6 +125,12 @@ func TestQuirksOfIDsAndEnds(t *testing.T) {
 			3 target end kind=2
 			> 3 copy 2-2 in=2 line=2 way=h2d
 			> 2 enter_data 1-3 line=2`},
+		{"in LLVM 18 its operations also have a site in the runtime", hostPlugin + `
+			1 target begin kind=2 site=2
+			2 data_op beginend optype=2 site=3 src_device=-1
+			3 target end kind=2
+			> 3 copy 2-2 in=2 line=2 way=h2d
+			> 2 enter_data 1-3 line=2`},
 		{"a wrong id is not otherwise excused", `
 			1 target begin id=1 kind=1
 			2 target end id=7 kind=1

@@ -56,6 +56,8 @@ void omptel_watch_globals(global_watcher *function, bool find_computed) __attrib
 const void *omptel_image_origin(const void *image, size_t bytes) __attribute__((weak));
 // Gives one of the declare target variables of the image there. It returns false after the last.
 bool omptel_image_global(const void *origin, size_t index, struct global *variable) __attribute__((weak));
+// Does not return, if the process can already tell that it is to start again under the observer.
+void omptel_restart_before_start(void) __attribute__((weak));
 // Says why the process does not run under the observer, as the journal's fact `accesses` does.
 const char *omptel_why_unobserved(void) __attribute__((weak));
 // Makes the construct around the current one current again. It returns how many parts that one's mappers had.

@@ -8,6 +8,7 @@
 #include "go.h"
 #include "journal.h"
 #include "message.h"
+#include "names_shim.h"
 #include "ompt.h"
 #include "own_thread.h"
 #include "range.h"
@@ -77,6 +78,7 @@ static void record_earlier_state(void) {
 }
 
 static bool start(unsigned version, const char *runtime) {
+  if (omptel_restart_before_start) omptel_restart_before_start();
   message_init();
   settings_load();
   if (__tsan_init) {

@@ -7,7 +7,8 @@ import (
 	"omptel/internal/source/machine"
 )
 
-// This file has the ways in which icx, icpx and ifx place a pragma and name their functions. ifx.go has Fortran's names.
+// This file has the ways in which icx, icpx and ifx place a pragma and name their functions.
+// ifx.go has Fortran's names.
 
 const (
 	// Intel's compilers call this before each construct, with the text of an ident_t. That has the pragma's own line,

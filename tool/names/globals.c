@@ -67,6 +67,11 @@ static bool is_variable(struct entry e) {
   return e.language == OPENMP && !(e.flags & ~ENTER_CLAUSE) && e.address && e.size;
 }
 
+void note_requirements(uint64_t flags) {
+  global_watcher *tell = __atomic_load_n(&watcher, __ATOMIC_RELAXED);
+  if (tell && flags & UNIFIED_SHARED_MEMORY) tell(NULL, GLOBAL_SHARES_MEMORY);
+}
+
 // The libraries that are loaded, if a tool watches them.
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct loaded {
@@ -83,7 +88,7 @@ static void load(const struct library *library, global_watcher *tell) {
   bool constructs = __atomic_load_n(&finds_computed, __ATOMIC_RELAXED) && has_constructors(library);
   for (const char *at = library->entries; at < library->entries_end;) {
     struct entry e = next_entry(&at);
-    if (e.flags == REQUIREMENTS && e.data & UNIFIED_SHARED_MEMORY) tell(NULL, GLOBAL_SHARES_MEMORY);
+    if (e.flags == REQUIREMENTS) note_requirements(e.data);
     if (!is_variable(e)) continue;
     struct global *variable = &l->variables[l->count++];
     *variable = (struct global){(uintptr_t)e.address, e.size, e.name, constructs && is_zero(e.address, e.size)};

@@ -17,6 +17,7 @@ struct library {
 #pragma GCC visibility push(hidden)
 // globals.c
 void note_library(const struct library *library, bool loaded);
+void note_requirements(uint64_t flags);
 // restart.c. It returns unless the process is to be observed, and can be.
 void restart_observed(const struct library *library, const void *caller);
 #pragma GCC visibility pop

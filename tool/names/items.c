@@ -17,7 +17,7 @@ struct list {
 struct construct {
   struct list clauses;
   struct list components; // of mappers, which may be millions
-  const void *callers[2]; // the return addresses of its call, and of the one before, which the runtime may have passed on
+  const void *callers[2]; // the return addresses of its call and of the one before, which the runtime may pass on
   bool sorted;            // the components, by their starts
   bool is_new;            // the tool has yet to hear of its region
 };

@@ -103,6 +103,12 @@ void wrap___tgt_register_lib(struct library *library) {
   note_library(library, true);
 }
 
+// From LLVM 19 on, a library's table has these instead.
+void wrap___tgt_register_requires(int64_t flags) {
+  note_requirements((uint64_t)flags);
+  FORWARD(__tgt_register_requires, flags);
+}
+
 void wrap___tgt_unregister_lib(struct library *library) {
   note_library(library, false);
   FORWARD(__tgt_unregister_lib, library);

@@ -21,7 +21,7 @@ extern void __asan_init(void) __attribute__((weak)), __msan_init(void) __attribu
 
 // Only constructors change these.
 static const char *why_not = "late";
-static bool libraries_are_ready;
+static bool libraries_are_ready, has_registered;
 
 const char *omptel_why_unobserved(void) { return why_not; }
 
@@ -104,12 +104,21 @@ static bool has_intels_runtime(void) { return dlsym(RTLD_DEFAULT, "__tgt_push_co
 void restart_observed(const struct library *library, const void *caller) {
   const char *folder = wanted_observer();
   if (!folder) return;
+  has_registered = true;
   if (has_intels_runtime())
     why_not = "intel";
   else if (!has_host_image(library))
     why_not = "gpu";
   else if (!libraries_are_ready || is_in_program(caller))
     why_not = restart(folder);
+}
+
+// Up to LLVM 18, libomptarget starts the tool as it is loaded, and so may any library's constructor. A journal from
+// before the restart would count as a second process. The images are not known yet, so this cannot spare a GPU's build.
+void omptel_restart_before_start(void) {
+  const char *folder = wanted_observer();
+  if (!folder || libraries_are_ready || has_registered || !dlsym(RTLD_NEXT, "__tgt_register_lib")) return;
+  why_not = has_intels_runtime() ? "intel" : restart(folder);
 }
 
 __attribute__((constructor)) static void restart_if_all_are_observed(void) {
