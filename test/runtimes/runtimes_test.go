@@ -23,6 +23,7 @@ type runtime struct {
 	name     string
 	fortran  bool
 	noMemset bool // it has no omp_target_memset, or does not report it
+	needsO2  bool // its linker crashes at -O0
 }
 
 var runtimes = []runtime{
@@ -33,6 +34,8 @@ var runtimes = []runtime{
 	{name: "llvm-18"},
 	{name: "llvm-17", noMemset: true},
 	{name: "arm64-22", fortran: true},
+	{name: "amd-22"},
+	{name: "amd-19", needsO2: true},
 	{name: "intel-2025", fortran: true, noMemset: true},
 }
 
@@ -104,6 +107,9 @@ func TestSitesAreThoseOfTheSource(t *testing.T) {
 				continue
 			}
 			for _, flags := range []string{"-g -O2", "-g -O0"} {
+				if r.needsO2 && flags == "-g -O0" {
+					continue
+				}
 				t.Run(program+flags, func(t *testing.T) {
 					h.CheckSites(t, sourceOf(t, program), reportOf(t, r.trace(t, program, flags)))
 				})
