@@ -26,7 +26,7 @@ CASE to_only(void) {
 #pragma omp target teams distribute parallel for map(to: a[0:N])
   for (int i = 0; i < N; i++) a[i] = i + 2;
   sink = a[3]; // WRONG stale_host_data a written=-1 directive=-2 "dropped" "with to" "Map it with tofrom" "It also shows at"
-  sink = a[4];
+  sink = a[40];
   free(a);
 }
 

@@ -1,9 +1,9 @@
 // RUN: %cc -g -shared -fPIC -DNAME=first %inputs/plugin.c -o %t.first.so
 // RUN: %cc -g -shared -fPIC -DNAME=other %inputs/plugin.c -o %t.other.so
-// RUN: %hostcc -DLINKED %s %t.first.so -o %t && %trace %t && %dump | FileCheck %s --check-prefix=LINKED
+// RUN: clang-22 -DLINKED %s %t.first.so -o %t && %trace %t && %dump | FileCheck %s --check-prefix=LINKED
 // The tool starts inside dlopen, under the loader's lock. The second library
 // is likely to get the addresses of the first.
-// RUN: %hostcc %s -o %t && %trace %t %t.first.so first %t.other.so other %t.first.so first && %dump | FileCheck %s
+// RUN: clang-22 %s -o %t && %trace %t %t.first.so first %t.other.so other %t.first.so first && %dump | FileCheck %s
 // RUN: %dump --events | grep -q by=go
 #include <dlfcn.h>
 

@@ -1,5 +1,5 @@
 // The declare target variables of a library that is opened later are checked too.
-// RUN: %clang -g -DLIBRARY -shared -fPIC %s -o %t.so && %hostcc %s -o %t && rm -rf %t.trace
+// RUN: %clang -g -DLIBRARY -shared -fPIC %s -o %t.so && clang-22 %s -o %t && rm -rf %t.trace
 // RUN: omptel run -q --check -o %t.trace %t %t.so && mistakes %t.trace | FileCheck %s --implicit-check-not=line=
 #ifdef LIBRARY
 #pragma omp declare target

@@ -1,5 +1,5 @@
 // ROCTx's calls reach both omptel and the program's own library, whose answers the program gets.
-// RUN: %hostcc -shared -fPIC %inputs/roctx.c -o %t.roctx.so
+// RUN: clang-22 -shared -fPIC %inputs/roctx.c -o %t.roctx.so
 // RUN: %clang -g %s %t.roctx.so -o %t
 // RUN: rm -rf %t.trace && omptel run -q --ranges -o %t.trace -- %t | FileCheck %s --check-prefix=REAL && %dump | FileCheck %s
 //

@@ -1,7 +1,7 @@
 // Ranges that open while nothing is recorded: before OpenMP starts, in a pause, and before a fork.
 // REQUIRES: nvtx
 // RUN: %clang -g -shared -fPIC -DNAME=bump %inputs/plugin.c -o %t.so
-// RUN: %hostcc -Wall -Wextra -Werror -isystem %nvtx/include %s -o %t
+// RUN: clang-22 -Wall -Wextra -Werror -isystem %nvtx/include %s -o %t
 // RUN: %trace NVTX_INJECTION64_PATH=%library %t %t.so && %dump > %t.txt
 // RUN: FileCheck %s --input-file %t.txt --implicit-check-not=paused --implicit-check-not=before
 // RUN: FileCheck %s --input-file %t.txt --check-prefix=CHILD
