@@ -48,6 +48,7 @@ if [ "$(id -u)" = 0 ]; then
     GOMODCACHE="$work/go/mod" GOCACHE="$work/go/cache")
 fi
 OMP_TARGET_OFFLOAD=mandatory "${user[@]}" bash as-user
+chown -R "$(id -u)" "$work"
 
 # The arm64 tarball traces on LLVM's runtime under QEMU. It goes first on the PATH there.
 arm64() { "$root/scripts/runtime" arm64-22 "$@"; }

@@ -116,7 +116,8 @@ static char **go_arguments(void) {
   uintptr_t *auxiliary = (uintptr_t *)(at + 1);
   for (size_t i = 0; i < COUNT(keys); i++) {
     *auxiliary++ = keys[i];
-    *auxiliary++ = getauxval(keys[i]);
+    // Go aborts without the page size, and on arm64 an old loader that is run as a command loses the vector.
+    *auxiliary++ = keys[i] == AT_PAGESZ ? (uintptr_t)sysconf(_SC_PAGESIZE) : getauxval(keys[i]);
   }
   return vector;
 }
