@@ -121,7 +121,7 @@ e2e: all mock-cuda
 	$(GO) test -count=1 -parallel $$(($$(nproc) + 1)) -skip '$(FIX_SUITE)' ./test/...
 
 # Each of these builds a program several times, and runs it under the observer.
-FIX_SUITE := ^TestFix(GeneratedPrograms|KeepsResultsOnOtherPaths)$$
+FIX_SUITE := ^TestFix
 
 test-fix:
 	@scripts/setup test

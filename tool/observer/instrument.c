@@ -122,16 +122,17 @@ static void add_vector_load(struct builder *b, Int index) {
   }
 }
 
-// The C library's string functions load whole vectors, of which they use the part before the string's end.
+// The C library's string functions load whole vectors or words, of which they use the part before the string's end.
 // Those loads are left out, and the preloaded library tells what the functions truly read.
 static void add_loads(struct builder *b, Int index, Bool searches) {
   enum { VECTOR = 16 };
   const IRStmt *s = b->in->stmts[index];
   if (s->tag == Ist_WrTmp && s->Ist.WrTmp.data->tag == Iex_Load) {
     Int size = size_of(b, s->Ist.WrTmp.data);
+    if (searches && size >= (Int)sizeof(UWord)) return;
     if (size < VECTOR)
       add_access(b, on_load, s->Ist.WrTmp.data->Iex.Load.addr, size, NULL, is_stored(b->in, index));
-    else if (!searches)
+    else
       add_vector_load(b, index);
   } else if (s->tag == Ist_LoadG) {
     const IRLoadG *l = s->Ist.LoadG.details;

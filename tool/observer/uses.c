@@ -75,6 +75,13 @@ Bool is_stored(const IRSB *block, Int index) {
   return False;
 }
 
+// A word is searched for a zero byte by arithmetic with such a constant, as arm64's strlen does.
+static Bool repeats_a_byte(const IRExpr *e) {
+  if (e->tag != Iex_Const || e->Iex.Const.con->tag != Ico_U64) return False;
+  ULong value = e->Iex.Const.con->Ico.U64;
+  return value == 0x0101010101010101 || value == 0x7f7f7f7f7f7f7f7f;
+}
+
 Bool searches_bytes(const IRSB *block) {
   static const IROp searches[] = {Iop_CmpEQ8x16, Iop_CmpEQ8x32, Iop_CmpEQ32x4,
                                   Iop_CmpEQ32x8, Iop_Min8Ux16,  Iop_Min8Ux32};
@@ -82,6 +89,7 @@ Bool searches_bytes(const IRSB *block) {
     const IRStmt *s = block->stmts[i];
     if (s->tag == Ist_Dirty && VG_(strstr)(s->Ist.Dirty.details->cee->name, "PCMPxSTRx")) return True;
     if (s->tag != Ist_WrTmp || s->Ist.WrTmp.data->tag != Iex_Binop) continue;
+    if (repeats_a_byte(s->Ist.WrTmp.data->Iex.Binop.arg2)) return True;
     for (SizeT k = 0; k < COUNT(searches); k++)
       if (s->Ist.WrTmp.data->Iex.Binop.op == searches[k]) return True;
   }

@@ -222,7 +222,9 @@ func (d *Detector) judgeLeak(b *block) {
 	}
 	v := d.device(b.Device)
 	life := d.lifeOf(b, Cost{})
-	d.report(Leak, &life, Plain)
+	if !b.isCompilersPointer() {
+		d.report(Leak, &life, Plain)
+	}
 	life.cost = Cost{Time: b.Took, Operations: 1, Estimated: !v.timed}
 	d.judgeUse(v, b, &life)
 }
@@ -238,4 +240,10 @@ func (d *Detector) judgeSite(s *site, run int64) {
 	if s.slowedByOneTeam(run) {
 		d.found = append(d.found, &s.oneTeam)
 	}
+}
+
+// isCompilersPointer recognises what icpx leaves mapped for a reference to a pointer. No directive can release that.
+func (b *block) isCompilersPointer() bool {
+	const pointerSize = 8
+	return b.Key.Kind == model.Target && b.Bytes == pointerSize && b.Mapping.Variable == ""
 }

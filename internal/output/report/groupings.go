@@ -71,7 +71,7 @@ func VariableTable(r *profile.Profile, top int) (t *text.Table, more string) {
 	more = moreRows(len(r.Variables), len(t.Rows), "more variable")
 	if unnamed > bytes/100 { // less is the compiler's own, such as Fortran's descriptors
 		more = strings.TrimSpace(more + " Names need a build with -g, and omptel run, which records them; " +
-			"small firstprivate data and descriptors have none even so.")
+			"small firstprivate data, descriptors and a runtime's scratch memory have none even so.")
 	}
 	return t, more
 }

@@ -1,4 +1,4 @@
-// The way to the observer, and the C library's functions that it must know of.
+// The way to the observer, and the C library's allocators.
 #define _GNU_SOURCE
 #include "preload.h"
 
@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <valgrind.h>
 
@@ -92,38 +91,3 @@ void *mmap(void *address, size_t bytes, int protection, int flags, int file, off
   if (memory != MAP_FAILED) OBSERVE(MMAPPED, (uintptr_t)memory, bytes);
   return memory;
 }
-
-// Functions that search or compare. The observer overlooks their vector loads, which go past what they use.
-
-static void reads(const void *start, size_t bytes) { OBSERVE(READ, (uintptr_t)start, bytes); }
-
-static size_t common_length(const char *a, const char *b, size_t most) {
-  size_t length = 0;
-  while (length < most && a[length] && a[length] == b[length]) length++;
-  return length < most ? length + 1 : most;
-}
-
-int memcmp(const void *a, const void *b, size_t bytes) {
-  reads(a, bytes);
-  reads(b, bytes);
-  return NEXT(memcmp)(a, b, bytes);
-}
-
-int bcmp(const void *a, const void *b, size_t bytes) { return memcmp(a, b, bytes); }
-
-void *memchr(const void *start, int byte, size_t bytes) {
-  char *found = NEXT(memchr)(start, byte, bytes);
-  reads(start, found ? (size_t)(found + 1 - (const char *)start) : bytes);
-  return found;
-}
-
-size_t strlen(const char *text) {
-  size_t length = NEXT(strlen)(text);
-  reads(text, length + 1);
-  return length;
-}
-
-// The parentheses keep the macros of an older C library out.
-int(strncmp)(const char *a, const char *b, size_t most) { return memcmp(a, b, common_length(a, b, most)); }
-
-int(strcmp)(const char *a, const char *b) { return memcmp(a, b, common_length(a, b, SIZE_MAX)); }
