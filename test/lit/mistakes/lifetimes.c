@@ -2,11 +2,10 @@
 // RUN: %cc -g -fopenmp-version=51 %s -o %t
 // DEFINE: %{run} = rm -rf %t.trace && { omptel run -q --check -o %t.trace %t
 // DEFINE: %{says} = || true; } && mistakes %t.trace | FileCheck %s --implicit-check-not=line= --check-prefix
-// The heap's case needs malloc to give a freed address out again.
-// RUN: export ASAN_OPTIONS="$ASAN_OPTIONS quarantine_size_mb=0 thread_local_quarantine_size_kb=0"
-// RUN: %{run} heap %{says}=HEAP
-// RUN: not %report --fail-on mistakes && not %report --fail-on mistakes --ignore lifetimes.c:other
-// RUN: %report --fail-on mistakes --ignore 'lifetimes.c:heap' | grep -F -- '--ignore has left out 2 findings'
+// The heap's case needs realloc to keep the address, which AddressSanitizer's never does.
+// RUN: %if !sanitized %{ %{run} heap %{says}=HEAP && \
+// RUN:   not %report --fail-on mistakes && not %report --fail-on mistakes --ignore lifetimes.c:other && \
+// RUN:   %report --fail-on mistakes --ignore 'lifetimes.c:heap' | grep -F -- '--ignore has left out 2 findings' %}
 // RUN: %{run} stack %{says}=STACK
 // RUN: %{run} unset %{says}=UNSET
 // RUN: %{run} absent %{says}=ABSENT
