@@ -77,12 +77,11 @@ func (a *app) buildBaseline(
 	return baseline.Build(repetitions, options), judged, nil
 }
 
-// readRepetitions analyses each process, and returns its result too. Each run of
-// a series is a repetition, unless mergeRuns says that all the runs add up to one.
+// readRepetitions analyses each process, and returns its result too.
 func (a *app) readRepetitions(
 	ctx context.Context, inputs []input, mergeRuns bool,
 ) (repetitions [][]*baseline.Analysis, results []*model.Result, err error) {
-	var lastRun string
+	var analyses []*baseline.Analysis
 	read := func(ctx context.Context, in input, j *pipeline.Journal) (readResult, error) {
 		analysis := new(baseline.Analysis)
 		result, err := j.Read(ctx, analysis.Add)
@@ -96,17 +95,18 @@ func (a *app) readRepetitions(
 		}
 		merge := func() {
 			results = append(results, result)
-			if len(repetitions) == 0 || !mergeRuns && in.run.Series != "" && in.run.ID != lastRun {
-				repetitions = append(repetitions, nil)
-			}
-			lastRun = in.run.ID
-			last := len(repetitions) - 1
-			repetitions[last] = append(repetitions[last], analysis)
+			analyses = append(analyses, analysis)
 		}
 		return readResult{result.Warnings(), merge}, analysis.Finish(result)
 	}
-	_, err = a.readEach(ctx, inputs, severalAtATime(), read)
-	return repetitions, results, err
+	if _, err := a.readEach(ctx, inputs, severalAtATime(), read); err != nil {
+		return nil, nil, err
+	}
+	for _, processes := range repetitionsOf(inputs, mergeRuns) {
+		repetitions = append(repetitions, analyses[:len(processes)])
+		analyses = analyses[len(processes):]
+	}
+	return repetitions, results, nil
 }
 
 func (a *app) baselineCommand() *cobra.Command {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -53,7 +54,8 @@ the same as those sent while the program ran, so Jaeger shows no duplicates if y
 With --wrapper, or for a process that may still be running, they form new traces.
 The exit status is 2 unless the collector accepted all of them.` + "\n\n" + pathHelp,
 		Example: `  omptel export omptel-traces --endpoint http://localhost:4318
-  omptel export omptel-traces --format perfetto -o trace.json`,
+  omptel export omptel-traces --format perfetto -o trace.json
+  omptel export omptel-traces --format parquet -o spans/    # a file for each process`,
 		Args: oneOrMore,
 	}
 	var o exportOptions
@@ -86,6 +88,9 @@ func (a *app) export(cmd *cobra.Command, o *exportOptions, paths []string) error
 	if err != nil {
 		return err
 	}
+	if write := o.format.chosen.writeFolder; write != nil && namesFolder(*o.output) {
+		return write(cmd.Context(), *o.output, e)
+	}
 	if write := o.format.chosen.write; write != nil {
 		return a.write(*o.output, func(w io.Writer) error { return write(cmd.Context(), w, e) })
 	}
@@ -103,7 +108,10 @@ func (o *exportOptions) checkFormat(stdout io.Writer) error {
 	case toFile && o.ui != "":
 		return fmt.Errorf("--format %s writes a file, so --ui has no use", o.format.name)
 	case o.format.chosen.binary && *o.output == "" && terminalWidth(stdout) > 0:
-		return errors.New("a profile is binary; name a file with -o")
+		return fmt.Errorf("--format %s is binary; name a file with -o", o.format.name)
+	case o.format.chosen.whole && *o.maxSpans != 0:
+		return fmt.Errorf("--format %s has all spans, so --max-spans has no use; select with --site, --rank or --from",
+			o.format.name)
 	}
 	return nil
 }
@@ -141,6 +149,11 @@ func (a *app) maxSpansFromEnvironment() int {
 		return asRecorded
 	}
 	return int(n)
+}
+
+// origin is the start of the earliest process.
+func (e export) origin() time.Time {
+	return slices.MinFunc(e.inputs, func(a, b input) int { return a.Start.Compare(b.Start) }).Start
 }
 
 // sayIfNoMatch tells of a filter that has selected nothing.

@@ -151,3 +151,14 @@ func parseRanks(parts []string) (func(int) bool, error) {
 		return len(ranges) == 0 || slices.ContainsFunc(ranges, has)
 	}, nil
 }
+
+// repetitionsOf makes each run of a series a repetition, unless mergeRuns says that all the runs add up to one.
+func repetitionsOf(inputs []input, mergeRuns bool) (repetitions [][]input) {
+	for i, in := range inputs {
+		if i == 0 || !mergeRuns && in.run.Series != "" && in.run.ID != inputs[i-1].run.ID {
+			repetitions = append(repetitions, nil)
+		}
+		repetitions[len(repetitions)-1] = append(repetitions[len(repetitions)-1], in)
+	}
+	return repetitions
+}

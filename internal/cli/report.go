@@ -27,7 +27,7 @@ import (
 type reportOptions struct {
 	selection
 	format *formatChoice[reportFormat]
-	by     *formatChoice[report.Grouping]
+	by     *formatChoice[grouping]
 	output *string
 	top    *int
 	link   findings.Link
@@ -86,7 +86,7 @@ func (a *app) report(cmd *cobra.Command, o *reportOptions, paths []string) error
 	format := o.format.chosen
 	wanted := format.needs
 	wanted.link = &o.link
-	wanted.everyGrouping = wanted.everyGrouping || o.by.chosen != nil
+	wanted.everyGrouping = wanted.everyGrouping || o.by.chosen.table != nil
 	data, err := a.buildReport(cmd.Context(), inputs, wanted)
 	if err != nil {
 		return err
@@ -95,7 +95,8 @@ func (a *app) report(cmd *cobra.Command, o *reportOptions, paths []string) error
 	data.style = styleOf(a.stdout, *o.output)
 	data.command = sameSelection(cmd, paths)
 	data.view = *cmp.Or(format.view, &report.DefaultView)
-	data.view.By = o.by.chosen
+	data.by = o.by.chosen
+	data.view.By = data.by.table
 	if cmd.Flags().Changed("top") {
 		data.view.Top = *o.top
 		data.view.Findings = *o.top

@@ -56,3 +56,18 @@ func TestEachRuntimesBaselinePassesOnTheOthers(t *testing.T) {
 		}
 	}
 }
+
+func TestCompareSaysWhenTimesAreOfDifferentKinds(t *testing.T) {
+	unpackRuntimes(t)
+	for sides, want := range map[string]string{
+		"llvm-22 amd-22":  "have the host plugin's times, which are the CPU's; after, they have a device's own times",
+		"amd-22 llvm-17":  "have a device's own times; after, they have launch times",
+		"llvm-22 llvm-18": "",
+	} {
+		stdout, _, _ := run("compare " + sides)
+		stdout = strings.Join(strings.Fields(stdout), " ")
+		if strings.Contains(stdout, "of different kinds") != (want != "") || !strings.Contains(stdout, want) || strings.Contains(stdout, " New ") {
+			t.Errorf("%s: %s", sides, stdout)
+		}
+	}
+}

@@ -39,7 +39,7 @@ func (r *Profile) addArrays(a *analysis.Analysis) {
 
 func (r *Profile) finishArrays() {
 	for _, a := range r.Arrays {
-		w := workOf(&a.sum.Work)
+		w := WorkOf(&a.sum.Work)
 		a.Names, a.H2D, a.D2H = append([]string{}, a.sum.Names...), w.H2D, w.D2H
 		if r.HasLowerBound() {
 			a.NeededH2D, a.NeededD2H = &a.sum.NeededH2D, &a.sum.NeededD2H

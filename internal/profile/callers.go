@@ -78,7 +78,10 @@ func (r *Profile) addCallers(a *analysis.Analysis) {
 		key := callerKey{row.Key.ID(), identity}
 		if r.callers[key] == nil {
 			isCut := row.Stack != nil && row.Stack.Cut
-			r.callers[key] = &Caller{Source: sourceOf(row.Key.Site), Kind: row.Key.Kind.String(), Stack: stack, Cut: isCut}
+			r.callers[key] = &Caller{
+				Source: sourceOf(row.Key.Site), Kind: row.Key.Kind.String(), Stack: stack, Cut: isCut,
+				Row: totals.Row{Key: row.Key},
+			}
 			r.Callers = append(r.Callers, r.callers[key])
 		}
 		r.callers[key].Row.Merge(&row.Row)
@@ -87,7 +90,7 @@ func (r *Profile) addCallers(a *analysis.Analysis) {
 
 func (r *Profile) finishCallers() {
 	for _, c := range r.Callers {
-		c.Count, c.Time, c.Work = c.Row.Own.Count, c.Row.Time(), workOf(&c.Row.Work)
+		c.Count, c.Time, c.Work = c.Row.Own.Count, c.Row.Time(), WorkOf(&c.Row.Work)
 	}
 	slices.SortStableFunc(r.Callers, func(a, b *Caller) int { return cmp.Compare(b.Time, a.Time) })
 }

@@ -125,7 +125,7 @@ func (r *Profile) Add(a *analysis.Analysis, result *model.Result) {
 
 // Finish draws the conclusions, and puts each list in its order.
 func (r *Profile) Finish() {
-	r.Totals = workOf(&r.Tallies)
+	r.Totals = WorkOf(&r.Tallies)
 	r.finishScope()
 	r.finishRanks()
 	r.finishFindings()

@@ -47,7 +47,7 @@ func (r *Profile) addRanges(a *analysis.Analysis) {
 
 func (r *Profile) finishRanges() {
 	for _, entry := range r.Ranges {
-		entry.Work = workOf(&entry.Tallies)
+		entry.Work = WorkOf(&entry.Tallies)
 	}
 	slices.SortStableFunc(r.Ranges, func(a, b *Range) int { return cmp.Compare(b.Time, a.Time) })
 }

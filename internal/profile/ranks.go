@@ -39,7 +39,7 @@ func (r *Profile) finishRanks() {
 		rank.start, rank.end = min(rank.start, p.start), max(rank.end, p.start+p.Duration)
 		rank.InRegions += p.InRegions
 		rank.Tallies.Add(&p.tallies)
-		rank.Duration, rank.Work = rank.end-rank.start, workOf(&rank.Tallies)
+		rank.Duration, rank.Work = rank.end-rank.start, WorkOf(&rank.Tallies)
 	}
 	for _, d := range r.Devices {
 		if d.Process.ranked {

@@ -79,7 +79,7 @@ func (r *Profile) finishSites() {
 		row := &site.Row
 		site.Count, site.Nowait = row.Own.Count, row.Nowait
 		site.Time, site.Slowest, site.LowerBound = row.Time(), row.Slowest, row.IsLowerBound()
-		site.Work = workOf(&row.Work)
+		site.Work = WorkOf(&row.Work)
 		if comparesRanks {
 			site.Imbalance = imbalance(site.byRank, r.rankNumbers)
 		}

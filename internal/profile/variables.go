@@ -57,7 +57,7 @@ func (v *Variable) Label() string { return cmp.Or(v.Name, "("+cmp.Or(v.At.Routin
 
 func (r *Profile) finishVariables() {
 	for _, v := range r.Variables {
-		w := workOf(&v.Tallies)
+		w := WorkOf(&v.Tallies)
 		v.H2D, v.D2H, v.D2D, v.Allocs = w.H2D, w.D2H, w.D2D, w.Allocs
 	}
 	slices.SortStableFunc(r.Variables, func(a, b *Variable) int {

@@ -32,7 +32,8 @@ type Copies struct {
 	BytesPerSecond uint64 `json:"bytes_per_second,omitempty"`
 }
 
-func workOf(w *totals.Work) Work {
+// WorkOf gives totals their JSON form.
+func WorkOf(w *totals.Work) Work {
 	copies := func(t totals.Tally) Copies { return Copies{t, uint64(t.Bandwidth())} }
 	return Work{
 		Regions: w.Regions.Count, Kernels: w.Kernels.Count, Allocs: w.Allocs.Count, Frees: w.Frees.Count,

@@ -78,7 +78,7 @@ func TestDocsMatchTheCode(t *testing.T) {
 	}
 
 	var help string
-	for _, command := range []string{"run", "report", "export", "baseline", "diff", "clean", "doctor", "fix", "dump"} {
+	for _, command := range []string{"run", "report", "export", "compare", "baseline", "diff", "clean", "doctor", "fix", "dump"} {
 		help += h.Must(t, "", h.Omptel, command, "--help").Stdout
 	}
 	for _, flag := range found(t, "`(?:omptel [a-z]+ )?(--[a-z-]+)", pages()...) {

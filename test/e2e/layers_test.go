@@ -18,6 +18,7 @@ var layers = [][]string{
 	{"internal/pipeline", "internal/match"},
 	{"internal/profile"},
 	{"internal/gate", "internal/fix", "emitter"},
+	{"internal/comparison"},
 	{"internal/output"},
 	{"internal/live", "internal/cli"},
 	{"tool", "cmd"},

@@ -17,6 +17,8 @@ type Choice struct {
 	All bool
 	// Strict refuses to guess, and to pass over a broken file that may matter. It takes a series whole.
 	Strict bool
+	// Series takes the newest run with all its repetitions.
+	Series bool
 }
 
 // Choose returns the runs that are meant, each with at least one journal, and
@@ -44,6 +46,12 @@ func (f *Found) Choose(choice Choice) (chosen []*Run, notes []string, err error)
 	case choice.Strict:
 		return nil, nil, fmt.Errorf("%s holds %d runs: choose one with --run ID, or merge them with --all; %s",
 			f.paths, len(f.Runs), f.list())
+	case choice.Series && newest.Series != "":
+		chosen = slices.DeleteFunc(slices.Clone(f.Runs), func(r *Run) bool { return r.Series != newest.Series })
+		if !oneSeries {
+			notes = append(notes, fmt.Sprintf("%s holds %d runs; using the newest repetitions, %s (see --run and --all)",
+				f.paths, len(f.Runs), newest.Series))
+		}
 	default:
 		chosen = []*Run{newest}
 		notes = append(notes, fmt.Sprintf("%s holds %d runs; using the newest, %s (see --run and --all)",

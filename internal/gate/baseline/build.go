@@ -20,7 +20,11 @@ type Options struct {
 // Build makes a baseline from repetitions of a run, each a list of processes.
 // The order of the processes does not matter.
 func Build(repetitions [][]*Analysis, options Options) *Baseline {
-	names := newNames(slices.Concat(repetitions...), options.Root)
+	var rows []*totals.Row
+	for _, a := range slices.Concat(repetitions...) {
+		rows = append(rows, a.totals.Rows...)
+	}
+	names := newNames(rows, options.Root)
 	b := build(repetitions, names, options.Timings)
 	b.Schema = Schema
 	b.Wrappers = options.Wrappers

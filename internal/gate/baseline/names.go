@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"omptel/internal/analysis/totals"
 	"omptel/internal/model"
 	"omptel/internal/source"
 )
@@ -27,7 +28,7 @@ type siteOfKind struct {
 // newNames names a file relative to root, else to the working folder's Git
 // checkout, else to its own. Outside any, it keeps the relative name that the
 // compiler was given, or else drops the folder that all such files with pragmas share.
-func newNames(processes []*Analysis, root string) *names {
+func newNames(rows []*totals.Row, root string) *names {
 	here, _ := os.Getwd()
 	if root != "" {
 		root, _ = filepath.Abs(root)
@@ -38,17 +39,15 @@ func newNames(processes []*Analysis, root string) *names {
 		checkouts: map[string]string{},
 		sites:     map[siteOfKind]Site{},
 	}
-	for _, a := range processes {
-		for _, row := range a.totals.Rows {
-			site := cmp.Or(row.Key.Site.Wrapped, row.Key.Site)
-			path := filepath.Clean(site.Path())
-			if !filepath.IsAbs(path) || n.rooted(path, site.File) != "" {
-				continue
-			}
-			n.shared = cmp.Or(n.shared, filepath.Dir(path))
-			for n.shared != "/" && !strings.HasPrefix(path, n.shared+"/") {
-				n.shared = filepath.Dir(n.shared)
-			}
+	for _, row := range rows {
+		site := cmp.Or(row.Key.Site.Wrapped, row.Key.Site)
+		path := filepath.Clean(site.Path())
+		if !filepath.IsAbs(path) || n.rooted(path, site.File) != "" {
+			continue
+		}
+		n.shared = cmp.Or(n.shared, filepath.Dir(path))
+		for n.shared != "/" && !strings.HasPrefix(path, n.shared+"/") {
+			n.shared = filepath.Dir(n.shared)
 		}
 	}
 	if n.shared == "/" {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,6 +58,39 @@ func TestTimes(t *testing.T) {
 		"too few to say": {timed(900, 901), 0, 1},
 	} {
 		if r := Compare(base, c.next, &Config{Timing: true}); len(r.Regressions) != c.regressions || len(r.Notes) != c.notes {
+			t.Errorf("%s: %+v", name, r)
+		}
+	}
+}
+
+func TestTimesOfManySites(t *testing.T) {
+	// run has twenty sites of equal times. The first has other ones, if they are given.
+	run := func(repetitions int, first ...int64) *baseline.Baseline {
+		b := &baseline.Baseline{Times: slices.Repeat([]int64{3000}, repetitions)}
+		for line := range 20 {
+			site := &baseline.Site{File: "a.c", Function: "f", Line: line + 1, Kind: "update", Count: 1}
+			for i := range repetitions {
+				site.Times = append(site.Times, int64(100+10*i))
+			}
+			b.Sites = append(b.Sites, site)
+		}
+		copy(b.Sites[0].Times, first)
+		return b
+	}
+	for name, c := range map[string]struct {
+		base, next  *baseline.Baseline
+		regressions int
+		note        string
+	}{
+		"by chance, at p = 0.04": {run(8), run(8, 105, 135, 155, 175, 176, 177, 178, 179), 0, ""},
+		"always slower":          {run(8), run(8, 200, 201, 202, 203, 204, 205, 206, 207), 1, ""},
+		"too few to tell":        {run(5), run(5, 200, 201, 202, 203, 204), 0, "one of 20 sites from chance, each side needs omptel run --repeat 6"},
+	} {
+		if p := testTimes(nil, c.base.Sites[0].Times, c.next.Sites[0].Times).P; p >= alpha {
+			t.Errorf("%s: alone, the site has p = %g", name, p)
+		}
+		r := Compare(c.base, c.next, &Config{Timing: true})
+		if notes := strings.Join(r.Notes, ""); len(r.Regressions) != c.regressions || !strings.Contains(notes, c.note) || (notes == "") != (c.note == "") {
 			t.Errorf("%s: %+v", name, r)
 		}
 	}

@@ -17,31 +17,11 @@ type pair struct {
 
 // pairUp says which site of next is which of base, in the order of a baseline file.
 func pairUp(base, next []*baseline.Site) (pairs []pair) {
-	for _, p := range match.Pairs(base, next, forMatching) {
+	for _, p := range match.Pairs(base, next, (*baseline.Site).ForMatching) {
 		pairs = append(pairs, pair{p.Base, p.Next, p.Guessed})
 	}
 	slices.SortStableFunc(pairs, func(a, b pair) int { return baseline.CompareSites(a.site(), b.site()) })
 	return pairs
-}
-
-func forMatching(s *baseline.Site) match.Site {
-	flow := func(count, bytes baseline.Metric) match.Amount {
-		return match.Amount{Count: s.Work[count], Bytes: s.Work[bytes]}
-	}
-	return match.Site{
-		Location:  s.Location(),
-		Kind:      s.Kind,
-		Count:     s.Count,
-		Scheduled: s.Scheduled,
-		Work: match.Work{
-			Kernels: s.Work[baseline.Kernels],
-			H2D:     flow(baseline.H2DCopies, baseline.H2DBytes),
-			D2H:     flow(baseline.D2HCopies, baseline.D2HBytes),
-			D2D:     flow(baseline.D2DCopies, baseline.D2DBytes),
-			Allocs:  flow(baseline.Allocs, baseline.AllocBytes),
-			Memsets: s.Work[baseline.Memsets],
-		},
-	}
 }
 
 // site is the new run's site, or the base's if that is gone.
@@ -51,7 +31,7 @@ func (p pair) onBothSides() bool { return p.base != nil && p.next != nil }
 
 // moved reports whether the site is now in another file or function.
 func (p pair) moved() bool {
-	return p.onBothSides() && !match.SamePlace(forMatching(p.base), forMatching(p.next))
+	return p.onBothSides() && !match.SamePlace(p.base.ForMatching(), p.next.ForMatching())
 }
 
 func (p pair) scheduled() bool {

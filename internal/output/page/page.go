@@ -20,7 +20,7 @@ import (
 	"omptel/internal/text"
 )
 
-//go:embed page.html *.css *.js
+//go:embed *.html *.css *.js
 var pageFiles embed.FS
 
 // DefaultView is how much a page has unless --top says otherwise.

@@ -179,6 +179,9 @@ func (p *process) add(s *model.Span) {
 		onDevice.TID = p.deviceTrack(s)
 		p.write(onDevice)
 	}
+	if s.OnDevice() || s.Has(model.Enqueued) {
+		slice.Category = "launch" // so that a sum over a kind has the work once, and nothing else
+	}
 	if s.Has(model.Enqueued | model.DeviceTimed) {
 		from, to := s.OnHost()
 		slice.Name = s.LaunchName()

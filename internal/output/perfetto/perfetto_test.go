@@ -200,3 +200,29 @@ func TestACrashLeavesSlicesWithoutAnEnd(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestACategoryHasEachKernelOnce(t *testing.T) {
+	var out bytes.Buffer
+	w := New(&out, time.Time{}, 0)
+	j := pipelinetest.Open(t, header+`
+		1000 target begin id=1 kind=1 site=2 device=0
+		2000 submit begin id=2 region=1
+		5000 submit end id=2
+		6000 target end id=1 kind=1
+		7000 target begin id=3 kind=1 site=2 device=1
+		7500 submit begin id=4 region=3
+		8500 submit end id=4
+		9000 target end id=3 kind=1`)
+	_, err := j.Read(t.Context(), w.Process(j.Process))
+	var file struct{ TraceEvents []event }
+	if err := errors.Join(err, w.Close(), json.Unmarshal(out.Bytes(), &file)); err != nil {
+		t.Fatal(err)
+	}
+	sums := map[string]float64{}
+	for _, e := range file.TraceEvents {
+		sums[e.Category] += e.Duration
+	}
+	if sums["kernel"] != 3 || sums["launch"] != 4 {
+		t.Errorf("microseconds by category: %v", sums)
+	}
+}
