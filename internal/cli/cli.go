@@ -90,6 +90,12 @@ func (a *app) say(format string, args ...any) {
 	_, _ = fmt.Fprintln(a.stderr, "omptel: "+text.Line(fmt.Sprintf(format, args...)))
 }
 
+func (a *app) sayAll(messages []string) {
+	for _, message := range messages {
+		a.say("%s", message)
+	}
+}
+
 var oneOrMore = between(1, 1<<30)
 
 // between checks the number of a command's arguments, which its usage line names.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -39,23 +40,55 @@ BEFORE and AFTER are each a folder that omptel run wrote, or one process's journ
 	root := cmd.Flags().String("root", "", "match source files by their names relative to `DIR`, as diff does")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		wanted := needs{everyGrouping: by.chosen.table != nil}
-		earlier := chosen
-		earlier.ID = *baseRun
-		before, err := a.readSide(cmd.Context(), &earlier, wanted, paths[0])
+		selections := [2]selection{chosen, chosen}
+		selections[0].ID = *baseRun
+		runs, err := a.readBothSides(cmd.Context(), selections, wanted, paths, *root)
 		if err != nil {
 			return err
 		}
-		after, err := a.readSide(cmd.Context(), &chosen, wanted, paths[1])
-		if err != nil {
-			return err
+		data := comparisonData{
+			comparison.Of(runs[0], runs[1], by.name, *root), styleOf(a.stdout, *output), format.chosen.top,
 		}
-		data := comparisonData{comparison.Of(before, after, by.name, *root), styleOf(a.stdout, *output), format.chosen.top}
 		if cmd.Flags().Changed("top") {
 			data.top = *top
+		}
+		if format.name == formatCSV {
+			a.sayAll(data.Notes)
 		}
 		return a.write(*output, func(w io.Writer) error { return format.chosen.write(w, data) })
 	}
 	return cmd
+}
+
+// readBothSides gives each side the partners of the sites that --site selects on the other.
+func (a *app) readBothSides(
+	ctx context.Context, selections [2]selection, wanted needs, paths []string, root string,
+) ([2]comparison.Run, error) {
+	read := func(a *app, selections [2]selection) (runs [2]comparison.Run, err error) {
+		for i := 0; i < len(runs) && err == nil; i++ {
+			runs[i], err = a.readSide(ctx, &selections[i], wanted, paths[i])
+		}
+		return runs, err
+	}
+	parts, err := read(a, selections)
+	if err != nil || len(selections[0].sites) == 0 {
+		return parts, err
+	}
+	quiet := &app{stdout: io.Discard, stderr: io.Discard} // the first reading has given the warnings
+	unfiltered := selections
+	unfiltered[0].sites, unfiltered[1].sites = nil, nil
+	wholes, err := read(quiet, unfiltered)
+	if err != nil {
+		return parts, err
+	}
+	partners := comparison.Partners(wholes, parts, root)
+	if len(partners[0])+len(partners[1]) == 0 {
+		return parts, nil
+	}
+	for i := range selections {
+		selections[i].sites = slices.Concat(selections[i].sites, partners[i])
+	}
+	return read(quiet, selections)
 }
 
 // readSide makes a profile of each repetition.

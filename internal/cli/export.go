@@ -29,8 +29,9 @@ const defaultBatchTimeout = 30 * time.Second
 type export struct {
 	*app
 	inputs       []input
-	maxSpans     int // for OTLP: the flag, else the variable, else asRecorded
-	maxSpansFlag int // for the other formats, which have all spans unless the flag is given
+	maxSpans     int  // for OTLP: the flag, else the variable, else asRecorded
+	maxSpansFlag int  // for the other formats, which have all spans unless the flag is given
+	whole        bool // see exportFormat
 }
 
 // exportOptions are the flags of export.
@@ -76,7 +77,7 @@ The exit status is 2 unless the collector accepted all of them.` + "\n\n" + path
 }
 
 func (a *app) export(cmd *cobra.Command, o *exportOptions, paths []string) error {
-	e := export{app: a, maxSpans: *o.maxSpans, maxSpansFlag: *o.maxSpans}
+	e := export{app: a, maxSpans: *o.maxSpans, maxSpansFlag: *o.maxSpans, whole: o.format.chosen.whole}
 	if !cmd.Flags().Changed("max-spans") {
 		e.maxSpans = a.maxSpansFromEnvironment()
 	}
@@ -186,9 +187,16 @@ func (e export) convert(ctx context.Context, to converter) error {
 			return readResult{}, err
 		}
 		to.End(result, in.filter.Asked())
-		return readResult{warnings: result.Warnings()}, nil
+		warnings := result.Warnings()
+		if ending := result.Ending(); e.whole && ending != "" {
+			warnings = append(warnings, ending)
+		}
+		return readResult{warnings: warnings}, nil
 	}
 	_, err := e.readEach(ctx, e.inputs, oneAtATime, read)
+	if filter := &e.inputs[0].filter; err == nil && e.whole && !choices.Matched && !filter.Everything() {
+		err = errors.New(choices.NoMatch(filter.Asked())) // so that no empty table replaces an earlier one
+	}
 	if err == nil {
 		e.sayIfNoMatch(&choices)
 	}

@@ -22,6 +22,9 @@ import (
 
 // The formats of report, export, compare and diff. The first of each table is the default.
 
+// formatCSV has no place for remarks, so those go to stderr.
+const formatCSV = "csv"
+
 // reportData is what a report's format has to work with.
 type reportData struct {
 	*profile.Profile
@@ -57,7 +60,7 @@ var reportFormats = []named[reportFormat]{
 	{"markdown", reportFormat{
 		write: func(w io.Writer, v reportData) error { return report.WriteMarkdown(w, v.Profile, v.view) },
 	}},
-	{"csv", reportFormat{
+	{formatCSV, reportFormat{
 		view:  &report.View{},
 		write: func(w io.Writer, v reportData) error { return v.by.csv(w, v.Profile, v.view.Top) },
 	}},
@@ -108,7 +111,7 @@ var exportFormats = []named[exportFormat]{
 	{"pprof", exportFormat{binary: true, write: func(ctx context.Context, w io.Writer, e export) error {
 		return e.convert(ctx, pprof.New(w))
 	}}},
-	{"csv", exportFormat{whole: true, write: writeCSV}},
+	{formatCSV, exportFormat{whole: true, write: writeCSV}},
 	{"parquet", exportFormat{whole: true, binary: true, write: writeParquet, writeFolder: writeParquetFolder}},
 }
 
@@ -142,7 +145,9 @@ var comparisonFormats = []named[comparisonFormat]{
 	{"markdown", comparisonFormat{report.DefaultView.Top, func(w io.Writer, c comparisonData) error {
 		return report.WriteComparisonMarkdown(w, c.Comparison, c.top)
 	}}},
-	{"csv", comparisonFormat{0, func(w io.Writer, c comparisonData) error { return table.WriteCSV(w, c.Main(), c.top) }}},
+	{formatCSV, comparisonFormat{0, func(w io.Writer, c comparisonData) error {
+		return table.WriteCSV(w, c.Main(), c.top)
+	}}},
 	{"html", comparisonFormat{page.DefaultView.Top, func(w io.Writer, c comparisonData) error {
 		return page.WriteComparison(w, c.Comparison, c.top)
 	}}},

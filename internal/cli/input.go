@@ -92,8 +92,8 @@ func (a *app) inputs(s *selection, paths ...string) (inputs []input, warnings []
 		}
 	}
 	if len(inputs) == 0 {
-		return nil, nil, fmt.Errorf("no journal of the run has rank %s; it has %s",
-			strings.Join(s.ranks, ","), chosen[len(chosen)-1].ListRanks())
+		return nil, nil, fmt.Errorf("%s: no journal of the run has rank %s; it has %s",
+			strings.Join(paths, ", "), strings.Join(s.ranks, ","), chosen[len(chosen)-1].ListRanks())
 	}
 	if len(s.wrappers) > 0 {
 		wrappers := &model.Wrappers{Patterns: s.wrappers}
@@ -101,9 +101,7 @@ func (a *app) inputs(s *selection, paths ...string) (inputs []input, warnings []
 			inputs[i].wrappers = wrappers
 		}
 	}
-	for _, note := range append(notes, warnings...) {
-		a.say("%s", note)
-	}
+	a.sayAll(append(notes, warnings...))
 	return inputs, warnings, nil
 }
 

@@ -101,6 +101,9 @@ func (a *app) report(cmd *cobra.Command, o *reportOptions, paths []string) error
 		data.view.Top = *o.top
 		data.view.Findings = *o.top
 	}
+	if o.format.name == formatCSV {
+		a.sayAll(data.Caveats())
+	}
 	if err := a.write(*o.output, func(w io.Writer) error { return format.write(w, data) }); err != nil {
 		return err
 	}

@@ -70,4 +70,9 @@ func TestCompareSaysWhenTimesAreOfDifferentKinds(t *testing.T) {
 			t.Errorf("%s: %s", sides, stdout)
 		}
 	}
+	if _, stderr, _ := run("compare amd-22 llvm-17 -f csv"); !strings.Contains(stderr, "of different kinds") {
+		t.Errorf("beside CSV: %s", stderr)
+	}
+	stdout, _, _ := run("compare amd-22 llvm-17 --by variable")
+	h.Contains(t, stdout, "(launch)  not comparable")
 }

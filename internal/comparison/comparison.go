@@ -4,6 +4,7 @@ package comparison
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"omptel/internal/analysis/findings"
@@ -23,11 +24,13 @@ type Run struct {
 
 // Comparison is what changed. docs/json.md describes its JSON form.
 type Comparison struct {
-	Schema int   `json:"schema"`
-	Before *Side `json:"before"`
-	After  *Side `json:"after"`
-	// Whole has the wall time of the longest process, and the work of all.
-	Whole *Row   `json:"totals"`
+	Schema    int   `json:"schema"`
+	Before    *Side `json:"before"`
+	After     *Side `json:"after"`
+	Whole     *Row  `json:"totals"` // the wall time of the longest process, and the work of all
+	InRegions *Row  `json:"regions"`
+	InKernels *Row  `json:"kernels"`
+
 	Sites []*Row `json:"sites"`
 	By    string `json:"by"`
 	Rows  []*Row `json:"rows,omitempty"` // unless By is site
@@ -55,7 +58,8 @@ type Side struct {
 func Of(before, after Run, by, root string) *Comparison {
 	c := &Comparison{Schema: Schema, Before: sideOf(before), After: sideOf(after), By: by, Notes: []string{}}
 	sites := pairSites(before, after, root)
-	c.Whole = c.rows(wholeEntries)[0]
+	whole := c.rows(wholeEntries)
+	c.Whole, c.InRegions, c.InKernels = whole[0], whole[1], whole[2]
 	c.Sites = byChange(c.rows(sites.siteEntries))
 	sites.markGuessed(c.Sites)
 	c.Ranks = c.rows(rankEntries)
@@ -101,4 +105,25 @@ func byChange(rows []*Row) []*Row {
 			cmp.Compare(magnitude(b.BytesChange), magnitude(a.BytesChange)))
 	})
 	return rows
+}
+
+// Partners returns, as patterns for --site, the sites of each whole run whose partners a part of the other has.
+// A line's number means another site in each run, so a filter alone would pair the wrong ones.
+func Partners(wholes, parts [2]Run, root string) (patterns [2][]string) {
+	sites := pairSites(wholes[0], wholes[1], root)
+	var chosen [2]map[int]bool
+	for i, part := range parts {
+		chosen[i] = map[int]bool{}
+		for _, s := range part.Repetitions[0].Sites {
+			chosen[i][sites.numbers[wholes[i].Repetitions[0]].byKey[s.Row.Key.ID()]] = true
+		}
+	}
+	for i, whole := range wholes {
+		for _, e := range sites.siteEntries(whole.Repetitions[0]) {
+			if number := e.key.(int); chosen[1-i][number] && !chosen[i][number] && e.source.Line > 0 {
+				patterns[i] = append(patterns[i], fmt.Sprint(e.source.File, ":", e.source.Line))
+			}
+		}
+	}
+	return patterns
 }

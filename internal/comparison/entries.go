@@ -129,7 +129,7 @@ func (p *sitePairs) gapEntries(r *profile.Profile) (entries []entry) {
 	for _, g := range r.Gaps {
 		entries = append(entries, entry{
 			key:  [2]any{p.place(r, g.After.At), p.place(r, g.Before.At)},
-			name: "after " + g.After.At.Label() + ", before " + g.Before.At.Label(), source: g.After,
+			name: g.After.At.Brief() + " to " + g.Before.At.Brief(), source: g.After,
 			Figures: Figures{Count: g.Count, Time: g.Time, UpperBound: g.UpperBound},
 		})
 	}
@@ -144,11 +144,15 @@ func rangeEntries(r *profile.Profile) (entries []entry) {
 	return entries
 }
 
-// ofCopies has their number and their time.
-func ofCopies(work totals.Work) Figures {
-	copies := work.Copies()
-	return Figures{Count: copies.Count, Time: copies.Time, LowerBound: copies.LaunchOnly > 0, Tallies: work}
+// ofOperations has the number and the time of some of the work's operations.
+func ofOperations(those totals.Tally, work totals.Work) Figures {
+	if those.Time == 0 && those.LaunchOnly > 0 {
+		return Figures{Count: those.Count, Time: those.LaunchTime, IsLaunch: true, Tallies: work}
+	}
+	return Figures{Count: those.Count, Time: those.Time, LowerBound: those.LaunchOnly > 0, Tallies: work}
 }
+
+func ofCopies(work totals.Work) Figures { return ofOperations(work.Copies(), work) }
 
 // variableEntries go by the name without its section, since tuning maps a variable elsewhere, and often otherwise.
 func variableEntries(r *profile.Profile) (entries []entry) {
@@ -194,11 +198,16 @@ func arrayEntries(earlier *profile.Profile) lister {
 }
 
 func wholeEntries(r *profile.Profile) []entry {
-	whole := entry{name: "all", Figures: Figures{Count: uint64(len(r.Processes)), Tallies: r.Tallies}}
+	whole := entry{key: 0, name: "wall time", Figures: Figures{Count: uint64(len(r.Processes)), Tallies: r.Tallies}}
 	for _, p := range r.Processes {
 		whole.Time = max(whole.Time, p.Duration)
 	}
-	return []entry{whole}
+	regions := ofOperations(r.Tallies.Regions, totals.Work{Regions: r.Tallies.Regions})
+	regions.LowerBound = r.Tallies.EndedAtEnqueue > 0
+	kernels := ofOperations(r.Tallies.Kernels, totals.Work{Kernels: r.Tallies.Kernels})
+	return []entry{
+		whole, {key: 1, name: "time in regions", Figures: regions}, {key: 2, name: "kernel time", Figures: kernels},
+	}
 }
 
 func rankEntries(r *profile.Profile) (entries []entry) {

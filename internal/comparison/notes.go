@@ -72,16 +72,23 @@ func (c *Comparison) addNotes() {
 	if max(before.Repetitions, after.Repetitions) > 1 && c.Whole.P == nil {
 		c.note("Noise is not marked, since each side needs %d repetitions or more.", LeastRepetitions)
 	}
+	if len(c.Main()) == 0 {
+		c.note("Neither run has a %s to show.", c.By)
+	}
+	if (c.By == "variable" || c.By == "array") && before.hasNames() != after.hasNames() {
+		c.note("Only one side has the names of variables, so they cannot be paired. Names need -g, and omptel run.")
+	}
 	c.noteStatus("Before", before)
 	c.noteStatus("After", after)
 }
 
+func (s *Side) hasNames() bool {
+	return slices.ContainsFunc(s.Run.Repetitions[0].Variables, func(v *profile.Variable) bool { return v.Name != "" })
+}
+
 func (c *Comparison) noteStatus(title string, s *Side) {
 	for _, r := range s.Run.Repetitions {
-		for _, line := range r.Status() {
-			c.note("%s: %s", title, line)
-		}
-		for _, line := range r.Troubles() {
+		for _, line := range r.Caveats() {
 			c.note("%s: %s", title, line)
 		}
 	}
@@ -119,5 +126,9 @@ func (s *Side) blindTo(kind findings.Kind) string {
 	if needed := s.Lacks(kind); needed != "" {
 		return s.Path + " is not a trace " + needed
 	}
-	return s.Run.Repetitions[0].BlindSpot(kind)
+	r := s.Run.Repetitions[0]
+	if kind == findings.SharedDevice && r.Filter != nil {
+		return "it is about a whole job, and a filter leaves a part out"
+	}
+	return r.BlindSpot(kind)
 }

@@ -30,7 +30,8 @@ type Row struct {
 	key any
 }
 
-// Figures are one side of a row. With repetitions, Time is the median, and the rest is of the one nearest to that.
+// Figures are one side of a row. With repetitions, its own time and those of its regions and kernels are medians.
+// The rest is of the repetition with the middle time.
 type Figures struct {
 	Count      uint64 `json:"count"`
 	Time       int64  `json:"time_ns"`
@@ -38,7 +39,8 @@ type Figures struct {
 	Most       int64  `json:"max_time_ns"`
 	LowerBound bool   `json:"time_is_lower_bound,omitempty"`
 	UpperBound bool   `json:"time_is_upper_bound,omitempty"`
-	Bytes      uint64 `json:"bytes"` // copied, in all directions
+	IsLaunch   bool   `json:"time_is_launch_time,omitempty"` // of kernels or copies, whose own time is unknown
+	Bytes      uint64 `json:"bytes"`                         // copied, in all directions
 	profile.Work
 	PerRank *PerRank `json:"per_rank,omitempty"` // only if the sides' numbers of ranks differ
 
@@ -65,6 +67,7 @@ func (f *Figures) add(other *Figures) {
 	f.Time += other.Time
 	f.LowerBound = f.LowerBound || other.LowerBound
 	f.UpperBound = f.UpperBound || other.UpperBound
+	f.IsLaunch = f.IsLaunch || other.IsLaunch
 	f.Tallies.Add(&other.Tallies)
 }
 
@@ -101,12 +104,19 @@ func (c *Comparison) rows(list lister) []*Row {
 		row.Before, row.After = summary(before[row]), summary(after[row])
 		was, is := cmp.Or(row.Before, &Figures{}), cmp.Or(row.After, &Figures{})
 		row.Change, row.BytesChange = is.Time-was.Time, int64(is.Bytes)-int64(was.Bytes)
-		if min(len(before[row]), len(after[row])) >= LeastRepetitions {
+		if !row.HasComparableTimes() {
+			row.Change = 0
+		} else if min(len(before[row]), len(after[row])) >= LeastRepetitions {
 			test := benchmath.AssumeNothing.Compare(timesOf(before[row]), timesOf(after[row]))
 			row.P, row.IsNoise = &test.P, test.P >= test.Alpha
 		}
 	}
 	return rows
+}
+
+// HasComparableTimes is false if only one side's is a launch time.
+func (r *Row) HasComparableTimes() bool {
+	return r.Before == nil || r.After == nil || r.Before.IsLaunch == r.After.IsLaunch
 }
 
 func timesOf(repetitions []Figures) *benchmath.Sample {
@@ -124,7 +134,18 @@ func summary(repetitions []Figures) *Figures {
 	}
 	slices.SortStableFunc(repetitions, func(a, b Figures) int { return cmp.Compare(a.Time, b.Time) })
 	f := repetitions[n/2]
-	f.Time = (repetitions[(n-1)/2].Time + f.Time) / 2
+	median := func(of func(*Figures) int64) int64 {
+		times := make([]int64, n)
+		for i := range repetitions {
+			times[i] = of(&repetitions[i])
+		}
+		slices.Sort(times)
+		return (times[(n-1)/2] + times[n/2]) / 2
+	}
+	f.Time = median(func(f *Figures) int64 { return f.Time })
+	f.Tallies.Regions.Time = median(func(f *Figures) int64 { return f.Tallies.Regions.Time })
+	f.Tallies.Kernels.Time = median(func(f *Figures) int64 { return f.Tallies.Kernels.Time })
+	f.Tallies.Kernels.LaunchTime = median(func(f *Figures) int64 { return f.Tallies.Kernels.LaunchTime })
 	f.Least, f.Most = repetitions[0].Time, repetitions[n-1].Time
 	f.Work, f.Bytes = profile.WorkOf(&f.Tallies), f.Tallies.Copies().Bytes
 	return &f

@@ -192,3 +192,15 @@ func (r *Profile) Notes() (notes []string) {
 	}
 	return notes
 }
+
+// Caveats are all that a reader must know of the run's figures, for an output that has no other words.
+func (r *Profile) Caveats() []string {
+	lines := r.Status()
+	for _, line := range r.Troubles() {
+		lines = append(lines, line.String())
+	}
+	if r.MatchesNothing() {
+		lines = append(lines, r.NoFindings())
+	}
+	return lines
+}

@@ -90,7 +90,7 @@ func TestCompareShowsWhatTuningDid(t *testing.T) {
 	b.Open("file://" + filepath.Join(dir, "change.html"))
 	b.WaitForText("320 KiB → 0", "repeated_alloc")
 	// The kernel's bytes are the largest change, so their bar fills the left half of its cell.
-	const shares = `(() => { const bar = document.querySelectorAll("td.bar span")[1], box = bar.getBoundingClientRect(), cell = bar.parentNode.getBoundingClientRect();
+	const shares = `(() => { const bar = document.querySelectorAll("td.change span")[1], box = bar.getBoundingClientRect(), cell = bar.parentNode.getBoundingClientRect();
 		return Math.round(box.right - (cell.left + cell.right) / 2) + " " + (box.width > 0.4 * cell.width) })()`
 	if got := b.Eval(shares); got != "0 true" {
 		t.Errorf("the bar's distance from the middle, and whether it is long: %s", got)
@@ -136,4 +136,27 @@ func TestCompareOtherNumbersOfRanks(t *testing.T) {
 		t.Errorf("%+v, after %+v; ranks %+v", work, work.After, c.Ranks)
 	}
 	h.Contains(t, h.Must(t, dir, h.Omptel, "compare", "1", "3").Stdout, "ranks went from 1 to 3", "for each rank", "100 → 200")
+}
+
+func TestCompareFollowsASiteWhoseLineMoved(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	const program = `int main(void) {
+  static char a[100], b[7];
+#pragma omp target map(to : a)
+  a[0]++;
+#pragma omp target map(to : b)
+  b[1]--;
+}`
+	for name, top := range map[string]string{"before": "", "after": "\n\n"} {
+		source := filepath.Join(dir, name+"-source/p.c")
+		h.Write(t, source, top+program)
+		h.Must(t, dir, h.Omptel, "run", "-q", "-o", name, h.Build(t, source))
+	}
+	sites := compareRuns(t, dir, "before", "after", "--site", "p.c:5").Sites
+	changed := func(r comparedRow) bool { return r.Before == nil || r.After == nil || r.Before.Bytes != r.After.Bytes }
+	if len(sites) != 2 || slices.ContainsFunc(sites, changed) {
+		t.Errorf("%+v", sites)
+	}
+	h.Contains(t, h.Must(t, dir, h.Omptel, "compare", "before", "after", "--site", "nope").Stdout, "Nothing matches --site nope")
 }

@@ -64,6 +64,9 @@ func TestQueriesAgreeWithTheReport(t *testing.T) {
 
 	// A smaller export leaves nothing of the larger one, and a folder of other files is not touched.
 	h.Must(t, dir, h.Omptel, "export", "omptel-traces", "-f", "parquet", "-o", "spans", "--rank", "2")
+	if mistyped := h.Run(t, dir, h.Omptel, "export", "omptel-traces", "-f", "parquet", "-o", "spans", "--site", "nope"); mistyped.Status != 2 {
+		t.Errorf("a filter that matches nothing has status %d", mistyped.Status)
+	}
 	if files, _ := os.ReadDir(filepath.Join(dir, "spans")); len(files) != 1 || query(t, dir, "spans/*.parquet", "ranks.sql")[0].Rank != 2 {
 		t.Errorf("the folder has %v", files)
 	}

@@ -31,7 +31,8 @@ func ComparisonTitle(c *comparison.Comparison) string {
 		}
 		return s.Path
 	}
-	return name(c.Before) + " → " + name(c.After) + ": " + both(c.Whole, timeOf) + ", " + timeChange(c.Whole)
+	title := name(c.Before) + " → " + name(c.After) + ": " + both(c.Whole, timeOf) + ", " + timeChange(c.Whole)
+	return strings.TrimSuffix(title, ", ")
 }
 
 // ComparisonParts has the top rows of each table, or with 0 all. Tables without rows are left out.
@@ -47,8 +48,8 @@ func ComparisonParts(c *comparison.Comparison, top int) []Part {
 	}
 	parts = append(parts,
 		changePart("New", c.By, those(false, true), top), changePart("Gone", c.By, those(true, false), top))
-	if len(c.Ranks) > 1 {
-		parts = append(parts, changePart("Ranks, by their target regions", "rank", c.Ranks, top))
+	if min(c.Before.Ranks, c.After.Ranks) > 1 {
+		parts = append(parts, rankPart(c.Ranks, top))
 	}
 	parts = append(parts, totalsPart(c),
 		findingPart("Findings that went", c.Went, top), findingPart("Findings that came", c.Came, top))
@@ -92,6 +93,9 @@ func timeOf(f *comparison.Figures) string {
 	if f.Least != f.Most && f.Time > 0 {
 		cell += fmt.Sprintf(" ±%.0f%%", math.Ceil(100*float64(max(f.Most-f.Time, f.Time-f.Least))/float64(f.Time)))
 	}
+	if f.IsLaunch {
+		cell += " (launch)"
+	}
 	return cell
 }
 
@@ -104,7 +108,7 @@ func change(before, after int64, unit func(int64) string) string {
 	switch {
 	case difference == 0:
 		return ""
-	case before == 0:
+	case before == 0, difference < before/200:
 		return sign + unit(difference)
 	}
 	percent := text.Percent(difference, before)
@@ -122,8 +126,11 @@ func sides(r *comparison.Row) (before, after *comparison.Figures) {
 }
 
 func timeChange(r *comparison.Row) string {
-	if r.IsNoise {
+	switch {
+	case r.IsNoise:
 		return fmt.Sprintf("~ (p=%.2f)", *r.P)
+	case !r.HasComparableTimes():
+		return "not comparable"
 	}
 	before, after := sides(r)
 	return change(before.Time, after.Time, text.Duration)
@@ -154,6 +161,18 @@ func changePart(title, by string, rows []*comparison.Row, top int) Part {
 	return Part{title, t, profile.Top(rows, top), moreRows(len(rows), top, "more row")}
 }
 
+func rankPart(ranks []*comparison.Row, top int) Part {
+	part := changePart("Ranks, by their target regions", "rank", ranks, top)
+	for i, r := range part.Changes {
+		if r.Before == nil {
+			part.Table.Rows[i][0] += " (new)"
+		} else if r.After == nil {
+			part.Table.Rows[i][0] += " (gone)"
+		}
+	}
+	return part
+}
+
 func perRankPart(by string, rows []*comparison.Row, top int) Part {
 	t := &text.Table{Columns: []text.Column{
 		left(by, always), left("kind", 2), right("count", 1), right("time", always), right("change", always),
@@ -181,17 +200,11 @@ func totalsPart(c *comparison.Comparison) Part {
 			t.Rows = append(t.Rows, []string{name, unit(was), unit(is), change(was, is, unit)})
 		}
 	}
-	t.Rows = append(t.Rows, []string{"wall time", timeOf(before), timeOf(after), timeChange(c.Whole)})
-	add("time in regions", before.RegionTime, after.RegionTime, text.Duration)
+	for _, r := range []*comparison.Row{c.Whole, c.InRegions, c.InKernels} {
+		t.Rows = append(t.Rows, []string{r.Name, cmp.Or(timeOf(r.Before), "0"), cmp.Or(timeOf(r.After), "0"), timeChange(r)})
+	}
 	was, is := &before.Tallies, &after.Tallies
 	add("kernels", int64(was.Kernels.Count), int64(is.Kernels.Count), numberOf)
-	if was.Kernels.Count+is.Kernels.Count > 0 {
-		row := []string{"kernel time", workCell(was.Kernels), workCell(is.Kernels), ""}
-		if c.Before.Timing == c.After.Timing {
-			row[3] = change(was.Kernels.Time, is.Kernels.Time, text.Duration)
-		}
-		t.Rows = append(t.Rows, row)
-	}
 	copies := func(way string, was, is totals.Tally) {
 		add("copies "+way, int64(was.Count), int64(is.Count), numberOf)
 		add("bytes "+way, int64(was.Bytes), int64(is.Bytes), bytesOf)
