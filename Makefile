@@ -22,7 +22,7 @@ STRIP := -s
 GO_BUILD := $(GO) build -trimpath -buildvcs=false -tags netgo,osusergo$(TAGS)
 UNIT_PACKAGES := ./correlate/... ./emitter/... ./internal/...
 
-.PHONY: all observer demo test quick lint unit mock-cuda lit e2e gate test-fix test-runtimes test-sanitizers coverage \
+.PHONY: all observer demo test quick lint unit mock-cuda lit e2e gate test-fix test-history test-runtimes test-sanitizers coverage \
 	jaeger test-jaeger opensearch test-opensearch prometheus test-prometheus bench gpu-bundle test-bundle \
 	install package test-install clean
 .DELETE_ON_ERROR:
@@ -118,7 +118,7 @@ lit: all mock-cuda
 	scripts/lit test/lit
 
 e2e: all mock-cuda
-	$(GO) test -count=1 -parallel $$(($$(nproc) + 1)) -skip '$(FIX_SUITE)' ./test/...
+	$(GO) test -count=1 -parallel $$(($$(nproc) + 1)) -skip '$(FIX_SUITE)|$(HISTORY_SUITE)' ./test/...
 
 # Each of these builds a program several times, and runs it under the observer.
 FIX_SUITE := ^TestFix
@@ -127,6 +127,14 @@ test-fix:
 	@scripts/setup test
 	@$(MAKE) --no-print-directory all
 	$(GO) test -count=1 -run '$(FIX_SUITE)' ./test/e2e
+
+# This builds a project with CMake at each of its commits.
+HISTORY_SUITE := ^TestGateOverAHistory$$
+
+test-history:
+	@scripts/setup test
+	@$(MAKE) --no-print-directory all
+	$(GO) test -count=1 -run '$(HISTORY_SUITE)' ./test/e2e
 
 gate: all $(DIST)/examples/heat_tuned
 	@rm -rf $(DIST)/gate
