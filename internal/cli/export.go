@@ -157,11 +157,18 @@ func (e export) origin() time.Time {
 	return slices.MinFunc(e.inputs, func(a, b input) int { return a.Start.Compare(b.Start) }).Start
 }
 
-// sayIfNoMatch tells of a filter that has selected nothing.
-func (e export) sayIfNoMatch(choices *analysis.Choices) {
-	if filter := &e.inputs[0].filter; !choices.Matched && !filter.Everything() {
+// checkMatch tells of a filter that has selected nothing. For a table that is an error, so that
+// no empty one replaces an earlier one.
+func (e export) checkMatch(choices *analysis.Choices) error {
+	filter := &e.inputs[0].filter
+	switch {
+	case choices.Matched || filter.Everything():
+	case e.whole:
+		return errors.New(choices.NoMatch(filter.Asked()))
+	default:
 		e.say("warning: %s", choices.NoMatch(filter.Asked()))
 	}
+	return nil
 }
 
 // converter writes processes in another tool's format.
@@ -194,11 +201,8 @@ func (e export) convert(ctx context.Context, to converter) error {
 		return readResult{warnings: warnings}, nil
 	}
 	_, err := e.readEach(ctx, e.inputs, oneAtATime, read)
-	if filter := &e.inputs[0].filter; err == nil && e.whole && !choices.Matched && !filter.Everything() {
-		err = errors.New(choices.NoMatch(filter.Asked())) // so that no empty table replaces an earlier one
-	}
 	if err == nil {
-		e.sayIfNoMatch(&choices)
+		err = e.checkMatch(&choices)
 	}
 	return cmp.Or(err, to.Close())
 }

@@ -70,7 +70,7 @@ func (e export) emit(sender *otlp.Sender) (delivery, error) {
 			text.Plural(omitted, "span"))
 	}
 	if err == nil && unsampled == 0 {
-		e.sayIfNoMatch(&choices)
+		err = e.checkMatch(&choices)
 	}
 	if unsampled > 0 {
 		e.say("TRACEPARENT or OTEL_TRACES_SAMPLER left out %s; OTEL_TRACES_SAMPLER=always_on sends all",

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"omptel/internal/model"
 	"omptel/internal/output/table"
@@ -45,7 +46,7 @@ func writeParquetFolder(ctx context.Context, folder string, e export) error {
 				folder, entry.Name())
 		}
 	}
-	parts := &parquetParts{export: e, folder: filepath.Join(folder, ".omptel-"+rand.Text())}
+	parts := &parquetParts{origin: e.origin(), folder: filepath.Join(folder, ".omptel-"+rand.Text())}
 	if err := os.MkdirAll(parts.folder, 0o777); err != nil {
 		return fmt.Errorf("cannot write %s: %w", folder, errors.Unwrap(err))
 	}
@@ -67,7 +68,7 @@ func writeParquetFolder(ctx context.Context, folder string, e export) error {
 
 // parquetParts writes a file for each process.
 type parquetParts struct {
-	export
+	origin time.Time
 	folder string
 	names  []string
 	file   *os.File
@@ -83,7 +84,7 @@ func (p *parquetParts) Process(process *model.Process) model.Sink {
 	if p.err != nil {
 		return func(*model.Span) {}
 	}
-	p.part = table.NewParquet(p.file, p.origin(), len(p.names))
+	p.part = table.NewParquet(p.file, p.origin, len(p.names))
 	return p.part.Process(process)
 }
 

@@ -289,9 +289,7 @@ func filesIn(folder string) map[string]bool {
 }
 
 func (a *app) reportRun(ctx context.Context, t *tracing, inputs []input) {
-	for _, warning := range inputs[0].run.Warnings() {
-		a.say("%s", warning)
-	}
+	a.sayAll(inputs[0].run.Warnings())
 	r, err := a.buildReport(ctx, inputs, needs{})
 	if err == nil {
 		_, _ = fmt.Fprintln(a.stderr)

@@ -51,7 +51,7 @@ type Side struct {
 	Timing      Timing   `json:"timing"`
 	PeakBytes   uint64   `json:"peak_bytes"` // of any device
 
-	Run `json:"-"`
+	run Run
 }
 
 // Of compares two runs. by is a value of --by, and files are matched by their names relative to root, if that is given.
@@ -83,7 +83,7 @@ func (c *Comparison) Main() []*Row {
 }
 
 func sideOf(run Run) *Side {
-	s := &Side{Path: run.Path, Run: run, Repetitions: len(run.Repetitions), Ranks: 1, Devices: []string{}}
+	s := &Side{Path: run.Path, run: run, Repetitions: len(run.Repetitions), Ranks: 1, Devices: []string{}}
 	for _, r := range run.Repetitions {
 		s.Runs = append(s.Runs, r.Runs...)
 		s.Ranks = max(s.Ranks, len(r.Ranks))

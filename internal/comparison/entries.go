@@ -104,7 +104,7 @@ func (p *sitePairs) siteEntries(r *profile.Profile) (entries []entry) {
 func (p *sitePairs) grouping(by string, c *Comparison) lister {
 	return map[string]lister{
 		"caller": p.callerEntries, "range": rangeEntries, "variable": variableEntries,
-		"array": arrayEntries(c.Before.Run.Repetitions[0]), "gap": p.gapEntries,
+		"array": arrayEntries(c.Before.run.Repetitions[0]), "gap": p.gapEntries,
 	}[by]
 }
 

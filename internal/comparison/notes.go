@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"omptel/internal/analysis/findings"
+	"omptel/internal/gate/noise"
 	"omptel/internal/model"
 	"omptel/internal/profile"
 )
@@ -28,7 +29,7 @@ var timingWords = map[Timing]string{
 }
 
 func timingOf(s *Side) Timing {
-	work := s.Run.Repetitions[0].Tallies
+	work := s.run.Repetitions[0].Tallies
 	copies := work.Copies()
 	switch {
 	case work.Kernels.Count+copies.Count == 0:
@@ -70,7 +71,7 @@ func (c *Comparison) addNotes() {
 		c.note("Both sides are the same run; --base-run and --run choose among the runs of a folder.")
 	}
 	if max(before.Repetitions, after.Repetitions) > 1 && c.Whole.P == nil {
-		c.note("Noise is not marked, since each side needs %d repetitions or more.", LeastRepetitions)
+		c.note("Noise is not marked, since each side needs %d repetitions or more.", noise.LeastSamples)
 	}
 	if len(c.Main()) == 0 {
 		c.note("Neither run has a %s to show.", c.By)
@@ -83,11 +84,11 @@ func (c *Comparison) addNotes() {
 }
 
 func (s *Side) hasNames() bool {
-	return slices.ContainsFunc(s.Run.Repetitions[0].Variables, func(v *profile.Variable) bool { return v.Name != "" })
+	return slices.ContainsFunc(s.run.Repetitions[0].Variables, func(v *profile.Variable) bool { return v.Name != "" })
 }
 
 func (c *Comparison) noteStatus(title string, s *Side) {
-	for _, r := range s.Run.Repetitions {
+	for _, r := range s.run.Repetitions {
 		for _, line := range r.Caveats() {
 			c.note("%s: %s", title, line)
 		}
@@ -101,14 +102,14 @@ func (c *Comparison) onlyIn(side, other *Side, sites *sitePairs) []*profile.Find
 		place any
 	}
 	known := map[key]bool{}
-	for _, r := range other.Run.Repetitions {
+	for _, r := range other.run.Repetitions {
 		for _, f := range r.Findings {
 			k := key{f.Kind, sites.place(r, f.At)}
 			known[k] = known[k] || !f.Minor
 		}
 	}
 	only := []*profile.Finding{}
-	r := side.Run.Repetitions[0]
+	r := side.run.Repetitions[0]
 	for _, f := range r.Findings {
 		if f.Minor || known[key{f.Kind, sites.place(r, f.At)}] {
 			continue
@@ -123,10 +124,10 @@ func (c *Comparison) onlyIn(side, other *Side, sites *sitePairs) []*profile.Find
 }
 
 func (s *Side) blindTo(kind findings.Kind) string {
-	if needed := s.Lacks(kind); needed != "" {
+	if needed := s.run.Lacks(kind); needed != "" {
 		return s.Path + " is not a trace " + needed
 	}
-	r := s.Run.Repetitions[0]
+	r := s.run.Repetitions[0]
 	if kind == findings.SharedDevice && r.Filter != nil {
 		return "it is about a whole job, and a filter leaves a part out"
 	}

@@ -4,14 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"golang.org/x/perf/benchmath"
-
 	"omptel/internal/analysis/totals"
+	"omptel/internal/gate/noise"
 	"omptel/internal/profile"
 )
-
-// LeastRepetitions is what each side needs for the test of noise to be able to reach p < 0.05.
-const LeastRepetitions = 4
 
 // Row is a site, or whatever else --by names, on both sides.
 type Row struct {
@@ -81,7 +77,7 @@ func (c *Comparison) rows(list lister) []*Row {
 	// gather returns each row's figures in each repetition, of which it may have missed some.
 	gather := func(side *Side) map[*Row][]Figures {
 		all := map[*Row][]Figures{}
-		for i, repetition := range side.Run.Repetitions {
+		for i, repetition := range side.run.Repetitions {
 			for _, e := range list(repetition) {
 				row := byKey[e.key]
 				if row == nil {
@@ -102,16 +98,21 @@ func (c *Comparison) rows(list lister) []*Row {
 	after := gather(c.After)
 	for _, row := range rows {
 		row.Before, row.After = summary(before[row]), summary(after[row])
-		was, is := cmp.Or(row.Before, &Figures{}), cmp.Or(row.After, &Figures{})
+		was, is := row.Sides()
 		row.Change, row.BytesChange = is.Time-was.Time, int64(is.Bytes)-int64(was.Bytes)
 		if !row.HasComparableTimes() {
 			row.Change = 0
-		} else if min(len(before[row]), len(after[row])) >= LeastRepetitions {
-			test := benchmath.AssumeNothing.Compare(timesOf(before[row]), timesOf(after[row]))
-			row.P, row.IsNoise = &test.P, test.P >= test.Alpha
+		} else if min(len(before[row]), len(after[row])) >= noise.LeastSamples {
+			test := noise.Compare(timesOf(before[row]), timesOf(after[row]))
+			row.P, row.IsNoise = &test.P, test.P >= noise.Alpha
 		}
 	}
 	return rows
+}
+
+// Sides returns Before and After, with zeros for one that is missing.
+func (r *Row) Sides() (before, after *Figures) {
+	return cmp.Or(r.Before, &Figures{}), cmp.Or(r.After, &Figures{})
 }
 
 // HasComparableTimes is false if only one side's is a launch time.
@@ -119,12 +120,11 @@ func (r *Row) HasComparableTimes() bool {
 	return r.Before == nil || r.After == nil || r.Before.IsLaunch == r.After.IsLaunch
 }
 
-func timesOf(repetitions []Figures) *benchmath.Sample {
-	var times []float64
+func timesOf(repetitions []Figures) (times []int64) {
 	for _, f := range repetitions {
-		times = append(times, float64(f.Time))
+		times = append(times, f.Time)
 	}
-	return benchmath.NewSample(times, &benchmath.DefaultThresholds)
+	return times
 }
 
 func summary(repetitions []Figures) *Figures {

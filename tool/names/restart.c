@@ -57,8 +57,12 @@ static rlim_t limit_of(int resource) {
   return getrlimit(resource, &limit) ? RLIM_INFINITY : limit.rlim_cur;
 }
 
+// The observer would take the copies of Intel's runtime for the program's own accesses.
+static bool has_intels_runtime(void) { return dlsym(RTLD_DEFAULT, "__tgt_push_code_location"); }
+
 static const char *restart(const char *folder) {
   const rlim_t least_memory = 1ul << 30, most_stack = 4ul << 30;
+  if (has_intels_runtime()) return "intel";
   if (__asan_init || __msan_init || __tsan_init) return "sanitizer";
   if (limit_of(RLIMIT_AS) < least_memory || limit_of(RLIMIT_DATA) < least_memory) return "no_memory";
   char observer[PATH_MAX], program[PATH_MAX] = "", stack[64];
@@ -98,9 +102,6 @@ static bool is_in_program(const void *address) {
          module.dli_fbase == program.dli_fbase;
 }
 
-// The observer would take the copies of Intel's runtime for the program's own accesses.
-static bool has_intels_runtime(void) { return dlsym(RTLD_DEFAULT, "__tgt_push_code_location"); }
-
 void restart_observed(const struct library *library, const void *caller) {
   const char *folder = wanted_observer();
   if (!folder) return;
@@ -118,11 +119,11 @@ void restart_observed(const struct library *library, const void *caller) {
 void omptel_restart_before_start(void) {
   const char *folder = wanted_observer();
   if (!folder || libraries_are_ready || has_registered || !dlsym(RTLD_NEXT, "__tgt_register_lib")) return;
-  why_not = has_intels_runtime() ? "intel" : restart(folder);
+  why_not = restart(folder);
 }
 
 __attribute__((constructor)) static void restart_if_all_are_observed(void) {
   const char *folder = wanted_observer();
-  if (folder && getenv("OMPTEL_OBSERVE_ALL")) why_not = has_intels_runtime() ? "intel" : restart(folder);
+  if (folder && getenv("OMPTEL_OBSERVE_ALL")) why_not = restart(folder);
   libraries_are_ready = true;
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"omptel/internal/gate/baseline"
+	"omptel/internal/gate/noise"
 )
 
 func run(copies ...uint64) *baseline.Baseline {
@@ -86,7 +87,7 @@ func TestTimesOfManySites(t *testing.T) {
 		"always slower":          {run(8), run(8, 200, 201, 202, 203, 204, 205, 206, 207), 1, ""},
 		"too few to tell":        {run(5), run(5, 200, 201, 202, 203, 204), 0, "one of 20 sites from chance, each side needs omptel run --repeat 6"},
 	} {
-		if p := testTimes(nil, c.base.Sites[0].Times, c.next.Sites[0].Times).P; p >= alpha {
+		if p := noise.Compare(c.base.Sites[0].Times, c.next.Sites[0].Times).P; p >= noise.Alpha {
 			t.Errorf("%s: alone, the site has p = %g", name, p)
 		}
 		r := Compare(c.base, c.next, &Config{Timing: true})

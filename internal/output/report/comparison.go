@@ -121,10 +121,6 @@ func change(before, after int64, unit func(int64) string) string {
 func bytesOf(n int64) string  { return text.Bytes(uint64(n)) }
 func numberOf(n int64) string { return text.Count(uint64(n)) }
 
-func sides(r *comparison.Row) (before, after *comparison.Figures) {
-	return cmp.Or(r.Before, &comparison.Figures{}), cmp.Or(r.After, &comparison.Figures{})
-}
-
 func timeChange(r *comparison.Row) string {
 	switch {
 	case r.IsNoise:
@@ -132,7 +128,7 @@ func timeChange(r *comparison.Row) string {
 	case !r.HasComparableTimes():
 		return "not comparable"
 	}
-	before, after := sides(r)
+	before, after := r.Sides()
 	return change(before.Time, after.Time, text.Duration)
 }
 
@@ -149,7 +145,7 @@ func changePart(title, by string, rows []*comparison.Row, top int) Part {
 		right("kernel time", 3), right("bytes", always), right("bytes changed", 5),
 	}}
 	for _, r := range profile.Top(rows, top) {
-		before, after := sides(r)
+		before, after := r.Sides()
 		t.Rows = append(t.Rows, []string{
 			label(r), r.Kind, both(r, func(f *comparison.Figures) string { return countCell(f.Count) }),
 			both(r, timeOf), timeChange(r),
@@ -194,7 +190,7 @@ func totalsPart(c *comparison.Comparison) Part {
 	t := &text.Table{Columns: []text.Column{
 		left("total", always), right("before", always), right("after", always), right("change", always),
 	}}
-	before, after := sides(c.Whole)
+	before, after := c.Whole.Sides()
 	add := func(name string, was, is int64, unit func(int64) string) {
 		if was != 0 || is != 0 {
 			t.Rows = append(t.Rows, []string{name, unit(was), unit(is), change(was, is, unit)})

@@ -1,4 +1,4 @@
-// Package table writes CSV and Parquet, for spreadsheets and data frames. docs/tables.md has the columns.
+// Package table writes CSV and Parquet, for spreadsheets and data frames. docs/compare.md has the columns.
 // It streams, and imports model and profile.
 package table
 
