@@ -27,7 +27,7 @@ UNIT_PACKAGES := ./correlate/... ./emitter/... ./internal/...
 	install package test-install clean
 .DELETE_ON_ERROR:
 
-SHIMS := $(patsubst %,$(DIST)/lib/libomptel-%.so,names link ranges exit free)
+SHIMS := $(patsubst %,$(DIST)/lib/libomptel-%.so,names link ranges mpi exit free)
 PRELOAD_FOLDER := $(DIST)/lib/omptel/before-libasan.so
 
 all: $(DIST)/lib/libomptel.so $(SHIMS) $(PRELOAD_FOLDER) $(DIST)/bin/omptel $(DIST)/lib/libomptel-flang.a observer
@@ -46,7 +46,8 @@ $(DIST)/lib/libomptel.so: $(SOURCES)
 $(DIST)/lib/libomptel-names.so: $(wildcard tool/names/*) tool/names_shim.h tool/observer_requests.h
 $(DIST)/lib/libomptel-free.so: tool/free/free.c tool/free_shim.h
 $(DIST)/lib/libomptel-link.so: tool/link/link.c
-$(DIST)/lib/libomptel-ranges.so: tool/ranges/ranges.c tool/range_shim.h
+$(DIST)/lib/libomptel-ranges.so: tool/ranges/ranges.c tool/range_shim.h $(wildcard tool/interpose/*)
+$(DIST)/lib/libomptel-mpi.so: $(wildcard tool/mpi/* tool/interpose/*) tool/mpi_shim.h
 $(DIST)/lib/libomptel-exit.so: tool/exit/exit.c tool/exit_shim.h
 $(SHIMS):
 	@mkdir -p $(@D)
@@ -184,7 +185,7 @@ test-prometheus:
 
 # BENCH takes flags, such as BENCH='-only paired -tool /path/to/other.so'.
 bench:
-	@scripts/setup demo
+	@scripts/setup test
 	@$(MAKE) --no-print-directory all
 	$(GO) run ./test/bench $(BENCH)
 

@@ -67,6 +67,7 @@ type memory struct {
 	creators slab[model.Creator]
 	results  slab[result]
 	links    slab[uint64]
+	calls    slab[model.MPICall]
 }
 
 // New returns a correlator that calls sink for each span. The facts are the journal's.
@@ -137,6 +138,8 @@ func (c *Correlator) Add(r *journal.Record) {
 		c.access(r)
 	case journal.Range:
 		c.rangeRecord(t, r)
+	case journal.Mpi:
+		c.mpi(t, r)
 	case journal.Gap:
 		c.skipDamage(t, r)
 	default:

@@ -37,5 +37,13 @@ func (i *idleness) end(s *pending) {
 	i.last = model.Gap{Stack: s.Stack, Range: s.Range, Unsure: s.Has(mayWorkOn)}
 }
 
+// within is how much of a time that has just ended lies in the current gap, if there is one.
+func (i *idleness) within(start, end int64) int64 {
+	if i.active > 0 || !i.origin.known {
+		return 0
+	}
+	return max(0, end-max(start, i.since))
+}
+
 // interrupt is for a pause or for damage, in which the device may have worked unseen.
 func (i *idleness) interrupt() { i.origin.known = false }

@@ -1,6 +1,8 @@
 package correlate
 
 import (
+	"slices"
+
 	"omptel/internal/journal"
 	"omptel/internal/model"
 )
@@ -51,8 +53,10 @@ func (c *Correlator) endContext() {
 		outlasting[s.ID] = true
 	}
 	for _, t := range c.threads {
-		for _, s := range t.open {
-			outlasting[s.ID] = true
+		for _, s := range slices.Concat(t.open, t.mpi) {
+			if s != nil {
+				outlasting[s.ID] = true
+			}
 		}
 	}
 	for _, s := range c.draining.byTask {

@@ -130,12 +130,20 @@ func (c *Correlator) noteUnfinished(s *pending) {
 
 // keyOf is the key that resolveSites gives a span.
 func (c *Correlator) keyOf(s *pending) *model.Key {
+	if s.Kind == model.MPI {
+		key, _ := c.catalog.MPI(s.site, s.Stack)
+		return key
+	}
 	s = cmp.Or(s.region, s)
 	return c.catalog.Key(s.site, s.Kind, s.Stack)
 }
 
 // resolveSites fills in what needs the span's source site. It may be repeated.
 func (c *Correlator) resolveSites(s *pending) {
+	if s.Kind == model.MPI {
+		s.Key, s.Stack = c.catalog.MPI(s.site, s.Stack)
+		return
+	}
 	if s.variable != 0 {
 		s.Variable = c.catalog.Variable(s.variable, cmp.Or(s.Host, s.source))
 	}

@@ -16,6 +16,7 @@ const (
 type thread struct {
 	number      uint32
 	open        []*pending // regions and operations, outermost first
+	mpi         []*pending // its open calls of MPI, by their slots
 	stacks      stacks
 	within      *opening // the range of its next region, routine, task or host construct
 	lastRange   *opening // the latest that it has begun and that is open
@@ -43,7 +44,7 @@ func (c *Correlator) switchTo(number uint32) *thread {
 // dropThreads forgets the idle threads, and if that is not enough, the oldest.
 func (c *Correlator) dropThreads() {
 	maps.DeleteFunc(c.threads, func(_ uint32, t *thread) bool {
-		return len(t.open) == 0 && t.loading == nil && t.within == nil
+		return len(t.open) == 0 && t.loading == nil && t.within == nil && !slices.ContainsFunc(t.mpi, isOpen)
 	})
 	numbers := slices.Sorted(maps.Keys(c.threads))
 	for _, number := range numbers[:max(0, len(numbers)-maxThreads/2)] {
@@ -139,6 +140,9 @@ func (c *Correlator) countUnmatched(t *thread) {
 func (c *Correlator) abandon(t *thread, end int64) {
 	for len(t.open) > 0 {
 		c.close(t, len(t.open)-1, end, model.Unfinished)
+	}
+	for i := range t.mpi {
+		c.abandonMPI(&t.mpi[i], end)
 	}
 	c.endLoad(t)
 }

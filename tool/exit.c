@@ -52,6 +52,7 @@ static void store_sites(void) {
 
 static void close_and_export(void) {
   if (settings.observed) accesses_close();
+  mpi_close();
   recorder_close();
   bool asked = go_running && stored_site != sites_last() && !file_was_truncated();
   if (asked) export_outcome = go_request(REQUEST_FINISH, settings.flush_timeout);

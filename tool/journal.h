@@ -59,6 +59,7 @@ bool recorder_start(void (*on_open)(void));
 bool recorder_is_open(void);
 extern bool paused; // by omp_control_tool; a flag that orders no other memory
 struct thread;
+extern void (*on_thread_end)(struct thread *); // may write the thread's last records
 bool recorder_any_other_thread(bool (*test)(struct thread *)); // the test runs under process_lock
 struct thread *recorder_add_writer(void); // a slot and a number for a writer that is no thread; NULL if it has none
 void recorder_flush(void);

@@ -15,6 +15,7 @@
 #include "exit_shim.h"
 #include "free_shim.h"
 #include "journal.h"
+#include "mpi_shim.h"
 #include "names_shim.h"
 #include "rank.h"
 #include "settings.h"
@@ -171,6 +172,7 @@ char *facts_render(const char *path, size_t *length) {
   put_number(out, "exit_shim", omptel_watch_exit != NULL);
   if (settings.check || settings.observed) put_text(out, "check", omptel_item_at ? "on" : "no_shim");
   if (settings.check) put_number(out, "free_shim", omptel_watch_free != NULL);
+  if (omptel_watch_mpi) put_number(out, "mpi", 1);
   if (settings.accesses)
     put_text(out, "accesses", settings.observed ? "on" : omptel_why_unobserved ? omptel_why_unobserved() : "no_shim");
   put_text(out, "device_tracing_off_by", settings.device_tracing_off_by);

@@ -16,6 +16,7 @@ enum { ENDING_RESERVE = 8 * RECORD_MAX };
 READ_MOSTLY int recorder_state;
 READ_MOSTLY bool paused;
 THREAD_LOCAL struct thread *this_thread;
+void (*on_thread_end)(struct thread *);
 // Guards the process's stream, the lists of threads, and the tables in journal_sites.c.
 pthread_mutex_t process_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -134,6 +135,7 @@ static void thread_detach(void *ended) {
   this_thread = NULL;
   thread_set_offloading(t, false);
   if (state() != RECORDER_ON) return;
+  if (on_thread_end) on_thread_end(t);
   file_write_back(t->slot, t->slot_offset);
   struct guard g;
   guard_enter(&g, &process_lock);
@@ -203,7 +205,7 @@ static void thread_begin(struct thread *t) {
   // Ids are unique without shared memory: the thread's number is in their high bits.
   t->last_id = (uint64_t)(t->number % 0x3fffff + 1) << 40;
   t->tid = (uint32_t)syscall(SYS_gettid);
-  t->sequence = t->in_kernel = 0;
+  t->sequence = t->in_kernel = t->open_polls = 0;
   t->launch.id = t->range_reference = 0;
   t->may_block_bus_errors = true;
   t->in_outer_region = t->skipping = t->offloaded_in_phase = t->deferred_in_phase = false;

@@ -51,6 +51,7 @@ enum {
   RECORD_ACCESS = 32,
   RECORD_HSA_ATTEMPT = 33,
   RECORD_DECLARED = 34,
+  RECORD_MPI = 35,
 };
 
 // The role: what a site's address points to.
@@ -331,5 +332,17 @@ union declared_fields {
   uint64_t all[3];
 };
 #define DECLARED_RECORD(...) MAKE_RECORD(RECORD_DECLARED, declared_fields, __VA_ARGS__)
+
+// Type 35: a call of MPI, or like calls that poll, as libomptel-mpi.so saw them.
+union mpi_fields {
+  struct { uint64_t slot, to, from, group, polls, busy, age, name, flags, stack; } named;
+  uint64_t all[10];
+};
+#define MPI_RECORD(...) MAKE_RECORD(RECORD_MPI, mpi_fields, __VA_ARGS__)
+union mpi_end_fields {
+  struct { uint64_t slot, to, from, group, polls, busy, age; } named;
+  uint64_t all[7];
+};
+#define MPI_END_RECORD(...) MAKE_RECORD(RECORD_MPI, mpi_end_fields, __VA_ARGS__)
 
 #endif

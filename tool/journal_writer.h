@@ -67,6 +67,8 @@ struct thread {
     bool has_no_end;       // no callback will say when it is over
   } launch;
   struct hashing *hashing; // with OMPTEL_HASH
+  struct polls *polls;     // its runs of MPI's polls
+  uint32_t open_polls;     // how many of those are open
   uint64_t range_reference; // the last one that it has recorded
   uint32_t range_period;    // and in which period of a ring
   struct stack_cache *stacks;
@@ -136,13 +138,17 @@ INLINE uint64_t clock_now(struct clock *c) {
 
 // The program may have blocked SIGBUS, or taken its handler, since the thread's last record. Finding out takes
 // two system calls, so the thread does that only after a time in which the program could have done much.
-INLINE uint64_t thread_recheck_signals(struct thread *t) {
+INLINE void thread_was_absent(struct thread *t, uint64_t from, uint64_t to) {
   enum { LONG_ABSENCE = 250000 }; // nanoseconds; a shorter one is common where threads wait for each other
-  uint64_t now = clock_now(&t->clock);
-  if (UNLIKELY(now > t->last + LONG_ABSENCE)) {
+  if (UNLIKELY(to > from + LONG_ABSENCE)) {
     t->may_block_bus_errors = true;
     bus_errors_arm();
   }
+}
+
+INLINE uint64_t thread_recheck_signals(struct thread *t) {
+  uint64_t now = clock_now(&t->clock);
+  thread_was_absent(t, t->last, now);
   return now;
 }
 
@@ -246,7 +252,7 @@ INLINE void append_unblocked(struct thread *t, int endpoint, struct record r, ui
 INLINE bool may_follow_program(int endpoint, struct record r) {
   if (r.type == RECORD_DATA_OP) return endpoint != OMPT_END && !r.fields[FIELD_INDEX(data_op_fields, region)];
   if (r.type == RECORD_TARGET) return endpoint != OMPT_END;
-  return r.type != RECORD_SUBMIT && r.type != RECORD_ITEM;
+  return r.type != RECORD_SUBMIT && r.type != RECORD_ITEM && r.type != RECORD_MPI; // for the last, see ompt_mpi.c
 }
 
 // Appends a record of journal_records.h to the thread's slot. A negative int in

@@ -58,6 +58,10 @@ void latecomers_release_soon(void);
 void latecomers_count_as_late(void); // those that are held now
 void latecomers_after_fork(void);
 
+// ompt_mpi.c
+void mpi_init(void);
+void mpi_close(void); // records the polls that the calling thread has open
+
 // ompt_target.c
 extern bool offload_seen;              // a flag that orders no other memory
 extern void (*on_first_offload)(void); // called by the thread that sets offload_seen

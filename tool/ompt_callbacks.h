@@ -35,6 +35,12 @@ void stack_team_begins(const tool_data *task, const void *code);
 void stack_team_ends(void);
 void stack_worker_begins(void);
 
+// ompt_mpi.c. A thread's polls end before it offloads, so that the journal has them in their gap.
+COLD void mpi_end_polls(struct thread *t);
+INLINE void note_polls(struct thread *t) {
+  if (UNLIKELY(t->open_polls)) mpi_end_polls(t);
+}
+
 // ompt_hash.c, only with OMPTEL_HASH. hash_copy_begins returns whether a hash will be recorded.
 bool hash_copy_begins(struct thread *t, uint64_t id, bool outbound, const void *host, size_t bytes,
                       bool synchronous, bool in_region);

@@ -26,6 +26,7 @@ __attribute__((noinline)) static void record_task(tool_data *parent, tool_data *
   struct thread *t = is_paused() ? NULL : thread_for(target);
   if (!t) return;
 
+  if (target) note_polls(t);
   note_range(t, parent);
   if (parent && !task_id(parent)) give_id(t, parent);
   mark_depend_wait(parent, flags);

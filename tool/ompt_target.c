@@ -42,6 +42,7 @@ INLINE void begin_region(struct thread *t, bool plain, int endpoint, uint64_t id
   const void *caller = UNLIKELY(site_in_runtime(site)) ? stack_caller(t, code, ROLE_PRAGMA) : code;
   if (UNLIKELY(caller != code)) site = site_of(caller, ROLE_PRAGMA);
   note_offload(t);
+  note_polls(t);
   note_range(t, NULL);
   bool deferred = (task | target_task) & TASK_NOWAIT;
   // A nowait region's stack was recorded when its task was created.
@@ -78,6 +79,7 @@ INLINE void begin_data_op(struct thread *t, bool plain, int endpoint, uint64_t i
   if (UNLIKELY(!region)) {
     pinned = optype == OMPT_OP_ALLOC && !src && allocates_pinned_memory(code);
     note_offload(t);
+    note_polls(t);
     note_range(t, NULL);
     task = current_task(); // the only link from an asynchronous memory routine to its caller
     bool lacks_caller = site_in_runtime(site) || (!code && optype == OMPT_OP_ALLOC); // the latter by Intel's allocators

@@ -4,6 +4,7 @@
 #define OMPTEL_RUNTIME_LIBRARIES_H
 
 #define RUNTIME_LIBRARIES \
-  "libomp.", "libomp-", "libomptarget", "libiomp5", "libomptel.", "libomptel-free.", "vgpreload_", "libffi."
+  "libomp.", "libomp-", "libomptarget", "libiomp5", "libomptel.", "libomptel-free.", "libomptel-mpi.", \
+      "vgpreload_", "libffi."
 
 #endif

@@ -95,6 +95,7 @@ static bool start(unsigned version, const char *runtime) {
   if (settings.check) check_init();
   if (settings.observed) accesses_init();
   items_init();
+  mpi_init();
   exit_init(runtime);
   own_threads_init();
   pthread_atfork(NULL, NULL, after_fork);

@@ -1,5 +1,5 @@
 // Package analysis draws conclusions from one process's spans. The packages
-// below it each draw one kind: totals, which merge, and ledger, arrays, findings and mistakes,
+// below it each draw one kind: totals, which merge, and ledger, arrays, findings, mistakes and waits,
 // which need the spans in order. hoist finds a remedy's loop and names. They
 // import model and what that does, and write nothing.
 package analysis
@@ -10,6 +10,7 @@ import (
 	"omptel/internal/analysis/ledger"
 	"omptel/internal/analysis/mistakes"
 	"omptel/internal/analysis/totals"
+	"omptel/internal/analysis/waits"
 	"omptel/internal/model"
 	"omptel/internal/text"
 )
@@ -24,6 +25,8 @@ type Analysis struct {
 	Ranges    totals.Ranges
 	Gaps      ledger.Gaps
 	Occupancy ledger.Occupancy
+	MPI       totals.MPI
+	Waits     waits.Log
 	Findings  *findings.Detector
 	Mistakes  mistakes.Detector
 
@@ -45,6 +48,11 @@ func New(filter model.Filter) *Analysis {
 // Add is a model.Sink.
 func (a *Analysis) Add(s *model.Span) {
 	selected := a.Filter.Match(s)
+	if s.Kind == model.MPI {
+		a.addMPI(s, selected)
+		a.Waits.Add(s, selected)
+		return
+	}
 	// What is in use, and what is waste, depends on the spans left out too.
 	a.Memory.Add(s)
 	a.Findings.Add(s, selected)
@@ -68,9 +76,21 @@ func (a *Analysis) Add(s *model.Span) {
 	}
 }
 
+func (a *Analysis) addMPI(s *model.Span, selected bool) {
+	a.Gaps.Add(s, &a.Filter)
+	a.Choices.Add(s, &a.Filter, selected)
+	if selected {
+		a.MPI.Add(s)
+	}
+}
+
 // AddForAdvice is Add for the export, which may run in the traced program, where time and memory are dear.
 // It selects every span, and feeds only the analyses that a profile's advice needs. The caller fills Totals.
 func (a *Analysis) AddForAdvice(s *model.Span) {
+	if s.Kind == model.MPI {
+		a.addMPI(s, true)
+		return
+	}
 	a.Findings.Add(s, true)
 	a.Mistakes.Add(s)
 	if a.Arrays.KeepsUses {

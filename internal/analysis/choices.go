@@ -30,7 +30,7 @@ func (c *Choices) Add(s *model.Span, filter *model.Filter, selected bool) {
 	case s.Kind == model.NamedRange:
 		c.Matched = selected && len(filter.Sites) == 0 && len(filter.Ranges) > 0
 		addTime(&c.ranges, s.Range, s.Duration())
-	case s.Counts() && selected:
+	case selected && (s.Counts() || s.Kind == model.MPI):
 		c.Matched = true
 	case s.Counts() && s.Region == nil:
 		c.widen(s.Start+filter.Late, s.Start+filter.Late)

@@ -90,6 +90,7 @@ var groupings = []named[grouping]{
 	{"variable", groupingOf(report.VariableTable, func(r *profile.Profile) []*profile.Variable { return r.Variables })},
 	{"array", groupingOf(report.ArrayTable, func(r *profile.Profile) []*profile.Array { return r.Arrays })},
 	{"gap", groupingOf(report.GapTable, func(r *profile.Profile) []*profile.Gap { return r.Gaps })},
+	{"mpi", groupingOf(report.MPITable, func(r *profile.Profile) []*profile.MPISite { return r.MPI })},
 }
 
 type exportFormat struct {

@@ -28,7 +28,7 @@ type tracing struct {
 	variables      []string
 	quiet, names   bool
 	ranges, strict bool
-	check          bool
+	check, mpi     bool
 	accesses       launch.Observed
 }
 
@@ -57,7 +57,7 @@ one run. omptel exits with PROGRAM's status.
 Set OTEL_EXPORTER_OTLP_ENDPOINT to send spans to Jaeger while PROGRAM runs, and
 OTEL_EXPORTER_OTLP_METRICS_ENDPOINT to send metrics to Prometheus.`,
 		Example: `  omptel run -- ./app input.dat
-  omptel run -o four-ranks -- mpirun -n 4 ./app
+  omptel run -o four-ranks --mpi -- mpirun -n 4 ./app
   omptel run --accesses -- ./app small.dat`,
 		Args: oneOrMore,
 	}
@@ -70,6 +70,7 @@ OTEL_EXPORTER_OTLP_METRICS_ENDPOINT to send metrics to Prometheus.`,
 		"record what each construct maps, by names such as u[0:n]; build with -g")
 	noNames := cmd.Flags().Bool("no-names", false, "do not record that")
 	cmd.Flags().BoolVar(&t.ranges, "ranges", false, "record the ranges that the program names with NVTX or ROCTx")
+	cmd.Flags().BoolVar(&t.mpi, "mpi", false, "record the time in MPI's calls, with their lines")
 	accesses := choiceFlag(cmd, "accesses", "", "WHICH",
 		"find mapping mistakes by every read and write, under Valgrind; needs a build for\n"+
 			"the host plugin, implies --check, and is slow. WHICH processes: ", observedProcesses)

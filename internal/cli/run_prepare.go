@@ -55,6 +55,9 @@ func (t *tracing) loadTool() (folder string, err error) {
 	if err == nil && t.check {
 		t.variables, err = launch.Preload(t.variables, "libomptel-free.so")
 	}
+	if err == nil && t.mpi {
+		t.variables, err = launch.Preload(t.variables, "libomptel-mpi.so")
+	}
 	if err == nil {
 		t.variables, err = launch.ForObserver(t.variables, t.accesses)
 	}

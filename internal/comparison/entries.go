@@ -104,7 +104,7 @@ func (p *sitePairs) siteEntries(r *profile.Profile) (entries []entry) {
 func (p *sitePairs) grouping(by string, c *Comparison) lister {
 	return map[string]lister{
 		"caller": p.callerEntries, "range": rangeEntries, "variable": variableEntries,
-		"array": arrayEntries(c.Before.run.Repetitions[0]), "gap": p.gapEntries,
+		"array": arrayEntries(c.Before.run.Repetitions[0]), "gap": p.gapEntries, "mpi": mpiEntries,
 	}[by]
 }
 
@@ -132,6 +132,25 @@ func (p *sitePairs) gapEntries(r *profile.Profile) (entries []entry) {
 			name: g.After.At.Brief() + " to " + g.Before.At.Brief(), source: g.After,
 			Figures: Figures{Count: g.Count, Time: g.Time, UpperBound: g.UpperBound},
 		})
+	}
+	return entries
+}
+
+// mpiEntries go by the two functions, since lines move. Several such calls are told apart by their order in the file.
+func mpiEntries(r *profile.Profile) (entries []entry) {
+	type call struct {
+		name, function string
+		number         int
+	}
+	seen := map[call]int{}
+	byLine := func(a, b *profile.MPISite) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.At.Offset, b.At.Offset))
+	}
+	for _, s := range slices.SortedFunc(slices.Values(r.MPI), byLine) {
+		first := call{name: s.Name, function: s.Function}
+		figures := Figures{Count: s.Count, Time: s.Time}
+		entries = append(entries, entry{call{s.Name, s.Function, seen[first]}, s.At.Label(), s.Name, s.Source, figures})
+		seen[first]++
 	}
 	return entries
 }

@@ -102,6 +102,8 @@ func (s *Span) AppendAttributes(a Attributes) Attributes {
 		a.Text("omp.device.type", text.Valid(s.Type))
 	case s.Kind == Load:
 		a.Positive("omp.image.bytes", s.Bytes)
+	case s.Kind == MPI:
+		a.mpi(s)
 	case s.Kind == NamedRange:
 		a.Text("omp.range.domain", s.Type)
 		a.Flag("omp.range.began_earlier", s.Has(BeganEarlier))
@@ -160,6 +162,20 @@ func (a *Attributes) operation(s *Span) {
 	}
 	a.address("omp.address.host", s.Host)
 	a.address("omp.address.device", s.Address)
+}
+
+func (a *Attributes) mpi(s *Span) {
+	a.Text("mpi.function", s.Site().Routine)
+	if s.Call.To != NoRank {
+		a.Number("mpi.to_rank", int64(s.Call.To))
+	}
+	if s.Call.From != NoRank {
+		a.Number("mpi.from_rank", int64(s.Call.From))
+	}
+	if s.Call.Count > 1 {
+		a.Positive("mpi.polls", s.Call.Count)
+		a.Number("mpi.polls.time_ns", s.Call.Time)
+	}
 }
 
 func (a *Attributes) deviceTimed(s *Span) {

@@ -23,6 +23,7 @@ type Catalog struct {
 	namer      source.Namer
 	stacks     map[stackRecord]*Stack
 	kernels    map[uint32]*kernelNames // by the site's number
+	mpi        map[mpiPlace]mpiCaller
 
 	wrappers    *Wrappers // nil without any
 	charged     map[call]*siteKeys
@@ -56,7 +57,7 @@ type siteKeys struct {
 func NewCatalog(resolve func(number uint32) *source.Site) *Catalog {
 	return &Catalog{
 		resolve: resolve, byIdentity: map[source.Frame]*siteKeys{}, stacks: map[stackRecord]*Stack{},
-		mappings: map[Mapping]*Mapping{}, kernels: map[uint32]*kernelNames{},
+		mappings: map[Mapping]*Mapping{}, kernels: map[uint32]*kernelNames{}, mpi: map[mpiPlace]mpiCaller{},
 	}
 }
 

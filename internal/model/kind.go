@@ -27,6 +27,7 @@ const (
 	Device
 	Load
 	NamedRange // one opening of a Range
+	MPI        // a call of MPI, or the polls of a loop
 
 	// Sinks may act on these markers, which are never exported.
 	Control // a call of omp_control_tool
@@ -49,7 +50,7 @@ const (
 var kindNames = [kindCount]string{
 	"unknown", "kernel", "alloc", "free", "copy", "memset", "associate", "disassociate",
 	"target", "enter_data", "exit_data", "update", "unknown",
-	"task", "parallel", "sync", "device", "load", "range", "control", "content", "checked",
+	"task", "parallel", "sync", "device", "load", "range", "mpi", "control", "content", "checked",
 	"accessed", "array_began", "array_ended", "damaged", "tick", "settled", "range_passed",
 }
 

@@ -21,6 +21,8 @@ func (s *Span) Name() string {
 		return fmt.Sprintf("device %d load", s.Device)
 	case NamedRange:
 		return s.Range.Name
+	case MPI:
+		return s.Key.Name()
 	case Kernel:
 		if s.Site().Lambda != nil { // a function may hold several
 			return "kernel " + s.Site().Label()
@@ -52,7 +54,12 @@ func (s *Span) LaunchName() string {
 }
 
 // Name says what the key's spans are and where they come from. For a region it is the span's name.
-func (k *Key) Name() string { return k.Kind.words() + " " + k.Site.Label() }
+func (k *Key) Name() string {
+	if k.Kind == MPI {
+		return k.Site.Routine + " " + k.Site.Label()
+	}
+	return k.Kind.words() + " " + k.Site.Label()
+}
 
 func (k Kind) words() string { return strings.ReplaceAll(k.String(), "_", " ") }
 

@@ -128,6 +128,7 @@ type Detail struct {
 	SourceBlock *Block       // is to SourceAddress what InBlock is to Address
 	Replaces    *Block       // of an alloc: the one that had its address, and whose free was not seen
 	Watermark   *Watermark   // of a Settled
+	Call        *MPICall     // of an MPI
 	DataEntry   *DataEntry   // of the exit of a target data construct
 }
 

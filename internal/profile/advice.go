@@ -149,11 +149,26 @@ func (r *Profile) gapAdvice(g *Gap) Advice {
 	figures := fmt.Sprintf(": %s, %s, %s", text.Plural(g.Count, "time"), text.Duration(g.Time), r.shareOfRun(g.Time))
 	return Advice{
 		Kind: GapKind, Subject: g.Subject(), Count: g.Count, Time: g.Time,
-		Headline: prose.Of("The device waited for the host after ", prose.At(g.After.At),
+		Headline: prose.Of("The device waited for "+g.Cause()+" after ", prose.At(g.After.At),
 			" and before ", prose.At(g.Before.At), figures),
-		Remedy: prose.Of("That is the host's code between the two", g.where(),
-			". Speed it up, port it, or run nowait regions beside it."),
+		Remedy: r.gapRemedy(g),
 	}
+}
+
+func (r *Profile) gapRemedy(g *Gap) prose.Text {
+	const cure = " it up, port it, or run nowait regions beside it."
+	code := prose.Of(" the host's code between the two", g.where(), ". ")
+	calls, rest := r.mpiRemedy(g), g.Time-g.InMPI()
+	switch {
+	case calls == nil && r.mayHideMPI():
+		return prose.Of("That is", code, "In a job of several ranks it may be MPI, as when this rank waits for "+
+			"a slower one: omptel run --mpi tells. If it is not, speed"+cure)
+	case calls == nil:
+		return prose.Of("That is", code, "Speed"+cure)
+	case rest < g.Time/4:
+		return calls
+	}
+	return prose.Of(calls, " The other "+text.Percent(rest, g.Time)+" is", code, "Speed"+cure)
 }
 
 // where goes on with a sentence: in which calls and in which range the gap lies.

@@ -6,6 +6,7 @@ import (
 
 	"omptel/internal/analysis"
 	"omptel/internal/analysis/ledger"
+	"omptel/internal/model"
 	"omptel/internal/source"
 )
 
@@ -18,11 +19,13 @@ type Gap struct {
 	Longest int64  `json:"longest_ns"`
 	// UpperBound says that a part of the time may be the device's work for the first site,
 	// or the runtime's for the second.
-	UpperBound bool `json:"time_is_upper_bound,omitempty"`
+	UpperBound bool      `json:"time_is_upper_bound,omitempty"`
+	MPI        []*GapMPI `json:"mpi,omitempty"` // the longest first
 	// The context that has most of the time, where stacks or ranges are known.
 	*GapContext
 
 	unsure   int64
+	mpi      map[model.KeyID]*GapMPI
 	contexts map[[3]string]*GapContext // by the two stacks and the range
 }
 
@@ -41,6 +44,7 @@ func (r *Profile) addGaps(a *analysis.Analysis) {
 		if r.gaps[key] == nil {
 			r.gaps[key] = &Gap{After: sourceOf(found.After), Before: sourceOf(found.Before)}
 			r.gaps[key].contexts = map[[3]string]*GapContext{}
+			r.gaps[key].mpi = map[model.KeyID]*GapMPI{}
 			r.Gaps = append(r.Gaps, r.gaps[key])
 		}
 		r.gaps[key].add(found, known)
@@ -55,6 +59,14 @@ func (g *Gap) add(found *ledger.Gap, stacks paths) {
 		g.unsure += found.Time
 	}
 	g.UpperBound = g.unsure > g.Time/10
+	for _, call := range found.MPI {
+		id := call.Key.ID()
+		if g.mpi[id] == nil {
+			g.mpi[id] = &GapMPI{Name: call.Key.Site.Routine, Source: sourceOf(call.Key.Site)}
+			g.MPI = append(g.MPI, g.mpi[id])
+		}
+		g.mpi[id].Time += call.Time
+	}
 	var context GapContext
 	var after, before string
 	context.AfterStack, after = stacks.from(found.After, found.AfterStack)
@@ -77,6 +89,12 @@ func (g *Gap) add(found *ledger.Gap, stacks paths) {
 }
 
 func (r *Profile) finishGaps() {
+	for _, g := range r.Gaps {
+		for id, part := range g.mpi {
+			part.site = r.mpi[id]
+		}
+		slices.SortStableFunc(g.MPI, func(a, b *GapMPI) int { return cmp.Compare(b.Time, a.Time) })
+	}
 	slices.SortStableFunc(r.Gaps, func(a, b *Gap) int { return cmp.Compare(b.Time, a.Time) })
 }
 

@@ -43,17 +43,20 @@ type Process struct {
 
 	UnlinkedLibomp string `json:"-"` // see the function
 
-	ranked           bool
-	closed           bool
-	unmapped         bool // its journal was written without a shared mapping, so a kill loses the last events
-	finalizedEarly   bool
-	stopped          bool // recording did, before the process
-	inRegionsAtLeast bool
-	hint             string // on how the script or the launcher around it ended
-	start            int64  // in Unix nanoseconds
-	tallies          totals.Work
-	placement        placement
-	sharedMemory     model.SharedMemory
+	ranked              bool
+	inJob               bool // of several ranks
+	watchesMPI          bool
+	inMPI, waitingInMPI int64
+	closed              bool
+	unmapped            bool // its journal was written without a shared mapping, so a kill loses the last events
+	finalizedEarly      bool
+	stopped             bool // recording did, before the process
+	inRegionsAtLeast    bool
+	hint                string // on how the script or the launcher around it ended
+	start               int64  // in Unix nanoseconds
+	tallies             totals.Work
+	placement           placement
+	sharedMemory        model.SharedMemory
 }
 
 // InFlight is a span that never ended.
@@ -61,6 +64,13 @@ type InFlight struct {
 	Kind string `json:"kind"`
 	Source
 	Thread uint32 `json:"thread"`
+}
+
+func (f InFlight) what() string {
+	if f.Kind == model.MPI.String() {
+		return f.At.Routine
+	}
+	return f.Kind
 }
 
 func newProcess(a *analysis.Analysis, r *model.Result) *Process {

@@ -32,6 +32,7 @@ type Profile struct {
 	Gaps       []*Gap      `json:"gaps"`
 	Variables  []*Variable `json:"variables"`
 	Arrays     []*Array    `json:"arrays"`
+	MPI        []*MPISite  `json:"mpi"`
 	Warnings   []string    `json:"warnings"`
 	Ranks      []*Rank     `json:"ranks"` // the slowest first
 	Filter     *Filter     `json:"filter,omitempty"`
@@ -55,6 +56,7 @@ type Profile struct {
 	blindSpots   map[findings.Kind]string
 	ignoring     []string // the patterns of --ignore
 	ignored      map[findingKey]bool
+	mpiProcesses []mpiProcess
 
 	// These find the entries of the lists above while processes are added.
 	sites     map[model.KeyID]*Site
@@ -64,6 +66,7 @@ type Profile struct {
 	gaps      map[[2]source.Frame]*Gap
 	variables map[variableKey]*Variable
 	arrays    map[arrays.Key]*Array
+	mpi       map[model.KeyID]*MPISite
 }
 
 // New returns an empty profile. Its lists are not nil, so that JSON has them as [].
@@ -72,7 +75,7 @@ func New() *Profile {
 		Schema: Schema, Link: findings.DefaultLink,
 		Runs: []string{}, Sites: []*Site{}, Findings: []*Finding{}, Devices: []*Device{}, Callers: []*Caller{},
 		Ranges: []*Range{}, Gaps: []*Gap{}, Variables: []*Variable{}, Warnings: []string{}, Ranks: []*Rank{},
-		Arrays: []*Array{},
+		Arrays: []*Array{}, MPI: []*MPISite{},
 
 		rankNumbers: map[int]bool{},
 		blindSpots:  map[findings.Kind]string{},
@@ -84,6 +87,7 @@ func New() *Profile {
 		ignored:     map[findingKey]bool{},
 		arrays:      map[arrays.Key]*Array{},
 		variables:   map[variableKey]*Variable{},
+		mpi:         map[model.KeyID]*MPISite{},
 	}
 }
 
@@ -118,6 +122,7 @@ func (r *Profile) Add(a *analysis.Analysis, result *model.Result) {
 	r.addSites(a, result, p)
 	r.addCallers(a)
 	r.addRanges(a)
+	r.addMPI(a, result, p)
 	r.addGaps(a)
 	r.addVariables(a)
 	r.addArrays(a)
@@ -127,6 +132,7 @@ func (r *Profile) Add(a *analysis.Analysis, result *model.Result) {
 func (r *Profile) Finish() {
 	r.Totals = WorkOf(&r.Tallies)
 	r.finishScope()
+	r.finishMPI()
 	r.finishRanks()
 	r.finishFindings()
 	r.finishCheck()

@@ -16,14 +16,17 @@ type Rank struct {
 	Duration  int64  `json:"duration_ns"`   // from the start of its first process to the end of its last
 	InRegions int64  `json:"in_regions_ns"` // summed over its processes
 	PeakBytes uint64 `json:"peak_bytes"`    // the highest of its devices
+	InMPI     int64  `json:"mpi_time_ns,omitempty"`
+	Waiting   int64  `json:"mpi_waiting_ns,omitempty"` // for slower ranks
 	Work
 
 	Tallies    totals.Work `json:"-"`
 	start, end int64
+	awaited    int64 // how long other ranks have waited for it in MPI
 }
 
-// finishRanks puts the slowest first. Ranks that wait for each other all last
-// equally long, so that is the one with the most time in regions.
+// finishRanks puts the slowest first. Ranks that wait for each other all last equally long. So that is the one
+// for which the others wait in MPI, if the traces show such a one, and else that with the most time in regions.
 func (r *Profile) finishRanks() {
 	byNumber := map[int]*Rank{}
 	for _, p := range r.Processes {
@@ -38,6 +41,8 @@ func (r *Profile) finishRanks() {
 		}
 		rank.start, rank.end = min(rank.start, p.start), max(rank.end, p.start+p.Duration)
 		rank.InRegions += p.InRegions
+		rank.InMPI += p.inMPI
+		rank.Waiting += p.waitingInMPI
 		rank.Tallies.Add(&p.tallies)
 		rank.Duration, rank.Work = rank.end-rank.start, WorkOf(&rank.Tallies)
 	}
@@ -46,10 +51,23 @@ func (r *Profile) finishRanks() {
 			byNumber[d.Rank].PeakBytes = max(byNumber[d.Rank].PeakBytes, d.PeakBytes)
 		}
 	}
+	for _, site := range r.MPI {
+		for rank, time := range site.caused {
+			byNumber[rank].awaited += time
+		}
+	}
 	slices.SortFunc(r.Ranks, func(a, b *Rank) int {
-		return cmp.Or(
+		return cmp.Or(cmp.Compare(b.holdsUp(), a.holdsUp()),
 			cmp.Compare(b.InRegions, a.InRegions), cmp.Compare(b.Duration, a.Duration), cmp.Compare(a.Rank, b.Rank))
 	})
+}
+
+// holdsUp is how much longer the others wait for a rank than it does for them, or 0 if that is little.
+func (k *Rank) holdsUp() int64 {
+	if net := k.awaited - k.Waiting; net > max(k.Duration/20, k.awaited/3) {
+		return net
+	}
+	return 0
 }
 
 // comparesRanks reports whether the ranks' times are of the same part of the same job.
@@ -67,6 +85,10 @@ func (r *Profile) IsOneJob() bool {
 func (r *Profile) SlowestRank() string {
 	if len(r.Ranks) < 2 || !r.comparesRanks() || r.Check != nil || r.Ranks[0].InRegions == 0 {
 		return ""
+	}
+	if first := r.Ranks[0]; first.holdsUp() > 0 {
+		return fmt.Sprintf("The slowest is rank %d, for which the others waited %s in MPI.",
+			first.Rank, text.Duration(first.awaited))
 	}
 	var inRegions, duration float64
 	for _, rank := range r.Ranks {

@@ -165,7 +165,7 @@ func (p *Process) trouble() []prose.Text {
 	}
 	for _, open := range Top(p.InFlight, mostSpans) {
 		thread := fmt.Sprint(", on thread ", open.Thread)
-		lines = append(lines, prose.Of("In flight: "+open.Kind+" at ", prose.At(open.At), thread))
+		lines = append(lines, prose.Of("In flight: "+open.what()+" at ", prose.At(open.At), thread))
 	}
 	if p.Unfinished > mostSpans {
 		lines = append(lines, prose.Of(fmt.Sprintf("In flight: %d more", p.Unfinished-mostSpans)))
@@ -178,6 +178,9 @@ func (r *Profile) Notes() (notes []string) {
 	notes = append(r.hostTimeNotes(), r.timingNotes()...)
 	if r.sharedMemory() == model.MaybeShared && r.Tallies.Allocs.Count == 0 {
 		notes = append(notes, sharedMemoryNotes[model.MaybeShared])
+	}
+	if !r.narrowed && r.anyProcess(func(p *Process) bool { return p.watchesMPI }) && len(r.MPI) == 0 {
+		notes = append(notes, r.MPINote())
 	}
 	if n := r.Tallies.HostFallbacks; n > 0 {
 		notes = append(notes, text.Plural(n, "region")+" fell back to the host.")

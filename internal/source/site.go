@@ -49,7 +49,7 @@ type Site struct {
 	Lambda *Frame `json:"lambda,omitempty"`
 	// LambdaColumn is where on its line the lambda begins, in bytes from 1.
 	LambdaColumn int    `json:"lambda_column,omitempty"`
-	Routine      string `json:"routine,omitempty"` // the OpenMP routine that is called here
+	Routine      string `json:"routine,omitempty"` // the OpenMP routine, or MPI's function, that is called here
 	// Callee is the library's function that is called here. Only the observer's sites have it.
 	Callee   string `json:"callee,omitempty"`
 	Variable string `json:"variable,omitempty"` // where the address is of data

@@ -44,10 +44,10 @@ func main() {
 	parts := map[string]func(){
 		"paired": b.paired, "whole": b.whole, "live": b.liveExport, "short": b.short, "start": b.start, "report": b.report,
 		"memory": b.memory, "export": b.export, "journals": b.journals, "clock": b.clock, "reload": b.reload, "diff": b.diff,
-		"page": b.page, "accesses": b.accesses, "fix": b.fix, "tables": b.tables,
+		"page": b.page, "accesses": b.accesses, "fix": b.fix, "tables": b.tables, "mpi": b.mpi,
 	}
 	// diff comes last because it makes this process large, and Linux counts that in the memory of its children.
-	only := flag.String("only", "paired,whole,live,short,start,report,memory,export,tables,journals,clock,reload,page,accesses,fix,diff", "the `parts` to run")
+	only := flag.String("only", "paired,whole,mpi,live,short,start,report,memory,export,tables,journals,clock,reload,page,accesses,fix,diff", "the `parts` to run")
 	flag.IntVar(&b.rounds, "rounds", 11, "how many pairs of runs, or blocks of the paired method, make a row")
 	flag.StringVar(&b.releaseDir, "release", "", "the dist `folder` of commit "+releaseCommit+"; without it, that is built from the repository's history")
 	flag.Func("tool", "another OMPT `library` to measure; may be repeated", func(path string) error {

@@ -34,21 +34,28 @@ func TestDocumentedCommandsRun(t *testing.T) {
 	t.Parallel()
 	heat, tuned, ran := h.Build(t, "examples/heat.c"), h.Build(t, "examples/heat_tuned.c"), 0
 	for _, page := range pages() {
-		var c collector
-		dir := t.TempDir()
-		h.Must(t, dir, "cp", heat, tuned, ".")
-		local := strings.NewReplacer("http://127.0.0.1:4318", c.url(t, "http"), "$HOME/.local", h.Path("dist"), "make ", "make -n -C "+h.Path(".")+" MAKE=true ")
-		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(h.Read(t, page), -1) {
-			h.Must(t, dir, "PATH="+filepath.Dir(h.Omptel)+":"+os.Getenv("PATH"), "bash", "-e", "-c", local.Replace(block[1]))
-			ran++
-			if strings.Contains(block[1], "4318") && c.count() == 0 {
-				t.Errorf("%s sent nothing:\n%s", page, block[1])
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			var c collector
+			dir := t.TempDir()
+			h.Must(t, dir, "cp", heat, tuned, ".")
+			h.Must(t, dir, "ln", "-s", h.Path("examples"), ".")
+			path := filepath.Dir(h.Omptel) + ":" + os.Getenv("PATH")
+			if strings.Contains(h.Read(t, page), "\nduckdb ") {
+				path += ":" + h.NeedConda(t, "duckdb") + "/bin"
 			}
-		}
-		for _, config := range found(t, "(?s)```yaml\n(.*?)```", page) {
-			h.Write(t, filepath.Join(dir, "omptel.yaml"), config)
-			h.Must(t, dir, h.Omptel, "diff", "offload.json", "offload.json")
-		}
+			local := strings.NewReplacer("http://127.0.0.1:4318", c.url(t, "http"), "$HOME/.local", h.Path("dist"), "make ", "make -n -C "+h.Path(".")+" MAKE=true ")
+			for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(h.Read(t, page), -1) {
+				h.Must(t, dir, "PATH="+path, "bash", "-e", "-c", local.Replace(block[1]))
+				ran++
+				if strings.Contains(block[1], "4318") && c.count() == 0 {
+					t.Errorf("%s sent nothing:\n%s", page, block[1])
+				}
+			}
+			for _, config := range found(t, "(?s)```yaml\n(.*?)```", page) {
+				h.Write(t, filepath.Join(dir, "omptel.yaml"), config)
+				h.Must(t, dir, h.Omptel, "diff", "offload.json", "offload.json")
+			}
+		})
 	}
 	if ran < 10 {
 		t.Errorf("only %d blocks were found", ran)

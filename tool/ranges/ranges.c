@@ -6,12 +6,12 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
-#include <link.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "../interpose/original.h"
 #include "../range_shim.h"
 
 // The library beside this one is opened at the first range, so that other processes are spared it.
@@ -35,60 +35,9 @@ static const struct range_functions *tool(void) {
   return found;
 }
 
-struct nth_module {
-  int left;
-  unsigned long long loads; // how many modules were ever loaded
-  char path[PATH_MAX];
-};
-
-static int visit(struct dl_phdr_info *module, size_t size __attribute__((unused)), void *data) {
-  struct nth_module *m = data;
-  m->loads = module->dlpi_adds;
-  if (m->left--) return 0;
-  snprintf(m->path, sizeof m->path, "%s", module->dlpi_name);
-  return 1;
-}
-
-// RTLD_NEXT does not see a library that came with one opened by RTLD_LOCAL, as Python's modules are.
-static void *search_modules(const char *name, const void *own) {
-  struct nth_module m;
-  for (int n = 1; m.left = n, dl_iterate_phdr(visit, &m); n++) {
-    void *module = dlopen(m.path, RTLD_LAZY | RTLD_NOLOAD);
-    void *function = module ? dlsym(module, name) : NULL;
-    if (function && function != own) return function; // the module stays open, for the cache
-    if (module) dlclose(module);
-  }
-  return NULL;
-}
-
-// The fields order no other memory.
-struct original {
-  void *function;
-  unsigned long long missing_at; // the count of loads when it was last not found
-};
-
-// The function that this library's hides, or NULL.
-static void *original(struct original *cache, const char *name, const void *own) {
-  void *function = __atomic_load_n(&cache->function, __ATOMIC_RELAXED);
-  if (function) return function;
-  struct nth_module first;
-  first.left = 0;
-  dl_iterate_phdr(visit, &first);
-  if (first.loads == __atomic_load_n(&cache->missing_at, __ATOMIC_RELAXED)) return NULL;
-  int saved_errno = errno;
-  function = dlsym(RTLD_NEXT, name) ?: search_modules(name, own);
-  dlerror();
-  if (function)
-    __atomic_store_n(&cache->function, function, __ATOMIC_RELAXED);
-  else
-    __atomic_store_n(&cache->missing_at, first.loads, __ATOMIC_RELAXED);
-  errno = saved_errno;
-  return function;
-}
-
 #define REAL(name)              \
   static struct original cache; \
-  __typeof__(&name) real = original(&cache, #name, name)
+  __typeof__(&name) real = original(&cache, #name)
 
 int roctxRangePushA(const char *name) {
   REAL(roctxRangePushA);

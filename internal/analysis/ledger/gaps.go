@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"omptel/internal/journal/ompt"
 	"omptel/internal/model"
 	"omptel/internal/source"
 )
@@ -21,6 +22,7 @@ type Gap struct {
 	GapPlace
 	Count         uint64
 	Time, Longest int64
+	MPI           []MPITime // the parts of Time
 }
 
 // Gaps sorts the times in which a process had nothing offloaded. The zero value is ready.
@@ -31,6 +33,7 @@ type Gaps struct {
 	Offloaded   bool
 
 	sawNowait bool
+	calls     idleCalls
 	byPlace   map[GapPlace]*Gap
 	recent    []*Gap // by a mix of the two sites' indexes; it spares most look-ups
 	// routineEnd is when the last work ended on the device, if it was a memory routine with device times; else 0.
@@ -40,8 +43,17 @@ type Gaps struct {
 
 // Add takes any span. The filter selects a gap by its end, by either of its sites, and by its own range.
 func (g *Gaps) Add(s *model.Span, filter *model.Filter) {
-	if s.Kind == model.NamedRange {
+	switch s.Kind {
+	case model.NamedRange:
 		g.addRange(s)
+	case model.MPI:
+		g.calls.add(s)
+	case model.Damaged:
+		g.calls.clear()
+	case model.Control:
+		if s.Command != ompt.ControlFlush {
+			g.calls.clear()
+		}
 	}
 	if s.Region != nil || !s.Counts() {
 		return
@@ -49,6 +61,7 @@ func (g *Gaps) Add(s *model.Span, filter *model.Filter) {
 	start, _ := s.OnHost()
 	if s.Gap.After != nil {
 		g.addGap(s, start, filter)
+		g.calls.clear()
 	}
 	g.sawNowait = g.sawNowait || s.Creator != nil
 	if !g.Offloaded || start < g.First {
@@ -109,6 +122,11 @@ func (g *Gaps) addGap(s *model.Span, start int64, filter *model.Filter) {
 	gap.Count++
 	gap.Time += length
 	gap.Longest = max(gap.Longest, length)
+	for _, call := range g.calls.before(s) {
+		part := min(call.Time, length)
+		gap.MPI = addMPITime(gap.MPI, call.Key, part)
+		length -= part
+	}
 }
 
 func (g *Gaps) gapAt(place GapPlace) *Gap {

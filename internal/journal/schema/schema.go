@@ -454,6 +454,22 @@ var Records = []Record{
 			number("unified_memory", "bool", "it is the requirement of unified shared memory"),
 		},
 	},
+	{
+		Type: 35, Name: "mpi", AtEnd: 7,
+		Doc: "a call of MPI, or like calls that poll, as libomptel-mpi.so saw them",
+		Fields: []Field{
+			number("slot", "uint32", "0, or which of the thread's open runs of polls it is"),
+			number("to", "uint32", "at the end: the rank to which it sent, plus 1"),
+			number("from", "uint32", "likewise, from which it received"),
+			{Name: "group", GoType: "uint32", Hex: true, Doc: "at a collective's end: a hash of its ranks"},
+			number("polls", "uint64", "at the end of a run: how many"),
+			number("busy", "uint64", "their nanoseconds"),
+			number("age", "uint64", "those since the last"),
+			number("name", "uint32", "the site that names the function"),
+			flags("uint8"),
+			stack,
+		},
+	},
 }
 
 // Enums lists the values that are omptel's own. The others are OMPT's.

@@ -3,7 +3,7 @@
 
 class TimelinePlot {
   /** The classes of spans, with their names in the legend. timeline.css has a colour for each. */
-  static CLASSES = { range: "range", region: "region", kernel: "kernel", h2d: "to device", d2h: "from device", d2d: "between devices", other: "alloc, free" };
+  static CLASSES = { range: "range", region: "region", kernel: "kernel", h2d: "to device", d2h: "from device", d2d: "between devices", other: "alloc, free", mpi: "MPI" };
   /** In pixels. Spans that begin within one CELL are drawn as one bar. */
   static SIZES = { GUTTER: 178, NARROW: 640, AXIS: 22, TITLE: 17, LANE: 22, MEMORY: 56, CELL: 2, OVERSCAN: 200 };
   static SHORTEST_VIEW = 20;

@@ -19,6 +19,7 @@ const (
 	nowaitTracks   = 3 << 28
 	rangeTracks    = 4 << 28
 	crossingTracks = 5 << 28
+	mpiTracks      = 6 << 28
 	maxLanes       = 128 // as many kernels as a GPU runs at once
 	maxNowaitLanes = 1024
 	maxSources     = 1 << 16
@@ -210,6 +211,8 @@ func (p *process) hostTrack(s *model.Span) int64 {
 	switch {
 	case s.Kind.IsHost():
 		return p.track(hostTracks+thread, fmt.Sprintf("thread %d host constructs", thread))
+	case s.Kind == model.MPI && s.Call.Count > 1: // the polls of one loop lie across each other
+		return p.lane(mpiTracks, maxNowaitLanes, s, "MPI polls")
 	case s.Has(model.Crossing):
 		return p.lane(crossingTracks, maxNowaitLanes, s, "overlapping ranges")
 	case s.Kind == model.NamedRange:

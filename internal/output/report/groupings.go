@@ -16,7 +16,7 @@ import (
 func GapTable(r *profile.Profile, top int) (t *text.Table, more string) {
 	t = &text.Table{Columns: []text.Column{
 		left("nothing offloaded after", always), left("and before", always), right("count", 1), right("time", always),
-		right("longest", 3), left("range", 2),
+		right("longest", 3), left("range", 2), left("of which MPI", 1),
 	}}
 	if len(r.Processes) > 1 {
 		t.Columns[3].Title = "summed time"
@@ -28,19 +28,64 @@ func GapTable(r *profile.Profile, top int) (t *text.Table, more string) {
 		}
 		t.Rows = append(t.Rows, []string{
 			g.After.At.Label(), text.Shorten(g.Before.At.Label(), 40), countCell(g.Count), time, timeCell(g.Longest), in,
+			gapMPI(g),
 		})
 	}
 	startUp, exit := r.Edges()
 	if startUp > 0 {
-		t.Rows = append(t.Rows, []string{"(start-up)", "the first offload", "", timeCell(startUp), "", ""})
+		t.Rows = append(t.Rows, []string{"(start-up)", "the first offload", "", timeCell(startUp), "", "", ""})
 	}
 	if startUp+exit > 0 {
-		t.Rows = append(t.Rows, []string{"the last offload", "(exit)", "", timeCell(exit), "", ""})
+		t.Rows = append(t.Rows, []string{"the last offload", "(exit)", "", timeCell(exit), "", "", ""})
 	}
 	if n := len(r.Gaps) - len(profile.Top(r.Gaps, top)); n > 0 {
 		more = text.Plural(n, "shorter gap") + "; --by gap --top 0 shows all."
 	}
+	return t, strings.TrimSpace(more + " " + r.GapNote())
+}
+
+// gapMPI names the call that has most of a gap's time in MPI.
+func gapMPI(g *profile.Gap) string {
+	if g.InMPI() == 0 || g.InMPI() < g.Time/100 {
+		return ""
+	}
+	cell := text.Percent(g.InMPI(), g.Time) + " " + g.MPI[0].Name
+	if g.MPI[0].Time < g.InMPI()-g.Time/100 {
+		cell += ", …"
+	}
+	return cell
+}
+
+// MPITable has the top sites of MPI's calls, or with 0 all.
+func MPITable(r *profile.Profile, top int) (t *text.Table, more string) {
+	t = &text.Table{Columns: []text.Column{
+		left("MPI call", always), left("site", always), right("count", 1), right("time", always), right("longest", 2),
+		right("waiting", always), left("for", always),
+	}}
+	if len(r.Processes) > 1 {
+		t.Columns[3].Title = "summed time"
+	}
+	for _, s := range profile.Top(r.MPI, top) {
+		t.Rows = append(t.Rows, []string{
+			s.Name, text.Shorten(s.At.Label(), 48), countCell(s.Count), timeCell(s.Time), timeCell(s.Longest),
+			waitingCell(s).Text, s.Slower(),
+		})
+	}
+	if n := len(r.MPI) - len(t.Rows); n > 0 {
+		more = text.Plural(n, "more site") + "; --by mpi --top 0 shows all."
+	}
+	if !slices.Contains(r.Notes(), r.MPINote()) {
+		more += r.MPINote()
+	}
 	return t, more
+}
+
+func waitingCell(s *profile.MPISite) Cell {
+	cell := duration(s.Waiting)
+	if s.Estimated && s.Waiting > 0 {
+		cell.Text = "about " + cell.Text
+	}
+	return cell
 }
 
 // VariableTable has the top variables by the bytes copied, or with 0 all. So that
@@ -110,6 +155,7 @@ func neededCell(bytes *uint64) Cell {
 func RankTable(r *profile.Profile, top int) (t *text.Table, more string) {
 	t = &text.Table{Columns: slices.Concat([]text.Column{
 		left("rank", always), left("host", 4), right("wall time", always), right("in regions", always),
+		right("in MPI", always), right("waiting", always),
 	}, workColumns, []text.Column{right("peak memory", 1)})}
 	if len(r.Ranks) < 2 {
 		return t, ""
@@ -122,6 +168,7 @@ func RankTable(r *profile.Profile, top int) (t *text.Table, more string) {
 		}
 		inRegions := boundCell(rank.InRegions, rank.EndedAtEnqueue > 0)
 		cells := []string{strconv.Itoa(rank.Rank), host, timeCell(rank.Duration), inRegions}
+		cells = append(cells, timeCell(rank.InMPI), timeCell(rank.Waiting))
 		t.Rows = append(t.Rows, slices.Concat(cells, workCells(&rank.Tallies), []string{bytesCell(rank.PeakBytes)}))
 	}
 	return t, moreRows(len(r.Ranks), top, "faster rank")

@@ -74,7 +74,7 @@ func Sheets(r *profile.Profile, top int) []*Sheet {
 	}
 	all := []*Sheet{
 		siteSheet(r, top), rankSheet(r, top), callerSheet(r, top), rangeSheet(r, top), gapSheet(r, top),
-		variableSheet(r, top), arraySheet(r, top), deviceSheet(r),
+		mpiSheet(r, top), variableSheet(r, top), arraySheet(r, top), deviceSheet(r),
 	}
 	return slices.DeleteFunc(all, func(s *Sheet) bool { return len(s.Rows) == 0 })
 }
@@ -129,12 +129,25 @@ func rangeSheet(r *profile.Profile, top int) *Sheet {
 
 func gapSheet(r *profile.Profile, top int) *Sheet {
 	sheet := &Sheet{Name: "Gaps", SortedBy: "time", More: moreRows(len(r.Gaps), top, "shorter gap"),
-		Columns: []string{"nothing offloaded after", "and before", "count", "time", "longest", "range"}}
+		Columns: []string{"nothing offloaded after", "and before", "count", "time", "longest", "range", "of which MPI"}}
+	sheet.More = strings.TrimSpace(sheet.More + " " + r.GapNote())
 	for _, g := range profile.Top(r.Gaps, top) {
 		in := cmp.Or(g.GapContext, new(profile.GapContext)).Range
 		sheet.add(g.Subject(), []Cell{
 			places(g.After.At), places(g.Before.At), count(g.Count), atMost(g.Time, g.UpperBound), duration(g.Longest),
-			{Text: in},
+			{Text: in}, {Text: gapMPI(g)},
+		})
+	}
+	return sheet
+}
+
+func mpiSheet(r *profile.Profile, top int) *Sheet {
+	sheet := &Sheet{Name: "MPI", SortedBy: "time", More: moreRows(len(r.MPI), top, "more site"),
+		Columns: []string{"site", "call", "count", "time", "longest", "waiting", "for"}}
+	for _, s := range profile.Top(r.MPI, top) {
+		sheet.add(s.Subject(), []Cell{
+			places(s.At), {Text: s.Name}, count(s.Count), duration(s.Time), duration(s.Longest), waitingCell(s),
+			{Text: s.Slower()},
 		})
 	}
 	return sheet
@@ -197,14 +210,16 @@ func rankSheet(r *profile.Profile, top int) *Sheet {
 	sheet := &Sheet{Name: "Ranks", SortedBy: "in regions"}
 	sheet.More = strings.TrimSpace(r.SlowestRank() + " " + moreRows(len(r.Ranks), top, "faster rank"))
 	sheet.Columns = slices.Concat(
-		[]string{"rank", "host", "wall time", "in regions", "kernels", "kernel time"}, copyTitles, []string{"peak memory"})
+		[]string{"rank", "host", "wall time", "in regions", "in MPI", "waiting", "kernels", "kernel time"},
+		copyTitles, []string{"peak memory"})
 	if len(r.Ranks) < 2 {
 		return sheet
 	}
 	for _, rank := range profile.Top(r.Ranks, top) {
 		sheet.add(profile.Subject{}, []Cell{
 			{Text: fmt.Sprint(rank.Rank)}, {Text: rank.Host}, duration(rank.Duration),
-			bound(rank.InRegions, rank.EndedAtEnqueue > 0), count(rank.Kernels), kernelTime(rank.Tallies.Kernels),
+			bound(rank.InRegions, rank.EndedAtEnqueue > 0), duration(rank.InMPI), duration(rank.Waiting),
+			count(rank.Kernels), kernelTime(rank.Tallies.Kernels),
 		}, copyCells(&rank.Tallies), []Cell{size(rank.PeakBytes)})
 	}
 	return sheet

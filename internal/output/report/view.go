@@ -28,7 +28,7 @@ type section struct {
 	more  string
 }
 
-// sections are the tables of a view. That by site has the ranges too, and the gaps that matter.
+// sections are the tables of a view. That by site has the ranges and MPI's calls too, and the gaps that matter.
 func sections(r *profile.Profile, v View) []section {
 	const few, fewDevices = 5, 8
 	if r.MatchesNothing() {
@@ -45,6 +45,9 @@ func sections(r *profile.Profile, v View) []section {
 		}
 		if n := r.NotableGaps(); n > 0 {
 			add(GapTable(r, min(n, few)))
+		}
+		if len(r.MPI) > 0 {
+			add(MPITable(r, few))
 		}
 	}
 	ranks, more := RankTable(r, v.Top)

@@ -62,6 +62,14 @@ func (c column) cell(record reflect.Value) string {
 			frames = append(frames, frame.At.Label())
 		}
 		return asText(strings.Join(frames, " < "))
+	case []*profile.GapMPI:
+		var parts []string
+		for _, part := range value {
+			parts = append(parts, fmt.Sprintf("%s %s: %d", part.Name, part.At.Label(), part.Time))
+		}
+		return asText(strings.Join(parts, " | "))
+	case []int:
+		return strings.Trim(fmt.Sprint(value), "[]")
 	case float64:
 		return strconv.FormatFloat(value, 'f', -1, 64)
 	default:

@@ -42,6 +42,9 @@ type row struct {
 	Nowait     bool `parquet:"nowait"`
 	LowerBound bool `parquet:"duration_is_lower_bound"`
 
+	MPI   string `parquet:"mpi_function,optional,dict"`
+	Calls int64  `parquet:"mpi_calls,optional"`
+
 	// The pointers above lead here, so that a row takes no allocation.
 	device           int32
 	duration, launch int64
@@ -80,11 +83,17 @@ func (r *rows) fill(to *row, s *model.Span) {
 	if s.Device != model.NoDevice {
 		to.device, to.Device = s.Device, &to.device
 	}
+	if s.Kind == model.MPI {
+		to.MPI, to.Calls = site.Routine, int64(s.Call.Count)
+	}
 	if s.Has(model.Untimed | model.Unfinished) {
 		return
 	}
 	if !s.Has(model.Enqueued) {
 		to.duration, to.Duration = s.Duration(), &to.duration
+	}
+	if s.Kind == model.MPI {
+		to.duration = s.Call.Time // without the work between a loop's polls
 	}
 	if s.Has(model.Enqueued | model.DeviceTimed) {
 		start, end := s.OnHost()

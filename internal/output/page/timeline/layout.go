@@ -25,6 +25,7 @@ const (
 	crossingRanges
 	regions
 	operations
+	mpiCalls
 	nowaitRegions // from here on, a device's
 	kernels
 	copies
@@ -32,7 +33,7 @@ const (
 )
 
 var contentNames = [...]string{
-	"ranges", "overlapping ranges", "regions", "operations", "nowait regions", "kernels", "copies", "memory",
+	"ranges", "overlapping ranges", "regions", "operations", "MPI calls", "nowait regions", "kernels", "copies", "memory",
 }
 
 // trackKey names a line of the picture. Spans that overlap, and ranges that nest, get a lane each.
@@ -111,6 +112,8 @@ func (l *layout) hostTrack(s *model.Span, start, end int64) int32 {
 		return l.freeLane(thread, crossingRanges, start, end)
 	case s.Kind == model.NamedRange:
 		return l.keys.number(trackKey{thread, ranges, min(s.Range.Depth(), maxLanes-1)})
+	case s.Kind == model.MPI:
+		return l.freeLane(thread, mpiCalls, start, end)
 	case s.Kind.IsRegion():
 		return l.freeLane(thread, regions, start, end)
 	}

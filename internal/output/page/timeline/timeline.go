@@ -65,7 +65,7 @@ func (t *Timeline) Add(s *model.Span) {
 	if len(t.earlier) > 0 && s.End >= t.filter.From {
 		t.addEarlierMemory()
 	}
-	if (s.Kind.IsOffload() || s.Kind == model.NamedRange) && t.filter.Match(s) {
+	if (s.Kind.IsOffload() || s.Kind == model.NamedRange || s.Kind == model.MPI) && t.filter.Match(s) {
 		t.addSpan(s, memory)
 	} else if memory != nil && (t.filter.To == 0 || s.End < t.filter.To) {
 		t.addStep(s.Device, s.End, memory.InUse)
