@@ -203,6 +203,7 @@ func (c *Correlator) stageReached(state *journal.StateFields) {
 		c.StopReason = int(state.Detail())
 	case journal.StageClosed:
 		c.Closed = true
+		c.StatusAtClose = int(uint8(state.Detail()))
 	}
 }
 

@@ -16,51 +16,57 @@ func (c *Correlator) mpi(t *thread, r *journal.Record) {
 		return
 	}
 	slot := model.Entry(&t.mpi, int(fields.Slot()))
-	if r.Endpoint == ompt.End {
-		c.endMPI(*slot, r)
+	switch {
+	case r.Endpoint == ompt.Begin:
+		c.abandonMPI(slot, r.Time, false) // an error handler has left it
+		*slot = c.beginMPI(t, r)
+	case *slot == nil: // no offloading is lost with its begin
+	case r.Endpoint == ompt.End:
+		c.noteMPI(*slot, r)
+		c.emit(*slot)
 		*slot = nil
-		return
+	default:
+		c.noteMPI(*slot, r)
 	}
-	c.abandonMPI(slot, r.Time)
-	s := c.begin(model.MPI, r)
-	s.site = fields.Name()
-	s.Stack = t.stacks.find(fields.Stack())
-	call := c.memory.calls.new()
-	*call = model.MPICall{Use: model.MPIUse(fields.Flags()), To: model.NoRank, From: model.NoRank, Count: 1}
-	c.detail(s).Call = call
-	c.lieIn(s, t.within)
-	*slot = s
 }
 
-// endMPI passes over an end whose begin is missing. No offloading is lost with that.
-func (c *Correlator) endMPI(s *pending, r *journal.Record) {
-	if s == nil {
-		return
-	}
+func (c *Correlator) beginMPI(t *thread, r *journal.Record) *pending {
+	fields, s := r.Mpi(), c.begin(model.MPI, r)
+	caller := c.catalog.MPI(fields.Name(), t.stacks.find(fields.Stack()))
+	s.Key, s.Stack = caller.Key, caller.Stack
+	call := c.memory.calls.new()
+	*call = model.MPICall{Caller: caller, Use: model.MPIUse(fields.Flags()), To: model.NoRank, From: model.NoRank, Count: 1}
+	c.detail(s).Call = call
+	c.lieIn(s, t.within)
+	return s
+}
+
+// noteMPI takes a call's end, or word of how far a run of polls has got.
+func (c *Correlator) noteMPI(s *pending, r *journal.Record) {
 	fields, call := r.Mpi(), s.Call
 	s.End = max(s.Start, r.Time-int64(min(fields.Age(), 1<<62)))
 	call.To, call.From, call.Group = int(fields.To())-1, int(fields.From())-1, fields.Group()
+	call.ToTag, call.FromTag, call.Request = fields.ToTag(), fields.FromTag(), fields.Request()
 	call.Time = s.End - max(s.Start, min(s.End, 0)) // a ring's context period does not count
 	if call.Use&model.MPIPolls != 0 {
 		call.Count = fields.Polls()
 		call.Time = int64(min(fields.Busy(), uint64(call.Time)))
 	}
 	call.Idle = min(call.Time, c.idle.within(s.Start, s.End))
-	c.emit(s)
 }
 
-// abandonMPI ends a call whose end never came. Of polls, only the first is then known, and none need be in flight.
-func (c *Correlator) abandonMPI(slot **pending, end int64) {
+// abandonMPI ends a call whose end never came. Polls are in flight only if they have gone on without success.
+func (c *Correlator) abandonMPI(slot **pending, end int64, mayBeInFlight bool) {
 	s := *slot
 	if s == nil {
 		return
 	}
 	*slot = nil
-	if s.Call.Use&model.MPIPolls != 0 {
-		s.Flags |= model.Untimed
-	} else {
+	if mayBeInFlight && (s.Call.Use&model.MPIPolls == 0 || s.End > s.Start) {
 		s.End = end
 		s.Flags |= model.Unfinished
+	} else if s.End == s.Start {
+		s.Flags |= model.Untimed
 	}
 	c.emit(s)
 }

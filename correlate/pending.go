@@ -131,8 +131,7 @@ func (c *Correlator) noteUnfinished(s *pending) {
 // keyOf is the key that resolveSites gives a span.
 func (c *Correlator) keyOf(s *pending) *model.Key {
 	if s.Kind == model.MPI {
-		key, _ := c.catalog.MPI(s.site, s.Stack)
-		return key
+		return s.Key
 	}
 	s = cmp.Or(s.region, s)
 	return c.catalog.Key(s.site, s.Kind, s.Stack)
@@ -140,8 +139,7 @@ func (c *Correlator) keyOf(s *pending) *model.Key {
 
 // resolveSites fills in what needs the span's source site. It may be repeated.
 func (c *Correlator) resolveSites(s *pending) {
-	if s.Kind == model.MPI {
-		s.Key, s.Stack = c.catalog.MPI(s.site, s.Stack)
+	if s.Kind == model.MPI { // beginMPI has
 		return
 	}
 	if s.variable != 0 {

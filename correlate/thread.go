@@ -142,7 +142,7 @@ func (c *Correlator) abandon(t *thread, end int64) {
 		c.close(t, len(t.open)-1, end, model.Unfinished)
 	}
 	for i := range t.mpi {
-		c.abandonMPI(&t.mpi[i], end)
+		c.abandonMPI(&t.mpi[i], end, !c.Closed)
 	}
 	c.endLoad(t)
 }

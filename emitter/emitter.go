@@ -16,7 +16,7 @@ import (
 )
 
 // These keep every trace within 5,000 spans. The fullest is the overview: it has segmentSpans and unitSpans
-// of its own, each max in this block, and ten spans for its parts and notes. If it has grown
+// of its own, each max in this block, and thirty spans for its parts and notes. If it has grown
 // beyond the first two, so as to end between ranges, it lists that many fewer segments.
 const (
 	segmentSpans    = 2000 // a trace is cut at the first end of a region after this many, and between ranges
@@ -27,6 +27,8 @@ const (
 	maxDirectIndex  = 1000
 	maxSummaries    = 800
 	maxFindings     = 10 // more would push the summaries off the first screen
+	maxRangeTotals  = 24 // as would these
+	maxMPITotals    = 8
 	maxPages        = 200
 	pageEntries     = 4000
 )
@@ -69,6 +71,7 @@ type slowestSpan struct {
 // Emitter takes spans by Add, which is a model.Sink. One goroutine may use it.
 type Emitter struct {
 	detailOnly bool // it comes from Rest, and the findings went with the summaries
+	process    *model.Process
 	options    Options
 	ids        *ids
 	writer     *writer
@@ -78,6 +81,8 @@ type Emitter struct {
 	slowest     map[*totals.Row]slowestSpan
 	groups      groups
 	targets     linkTargets
+	examples    examples
+	findingRows []findingRow
 	root        [1]item          // the span that is being added, unless it lies in a region
 	scratch     model.Attributes // for the next span
 	now         int64            // the clock of the stream of spans
@@ -96,6 +101,7 @@ type Emitter struct {
 // New returns an emitter that passes batches to a queue.
 func New(p *model.Process, options Options, queue Queue) *Emitter {
 	e := &Emitter{
+		process:  p,
 		options:  options,
 		ids:      newIDs(p),
 		found:    analysis.New(model.Filter{}),
@@ -270,6 +276,7 @@ func (e *Emitter) Rest(p *model.Process) *Emitter {
 	}
 	rest := New(p, e.options, out.queue)
 	rest.detailOnly = true
+	rest.findingRows = e.findingRows
 	rest.writer.out = out.rest()
 	return rest
 }
@@ -277,7 +284,7 @@ func (e *Emitter) Rest(p *model.Process) *Emitter {
 // sendItem sends a span under its parent if the trace has that, else under the trace's root.
 func (e *Emitter) sendItem(it *item, traceID otel.TraceID, root uint64, parentIsHere bool) {
 	d := draft{
-		name: it.Name(), trace: traceID, id: it.ID, start: it.Start, end: it.End,
+		name: nameOf(&it.Span), trace: traceID, id: it.ID, start: it.Start, end: it.End,
 		problem: it.Problem(), region: regionOf(&it.Span),
 	}
 	a := it.AppendAttributes(e.scratch[:0])
@@ -294,5 +301,6 @@ func (e *Emitter) sendItem(it *item, traceID otel.TraceID, root uint64, parentIs
 	d.parent = e.ids.context(traceID, parent)
 	d.attributes = a
 	e.scratch = a
+	e.examples.add(&it.Span, traceID, traceID == e.ids.overview)
 	e.writer.write(&d)
 }

@@ -210,8 +210,8 @@ func TestALimitChangesNoSpan(t *testing.T) {
 	for _, limit := range []int{10, 7000} {
 		some, regions := r.emit(t, limit)
 		changed := slices.DeleteFunc(some, func(s sdk.ReadOnlySpan) bool { return known[s.SpanContext().SpanID()] == describe(s) })
-		if len(changed) != 1 || known[changed[0].SpanContext().SpanID()] != "" || 2*len(regions) > limit {
-			t.Errorf("with a limit of %d, %d spans are new; only the note on what was left out should be", limit, len(changed))
+		if len(changed) != 2 || known[changed[0].SpanContext().SpanID()]+known[changed[1].SpanContext().SpanID()] != "" || 2*len(regions) > limit {
+			t.Errorf("with a limit of %d, %d spans are new; only the note on what was left out should be, with its way back", limit, len(changed))
 		}
 	}
 }

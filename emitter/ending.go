@@ -3,14 +3,12 @@ package emitter
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	otel "go.opentelemetry.io/otel/trace"
 
 	"omptel/internal/analysis/totals"
 	"omptel/internal/model"
-	"omptel/internal/source"
+	"omptel/internal/profile"
 	"omptel/internal/text"
 )
 
@@ -19,59 +17,48 @@ import (
 func (e *Emitter) sendEnding(p *model.Result) {
 	e.writer.out.beginSummaries()
 	e.sendProcess(p)
-	e.sendFindings(p)
-	e.sendSummaries(p)
+	if !e.detailOnly {
+		// Events after the close come too late for live export to know of, and a later export must agree with it.
+		known := *p
+		known.Late = 0
+		run := profile.Of(e.found, &known)
+		e.sendFindings(run, &known)
+		e.sendRangeTotals(run, p)
+		e.sendMPITotals(run, p)
+	}
+	e.sendSiteTotals(p)
 	e.sendEmptyRanges(p)
 	e.sendLimit(p)
 	e.sendIndexRoot(p)
 	e.sendDetailRoot()
+	isOneTrace := e.index.segments == 0 // and then mostly one request
+	if isOneTrace {
+		e.sendExamples()
+	}
 	e.writer.flush()
 	e.writer.out.endSummaries()
 	e.budget.release(e.sendSegment)
 	e.sendPage()
 	e.sendSlowest()
 	e.sendExportRecord(p)
-}
-
-// sendSummaries draws the sites as a bar chart, the longest first.
-func (e *Emitter) sendSummaries(p *model.Result) {
-	rows := slices.SortedStableFunc(slices.Values(e.found.Totals.Rows), func(a, b *totals.Row) int {
-		return cmp.Compare(b.Time(), a.Time())
-	})
-	if len(rows) > maxSummaries {
-		rest := new(totals.Row)
-		for _, row := range rows[maxSummaries-1:] {
-			rest.Merge(row)
-		}
-		rows = append(rows[:maxSummaries-1], rest)
+	if !isOneTrace {
+		e.sendExamples()
+		e.sendSignpost(p)
 	}
-	if len(rows) == 0 {
-		return
-	}
-	var a model.Attributes
-	a.Text("omp.kind", "summary")
-	a.Text("omp.hint", "each bar is a site's total time, of all threads; its place on the time axis means nothing")
-	root := draft{
-		name: "where the time went (totals)", id: partSummaries.id(),
-		start: partSummaries.start(), end: p.End, attributes: a,
-	}
-	for i, row := range rows {
-		start := root.start + int64(i)*rowStep
-		root.end = max(root.end, start+row.Time())
-		e.sendSummary(idSummary|uint64(i), start, row)
-	}
-	e.writeUnder(idProcess, &root)
 }
 
 func (e *Emitter) sendProcess(p *model.Result) {
 	a := p.AppendAttributes(nil, e.total)
 	a.Text("omp.ending", ending(p))
-	d := draft{name: p.Program, trace: e.ids.overview, id: idProcess, end: p.End, attributes: a}
+	d := draft{name: ofRank(p.Process, p.Program), trace: e.ids.overview, id: idProcess, end: p.End, attributes: a}
 	if p.View.Name != "" {
 		d.name += " (" + p.View.Name + ")"
 	}
 	if !p.Complete() && !p.IsRunning() {
 		d.problem = cmp.Or(ending(p), "has an incomplete trace")
+	}
+	if p.StatusAtClose != 0 {
+		d.problem = cmp.Or(d.problem, exitedWith(p.StatusAtClose))
 	}
 	caller := e.ids.caller
 	if !e.ids.linked {
@@ -89,52 +76,12 @@ func ending(p *model.Result) string {
 	case p.Closed:
 		return ""
 	case p.Observed.Signal == 0 && !p.Observed.Running && !p.EndedByItself():
-		return "has recorded no clean exit"
+		return "has recorded no clean exit" + p.LastPlace()
 	}
 	return p.Ending()
 }
 
-// summaryName has the line first. Jaeger's column shows about 25 letters, in which the sites of
-// one function must differ.
-func summaryName(key *model.Key) string {
-	where := shortLabel(key.Site)
-	return "summary " + where + " " + strings.TrimSuffix(key.Name(), " "+where)
-}
-
-// shortLabel is a site's file and line, or where the file is not known, its brief label.
-func shortLabel(site *source.Site) string {
-	if site.File == "" {
-		return site.Brief()
-	}
-	return site.Where()
-}
-
-func (e *Emitter) sendSummary(id uint64, start int64, row *totals.Row) {
-	d := draft{name: "summary of the other sites", id: id, start: start, end: start + row.Time()}
-	var a model.Attributes
-	a.Text("omp.kind", "summary")
-	a.Number("omp.count", int64(row.Own.Count))
-	a.Number("omp.time_ns", row.Time())
-	if row.Key != nil {
-		d.name = summaryName(row.Key)
-		a.Text("omp.summary.kind", row.Key.Kind.String())
-		a.Number("omp.slowest_ns", row.Slowest)
-		a.Site(row.Key.Site)
-	}
-	a.Positive("omp.regions", row.Regions.Count)
-	a.Positive("omp.kernels", row.Kernels.Count)
-	a.Positive("omp.allocs", row.Allocs.Count)
-	a.Positive("omp.frees", row.Frees.Count)
-	a.Positive("omp.memsets", row.Memsets.Count)
-	a.Positive("omp.h2d.count", row.H2D.Count)
-	a.Positive("omp.h2d.bytes", row.H2D.Bytes)
-	a.Positive("omp.d2h.count", row.D2H.Count)
-	a.Positive("omp.d2h.bytes", row.D2H.Bytes)
-	a.Positive("omp.d2d.count", row.D2D.Count)
-	a.Positive("omp.d2d.bytes", row.D2D.Bytes)
-	d.attributes = a
-	e.writeUnder(partSummaries.id(), &d)
-}
+func exitedWith(status int) string { return fmt.Sprint("exited with status ", status) }
 
 // sendLimit says that the process has more spans than its own limit. A later
 // export may add the rest to this overview, so the row says nothing that would then be false.
@@ -163,8 +110,7 @@ func (e *Emitter) sendExportRecord(p *model.Result) {
 	d.attributes.Number("omp.spans.omitted", int64(omitted))
 	d.id = e.selectionID("omitted")
 	d.trace = e.ids.derive(d.id)
-	d.links = []otel.Link{e.link(e.ids.overview, idProcess, "overview")}
-	e.writer.write(&d)
+	e.sendRoot(&d)
 }
 
 // sendSlowest leads to the slowest region, if that is in a segment.

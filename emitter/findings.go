@@ -3,7 +3,6 @@ package emitter
 import (
 	"cmp"
 	"fmt"
-	"hash/fnv"
 	"path/filepath"
 	"strings"
 
@@ -13,32 +12,53 @@ import (
 )
 
 // sendFindings sends what to fix: a bad end, and then what the report leads with.
-func (e *Emitter) sendFindings(p *model.Result) {
-	if e.detailOnly {
-		return
-	}
-	// Events after the close come too late for live export to know of, and a later export must agree with it.
-	p = new(*p)
-	p.Late = 0
-	advice, _ := profile.Of(e.found, p).Advice(0)
+func (e *Emitter) sendFindings(run *profile.Profile, p *model.Result) {
+	advice, _ := run.Advice(0)
 	e.sendAdvice(p, advice)
+}
+
+// sendLateEnding is for what may have come after the journal's close. Live
+// export cannot always have seen it, so it must change no other row.
+func (e *Emitter) sendLateEnding(p *model.Result) {
+	how := p.Ending()
+	if status, _ := p.KnownStatus(); how == "" && status|p.StatusAtClose != 0 {
+		how = exitedWith(cmp.Or(status, p.StatusAtClose))
+	}
+	if how != "" {
+		d := note(how, "")
+		d.problem = how
+		d.id = contentID(&d)
+		e.writeUnder(idProcess, &d)
+	}
+}
+
+// badEnd is the row of a process that did not close its journal. Under a script or a launcher, only that one's
+// status tells of a signal, and it may have been another process's.
+func badEnd(p *model.Result) draft {
+	how := ending(p)
+	d := note(how, strings.TrimSpace(p.Observed.Hint+" To list what was in flight: "+command("report", p)))
+	if signal := p.Observed.HintSignal; signal != 0 && !p.EndedByItself() {
+		d.name = model.SignalName(signal) + " in its job: this process " + how
+	}
+	if at := p.LastSite(); at != nil {
+		d.name = atLine(at, d.name)
+		d.attributes.Site(at)
+	}
+	if !p.IsRunning() {
+		d.problem = how
+	}
+	return d
 }
 
 func (e *Emitter) sendAdvice(p *model.Result, advice []profile.Advice) {
 	var rows []draft
-	if how := ending(p); how != "" {
-		rows = append(rows, note(how, "to list what was in flight: "+command("report", p)))
-		if !p.IsRunning() {
-			rows[0].problem = how
-		}
+	if p.Closed {
+		e.sendLateEnding(p)
+	} else {
+		rows = append(rows, badEnd(p))
 	}
-	if p.Closed && p.Observed.Signal != 0 { // live export has not seen this, so it must change no other row
-		d := note(p.Ending(), "")
-		d.problem = d.name
-		d.id = contentID(&d)
-		e.writeUnder(idProcess, &d)
-	}
-	for _, a := range advice[:min(len(advice), maxFindings)] {
+	firstFinding, shown := len(rows), profile.Top(advice, maxFindings)
+	for _, a := range shown {
 		rows = append(rows, finding(a))
 	}
 	if more := len(advice) - maxFindings; more > 0 {
@@ -52,7 +72,7 @@ func (e *Emitter) sendAdvice(p *model.Result, advice []profile.Advice) {
 	root := note("no waste worth fixing was found", "")
 	root.id = partFindings.id() | 1<<8 // an export with findings must not clash with this one
 	if len(rows) > 0 {
-		root = note("what to fix", "open a row for its remedy; each bar is the total time that it took, and no event")
+		root = note("what to fix", "open a row for its remedy; each bar is the time at stake, and no event")
 		root.id = partFindings.id()
 		root.end = p.End
 	}
@@ -63,6 +83,10 @@ func (e *Emitter) sendAdvice(p *model.Result, advice []profile.Advice) {
 		d.end += d.start
 		d.id = contentID(d)
 		e.writeUnder(root.id, d)
+	}
+	for i, a := range shown {
+		row := &rows[firstFinding+i]
+		e.findingRows = append(e.findingRows, findingRow{a, row.id, row.start})
 	}
 }
 
@@ -80,11 +104,10 @@ func command(words string, p *model.Result) string {
 	return "omptel " + words + p.View.Flags + " " + text.ShellWord(text.Valid(path))
 }
 
-// finding has no figures in its name, since Jaeger lists each name as an operation.
-// Nor does it have the attributes of a summary, which users add up.
+// finding lacks the attributes of a summary, which users add up.
 func finding(advice profile.Advice) draft {
 	const longestList = 1000
-	d := draft{name: advice.Kind, end: advice.Time}
+	d := draft{name: findingName(&advice), end: cmp.Or(advice.Saving, advice.Time)}
 	a := &d.attributes
 	a.Text("omp.kind", "finding")
 	a.Text("omp.finding", text.Valid(advice.Headline.String()))
@@ -100,20 +123,38 @@ func finding(advice profile.Advice) draft {
 	a.Positive("omp.finding.saving_ns", uint64(advice.Saving))
 	a.Text("omp.finding.saving_assumes", advice.SavingAssumes)
 	if len(advice.Sites) > 0 {
-		where := " at "
-		if advice.Kind == profile.GapKind {
-			where = " after "
-		}
-		d.name += where + shortLabel(advice.Sites[0])
 		a.Site(advice.Sites[0])
+	}
+	if advice.Edit != nil {
+		a.Text("omp.finding.edit_at", advice.Edit.Where())
 	}
 	return d
 }
 
+// findingName begins with the line to change, and with what that gains.
+func findingName(advice *profile.Advice) string {
+	switch {
+	case len(advice.Sites) == 0:
+		return advice.Kind
+	case advice.Kind == profile.GapKind:
+		return atLine(advice.Sites[0], "idle "+text.Duration(advice.Time)+": gap after "+shortLabel(advice.Sites[0]))
+	}
+	var lead []string
+	if advice.SavingAssumes != "" {
+		lead = append(lead, "saves ~"+text.Duration(advice.Saving))
+	} else if advice.Saving > 0 {
+		lead = append(lead, "saves "+text.Duration(advice.Saving))
+	}
+	if advice.Edit.Path() != advice.Sites[0].Path() {
+		lead = append(lead, "in "+filepath.Base(advice.Edit.File))
+	}
+	name := advice.Kind + " at " + shortLabel(advice.Sites[0])
+	if len(lead) > 0 {
+		name = strings.Join(lead, " ") + ": " + name
+	}
+	return atLine(advice.Edit, name)
+}
+
 // contentID numbers a span by what it says. A remedy depends on the source files that the
 // exporting machine has, so a second export may word it otherwise: it then adds its own span.
-func contentID(d *draft) uint64 {
-	sum := fnv.New64a()
-	_, _ = fmt.Fprint(sum, d.name, d.start, d.end, d.attributes)
-	return idAdvice | sum.Sum64()>>8
-}
+func contentID(d *draft) uint64 { return hashedID(idAdvice, d.name, d.start, d.end, d.attributes) }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"hash/fnv"
 	"strings"
 
 	"go.opentelemetry.io/otel/propagation"
@@ -23,7 +24,18 @@ const (
 	idPart
 	idAdvice
 	idEmptyRanges
+	idSignpost
+	idOpening
+
+	idWayBack = 1 << 63 // with the id of a trace's root
 )
+
+// hashedID numbers a span of one of those kinds by what it depends on.
+func hashedID(kind uint64, parts ...any) uint64 {
+	sum := fnv.New64a()
+	_, _ = fmt.Fprintln(sum, parts...)
+	return kind | sum.Sum64()>>8
+}
 
 // ids derives every id from the process's identity, so that a second export
 // gives the same ones, and no two traces share a span id.

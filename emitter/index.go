@@ -2,7 +2,6 @@ package emitter
 
 import (
 	"fmt"
-	"hash/fnv"
 
 	otel "go.opentelemetry.io/otel/trace"
 
@@ -51,11 +50,8 @@ func (e *Emitter) sendIndexRoot(p *model.Result) {
 // selectionID numbers a span that depends on the options. Another export of the
 // run with other options then adds its own, and does not clash with this one.
 func (e *Emitter) selectionID(parts ...any) uint64 {
-	sum := fnv.New64a()
-	filter := e.options.Filter
-	_, _ = fmt.Fprintf(sum, "%d %d %d %q %q %v",
-		e.options.MaxSpans, filter.From, filter.To, filter.Sites, filter.Ranges, parts)
-	return idSelection | sum.Sum64()>>8
+	f := e.options.Filter
+	return hashedID(idSelection, e.options.MaxSpans, f.From, f.To, fmt.Sprintf("%q %q", f.Sites, f.Ranges), parts)
 }
 
 // sendPage sends the entries that the overview has no room for, as a trace of their own.
@@ -81,8 +77,7 @@ func (e *Emitter) sendPage() {
 		e.writer.write(&d)
 	}
 	entry := root
-	root.links = []otel.Link{e.link(e.ids.overview, idProcess, "overview")}
-	e.writer.write(&root)
+	e.sendRoot(&root)
 	if x.pages <= maxPages {
 		entry.id = e.selectionID("page entry", x.pages)
 		entry.links = []otel.Link{e.link(root.trace, root.id, "page")}

@@ -40,6 +40,9 @@ func (o *overview) add(it *item, mayAwait bool) {
 // addToOverview sends all of a unit's selected spans, or none if the limit has no room for them.
 func (e *Emitter) addToOverview(unit ...[]item) {
 	o := &e.overview
+	if len(o.members) == 0 {
+		e.sendOpening()
+	}
 	size := 0
 	for _, items := range unit {
 		size += len(items)

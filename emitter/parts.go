@@ -7,6 +7,8 @@ type part uint64
 
 const (
 	partFindings part = iota
+	partRanges
+	partMPI
 	partSummaries
 	partSlowest
 	partLimit

@@ -85,8 +85,7 @@ func (e *Emitter) sendSegment(s *segment) {
 	traceID := e.ids.trace(s.number)
 	root := idSegment | uint64(s.number)
 	d := draft{name: segmentName, trace: traceID, id: root, start: s.start, end: s.end, attributes: s.attributes()}
-	d.links = append(d.links, e.link(e.ids.overview, idProcess, "overview"))
-	e.writer.write(&d)
+	e.sendRoot(&d)
 
 	s.sent = true
 	here := s.parents()

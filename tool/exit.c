@@ -37,6 +37,7 @@ bool go_running;
 static bool exit_began, devices_flushed, hard_pause_hides_events, forked, record_mode_hides_metrics;
 static uint64_t stored_site = UINT64_MAX; // the last site that Go has stored
 static int export_outcome = OUTCOME_DONE;
+static int exit_status;
 static bool closed_early; // the journal was closed at before_teardown
 // How many forked descendants have offloaded. They all share this count, which orders no other memory.
 static uint64_t *offloading_forks;
@@ -53,7 +54,7 @@ static void store_sites(void) {
 static void close_and_export(void) {
   if (settings.observed) accesses_close();
   mpi_close();
-  recorder_close();
+  recorder_close(exit_status);
   bool asked = go_running && stored_site != sites_last() && !file_was_truncated();
   if (asked) export_outcome = go_request(REQUEST_FINISH, settings.flush_timeout);
   if (!forked) message_print_queue();
@@ -153,10 +154,21 @@ __attribute__((destructor)) static void at_unload(void) {
   if ((recorder_is_open() || closed_early) && __cxa_atexit(finish, NULL, NULL)) finish(NULL);
 }
 
+static void note_leaving(enum leaving how, int status) {
+  uint64_t exited = FLAG_EXITED | (uint64_t)(status & 0xff) << STATUS_SHIFT;
+  file_note_ending(how == LEAVING_BY_EXIT ? exited : how == LEAVING_BY_EXEC ? FLAG_REPLACED : 0);
+}
+
+static void note_status(int status, void *unused UNUSED) { note_leaving(LEAVING_BY_EXIT, status); }
+
+// This is too early for the journal to say that the process has exited: a destructor may yet crash.
+static void keep_status(int status, void *unused UNUSED) { exit_status = status & 0xff; }
+
 // Exit handlers run in reverse order, so one that is registered this late runs
 // before those of the runtime and of most static objects.
 static void first_offload(void) {
   __cxa_atexit(begin_exit, NULL, NULL);
+  on_exit(keep_status, NULL);
   bus_errors_arm();
   bool first_fork = forked && offloading_forks && __atomic_add_fetch(offloading_forks, 1, __ATOMIC_RELAXED) == 1;
   if (first_fork && go_exporting_metrics)
@@ -185,13 +197,6 @@ static bool metrics_are_asked_for(void) {
   if (variable_has("OTEL_SDK_DISABLED", "true") || variable_has("OTEL_METRICS_EXPORTER", "none")) return false;
   return variable_has("OTEL_METRICS_EXPORTER", "otlp") || (endpoint && endpoint[strspn(endpoint, " \t\r\n")]);
 }
-
-static void note_leaving(enum leaving how, int status) {
-  uint64_t exited = FLAG_EXITED | (uint64_t)(status & 0xff) << STATUS_SHIFT;
-  file_note_ending(how == LEAVING_BY_EXIT ? exited : how == LEAVING_BY_EXEC ? FLAG_REPLACED : 0);
-}
-
-static void note_status(int status, void *unused UNUSED) { note_leaving(LEAVING_BY_EXIT, status); }
 
 void exit_init(const char *runtime) {
   record_mode_hides_metrics = settings.mode == MODE_RECORD && metrics_are_asked_for();

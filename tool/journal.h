@@ -63,7 +63,7 @@ extern void (*on_thread_end)(struct thread *); // may write the thread's last re
 bool recorder_any_other_thread(bool (*test)(struct thread *)); // the test runs under process_lock
 struct thread *recorder_add_writer(void); // a slot and a number for a writer that is no thread; NULL if it has none
 void recorder_flush(void);
-void recorder_close(void);
+void recorder_close(int exit_status); // 0 if that is not known
 void recorder_after_fork(void);
 
 // Records that belong to the process, and to no thread, go into one stream.

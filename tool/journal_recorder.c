@@ -263,7 +263,7 @@ void recorder_flush(void) {
   guard_leave(&g);
 }
 
-void recorder_close(void) {
+void recorder_close(int exit_status) {
   if (file_was_truncated()) stop(ERROR_PAGE_GONE);
   recorder_flush();
   struct guard g;
@@ -272,7 +272,7 @@ void recorder_close(void) {
   // The live reader, which loads busy, must not wait for that record.
   if (this_thread) __atomic_store_n(&this_thread->slot->busy, 0, __ATOMIC_RELEASE);
   if (stopped_unrecorded) record_stage(STAGE_STOPPED, ERROR_PAGE_GONE);
-  record_stage(STAGE_CLOSED, 0);
+  record_stage(STAGE_CLOSED, (uint64_t)exit_status);
   __atomic_store_n(&recorder_state, RECORDER_CLOSED, __ATOMIC_RELEASE); // pairs with the load in state()
   guard_leave(&g);
 }

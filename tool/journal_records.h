@@ -333,15 +333,15 @@ union declared_fields {
 };
 #define DECLARED_RECORD(...) MAKE_RECORD(RECORD_DECLARED, declared_fields, __VA_ARGS__)
 
-// Type 35: a call of MPI, or like calls that poll, as libomptel-mpi.so saw them.
+// Type 35: a call of MPI, or a run of like polls; without an endpoint, how far that has got.
 union mpi_fields {
-  struct { uint64_t slot, to, from, group, polls, busy, age, name, flags, stack; } named;
-  uint64_t all[10];
+  struct { uint64_t slot, to, from, to_tag, from_tag, request, group, polls, busy, age, name, flags, stack; } named;
+  uint64_t all[13];
 };
 #define MPI_RECORD(...) MAKE_RECORD(RECORD_MPI, mpi_fields, __VA_ARGS__)
 union mpi_end_fields {
-  struct { uint64_t slot, to, from, group, polls, busy, age; } named;
-  uint64_t all[7];
+  struct { uint64_t slot, to, from, to_tag, from_tag, request, group, polls, busy, age; } named;
+  uint64_t all[10];
 };
 #define MPI_END_RECORD(...) MAKE_RECORD(RECORD_MPI, mpi_end_fields, __VA_ARGS__)
 

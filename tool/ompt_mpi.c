@@ -2,7 +2,7 @@
 // from Fortran, or through another tool, the program's own line is some frames further out.
 //
 // A loop may poll millions of times. So the polls of one stack form a run, with one begin and one end, until the
-// thread makes another kind of call or offloads.
+// thread makes another kind of call or offloads. A long run says now and then how far it has got, in case it hangs.
 #include <errno.h>
 #include <stdlib.h>
 
@@ -12,6 +12,7 @@
 enum {
   MOST_RUNS = 32, // that a thread has open; correlate/mpi.go has the same limit
   SPINNING = 2000, // nanoseconds. A shorter time between two polls is that of the loop around them, and counts too
+  REPORT_EVERY = 100 * MILLISECOND,
 };
 
 struct polls {
@@ -20,7 +21,9 @@ struct polls {
     const void *code;
     uint64_t stack, count, busy;
     uint64_t began, ended; // of its latest poll
-    uint32_t from;
+    uint64_t reported;     // when its first poll began, or it last said how far it had got
+    bool has_reported;
+    uint32_t from, from_tag;
   } runs[MOST_RUNS];
 };
 
@@ -39,8 +42,8 @@ void mpi_end_polls(struct thread *t) {
     const struct run *run = &t->polls->runs[i];
     uint64_t now = clock_now(&t->clock);
     record_call(t, 0, OMPT_END,
-                MPI_END_RECORD(.slot = i + 1, .from = run->from, .polls = run->count, .busy = run->busy,
-                               .age = now > run->ended ? now - run->ended : 0));
+                MPI_END_RECORD(.slot = i + 1, .from = run->from, .from_tag = run->from_tag, .polls = run->count,
+                               .busy = run->busy, .age = now > run->ended ? now - run->ended : 0));
   }
   t->open_polls = 0;
 }
@@ -55,7 +58,7 @@ COLD static struct run *begin_run(struct thread *t, const char *name, unsigned u
   note_range(t, NULL);
   record_call(t, stack, OMPT_BEGIN,
               MPI_RECORD(.slot = t->open_polls, .name = site_of(name, ROLE_NAME), .flags = use, .stack = stack));
-  *run = (struct run){.code = code, .stack = stack, .began = t->last, .ended = t->last};
+  *run = (struct run){.code = code, .stack = stack, .began = t->last, .ended = t->last, .reported = t->last};
   return run;
 }
 
@@ -81,18 +84,31 @@ static void *begin(const char *name, unsigned use, const void *code) {
   return &single;
 }
 
-static void end(void *call, uint32_t to, uint32_t from, uint32_t group) {
-  struct run *run = call;
-  struct thread *t = thread_for(false);
-  if (t && run == &single) {
-    record_call(t, FOLLOWS, OMPT_END, MPI_END_RECORD(.to = to, .from = from, .group = group));
-  } else if (t && t->polls) {
-    uint64_t now = clock_now(&t->clock);
-    run->ended = t->polls->ended = now > run->began ? now : run->began;
-    run->busy += run->ended - run->began;
-    run->count++;
-    run->from = from;
+static void end_poll(struct thread *t, struct run *run, const struct mpi_outcome *o) {
+  uint64_t now = clock_now(&t->clock);
+  run->ended = t->polls->ended = now > run->began ? now : run->began;
+  run->busy += run->ended - run->began;
+  run->count++;
+  run->from = o->from;
+  run->from_tag = o->from_tag;
+  if (UNLIKELY(run->has_reported && o->request)) { // it has not hung after all
+    mpi_end_polls(t);
+  } else if (UNLIKELY(run->ended - run->reported > REPORT_EVERY && !o->request)) {
+    uint64_t slot = (uint64_t)(run - t->polls->runs) + 1;
+    record_call(t, 0, INSTANT, MPI_RECORD(.slot = slot, .polls = run->count, .busy = run->busy));
+    run->reported = run->ended;
+    run->has_reported = true;
   }
+}
+
+static void end(void *call, const struct mpi_outcome *o) {
+  struct thread *t = thread_for(false);
+  if (t && call == &single)
+    record_call(t, FOLLOWS, OMPT_END,
+                MPI_END_RECORD(.to = o->to, .to_tag = o->to_tag, .from = o->from, .from_tag = o->from_tag,
+                               .group = o->group, .request = o->request));
+  else if (t && t->polls)
+    end_poll(t, call, o);
 }
 
 void mpi_init(void) {

@@ -98,6 +98,7 @@ func (a *Analysis) AddForAdvice(s *model.Span) {
 		a.Mistakes.Settle(s)
 	}
 	a.Gaps.Add(s, &a.Filter)
+	a.Ranges.Add(s)
 }
 
 // Warnings says which figures are not exact.

@@ -143,11 +143,7 @@ func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (re
 		sink := found.Add
 		var picture *timeline.Timeline
 		if wanted.timelines && slices.ContainsFunc(drawn, func(other input) bool { return other.Path == in.Path }) {
-			picture = timeline.New(j.Process, in.filter, len(drawn))
-			sink = func(s *model.Span) {
-				found.Add(s)
-				picture.Add(s)
-			}
+			picture, sink = drawing(found, j.Process, in, len(drawn))
 		}
 		if wanted.watch != nil {
 			watcher := wanted.watch(found)
@@ -185,5 +181,36 @@ func (a *app) buildReport(ctx context.Context, inputs []input, wanted needs) (re
 		data.Link = *wanted.link
 	}
 	data.Finish()
-	return data, nil
+	if wanted.timelines {
+		err = drawSlowest(ctx, &data, inputs[len(drawn):])
+	}
+	return data, err
+}
+
+// drawing returns one of share timelines, and a sink for both that and the analysis.
+func drawing(found *analysis.Analysis, p *model.Process, in input, share int) (*timeline.Timeline, model.Sink) {
+	picture := timeline.New(p, in.filter, share)
+	picture.Arrays = &found.Arrays
+	return picture, func(s *model.Span) {
+		found.Add(s)
+		picture.Add(s)
+	}
+}
+
+// drawSlowest puts the slowest rank in the last timeline's place, if it is not drawn. Only the profile says which
+// that is, so it is read again.
+func drawSlowest(ctx context.Context, data *reportData, undrawn []input) error {
+	slowest := data.SlowestProcess()
+	i := slices.IndexFunc(undrawn, func(in input) bool { return slowest != nil && in.Path == slowest.Journal })
+	if i < 0 {
+		return nil
+	}
+	read := func(ctx context.Context, in input, j *pipeline.Journal) (readResult, error) {
+		picture, sink := drawing(analysis.New(in.filter), j.Process, in, len(data.timelines))
+		data.timelines[len(data.timelines)-1] = picture
+		_, err := j.Read(ctx, sink)
+		return readResult{}, err
+	}
+	_, err := silentApp().readEach(ctx, undrawn[i:i+1], oneAtATime, read)
+	return err
 }

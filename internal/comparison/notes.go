@@ -67,6 +67,9 @@ func (c *Comparison) addNotes() {
 	if c.RanksDiffer() {
 		c.note("The number of ranks went from %d to %d, and a site's figures are sums over them.", before.Ranks, after.Ranks)
 	}
+	if before.run.Repetitions[0].HasMPI() != after.run.Repetitions[0].HasMPI() {
+		c.note("Only one side was recorded with --mpi, so the other has no calls of MPI.")
+	}
 	if slices.Equal(before.Runs, after.Runs) {
 		c.note("Both sides are the same run; --base-run and --run choose among the runs of a folder.")
 	}

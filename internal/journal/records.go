@@ -37,7 +37,7 @@ const (
 	Access       Type = 32 // like reads or writes that the observer has seen
 	HsaAttempt   Type = 33 // what came of the attempt to use the HSA runtime's profiling
 	Declared     Type = 34 // a declare target variable or a requirement of a module that is loaded, as libomptel-names.so saw it
-	Mpi          Type = 35 // a call of MPI, or like calls that poll, as libomptel-mpi.so saw them
+	Mpi          Type = 35 // a call of MPI, or a run of like polls; without an endpoint, how far that has got
 )
 
 // variantOf gives the type that a stored number means, where that is another.
@@ -381,7 +381,7 @@ type StateFields Fields
 func (r *Record) State() *StateFields { return (*StateFields)(&r.Fields) }
 
 func (f *StateFields) State() Stage   { return Stage(f[0]) }
-func (f *StateFields) Detail() uint64 { return f[1] } // when stopped, the errno; when finalized, 1 if before the exit
+func (f *StateFields) Detail() uint64 { return f[1] } // when stopped, the errno; when finalized, 1 if before the exit; when closed, the exit status
 
 // JoinFields names the fields of the end of a wait for the regions so far.
 type JoinFields Fields
@@ -555,20 +555,23 @@ func (f *DeclaredFields) Host() uint64        { return f[0] }
 func (f *DeclaredFields) Bytes() uint64       { return f[1] }
 func (f *DeclaredFields) UnifiedMemory() bool { return f[2] != 0 } // it is the requirement of unified shared memory
 
-// MpiFields names the fields of a call of MPI, or like calls that poll, as libomptel-mpi.so saw them.
-// An end has only the first 7.
+// MpiFields names the fields of a call of MPI, or a run of like polls; without an endpoint, how far that has got.
+// An end has only the first 10.
 type MpiFields Fields
 
 // Mpi returns the fields of a record whose type is Mpi.
 func (r *Record) Mpi() *MpiFields { return (*MpiFields)(&r.Fields) }
 
-func (f *MpiFields) Slot() uint32  { return uint32(f[0]) } // 0, or which of the thread's open runs of polls it is
-func (f *MpiFields) To() uint32    { return uint32(f[1]) } // at the end: the rank to which it sent, plus 1
-func (f *MpiFields) From() uint32  { return uint32(f[2]) } // likewise, from which it received
-func (f *MpiFields) Group() uint32 { return uint32(f[3]) } // at a collective's end: a hash of its ranks
-func (f *MpiFields) Polls() uint64 { return f[4] }         // at the end of a run: how many
-func (f *MpiFields) Busy() uint64  { return f[5] }         // their nanoseconds
-func (f *MpiFields) Age() uint64   { return f[6] }         // those since the last
-func (f *MpiFields) Name() uint32  { return uint32(f[7]) } // the site that names the function
-func (f *MpiFields) Flags() uint8  { return uint8(f[8]) }
-func (f *MpiFields) Stack() uint32 { return uint32(f[9]) }
+func (f *MpiFields) Slot() uint32    { return uint32(f[0]) }  // 0, or which of the thread's open runs of polls it is
+func (f *MpiFields) To() uint32      { return uint32(f[1]) }  // at the end: the rank to which it sent, plus 1
+func (f *MpiFields) From() uint32    { return uint32(f[2]) }  // likewise, from which it received
+func (f *MpiFields) ToTag() uint32   { return uint32(f[3]) }  // a number for the tag that it sent
+func (f *MpiFields) FromTag() uint32 { return uint32(f[4]) }  // and for that which it received; 0 for any
+func (f *MpiFields) Request() uint32 { return uint32(f[5]) }  // that it made or waited for
+func (f *MpiFields) Group() uint32   { return uint32(f[6]) }  // at a collective's end: a hash of its ranks
+func (f *MpiFields) Polls() uint64   { return f[7] }          // at the end of a run: how many
+func (f *MpiFields) Busy() uint64    { return f[8] }          // their nanoseconds
+func (f *MpiFields) Age() uint64     { return f[9] }          // those since the last
+func (f *MpiFields) Name() uint32    { return uint32(f[10]) } // the site that names the function
+func (f *MpiFields) Flags() uint8    { return uint8(f[11]) }
+func (f *MpiFields) Stack() uint32   { return uint32(f[12]) }

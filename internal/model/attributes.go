@@ -194,6 +194,7 @@ func (a *Attributes) deviceTimed(s *Span) {
 func (r *Result) AppendAttributes(a Attributes, spans int) Attributes {
 	a.Text("omp.kind", "process")
 	a.Flag("omp.unfinished", !r.Complete())
+	a.Positive("process.exit.code", uint64(r.StatusAtClose))
 	a.Flag("omp.paused", r.Paused)
 	a.Number("omp.spans", int64(spans))
 	a.Positive("omp.lost_events", r.Lost)

@@ -23,7 +23,10 @@ type Catalog struct {
 	namer      source.Namer
 	stacks     map[stackRecord]*Stack
 	kernels    map[uint32]*kernelNames // by the site's number
-	mpi        map[mpiPlace]mpiCaller
+
+	mpi             map[mpiPlace]*MPICaller
+	mpiCallers      int
+	firstMPICallers []*MPICaller // by the key's index
 
 	wrappers    *Wrappers // nil without any
 	charged     map[call]*siteKeys
@@ -57,7 +60,7 @@ type siteKeys struct {
 func NewCatalog(resolve func(number uint32) *source.Site) *Catalog {
 	return &Catalog{
 		resolve: resolve, byIdentity: map[source.Frame]*siteKeys{}, stacks: map[stackRecord]*Stack{},
-		mappings: map[Mapping]*Mapping{}, kernels: map[uint32]*kernelNames{}, mpi: map[mpiPlace]mpiCaller{},
+		mappings: map[Mapping]*Mapping{}, kernels: map[uint32]*kernelNames{}, mpi: map[mpiPlace]*MPICaller{},
 	}
 }
 

@@ -3,19 +3,23 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"omptel/internal/source"
 )
 
 // ObservedEnd is what is known of a process's end from outside its journal. The zero value is nothing.
 type ObservedEnd struct {
-	Running   bool           // it is alive on this machine
-	Signal    syscall.Signal // that omptel run saw end it
-	Exited    bool           // omptel run saw it exit, with Status
-	Status    int
-	Elsewhere bool   // it is of another machine, where it may be alive
-	Hint      string // a sentence on how the script or the launcher around it ended, if badly
+	Running    bool           // it is alive on this machine
+	Signal     syscall.Signal // that omptel run saw end it
+	Exited     bool           // omptel run saw it exit, with Status
+	Status     int
+	Elsewhere  bool           // it is of another machine, where it may be alive
+	Hint       string         // a sentence on how the script or the launcher around it ended, if badly
+	HintSignal syscall.Signal // by which that suggests that it, or one of its processes, ended
 }
 
 // SignalName is such as "SIGSEGV".
@@ -49,7 +53,7 @@ func (r *Result) Ending() string {
 	case observed.Signal != 0 && r.Closed:
 		return "ended by " + SignalName(observed.Signal) + " during its exit"
 	case observed.Signal != 0:
-		return "ended by " + SignalName(observed.Signal) + r.lastPlace()
+		return "ended by " + SignalName(observed.Signal) + r.LastPlace()
 	case r.Closed:
 		return ""
 	case r.IsRunning():
@@ -59,36 +63,61 @@ func (r *Result) Ending() string {
 	case r.Replaced:
 		return "became another program by exec"
 	case exited:
-		return fmt.Sprintf("exited with status %d%s, without its exit handlers", status, r.lastPlace())
+		return fmt.Sprintf("exited with status %d%s, without its exit handlers", status, r.LastPlace())
 	case observed.Elsewhere:
 		return "has recorded no clean exit; whether it has ended is not known on this machine"
 	}
 	return "had no clean exit; how it ended is not known"
 }
 
-// lastPlace goes on with a sentence: what was being offloaded at the end. It is "" if that is not
-// known. Where threads were at different places, nothing says which of them was at fault.
-func (r *Result) lastPlace() string {
+// lastSpans returns the innermost of each thread's spans that were offloading at the end, or else in a call of MPI.
+func (r *Result) lastSpans() (spans []Open) {
 	if len(r.lossesInKeptPart()) > 0 || r.Paused {
-		return ""
+		return nil
 	}
-	innermost := map[uint32]Open{}
 	for _, open := range r.InFlight {
-		if _, known := innermost[open.TID]; open.Kind.IsOffload() && (!known || !open.Kind.IsRegion()) {
-			innermost[open.TID] = open
+		known := slices.IndexFunc(spans, func(other Open) bool { return other.TID == open.TID })
+		switch {
+		case !open.Kind.IsOffload():
+		case known < 0:
+			spans = append(spans, open)
+		case !open.Kind.IsRegion():
+			spans[known] = open
 		}
 	}
-	place := ""
-	for _, open := range innermost {
-		what := open.Kind.words()
-		if open.Kind.IsRegion() {
-			what += " region"
-		}
-		here := " in the " + what + " at " + open.Site.Where()
-		if place != "" && place != here {
-			return fmt.Sprintf(" while %d threads were offloading", len(innermost))
-		}
-		place = here
+	if len(spans) > 0 {
+		return spans
 	}
-	return place
+	return slices.DeleteFunc(slices.Clone(r.InFlight), func(open Open) bool { return open.Kind != MPI })
+}
+
+func (o Open) words() string {
+	switch {
+	case o.Kind == MPI:
+		return " in " + o.Site.Routine + " at " + o.Site.Where()
+	case o.Kind.IsRegion():
+		return " in the " + o.Kind.words() + " region at " + o.Site.Where()
+	}
+	return " in the " + o.Kind.words() + " at " + o.Site.Where()
+}
+
+// LastSite is where the process was at its end, or nil if that is not known. Where
+// threads were at different places, nothing says which of them was at fault.
+func (r *Result) LastSite() *source.Site {
+	spans := r.lastSpans()
+	if len(spans) == 0 || slices.ContainsFunc(spans, func(o Open) bool { return o.words() != spans[0].words() }) {
+		return nil
+	}
+	return spans[0].Site
+}
+
+// LastPlace goes on with a sentence: what the process was doing at its end. It is "" if that is not known.
+func (r *Result) LastPlace() string {
+	switch spans := r.lastSpans(); {
+	case r.LastSite() != nil:
+		return spans[0].words()
+	case len(spans) > 0 && spans[0].Kind != MPI:
+		return fmt.Sprintf(" while %d threads were offloading", len(spans))
+	}
+	return ""
 }

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"strings"
 
 	"omptel/internal/source"
@@ -41,6 +42,11 @@ type Mapping struct {
 	Site     *source.Site
 	Variable string // "" if its name is not known
 	Index    int    // counts from 0 within a process
+}
+
+// Label stands in for a missing name with the routine that allocated the memory.
+func (m *Mapping) Label() string {
+	return cmp.Or(m.Variable, "("+cmp.Or(m.Site.Routine, "unnamed")+")")
 }
 
 // WholeVariable takes the offset off the name of a part of a global variable, such as table+64.

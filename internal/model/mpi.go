@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -23,9 +24,13 @@ const (
 
 // MPICall is what only the span of an MPI call has. The function's name is its site's Routine.
 type MPICall struct {
+	Caller   *MPICaller
 	Use      MPIUse
-	To, From int    // ranks of the whole job, or NoRank
-	Group    uint32 // of a collective: the same in all its ranks; 0 if unknown
+	To, From int // ranks of the whole job, or NoRank
+	// Equal tags have equal numbers here, and other tags mostly not. FromTag is 0 for any tag.
+	ToTag, FromTag uint32
+	Group          uint32 // of a collective: the same in all its ranks; 0 if unknown
+	Request        uint32 // that it has made, or the only one that it has waited for; else 0
 	// One span stands for all the polls of a loop. Time is that in its Count calls, without the work between them.
 	Count uint64
 	Time  int64
@@ -33,34 +38,43 @@ type MPICall struct {
 	Idle int64
 }
 
+// MPICaller is a line that calls MPI, as one stack has reached it. A process's compare as pointers.
+type MPICaller struct {
+	Key   *Key
+	Stack *Stack // from that line outwards
+	Index int    // counts from 0 within a process
+}
+
 type mpiPlace struct {
 	name  uint32
 	stack *Stack
 }
 
-type mpiCaller struct {
-	key   *Key
-	stack *Stack
+// MPI returns the caller of the function that a site names. Beyond maxStacks of them, a line's stacks share one.
+func (c *Catalog) MPI(name uint32, recorded *Stack) *MPICaller {
+	known := c.mpi[mpiPlace{name, recorded}]
+	if known != nil {
+		return known
+	}
+	function := c.resolve(name).Variable
+	site, stack := recorded.callerOf(function)
+	site.Routine = function
+	if c.wrappers != nil {
+		site = c.wrappers.caller(site, stack)
+	}
+	key := c.keyAt(c.keysOf(site), MPI)
+	ofKey := Entry(&c.firstMPICallers, key.Index)
+	if c.mpiCallers >= maxStacks && *ofKey != nil {
+		return *ofKey
+	}
+	known = &MPICaller{key, stack, c.mpiCallers}
+	c.mpiCallers++
+	c.mpi[mpiPlace{name, recorded}] = known
+	*ofKey = cmp.Or(*ofKey, known)
+	return known
 }
 
-// MPI returns the key of a call of the function that a site names, and its stack from the program's own line outwards.
-func (c *Catalog) MPI(name uint32, recorded *Stack) (*Key, *Stack) {
-	known, ok := c.mpi[mpiPlace{name, recorded}]
-	if !ok {
-		if len(c.mpi) >= maxStacks {
-			clear(c.mpi)
-		}
-		function := c.resolve(name).Variable
-		site, stack := recorded.callerOf(function)
-		site.Routine = function
-		if c.wrappers != nil {
-			site = c.wrappers.caller(site, stack)
-		}
-		known = mpiCaller{c.keyAt(c.keysOf(site), MPI), stack}
-		c.mpi[mpiPlace{name, recorded}] = known
-	}
-	return known.key, known.stack
-}
+var mpiSymbol = regexp.MustCompile(`(?i)^[po]?(mpi_\w+?)(_f|_f08\w*)?_*$`)
 
 var mpiLibrary = regexp.MustCompile(`^libmpi(ch)?(fort|cxx|_cxx|_mpifh|_usempi\w*|(fort)?_(cray|gnu|intel)\w*)?[.-]`)
 
@@ -70,7 +84,10 @@ func (s *Stack) callerOf(function string) (*source.Site, *Stack) {
 		return new(source.Site), nil
 	}
 	const mostBetween = 8
-	isFunction := regexp.MustCompile(`(?i)^[po]?` + regexp.QuoteMeta(function) + `(_f|_f08\w*)?_*$`).MatchString
+	isFunction := func(symbol string) bool {
+		parts := mpiSymbol.FindStringSubmatch(symbol)
+		return parts != nil && strings.EqualFold(parts[1], function)
+	}
 	numbers := s.numbers
 	for i, number := range s.numbers[:min(len(s.numbers), mostBetween)] {
 		if site := s.resolve(number); isFunction(site.Symbol) || mpiLibrary.MatchString(site.Module) {

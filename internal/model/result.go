@@ -16,6 +16,7 @@ type Summary struct {
 	Finalized      bool     // the runtime shut the tool down
 	FinalizedEarly bool     // and the process went on
 	Closed         bool     // the process ran its exit handlers
+	StatusAtClose  int      // with which it was exiting then, if it knew that
 	StopReason     int      // the errno that stopped recording, or 0
 	Paused         bool     // a part of the run was left out on purpose
 	DroppedTime    int64    // how much of the run's beginning the journal has dropped; times count from its end

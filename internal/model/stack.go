@@ -3,6 +3,7 @@ package model
 import (
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -70,6 +71,17 @@ func (s *Stack) Frames() []*source.Site {
 		return nil
 	}
 	return s.frames()
+}
+
+// CallersOf is Frames from the caller of a span's site outwards. Under a wrapper the site
+// is an outer frame. Otherwise it stands for the innermost, which may lack its line.
+func (s *Stack) CallersOf(site *source.Site) []*source.Site {
+	frames := s.Frames()
+	at := slices.IndexFunc(frames, func(f *source.Site) bool { return f.Frame == site.Frame })
+	if at < 0 && len(frames) > 0 && frames[0].Function == site.Function {
+		at = 0
+	}
+	return frames[at+1:]
 }
 
 func expand(numbers []uint32, resolve func(uint32) *source.Site) (frames []*source.Site) {

@@ -20,6 +20,7 @@ type Advice struct {
 	Headline, Remedy prose.Text
 	Subject                       // with no sites if it concerns the whole run
 	Loop             *source.Site // the call or the pragma in the loop that repeats the waste, or nil
+	Edit             *source.Site // the line to change; nil for a gap, and without Sites
 	// A mistake's wrong access is the first of its Sites. Either of these may be nil.
 	Access, WrittenAt *source.Site
 
@@ -68,6 +69,15 @@ func (r *Profile) remarkOn(shown []*cause) (remark string) {
 func (r *Profile) causeAdvice(c *cause) Advice {
 	first := c.leaders[0]
 	a := Advice{Kind: first.Kind.String(), Remedy: first.Remedy, Loop: first.loop.Site}
+	a.Moments, a.Edit = first.moments, first.At
+	if line := a.LoopLine(); line != nil && first.Kind == findings.RepeatedAlloc {
+		a.Edit = &source.Site{Frame: source.Frame{File: line.Site.File, Line: line.Line}, Dir: line.Site.Dir}
+	} else if a.Loop != nil && first.Kind == findings.RepeatedAlloc {
+		a.Edit = a.Loop
+	}
+	if len(first.cases) > 0 && first.cases[0].Kernel != nil {
+		a.Also = append(a.Also, first.cases[0].Kernel)
+	}
 	if first.Access != nil {
 		a.Access = first.Access.At
 		a.Sites = append(a.Sites, a.Access)
@@ -96,6 +106,16 @@ func (r *Profile) causeAdvice(c *cause) Advice {
 	}
 	a.Headline = r.headline(c, &a)
 	return a
+}
+
+// LoopLine returns the loop's own line if the remedy names that, or nil.
+func (a *Advice) LoopLine() *prose.Piece {
+	for _, part := range a.Remedy {
+		if a.Loop != nil && part.Kind == prose.Line && part.Site.Path() == a.Loop.Path() {
+			return &part
+		}
+	}
+	return nil
 }
 
 func (r *Profile) headline(c *cause, a *Advice) prose.Text {
@@ -157,18 +177,18 @@ func (r *Profile) gapAdvice(g *Gap) Advice {
 
 func (r *Profile) gapRemedy(g *Gap) prose.Text {
 	const cure = " it up, port it, or run nowait regions beside it."
-	code := prose.Of(" the host's code between the two", g.where(), ". ")
+	code := prose.Of("That is the host's code between the two", g.where(), ". ")
 	calls, rest := r.mpiRemedy(g), g.Time-g.InMPI()
 	switch {
 	case calls == nil && r.mayHideMPI():
-		return prose.Of("That is", code, "In a job of several ranks it may be MPI, as when this rank waits for "+
+		return prose.Of(code, "In a job of several ranks it may be MPI, as when this rank waits for "+
 			"a slower one: omptel run --mpi tells. If it is not, speed"+cure)
 	case calls == nil:
-		return prose.Of("That is", code, "Speed"+cure)
+		return prose.Of(code, "Speed"+cure)
 	case rest < g.Time/4:
 		return calls
 	}
-	return prose.Of(calls, " The other "+text.Percent(rest, g.Time)+" is", code, "Speed"+cure)
+	return prose.Of(calls, " The other "+text.Percent(rest, g.Time)+" is the host's code between the two. Speed"+cure)
 }
 
 // where goes on with a sentence: in which calls and in which range the gap lies.

@@ -53,19 +53,13 @@ func (p paths) from(site *source.Site, stack *model.Stack) ([]Source, string) {
 }
 
 // stackFrom returns the frames from a site outwards, and a text that is equal for equal ones.
-// Under a wrapper the site is an outer frame. Otherwise it stands for the innermost, which may lack its line.
 func stackFrom(site *source.Site, stack *model.Stack) (sources []Source, identity string) {
-	frames := stack.Frames()
-	if len(frames) == 0 {
+	if len(stack.Frames()) == 0 {
 		return []Source{}, ""
-	}
-	at := slices.IndexFunc(frames, func(f *source.Site) bool { return f.Frame == site.Frame })
-	if at < 0 && frames[0].Function == site.Function {
-		at = 0
 	}
 	sources = []Source{sourceOf(site)}
 	var words strings.Builder
-	for _, frame := range frames[at+1:] {
+	for _, frame := range stack.CallersOf(site) {
 		sources = append(sources, sourceOf(frame))
 		fmt.Fprintf(&words, "%v\x00", frame.Identity())
 	}

@@ -57,7 +57,7 @@ func (r *Profile) addDevices(a *analysis.Analysis, result *model.Result, p *Proc
 }
 
 func (d *Device) setPeak(memory *ledger.DeviceMemory) {
-	d.PeakBytes = memory.Peak
+	d.PeakBytes, d.Largest = memory.Peak, memory.Largest()
 	bySite := map[*source.Site]int{}
 	for _, h := range memory.AtPeak {
 		if _, known := bySite[h.Site]; !known {
@@ -65,9 +65,6 @@ func (d *Device) setPeak(memory *ledger.DeviceMemory) {
 			d.PeakSites = append(d.PeakSites, Holding{Source: sourceOf(h.Site)})
 		}
 		d.PeakSites[bySite[h.Site]].Bytes += h.Bytes
-		if h.Bytes > d.Largest.Bytes {
-			d.Largest = h
-		}
 	}
 	slices.SortStableFunc(d.PeakSites, func(a, b Holding) int { return cmp.Compare(b.Bytes, a.Bytes) })
 }

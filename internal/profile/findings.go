@@ -35,6 +35,7 @@ type Finding struct {
 
 	found   findings.Finding
 	cases   []mistakes.Case // of a mistake, in the first process that made it
+	moments []Moment        // at which each process first made it
 	loop    hoist.Loop
 	program remedy.Program // of the first process that has it
 	subject string         // what was seen, for a finding that has no site
@@ -47,16 +48,18 @@ type findingKey struct {
 	array arrays.Key
 }
 
-func (r *Profile) addFindings(a *analysis.Analysis, result *model.Result) {
+func (r *Profile) addFindings(a *analysis.Analysis, result *model.Result, p *Process) {
 	r.ignoring = a.Filter.Ignored
 	for _, mistake := range a.Mistakes.Finish(result) {
 		if first := &mistake.Cases[0]; first.IsIgnoredBy(&a.Filter) {
 			r.ignored[findingKey{Frame: cmp.Or(first.AccessAt(), first.Site).Identity(), kind: mistake.Kind}] = true
 			continue
 		}
-		if merged := r.merge(&mistake.Finding, mistake.Array); merged.cases == nil {
+		merged := r.merge(&mistake.Finding, mistake.Array)
+		if merged.cases == nil {
 			merged.setCases(mistake.Cases)
 		}
+		merged.moments = append(merged.moments, Moment{p, mistake.Cases[0].Time, mistake.Cases[0].Time})
 	}
 	program := remedy.Program{Executable: result.Executable, OnGPU: placementOf(a, result).onGPU}
 	for _, waste := range a.Findings.Finish(result) {

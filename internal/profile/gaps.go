@@ -25,6 +25,8 @@ type Gap struct {
 	*GapContext
 
 	unsure   int64
+	moments  []Moment
+	blame    blame
 	mpi      map[model.KeyID]*GapMPI
 	contexts map[[3]string]*GapContext // by the two stacks and the range
 }
@@ -37,10 +39,14 @@ type GapContext struct {
 	ContextTime int64    `json:"context_time_ns"`
 }
 
-func (r *Profile) addGaps(a *analysis.Analysis) {
+func keyOfGap(g *ledger.Gap) [2]source.Frame {
+	return [2]source.Frame{g.After.Identity(), g.Before.Identity()}
+}
+
+func (r *Profile) addGaps(a *analysis.Analysis, p *Process) {
 	known := paths{}
 	for _, found := range a.Gaps.All {
-		key := [2]source.Frame{found.After.Identity(), found.Before.Identity()}
+		key := keyOfGap(found)
 		if r.gaps[key] == nil {
 			r.gaps[key] = &Gap{After: sourceOf(found.After), Before: sourceOf(found.Before)}
 			r.gaps[key].contexts = map[[3]string]*GapContext{}
@@ -48,8 +54,19 @@ func (r *Profile) addGaps(a *analysis.Analysis) {
 			r.Gaps = append(r.Gaps, r.gaps[key])
 		}
 		r.gaps[key].add(found, known)
+		r.gaps[key].addMoment(Moment{p, found.LongestFrom, found.LongestFrom + found.Longest})
 	}
 }
+
+func (g *Gap) addMoment(m Moment) {
+	if n := len(g.moments); n == 0 || g.moments[n-1].Process != m.Process {
+		g.moments = append(g.moments, m)
+	} else if longerFirst(m, g.moments[n-1]) < 0 {
+		g.moments[n-1] = m
+	}
+}
+
+func longerFirst(a, b Moment) int { return cmp.Compare(b.To-b.From, a.To-a.From) }
 
 func (g *Gap) add(found *ledger.Gap, stacks paths) {
 	g.Count += found.Count
@@ -60,9 +77,9 @@ func (g *Gap) add(found *ledger.Gap, stacks paths) {
 	}
 	g.UpperBound = g.unsure > g.Time/10
 	for _, call := range found.MPI {
-		id := call.Key.ID()
+		id := call.Caller.Key.ID()
 		if g.mpi[id] == nil {
-			g.mpi[id] = &GapMPI{Name: call.Key.Site.Routine, Source: sourceOf(call.Key.Site)}
+			g.mpi[id] = &GapMPI{Name: call.Caller.Key.Site.Routine, Source: sourceOf(call.Caller.Key.Site)}
 			g.MPI = append(g.MPI, g.mpi[id])
 		}
 		g.mpi[id].Time += call.Time
@@ -90,9 +107,7 @@ func (g *Gap) add(found *ledger.Gap, stacks paths) {
 
 func (r *Profile) finishGaps() {
 	for _, g := range r.Gaps {
-		for id, part := range g.mpi {
-			part.site = r.mpi[id]
-		}
+		slices.SortStableFunc(g.moments, longerFirst)
 		slices.SortStableFunc(g.MPI, func(a, b *GapMPI) int { return cmp.Compare(b.Time, a.Time) })
 	}
 	slices.SortStableFunc(r.Gaps, func(a, b *Gap) int { return cmp.Compare(b.Time, a.Time) })

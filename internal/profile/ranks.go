@@ -52,7 +52,7 @@ func (r *Profile) finishRanks() {
 		}
 	}
 	for _, site := range r.MPI {
-		for rank, time := range site.caused {
+		for rank, time := range site.blame.ByRank {
 			byNumber[rank].awaited += time
 		}
 	}
@@ -104,4 +104,17 @@ func (r *Profile) SlowestRank() string {
 		sentence += fmt.Sprintf(" Rank %d ran longest, for %s.", longest.Rank, text.Duration(longest.Duration))
 	}
 	return sentence
+}
+
+// SlowestProcess is that of the rank which SlowestRank names, or nil.
+func (r *Profile) SlowestProcess() (slowest *Process) {
+	if r.SlowestRank() == "" {
+		return nil
+	}
+	for _, p := range r.Processes {
+		if p.ranked && p.Rank == r.Ranks[0].Rank && (slowest == nil || p.InRegions > slowest.InRegions) {
+			slowest = p
+		}
+	}
+	return slowest
 }

@@ -13,6 +13,7 @@ import (
 type Share struct {
 	Subject
 	What                   string // the site's kind, or GapKind, "start-up" or "exit"
+	Cause                  string // of a gap
 	Time                   int64
 	LowerBound, UpperBound bool
 	// Percent is of the run. It is "" where regions overlap, so that the parts are more than the whole.
@@ -45,7 +46,9 @@ func (r *Profile) allShares() (shares []Share) {
 		shares = append(shares, Share{Subject: s.Subject(), What: s.Kind, Time: s.Time, LowerBound: s.LowerBound})
 	}
 	for _, g := range r.Gaps {
-		shares = append(shares, Share{Subject: g.Subject(), What: GapKind, Time: g.Time, UpperBound: g.UpperBound})
+		shares = append(shares, Share{
+			Subject: g.Subject(), What: GapKind, Cause: g.Cause(), Time: g.Time, UpperBound: g.UpperBound,
+		})
 	}
 	startUp, exit := r.Edges()
 	shares = append(shares, Share{What: "start-up", Time: startUp}, Share{What: "exit", Time: exit})

@@ -179,7 +179,7 @@ func (r *Profile) Notes() (notes []string) {
 	if r.sharedMemory() == model.MaybeShared && r.Tallies.Allocs.Count == 0 {
 		notes = append(notes, sharedMemoryNotes[model.MaybeShared])
 	}
-	if !r.narrowed && r.anyProcess(func(p *Process) bool { return p.watchesMPI }) && len(r.MPI) == 0 {
+	if !r.narrowed && r.HasMPI() && len(r.MPI) == 0 {
 		notes = append(notes, r.MPINote())
 	}
 	if n := r.Tallies.HostFallbacks; n > 0 {

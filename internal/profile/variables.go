@@ -52,8 +52,8 @@ func (r *Profile) addVariables(a *analysis.Analysis) {
 // Copied is the bytes of all directions.
 func (v *Variable) Copied() uint64 { return v.Tallies.Copies().Bytes }
 
-// Label stands in for a missing name with the routine that allocated the memory.
-func (v *Variable) Label() string { return cmp.Or(v.Name, "("+cmp.Or(v.At.Routine, "unnamed")+")") }
+// Label is its name, or what stands in for that.
+func (v *Variable) Label() string { return (&model.Mapping{Site: v.At, Variable: v.Name}).Label() }
 
 func (r *Profile) finishVariables() {
 	for _, v := range r.Variables {

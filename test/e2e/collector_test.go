@@ -54,7 +54,7 @@ func (c *collector) Export(_ context.Context, request *collectorpb.ExportTraceSe
 					c.summedKernels += a.Value.GetIntValue()
 				}
 			}
-			if c.beforeProcess == before && strings.HasPrefix(span.Name, "summary ") {
+			if c.beforeProcess == before && strings.HasSuffix(span.Name, "(total)") {
 				c.summaries++
 			}
 		}

@@ -120,7 +120,7 @@ func TestMPIBlamesNoRankWithoutCause(t *testing.T) {
 	if s := r.at(t, "MPI_Allreduce", mpiCalls, "// add_up"); len(s.SlowerRanks) > 0 || s.Waiting < 200e6 {
 		t.Errorf("%+v", s)
 	}
-	h.Contains(t, out.Stderr, "slower ranks, which are not always the same")
+	h.Contains(t, out.Stderr, "slower ranks, of which none stands out")
 
 	dir := t.TempDir()
 	h.Must(t, dir, append([]string{h.Omptel, "run", "-q", "--"}, h.MPIRun("2", program, "allreduce", "10")...)...)

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -59,13 +60,14 @@ func TestTheOverviewOpensWithTheReportsFindings(t *testing.T) {
 
 	repeated := func(spans []h.Span) h.Span {
 		rows, names := rowsUnder(t, spans, "what to fix")
-		i := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, "repeated_alloc at heat.c:") })
+		i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, "repeated_alloc at heat.c:") })
 		if i < 0 || rows[i].Kind() != "finding" {
 			t.Fatalf("to fix: %q", names)
 		}
 		return rows[i]
 	}
 	finding := repeated(spans)
+	h.Contains(t, finding.Name, fmt.Sprintf("L%d saves ~", h.LineOf(t, h.Read(t, source), "t < steps")))
 	report := strings.Join(strings.Fields(h.Must(t, dir, h.Omptel, "report", "omptel-traces").Stdout), " ")
 	lead, rows, _ := strings.Cut(finding.Attributes.Text("omp.finding.remedy"), "\n")
 	h.Contains(t, report, finding.Attributes.Text("omp.finding")+" "+lead)
@@ -95,5 +97,53 @@ func TestSummariesAreABarChart(t *testing.T) {
 		if _, length := times(s); length != time || i > 0 && time > rows[i-1].Attributes.Number("omp.time_ns") {
 			t.Errorf("row %d lasts %d ns: %+v", i, length, s)
 		}
+	}
+}
+
+func named(t *testing.T, spans []h.Span, part string) h.Span {
+	t.Helper()
+	i := slices.IndexFunc(spans, func(s h.Span) bool { return strings.Contains(s.Name, part) })
+	if i < 0 {
+		t.Fatalf("no span is named %q", part)
+	}
+	return spans[i]
+}
+
+func TestTheOverviewHasTheRangesTotals(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	h.Must(t, dir, h.Traced(h.Build(t, "test/e2e/testdata/phases.c"))...)
+	spans := h.SpansOf(t, dir, "--max-spans", "0")
+	var time int
+	for _, s := range spans {
+		if s.Kind() == "range" && s.Name == "dynamics" {
+			time += s.Attributes.Number("omp.duration_ns")
+		}
+	}
+	total := named(t, spans, "dynamics (total)")
+	if _, length := times(total); length != time || total.Attributes.Number("omp.range.count") != 60 || total.ParentSpanID != named(t, spans, "timestep (total)").SpanID {
+		t.Errorf("its spans take %d ns, and the total is %+v", time, total)
+	}
+}
+
+func TestTheOverviewSaysHowAProcessEnded(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	source := filepath.Join(dir, "ends.c")
+	h.Write(t, source, "int main(int argc, char **argv) {\n#pragma omp target\nif (argc > 1) *(volatile int *)8 = 0;\nreturn argv ? 5 : 0; }\n")
+	program := h.Build(t, source)
+
+	var live collector
+	h.Run(t, dir, h.Traced(endpointIs+live.url(t, "http"), program)...)
+	checkSameAsLater(t, dir, &live)
+	spans := h.SpansOf(t, dir)
+	process := spans[slices.IndexFunc(spans, func(s h.Span) bool { return s.Kind() == "process" })]
+	if named(t, spans, "exited with status 5").Status.Code != 2 || process.Status.Code != 2 || process.Attributes.Number("process.exit.code") != 5 {
+		t.Errorf("the process is %+v", process)
+	}
+
+	for _, around := range [][]string{{"sh", "-c", `"$@"; exit $?`, "sh"}, h.MPIRun("1")} {
+		h.Run(t, dir, slices.Concat([]string{h.Omptel, "run", "-q", "--"}, around, []string{program, "crash"})...)
+		h.Contains(t, named(t, h.SpansOf(t, dir), "no clean exit").Name, "L2 SIGSEGV", "in the kernel at ends.c:2")
 	}
 }

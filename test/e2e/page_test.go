@@ -160,11 +160,11 @@ func spansLeadBack(p reportPage) {
 	// Each of 8 regions has an alloc, a copy, a kernel and a free.
 	for row, spans := range map[string]string{"#variables .select": "24", "#ranges .select": "41"} {
 		p.Click(row)
-		p.has("#timeline-matches", spans+" highlighted")
+		p.has("#timeline-matches", spans+" spans highlighted")
 		p.Press(kb.Escape)
 	}
 	p.choose("#sites .select", "damp")
-	p.has("#timeline-matches", "40 highlighted")
+	p.has("#timeline-matches", "40 spans highlighted")
 	p.Press(kb.Escape)
 	p.is(`document.getElementById("timeline-matches").hidden`, "true")
 
@@ -206,7 +206,7 @@ func TestPageOfManyRanks(t *testing.T) {
 	b, dir := h.NewBrowser(t), t.TempDir()
 	p, program := reportPage{b, t}, h.Build(t, "examples/heat.c")
 	for rank := range ranks {
-		h.Must(t, dir, append([]string{"env", fmt.Sprint("PMI_RANK=", rank), fmt.Sprint("PMI_SIZE=", ranks)}, h.Traced(program, "3", fmt.Sprint(2*rank+2))...)...)
+		h.Must(t, dir, append([]string{"env", fmt.Sprint("PMI_RANK=", rank), fmt.Sprint("PMI_SIZE=", ranks)}, h.Traced(program, "3", fmt.Sprint(2*rank+2+rank/19*400))...)...)
 	}
 	openReport(t, b, dir, "--all")
 	slowest, _, _ := strings.Cut(p.Eval(texts("#ranks td:first-child")), "|")
@@ -219,8 +219,11 @@ func TestPageOfManyRanks(t *testing.T) {
 	p.Click("#ranks .unfold")
 	p.Click(`#ranks [data-rank="9"]`)
 	p.is(`(({frame, axes}) => axes.find((a) => frame.getBoundingClientRect().top + a.top > 0).name.includes("rank 9,"))(timeline.plot)`, "true")
-	p.Click(`#ranks [data-rank="19"]`)
-	p.has("#timeline-notice", "--rank 19")
+	p.Click(`#ranks [data-rank="` + slowest + `"]`)
+	p.is(`timeline.plot.axes.some((a) => a.name.includes("rank `+slowest+`,")) && document.getElementById("timeline-notice").hidden`, "true")
+	undrawn := map[bool]string{false: "19", true: "18"}[slowest == "19"]
+	p.Click(`#ranks [data-rank="` + undrawn + `"]`)
+	p.has("#timeline-notice", "--rank "+undrawn)
 	p.Click("#ranks .unfold")
 
 	p.Click("#sites .select")

@@ -190,7 +190,7 @@ func timelineHighlight(p plot) {
 		lanes.find((l) => l.track.name == "device 0 kernels").top + 4 - canvas.offsetTop, 1, 1).data)(timeline.plot)`
 	plain := p.Eval(colour)
 	p.ClickAt(p.at("device 0 kernels", 1, 50))
-	h.Contains(p.t, p.text("timeline-matches"), "2 highlighted")
+	h.Contains(p.t, p.text("timeline-matches"), "2 spans highlighted")
 	if p.Eval(colour) == plain {
 		p.t.Error("another site's kernel is not dimmed")
 	}
@@ -200,7 +200,7 @@ func timelineHighlight(p plot) {
 		p.t.Error("the highlight stays")
 	}
 
-	p.Eval(`timeline.highlight({variable: "grid[0:n]"}), timeline.reveal()`)
+	p.Eval(`document.querySelector("#variables .select").click()`)
 	p.Settle()
 	if from, length := p.view(); from > 150 || from+length < 150.001 || length > 0.01 {
 		p.t.Errorf("the view is %g ms from %g ms", length, from)
@@ -210,7 +210,7 @@ func timelineHighlight(p plot) {
 		h.Contains(p.t, p.text("timeline-spoken"), "operations: "+want)
 	}
 	p.Eval(`timeline.highlight({range: "solve"})`)
-	h.Contains(p.t, p.text("timeline-matches"), "5 highlighted")
+	h.Contains(p.t, p.text("timeline-matches"), "5 spans highlighted")
 }
 
 // markedIsInSight is true if the timeline's current span is in the window and above the panel.
@@ -229,8 +229,8 @@ func timelineLeads(p plot) {
 	// The longest gap is from the free to the last region.
 	p.Click("#gaps .select")
 	p.Click("#panel-spans")
-	p.want("timeline.plot.gap.from == 150003000 && timeline.plot.gap.to == 250e6")
-	p.want("(({view, gap}) => view.from < gap.from && view.to > gap.to)(timeline.plot) && " + markedIsInSight)
+	p.want("timeline.plot.shaded.from == 150003000 && timeline.plot.shaded.to == 250e6")
+	p.want(shadeIsInView + " && " + markedIsInSight)
 	p.Press(kb.Escape)
 
 	// The first click of two opens the panel where the second one lands.
@@ -268,6 +268,12 @@ func TestTimelineBeyondAMillionSpans(t *testing.T) {
 	p.open(writePage(t, filepath.Join(dir, "omptel-traces")))
 	const kernels = `timeline.plot.lanes.find((l) => l.track.name == "device 0 kernels")`
 	p.want(fmt.Sprintf(`((l) => l.rows.reduce((n, row) => n + l.process.count[row], 0))(%s) >= 200000`, kernels))
+
+	p.Click("#sites .select")
+	h.Contains(t, p.text("timeline-matches"), "1,200,006 spans highlighted") // with the region that warms up
+	p.Press(kb.Escape)
+	p.Centre("timeline.plot.frame")
+	p.Settle()
 
 	box := p.number(fmt.Sprintf(`((l) => l.rows.findLastIndex((row) => l.process.count[row] > 2))(%s)`, kernels))
 	from, to := p.number(fmt.Sprintf("%s.times[%g]", kernels, box)), p.number(fmt.Sprintf("%s.endOf(%g)", kernels, box))

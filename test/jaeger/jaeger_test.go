@@ -111,7 +111,7 @@ func TestBothTransports(t *testing.T) {
 		check := func(when string) {
 			spans := s.stored(sent)
 			traces := h.CheckTree(t, spans)
-			if len(spans) != len(sent) || len(traces) != 4 || h.Count(spans) != h.HeatTotals(16, 700) {
+			if len(spans) != len(sent) || len(traces) != 5 || h.Count(spans) != h.HeatTotals(16, 700) {
 				t.Errorf("%s, %s: %d of %d spans in %d traces, %+v", protocol, when, len(spans), len(sent), len(traces), h.Count(spans))
 			}
 			names, children := map[string]string{}, map[string]int{}
@@ -121,7 +121,7 @@ func TestBothTransports(t *testing.T) {
 			for _, span := range spans {
 				children[names[span.ParentSpanID]]++
 			}
-			if n := children[fmt.Sprintf("target step heat.c:%d", line)]; n != 700*9 {
+			if n := children[fmt.Sprintf("L%d target step heat.c:%[1]d", line)]; n != 700*9 {
 				t.Errorf("the regions have %d children", n)
 			}
 		}
@@ -188,9 +188,7 @@ func TestFromAMillionRegionsToTheSlowest(t *testing.T) {
 	b := h.NewBrowser(t)
 	b.Open(s.ui + "/trace/" + overview(sent))
 	b.WaitForText("span limit", "slowest region: main million.c:")
-	click(b, "a.span-name", "slowest region")
-	click(b, ".AccordianReferences--header, .AccordianText--header, [role=switch]", "References")
-	b.Open(b.Eval(`document.querySelector('.ReferencesList a[target]').href`))
+	follow(b, "slowest region")
 	b.WaitForText("segment", "target main million.c:")
 	b.Screenshot("jaeger-slowest.png")
 	h.Contains(t, b.Eval("location.href"), slowest.TraceID, slowest.SpanID)

@@ -4,6 +4,7 @@ package jaeger
 
 import (
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,21 +72,24 @@ func TestTheFirstScreenOfAHundredSites(t *testing.T) {
 	// A busy machine may add gaps to the findings, and change the order of the sites.
 	totals := slices.Index(shown, "where the time went (totals)")
 	h.Contains(t, strings.Join(shown[:totals], "\n"), "repeated_alloc at hundred.c:")
-	checkRows(t, shown[totals+1:], slices.Repeat([]string{"summary "}, 10)...)
+	checkRows(t, shown[totals+1:], slices.Repeat([]string{"L"}, 10)...)
+	h.Contains(t, strings.Join(shown[:totals], "\n"), "ranges (totals)\nstep (total)")
 	click(b, "a.span-name", "repeated_alloc at hundred.c:")
 	click(b, ".AccordianKeyValues--header", "Tags")
 	b.WaitForText("omp.finding.remedy", "omptel fix")
 	b.Screenshot("jaeger-finding.png")
 
 	b.Open(way[1])
-	for _, part := range []string{"what to fix", "where the time went", "index of later segments"} {
+	for _, part := range []string{"what to fix", "ranges (totals)", "where the time went", "index of later segments"} {
 		b.WaitForText(part)
 		b.Eval(`[...document.querySelectorAll(".span-name-wrapper")].find((e) => e.innerText.includes("` + part + `")).querySelector(".SpanTreeOffset").click()`)
 	}
 	b.WaitForText("first segment", "kernel stage100")
 	shown = slices.DeleteFunc(rows(b), func(name string) bool { return strings.HasPrefix(name, "slowest region") })
-	checkRows(t, shown, "hundred", "what to fix", "where the time went", "index of later segments", "first segment", "device 0 init")
-	h.Contains(t, strings.Join(shown, "\n"), "\nstep\ntarget stage100")
+	checkRows(t, shown, "hundred", "what to fix", "ranges", "where the time went", "index of later segments", "first segment", "overview begins", "device 0 init")
+	if !regexp.MustCompile(`\nstep\nL\d+ target stage100`).MatchString(strings.Join(shown, "\n")) {
+		t.Errorf("no region is under its range: %q", shown)
+	}
 	b.Screenshot("jaeger-folded.png")
 }
 
@@ -102,9 +106,57 @@ func TestFourRanks(t *testing.T) {
 	}
 	b := h.NewBrowser(t)
 	b.Open(s.ui + "/search?service=heat&tags=" + url.QueryEscape(`{"omp.kind":"process"}`))
-	b.WaitForText("4 Traces")
+	b.WaitForText("4 Traces", "rank 0 heat", "rank 3 heat")
 	b.Screenshot("jaeger-search.png")
 	b.Open(ways[2][1])
-	b.WaitForText("repeated_alloc at heat.c:", "summary heat.c:")
+	b.WaitForText("repeated_alloc at heat.c:", "L10 target step heat.c:10 (total)")
 	b.Screenshot("jaeger-rank.png")
+}
+
+// follow opens a row, and then its one reference that leads to another span.
+func follow(b *h.Browser, row string) {
+	click(b, "a.span-name", row)
+	click(b, ".AccordianReferences--header, .AccordianText--header, [role=switch]", "References")
+	if href := b.Eval(`document.querySelector('.ReferencesList a[target]')?.href`); href != "undefined" {
+		b.Open(href)
+	} else {
+		b.Eval(`[...document.querySelectorAll('.ReferencesList a')].at(-1).click()`)
+	}
+}
+
+func TestFromTheDefaultSearchToAFindingsSpan(t *testing.T) {
+	s, dir, b := start(t, "scripts/jaeger"), t.TempDir(), h.NewBrowser(t)
+	h.Must(t, dir, "OTEL_EXPORTER_OTLP_ENDPOINT="+s.http, "OMPTEL_FLUSH_TIMEOUT=5m", h.Omptel, "run", "-q", "--", h.Build(t, "examples/heat.c"), "16", "8000")
+	sent := h.SpansOf(t, dir)
+	s.stored(sent)
+	b.Resize(1280, 800)
+	b.Open(s.ui + "/search?service=heat&limit=20")
+	b.WaitForText("20 Traces")
+	h.Contains(t, b.Eval(`document.querySelector(".ResultItemTitle").innerText`), "overview: start here")
+	results := strings.Fields(b.Eval(`[...document.querySelectorAll("a.ResultItemTitle--item")].map((a) => a.href).join(" ")`))
+	for _, result := range []string{results[0], results[5]} { // the second is a segment
+		b.Open(result)
+		follow(b, "to the overview")
+		b.WaitForText("what to fix", "where the time went")
+		h.Contains(t, b.Eval("location.href"), overview(sent))
+	}
+	b.Open(s.ui + "/trace/" + overview(sent))
+	b.WaitForText("L17 saves ~")
+	follow(b, "its slowest span")
+	b.WaitForText("L10 target step heat.c:10", "u[0:n] copy to device")
+}
+
+func TestTheOverviewHasANameWhileTheProgramRuns(t *testing.T) {
+	s, dir, b := start(t, "scripts/jaeger"), t.TempDir(), h.NewBrowser(t)
+	source := filepath.Join(dir, "waits.c")
+	h.Write(t, source, "#include <stdio.h>\nint main(void) {\n#pragma omp target\n;\ngetchar(); }\n")
+	cmd := h.Command(t, dir, h.Traced("OTEL_EXPORTER_OTLP_ENDPOINT="+s.http, h.Build(t, source))...)
+	input, _ := cmd.StdinPipe()
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = input.Close(), cmd.Wait() }()
+	h.Eventually(t, "the first spans", func() bool { return len(s.search("waits", "{}")) > 0 })
+	b.Open(s.ui + "/search?service=waits")
+	b.WaitForText("1 Trace", "waits: overview begins")
 }

@@ -136,11 +136,11 @@ int main(void) {
   pthread_create(&flusher, NULL, flush_slots, NULL);
   for (int round = 1; round <= ROUNDS; round++) {
     for (struct writer *w = writers; w < writers + WRITERS; w++) pthread_create(&w->thread, NULL, write_regions, w);
-    if (round == ROUNDS && getenv("CLOSE_EARLY")) recorder_close();
+    if (round == ROUNDS && getenv("CLOSE_EARLY")) recorder_close(0);
     for (struct writer *w = writers; w < writers + WRITERS; w++) pthread_join(w->thread, NULL);
   }
   process_record(INSTANT, STATE_RECORD(.state = STAGE_FINALIZED));
-  if (recorder_is_open()) recorder_close();
+  if (recorder_is_open()) recorder_close(0);
   __atomic_store_n(&finished, true, __ATOMIC_RELAXED);
   pthread_join(reader, NULL);
   pthread_join(flusher, NULL);

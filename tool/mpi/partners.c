@@ -10,7 +10,7 @@
   ({                                                                                            \
     static struct original cache;                                                               \
     mpi_function *next = (mpi_function *)original(&cache, "PMPI_" #name);                       \
-    next && !next((word)(a), (word)(b), (word)(c), (word)(d), (word)(e), 0, 0, 0, 0, 0, 0, 0); \
+    next && !next((word)(a), (word)(b), (word)(c), (word)(d), (word)(e), 0, 0, 0, 0, 0, 0, 0, 0); \
   })
 
 enum { MPICH_WORLD = 0x44000000, WHOLE_GROUP = -1, PLACE_BITS = 7 };

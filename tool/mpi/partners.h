@@ -10,9 +10,9 @@
 
 // No function that is wrapped has more arguments than this type.
 typedef uintptr_t word;
-typedef int mpi_function(word, word, word, word, word, word, word, word, word, word, word, word);
+typedef int mpi_function(word, word, word, word, word, word, word, word, word, word, word, word, word);
 
-// These give the arguments of mpi_watcher's end. MPI must just have accepted the communicator and the rank.
+// These give fields of mpi_outcome. MPI must just have accepted the communicator and the rank.
 uint32_t partner(word communicator, int rank);
 uint32_t partners_hash(word communicator);
 void partners_forget(void);

@@ -5,8 +5,11 @@ package arrays
 
 import (
 	"cmp"
+	"fmt"
+	"hash/fnv"
 	"slices"
 	"sort"
+	"strconv"
 
 	"omptel/internal/analysis/totals"
 	"omptel/internal/journal"
@@ -27,9 +30,12 @@ type Array struct {
 	IsAllocation bool
 	totals.Work
 	NeededH2D, NeededD2H uint64
-	Uses                 []*Use // only in a trace with a check
+	Uses                 []*Use   // only in a trace with a check
+	IDs                  []string // by which a timeline knows its operations; see Ledger.LatestID
 
 	selected     bool
+	id           string
+	idHasName    bool
 	lastVariable string // spares addName its work in a loop
 }
 
@@ -44,6 +50,7 @@ type Key struct {
 type Ledger struct {
 	KeepsUses bool
 
+	latest   *Array   // of the last span, if that was an operation on one
 	live     []*Array // by their addresses
 	ordinals map[string][]bool
 	rows     map[Key]*Array
@@ -54,6 +61,7 @@ type Ledger struct {
 
 // Add takes any span. The work of one that is not selected does not count.
 func (l *Ledger) Add(s *model.Span, selected bool) {
+	l.latest = nil
 	switch {
 	case s.Kind.IsRegion():
 		l.addRegion(s, selected)
@@ -127,6 +135,7 @@ func (l *Ledger) addOperation(s *model.Span, selected bool) {
 	}
 	a := l.At(memory, s.Site())
 	a.addName(s.Variable)
+	l.latest = a
 	if selected {
 		a.selected = true
 		a.Count(s)
@@ -176,6 +185,7 @@ func (a *Array) AddNames(names ...string) {
 // Merge adds the figures and the names of another.
 func (a *Array) Merge(other *Array) {
 	a.AddNames(other.Names...)
+	a.addIDs(other.IDs...)
 	a.Add(&other.Work)
 	a.NeededH2D += other.NeededH2D
 	a.NeededD2H += other.NeededD2H
@@ -269,6 +279,30 @@ func (a *Array) Identity() Key {
 		key.name = a.Names[0]
 	}
 	return key
+}
+
+// LatestID names the array of the span that was added last, or is "". The row that the array
+// becomes a part of will have that among its IDs.
+func (l *Ledger) LatestID() string {
+	a := l.latest
+	if a == nil {
+		return ""
+	}
+	if a.id == "" || a.idHasName != (len(a.Names) > 0) {
+		hash := fnv.New64a()
+		_, _ = fmt.Fprint(hash, a.Identity())
+		a.id, a.idHasName = strconv.FormatUint(hash.Sum64(), 36), len(a.Names) > 0
+		a.addIDs(a.id)
+	}
+	return a.id
+}
+
+func (a *Array) addIDs(ids ...string) {
+	for _, id := range ids {
+		if len(a.IDs) < maxAlike && !slices.Contains(a.IDs, id) {
+			a.IDs = append(a.IDs, id)
+		}
+	}
 }
 
 // Finish returns the rows, once the process has been read.

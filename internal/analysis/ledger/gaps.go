@@ -22,6 +22,7 @@ type Gap struct {
 	GapPlace
 	Count         uint64
 	Time, Longest int64
+	LongestFrom   int64
 	MPI           []MPITime // the parts of Time
 }
 
@@ -88,27 +89,28 @@ func (g *Gaps) addRange(s *model.Span) {
 	}
 }
 
-// lengthOf takes out of a gap what is not the program's host code, or says that it cannot.
-func (g *Gaps) lengthOf(s *model.Span, start int64) (length int64, unsure bool) {
+// extentOf takes out of a gap what is not the program's host code, or says that it cannot.
+func (g *Gaps) extentOf(s *model.Span, start int64) (from, length int64, unsure bool) {
 	length, unsure = s.Gap.Time, s.Gap.Unsure
 	if unsure && g.routineEnd != 0 {
 		length = min(length, max(0, start-g.routineEnd))
 		unsure = false
 	}
+	from = start - length
 	if s.Creator == nil {
-		return length, unsure
+		return from, length, unsure
 	}
 	// A deferred task waits for a thread of the runtime, or else perhaps for a host task
 	// that it depends on. Before the first, the runtime starts those threads.
 	delay := min(length, max(0, start-s.Creator.Time))
 	if s.Order.Depends {
-		return length, unsure || !g.sawNowait || delay > length/2
+		return from, length, unsure || !g.sawNowait || delay > length/2
 	}
-	return length - delay, unsure || !g.sawNowait
+	return from, length - delay, unsure || !g.sawNowait
 }
 
 func (g *Gaps) addGap(s *model.Span, start int64, filter *model.Filter) {
-	length, unsure := g.lengthOf(s, start)
+	from, length, unsure := g.extentOf(s, start)
 	place := GapPlace{s.Gap.After.Site, s.Site(), s.Gap.Stack, s.Stack, g.rangeOf(s, length), unsure}
 	if !filter.MatchAt(start, place.Before, place.Range) && !filter.MatchAt(start, place.After, place.Range) {
 		return
@@ -121,10 +123,12 @@ func (g *Gaps) addGap(s *model.Span, start int64, filter *model.Filter) {
 	gap := *recent
 	gap.Count++
 	gap.Time += length
-	gap.Longest = max(gap.Longest, length)
+	if length >= gap.Longest {
+		gap.Longest, gap.LongestFrom = length, from
+	}
 	for _, call := range g.calls.before(s) {
 		part := min(call.Time, length)
-		gap.MPI = addMPITime(gap.MPI, call.Key, part)
+		gap.MPI = addMPITime(gap.MPI, call.Caller, part)
 		length -= part
 	}
 }

@@ -78,6 +78,16 @@ func (d *DeviceMemory) notePeak() {
 	}
 }
 
+// Largest is the mapping that held most at the peak, of a device that Devices has returned. It is zero without any.
+func (d *DeviceMemory) Largest() (largest Holding) {
+	for _, h := range d.AtPeak {
+		if h.Bytes > largest.Bytes {
+			largest = h
+		}
+	}
+	return largest
+}
+
 // Devices returns those that have had memory, by number.
 func (m *Memory) Devices() (devices []*DeviceMemory) {
 	for _, number := range slices.Sorted(maps.Keys(m.devices)) {

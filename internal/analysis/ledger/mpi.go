@@ -6,10 +6,10 @@ import (
 	"omptel/internal/model"
 )
 
-// MPITime is how much of some gaps a process spent in one site's calls of MPI.
+// MPITime is how much of some gaps a process spent in one caller's calls of MPI.
 type MPITime struct {
-	Key  *model.Key
-	Time int64
+	Caller *model.MPICaller
+	Time   int64
 }
 
 // idleCalls has the calls of MPI that each thread has made in the current gap.
@@ -20,12 +20,12 @@ type threadCalls struct {
 	times  []MPITime
 }
 
-func addMPITime(times []MPITime, key *model.Key, time int64) []MPITime {
-	if i := slices.IndexFunc(times, func(t MPITime) bool { return t.Key == key }); i >= 0 {
+func addMPITime(times []MPITime, caller *model.MPICaller, time int64) []MPITime {
+	if i := slices.IndexFunc(times, func(t MPITime) bool { return t.Caller == caller }); i >= 0 {
 		times[i].Time += time
 		return times
 	}
-	return append(times, MPITime{key, time})
+	return append(times, MPITime{caller, time})
 }
 
 func (all *idleCalls) add(s *model.Span) {
@@ -39,7 +39,7 @@ func (all *idleCalls) add(s *model.Span) {
 		*all = append(*all, threadCalls{thread: s.TID})
 	}
 	if s.Call.Idle > 0 {
-		(*all)[i].times = addMPITime((*all)[i].times, s.Key, s.Call.Idle)
+		(*all)[i].times = addMPITime((*all)[i].times, s.Call.Caller, s.Call.Idle)
 	}
 }
 

@@ -22,13 +22,20 @@ type Variables struct {
 
 // Add takes any span.
 func (v *Variables) Add(s *model.Span) {
+	if block, counts := MappedIn(s); counts {
+		v.variable(s, block).Count(s)
+	}
+}
+
+// MappedIn returns the block for whose mapping a span counts, if it counts for any. That is nil for an unmapped copy.
+func MappedIn(s *model.Span) (block *model.Block, counts bool) {
 	switch {
 	case !s.Kind.IsOperation() || !s.Counts() || s.Has(model.Pinned):
+		return nil, false
 	case s.Kind == model.Copy:
-		v.variable(s, s.InBlock).Count(s)
-	case s.Block != nil:
-		v.variable(s, s.Block).Count(s)
+		return s.InBlock, true
 	}
+	return s.Block, s.Block != nil
 }
 
 // variable goes by the copy itself where nothing was seen to allocate the memory,

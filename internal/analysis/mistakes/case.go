@@ -70,6 +70,7 @@ type Case struct {
 	Name    string       // the best text for a clause; "" if none is known
 	NamedAt *source.Site // where it is written so
 	Device  int32
+	Time    int64 // of its first occurrence
 
 	// These are of the mapping that the variable lies in.
 	MappingName string
@@ -118,7 +119,7 @@ func (x *mistake) asCase() Case {
 	m := &x.mapping
 	name, namedAt := x.name()
 	return Case{
-		Form: x.form, Site: x.site, Name: name, NamedAt: namedAt, Device: m.device,
+		Form: x.form, Site: x.site, Name: name, NamedAt: namedAt, Device: m.device, Time: x.time,
 		MappingName: m.name, MappedAt: m.made, Global: m.global, LastCopyAt: m.lastCopy,
 		First: x.first - m.start, Last: x.last - m.start, Unfilled: x.unfilled, Unsure: x.unsure,
 		IsPart: m.given && (x.first-m.start > slack || m.start+m.bytes-x.last > slack),

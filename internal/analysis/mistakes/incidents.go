@@ -107,7 +107,7 @@ func (i *incident) add(c Case, m member, o occurrence) *Case {
 		return old.Name == c.Name || old.array == m.array && m.array != arrays.Key{}
 	})
 	if at < 0 && len(i.cases) < maxCases {
-		c.array = m.array
+		c.array, c.Time = m.array, o.time
 		i.cases = slices.Grow(i.cases, maxCases-len(i.cases)) // so that a pointer to one stays valid
 		i.cases = append(i.cases, c)
 		at = len(i.cases) - 1

@@ -20,6 +20,7 @@ type mistake struct {
 	count, bytes uint64 // count says how often it happened before it was confirmed
 	first, last  uint64 // the addresses between which those bytes lie
 	uncopied     uint64 // how many of them no later copy has carried
+	time         int64
 	thread       uint32
 	nowait       bool
 	unfilled     bool // the device's memory had never been filled
@@ -31,7 +32,7 @@ func (d *Detector) newMistake(f Form, m *mapping, s *model.Span) *mistake {
 	x := &mistake{
 		form: f, site: s.Site(), selected: d.selects(s), mapping: *m, variable: clauseText(s),
 		count: 1, bytes: c.Changed, first: c.First, last: c.Last, uncopied: c.Changed,
-		thread: s.TID, nowait: s.Has(model.Nowait),
+		time: s.Start, thread: s.TID, nowait: s.Has(model.Nowait),
 	}
 	x.mapping.suspicions = nil
 	return x

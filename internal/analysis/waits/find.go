@@ -8,27 +8,57 @@ import (
 	"omptel/internal/model"
 )
 
-// Site is what the calls at one site of one process have waited.
-type Site struct {
-	// The longest calls are all judged, and of the others a sample.
-	longest, sample judged
+// Waiting divides up some time in MPI. The zero value is none.
+type Waiting struct {
+	Judged int64         // the time in the calls whose partners are known
+	ByRank map[int]int64 // the parts of that which were waits, by the rank that each comes down to
 }
 
-type judged struct {
-	time    int64         // in the calls
-	waiting map[int]int64 // by the rank that came last
+// AddScaled adds another's times, multiplied by part over whole.
+func (w *Waiting) AddScaled(other Waiting, part, whole int64) {
+	if whole <= 0 {
+		return
+	}
+	w.Judged += scale(other.Judged, part, whole)
+	for rank, time := range other.ByRank {
+		w.add(rank, scale(time, part, whole))
+	}
 }
 
-// ByRank returns the time of waiting for each rank, given the time in all the site's calls.
-func (s *Site) ByRank(total int64) map[int]int64 {
-	times := map[int]int64{}
-	for rank, time := range s.longest.waiting {
-		times[rank] = time
+func scale(time, part, whole int64) int64 {
+	return int64(float64(time) * (float64(part) / float64(whole)))
+}
+
+func (w *Waiting) add(rank int, time int64) {
+	if w.ByRank == nil {
+		w.ByRank = map[int]int64{}
 	}
-	for rank, time := range s.sample.waiting {
-		times[rank] += int64(float64(time) / float64(s.sample.time) * float64(max(0, total-s.longest.time)))
+	w.ByRank[rank] += time
+}
+
+// Total is the time of all the waits.
+func (w *Waiting) Total() (total int64) {
+	for _, time := range w.ByRank {
+		total += time
 	}
-	return times
+	return total
+}
+
+// Calls is what is known of one caller's calls: of all the longest ones, and of a sample of the others.
+type Calls struct{ longest, sample stratum }
+
+type stratum struct {
+	Waiting
+	time int64
+}
+
+// Of returns the waiting, given the time in all the calls. A nil Calls has none.
+func (c *Calls) Of(total int64) (w Waiting) {
+	if c != nil {
+		w.AddScaled(c.longest.Waiting, 1, 1)
+		w.AddScaled(c.sample.Waiting, max(0, total-c.longest.time), c.sample.time)
+	}
+	return w
 }
 
 // exchange is one message, or one collective.
@@ -39,8 +69,8 @@ type exchange struct {
 
 // arrival is a rank's call in an exchange, by the job's common clock.
 type arrival struct {
-	start int64
-	log   *Log
+	start, end int64
+	log        *Log
 }
 
 type job struct {
@@ -48,12 +78,13 @@ type job struct {
 	// origins has each process's start by one clock. A host whose clock could not be compared has its own.
 	origins map[*Log]int64
 	clocks  map[*Log]string
+	waits   map[*Log][]call // those that have waited, by their start
 	sampling
 }
 
-// Find returns what each log's sites have waited. estimated says that some of that comes from a sample.
-func Find(logs []*Log) (sites map[*model.Key]*Site, estimated bool) {
-	j := job{arrivals: map[exchange][]arrival{}}
+// Find returns what the logs' callers have waited. estimated says that some of that comes from a sample.
+func Find(logs []*Log) (callers map[*model.MPICaller]*Calls, estimated bool) {
+	j := job{arrivals: map[exchange][]arrival{}, waits: map[*Log][]call{}}
 	j.origins, j.clocks = commonClock(logs)
 	for _, l := range logs {
 		l.keepBegun()
@@ -61,7 +92,7 @@ func Find(logs []*Log) (sites map[*model.Key]*Site, estimated bool) {
 		for i := range l.entries {
 			if e := &l.entries[i]; e.use&(model.MPICompletes|model.MPIPeeks) == 0 {
 				at := l.exchangeOf(e)
-				j.arrivals[at] = append(j.arrivals[at], arrival{j.origins[l] + e.start, l})
+				j.arrivals[at] = append(j.arrivals[at], arrival{j.origins[l] + e.start, j.origins[l] + e.end, l})
 			}
 		}
 	}
@@ -70,14 +101,22 @@ func Find(logs []*Log) (sites map[*model.Key]*Site, estimated bool) {
 			return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.log.Rank, b.log.Rank))
 		})
 	}
-	sites = map[*model.Key]*Site{}
+	calls := map[*Log][]call{}
 	for _, l := range logs {
-		for _, c := range j.callsOf(l) {
-			j.judge(c, sites)
+		calls[l] = j.callsOf(l)
+		j.waits[l] = slices.DeleteFunc(slices.Clone(calls[l]), func(c call) bool { return c.last == nil })
+		slices.SortStableFunc(j.waits[l], earlierFirst)
+	}
+	callers = map[*model.MPICaller]*Calls{}
+	for _, l := range logs {
+		for _, c := range calls[l] {
+			j.judge(c, l, callers)
 		}
 	}
-	return sites, j.level > 0
+	return callers, j.level > 0
 }
+
+func earlierFirst(a, b call) int { return cmp.Compare(a.start, b.start) }
 
 func (l *Log) exchangeOf(e *entry) exchange {
 	at := exchange{e.channel, e.number}
@@ -93,8 +132,9 @@ func (l *Log) exchangeOf(e *entry) exchange {
 // call is one that can wait, with the last of its partners to come while it lasted.
 type call struct {
 	*entry
-	until int64 // when that one came, in the process's own time
-	last  *Log  // nil if none did
+	until    int64 // when that one came, in the process's own time
+	last     *Log  // nil if none did
+	isJudged bool  // a partner of it is known
 }
 
 func (j *job) callsOf(l *Log) (calls []call) {
@@ -104,61 +144,111 @@ func (j *job) callsOf(l *Log) (calls []call) {
 		case e.use&model.MPICompletes != 0:
 			completing = append(completing, call{entry: e})
 		case e.use&model.MPIBlocks != 0:
-			// MPI_Sendrecv has two entries.
-			if n := len(calls); n == 0 || calls[n-1].start != e.start || calls[n-1].key != e.key {
+			// A call may have several entries.
+			if n := len(calls); n == 0 || calls[n-1].start != e.start || calls[n-1].caller != e.caller {
 				calls = append(calls, call{entry: e})
 			}
 			j.notePartner(&calls[len(calls)-1], l, e)
 		}
 	}
-	// A call that does not block has its wait in whichever completing call was under way when its partner came.
-	slices.SortStableFunc(completing, func(a, b call) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(completing, earlierFirst)
+	byRequest := map[int64]*call{}
+	for i := range completing {
+		byRequest[completing[i].awaits] = &completing[i]
+	}
 	for i := range l.entries {
-		e := &l.entries[i]
-		list := j.arrivals[l.exchangeOf(e)]
-		if e.use&(model.MPIBlocks|model.MPICompletes) != 0 || len(list) == 0 {
+		if e := &l.entries[i]; e.use&(model.MPIBlocks|model.MPICompletes) != 0 {
 			continue
-		}
-		came := list[len(list)-1].start - j.origins[l]
-		next := sort.Search(len(completing), func(i int) bool { return completing[i].start >= came })
-		const mostOverlapping = 4 // as the polls of one loop do
-		for i := max(0, next-mostOverlapping); i < next; i++ {
-			if e.start <= completing[i].start {
-				j.notePartner(&completing[i], l, e)
-			}
+		} else if own := byRequest[e.start]; own != nil {
+			j.notePartner(own, l, e)
+		} else if e.from != self { // a send that was over at once would blame its receiver by chance
+			j.noteInWaitForMany(completing, l, e)
 		}
 	}
 	return append(calls, completing...)
 }
 
-// notePartner looks for the last partner in an entry's exchange that came during a call.
+// noteInWaitForMany is for a call that does not block, and whose request no call has named. Its
+// wait is in the completing call that was under way when its partner came, or else in the next.
+func (j *job) noteInWaitForMany(completing []call, l *Log, e *entry) {
+	const mostOverlapping = 4 // as the polls of one loop do
+	list := j.arrivals[l.exchangeOf(e)]
+	came := list[len(list)-1].start - j.origins[l]
+	next := sort.Search(len(completing), func(i int) bool { return completing[i].start >= came })
+	isFound := false
+	for i := max(0, next-mostOverlapping); i <= min(next, len(completing)-1); i++ {
+		c := &completing[i]
+		if c.awaits == anyRequest && c.start >= e.start && c.end >= came && (i < next || !isFound) {
+			j.notePartner(c, l, e)
+			isFound = true
+		}
+	}
+}
+
+// notePartner looks for the last partner in an entry's exchange that came before a call ended.
 func (j *job) notePartner(c *call, l *Log, e *entry) {
 	list, origin := j.arrivals[l.exchangeOf(e)], j.origins[l]
-	tooLate := sort.Search(len(list), func(i int) bool { return list[i].start-origin > c.end })
-	if tooLate == 0 {
+	list = list[:sort.Search(len(list), func(i int) bool { return list[i].start-origin > c.end })]
+	if len(list) == 0 || len(list) == 1 && list[0].log == l {
 		return
 	}
-	last := list[tooLate-1]
-	if came := last.start - origin; came > max(c.start, c.until) && last.log != l && j.clocks[last.log] == j.clocks[l] {
+	last := list[len(list)-1]
+	// No rank leaves a barrier before another has come. If one seems to, the counts are off.
+	isMismatched := e.use&model.MPISynchronizes != 0 && list[0].end < last.start-clockError
+	if isMismatched || j.clocks[last.log] != j.clocks[l] || j.clocks[list[0].log] != j.clocks[l] {
+		return
+	}
+	c.isJudged = true
+	if came := last.start - origin; came > max(c.start, c.until) && last.log != l {
 		c.until, c.last = came, last.log
 	}
 }
 
-func (j *job) judge(c call, sites map[*model.Key]*Site) {
-	if c.key == nil || c.time < j.heavy && c.tier < j.level {
+// clockError is how far two processes' times may be off, in nanoseconds.
+const clockError = 100_000
+
+func (j *job) judge(c call, l *Log, callers map[*model.MPICaller]*Calls) {
+	if c.caller == nil || c.time < j.heavy && c.tier < j.level {
 		return
 	}
-	if sites[c.key] == nil {
-		sites[c.key] = &Site{judged{waiting: map[int]int64{}}, judged{waiting: map[int]int64{}}}
+	if callers[c.caller] == nil {
+		callers[c.caller] = new(Calls)
 	}
-	sum := &sites[c.key].sample
+	sum := &callers[c.caller].sample
 	if c.time >= j.heavy {
-		sum = &sites[c.key].longest
+		sum = &callers[c.caller].longest
 	}
 	sum.time += c.time
-	if c.last != nil && c.time > 0 {
-		// Polls take only a part of the time from the first to the last.
-		sum.waiting[c.last.Rank] += int64(float64(c.until-c.start) * float64(c.time) / float64(c.end-c.start))
+	if c.isJudged {
+		sum.Judged += c.time
+	}
+	if c.last == nil {
+		return
+	}
+	// Polls take only a part of the time from the first to the last.
+	blame := func(rank int, time int64) { sum.add(rank, scale(time, c.time, c.end-c.start)) }
+	j.traceBack(c.last, j.origins[l]+c.start, j.origins[l]+c.until, 0, blame)
+}
+
+// traceBack blames a time in which a log was awaited on its rank, except where that was waiting itself.
+func (j *job) traceBack(l *Log, from, to int64, depth int, blame func(rank int, time int64)) {
+	const deepest = 64
+	waits, origin := j.waits[l], j.origins[l]
+	first := sort.Search(len(waits), func(i int) bool { return origin+waits[i].start > from })
+	own := to - from
+	for _, w := range waits[max(0, first-1):] {
+		start, end := max(from, origin+w.start), min(to, origin+w.until)
+		if start >= to || depth == deepest {
+			break
+		}
+		if end > start && 2*w.time >= w.end-w.start { // else it worked between its polls
+			j.traceBack(w.last, start, end, depth+1, blame)
+			own -= end - start
+			from = end
+		}
+	}
+	if own > 0 {
+		blame(l.Rank, own)
 	}
 }
 

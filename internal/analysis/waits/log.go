@@ -3,7 +3,7 @@
 // The calls of different ranks are matched by counting: the nth send from one rank to another belongs to the nth
 // receive there, and the nth collective of a group is the same for all its ranks. A call has waited from its own
 // start to that of the last matching call which began before it ended. So a count that is off, as after a pause or
-// a receive from any source, finds no wait, and invents none.
+// a receive from any source, finds no wait, and invents none. A wait that the partner only passed on is traced back.
 //
 // A Log has one process's part, in bounded memory, and Find matches those of a job.
 package waits
@@ -22,13 +22,15 @@ const mostEntries = 1 << 14
 type channel struct {
 	from, to int32
 	group    uint32
+	tag      uint32 // 0 for the messages of all tags
 }
 
 // entry is a call's part in one channel, or a call that completes earlier ones.
 type entry struct {
-	key        *model.Key // nil if the call is not selected
+	caller     *model.MPICaller // nil if the call is not selected
 	start, end int64
 	time       int64 // in the call
+	awaits     int64 // of a completing call: the start of the one that made its request, or anyRequest
 	// weight is the time in the call, or since the channel's previous one. A long wait has a
 	// partner that was away for as long, so both are kept.
 	weight int64
@@ -52,6 +54,7 @@ type Log struct {
 
 	entries  []entry
 	channels map[channel]*channelState
+	requests map[uint32]int64 // when each was made
 	// begun has the latest calls that do not block, of which a later call may yet show the weight.
 	begun     []entry
 	completed bool // one has since
@@ -69,12 +72,14 @@ func (s sampling) keeps(e *entry) bool { return e.tier >= s.level || e.weight >=
 // self stands for the log's own rank in a channel, until that is known.
 const self = -1
 
+const anyRequest, unknownRequest = -1, -2
+
 // Add takes the span of a call. One that is not selected may still be another's partner.
 func (l *Log) Add(s *model.Span, selected bool) {
 	call := s.Call
 	e := entry{start: s.Start, end: s.End, time: call.Time, weight: call.Time, use: call.Use}
 	if selected {
-		e.key = s.Key
+		e.caller = call.Caller
 	}
 	if call.Use&model.MPICompletes != 0 {
 		for i := range l.begun {
@@ -82,20 +87,43 @@ func (l *Log) Add(s *model.Span, selected bool) {
 			e.tier = l.begun[i].tier
 		}
 		l.completed = true
+		e.awaits = l.takeRequest(call.Request)
 		l.keep(&e)
+	} else if call.Request != 0 {
+		if l.requests == nil || len(l.requests) >= mostEntries {
+			l.requests = map[uint32]int64{}
+		}
+		l.requests[call.Request] = s.Start
 	}
 	if call.Group != 0 {
 		l.post(e, channel{group: call.Group})
 	}
+	// A send is in two channels, since its receive may be for any tag.
 	if call.To != model.NoRank {
 		l.post(e, channel{from: self, to: int32(call.To)})
+		l.post(e, channel{from: self, to: int32(call.To), tag: call.ToTag})
 	}
 	if call.From != model.NoRank {
-		l.post(e, channel{from: int32(call.From), to: self})
+		l.post(e, channel{from: int32(call.From), to: self, tag: call.FromTag})
+		if call.FromTag != 0 && e.use&model.MPIPeeks == 0 {
+			l.stateOf(channel{from: int32(call.From), to: self}).count++
+		}
 	}
 }
 
-func (l *Log) post(e entry, c channel) {
+func (l *Log) takeRequest(request uint32) (made int64) {
+	made, isKnown := l.requests[request]
+	delete(l.requests, request)
+	switch {
+	case request == 0:
+		return anyRequest
+	case !isKnown:
+		return unknownRequest
+	}
+	return made
+}
+
+func (l *Log) stateOf(c channel) *channelState {
 	state := l.channels[c]
 	if state == nil {
 		if l.channels == nil {
@@ -104,6 +132,11 @@ func (l *Log) post(e entry, c channel) {
 		state = new(channelState)
 		l.channels[c] = state
 	}
+	return state
+}
+
+func (l *Log) post(e entry, c channel) {
+	state := l.stateOf(c)
 	e.channel, e.number, e.tier = c, state.count, tierOf(state.count)
 	e.weight = max(e.weight, e.start-state.last)
 	if e.use&model.MPIPeeks == 0 {

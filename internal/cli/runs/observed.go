@@ -42,7 +42,7 @@ func (r *Run) ObservedEndOf(j Journal) model.ObservedEnd {
 	observed := model.ObservedEnd{Running: IsRunning(j.Process), Elsewhere: j.Host != "" && j.Host != thisHost()}
 	if e := r.exitOf(j); e != nil && !e.End.IsZero() && !observed.Running {
 		if child, left := r.ends().childOf[e]; !left {
-			observed.Hint = e.hint()
+			observed.Hint, observed.HintSignal = e.hint(j.Facts.Text("PMI_RANK") != "")
 		} else if child == j.Path {
 			observed.Signal = syscall.Signal(e.Signal)
 			observed.Exited = e.Signal == 0
@@ -117,18 +117,21 @@ func (r *Run) exitOf(j Journal) *ExitRecord {
 	return x.ofAll
 }
 
-// hint says how the program ended, for the processes under it.
-func (e *ExitRecord) hint() string {
+// hint says how the program ended, for the processes under it, and which signal that suggests.
+// A shell exits with 128 more than a signal's number, and MPICH's launcher with the number itself.
+func (e *ExitRecord) hint(underMPICH bool) (string, syscall.Signal) {
 	const shellBase, lastSignal = 128, 64
+	faults := []syscall.Signal{syscall.SIGILL, syscall.SIGABRT, syscall.SIGBUS, syscall.SIGFPE, syscall.SIGSEGV}
 	who := "The command that omptel run started, " + filepath.Base(e.Program) + ", "
+	signal := syscall.Signal(e.Status % shellBase)
 	switch {
 	case e.Signal != 0:
-		return who + "ended by " + model.SignalName(syscall.Signal(e.Signal)) + "."
-	case e.Status > shellBase && e.Status <= shellBase+lastSignal:
+		return who + "ended by " + model.SignalName(syscall.Signal(e.Signal)) + ".", syscall.Signal(e.Signal)
+	case e.Status > shellBase && signal <= lastSignal, underMPICH && slices.Contains(faults, signal):
 		return fmt.Sprintf("%sexited with status %d, which often means that one of its processes ended by %s.",
-			who, e.Status, model.SignalName(syscall.Signal(e.Status-shellBase)))
+			who, e.Status, model.SignalName(signal)), signal
 	case e.Status != 0:
-		return fmt.Sprintf("%sexited with status %d.", who, e.Status)
+		return fmt.Sprintf("%sexited with status %d.", who, e.Status), 0
 	}
-	return ""
+	return "", 0
 }

@@ -26,14 +26,15 @@ var pageFiles embed.FS
 // DefaultView is how much a page has unless --top says otherwise.
 var DefaultView = report.View{Top: 500, Findings: 50}
 
-// Write writes a page that needs no other file and no network. The timelines are those of the report's
-// first processes. The command is the one that makes this report, without the flags for its form and its times.
+// Write writes a page that needs no other file and no network. The timelines are those of some of
+// its processes. The command is the one that makes this report, without the flags for its form and its times.
 func Write(w io.Writer, r *profile.Profile, timelines []*timeline.Timeline, view report.View, command string) error {
 	const mostShares = 6
 	known := newPlaces(r.Stacks())
 	page, err := template.New("page.html").Funcs(template.FuncMap{
 		"place": known.of, "ids": known.ids, "lower": strings.ToLower, "line": text.Line,
-		"timeOf":  report.ShareCell,
+		"timeOf": report.ShareCell, "join": strings.Join,
+		"moment":  func(moments []profile.Moment) string { return momentOf(moments, timelines) },
 		"next":    func(i int) int { return i + 1 },
 		"percent": func(part, whole int64) int { return int(100 * float64(part) / float64(whole)) },
 	}).ParseFS(pageFiles, "page.html")
@@ -41,13 +42,15 @@ func Write(w io.Writer, r *profile.Profile, timelines []*timeline.Timeline, view
 		return err
 	}
 
-	for i, t := range timelines {
-		t.Name = r.Processes[i].Name()
+	for _, p := range r.Processes {
+		if i := timelineOf(p, timelines); i >= 0 {
+			timelines[i].Name = p.Name()
+		}
 	}
 	timeline.Pack(timelines)
 	undrawn := ""
 	if len(timelines) < len(r.Processes) {
-		undrawn = fmt.Sprintf("The timeline shows the first %d of %d processes; --rank chooses others.",
+		undrawn = fmt.Sprintf("The timeline shows %d of %d processes; --rank chooses others.",
 			len(timelines), len(r.Processes))
 	}
 	advice, hidden := r.Advice(view.Findings)
@@ -72,6 +75,21 @@ func Write(w io.Writer, r *profile.Profile, timelines []*timeline.Timeline, view
 			template.JS(joined("timeline?*.js", "timeline.js")), template.JS(joined("page_*.js", "page.js")),
 		},
 	})
+}
+
+func timelineOf(p *profile.Process, timelines []*timeline.Timeline) int {
+	return slices.IndexFunc(timelines, func(t *timeline.Timeline) bool { return t.Journal == p.Journal })
+}
+
+// momentOf is the first moment in a process that is drawn, as a TimelineMoment of timeline_highlight.js in JSON.
+func momentOf(moments []profile.Moment, timelines []*timeline.Timeline) string {
+	for _, m := range moments {
+		if i := timelineOf(m.Process, timelines); i >= 0 {
+			offset := timelines[i].Offset
+			return fmt.Sprintf(`{"process":%d,"from":%d,"to":%d}`, i, offset+m.From, offset+m.To)
+		}
+	}
+	return fmt.Sprintf(`{"rank":%d}`, moments[0].Process.Rank)
 }
 
 // alerts are what a reader must know before anything else.

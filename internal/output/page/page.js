@@ -11,17 +11,38 @@
   const ids = (list) => (list ? list.split(" ") : []);
 
   /** @type {(entry: HTMLElement) => Choice} */
-  const choiceOf = (entry) => ({ ...entry.dataset, sites: ids(entry.dataset.sites), callers: ids(entry.dataset.callers), entry });
+  const choiceOf = (entry) => {
+    const { sites, also, callers, arrays } = entry.dataset;
+    return { ...entry.dataset, sites: ids(sites), also: ids(also), callers: ids(callers), arrays: ids(arrays), entry };
+  };
 
   /** @type {(choice: Choice) => string[]} The calls, the loop and the pragmas of lambdas through which its sites are reached. */
   const leadingTo = ({ sites, callers, loop }) => [...callers, loop, ...sites.map((id) => data.source.places[id].pragma)];
 
   /** @type {(entry: HTMLElement, choice: Choice) => boolean} */
-  function concerns(entry, { sites, variable, range }) {
+  function concerns(entry, { sites, also = [], callers, kind, variable, range, entry: chosen }) {
     const other = choiceOf(entry);
     if (range) return other.range === range || Boolean(other.range?.startsWith(`${range}/`));
     if (variable && other.variable) return other.variable === variable;
-    return [...other.sites, ...leadingTo(other)].some((id) => sites.includes(id));
+    if (kind && other.kind && other.kind !== kind && other.sites[0] === sites[0]) return false;
+    if (isPath(chosen) && isPath(entry) && String(other.callers) !== String(callers)) return false;
+    return [...other.sites, ...other.also, ...leadingTo(other)].some((id) => sites.includes(id) || also.includes(id));
+  }
+
+  /** @param {HTMLElement} [entry] */
+  const isPath = (entry) => Boolean(entry?.matches("#callers tr"));
+
+  /** @type {(choice: Choice, related: Choice[]) => TimelineSubject} */
+  function spansOf({ sites, also = [], callers, kind, variable, arrays, range, moment, gap, entry }, related) {
+    if (range) return { range };
+    if (variable) return { variable: { site: sites[0], name: variable } };
+    if (arrays?.length) return { arrays };
+    if (isPath(entry)) return { sites, kind, callers };
+    if (entry) return { sites: [...sites, ...also], kind, moment: moment && { ...JSON.parse(moment), isGap: gap !== undefined } };
+    // A loop, or a lambda's pragma, has no spans of its own, but leads to sites that have. A call has those of its stacks.
+    const leadsTo = related.filter((other) => [other.loop, ...other.sites.map((id) => data.source.places[id].pragma)].includes(sites[0]));
+    const isCall = related.some((other) => other.callers.includes(sites[0]));
+    return { sites: [...sites, ...(isCall ? [] : leadsTo.flatMap((other) => other.sites))], kind, through: sites[0] };
   }
 
   /**
@@ -41,12 +62,7 @@
       return;
     }
     panel.show(choice, [...related]);
-    const { sites, variable, range } = choice;
-    // A call or a loop has no spans of its own, but leads to sites that have.
-    const leadsTo = [...related].map(choiceOf).filter((other) => leadingTo(other).some((id) => sites.includes(id)));
-    const all = [...sites, ...leadsTo.flatMap((other) => other.sites)];
-    const gap = choice.entry?.matches("#gaps tr, [data-gap]") ? { after: sites[0], before: sites.at(-1) } : undefined;
-    timeline.highlight(variable ? { variable } : range ? { range } : { sites: [...new Set(all)], gap, inFlight });
+    timeline.highlight({ ...spansOf(choice, [...related].map(choiceOf)), inFlight });
   }
 
   /** @type {(link: HTMLElement) => TimelineSubject["inFlight"]} What an alert says of the span at one of its places. */
@@ -83,9 +99,9 @@
   });
 
   document.addEventListener("spanselect", (event) => {
-    const { site, range } = /** @type {CustomEvent} */ (event).detail;
+    const { site, kind, range } = /** @type {CustomEvent} */ (event).detail;
     opener = /** @type {HTMLElement} */ (document.activeElement);
-    if (site) select({ sites: [site] });
+    if (site) select({ sites: [site], kind });
     else if (range) select({ sites: [], range, entry: entries.find((entry) => entry.dataset.range === range) });
   });
 
@@ -97,6 +113,16 @@
 
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !panel.root.hidden) close();
+  });
+  // With the focus in the panel, the keys that scroll are its own, and the others are the timeline's.
+  panel.root.addEventListener("keydown", (event) => {
+    const page = panel.root.clientHeight * 0.7, down = { ArrowUp: -40, ArrowDown: 40, PageUp: -page, PageDown: page, Home: -1e6, End: 1e6 }[event.key];
+    if (down && !event.altKey) {
+      event.preventDefault();
+      for (const part of panel.root.querySelectorAll("#panel-body, #panel-body > div")) part.scrollBy(0, down);
+    } else if (!["Enter", "Escape"].includes(event.key)) {
+      timeline.press(event);
+    }
   });
   document.getElementById("panel-close").onclick = close;
   document.getElementById("panel-spans").onclick = () => {

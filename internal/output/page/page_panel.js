@@ -12,8 +12,13 @@
  * What the user has chosen.
  * @typedef {object} Choice
  * @property {string[]} sites ids of places
- * @property {string[]} [callers] of the first site
+ * @property {string[]} [also] this and the next few are those of profile.Subject
+ * @property {string} [kind]
+ * @property {string[]} [callers]
  * @property {string} [variable]
+ * @property {string[]} [arrays]
+ * @property {string} [moment]
+ * @property {string} [gap]
  * @property {string} [range]
  * @property {string} [loop] the id of the loop that a finding names
  * @property {HTMLElement} [entry] the finding or the row that was chosen
@@ -136,19 +141,19 @@ const panel = (() => {
    * @param {HTMLElement[]} related the page's findings and rows that concern it
    */
   function show(choice, related) {
-    const { entry, sites, callers = [], loop } = choice;
-    const isFinding = entry?.matches("#findings li");
-    title.textContent = isFinding ? entry.querySelector("strong").textContent : choice.variable || choice.range || sites.map(labelOf).join(" → ");
+    const { entry, sites, also = [], callers = [], loop } = choice;
+    const named = entry?.matches("#findings li, #arrays tr") && (entry.querySelector("strong") ?? entry.querySelector(".select"));
+    title.textContent = named ? named.textContent : choice.variable || choice.range || sites.map(labelOf).join(" → ");
     source.replaceChildren();
     facts.replaceChildren();
     /** @type {(id: string, role?: string) => [string, string]} */
     const labelled = (id, role = "") => [id, role + labelOf(id)];
     const pragmas = sites.length === 1 && places[sites[0]]?.pragma ? [labelled(places[sites[0]].pragma, "its pragma: ")] : [];
-    addSources([...sites.map((id) => labelled(id)), ...pragmas, ...callers.map((id) => labelled(id, "← "))]);
+    addSources([...[...new Set([...sites, ...also])].map((id) => labelled(id)), ...pragmas, ...callers.map((id) => labelled(id, "← "))]);
 
     // One site's rows are its figures. Those of several sites stay a table.
-    const isOneSite = sites.length === 1 && !choice.variable && !entry?.matches("#callers tr, #gaps tr, #variables tr");
-    const own = related.filter((row) => (isOneSite ? row.matches("#sites tr") : row === entry && row.matches("tr")));
+    const isOneSite = sites.length === 1 && !choice.variable && !entry?.matches("#callers tr, #gaps tr, #variables tr, #arrays tr");
+    const own = related.filter((row) => (isOneSite ? row.matches("#sites tr, #mpi tr") : row === entry && row.matches("tr")));
     if (own.length) add(facts, "h3", "Figures");
     for (const row of own) addFigures(/** @type {HTMLTableRowElement} */ (row));
     const paths = related.filter((row) => isOneSite && row.dataset.callers?.split(" ").includes(sites[0]));

@@ -45,7 +45,7 @@ func TestPageOfThreeProcessesWithTwoTimelines(t *testing.T) {
 		t.Fatal(err)
 	}
 	page := out.String()
-	for _, want := range []string{"&lt;/script&gt;&lt;img&gt;", ": 3 times, 300 B", `data-value="90">90 ns<`, "a warning about &lt;img&gt;", "the first 2 of 3 processes"} {
+	for _, want := range []string{"&lt;/script&gt;&lt;img&gt;", ": 3 times, 300 B", `data-value="90">90 ns<`, "a warning about &lt;img&gt;", "shows 2 of 3 processes"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
 		}

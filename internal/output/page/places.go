@@ -127,7 +127,7 @@ func (p *places) add(at *place) {
 	}
 }
 
-// ids is the sites' ids with spaces between, each once.
+// ids is the sites' ids with spaces between, each once. timeline_highlight.js compares callers in that form.
 func (p *places) ids(sites []*source.Site) string {
 	var ids []string
 	seen := map[*place]bool{}

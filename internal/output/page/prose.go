@@ -55,10 +55,8 @@ func (p *places) block(b prose.Block) block {
 
 // loopOf returns the loop's own line if the remedy has that, and else the call or the pragma that it holds.
 func (p *places) loopOf(a profile.Advice) *place {
-	for _, part := range a.Remedy {
-		if part.Kind == prose.Line && part.Site.Path() == a.Loop.Path() {
-			return p.line(part)
-		}
+	if line := a.LoopLine(); line != nil {
+		return p.line(*line)
 	}
 	return p.of(a.Loop)
 }

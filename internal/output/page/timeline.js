@@ -25,7 +25,7 @@ const timeline = (() => {
   button(zoomer, "zoom-out", "−", "Zoom out", () => actions.zoom(2));
   button(zoomer, "zoom-all", "All", "Show all", () => actions.zoom(Infinity));
 
-  const notice = add(root, "p", { id: "timeline-notice", role: "status", hidden: true });
+  const notice = add(controls, "p", { id: "timeline-notice", role: "status", hidden: true });
   const frame = add(root, "div", { id: "timeline-plot" });
   const canvas = add(frame, "canvas", { tabIndex: 0, role: "application", ariaLabel: "Timeline by thread and device" });
   const footer = add(root, "div", { id: "timeline-footer" });
@@ -68,7 +68,7 @@ const timeline = (() => {
    * @param {SpanLane | MemoryLane} lane
    */
   function scrollToLane(lane) {
-    const origin = frame.getBoundingClientRect().top, { lanes } = lane.process, room = 60;
+    const origin = frame.getBoundingClientRect().top, { lanes } = lane.process, room = controls.offsetHeight + 44;
     const bottom = freeHeight() - (plot.height > innerHeight ? footer.offsetHeight : 0) - 8;
     /** @type {(first: TimelineLane, last: TimelineLane, moved: number) => number} */
     const move = (first, last, moved) =>
@@ -84,6 +84,7 @@ const timeline = (() => {
   function draw() {
     isDue = false;
     const hovered = mouse && plot.itemAt(mouse.x, mouse.y, 3), { view } = plot;
+    plot.freeFrom = controls.getBoundingClientRect().bottom;
     plot.marked = [current, hovered].filter(Boolean);
     plot.draw();
     footer.classList.toggle("afloat", plot.height > innerHeight);
@@ -197,20 +198,22 @@ const timeline = (() => {
       if (lane) goTo(nearest(lane, plot.isInView(current) ? Math.max(current.lane.times[current.index], plot.view.from) : plot.view.from));
     },
     nextHighlighted(direction) {
-      if (highlighted?.count) goTo(current ? highlighted.next(current, direction) : highlighted.slowest);
+      if (highlighted?.slowest) goTo(current ? highlighted.next(current, direction) : highlighted.slowest);
     },
     fit() {
       if (current) centre(current, lengthOf(current) * 1.25);
     },
     choose() {
       if (!current) return;
-      const { process, rows } = current.lane, row = rows[current.index], { site, variable } = process.labelOf(row);
-      document.dispatchEvent(new CustomEvent("spanselect", { detail: { site, variable, range: process.scopes[process.scope[row]] || undefined } }));
+      const { process, rows } = current.lane, row = rows[current.index], { site, kind, variable } = process.labelOf(row);
+      document.dispatchEvent(new CustomEvent("spanselect", { detail: { site, kind, variable, range: process.scopes[process.scope[row]] || undefined } }));
       const { lane } = current, isCovered = frame.getBoundingClientRect().top + lane.top + lane.height > freeHeight();
       if (isCovered || pinned) scrollToLane(lane);
     },
     clear: () => setCurrent(null, false),
   };
+
+  const press = timelineInput.keys(canvas, actions);
 
   function chooseProcesses() {
     plot.setProcesses(chooser.selectedIndex > 0 ? [processes[chooser.selectedIndex - 1]] : processes);
@@ -223,12 +226,14 @@ const timeline = (() => {
    * @param {TimelineSubject | null} wanted
    */
   function highlight(wanted) {
-    [subject, plot.gap, notice.hidden] = [wanted, null, true];
+    [subject, notice.hidden] = [wanted, true];
+    if (plot.shaded) shade(null);
     for (const lane of highlighted?.lanes ?? []) lane.light(null);
     highlighted = subject && new TimelineHighlight(plot.processes, subject);
     matches.hidden = !highlighted;
-    matchCount.textContent = highlighted?.count ? `${timelineText.count(highlighted.count)} highlighted` : "No span is drawn";
-    for (const control of matches.querySelectorAll("button")) control.disabled = !highlighted?.count;
+    const count = highlighted?.count, spans = count && `${timelineText.count(count)} ${count === 1 ? "span" : "spans"}`;
+    matchCount.textContent = !count ? "No span is drawn" : highlighted.slowest ? `${spans} highlighted` : `${spans}, merged with longer ones`;
+    for (const control of matches.querySelectorAll("button")) control.disabled = !highlighted?.slowest;
     redraw();
   }
 
@@ -240,16 +245,49 @@ const timeline = (() => {
   }
 
   /**
-   * Zooms to the subject's longest gap, to its unfinished span, or else to its slowest.
+   * A filter may have left out the spans around what is shaded, so the plot may have to grow.
+   * @param {TimelinePlot["shaded"]} shaded
+   */
+  function shade(shaded) {
+    plot.shaded = shaded;
+    plot.setProcesses(plot.processes);
+  }
+
+  /** @type {(words: string, scroll: boolean) => void} */
+  function say(words, scroll) {
+    [notice.textContent, notice.hidden] = [words, false];
+    if (scroll) root.scrollIntoView();
+  }
+
+  /** @param {TimelineProcess} process */
+  function include(process) {
+    if (plot.processes.includes(process)) return;
+    chooser.selectedIndex = 0;
+    chooseProcesses();
+  }
+
+  /** @type {(moment: TimelineMoment, scroll: boolean) => void} */
+  function showMoment({ process: number, from, to, rank, isGap }, scroll) {
+    const process = processes[number];
+    if (!process) return say(`That was in rank ${rank}, which is not drawn here. A report with --rank ${rank} has its timeline.`, scroll);
+    if (!process.lanes.length) return say("The filter has left none of that process's spans to draw.", scroll);
+    include(process);
+    shade({ process, from, to, words: `longest gap: ${timelineText.duration(to - from)}` });
+    const item = highlighted.lastBefore(process, from), start = isGap || !item ? from : item.lane.times[item.index];
+    const length = Math.max(to, isGap || !item ? 0 : item.lane.endOf(item.index)) - start || 1e6;
+    if (!isGap) say(`The line across the rows marks when it first went wrong, at ${timelineText.moment(from, 1000)}.`, false);
+    plot.show(start - length / 4, length * 1.5);
+    setCurrent(item, false);
+    if (scroll) scrollToLane(process.lanes.find((lane) => lane.track.region) ?? process.lanes[0]);
+  }
+
+  /**
+   * Zooms to the subject's moment, to its unfinished span, or else to its slowest.
    * @param {boolean} scroll whether the page scrolls there too
    */
   function reveal(scroll) {
-    if (!highlighted?.slowest) return;
-    plot.gap = subject.gap ? highlighted.longestGap(subject.gap) : null;
-    zoomTo(plot.gap?.item || (subject.inFlight && highlighted.unfinished(subject.inFlight)) || highlighted.slowest, scroll);
-    if (!plot.gap) return;
-    const { from, to } = plot.gap;
-    plot.show(from - (to - from) / 4, (to - from) * 1.5);
+    if (subject?.moment) showMoment(subject.moment, scroll);
+    else if (highlighted?.slowest) zoomTo((subject.inFlight && highlighted.unfinished(subject.inFlight)) || highlighted.slowest, scroll);
   }
 
   /**
@@ -257,20 +295,13 @@ const timeline = (() => {
    * @param {number} rank
    */
   function showRank(rank) {
-    const indexOfRank = () => plot.processes.findIndex((process) => process.rank === rank);
-    if (indexOfRank() < 0) {
-      chooser.selectedIndex = 0;
-      chooseProcesses();
-    }
-    notice.hidden = indexOfRank() >= 0;
-    if (!notice.hidden) {
-      notice.textContent = `Rank ${rank} is not drawn here. A report with --rank ${rank} has its timeline.`;
-      return root.scrollIntoView();
-    }
+    const process = processes.find((process) => process.rank === rank);
+    if (!process) return say(`Rank ${rank} is not drawn here. A report with --rank ${rank} has its timeline.`, true);
+    include(process);
     actions.clear();
     actions.zoom(Infinity);
     canvas.focus({ preventScroll: true });
-    scrollBy(0, frame.getBoundingClientRect().top + plot.axes[indexOfRank()].top - 2 * TimelinePlot.SIZES.TITLE);
+    scrollBy(0, frame.getBoundingClientRect().top + plot.axes[plot.processes.indexOf(process)].top - controls.offsetHeight - 2 * TimelinePlot.SIZES.TITLE);
   }
 
   function fillControls() {
@@ -296,11 +327,11 @@ const timeline = (() => {
     chooseProcesses();
     draw();
     timelineInput.pointers(frame, actions);
-    timelineInput.keys(canvas, actions);
+    canvas.onkeydown = press;
     new ResizeObserver(layOut).observe(controls);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", layOut);
     addEventListener("resize", redraw);
-    addEventListener("scroll", () => (pinned || mouse || canvas.clientHeight < plot.height) && actions.leave());
+    addEventListener("scroll", actions.leave);
     document.addEventListener("pointerdown", (event) => {
       if (pinned && event.target !== canvas) setCurrent(current, false);
     });
@@ -311,7 +342,7 @@ const timeline = (() => {
     status.textContent = `This browser cannot unpack the timeline: ${error}`;
   });
   return {
-    ready, plot,
+    ready, plot, press,
     highlight: (/** @type {TimelineSubject | null} */ wanted) => ready.then(() => highlight(wanted)),
     reveal: (scroll = false) => ready.then(() => reveal(scroll)),
     showRank: (/** @type {number} */ rank) => ready.then(() => showRank(rank)),

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {{name: string, rank: number, offset: number, spans: number, merged: boolean, tick: number, packed: string}} PackedTimeline
- * @typedef {{name: string, order: number, memory: boolean, region: boolean}} TimelineTrack
+ * @typedef {{name: string, order: number, memory: boolean, region: boolean, peak?: number, holder?: string}} TimelineTrack
  * @typedef {{track: number, twin: number, memory: number, thread: number, device: number}} TimelinePlace
  * @typedef {object} TimelineLabel
  * @property {string} name
@@ -11,6 +11,11 @@
  * @property {string} [site]
  * @property {string} [where]
  * @property {string} [variable]
+ * @property {string} [kind]
+ * @property {string} [callers]
+ * @property {string} [mapping]
+ * @property {string} [array]
+ * @property {number} [spans]
  * @property {boolean} [unfinished]
  * @property {boolean} [failed]
  * @property {boolean} [launch]
@@ -53,7 +58,7 @@ class TimelineProcess {
    * @param {Uint8Array[]} parts
    */
   constructor({ name, rank, offset, spans, merged, tick }, parts) {
-    /** @type {{tracks: TimelineTrack[], places: TimelinePlace[], labels: TimelineLabel[], scopes: string[]}} */
+    /** @type {{tracks: TimelineTrack[], places: TimelinePlace[], labels: TimelineLabel[], scopes: string[], inScope: number[]}} */
     const tables = JSON.parse(new TextDecoder().decode(parts.shift()));
     this.name = name;
     this.rank = rank;
@@ -63,6 +68,7 @@ class TimelineProcess {
     this.places = tables.places;
     this.labels = tables.labels;
     this.scopes = tables.scopes;
+    this.inScope = tables.inScope;
 
     // Each call takes the next column's two parts.
     const small = () => TimelineProcess.column(parts[0], parts[1], new Uint32Array(parts.splice(0, 2)[0].length));

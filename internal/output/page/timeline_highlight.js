@@ -1,43 +1,64 @@
-// Finds the spans of some sites, a variable or a range, and steps through them.
+// Finds the spans of some sites, a variable, an array or a range, and steps through them.
 "use strict";
 
 /**
- * Its spans match each of sites, variable and range that is given. The other parts say which one to show first.
+ * A subject has one of sites, variable, arrays and range. The last two parts say what to show first.
  * @typedef {object} TimelineSubject
  * @property {string[]} [sites]
- * @property {string} [variable]
+ * @property {string} [kind] of the sites' construct
+ * @property {string[]} [callers] all those of the sites' spans
+ * @property {string} [through] a call whose spans belong to it too
+ * @property {{site: string, name: string}} [variable]
+ * @property {string[]} [arrays]
  * @property {string} [range]
- * @property {{after: string, before: string}} [gap] the sites around it
+ * @property {TimelineMoment} [moment]
  * @property {{kind?: string, thread: number}} [inFlight]
  */
 
-/** @typedef {{item: TimelineItem, from: number, to: number}} TimelineGap A time without offloading, and the span that it follows. */
+/**
+ * A gap, or when a mistake was first made. If its process is not drawn, it has only that one's rank.
+ * @typedef {{process?: number, from?: number, to?: number, rank?: number, isGap: boolean}} TimelineMoment
+ */
 
 class TimelineHighlight {
+  /**
+   * A label lacks its callers, its mapping and its array if the process had too many labels.
+   * @type {(label: TimelineLabel, subject: TimelineSubject) => boolean}
+   */
+  static matches(label, { sites, kind, callers, through, variable, arrays }) {
+    const isWhole = label.callers !== undefined, calls = label.callers?.split(" ") ?? [];
+    if (variable) return isWhole ? [variable.site, ""].some((site) => label.mapping === `${site} ${variable.name}`) : label.variable === variable.name;
+    if (arrays) return arrays.includes(label.array);
+    if (through && calls.includes(through)) return true;
+    return sites.includes(label.site) && (!kind || label.kind === kind) && (!callers || !isWhole || [...new Set(calls)].join(" ") === callers.join(" "));
+  }
+
   /**
    * Lights the subject's spans in the processes' lanes.
    * @param {TimelineProcess[]} processes
    * @param {TimelineSubject} subject
    */
-  constructor(processes, { sites, variable, range }) {
-    const wanted = new Set(sites), isEmpty = !wanted.size && !variable && !range;
+  constructor(processes, subject) {
+    const { range } = subject;
     /** @type {SpanLane[]} */
     this.lanes = [];
+    /** Of the spans, also of those that are merged into boxes. */
+    this.count = 0;
     for (const process of processes) {
-      const labels = process.labels.map((label) => !isEmpty && (!wanted.size || wanted.has(label.site)) && (!variable || label.variable === variable));
-      const scopes = process.scopes.map((path) => !range || path === range || path.startsWith(`${range}/`));
+      const [column, spans, isLit] = range
+        ? [process.scope, process.inScope, process.scopes.map((path) => path === range || path.startsWith(`${range}/`))]
+        : [process.label, process.labels.map((label) => label.spans), process.labels.map((label) => TimelineHighlight.matches(label, subject))];
+      this.count += spans.reduce((sum, n, i) => sum + (isLit[i] && n ? n : 0), 0);
       for (const lane of process.lanes.filter((lane) => lane instanceof SpanLane)) {
-        lane.light((row) => labels[process.label[row]] && scopes[process.scope[row]]);
+        lane.light((row) => isLit[column[row]]);
         this.lanes.push(lane);
       }
     }
-    this.count = 0;
     /** @type {TimelineItem | null} */
     this.slowest = null;
     let longest = -1;
     this.each((lane, index) => {
       const { count, busy } = lane.process, row = lane.rows[index];
-      this.count++;
       if (busy[row] / count[row] > longest) [longest, this.slowest] = [busy[row] / count[row], { lane, index }];
     });
   }
@@ -59,29 +80,16 @@ class TimelineHighlight {
   }
 
   /**
-   * Returns the longest time in which a process had nothing open between the spans of two sites, or null.
-   * @param {TimelineSubject["gap"]} sites
-   * @returns {TimelineGap | null}
+   * Returns the lit span of a process that began last before a time, or null.
+   * @type {(process: TimelineProcess, time: number) => TimelineItem | null}
    */
-  longestGap({ after, before }) {
-    /** @type {(lane: SpanLane, index: number) => string} */
-    const siteOf = (lane, index) => lane.process.labelOf(lane.rows[index]).site;
-    const onHost = this.lanes.filter(({ track }) => track.region || track.name.endsWith("operations"));
-    let found = null, longest = 0;
-    for (const lane of onHost) {
-      const lanes = onHost.filter((other) => other.process === lane.process);
-      for (let index = 0; index < lane.length; index++) {
-        const from = lane.endOf(index);
-        if (lane.times[index + 1] - from <= longest || siteOf(lane, index) !== after) continue;
-        let to = Infinity, fits = false;
-        for (const other of lanes) {
-          const next = other.firstFrom(from);
-          if (next > 0 && other.endOf(other.farthest[next - 1]) > from) to = from;
-          else if (other.times[next] <= to) [fits, to] = [siteOf(other, next) === before || (fits && other.times[next] === to), other.times[next]];
-        }
-        if (fits && to - from > longest) [longest, found] = [to - from, { item: { lane, index }, from, to }];
-      }
-    }
+  lastBefore(process, time) {
+    /** @type {TimelineItem | null} */
+    let found = null;
+    this.each((lane, index) => {
+      const start = lane.times[index];
+      if (lane.process === process && start <= time && (!found || start > found.lane.times[found.index])) found = { lane, index };
+    });
     return found;
   }
 

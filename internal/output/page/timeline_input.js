@@ -80,9 +80,9 @@ const timelineInput = (() => {
     }, { passive: false });
   }
 
-  /** @type {(canvas: HTMLElement, actions: TimelineActions) => void} */
+  /** @type {(canvas: HTMLElement, actions: TimelineActions) => (event: KeyboardEvent) => void} */
   function keys(canvas, actions) {
-    canvas.onkeydown = (event) => {
+    return (event) => {
       const sideways = (/** @type {number} */ direction) => (event.shiftKey ? actions.step(direction) : actions.pan((direction * canvas.clientWidth) / 8));
       const action = {
         ArrowLeft: () => sideways(-1),
@@ -101,7 +101,7 @@ const timelineInput = (() => {
         f: actions.fit,
         Enter: actions.choose,
         Escape: actions.clear,
-      }[event.key];
+      }[event.key.length === 1 ? event.key.toLowerCase() : event.key];
       if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();
       action();

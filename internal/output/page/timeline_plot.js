@@ -26,8 +26,10 @@ class TimelinePlot {
     this.ticks = [];
     /** @type {TimelineItem[]} These get an outline. */
     this.marked = [];
-    /** @type {TimelineGap | null} This is shaded. */
-    this.gap = null;
+    /** @type {{process: TimelineProcess, from: number, to: number, words: string} | null} */
+    this.shaded = null;
+    /** Where the part of the window begins that the controls leave free. */
+    this.freeFrom = 0;
     /** @type {Record<string, string>} */
     this.colours = {};
     /** @type {CanvasPattern | null} */
@@ -42,8 +44,8 @@ class TimelinePlot {
     const wasWhole = this.isWhole();
     this.processes = processes;
     this.lanes = processes.flatMap((process) => process.lanes);
-    const from = this.lanes.reduce((least, lane) => Math.min(least, lane.times[0]), this.lanes.length ? Infinity : 0);
-    const to = this.lanes.reduce((most, lane) => Math.max(most, lane.endOf(lane instanceof SpanLane ? lane.farthest.at(-1) : lane.length - 1)), from);
+    const from = this.lanes.reduce((least, lane) => Math.min(least, lane.times[0]), this.shaded?.from ?? (this.lanes.length ? Infinity : 0));
+    const to = this.lanes.reduce((most, lane) => Math.max(most, lane.endOf(lane instanceof SpanLane ? lane.farthest.at(-1) : lane.length - 1)), this.shaded?.to ?? from);
     // The margin leaves room for what happens at the very end, as a crash does.
     this.whole = { from, to: from + Math.max((to - from) * 1.01, TimelinePlot.SHORTEST_VIEW) };
     this.show(this.view.from, wasWhole ? Infinity : this.viewLength());
@@ -148,7 +150,7 @@ class TimelinePlot {
     pen.font = "12px system-ui, sans-serif";
     pen.textBaseline = "middle";
     this.drawAxes();
-    if (this.gap) this.drawGap(this.gap);
+    if (this.shaded && this.processes.includes(this.shaded.process)) this.drawShade(this.shaded);
     for (const lane of this.lanes) {
       if (lane.top + lane.height < top || lane.top > top + height) continue;
       if (lane instanceof MemoryLane) this.drawMemory(lane);
@@ -161,6 +163,7 @@ class TimelinePlot {
       const box = this.boxOf(item);
       if (this.isInView(item)) pen.strokeRect(box.x - 1, box.y - 1, box.width + 2, box.height + 2);
     }
+    this.drawFloatingAxis();
   }
 
   /** @param {TimelineItem} item */
@@ -168,14 +171,29 @@ class TimelinePlot {
     return lane.times[index] <= this.view.to && lane.endOf(index) >= this.view.from;
   }
 
-  /** @param {TimelineGap} gap */
-  drawGap({ item: { lane }, from, to }) {
-    const { pen } = this, { lanes } = lane.process, x = this.xInView(from), width = this.xInView(to) - x;
+  /** @param {TimelinePlot["shaded"]} shaded */
+  drawShade({ process: { lanes }, from, to, words }) {
+    if (from > this.view.to || to < this.view.from) return;
+    const { pen } = this, x = this.xInView(from), width = Math.max(this.xInView(to) - x, 2), isLine = width <= 36;
+    const lane = lanes.find((lane) => lane.track.region) ?? lanes[0];
     pen.fillStyle = this.colours.alert;
-    pen.globalAlpha = 0.12;
+    pen.globalAlpha = isLine ? 0.6 : 0.12;
     pen.fillRect(x, lanes[0].top, width, lanes.at(-1).top + lanes.at(-1).height - lanes[0].top);
     pen.globalAlpha = 1;
-    if (width > 36) pen.fillText(this.cut(`longest gap: ${timelineText.duration(to - from)}`, width - 12), x + 8, lane.top + lane.height / 2);
+    if (!isLine) pen.fillText(this.cut(words, width - 12), x + 8, lane.top + lane.height / 2);
+  }
+
+  /** Repeats, below the controls, the axis and the name of a process whose own have been scrolled away. */
+  drawFloatingAxis() {
+    const { pen, colours } = this, { AXIS } = TimelinePlot.SIZES, y = this.freeFrom - this.frame.getBoundingClientRect().top;
+    const axis = this.axes.findLast(({ top }) => top < y);
+    if (!axis || y + 2 * AXIS > this.height) return;
+    pen.fillStyle = colours.card;
+    pen.fillRect(0, y - 2, this.left + this.width, AXIS);
+    pen.fillStyle = colours.faint;
+    for (const { text, x } of this.ticks) if (x >= this.left) pen.fillText(text, x, y + 9);
+    pen.fillStyle = colours.ink;
+    if (this.left) pen.fillText(this.cut(axis.name.replace(/^.*\((rank \d+),.*$/, "$1"), this.left - 8), 0, y + 9);
   }
 
   drawAxes() {

@@ -50,6 +50,7 @@ const timelineText = (() => {
         ["At", moment(times[i], process.tick)],
         ["For", !process.merged && i + 1 < lane.length && measured(times[i + 1] - times[i], process.tick)],
         ["Device", String(process.places[process.place[row]].device)],
+        ["Largest part", levels[i] === lane.track.peak && lane.track.holder],
         ["After", label.sign && `${label.class} of ${size(process.bytes[row])}`],
         ["Variable", label.variable],
         ["Site", label.where],

@@ -160,7 +160,7 @@ func variableSheet(r *profile.Profile, top int) *Sheet {
 		sheet.More += " Names need a build with -g, and omptel run, which records them."
 	}
 	for _, v := range profile.Top(r.Variables, top) {
-		sheet.add(profile.Subject{Sites: []*source.Site{v.At}, Variable: v.Name},
+		sheet.add(profile.Subject{Sites: []*source.Site{v.At}, Variable: v.Label()},
 			[]Cell{{Text: v.Label()}, places(v.At)},
 			copyCells(&v.Tallies), []Cell{size(v.PeakBytes), count(v.Allocs)})
 	}
@@ -173,7 +173,7 @@ func arraySheet(r *profile.Profile, top int) *Sheet {
 		"array", arrayPlaceTitle(r), "size", "to device", "needed there", "from device", "needed back", "total bytes",
 	}
 	for _, a := range profile.Top(r.Arrays, top) {
-		sheet.add(profile.Subject{Sites: []*source.Site{a.AllocatedAt.At}}, []Cell{
+		sheet.add(a.Subject(), []Cell{
 			{Text: a.Label()}, places(a.AllocatedAt.At), size(a.Bytes), size(a.H2D.Bytes), neededCell(a.NeededH2D),
 			size(a.D2H.Bytes), neededCell(a.NeededD2H), size(a.Moved()),
 		})
@@ -183,14 +183,16 @@ func arraySheet(r *profile.Profile, top int) *Sheet {
 
 func deviceSheet(r *profile.Profile) *Sheet {
 	sheet := &Sheet{Name: "Devices",
-		Columns: []string{"device", "busy", "idle", "longest gap", "overlap", "peak memory", "largest part"}}
+		Columns: []string{"device", "busy", "idle", "longest gap", "overlap", "peak memory", "largest part", "mapped at"}}
 	for _, d := range r.Devices {
-		name, holder, times := fmt.Sprintf("%d %s", d.Device, d.Type), Cell{}, make([]Cell, 4)
+		name, holder, times := fmt.Sprintf("%d %s", d.Device, d.Type), make([]Cell, 2), make([]Cell, 4)
 		if len(r.Processes) > 1 {
 			name += " in " + d.Process.Name()
 		}
-		if len(d.PeakSites) > 0 {
-			holder = places(d.PeakSites[0].At)
+		if m := d.Largest.Mapping; m != nil && m.Variable != "" {
+			holder = []Cell{{Text: m.Variable + shareOfPeak(d.Largest.Bytes, d)}, places(m.Site)}
+		} else if len(d.PeakSites) > 0 {
+			holder[1] = places(d.PeakSites[0].At)
 		}
 		if u := d.Usage; u != nil {
 			times = []Cell{
@@ -201,7 +203,7 @@ func deviceSheet(r *profile.Profile) *Sheet {
 		if d.IdleUpperBound {
 			times[1], times[2] = Cell{}, Cell{}
 		}
-		sheet.add(profile.Subject{}, []Cell{{Text: name}}, times, []Cell{size(d.PeakBytes), holder})
+		sheet.add(profile.Subject{}, []Cell{{Text: name}}, times, []Cell{size(d.PeakBytes)}, holder)
 	}
 	return sheet
 }

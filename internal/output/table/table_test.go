@@ -57,11 +57,11 @@ func TestCSV(t *testing.T) {
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
-	want := `run,process,rank,program,host,pid,id,parent,kind,file,line,function,device,thread,start_ns,duration_ns,launch_ns,bytes,direction,variable,range,stack,nowait,duration_is_lower_bound
-r,1,0,heat,node1,7,4,3,copy,a.c,10,'=f,0,1000,1020,5,,64,h2d,,,,false,false
-r,1,0,heat,node1,7,3,,target,a.c,10,'=f,0,1000,1010,80,,0,,,,,false,false
-r,1,0,heat,node1,7,6,5,kernel,a.c,10,'=f,1,1000,1110,,3,0,,,,,false,false
-r,1,0,heat,node1,7,5,,target,a.c,10,'=f,1,1000,1100,,,0,,,,,false,false
+	want := `run,process,rank,program,host,pid,id,parent,kind,file,line,function,device,thread,start_ns,duration_ns,launch_ns,bytes,direction,variable,range,stack,nowait,duration_is_lower_bound,mpi_function,mpi_calls
+r,1,0,heat,node1,7,4,3,copy,a.c,10,'=f,0,1000,1020,5,,64,h2d,,,,false,false,,
+r,1,0,heat,node1,7,3,,target,a.c,10,'=f,0,1000,1010,80,,0,,,,,false,false,,
+r,1,0,heat,node1,7,6,5,kernel,a.c,10,'=f,1,1000,1110,,3,0,,,,,false,false,,
+r,1,0,heat,node1,7,5,,target,a.c,10,'=f,1,1000,1100,,,0,,,,,false,false,,
 `
 	if difference := cmp.Diff(want, out.String()); difference != "" {
 		t.Error(difference)

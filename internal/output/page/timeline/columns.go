@@ -100,10 +100,11 @@ func (c *columns) coarsen(places []place) {
 
 // tables are what the numbers in the columns stand for.
 type tables struct {
-	Tracks []track  `json:"tracks"`
-	Places []place  `json:"places"`
-	Labels []label  `json:"labels"`
-	Scopes []string `json:"scopes"`
+	Tracks  []track  `json:"tracks"`
+	Places  []place  `json:"places"`
+	Labels  []label  `json:"labels"`
+	Scopes  []string `json:"scopes"`
+	InScope []int    `json:"inScope"` // how many spans each has
 }
 
 // deflate compresses a sequence of parts, each after its length in four bytes:

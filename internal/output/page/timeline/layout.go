@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"omptel/internal/analysis/ledger"
 	"omptel/internal/model"
+	"omptel/internal/text"
 )
 
 const (
@@ -49,6 +51,9 @@ type track struct {
 	Order  int    `json:"order"` // from the top
 	Memory bool   `json:"memory"`
 	Region bool   `json:"region"`
+	// Of a device's memory: the process's highest level, and what held most of that.
+	Peak   int64  `json:"peak,omitempty"`
+	Holder string `json:"holder,omitempty"`
 }
 
 // place says where a row is drawn and where it ran. Few places serve all rows.
@@ -149,12 +154,20 @@ func (l *layout) number(at place) int32 {
 	return l.places.number(at)
 }
 
-func (l *layout) tracks() []track {
+func (l *layout) tracks(memory []*ledger.DeviceMemory) []track {
 	tracks := make([]track, len(l.keys.list))
 	for order, key := range slices.SortedFunc(slices.Values(l.keys.list), compareTracks) {
 		tracks[l.keys.number(key)] = track{
 			Name: key.name(), Order: order,
 			Memory: key.content == deviceMemory, Region: key.content == regions || key.content == nowaitRegions,
+		}
+	}
+	for _, device := range memory {
+		number, isDrawn := l.keys.numbers[trackKey{int64(device.Device), deviceMemory, 0}]
+		if largest := device.Largest(); isDrawn && largest.Mapping != nil {
+			tracks[number].Peak = exactInScript(device.Peak)
+			tracks[number].Holder = fmt.Sprintf("%s at %s, %s",
+				text.Shorten(largest.Label(), longestName), largest.Site.Where(), text.Bytes(largest.Bytes))
 		}
 	}
 	return tracks

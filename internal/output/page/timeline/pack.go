@@ -55,9 +55,10 @@ func (t *Timeline) merge() {
 
 func (t *Timeline) deflate(c *columns) {
 	t.Packed = c.deflate(tables{
-		Tracks: t.layout.tracks(),
-		Places: append([]place{}, t.layout.places.list...), // not nil, which JSON would make null
-		Labels: t.labels.list,
-		Scopes: t.labels.paths.list,
+		Tracks:  t.layout.tracks(t.memory.Devices()),
+		Places:  append([]place{}, t.layout.places.list...), // not nil, which JSON would make null
+		Labels:  t.labels.list,
+		Scopes:  t.labels.paths.list,
+		InScope: append([]int{}, t.labels.inPath...),
 	})
 }

@@ -1,6 +1,6 @@
 // Package timeline turns a process's spans into the data of the page's timeline.
 // A page has every span up to a million. Beyond that, short neighbours become
-// one box, and long spans stay as they are. It imports model and ledger.
+// one box, and long spans stay as they are. It imports model, arrays and ledger.
 package timeline
 
 import (
@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"omptel/internal/analysis/arrays"
 	"omptel/internal/analysis/ledger"
 	"omptel/internal/model"
 )
@@ -24,6 +25,10 @@ type Timeline struct {
 	Merged bool   `json:"merged"`
 	Tick   int64  `json:"tick"`   // the unit of its times, in nanoseconds
 	Packed []byte `json:"packed"` // see columns.deflate
+
+	// Journal says which process it is. Arrays, if set, has been given each span just before.
+	Journal string         `json:"-"`
+	Arrays  *arrays.Ledger `json:"-"`
 
 	filter  model.Filter
 	memory  ledger.Memory
@@ -49,7 +54,7 @@ type row struct {
 // filter.Late after the first of its run, from whose start the page counts, as --from does.
 func New(p *model.Process, filter model.Filter, share int) *Timeline {
 	return &Timeline{
-		Rank: p.Rank, Offset: filter.Late, Tick: 1,
+		Journal: p.Path, Rank: p.Rank, Offset: filter.Late, Tick: 1,
 		filter: filter, earlier: map[int32]uint64{}, layout: newLayout(), labels: newLabels(share),
 		exact: new(columns), merged: merger{most: maxBoxes / share},
 	}
@@ -74,11 +79,17 @@ func (t *Timeline) Add(s *model.Span) {
 
 func (t *Timeline) addSpan(s *model.Span, memory *ledger.DeviceMemory) {
 	t.Spans++
+	array := ""
+	if t.Arrays != nil && s.Kind.IsOperation() {
+		array = t.Arrays.LatestID()
+	}
 	r := row{
 		bytes: exactInScript(s.Bytes),
-		label: t.labels.of(s, s.Has(model.Enqueued|model.DeviceTimed)),
+		label: t.labels.of(s, s.Has(model.Enqueued|model.DeviceTimed), array),
 		scope: t.labels.scope(s.Range),
 	}
+	t.labels.list[r.label].Spans++
+	*model.Entry(&t.labels.inPath, int(r.scope))++
 	r.start, r.end = s.OnHost()
 	if s.Kind == model.NamedRange { // one that lasts the whole run would stretch the page beyond the selected time
 		r.start, r.end = max(s.Start, t.filter.From), min(s.End, cmp.Or(t.filter.To, s.End))
@@ -91,7 +102,7 @@ func (t *Timeline) addSpan(s *model.Span, memory *ledger.DeviceMemory) {
 	}
 	switch {
 	case s.OnDevice() && s.Has(model.DeviceTimed):
-		work := row{start: s.Start, end: s.End, bytes: r.bytes, label: t.labels.of(s, false), scope: r.scope}
+		work := row{start: s.Start, end: s.End, bytes: r.bytes, label: t.labels.of(s, false, array), scope: r.scope}
 		t.put(place{t.layout.deviceTrack(s), noTrack, noTrack, s.TID, s.Device}, work)
 	case s.OnDevice(), diedOnDevice(s):
 		at.Twin = t.layout.deviceTrack(s)
