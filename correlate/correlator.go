@@ -14,6 +14,7 @@ import (
 	"omptel/internal/journal"
 	"omptel/internal/journal/ompt"
 	"omptel/internal/model"
+	"omptel/internal/model/idmap"
 )
 
 // Correlator consumes one process's records in the reader's order, and hands on
@@ -41,6 +42,8 @@ type Correlator struct {
 	quirks    quirks
 	memoryUse memoryUse
 	blocks    blockIndex
+	shapes    idmap.Map[*shape]
+	lastShape *shape
 	hashed    recent[uint64] // the spans of copies whose hash is still to come
 	entries   map[entryKey][]model.DataEntry
 	timing    deviceTiming
@@ -62,7 +65,7 @@ type memory struct {
 	spans    spares[pending]
 	tasks    spares[task]
 	blocks   slab[block]
-	regions  slab[model.Region]
+	launches slab[model.Launch]
 	details  slab[model.Detail]
 	creators slab[model.Creator]
 	results  slab[result]
@@ -79,6 +82,7 @@ func New(facts journal.Facts, catalog *model.Catalog, sink model.Sink) *Correlat
 		facts:     facts,
 		catalog:   catalog,
 		sink:      sink,
+		lastShape: new(shape),
 		threads:   map[uint32]*thread{},
 		current:   &thread{number: math.MaxUint32},
 		progress:  progress{untilWatermark: watermarkEvery},
@@ -98,6 +102,9 @@ func (c *Correlator) Add(r *journal.Record) {
 	t := c.current
 	if t.number != r.Thread {
 		t = c.switchTo(r.Thread)
+	}
+	if t.listing != nil && r.Type != journal.Item {
+		c.endItems(t)
 	}
 	switch r.Type {
 	case journal.DataOp:

@@ -12,6 +12,7 @@ type idleness struct {
 
 // origin is what a key is made of, until the span that needs the key is handed on.
 type origin struct {
+	shape *shape // of a region that has one by its end
 	site  uint32
 	kind  model.Kind
 	known bool
@@ -33,7 +34,7 @@ func (i *idleness) end(s *pending) {
 		return
 	}
 	i.since = s.End
-	i.origin = origin{site: s.site, kind: s.Kind, known: !s.Has(model.Unfinished) && s.End >= 0 && !s.orphan}
+	i.origin = origin{shape: s.shape, site: s.site, kind: s.Kind, known: !s.Has(model.Unfinished) && s.End >= 0 && !s.orphan}
 	i.last = model.Gap{Stack: s.Stack, Range: s.Range, Unsure: s.Has(mayWorkOn)}
 }
 

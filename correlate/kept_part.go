@@ -109,10 +109,7 @@ func (k *keptPart) cutAtZero(s *model.Span) {
 			launch.Start, launch.End = max(launch.Start, 0), max(launch.End, 0)
 		}
 	}
-	// A sink may be reading a region that an earlier operation shares, which has been cut by then.
-	if s.Region != nil && s.Region.Start < 0 {
-		s.Region.Start = 0
-	}
+	s.RegionStart = max(s.RegionStart, 0)
 	if b := s.Block; b != nil && s.Kind == model.Alloc {
 		b.Start, b.RegionStart = max(b.Start, 0), max(b.RegionStart, 0)
 	}

@@ -136,12 +136,15 @@ func (c *Correlator) describeCopy(s *pending, src, dest side) (onDevice side) {
 		s.Host = dest.address
 		onDevice = src
 	case model.DeviceToDevice:
-		s.SourceDevice, s.SourceAddress = src.device, src.address
+		s.SourceDevice = src.device
+		if s.optype != ompt.TransferRect {
+			c.detail(s).SourceAddress = src.address
+		}
 	case model.NoDirection:
 		onDevice.device = model.NoDevice
 	}
 	if s.optype == ompt.TransferRect {
-		s.Host, s.SourceAddress, onDevice.address = 0, 0, 0 // the runtime gave shapes, not addresses
+		s.Host, onDevice.address = 0, 0 // the runtime gave shapes, not addresses
 	}
 	return onDevice
 }
@@ -163,7 +166,7 @@ func (c *Correlator) beginOperation(t *thread, endpoint ompt.Endpoint, s, region
 			s.Flags |= model.Blocking
 		}
 		if !c.kept.mayLackAnswer(s.Start) {
-			c.timing.await(s)
+			c.timing.await(s, endpoint == ompt.Begin)
 		}
 	}
 	if endpoint == ompt.Begin {

@@ -32,16 +32,15 @@ type pending struct {
 	awaited *awaitedTimes // while a record from the device may still come
 
 	// Of a region.
-	reportedSite  uint32 // the site that the runtime gave
-	ended         bool
-	hadNested     bool          // another region began inside it
-	referenced    bool          // an operation may outlive it, so it must not be reused
-	forOperations *model.Region // what its operations are told of it
-	hasScratch    bool          // see markScratch
-	namesImplicit bool          // its Items may have names that the recorder did not know
-	lastOpEnd     int64
-	lastLaunch    int64 // when its latest launch ended
-	sinceLaunch   int64 // the time of its other operations since then
+	reportedSite uint32 // the site that the runtime gave
+	ended        bool
+	hadNested    bool // another region began inside it
+	referenced   bool // an operation may outlive it, so it must not be reused
+	shape        *shape
+	hasScratch   bool // see markScratch
+	lastOpEnd    int64
+	lastLaunch   int64 // when its latest launch ended
+	sinceLaunch  int64 // the time of its other operations since then
 }
 
 // noDetail is shared by the spans that have none, and never changes.
@@ -49,8 +48,9 @@ var noDetail model.Detail
 
 // detail returns the span's own Detail, for changing.
 func (c *Correlator) detail(s *pending) *model.Detail {
-	if s.Detail == &noDetail {
+	if shared := s.Detail; shared == &noDetail || s.shape != nil && shared == &s.shape.detail {
 		s.Detail = c.memory.details.new()
+		s.Items = shared.Items
 	}
 	return s.Detail
 }
@@ -74,7 +74,7 @@ func (c *Correlator) emit(s *pending) {
 	s.End = max(s.End, s.Start)
 	s.followsRange = s.within != nil && s.within.span == nil && s.within.id == s.Parent
 	if s.awaited != nil || len(c.timing.held) > 0 {
-		c.timing.held = append(c.timing.held, s)
+		c.timing.hold(s)
 		if c.Preview != nil && !s.hidden {
 			c.preview(s)
 		}
@@ -146,29 +146,24 @@ func (c *Correlator) resolveSites(s *pending) {
 		s.Variable = c.catalog.Variable(s.variable, cmp.Or(s.Host, s.source))
 	}
 	if region := s.region; region != nil {
-		if region.forOperations == nil {
-			r := c.memory.regions.new()
-			r.Start = region.Start
-			r.Nowait = region.Has(model.Nowait)
-			r.Order = region.Order
-			r.Stack = region.Stack
-			c.nameImplicit(region)
-			r.Items = region.Items
-			region.forOperations = r
-			region.Key = c.keyOf(s)
-		}
-		s.Key = region.Key
-		s.Region = region.forOperations
-		s.Range = region.Range
-		if region.namesImplicit {
-			c.catalog.NameFromItems(&s.Span, s.variable, region.Items)
+		shape := c.shaped(region)
+		s.Key, s.Region, s.Range = shape.key, &shape.region, region.Range
+		s.RegionStart, s.Order = region.Start, region.Order
+		if shape.namesImplicit {
+			c.catalog.NameFromItems(&s.Span, s.variable, s.Region.Items)
 		}
 	} else {
 		if s.Kind == model.Copy {
 			recogniseMemset(s, c.catalog.Site(s.site))
 		}
-		s.Key = c.keyOf(s)
-		if s.after.known {
+		if s.Kind.IsRegion() {
+			s.Key = c.shaped(s).key
+		} else {
+			s.Key = c.keyOf(s)
+		}
+		if s.after.shape != nil {
+			s.Gap.After = c.withKey(s.after.shape).key
+		} else if s.after.known {
 			s.Gap.After = c.catalog.Key(s.after.site, s.after.kind, s.Gap.Stack)
 		}
 	}

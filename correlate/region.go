@@ -52,35 +52,6 @@ func (c *Correlator) target(t *thread, r *journal.Record) {
 	}
 }
 
-// item adds to the region that the thread has just begun.
-func (c *Correlator) item(t *thread, r *journal.ItemFields) {
-	const most = 1 << 16
-	s := t.top()
-	if s == nil || !s.Kind.IsRegion() {
-		return
-	}
-	if parts := r.MapperParts(); parts > 0 {
-		c.detail(s).MapperParts = parts
-		return
-	}
-	if s.Items == nil {
-		c.detail(s).Items = []model.Item{}
-	}
-	if r.MapType() != 0 && len(s.Items) < most {
-		s.Items = append(s.Items, model.Item{
-			Host: r.Host(), Bytes: r.Bytes(), Type: model.MapType(r.MapType()),
-			Variable: c.catalog.Variable(r.Variable(), r.Host()),
-		})
-	}
-}
-
-// nameImplicit completes the names of a region's items, once the first of its operations shows that it has them all.
-func (c *Correlator) nameImplicit(region *pending) {
-	if region.Kind == model.Target && len(region.Items) > 0 {
-		region.namesImplicit = c.catalog.NameImplicit(region.site, region.Items)
-	}
-}
-
 func (c *Correlator) targetEnd(t *thread, id uint64, kind model.Kind, end int64) {
 	owner, i := c.find(t, id, true)
 	if i < 0 && endsDespiteID(t.region(), kind, id) {

@@ -37,7 +37,7 @@ func (s *spares[T]) take() *T {
 }
 
 func (s *spares[T]) put(value *T) {
-	const most = 256
+	const most = 1 << 15 // as many spans as a device's buffer of records may release at once
 	if len(*s) < most {
 		*s = append(*s, value)
 	}

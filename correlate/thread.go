@@ -17,6 +17,8 @@ type thread struct {
 	number      uint32
 	open        []*pending // regions and operations, outermost first
 	mpi         []*pending // its open calls of MPI, by their slots
+	listing     *pending   // the region whose items are coming
+	listed      []listedItem
 	stacks      stacks
 	within      *opening // the range of its next region, routine, task or host construct
 	lastRange   *opening // the latest that it has begun and that is open
@@ -110,6 +112,9 @@ func (c *Correlator) find(t *thread, id uint64, region bool) (*thread, int) {
 // close ends the span at index i, after those of its operations whose end never came.
 func (c *Correlator) close(t *thread, i int, end int64, flags model.Flags) {
 	s := t.open[i]
+	if t.listing != nil {
+		c.endItems(t)
+	}
 	for j := len(t.open) - 1; j > i; j-- {
 		if t.open[j].region == s {
 			c.close(t, j, end, model.Unfinished)

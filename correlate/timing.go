@@ -8,6 +8,7 @@ import (
 	"omptel/internal/journal"
 	"omptel/internal/journal/ompt"
 	"omptel/internal/model"
+	"omptel/internal/model/idmap"
 )
 
 // Joining a device's records to their operations. A record of OMPT's has the
@@ -19,20 +20,24 @@ const clockError = int64(5 * time.Microsecond)
 
 type deviceTiming struct {
 	devices   tracedDevices
-	waiting   map[uint64]*pending // by the operation's id, and by the callKey of each of its calls
+	waiting   idmap.Map[*pending] // by the operation's id, and by the callKey of each of its calls
 	givenUp   recent[struct{}]    // the keys of calls whose record is no longer awaited
 	held      []*pending          // spans that have ended, in order, of which the first waits for a record
-	queues    map[queueKey]*queue
+	heldRoom  []*pending          // the memory of which held is a part
+	spares    spares[awaitedTimes]
+	queues    idmap.Map[*queue] // by the thread and the device
 	lookahead lookahead
 }
 
 // awaitedTimes is what the device has said of an operation so far.
 type awaitedTimes struct {
 	device     *tracedDevice
+	queue      *queue
 	unanswered []uint64 // the keys of the records that are to come
 	answeredAt int64    // when the last record came; 0 before the first
 	inParts    bool     // one call may have several records
 	answered   []uint64 // then the keys that have had one, and may have more
+	hasOwnKey  bool     // it is waiting under its own id too
 	unknown    bool     // a record had no times
 	start, end int64
 	flags      model.Flags
@@ -88,7 +93,7 @@ func (c *Correlator) timingRecord(r *journal.Record) {
 	case journal.HsaAttempt:
 		c.HSA = &model.HSA{Outcome: r.HsaAttempt().Outcome(), Detail: strings.ToValidUTF8(string(r.Text), "\uFFFD")}
 	case journal.DriverCall:
-		d.driverCall(r.DriverCall())
+		d.driverCall(c.current, r.DriverCall())
 	case journal.DeviceOp:
 		if w, useful := d.devices.workOf(r); useful && !d.lookahead.hasHandedOver(w.key) {
 			c.joinWork(w)
@@ -106,44 +111,50 @@ func cuptiAttempt(r *journal.Record) *model.CUPTI {
 }
 
 // await takes a kernel, copy or memset that is beginning on an asynchronous device.
-func (d *deviceTiming) await(s *pending) {
+func (d *deviceTiming) await(s *pending, isOpen bool) {
 	device := d.devices.byNumber[s.Device]
 	if device == nil || device.stopped != 0 || s.hidden {
 		return
 	}
-	if d.waiting == nil {
-		d.waiting = map[uint64]*pending{}
-		d.queues = map[queueKey]*queue{}
+	a := d.spares.take()
+	*a = awaitedTimes{device: device, queue: d.queueOf(s), unanswered: a.unanswered[:0], answered: a.answered[:0]}
+	s.awaited = a
+	if device.driver == journal.DriverNone || !isOpen { // else its calls of the driver find it on its thread
+		a.hasOwnKey = true
+		d.waiting.Put(s.pairID, s)
 	}
-	s.awaited = &awaitedTimes{device: device}
-	d.waiting[s.pairID] = s
 	switch device.driver {
 	case journal.DriverNone:
-		s.awaited.unanswered = []uint64{s.pairID}
+		a.unanswered = append(a.unanswered, s.pairID)
 	case journal.DriverCupti: // between two GPUs without peer access, it copies through the host
-		s.awaited.inParts = s.Direction == model.DeviceToDevice
+		a.inParts = s.Direction == model.DeviceToDevice
 	}
 }
 
-func (d *deviceTiming) driverCall(call *journal.DriverCallFields) {
+func (d *deviceTiming) driverCall(t *thread, call *journal.DriverCallFields) {
 	const mostCalls = 1 << 12
-	s := d.waiting[call.Operation()]
-	if s == nil || s.awaited.device.driver == journal.DriverNone {
+	var s *pending
+	if i := t.index(call.Operation(), false); i >= 0 {
+		s = t.open[i]
+	} else {
+		s, _ = d.waiting.Get(call.Operation())
+	}
+	if s == nil || s.awaited == nil || s.awaited.device.driver == journal.DriverNone {
 		return
 	}
-	if len(s.awaited.unanswered) >= mostCalls || len(d.waiting) >= 4*maxHeld {
+	if len(s.awaited.unanswered) >= mostCalls || d.waiting.Len() >= 4*maxHeld {
 		s.awaited.unknown = true
 		return
 	}
 	key := callKey(call.ID())
 	s.awaited.unanswered = append(s.awaited.unanswered, key)
-	d.waiting[key] = s
+	d.waiting.Put(key, s)
 }
 
 // joinWork gives a device's record to the operation that waits for it.
 func (c *Correlator) joinWork(w deviceWork) {
 	d := &c.timing
-	s := d.waiting[w.key]
+	s, _ := d.waiting.Get(w.key)
 	if s == nil && isCallKey(w.key) {
 		// CUPTI also reports the program's own CUDA work, and what the runtime does unannounced.
 		if _, late := d.givenUp.get(w.key); !late {
@@ -165,9 +176,9 @@ func (c *Correlator) joinWork(w deviceWork) {
 		}
 	}
 	if !a.inParts {
-		delete(d.waiting, w.key)
+		d.waiting.Remove(w.key)
 	}
-	d.queueOf(s).answered(s.Start, c.End)
+	a.queue.answered(s.Start, c.End)
 	if w.start == 0 || w.end == 0 || isStale(w, s) {
 		c.Timeless++
 		a.unknown = true
@@ -205,12 +216,15 @@ func (c *Correlator) endWait(s *pending) {
 	d := &c.timing
 	a := s.awaited
 	s.awaited = nil
+	d.spares.put(a) // nothing takes it before this returns
 	forget := func(key uint64) {
-		if d.waiting[key] == s {
-			delete(d.waiting, key)
+		if waiting, _ := d.waiting.Get(key); waiting == s {
+			d.waiting.Remove(key)
 		}
 	}
-	forget(s.pairID)
+	if a.hasOwnKey {
+		forget(s.pairID)
+	}
 	for _, key := range a.answered {
 		forget(key)
 	}
@@ -223,9 +237,9 @@ func (c *Correlator) endWait(s *pending) {
 	if a.answeredAt == 0 || a.unknown || len(a.unanswered) > 0 {
 		return
 	}
-	launch := a.launch
-	launch.Start, launch.End = s.Start, s.End
-	c.detail(s).Launch = &launch
+	s.Launch = c.memory.launches.new()
+	*s.Launch = a.launch
+	s.Launch.Start, s.Launch.End = s.Start, s.End
 	s.Start, s.End = a.start, a.end
 	s.Flags &^= model.Enqueued | model.Untimed
 	s.Flags |= model.DeviceTimed | a.flags

@@ -20,14 +20,9 @@ const (
 	maxHeld = 1 << 17
 )
 
-// queueKey stands for the operations that one thread gives one device. Their
-// records come roughly in order, whereas ROCm has a buffer for each such pair.
-type queueKey struct {
-	tid    uint32
-	device int32
-}
-
-// queue notices when later operations have had their records. All but since are the starts of launches.
+// queue is the operations that one thread gives one device. Their records come roughly in order, whereas ROCm
+// has a buffer for each such pair. It notices when later operations have had their records. All but since are
+// the starts of launches.
 type queue struct {
 	newest    int64 // of all that have had a record
 	overtaken int64 // of those that had it a while ago
@@ -37,14 +32,28 @@ type queue struct {
 
 func (d *deviceTiming) queueOf(s *pending) *queue {
 	const most = 1 << 12
-	key := queueKey{s.TID, s.Device}
-	if d.queues[key] == nil {
-		if len(d.queues) >= most {
-			clear(d.queues)
+	key := uint64(s.TID)<<32 | uint64(uint32(s.Device))
+	q, _ := d.queues.Get(key)
+	if q == nil {
+		if d.queues.Len() >= most {
+			d.queues.Clear()
 		}
-		d.queues[key] = new(queue)
+		q = new(queue)
+		d.queues.Put(key, q)
 	}
-	return d.queues[key]
+	return q
+}
+
+// hold moves the held spans to the start of their memory when they have reached its end.
+func (d *deviceTiming) hold(s *pending) {
+	if n := len(d.held); n == cap(d.held) {
+		if 2*n >= len(d.heldRoom) {
+			d.heldRoom = make([]*pending, 2*n+64)
+		}
+		d.held = d.heldRoom[:copy(d.heldRoom, d.held)]
+		clear(d.heldRoom[n:])
+	}
+	d.held = append(d.held, s)
 }
 
 // answered notes that the operation with that launch has had its record now.
@@ -88,7 +97,7 @@ func (c *Correlator) recordMayCome(s *pending) bool {
 		return false
 	case len(a.unanswered) > 0:
 		end := workEnd(s)
-		return !a.device.hasDelivered(end, c.End) && c.timing.queueOf(s).overtakenAt(c.End)-grace <= end
+		return !a.device.hasDelivered(end, c.End) && a.queue.overtakenAt(c.End)-grace <= end
 	case a.answeredAt != 0:
 		return a.inParts && c.End-a.answeredAt < grace
 	}

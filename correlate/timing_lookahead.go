@@ -37,7 +37,7 @@ type lateWork struct {
 func (c *Correlator) fetchRecords(s *pending) {
 	end := workEnd(s)
 	ahead := &c.timing.lookahead
-	if s.awaited.inParts || c.timing.queueOf(s).newest-grace > end {
+	if s.awaited.inParts || s.awaited.queue.newest-grace > end {
 		return
 	}
 	for _, key := range slices.Clone(s.awaited.unanswered) {

@@ -61,7 +61,7 @@ func TestRecordsLaterThanSpansCanBeHeld(t *testing.T) {
 		}
 	}
 	c.Finish()
-	if !slices.Equal(got, want) || c.Unjoined != 0 || len(c.timing.lookahead.late)+len(c.timing.waiting) != 0 {
+	if !slices.Equal(got, want) || c.Unjoined != 0 || len(c.timing.lookahead.late)+c.timing.waiting.Len() != 0 {
 		t.Errorf("got %v, want %v; %+v", got, want, c.Summary)
 	}
 }

@@ -38,7 +38,11 @@ func badEnd(p *model.Result) draft {
 	how := ending(p)
 	d := note(how, strings.TrimSpace(p.Observed.Hint+" To list what was in flight: "+command("report", p)))
 	if signal := p.Observed.HintSignal; signal != 0 && !p.EndedByItself() {
-		d.name = model.SignalName(signal) + " in its job: this process " + how
+		whose := " in some rank: "
+		if p.Ranks < 2 {
+			whose = " is likely: "
+		}
+		d.name = model.SignalName(signal) + whose + "no clean exit" + p.LastPlace()
 	}
 	if at := p.LastSite(); at != nil {
 		d.name = atLine(at, d.name)
@@ -137,13 +141,17 @@ func findingName(advice *profile.Advice) string {
 	case len(advice.Sites) == 0:
 		return advice.Kind
 	case advice.Kind == profile.GapKind:
-		return atLine(advice.Sites[0], "idle "+text.Duration(advice.Time)+": gap after "+shortLabel(advice.Sites[0]))
+		at, what := advice.Sites[0], " idle"
+		if advice.Edit != nil {
+			at, what = advice.Edit, " idle, mostly in "+advice.Edit.Routine
+		}
+		return atLine(at, text.Duration(advice.Time)+what+": gap after "+shortLabel(advice.Sites[0]))
 	}
 	var lead []string
 	if advice.SavingAssumes != "" {
-		lead = append(lead, "saves ~"+text.Duration(advice.Saving))
+		lead = append(lead, "~"+text.Duration(advice.Saving)+" to save")
 	} else if advice.Saving > 0 {
-		lead = append(lead, "saves "+text.Duration(advice.Saving))
+		lead = append(lead, text.Duration(advice.Saving)+" to save")
 	}
 	if advice.Edit.Path() != advice.Sites[0].Path() {
 		lead = append(lead, "in "+filepath.Base(advice.Edit.File))

@@ -81,12 +81,12 @@ func (x *examples) add(s *model.Span, trace otel.TraceID, inOverview bool) {
 	}
 }
 
-// of chooses the span for some advice, and says what that is. The words are "" if none of its spans was sent.
+// of chooses the slowest span for some advice, and says what that is. The words are "" if none of its spans was sent.
 func (x *examples) of(advice *profile.Advice, overviewEnd int64) (best example, words string) {
 	if advice.Kind == profile.GapKind {
 		for sites, after := range x.afterGap {
 			if advice.Concerns(0, sites[0]) && advice.Concerns(1, sites[1]) {
-				return after, "→ the span after its longest gap"
+				return after, "→ the span after a long gap"
 			}
 		}
 		return best, ""
@@ -104,7 +104,7 @@ func (x *examples) of(advice *profile.Advice, overviewEnd int64) (best example, 
 	for site, span := range x.slowest {
 		isSlower := span.duration > best.duration || span.duration == best.duration && span.id < best.id
 		if (words == "" || isSlower) && advice.Has(site) {
-			best, words = span, "→ its slowest span"
+			best, words = span, "→ one of its spans"
 		}
 	}
 	return best, words
@@ -119,9 +119,6 @@ type findingRow struct {
 
 // sendExamples gives each finding a row that leads to one of its spans, once it is known which were sent.
 func (e *Emitter) sendExamples() {
-	if !e.options.Filter.Everything() {
-		return
-	}
 	for _, row := range e.findingRows {
 		span, words := e.examples.of(&row.advice, e.overview.end)
 		if words == "" {

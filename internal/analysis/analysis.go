@@ -45,31 +45,42 @@ func New(filter model.Filter) *Analysis {
 	return a
 }
 
-// Add is a model.Sink.
+// Add is a model.Sink. It asks what each analysis would ask first, since that saves a call for most spans.
 func (a *Analysis) Add(s *model.Span) {
-	selected := a.Filter.Match(s)
+	selected := a.Filter.Everything() || a.Filter.Match(s)
 	if s.Kind == model.MPI {
 		a.addMPI(s, selected)
 		a.Waits.Add(s, selected)
 		return
 	}
 	// What is in use, and what is waste, depends on the spans left out too.
-	a.Memory.Add(s)
 	a.Findings.Add(s, selected)
 	a.Mistakes.Add(s)
 	if !a.Brief || a.Arrays.KeepsUses {
 		a.Arrays.Add(s, selected && (!s.Kind.IsMarker() || a.Filter.Everything()))
 		a.Mistakes.Settle(s)
 	}
-	a.Gaps.Add(s, &a.Filter)
-	a.Choices.Add(s, &a.Filter, selected)
-	a.Occupancy.Add(s, selected)
+	if !a.Choices.Matched {
+		a.Choices.Add(s, &a.Filter, selected)
+	}
+	if s.Block != nil {
+		a.Memory.Add(s)
+	} else if s.Region == nil {
+		a.Occupancy.Add(s, selected)
+	}
+	if s.Region == nil {
+		a.Gaps.Add(s, &a.Filter)
+	}
 	if !selected {
 		return
 	}
-	a.Ranges.Add(s)
+	if s.Range != nil {
+		a.Ranges.Add(s)
+	}
 	a.Totals.Add(s)
-	a.Activity.Add(s)
+	if !s.Kind.IsRegion() {
+		a.Activity.Add(s)
+	}
 	if !a.Brief {
 		a.Variables.Add(s)
 		a.Callers.Add(s)

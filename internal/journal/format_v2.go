@@ -38,16 +38,15 @@ type decoderV2 struct {
 	latestID    uint64
 	patterns    []pattern // the first stands for none
 	last        int32
-	byTag       map[uint16]int32 // the newest pattern
+	byTag       [int(Gap) << tagTypeShiftV2]uint16 // the newest pattern
 }
 
-func newDecoderV2() decoder { return &decoderV2{byTag: map[uint16]int32{}} }
+func newDecoderV2() decoder { return new(decoderV2) }
 
 func (d *decoderV2) begin(chunk block) {
-	clear(d.byTag)
 	*d = decoderV2{
 		thread: chunk.thread, tid: chunk.tid, time: chunk.firstTime,
-		patterns: append(d.patterns[:0], pattern{}), byTag: d.byTag,
+		patterns: append(d.patterns[:0], pattern{}),
 	}
 }
 
@@ -122,16 +121,19 @@ func (d *decoderV2) jump(payload []byte) {
 
 func (d *decoderV2) addPattern(tag uint16) {
 	stored := Type(tag >> tagTypeShiftV2)
-	p := pattern{
-		fields: d.patterns[d.byTag[tag]].fields, tag: tag,
-		kind: plainType(stored), endpoint: ompt.Endpoint(tag & tagEndpoint),
+	newest := d.byTag[tag]
+	d.byTag[tag] = uint16(len(d.patterns))
+	d.patterns = append(d.patterns, d.patterns[newest])
+	p := &d.patterns[len(d.patterns)-1]
+	p.next = 0
+	if newest != 0 {
+		return
 	}
+	p.tag, p.kind, p.endpoint = tag, plainType(stored), ompt.Endpoint(tag&tagEndpoint)
 	p.hasID = p.kind == Target || p.kind == Submit || p.kind == DataOp
 	p.begins = p.hasID && p.endpoint != ompt.End
 	p.region = uint8(RegionField(p.kind))
 	p.hasRegion = p.begins && p.region != 0
-	d.byTag[tag] = int32(len(d.patterns))
-	d.patterns = append(d.patterns, p)
 }
 
 // changeFields reads a mask, and a difference for each of its bits.

@@ -19,6 +19,7 @@ type Catalog struct {
 	byNumber   []*siteKeys
 	byIdentity map[source.Frame]*siteKeys
 	keyCount   int
+	stackCount uint64
 	variables  [1 << variableBits]namedAddress // the latest with each hash
 	namer      source.Namer
 	stacks     map[stackRecord]*Stack
@@ -174,6 +175,8 @@ func (c *Catalog) Stack(text []byte, cut bool) *Stack {
 			clear(c.stacks)
 		}
 		stack = newStack(journal.StackSites(text), cut, c.resolve)
+		c.stackCount++
+		stack.number = c.stackCount
 		c.stacks[stackRecord{string(text), cut}] = stack
 	}
 	return stack

@@ -37,7 +37,7 @@ func (f *Filter) Match(s *Span) bool {
 	case s.Kind.IsHost(), s.Kind == NamedRange:
 		return s.End >= f.From && (f.To == 0 || s.Start < f.To) && f.matchRange(s.Range)
 	case s.Region != nil:
-		return f.MatchAt(s.Region.Start, s.Site(), s.Range)
+		return f.MatchAt(s.RegionStart, s.Site(), s.Range)
 	}
 	return f.MatchAt(s.Start, s.Site(), s.Range)
 }

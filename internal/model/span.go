@@ -74,21 +74,22 @@ type Span struct {
 	Variable string  // that is allocated, copied or freed, if its name is known
 	MapType  MapType // of the item that an alloc or a copy is for
 
-	Waited        int64 // by a region on an asynchronous device, after its last launch
-	Bytes         uint64
-	Host          uint64   // the address on the host
-	Address       uint64   // the address on the device
-	SourceAddress uint64   // on the device that a copy between devices reads
-	Region        *Region  // of an operation that has one; its id is Parent
-	Block         *Block   // of an alloc, and of a free whose alloc was seen
-	InBlock       *Block   // the live one in which the Address of a copy or a memset lies, unless that is Pinned
-	Stack         *Stack   // of a region, or of an operation outside any
-	Range         *Range   // the innermost that the span lies in; of a NamedRange, that range
-	Gap           Gap      // of a region, or of an operation outside any
-	Order         Order    // of a region
-	Links         []uint64 // the spans that this one waited for by depend
-	Creator       *Creator // of a nowait region, an asynchronous routine or a host task
-	*Detail                // never nil
+	Waited      int64 // by a region on an asynchronous device, after its last launch
+	Bytes       uint64
+	Host        uint64  // the address on the host
+	Address     uint64  // the address on the device
+	Region      *Region // of an operation that has one; its id is Parent
+	RegionStart int64
+	Launch      *Launch  // of a DeviceTimed span
+	Block       *Block   // of an alloc, and of a free whose alloc was seen
+	InBlock     *Block   // the live one in which the Address of a copy or a memset lies, unless that is Pinned
+	Stack       *Stack   // of a region, or of an operation outside any
+	Range       *Range   // the innermost that the span lies in; of a NamedRange, that range
+	Gap         Gap      // of a region, or of an operation outside any
+	Order       Order    // of a region, and of its operations
+	Links       []uint64 // the spans that this one waited for by depend
+	Creator     *Creator // of a nowait region, an asynchronous routine or a host task
+	*Detail              // never nil
 }
 
 // Gap is the time before a span in which the process had nothing offloaded.
@@ -103,33 +104,31 @@ type Gap struct {
 	Unsure bool
 }
 
-// Region is what an operation knows of its region: what was fixed when that began.
+// Region is what an operation knows of its region. Regions that are alike in this share one.
 type Region struct {
-	Start  int64
 	Nowait bool
-	Order  Order
 	Stack  *Stack
 	Items  []Item // nil if they were not seen
 }
 
 // Detail holds what few spans have.
 type Detail struct {
-	Type        string       // of a device, or of a wait; of a range, its domain
-	Items       []Item       // of a region; nil if they were not seen
-	MapperParts uint64       // of a region: how many things its mappers listed, if its items were seen
-	Moves       []Move       // of a NamedRange
-	TaskID      uint64       // of a host task
-	Threads     uint32       // of a parallel region
-	Hash        uint64       // of a Content
-	Check       *Check       // of a Checked
-	Access      *Access      // of an Accessed
-	Launch      *Launch      // of a DeviceTimed span
-	Command     ompt.Command // of a Control
-	SourceBlock *Block       // is to SourceAddress what InBlock is to Address
-	Replaces    *Block       // of an alloc: the one that had its address, and whose free was not seen
-	Watermark   *Watermark   // of a Settled
-	Call        *MPICall     // of an MPI
-	DataEntry   *DataEntry   // of the exit of a target data construct
+	Type          string       // of a device, or of a wait; of a range, its domain
+	Items         []Item       // of a region; nil if they were not seen
+	MapperParts   uint64       // of a region: how many things its mappers listed, if its items were seen
+	Moves         []Move       // of a NamedRange
+	TaskID        uint64       // of a host task
+	Threads       uint32       // of a parallel region
+	Hash          uint64       // of a Content
+	Check         *Check       // of a Checked
+	Access        *Access      // of an Accessed
+	SourceAddress uint64       // on the device that a copy between devices reads
+	Command       ompt.Command // of a Control
+	SourceBlock   *Block       // is to SourceAddress what InBlock is to Address
+	Replaces      *Block       // of an alloc: the one that had its address, and whose free was not seen
+	Watermark     *Watermark   // of a Settled
+	Call          *MPICall     // of an MPI
+	DataEntry     *DataEntry   // of the exit of a target data construct
 }
 
 // Move is a moment from which an open range has another path, because one around it has ended.

@@ -51,7 +51,7 @@ func TestSpanAttributes(t *testing.T) {
 			"omp.bytes=0 omp.copy.direction=h2d omp.address.host=0xff omp.variable=u omp.timing=host", "omp.copy.source_device omp.address.device"},
 		{Span{Kind: Alloc, Bytes: 1 << 63}, "omp.bytes=9223372036854775807", "omp.timing"},
 		{Span{Kind: Kernel, Flags: Enqueued, Teams: 8}, "omp.timing=host omp.launch_only=true omp.teams.requested=8", "omp.bytes"},
-		{Span{Kind: Kernel, Start: 10, End: 30, Flags: DeviceTimed, Detail: &Detail{Launch: &Launch{Start: 1, End: 4, GrantedTeams: 6}}},
+		{Span{Kind: Kernel, Start: 10, End: 30, Flags: DeviceTimed, Detail: &Detail{}, Launch: &Launch{Start: 1, End: 4, GrantedTeams: 6}},
 			"omp.timing=device omp.enqueue_ns=3 omp.queue_delay_ns=6 omp.teams.granted=6 omp.duration_ns=20", "omp.launch_only"},
 		{Span{Kind: ExitData, End: 50, Detail: &Detail{DataEntry: &DataEntry{Start: 20}}}, "omp.data_region.duration_ns=30", ""},
 		{Span{Kind: Load, Bytes: 99}, "omp.image.bytes=99", "thread.id code.file.path"},

@@ -17,6 +17,7 @@ const CutMark = "(outer calls unknown)"
 type Stack struct {
 	Cut bool // its outer calls are missing
 
+	number  uint64
 	numbers []uint32 // of the return addresses' sites, innermost first
 	resolve func(uint32) *source.Site
 	frames  func() []*source.Site
@@ -31,6 +32,14 @@ func newStack(numbers []uint32, cut bool, resolve func(uint32) *source.Site) *St
 	s.frames = sync.OnceValue(func() []*source.Site { return expand(numbers, resolve) })
 	s.trace = sync.OnceValue(s.describe)
 	return s
+}
+
+// Number tells a process's stacks apart, for a hash. It is 0 for one that no record has.
+func (s *Stack) Number() uint64 {
+	if s == nil {
+		return 0
+	}
+	return s.number
 }
 
 // Trace is the stack as text, with a line for each frame.

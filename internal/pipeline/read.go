@@ -33,39 +33,42 @@ func (j *Journal) Read(ctx context.Context, sink model.Sink) (result *model.Resu
 }
 
 // relay takes spans from one goroutine to another, in batches whose memory goes back and forth.
+//
+// A write to memory that the other core has read waits for that core, and holds up all later writes.
+// So the spans are gathered in memory that only this core touches, and then copied over at once.
 type relay struct {
 	full, empty chan []model.Span
-	batch       []model.Span // the one that add fills
-	filled      int
+	gathered    [batchSpans]model.Span
+	count       int
 }
 
-const batchSpans = 256
+const batchSpans = 512
 
 func newRelay() *relay {
 	const depth = 4
 	return &relay{
 		full:  make(chan []model.Span, depth),
 		empty: make(chan []model.Span, depth+2), // each goroutine may have one more
-		batch: make([]model.Span, batchSpans),
 	}
 }
 
 func (r *relay) add(s *model.Span) {
-	r.batch[r.filled] = *s // append would copy it twice
-	r.filled++
-	if r.filled < batchSpans {
-		return
-	}
-	r.flush()
-	r.filled = 0
-	select {
-	case r.batch = <-r.empty:
-	default:
-		r.batch = make([]model.Span, batchSpans)
+	r.gathered[r.count] = *s
+	r.count++
+	if r.count == batchSpans {
+		r.flush()
 	}
 }
 
-func (r *relay) flush() { r.full <- r.batch[:r.filled] }
+func (r *relay) flush() {
+	var batch []model.Span
+	select {
+	case batch = <-r.empty:
+	default:
+	}
+	r.full <- append(batch[:0], r.gathered[:r.count]...)
+	r.count = 0
+}
 
 // deliver returns when full has been closed.
 func (r *relay) deliver(sink model.Sink) {

@@ -20,7 +20,7 @@ type Advice struct {
 	Headline, Remedy prose.Text
 	Subject                       // with no sites if it concerns the whole run
 	Loop             *source.Site // the call or the pragma in the loop that repeats the waste, or nil
-	Edit             *source.Site // the line to change; nil for a gap, and without Sites
+	Edit             *source.Site // the line to change; of a gap, the call of MPI that has most of it, or nil
 	// A mistake's wrong access is the first of its Sites. Either of these may be nil.
 	Access, WrittenAt *source.Site
 
@@ -167,8 +167,12 @@ func (r *Profile) shareOfRun(time int64) string {
 
 func (r *Profile) gapAdvice(g *Gap) Advice {
 	figures := fmt.Sprintf(": %s, %s, %s", text.Plural(g.Count, "time"), text.Duration(g.Time), r.shareOfRun(g.Time))
+	var call *source.Site
+	if len(g.MPI) > 0 && g.MPI[0].Time > g.Time/2 {
+		call = g.MPI[0].At
+	}
 	return Advice{
-		Kind: GapKind, Subject: g.Subject(), Count: g.Count, Time: g.Time,
+		Kind: GapKind, Edit: call, Subject: g.Subject(), Count: g.Count, Time: g.Time,
 		Headline: prose.Of("The device waited for "+g.Cause()+" after ", prose.At(g.After.At),
 			" and before ", prose.At(g.Before.At), figures),
 		Remedy: r.gapRemedy(g),

@@ -67,7 +67,7 @@ func TestTheOverviewOpensWithTheReportsFindings(t *testing.T) {
 		return rows[i]
 	}
 	finding := repeated(spans)
-	h.Contains(t, finding.Name, fmt.Sprintf("L%d saves ~", h.LineOf(t, h.Read(t, source), "t < steps")))
+	h.Contains(t, finding.Name, fmt.Sprintf("L%d ~", h.LineOf(t, h.Read(t, source), "t < steps")))
 	report := strings.Join(strings.Fields(h.Must(t, dir, h.Omptel, "report", "omptel-traces").Stdout), " ")
 	lead, rows, _ := strings.Cut(finding.Attributes.Text("omp.finding.remedy"), "\n")
 	h.Contains(t, report, finding.Attributes.Text("omp.finding")+" "+lead)

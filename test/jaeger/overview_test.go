@@ -141,8 +141,8 @@ func TestFromTheDefaultSearchToAFindingsSpan(t *testing.T) {
 		h.Contains(t, b.Eval("location.href"), overview(sent))
 	}
 	b.Open(s.ui + "/trace/" + overview(sent))
-	b.WaitForText("L17 saves ~")
-	follow(b, "its slowest span")
+	b.WaitForText("L17 ~")
+	follow(b, "one of its spans")
 	b.WaitForText("L10 target step heat.c:10", "u[0:n] copy to device")
 }
 

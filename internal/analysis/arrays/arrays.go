@@ -141,7 +141,7 @@ func (l *Ledger) addOperation(s *model.Span, selected bool) {
 		a.Count(s)
 	}
 	if l.KeepsUses && s.Region != nil && memory == s.Extent() {
-		a.useIn(s.Parent, s.Site(), s.Region.Start).do(s)
+		a.useIn(s.Parent, s.Site(), s.RegionStart).do(s)
 	}
 }
 

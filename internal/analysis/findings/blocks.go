@@ -6,11 +6,13 @@ import (
 	"github.com/tidwall/btree"
 
 	"omptel/internal/model"
+	"omptel/internal/model/idmap"
 )
 
 // device is the memory of one device, and what has happened there since its last kernel.
 type device struct {
 	byHost    btree.Map[uint64, *block] // only those whose construct the shim saw
+	byStart   idmap.Map[*block]         // the same; most items begin where a block does
 	ranKernel bool
 	timed     bool // it gives its own times
 
@@ -87,6 +89,7 @@ func (v *device) noteMapped(b *block, items []model.Item) {
 	b.given = private || b.mapType.Has(model.MapPointee) || !slices.ContainsFunc(items, isThis)
 	if !b.arguments && !private {
 		v.byHost.Set(b.Host, b)
+		v.byStart.Put(b.Host, b)
 	}
 }
 
@@ -116,8 +119,9 @@ func (d *Detector) forget(of *model.Block) {
 // remove ends a block that has been judged.
 func (d *Detector) remove(v *device, b *block) {
 	if b.seen {
-		if there, _ := v.byHost.Get(b.Host); there == b { // else another thread has the address already
+		if there, _ := v.byStart.Get(b.Host); there == b { // else another thread has the address already
 			v.byHost.Delete(b.Host)
+			v.byStart.Remove(b.Host)
 		}
 	}
 	d.blocks.Remove(b.ID)
@@ -139,6 +143,9 @@ func (d *Detector) newBlock() *block {
 
 // holder returns the block that stands for an address on the host, or nil.
 func (v *device) holder(host uint64) (found *block) {
+	if b, ok := v.byStart.Get(host); ok && b.Bytes > 0 {
+		return b
+	}
 	v.byHost.Descend(host, func(start uint64, b *block) bool {
 		if host-start < b.Bytes {
 			found = b

@@ -24,6 +24,8 @@ type Gap struct {
 	Time, Longest int64
 	LongestFrom   int64
 	MPI           []MPITime // the parts of Time
+
+	next *Gap // that followed it last time; it spares most look-ups
 }
 
 // Gaps sorts the times in which a process had nothing offloaded. The zero value is ready.
@@ -36,7 +38,7 @@ type Gaps struct {
 	sawNowait bool
 	calls     idleCalls
 	byPlace   map[GapPlace]*Gap
-	recent    []*Gap // by a mix of the two sites' indexes; it spares most look-ups
+	last      *Gap
 	// routineEnd is when the last work ended on the device, if it was a memory routine with device times; else 0.
 	routineEnd int64
 	inRange    map[*model.Range]int64 // for how long each was open since Last, of those that have closed
@@ -115,12 +117,14 @@ func (g *Gaps) addGap(s *model.Span, start int64, filter *model.Filter) {
 	if !filter.MatchAt(start, place.Before, place.Range) && !filter.MatchAt(start, place.After, place.Range) {
 		return
 	}
-	const spread, mostRecent = 67, 1 << 12
-	recent := model.Entry(&g.recent, (s.Gap.After.SiteIndex*spread+s.Key.SiteIndex)%mostRecent)
-	if *recent == nil || (*recent).GapPlace != place {
-		*recent = g.gapAt(place)
+	if g.last == nil {
+		g.last = new(Gap)
 	}
-	gap := *recent
+	if next := g.last.next; next == nil || next.GapPlace != place {
+		g.last.next = g.gapAt(place)
+	}
+	gap := g.last.next
+	g.last = gap
 	gap.Count++
 	gap.Time += length
 	if length >= gap.Longest {

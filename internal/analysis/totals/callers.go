@@ -1,6 +1,9 @@
 package totals
 
-import "omptel/internal/model"
+import (
+	"omptel/internal/model"
+	"omptel/internal/model/idmap"
+)
 
 // maxCallers bounds memory, as under recursion. A key's further stacks share one row.
 const maxCallers = 1 << 15
@@ -22,7 +25,7 @@ type Callers struct {
 	Overflow bool         // some rows have lost their stack
 
 	byCaller map[caller]*CallerRow
-	last     []*CallerRow // by the key's Index; it spares a look-up
+	recent   idmap.Map[*CallerRow] // by a mix of the two; it spares most look-ups
 }
 
 // Add takes any span.
@@ -30,11 +33,17 @@ func (c *Callers) Add(s *model.Span) {
 	if !s.Counts() {
 		return
 	}
-	last := model.Entry(&c.last, s.Key.Index)
-	if stack := s.CallStack(); *last == nil || (*last).Stack != stack {
-		*last = c.row(caller{s.Key, stack})
+	stack := s.CallStack()
+	mix := idmap.Mix(stack.Number(), uint64(s.Key.Index))
+	row, _ := c.recent.Get(mix)
+	if row == nil || row.Key != s.Key || row.Stack != stack {
+		if c.recent.Len() >= maxCallers {
+			c.recent.Clear()
+		}
+		row = c.row(caller{s.Key, stack})
+		c.recent.Put(mix, row)
 	}
-	(*last).count(s)
+	row.count(s)
 }
 
 func (c *Callers) row(by caller) *CallerRow {

@@ -65,7 +65,7 @@ func (s *schedule) addOperation(span *model.Span) {
 	}
 	ops.allocated = append(ops.allocated, span.Block)
 	if span.Has(model.Concurrent) {
-		s.lastHolder = region{Order: span.Region.Order, id: span.Parent}
+		s.lastHolder = region{Order: span.Order, id: span.Parent}
 		s.live[span.Block.ID] = s.lastHolder
 		s.blind = s.blind || span.MapType == 0 // no item explains it
 	}

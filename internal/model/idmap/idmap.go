@@ -16,10 +16,12 @@ type cell[V any] struct {
 	used  bool
 }
 
-// home is where the search for an id begins.
+// goldenRatio spreads nearby ids over the high bits, when they are multiplied by it.
+const goldenRatio = 0x9e3779b97f4a7c15
+
+// home is where the search for an id begins. Four ids in a row have theirs side by side, which spares the cache.
 func (m *Map[V]) home(id uint64) int {
-	const goldenRatio = 0x9e3779b97f4a7c15 // multiplying by it spreads nearby ids over the high bits
-	return int((id^id>>32)*goldenRatio>>40) & (len(m.cells) - 1)
+	return int((id^id>>32)>>2*goldenRatio>>40+id&3) & (len(m.cells) - 1)
 }
 
 // find returns the index of an id's cell, or of the unused one where it belongs.
@@ -85,6 +87,15 @@ func (m *Map[V]) Remove(id uint64) {
 	m.cells[hole] = cell[V]{}
 	m.count--
 }
+
+// Clear drops all entries, and keeps their memory.
+func (m *Map[V]) Clear() {
+	clear(m.cells)
+	m.count = 0
+}
+
+// Mix makes an id of two numbers, for a cache whose user checks what it finds.
+func Mix(a, b uint64) uint64 { return (a^a>>29)*goldenRatio + b }
 
 // Values yields all values, in no particular order.
 func (m *Map[V]) Values() iter.Seq[V] {

@@ -116,10 +116,10 @@
   });
   // With the focus in the panel, the keys that scroll are its own, and the others are the timeline's.
   panel.root.addEventListener("keydown", (event) => {
-    const page = panel.root.clientHeight * 0.7, down = { ArrowUp: -40, ArrowDown: 40, PageUp: -page, PageDown: page, Home: -1e6, End: 1e6 }[event.key];
+    const page = panel.root.clientHeight * 0.7, down = { ArrowUp: -40, ArrowDown: 40, PageUp: -page, PageDown: page, Home: -1e6, End: 1e6, " ": event.target === panel.root && page }[event.key];
     if (down && !event.altKey) {
       event.preventDefault();
-      for (const part of panel.root.querySelectorAll("#panel-body, #panel-body > div")) part.scrollBy(0, down);
+      for (const part of panel.root.querySelectorAll("#panel-body, #panel-body > div")) part.scrollBy(0, Number(down));
     } else if (!["Enter", "Escape"].includes(event.key)) {
       timeline.press(event);
     }

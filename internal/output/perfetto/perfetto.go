@@ -237,7 +237,7 @@ func (p *process) addFlows(s *model.Span, here event) {
 			p.write(to)
 		}
 	}
-	if s.Order.Depends {
+	if s.Order.Depends && s.Region == nil {
 		if len(p.sources) >= maxSources {
 			clear(p.sources)
 		}
