@@ -186,7 +186,7 @@ test-prometheus:
 # BENCH takes flags, such as BENCH='-only paired -tool /path/to/other.so'.
 bench:
 	@scripts/setup test
-	@$(MAKE) --no-print-directory all
+	@$(MAKE) --no-print-directory all mock-cuda
 	$(GO) run ./test/bench $(BENCH)
 
 gpu-bundle:

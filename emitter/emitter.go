@@ -111,7 +111,7 @@ func New(p *model.Process, options Options, queue Queue) *Emitter {
 		budget:   budget{limit: options.MaxSpans, gap: 1},
 	}
 	e.writer = newWriter(e.ids, p.Start, NewResource(p), &outlet{queue: queue, exiting: options.Exiting})
-	e.off = !e.writer.sampled()
+	e.off = !isSampled(e.ids)
 	return e
 }
 
@@ -119,7 +119,7 @@ func New(p *model.Process, options Options, queue Queue) *Emitter {
 func (e *Emitter) Sampled() bool { return !e.off }
 
 // IsSampled is Sampled for a process that has no emitter.
-func IsSampled(p *model.Process) bool { return newWriter(newIDs(p), p.Start, nil, nil).sampled() }
+func IsSampled(p *model.Process) bool { return isSampled(newIDs(p)) }
 
 // Add takes the next span.
 func (e *Emitter) Add(s *model.Span) {

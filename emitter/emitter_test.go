@@ -7,9 +7,14 @@ import (
 	"testing"
 	"time"
 
+	"go.opentelemetry.io/otel/attribute"
 	sdk "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 	otel "go.opentelemetry.io/otel/trace"
+	pb "go.opentelemetry.io/proto/otlp/trace/v1"
+	"google.golang.org/protobuf/proto"
 
+	"omptel/emitter/otlp"
 	"omptel/internal/journal"
 	"omptel/internal/journal/journaltest"
 	"omptel/internal/journal/ompt"
@@ -53,8 +58,41 @@ type listQueue struct {
 	capacity     int
 }
 
-func (q *listQueue) Send(batch []sdk.ReadOnlySpan)      { q.spans = append(q.spans, batch...) }
-func (q *listQueue) SendFirst(batch []sdk.ReadOnlySpan) { q.first = append(q.first, batch...) }
+func (q *listQueue) Send(batch otlp.Batch)      { q.spans = append(q.spans, readable(batch)...) }
+func (q *listQueue) SendFirst(batch otlp.Batch) { q.first = append(q.first, readable(batch)...) }
+
+// readable gives spans the SDK's form, which has methods for all that the tests ask.
+func readable(batch otlp.Batch) (spans []sdk.ReadOnlySpan) {
+	context := func(trace, span []byte) otel.SpanContext {
+		if span == nil {
+			return otel.SpanContext{}
+		}
+		return otel.NewSpanContext(otel.SpanContextConfig{TraceID: otel.TraceID(trace), SpanID: otel.SpanID(span)})
+	}
+	var received pb.ResourceSpans
+	if sent, err := proto.Marshal(batch.Spans); err != nil || proto.Unmarshal(sent, &received) != nil {
+		panic(err)
+	}
+	for _, s := range received.ScopeSpans[0].Spans {
+		stub := tracetest.SpanStub{
+			Name: s.Name, SpanContext: context(s.TraceId, s.SpanId), Parent: context(s.TraceId, s.ParentSpanId),
+			StartTime: time.Unix(0, int64(s.StartTimeUnixNano)), EndTime: time.Unix(0, int64(s.EndTimeUnixNano)),
+			Status: sdk.Status{Description: s.Status.GetMessage()},
+		}
+		for _, link := range s.Links {
+			stub.Links = append(stub.Links, sdk.Link{SpanContext: context(link.TraceId, link.SpanId)})
+		}
+		for _, a := range s.Attributes {
+			if text := a.Value.GetStringValue(); text != "" {
+				stub.Attributes = append(stub.Attributes, attribute.String(a.Key, text))
+			} else {
+				stub.Attributes = append(stub.Attributes, attribute.Int64(a.Key, a.Value.GetIntValue()))
+			}
+		}
+		spans = append(spans, stub.Snapshot())
+	}
+	return spans
+}
 
 func (q *listQueue) WaitForRoom(interrupt <-chan struct{}) bool {
 	return interrupt == nil || q.capacity == 0 || len(q.spans) < q.capacity

@@ -3,6 +3,7 @@ package emitter
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 
 	"omptel/internal/model"
 	"omptel/internal/source"
@@ -21,7 +22,7 @@ func atLine(site *source.Site, name string) string {
 	if line == 0 {
 		return name
 	}
-	return fmt.Sprintf("L%d %s", line, name)
+	return "L" + strconv.Itoa(line) + " " + name
 }
 
 // nameOf is the name of an event's span.

@@ -1,12 +1,12 @@
 package emitter
 
-import sdk "go.opentelemetry.io/otel/sdk/trace"
+import "omptel/emitter/otlp"
 
 // Queue takes batches for delivery. An otlp.Sender is one.
 type Queue interface {
-	Send([]sdk.ReadOnlySpan)
+	Send(otlp.Batch)
 	// SendFirst puts a batch ahead of those of Send.
-	SendFirst([]sdk.ReadOnlySpan)
+	SendFirst(otlp.Batch)
 	// WaitForRoom waits while the queue is full, and returns false if interrupt is closed first.
 	WaitForRoom(interrupt <-chan struct{}) bool
 }
@@ -43,7 +43,7 @@ func (o *outlet) wantsNext() bool {
 	return true
 }
 
-func (o *outlet) send(batch []sdk.ReadOnlySpan) {
+func (o *outlet) send(batch otlp.Batch) {
 	// Only an exit is in a hurry. Other exports keep their order, so that a file is always the same.
 	if o.summaries && o.exiting != nil {
 		o.queue.SendFirst(batch)

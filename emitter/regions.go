@@ -1,9 +1,9 @@
 package emitter
 
 import (
-	sdk "go.opentelemetry.io/otel/sdk/trace"
 	otel "go.opentelemetry.io/otel/trace"
 
+	"omptel/emitter/otlp"
 	"omptel/internal/model"
 )
 
@@ -22,11 +22,16 @@ func regionOf(s *model.Span) Region {
 	return Region{s.Key, s.Device, s.End, s.Duration()}
 }
 
+type sentRegion struct {
+	Region
+	trace otel.TraceID
+	id    otel.SpanID
+}
+
 // EachRegion visits the regions in a batch that an Emitter has queued.
-func EachRegion(batch []sdk.ReadOnlySpan, visit func(Region, otel.SpanContext)) {
-	for _, span := range batch {
-		if stored, ok := span.(storedSpan); ok && stored.region.Key != nil {
-			visit(stored.region, span.SpanContext())
-		}
+func EachRegion(batch otlp.Batch, visit func(Region, otel.SpanContext)) {
+	regions, _ := batch.Note.([]sentRegion)
+	for _, r := range regions {
+		visit(r.Region, otel.NewSpanContext(otel.SpanContextConfig{TraceID: r.trace, SpanID: r.id}))
 	}
 }

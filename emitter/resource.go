@@ -88,3 +88,18 @@ func describeCI(a *model.Attributes, fact func(...string) string) {
 		fact("GITHUB_HEAD_REF", "GITHUB_REF_NAME", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_REF_NAME"))
 	a.Text("vcs.ref.head.revision", fact("GITHUB_SHA", "CI_COMMIT_SHA"))
 }
+
+// AppendKeyValues appends attributes in the SDK's form.
+func AppendKeyValues(list []attribute.KeyValue, attributes model.Attributes) []attribute.KeyValue {
+	for _, a := range attributes {
+		switch a.Type {
+		case model.TextAttribute:
+			list = append(list, attribute.String(a.Key, a.Text))
+		case model.NumberAttribute:
+			list = append(list, attribute.Int64(a.Key, a.Number))
+		case model.FlagAttribute:
+			list = append(list, attribute.Bool(a.Key, true))
+		}
+	}
+	return list
+}

@@ -10,6 +10,7 @@
 // go_runtime.c
 const char *go_why_not(void); // why Go must not be started in this process, or NULL
 bool go_start(void);
+void go_shed_pages(void);
 void go_restore_limits(void);
 
 // go_monitor.c

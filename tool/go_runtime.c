@@ -3,6 +3,7 @@
 // All that leans on Go's internals is in this file, build/late-start.ld and
 // the --wrap flags in the Makefile. test/lit/unharmed catches a Go release that
 // changes them. docs/architecture.md lists what each measure prevents.
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -12,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -131,6 +133,20 @@ static bool being_debugged(void) {
   return tracer;
 }
 
+extern const Elf64_Ehdr __ehdr_start __attribute__((visibility("hidden")));
+
+// Loading and starting touch nearly all of the library, and the program would keep those pages for its whole life.
+// They are the file's own, so whatever is needed again comes back.
+void go_shed_pages(void) {
+  const char *base = (const char *)&__ehdr_start;
+  const Elf64_Phdr *segments = (const Elf64_Phdr *)(base + __ehdr_start.e_phoff);
+  uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+  for (const Elf64_Phdr *p = segments; p < segments + __ehdr_start.e_phnum; p++) {
+    uintptr_t start = ADDRESS(base) + p->p_vaddr, from = (start + page - 1) & -page, to = (start + p->p_filesz) & -page;
+    if (p->p_type == PT_LOAD && !(p->p_flags & PF_W) && from < to) madvise((void *)from, to - from, MADV_DONTNEED);
+  }
+}
+
 static sem_t isolated;
 static bool booted;
 
@@ -150,6 +166,7 @@ bool go_start(void) {
   getrlimit(RLIMIT_NOFILE, &open_files);
   sem_init(&isolated, 0, 0);
   go_request_init();
+  go_shed_pages();
   char **arguments = go_arguments();
   if (!arguments || !own_thread_start(boot, arguments)) return false;
   while (sem_wait(&isolated)) continue;

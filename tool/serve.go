@@ -43,6 +43,7 @@ func Serve() {
 		case C.REQUEST_REGISTER:
 			register()
 			session = startSession()
+			C.go_shed_pages()
 			C.go_request_answer(C.OUTCOME_DONE)
 		case C.REQUEST_STORE:
 			session.StoreSites()
@@ -70,6 +71,7 @@ func startSession() *live.Session {
 		MaxSpans:     int(C.settings.max_spans),
 		FlushTimeout: time.Duration(C.settings.flush_timeout),
 		Warn:         warn,
+		ShedPages:    func() { C.go_shed_pages() },
 		HoldFrom:     func(position int64) { C.ring_hold_from(C.uint64_t(position)) },
 	})
 	C.go_exporting = C.bool(session.Exporting())

@@ -4,10 +4,10 @@ import (
 	"time"
 
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
-	sdk "go.opentelemetry.io/otel/sdk/trace"
 	otel "go.opentelemetry.io/otel/trace"
 
 	"omptel/emitter"
+	"omptel/emitter/otlp"
 )
 
 // exemplar is a region whose span the collector of traces has accepted. The zero value is none.
@@ -42,7 +42,7 @@ func keepSlowest[K comparable](slowest map[K]exemplar, key K, e exemplar) {
 }
 
 // WatchBatch is for otlp.Sender's Watch. A batch's slowest regions become candidates for exemplars once it is accepted.
-func (m *Meter) WatchBatch(batch []sdk.ReadOnlySpan) (onAccepted func()) {
+func (m *Meter) WatchBatch(batch otlp.Batch) (onAccepted func()) {
 	slowest := map[origin]exemplar{}
 	emitter.EachRegion(batch, func(r emitter.Region, span otel.SpanContext) {
 		keepSlowest(slowest, origin{key: r.Key, device: r.Device}, exemplar{r, span})

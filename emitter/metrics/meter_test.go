@@ -11,9 +11,9 @@ import (
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
-	sdk "go.opentelemetry.io/otel/sdk/trace"
 
 	"omptel/emitter"
+	"omptel/emitter/otlp"
 	"omptel/internal/analysis/ledger"
 	"omptel/internal/journal"
 	"omptel/internal/model"
@@ -160,11 +160,11 @@ func TestLossesAndLag(t *testing.T) {
 	}
 }
 
-type batchQueue struct{ batch []sdk.ReadOnlySpan }
+type batchQueue struct{ batch otlp.Batch }
 
-func (q *batchQueue) Send(batch []sdk.ReadOnlySpan)      { q.batch = batch }
-func (q *batchQueue) SendFirst(batch []sdk.ReadOnlySpan) { q.batch = batch }
-func (q *batchQueue) WaitForRoom(<-chan struct{}) bool   { return true }
+func (q *batchQueue) Send(batch otlp.Batch)            { q.batch = batch }
+func (q *batchQueue) SendFirst(batch otlp.Batch)       { q.batch = batch }
+func (q *batchQueue) WaitForRoom(<-chan struct{}) bool { return true }
 
 func TestExemplarsAreAcceptedCountedAndInOrder(t *testing.T) {
 	m, queue, key := newMeter(), new(batchQueue), keyAt("f", 1)

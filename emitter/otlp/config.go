@@ -1,5 +1,5 @@
 // Package otlp delivers spans to a collector or a file, and metrics to a collector.
-// The SDK's exporters only encode the requests. The package sends them itself, because those take any
+// The package sends the requests itself, because the SDK's exporters take any
 // page for a success and report failures only as text. It imports only text and version.
 package otlp
 

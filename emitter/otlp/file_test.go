@@ -6,28 +6,25 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"time"
 
-	"go.opentelemetry.io/otel/attribute"
-	sdk "go.opentelemetry.io/otel/sdk/trace"
-	"go.opentelemetry.io/otel/sdk/trace/tracetest"
-	"go.opentelemetry.io/otel/trace"
+	common "go.opentelemetry.io/proto/otlp/common/v1"
+	pb "go.opentelemetry.io/proto/otlp/trace/v1"
 
 	"omptel/emitter/otlp"
 )
 
 // OTLP's JSON differs from protobuf's: ids are hex, and enumerations are numbers.
 func TestJSONLines(t *testing.T) {
-	id := func(span byte) trace.SpanContext {
-		return trace.NewSpanContext(trace.SpanContextConfig{TraceID: trace.TraceID{0: 0xab, 15: 0xff}, SpanID: trace.SpanID{7: span}})
-	}
+	trace, id := []byte{0: 0xab, 15: 0xff}, func(span byte) []byte { return []byte{7: span} }
 	var out strings.Builder
 	sender := otlp.JSONSender(t.Context(), &out)
-	sender.Send(tracetest.SpanStubs{{
-		Name: "two\nlines", SpanKind: trace.SpanKindInternal, StartTime: time.Unix(1, 5),
-		SpanContext: id(1), Parent: id(2), Links: []sdk.Link{{SpanContext: id(3)}},
-		Attributes: []attribute.KeyValue{attribute.Int64("bytes", 1<<53+1)},
-	}}.Snapshots())
+	first := spansNamed("a")
+	first.Spans.ScopeSpans[0].Spans[0] = &pb.Span{
+		Name: "two\nlines", Kind: pb.Span_SPAN_KIND_INTERNAL, StartTimeUnixNano: 1e9 + 5,
+		TraceId: trace, SpanId: id(1), ParentSpanId: id(2), Links: []*pb.Span_Link{{TraceId: trace, SpanId: id(3)}},
+		Attributes: []*common.KeyValue{{Key: "bytes", Value: &common.AnyValue{Value: &common.AnyValue_IntValue{IntValue: 1<<53 + 1}}}},
+	}
+	sender.Send(first)
 	sender.Send(spansNamed("ab"))
 	if accepted, err := sender.Close(); accepted != 3 || err != nil {
 		t.Fatalf("got %d, %v; want 3 spans", accepted, err)

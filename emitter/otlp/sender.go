@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"sync"
 
-	sdk "go.opentelemetry.io/otel/sdk/trace"
+	pb "go.opentelemetry.io/proto/otlp/trace/v1"
+	"google.golang.org/protobuf/proto"
 
 	"omptel/internal/text"
 )
@@ -26,8 +27,14 @@ type destination interface {
 	close() error
 }
 
+// Batch is the spans of one request.
+type Batch struct {
+	Spans *pb.ResourceSpans // with one scope
+	Note  any               // for Watch
+}
+
 type batch struct {
-	spans []sdk.ReadOnlySpan
+	spans Batch
 	first bool
 }
 
@@ -36,7 +43,7 @@ type batch struct {
 type Sender struct {
 	// Watch may be set before the first batch. It is shown each batch, and the function
 	// that it returns is called if the destination accepts all of that.
-	Watch func([]sdk.ReadOnlySpan) (onAccepted func())
+	Watch func(Batch) (onAccepted func())
 
 	to      destination
 	ctx     context.Context
@@ -66,10 +73,10 @@ func newSender(ctx context.Context, to destination, live bool) *Sender {
 func (s *Sender) Context() context.Context { return s.ctx }
 
 // Send queues a batch. It does not wait for the destination; WaitForRoom does.
-func (s *Sender) Send(spans []sdk.ReadOnlySpan) { s.enqueue(batch{spans, false}) }
+func (s *Sender) Send(spans Batch) { s.enqueue(batch{spans, false}) }
 
 // SendFirst queues a batch ahead of those that Send has queued.
-func (s *Sender) SendFirst(spans []sdk.ReadOnlySpan) { s.enqueue(batch{spans, true}) }
+func (s *Sender) SendFirst(spans Batch) { s.enqueue(batch{spans, true}) }
 
 func (s *Sender) enqueue(b batch) {
 	select {
@@ -131,11 +138,11 @@ func (s *Sender) spawn(err *error, work func() error) {
 func (s *Sender) encode() error {
 	defer s.queue.close()
 	for b := range s.batches {
-		data, err := encodeSpans(b.spans)
+		data, err := proto.Marshal(&traceRequest{ResourceSpans: []*pb.ResourceSpans{b.spans.Spans}})
 		if err != nil {
 			return err
 		}
-		r := request{data: data, spans: len(b.spans)}
+		r := request{data: data, spans: len(b.spans.Spans.ScopeSpans[0].Spans)}
 		if s.Watch != nil {
 			r.onAccepted = []func(){s.Watch(b.spans)}
 		}

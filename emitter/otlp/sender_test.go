@@ -13,9 +13,8 @@ import (
 	"testing"
 	"time"
 
-	sdk "go.opentelemetry.io/otel/sdk/trace"
-	"go.opentelemetry.io/otel/sdk/trace/tracetest"
 	service "go.opentelemetry.io/proto/otlp/collector/trace/v1"
+	pb "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/protobuf/proto"
 
@@ -108,11 +107,12 @@ func export(t *testing.T, policy otlp.RetryPolicy, batches ...string) (accepted 
 	return accepted, err
 }
 
-func spansNamed(letters string) (spans []sdk.ReadOnlySpan) {
+func spansNamed(letters string) otlp.Batch {
+	scope := new(pb.ScopeSpans)
 	for _, letter := range letters {
-		spans = append(spans, tracetest.SpanStub{Name: string(letter)}.Snapshot())
+		scope.Spans = append(scope.Spans, &pb.Span{Name: string(letter)})
 	}
-	return spans
+	return otlp.Batch{Spans: &pb.ResourceSpans{ScopeSpans: []*pb.ScopeSpans{scope}}}
 }
 
 func TestPathAndHeaders(t *testing.T) {
@@ -211,7 +211,7 @@ func TestLiveQueue(t *testing.T) {
 	sender.Send(spansNamed("c"))
 	sender.SendFirst(spansNamed("P"))
 	sender.SendFirst(spansNamed("S"))
-	sender.Send(nil) // taken only after the one before it is in the queue
+	sender.Send(spansNamed("")) // taken only after the one before it is in the queue
 	server.Unlock()
 	if accepted, err := sender.Close(); accepted != 5 || err != nil || strings.Join(server.batches, " ") != "a P S bc" {
 		t.Errorf("got %d, %v, and the requests %q", accepted, err, server.batches)

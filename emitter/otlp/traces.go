@@ -1,12 +1,7 @@
 package otlp
 
 import (
-	"context"
-
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
-	sdk "go.opentelemetry.io/otel/sdk/trace"
 	service "go.opentelemetry.io/proto/otlp/collector/trace/v1"
-	pb "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 )
 
@@ -24,28 +19,13 @@ var traces = &signal{
 	unimplemented: "it speaks gRPC but takes no OTLP; Jaeger does on port 4317",
 }
 
-type traceResponse = service.ExportTraceServiceResponse
-
-// encodeSpans makes a request of a batch, by the SDK's conversion.
-func encodeSpans(batch []sdk.ReadOnlySpan) ([]byte, error) {
-	var e spanEncoder
-	err := otlptrace.NewUnstarted(&e).ExportSpans(context.Background(), batch)
-	return e.request, err
-}
-
-// spanEncoder is an otlptrace.Client that keeps the request.
-type spanEncoder struct{ request []byte }
-
-func (*spanEncoder) Start(context.Context) error { return nil }
-func (*spanEncoder) Stop(context.Context) error  { return nil }
-
-func (e *spanEncoder) UploadTraces(_ context.Context, batch []*pb.ResourceSpans) (err error) {
-	e.request, err = proto.Marshal(&service.ExportTraceServiceRequest{ResourceSpans: batch})
-	return err
-}
+type (
+	traceRequest  = service.ExportTraceServiceRequest
+	traceResponse = service.ExportTraceServiceResponse
+)
 
 func tracesToJSON(encoded []byte) ([]byte, error) {
-	var request service.ExportTraceServiceRequest
+	var request traceRequest
 	if err := proto.Unmarshal(encoded, &request); err != nil {
 		return nil, err
 	}

@@ -22,6 +22,7 @@ type Config struct {
 	MaxSpans     int
 	FlushTimeout time.Duration
 	Warn         func(string)
+	ShedPages    func()               // gives up the library's resident code and constants
 	HoldFrom     func(position int64) // keeps a ring from dropping the chunks from there on
 }
 

@@ -40,7 +40,7 @@ func start(t *testing.T, endpoint string, variables ...string) *process {
 		t.Setenv(name, value)
 	}
 	p := &process{Growing: journaltest.NewGrowing(t, "pid=7", "start=1700000000000000000", "executable=/bin/app"), warnings: make(chan string, 16)}
-	p.Session = Start(Config{Journal: p.Path, Now: p.now.Load, MaxSpans: 100, FlushTimeout: time.Minute, Warn: func(w string) { p.warnings <- w }})
+	p.Session = Start(Config{Journal: p.Path, Now: p.now.Load, MaxSpans: 100, FlushTimeout: time.Minute, ShedPages: func() {}, Warn: func(w string) { p.warnings <- w }})
 	p.Add(`
 		1 site number=2 offset=0x10
 		10 thread=1 target begin id=1 kind=1 site=2
@@ -188,7 +188,7 @@ func TestAJournalThatCannotBeOpenedIsToldOf(t *testing.T) {
 	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://127.0.0.1:1") // nothing connects
 	t.Setenv("OTEL_METRICS_EXPORTER", "otlp")
 	said := ""
-	s := Start(Config{Journal: t.TempDir() + "/absent", FlushTimeout: time.Minute, Warn: func(w string) { said += w + "\n" }})
+	s := Start(Config{Journal: t.TempDir() + "/absent", ShedPages: func() {}, FlushTimeout: time.Minute, Warn: func(w string) { said += w + "\n" }})
 	s.StoreSites()
 	if outcome := s.Finish(); outcome != Incomplete || !strings.Contains(said, "not exporting metrics") || !strings.Contains(said, "no spans were sent") {
 		t.Errorf("outcome %d, warnings %q", outcome, said)

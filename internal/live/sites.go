@@ -42,6 +42,7 @@ func (s *Session) storeSites(sites *source.Resolver) {
 		} else if !last && !opened.IsZero() && time.Since(opened) > longest {
 			s.modules.Close()
 			debug.FreeOSMemory()
+			s.ShedPages()
 			opened = time.Time{}
 		}
 		// The file is written whole each time, so a program that keeps loading

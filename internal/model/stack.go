@@ -148,8 +148,7 @@ func (s *Stack) endsWithoutUnwindTable() bool {
 }
 
 func isStartUp(s *source.Site) bool {
-	inLibc := strings.HasPrefix(s.Module, "libc.so") || strings.HasPrefix(s.Module, "libc-")
-	return s.StartUp || s.Function == "_start" || inLibc || strings.HasPrefix(s.Module, "libpthread")
+	return s.StartUp || s.Function == "_start" || source.IsLibc(s.Module)
 }
 
 // OwnFrames is Frames in the user's own code: without those that have no line or lie in a system's header, unless

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // findDebugInfo returns a module's DWARF, or nil. For a file of its own it looks
@@ -14,6 +15,9 @@ import (
 func findDebugInfo(module *image, path string) *debugInfo {
 	if module.hasDWARF() {
 		return &debugInfo{image: module}
+	}
+	if IsLibc(filepath.Base(path)) { // its frames are not shown, and reading its file takes a fifth of a second
+		return nil
 	}
 	buildID := module.buildID()
 	linkedName, linkedSum := module.debugLink()
@@ -67,4 +71,10 @@ func fileCRC(path string) uint32 {
 		_ = file.Close()
 	}
 	return sum.Sum32()
+}
+
+// IsLibc reports whether a module's name is that of the C library.
+func IsLibc(module string) bool {
+	return strings.HasPrefix(module, "libc.so") || strings.HasPrefix(module, "libc-") ||
+		strings.HasPrefix(module, "libpthread")
 }

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"strconv"
 	"strings"
 
 	"omptel/internal/text"
@@ -133,7 +134,7 @@ func (s *Site) Where() string {
 	case s.Lambda != nil:
 		return s.Address()
 	case s.File != "" && s.Line > 0:
-		return fmt.Sprintf("%s:%d", path.Base(s.File), s.Line)
+		return path.Base(s.File) + ":" + strconv.Itoa(s.Line)
 	case s.File != "" && s.NearLine > 0:
 		return fmt.Sprintf("%s:~%d", path.Base(s.File), s.NearLine)
 	case s.Line > 0:

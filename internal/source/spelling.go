@@ -170,7 +170,7 @@ func holdersIn(name string) (holders []string) {
 // ShortName is a function's name for people, without the names that compilers make up for lambdas.
 // A lambda's body is "lambda in main", and a template that was given a lambda has no arguments.
 func ShortName(function string) string {
-	if !closurePattern.MatchString(function) {
+	if !strings.ContainsAny(function, "${(") || !closurePattern.MatchString(function) {
 		return function
 	}
 	if holder, isLambda := holderOf(function); isLambda {

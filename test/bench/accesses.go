@@ -8,7 +8,7 @@ import (
 // accesses holds the observer against memcheck's time, and its memory against the bytes that are mapped.
 func (b *bench) accesses() {
 	const rounds, side, steps, noise = 3, 512, 100, 1.10
-	observer := tool{name: "the observer", launcher: []string{b.current.command, "run", "-q", "--accesses", "--"}}
+	observer := b.current.run("--accesses")
 	// The variable is one that the observer sets too: under Valgrind, a thread that spins holds up the others.
 	memcheck := tool{name: "memcheck", launcher: []string{"valgrind", "-q", "--fair-sched=yes"}, variables: []string{"KMP_BLOCKTIME=0"}}
 	for _, c := range []struct {

@@ -22,10 +22,12 @@ type tool struct {
 	library   string // for OMPT
 	variables []string
 	launcher  []string // the words before the program's
+	inTraces  bool     // it writes to the working directory
 }
 
 type bench struct {
-	dir, work, collector        string
+	dir, collector              string
+	work, solver                string
 	rounds                      int
 	current                     dist
 	releaseDir                  string
@@ -42,19 +44,25 @@ func main() {
 	log.SetFlags(0)
 	var b bench
 	parts := map[string]func(){
-		"paired": b.paired, "whole": b.whole, "live": b.liveExport, "short": b.short, "start": b.start, "report": b.report,
-		"memory": b.memory, "export": b.export, "journals": b.journals, "clock": b.clock, "reload": b.reload, "diff": b.diff,
-		"page": b.page, "accesses": b.accesses, "fix": b.fix, "tables": b.tables, "mpi": b.mpi,
+		"recording": b.recording, "paired": b.paired, "whole": b.whole, "mpi": b.mpi, "live": b.liveExport,
+		"short": b.short, "start": b.start, "reading": b.reading, "ranks": b.ranks, "memory": b.memory,
+		"export": b.export, "tables": b.tables, "clock": b.clock, "reload": b.reload, "page": b.page,
+		"accesses": b.accesses, "fix": b.fix, "diff": b.diff,
 	}
 	// diff comes last because it makes this process large, and Linux counts that in the memory of its children.
-	only := flag.String("only", "paired,whole,mpi,live,short,start,report,memory,export,tables,journals,clock,reload,page,accesses,fix,diff", "the `parts` to run")
+	only := flag.String("only", "recording,paired,whole,mpi,live,short,start,memory,reading,ranks,export,tables,"+
+		"clock,reload,page,accesses,fix,diff", "the `parts` to run")
 	flag.IntVar(&b.rounds, "rounds", 11, "how many pairs of runs, or blocks of the paired method, make a row")
 	flag.StringVar(&b.releaseDir, "release", "", "the dist `folder` of commit "+releaseCommit+"; without it, that is built from the repository's history")
-	flag.Func("tool", "another OMPT `library` to measure; may be repeated", func(path string) error {
-		b.peers = append(b.peers, tool{name: filepath.Base(path), library: must(filepath.Abs(path))})
-		_, err := os.Stat(path)
-		return err
-	})
+	flag.Func("tool", "another OMPT `library` to measure, after any NAME=VALUE, with commas between; may be repeated",
+		func(value string) error {
+			words := strings.Split(value, ",")
+			variables, path := words[:len(words)-1], must(filepath.Abs(words[len(words)-1]))
+			name := strings.Join(append([]string{filepath.Base(path)}, variables...), " ")
+			b.peers = append(b.peers, tool{name: name, library: path, variables: variables, inTraces: true})
+			_, err := os.Stat(path)
+			return err
+		})
 	flag.Parse()
 	names := strings.Split(*only, ",")
 	if i := slices.IndexFunc(names, func(name string) bool { return parts[name] == nil }); i >= 0 {
@@ -94,7 +102,7 @@ func must[T any](value T, err error) T {
 
 func (b *bench) prepare(collector string) {
 	b.dir, b.current, b.collector = must(os.MkdirTemp("", "omptel-bench-")), distIn("dist"), collector
-	b.work = b.build("work", "test/bench/testdata/work.c")
+	b.work, b.solver = b.build("work", "test/bench/testdata/work.c"), b.solverOn("solver")
 	b.none, b.empty = tool{name: "no tool"}, b.emptyTool("empty callbacks", "empty.so")
 	b.standard, b.live = b.current.tool("omptel"), b.exporting(b.current)
 	b.metrics = b.current.tool("metrics alone", "OTEL_EXPORTER_OTLP_METRICS_ENDPOINT="+b.collector, "OTEL_METRIC_EXPORT_INTERVAL=1000", "OMPTEL_FLUSH_TIMEOUT=5m")

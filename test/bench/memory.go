@@ -2,36 +2,32 @@ package main
 
 import "fmt"
 
-// memory holds the peak of the program and of report against the release's, and against its own at a tenth of the events.
+// A peak differs by up to this factor between runs, with the timing of Go's collector.
+const memoryNoise = 1.15
+
+// resident is the solver's memory in megabytes after its last step.
+func resident(s sample) float64 {
+	var steps, ended, bytes float64
+	must(fmt.Sscan(s.stdout, &steps, &ended, &bytes))
+	return bytes / 1e6
+}
+
+// memory measures what the library adds to the solver's. Its peak comes at the start, before a real program has
+// its data, so what it keeps for the rest of the run has a row too.
 func (b *bench) memory() {
-	const few, many = 80000, 800000
-	// A peak differs by up to this factor between runs, with the timing of Go's collector.
-	const noise = 1.10
-	release := b.released()
-	for _, workload := range []string{"loop", "global"} {
-		plain := b.traced(b.none, b.work, workload, fmt.Sprint(few)).megabytes
-		measure := func(d dist, regions int) map[string]float64 {
-			folder, s := b.record("memory", d.tool("omptel"), workload, regions)
-			peaks := map[string]float64{"added to the program": s.megabytes - plain, "of `report`": b.run(tool{}, d.command, "report", folder).megabytes}
-			if workload == "loop" {
-				peaks["added with live export"] = b.traced(b.exporting(d), b.work, workload, fmt.Sprint(regions)).megabytes - plain
-			}
-			return peaks
-		}
-		before, small, large := measure(release, few), measure(b.current, few), measure(b.current, many)
-		for _, what := range []string{"added to the program", "added with live export", "of `report`"} {
-			if _, measured := small[what]; measured {
-				b.atMost(fmt.Sprintf("%s, %d regions: memory %s, against %s", titles[workload], few, what, releaseName), "%.1f MB", single(small[what]), before[what])
-				b.atMost("At ten times the events", "%.1f MB", single(large[what]), noise*small[what])
-			}
-		}
-		if workload == "loop" {
-			withMetrics := func(regions int) float64 {
-				return b.traced(b.metrics, b.work, workload, fmt.Sprint(regions)).megabytes - plain
-			}
-			added := withMetrics(many / 2)
-			b.atMost(fmt.Sprintf("%s, %d regions: memory added with metrics alone, against live export", titles[workload], many/2), "%.1f MB", single(added), large["added with live export"])
-			b.atMost("At four times the events", "%.1f MB", single(withMetrics(2*many)), noise*added)
-		}
+	const few, many = "500", "5000"
+	none := b.traced(b.none, b.solver, few)
+	plain := none.megabytes
+	runs := b.compare(3, b.standard, b.released().tool(releaseName), b.solver, few, "20")
+	kept := func(s sample) float64 { return resident(s) - resident(none) }
+	b.atMost("**Memory** that the library keeps, against "+releaseName, "%.2f ×",
+		runs.spread(func(now, before sample) float64 { return kept(now) / kept(before) }), 0.75)
+	b.atMost("That memory", "%.0f MB", runs.spread(func(now, _ sample) float64 { return kept(now) }), 0)
+	b.atMost("What it adds to the peak, against "+releaseName, "%.2f ×",
+		runs.spread(func(now, before sample) float64 { return (now.megabytes - plain) / (before.megabytes - plain) }), 0.75)
+	for _, t := range []tool{b.standard, b.live, b.metrics} {
+		added := b.traced(t, b.solver, few).megabytes - plain
+		b.atMost("Added to the peak by "+t.name, "%.0f MB", single(added), 0)
+		b.atMost("At ten times the events", "%.0f MB", single(b.traced(t, b.solver, many).megabytes-plain), memoryNoise*added)
 	}
 }

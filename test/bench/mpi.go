@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// oneNode keeps MPICH off the network.
+var oneNode = []string{"UCX_TLS=self,sm"}
+
 // mpiFlags are the compiler's for MPICH.
 func (b *bench) mpiFlags() []string {
 	return slices.DeleteFunc(strings.Fields(b.run(tool{}, "mpicc.mpich", "-show").stdout), func(flag string) bool {
@@ -17,8 +20,8 @@ func (b *bench) mpiFlags() []string {
 func (b *bench) mpi() {
 	program := b.build("mpi", append([]string{"test/bench/testdata/mpi.c"}, b.mpiFlags()...)...)
 	added := func(flags ...string) (call, poll spread) {
-		omptel := tool{name: "omptel run", variables: []string{"UCX_TLS=self,sm"}}
-		omptel.launcher = slices.Concat([]string{b.current.command, "run", "-q"}, flags, []string{"--"})
+		omptel := b.current.run(flags...)
+		omptel.variables = oneNode
 		var calls, polls []float64
 		for line := range strings.Lines(b.traced(omptel, program, fmt.Sprint(5*b.rounds)).stdout) {
 			var call, poll float64

@@ -11,7 +11,7 @@ import (
 
 // The workloads of testdata/workloads.h, as the table calls them.
 var titles = map[string]string{
-	"loop": "One pragma", "global": "48 pragmas, slices of a global", "heap": "48 pragmas, slices of the heap", "nowait": "`nowait` chains",
+	"loop": "One pragma", "global": "48 pragmas, slices of a global", "heap": "48 pragmas, slices of the heap",
 }
 
 // entrant is a tool, and the ratio that it must keep to. A target of 0 is none.
@@ -25,25 +25,20 @@ func (b *bench) paired() {
 	program := b.build("paired", "-rdynamic", "test/bench/testdata/paired.c", "-ldl")
 	control, floor := entrant{tool: b.empty}, entrant{tool: b.emptyTool("only the cycle counter", "floor.so", "-DREAD_COUNTER")}
 	control.name = "control, also empty"
-	stacks, release := entrant{b.current.tool("stacks", "OMPTEL_STACKS=1"), 1.10}, entrant{tool: b.released().tool(releaseName)}
-	var peers []entrant
-	for _, peer := range b.peers {
-		peers = append(peers, entrant{tool: peer})
-	}
-
 	// The shim stays for all later tools, so this one comes last.
-	names := entrant{tool: b.current.tool("names", "SHIM="+filepath.Join(filepath.Dir(b.current.library), "libomptel-names.so"))}
+	shim := filepath.Join(filepath.Dir(b.current.library), "libomptel-names.so")
+	defaults := b.current.tool("`omptel run`'s defaults: stacks and names", "OMPTEL_STACKS=1", "SHIM="+shim)
 
-	one := b.takeTurns(program, "loop", 1, slices.Concat([]entrant{
-		{b.standard, 1.05}, control, floor, stacks,
-		{tool: b.current.tool("record mode", "OMPTEL_MODE=record")},
+	one := b.takeTurns(program, "loop", 1, []entrant{
+		{b.standard, 1.05}, control, floor,
 		{tool: b.current.tool("no cycle counter", "OMPTEL_CYCLE_COUNTER=0")},
 		{tool: b.current.tool("hashes", "OMPTEL_HASH=1")},
-		release,
-	}, peers, []entrant{names}))
-	many := b.takeTurns(program, "global", 1, slices.Concat([]entrant{{b.standard, 1.10}, control, floor, stacks, release}, peers, []entrant{names}))
-	b.atMost("What names add, one pragma", "%.3f", single(one[names.name]-one[b.standard.name]), 0.06)
-	b.atMost("What names add, 48 pragmas", "%.3f", single(many[names.name]-many[b.standard.name]), 0.06)
+		{tool: b.released().tool(releaseName)},
+		{defaults, 1.12},
+	})
+	b.takeTurns(program, "global", 1, []entrant{
+		{b.standard, 1.10}, control, floor, {tool: b.released().tool(releaseName)}, {defaults, 1.18},
+	})
 	b.takeTurns(program, "heap", 1, []entrant{{b.standard, 1.10}})
 	// Several threads are to cost what one does, as far as the method can tell.
 	const resolution = 0.01

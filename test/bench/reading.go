@@ -1,93 +1,89 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
+	"slices"
 	"sync"
 )
 
-// record runs a workload, and returns a folder with its trace. That replaces any earlier one of the name.
-func (b *bench) record(name string, t tool, workload string, regions int) (folder string, s sample) {
-	s, folder = b.traced(t, b.work, workload, fmt.Sprint(regions)), filepath.Join(b.dir, name)
-	check(os.RemoveAll(folder))
-	check(os.Rename(b.traces(), folder))
-	return folder, s
+func (b *bench) report(d dist, folder string, flags ...string) sample {
+	return b.run(tool{}, slices.Concat([]string{d.command, "report"}, flags, []string{folder})...)
 }
 
-// report has each build read its own trace of one program, and then both read the release's.
-func (b *bench) report() {
-	release := b.released()
-	for _, c := range []struct {
-		workload              string
-		regions               int
-		bytes, speed, format1 float64
-	}{{"loop", 600000, 2.5, 4, 2}, {"nowait", 100000, 0, 2, 0}, {"global", 200000, 8, 0, 0}} {
-		now, _ := b.record("now", b.standard, c.workload, c.regions)
-		before, _ := b.record("before", release.tool(releaseName), c.workload, c.regions)
-		speedUp := func(folder string) pairs {
-			return b.alternate(fewRounds,
-				func() sample { return b.run(tool{}, release.command, "report", before) },
-				func() sample { return b.run(tool{}, b.current.command, "report", folder) })
-		}
-		events, bytes := b.journalSize(now)
-		b.atMost("**"+titles[c.workload]+"**: journal, for each event", "%.1f bytes", single(bytes/events), c.bytes)
-		runs := speedUp(now)
-		b.atLeast("`report` against "+releaseName, "%.1f times as fast", runs.spread(wallRatio), c.speed)
-		b.atLeast(fmt.Sprintf("`report` of these %.1f million events", events/1e6), "%.1f million a second",
-			runs.spread(func(_, s sample) float64 { return events / 1e6 / s.wall.Seconds() }), 0)
-		if c.format1 != 0 {
-			b.atLeast("`report` of a format 1 journal, against "+releaseName, "%.1f times as fast", speedUp(before).spread(wallRatio), c.format1)
-		}
+// againstRelease has both builds read the release's trace, so that they do the same work.
+func (b *bench) againstRelease(folder string) pairs {
+	return b.alternate(b.rounds,
+		func() sample { return b.report(b.current, folder) },
+		func() sample { return b.report(b.released(), folder) })
+}
+
+// cpuForAnEvent is in nanoseconds.
+func (b *bench) cpuForAnEvent(folder string) spread {
+	events, times := b.facts(folder).events, make([]float64, min(b.rounds, fewRounds))
+	for i := range times {
+		times[i] = float64(b.report(b.current, folder).cpu) / events
 	}
+	return spreadOf(times)
 }
 
-func (b *bench) journalSize(folder string) (events, bytes float64) {
-	var report struct {
-		Processes []struct {
-			Events  float64
-			Journal string
-		}
+func (b *bench) reading() {
+	const steps = "1500"
+	release := b.released().tool(releaseName, "OMPTEL_STACKS=1")
+	runs := b.againstRelease(b.record("host", release, b.solver, steps))
+	b.atMost("**`report` of the solver** on the host plugin, against "+releaseName+": CPU time", "%.2f ×",
+		runs.spread(cpuRatio), 0.75)
+	b.atMost("Wall time", "%.2f ×", runs.spread(wallRatio), 0.6)
+	onGPU := b.solverOn("solver-gpu", "--llvm=22", "--mock-gpu")
+	runs = b.againstRelease(b.record("cupti", onMockGPU(release), onGPU, "500"))
+	b.atMost("With CUPTI's times: CPU time", "%.2f ×", runs.spread(cpuRatio), 0.55)
+
+	speed := func(measure, folder string) (nanoseconds float64) {
+		s := b.cpuForAnEvent(folder)
+		b.atLeast(measure, "%.1f million events a CPU-second", spread{1e3 / s.high, 1e3 / s.median, 1e3 / s.low}, 0)
+		return s.median
 	}
-	check(json.Unmarshal([]byte(b.run(tool{}, b.current.command, "report", "-f", "json", folder).stdout), &report))
-	return report.Processes[0].Events, float64(must(os.Stat(report.Processes[0].Journal)).Size())
+	speed("`report` of `omptel run`'s trace, on the host plugin", b.record("host", b.current.run(), b.solver, steps))
+	speed("With CUPTI's times", b.record("cupti", onMockGPU(b.current.run()), onGPU, "500"))
+
+	// The observer is slow, so these traces are shorter.
+	withMPI := b.solverOn("solver-mpi", append([]string{"-DWITH_MPI"}, b.mpiFlags()...)...)
+	plain, full := b.current.run("--no-names"), b.current.run("--accesses", "--mpi")
+	plain.variables, full.variables = oneNode, oneNode
+	ratio := b.cpuForAnEvent(b.record("full", full, withMPI, "150")).median /
+		b.cpuForAnEvent(b.record("plain", plain, withMPI, "150")).median
+	b.atMost("With accesses, names and MPI's calls, against none: CPU time for an event", "%.2f ×", single(ratio), 2)
 }
 
-func (b *bench) export() {
-	const spansOfRegion = 6
-	for _, regions := range []int{10000, 100000} {
-		b.traced(b.standard, b.work, "loop", fmt.Sprint(regions))
-		s, spans := b.run(tool{}, b.current.command, "export", "--max-spans", "0", "--endpoint", b.collector, b.traces()), spansOfRegion*regions
-		b.atLeast(fmt.Sprintf("`export` of %d spans, in %.0f MB", spans, s.megabytes), "%.0f a second", single(float64(spans)/s.wall.Seconds()), 50000)
-	}
-}
-
-func (b *bench) tables() {
-	const spansOfRegion = 6
-	var least float64
-	for _, regions := range []int{500000, 2000000} {
-		b.traced(b.standard, b.work, "loop", fmt.Sprint(regions))
-		file, rows := filepath.Join(b.dir, "spans.parquet"), float64(spansOfRegion*regions)
-		s := b.run(tool{}, b.current.command, "export", "--format", "parquet", "-o", file, b.traces())
-		measure := fmt.Sprintf("Parquet of %.0f rows", rows)
-		b.atLeast(measure, "%.0f a second", single(rows/s.wall.Seconds()), 1e6)
-		b.atMost(measure, "%.1f bytes a row", single(float64(must(os.Stat(file)).Size())/rows), 20)
-		b.atMost(measure+", memory", "%.0f MB", single(s.megabytes), 1.25*least)
-		least = s.megabytes
-	}
-}
-
-func (b *bench) journals() {
+// manyRanks records a run of several processes of the solver.
+func (b *bench) manyRanks(ranks, steps int) (folder string) {
 	check(os.RemoveAll(b.traces()))
 	var writers sync.WaitGroup
-	for range 2 {
+	for first := range 2 {
 		writers.Go(func() {
-			for range 500 {
-				b.run(b.current.tool("omptel", "OMPTEL_RUN_ID=many"), b.work, "loop", "1000")
+			for rank := first; rank < ranks; rank += 2 {
+				b.run(b.current.tool("omptel", "OMPTEL_RUN_ID=many", "OMPTEL_STACKS=1",
+					fmt.Sprint("PMI_RANK=", rank), fmt.Sprint("PMI_SIZE=", ranks)), b.solver, fmt.Sprint(steps))
 			}
 		})
 	}
 	writers.Wait()
-	b.atMost("`report` of 1,000 journals of 1,000 regions", "%.2f s", single(b.run(tool{}, b.current.command, "report", b.traces()).wall.Seconds()), 5)
+	return b.traces()
+}
+
+func (b *bench) ranks() {
+	const ranks, steps = 16, 50
+	few := b.report(b.current, b.manyRanks(ranks, steps)).megabytes
+	folder := b.manyRanks(ranks, 8*steps)
+	onCores := func(cores int) func() sample {
+		return func() sample {
+			return b.run(tool{variables: []string{fmt.Sprint("GOMAXPROCS=", cores)}}, b.current.command, "report", folder)
+		}
+	}
+	runs := b.alternate(fewRounds, onCores(1), onCores(2))
+	b.atLeast("**`report` of 16 ranks**, on two cores against one", "%.2f times as fast", runs.spread(wallRatio), 1.7)
+	b.atMost("Its memory", "%.0f MB", single(few), 0)
+	b.atMost("At eight times the events", "%.0f MB", single(b.report(b.current, folder).megabytes), memoryNoise*few)
+	b.atMost("`report` of 1,000 ranks of one step", "%.2f s",
+		single(b.report(b.current, b.manyRanks(1000, 1)).wall.Seconds()), 5)
 }

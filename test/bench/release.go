@@ -4,10 +4,11 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
-// The first release, which wrote format 1. Reading and memory are measured against it.
-const releaseName, releaseCommit = "0.1.0", "8f34f1a"
+// The release that reading, short runs, the exit and memory are measured against.
+const releaseName, releaseCommit = "0.2.0", "2bb10af"
 
 // dist is a build of omptel.
 type dist struct{ command, library string }
@@ -22,6 +23,11 @@ func distIn(folder string) dist {
 
 func (d dist) tool(name string, variables ...string) tool {
 	return tool{name: name, library: d.library, variables: variables}
+}
+
+// run is omptel run, with no report.
+func (d dist) run(flags ...string) tool {
+	return tool{name: "`omptel run`", launcher: slices.Concat([]string{d.command, "run", "-q"}, flags, []string{"--"})}
 }
 
 // released returns the release. Unless -release names it, it is built once into the user's cache.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -16,6 +17,7 @@ import (
 type sample struct {
 	stdout, stderr string
 	wall, cpu      time.Duration
+	ended          time.Time
 	megabytes      float64
 }
 
@@ -30,26 +32,32 @@ func (b *bench) run(t tool, words ...string) sample {
 	if t.library != "" {
 		cmd.Env = append(cmd.Env, "OMP_TOOL_LIBRARIES="+t.library)
 	}
+	if t.inTraces {
+		cmd.Dir = b.traces()
+	}
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	began := time.Now()
 	if err := cmd.Run(); err != nil {
 		log.Fatalf("%s with %s: %v\n%s", words, t.name, err, stderr.String())
 	}
 	wall, state := time.Since(began), cmd.ProcessState
-	return sample{stdout.String(), stderr.String(), wall, state.UserTime() + state.SystemTime(), float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6}
+	return sample{stdout.String(), stderr.String(), wall, state.UserTime() + state.SystemTime(), began.Add(wall), float64(state.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6}
 }
 
 // traced runs a program into an empty folder of traces. It fails if omptel warns, since a loss could save time.
 func (b *bench) traced(t tool, words ...string) sample {
 	check(os.RemoveAll(b.traces()))
+	check(os.Mkdir(b.traces(), 0o777))
 	s := b.run(t, words...)
 	checkNoWarning(s)
 	return s
 }
 
+var harmless = regexp.MustCompile("^(trace written|the trace is in|nothing was offloaded)")
+
 func checkNoWarning(s sample) {
 	for line := range strings.Lines(s.stderr) {
-		if message, ours := strings.CutPrefix(line, "omptel: "); ours && !strings.HasPrefix(message, "trace written") && !strings.HasPrefix(message, "nothing was offloaded") {
+		if message, ours := strings.CutPrefix(line, "omptel: "); ours && !harmless.MatchString(message) {
 			log.Fatalf("the trace is not whole: %s", s.stderr)
 		}
 	}
@@ -83,13 +91,16 @@ func (p pairs) spread(combine func(with, without sample) float64) spread {
 	return spreadOf(values)
 }
 
-// printed is the number that a program prints.
+var lineOfNumbers = regexp.MustCompile(`(?m)^[-\d. ]+$`)
+
+// printed is the number that a program prints. A tool may print too.
 func printed(s sample) (number float64) {
-	must(fmt.Sscan(s.stdout, &number))
+	must(fmt.Sscan(lineOfNumbers.FindString(s.stdout), &number))
 	return number
 }
 
 func workRatio(with, without sample) float64 { return printed(with) / printed(without) }
 func wallRatio(with, without sample) float64 { return with.wall.Seconds() / without.wall.Seconds() }
+func cpuRatio(with, without sample) float64  { return with.cpu.Seconds() / without.cpu.Seconds() }
 func wallAdded(with, without sample) float64 { return (with.wall - without.wall).Seconds() * 1000 }
 func cpuAdded(with, without sample) float64  { return (with.cpu - without.cpu).Seconds() * 1000 }

@@ -21,13 +21,22 @@ func (b *bench) short() {
 		wall, cpu float64
 	}{
 		{b.standard, 25, 60},
-		{tool{name: "`omptel run`", launcher: []string{b.current.command, "run", "-q", "-o", b.traces(), "--"}}, 0, 0},
-		{b.released().tool(releaseName), 0, 0},
+		{b.current.run(), 0, 0},
 	} {
 		runs := b.compare(b.rounds, c.tool, b.none, program)
 		b.atMost("100 sites in 0.2 s, time added: "+c.name, "%.0f ms", runs.spread(wallAdded), c.wall)
 		b.atMost("Its CPU time added", "%.0f ms", runs.spread(cpuAdded), c.cpu)
 	}
+
+	withReport := func(d dist) tool { return tool{name: "omptel run", launcher: []string{d.command, "run", "--"}} }
+	runs := b.compare(b.rounds, withReport(b.current), withReport(b.released()), b.work, "loop", "9")
+	// The release spends most of its time on libc's debug information, so the target needs that.
+	target := 0.4
+	if files, _ := filepath.Glob("/usr/lib/debug/.build-id/*"); len(files) == 0 {
+		target = 0
+	}
+	b.atMost("`omptel run` of ten regions, with its report, against "+releaseName, "%.2f ×", runs.spread(wallRatio), target)
+	b.atMost("That run", "%.0f ms", runs.spread(func(now, _ sample) float64 { return now.wall.Seconds() * 1000 }), 0)
 }
 
 func (b *bench) start() {

@@ -1,9 +1,11 @@
-// solver STEPS: a workload like a real code's. A step has about 400 regions at a hundred sites, reached through
-// several callers, with halo copies of several sizes, nowait regions, and a reduction. Every seventh step has
-// diagnostics too. Its kernels do almost no work. It prints the nanoseconds that the steps took.
+// solver STEPS [MICROSECONDS]: a workload like a real code's. A step has about 400 regions at a hundred sites, reached
+// through several callers, with halo copies of several sizes, nowait regions, and a reduction. Every seventh step has
+// diagnostics too. Its kernels do no work, but each in a sweep may be followed by that long a wait.
+// It prints the nanoseconds that the steps took, and the wall clock and the resident bytes at their end.
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #ifdef WITH_MPI
 #include <mpi.h>
@@ -11,6 +13,21 @@
 
 enum { FIELDS = 12, CELLS = 4096, SIDES = 4, WIDEST_HALO = 256, KERNELS = 96 };
 static double *fields[FIELDS], *halos[SIDES];
+static long kernel_time;
+
+static long now(void) {
+  struct timespec t;
+  clock_gettime(CLOCK_REALTIME, &t);
+  return t.tv_sec * 1000000000 + t.tv_nsec;
+}
+
+static long resident_bytes(void) {
+  long pages;
+  FILE *f = fopen("/proc/self/statm", "r");
+  if (!f || fscanf(f, "%*d %ld", &pages) != 1) abort();
+  fclose(f);
+  return pages * sysconf(_SC_PAGESIZE);
+}
 
 #define KERNEL(name)                                                      \
   __attribute__((noinline)) static void name(double *out, double *in) {   \
@@ -42,7 +59,11 @@ __attribute__((noinline)) static void exchange(double *field, int depth) {
 }
 
 __attribute__((noinline)) static void sweep(int first, int count, int shift) {
-  for (int k = first; k < first + count; k++) kernels[k](fields[(k + shift) % FIELDS], fields[(k + 1) % FIELDS]);
+  for (int k = first; k < first + count; k++) {
+    kernels[k](fields[(k + shift) % FIELDS], fields[(k + 1) % FIELDS]);
+    if (kernel_time)
+      for (long end = now() + kernel_time; now() < end;) continue;
+  }
   exchange(fields[shift], 1 + shift % 3);
 }
 
@@ -80,15 +101,15 @@ int main(int argc, char **argv) {
     *(i < FIELDS ? &fields[i] : &halos[i - FIELDS]) = array;
 #pragma omp target enter data map(to: array[0:length])
   }
-  struct timespec start, end;
-  clock_gettime(CLOCK_MONOTONIC, &start);
+  kernel_time = argc > 2 ? 1000 * atol(argv[2]) : 0;
+  long start = now();
   for (int step = 0; step < (argc > 1 ? atoi(argv[1]) : 1); step++) {
     double error = stage(0) + stage(1);
     if (step % 7 == 0) sweep(88, 8, 9);
     fields[0][3] = error + stage(2);
   }
-  clock_gettime(CLOCK_MONOTONIC, &end);
-  printf("%.0f\n", (end.tv_sec - start.tv_sec) * 1e9 + (end.tv_nsec - start.tv_nsec));
+  long end = now();
+  printf("%ld %ld %ld\n", end - start, end, resident_bytes());
   for (int i = 0; i < FIELDS + SIDES; i++) {
     double *array = i < FIELDS ? fields[i] : halos[i - FIELDS];
 #pragma omp target exit data map(release: array[0:0])
