@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"omptel/internal/analysis"
@@ -30,51 +31,45 @@ type callerKey struct {
 	stack string
 }
 
-// paths remembers what stackFrom says, for one process.
-type paths map[callerOfSite]path
+// frameNames remembers a text for each frame of one process, which is equal for equal frames of any process.
+type frameNames map[*source.Site]string
 
-type callerOfSite struct {
-	site  *source.Site
-	stack *model.Stack
-}
-
-type path struct {
-	sources  []Source
-	identity string
-}
-
-func (p paths) from(site *source.Site, stack *model.Stack) ([]Source, string) {
-	known, ok := p[callerOfSite{site, stack}]
-	if !ok {
-		known.sources, known.identity = stackFrom(site, stack)
-		p[callerOfSite{site, stack}] = known
-	}
-	return known.sources, known.identity
-}
-
-// stackFrom returns the frames from a site outwards, and a text that is equal for equal ones.
-func stackFrom(site *source.Site, stack *model.Stack) (sources []Source, identity string) {
+// ofCallers is a text that is equal for equal callers of a site.
+func (names frameNames) ofCallers(site *source.Site, stack *model.Stack) string {
 	if len(stack.Frames()) == 0 {
-		return []Source{}, ""
+		return ""
 	}
-	sources = []Source{sourceOf(site)}
-	var words strings.Builder
+	words := append(make([]string, 0, 16), strconv.FormatBool(stack.Cut))
+	for _, frame := range stack.CallersOf(site) {
+		if names[frame] == "" {
+			names[frame] = fmt.Sprint(frame.Identity())
+		}
+		words = append(words, names[frame])
+	}
+	return strings.Join(words, "\x00")
+}
+
+// stackFrom returns the frames from a site outwards.
+func stackFrom(site *source.Site, stack *model.Stack) []Source {
+	if len(stack.Frames()) == 0 {
+		return []Source{}
+	}
+	sources := []Source{sourceOf(site)}
 	for _, frame := range stack.CallersOf(site) {
 		sources = append(sources, sourceOf(frame))
-		fmt.Fprintf(&words, "%v\x00", frame.Identity())
 	}
-	return sources, fmt.Sprint(stack.Cut, words.String())
+	return sources
 }
 
 func (r *Profile) addCallers(a *analysis.Analysis) {
+	names := frameNames{}
 	for _, row := range a.Callers.Rows {
-		stack, identity := stackFrom(row.Key.Site, row.Stack)
-		key := callerKey{row.Key.ID(), identity}
+		key := callerKey{row.Key.ID(), names.ofCallers(row.Key.Site, row.Stack)}
 		if r.callers[key] == nil {
 			isCut := row.Stack != nil && row.Stack.Cut
 			r.callers[key] = &Caller{
-				Source: sourceOf(row.Key.Site), Kind: row.Key.Kind.String(), Stack: stack, Cut: isCut,
-				Row: totals.Row{Key: row.Key},
+				Source: sourceOf(row.Key.Site), Kind: row.Key.Kind.String(), Cut: isCut,
+				Stack: stackFrom(row.Key.Site, row.Stack), Row: totals.Row{Key: row.Key},
 			}
 			r.Callers = append(r.Callers, r.callers[key])
 		}

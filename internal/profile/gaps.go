@@ -44,7 +44,7 @@ func keyOfGap(g *ledger.Gap) [2]source.Frame {
 }
 
 func (r *Profile) addGaps(a *analysis.Analysis, p *Process) {
-	known := paths{}
+	known := frameNames{}
 	for _, found := range a.Gaps.All {
 		key := keyOfGap(found)
 		if r.gaps[key] == nil {
@@ -68,7 +68,7 @@ func (g *Gap) addMoment(m Moment) {
 
 func longerFirst(a, b Moment) int { return cmp.Compare(b.To-b.From, a.To-a.From) }
 
-func (g *Gap) add(found *ledger.Gap, stacks paths) {
+func (g *Gap) add(found *ledger.Gap, names frameNames) {
 	g.Count += found.Count
 	g.Time += found.Time
 	g.Longest = max(g.Longest, found.Longest)
@@ -84,19 +84,19 @@ func (g *Gap) add(found *ledger.Gap, stacks paths) {
 		}
 		g.mpi[id].Time += call.Time
 	}
-	var context GapContext
-	var after, before string
-	context.AfterStack, after = stacks.from(found.After, found.AfterStack)
-	context.BeforeStack, before = stacks.from(found.Before, found.BeforeStack)
+	key := [3]string{names.ofCallers(found.After, found.AfterStack), names.ofCallers(found.Before, found.BeforeStack)}
 	if found.Range != nil {
-		context.Range = found.Range.Path
+		key[2] = found.Range.Path
 	}
-	key := [3]string{after, before, context.Range}
 	if key == [3]string{} {
 		return
 	}
 	if g.contexts[key] == nil {
-		g.contexts[key] = &context
+		g.contexts[key] = &GapContext{
+			AfterStack:  stackFrom(found.After, found.AfterStack),
+			BeforeStack: stackFrom(found.Before, found.BeforeStack),
+			Range:       key[2],
+		}
 	}
 	known := g.contexts[key]
 	known.ContextTime += found.Time

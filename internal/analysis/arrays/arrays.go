@@ -33,10 +33,10 @@ type Array struct {
 	Uses                 []*Use   // only in a trace with a check
 	IDs                  []string // by which a timeline knows its operations; see Ledger.LatestID
 
-	selected     bool
-	id           string
-	idHasName    bool
-	lastVariable string // spares addName its work in a loop
+	selected        bool
+	id              string
+	idHasName       bool
+	recentVariables []string // spares addName its work in a loop
 }
 
 // Key is equal for an array in each step of a loop, and in each process.
@@ -164,10 +164,10 @@ func (l *Ledger) addNeed(s *model.Span) {
 }
 
 func (a *Array) addName(variable string) {
-	if variable == a.lastVariable {
+	if len(a.Names) == maxNames || slices.Contains(a.recentVariables, variable) {
 		return
 	}
-	a.lastVariable = variable
+	a.recentVariables = append(a.recentVariables[max(0, len(a.recentVariables)-maxNames):], variable)
 	for _, part := range source.Variables(variable) {
 		a.AddNames(source.WithoutSection(model.WholeVariable(part)))
 	}
