@@ -1,4 +1,4 @@
-# docs/contributing.md describes these targets.
+# docs/dev/contributing.md describes these targets.
 
 GO ?= go
 DIST ?= dist

@@ -11,7 +11,7 @@ import (
 )
 
 // Every way in which a runtime's events depart from the specification is handled
-// in this file. docs/runtimes.md lists those that a user can notice, and test/lit plays each one.
+// in this file. docs/dev/runtimes.md lists those that a user can notice, and test/lit plays each one.
 // tool/ompt_quirks.h has the few that must be known while recording.
 
 // quirks is what this process's runtime has been seen to do.
@@ -168,10 +168,11 @@ func recogniseMemset(s *pending, site *source.Site) {
 	}
 }
 
-// isPinnedAlloc is for journals that do not say so themselves. LLVM and Intel report
+// isPinnedAlloc is for journals that do not say so themselves, as those of LLVM 17 and 18. LLVM and Intel report
 // pinned host memory as an allocation on the device.
 func isPinnedAlloc(site *source.Site) bool {
-	return strings.HasSuffix(site.Routine, "omp_target_alloc_host")
+	const llvmsHostAllocator = 100 // llvm_omp_target_host_mem_alloc
+	return strings.HasSuffix(site.Routine, "omp_target_alloc_host") || site.Allocator == llvmsHostAllocator
 }
 
 // intelsDate is the day on which Intel's runtime was built, such as 20250910, or "" for another runtime.

@@ -17,6 +17,8 @@ valgrind_prefix() {
   echo "${VALGRIND-${program%/*/*}}"
 }
 
+has_valgrind() { test -e "$(valgrind_prefix)/include/valgrind/pub_tool_tooliface.h"; }
+
 apt_get() {
   local sudo=()
   [ "$(id -u)" = 0 ] || sudo=(sudo)
@@ -69,7 +71,7 @@ unpack_arm64() {
 
 conda_tool() { command -v micromamba || command -v mamba || command -v conda; }
 conda_advice="put micromamba, mamba or conda on the PATH"
-conda_advice+=" (micromamba is one file and needs no root; see docs/contributing.md)"
+conda_advice+=" (micromamba is one file and needs no root; see docs/dev/contributing.md)"
 
 # conda_env NAME PACKAGE...: prints the folder of a conda-forge environment, making it if need be.
 conda_env() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs omptel both ways, outside the checkout and not as root, and traces a
-# real program with each. The clone is of the last commit.
+# Installs omptel from the tarball, the conda package and a clone, outside the checkout and not as root, and uses
+# each on a real program. The last two are of the last commit.
 . "$(dirname "$0")/../scripts/common.sh"
 work=$(mktemp -d)
 trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
@@ -9,6 +9,15 @@ cd "$work"
 cp "$(ls -t "$root"/dist/omptel-*-linux-x86_64.tar.gz | head -n 1)" package.tar.gz
 git clone -q --bare "$root" repository
 "$root/scripts/offload-cc" -g -O2 "$root/examples/heat.c" -o heat
+mkdir project
+cp "$root/examples/heat.c" project
+echo "clang-22 -g -O2 -fopenmp -fopenmp-targets=x86_64-pc-linux-gnu heat.c -o heat" >project/build.sh
+
+CONDA_OMPTEL_GIT=file://$PWD/repository "$(conda_env rattler-build rattler-build)/bin/rattler-build" build \
+  --recipe "$root/build/conda" --channel conda-forge --output-dir channel --package-format conda:1 >conda.log 2>&1 ||
+  { cat conda.log; fail "the conda package was not built"; }
+"$(conda_tool)" create -q -y --copy -p "$PWD/conda" --override-channels -c "file://$PWD/channel" -c conda-forge omptel
+rm -rf channel
 cat >trace <<'END'
 set -euo pipefail
 trace() {
@@ -26,10 +35,26 @@ trace() {
 END
 cat >as-user <<'END'
 . ./trace
+# 10 steps copy two arrays of 2 KiB each way. After the fix, both go once and one comes back.
+fix() {
+  rm -rf fixed && cp -r project fixed
+  (
+    cd fixed
+    omptel fix --build 'sh build.sh' -o offload.patch -- ./heat 16 10
+    git apply offload.patch && sh build.sh
+    omptel run -q -- ./heat 16 10
+    omptel compare ../omptel-traces omptel-traces -f json | grep -F '"bytes_change": -75776'
+  )
+}
+
+(PATH=$PWD/conda/bin:$PATH; trace; fix)
+test -e conda/lib/omptel/libxxhash.so.0
+
 mkdir unpacked && tar -C unpacked -xf package.tar.gz
 (
   eval "$(MODULEPATH=$(echo "$PWD"/unpacked/*/share/modulefiles) modulecmd bash load omptel)"
   trace
+  fix
   . "$OMPTEL_ROOT/share/bash-completion/completions/omptel" && complete -p omptel
   grep -F '= github.com/ebitengine/purego@' "$OMPTEL_ROOT/share/doc/omptel/THIRD-PARTY-NOTICES"
   grep -F '= Valgrind ' "$OMPTEL_ROOT/share/doc/omptel/THIRD-PARTY-NOTICES"
@@ -37,9 +62,25 @@ mkdir unpacked && tar -C unpacked -xf package.tar.gz
 
 git clone -q "file://$PWD/repository" clone
 make -s -C clone install PREFIX="$PWD/prefix"
-rm -rf clone
 mv prefix "moved here"
-PATH="$PWD/moved here/bin:$PATH" trace
+
+# The action builds omptel where the runner has none.
+mkdir runner
+RUNNER_TEMP=$PWD/runner GITHUB_PATH=runner/path GITHUB_OUTPUT=runner/output GITHUB_STEP_SUMMARY=runner/summary \
+  INPUT_MISTAKES='./heat 16 2' clone/scripts/action
+grep -F 'found no mistake' runner/summary
+
+# A build without Valgrind names it.
+make -s -C clone install PREFIX="$PWD/plain" VALGRIND=none
+rm -rf clone
+for command in 'run --accesses' 'fix --root project --build true'; do
+  plain/bin/omptel $command -- ./heat 2>refusal && exit 1
+  grep -i valgrind refusal
+done
+
+PATH="$PWD/moved here/bin:$PATH"
+trace
+fix
 END
 user=()
 if [ "$(id -u)" = 0 ]; then
@@ -75,4 +116,4 @@ scripted() {
 }
 scripted x86_64 "$work"/unpacked/* ld-linux-x86-64.so.2
 scripted aarch64 "$work"/arm64/unpacked/* ld-linux-aarch64.so.1
-echo "install: 5 passed, 0 failed"
+echo "install: 8 passed, 0 failed"

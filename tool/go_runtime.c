@@ -2,7 +2,7 @@
 //
 // All that leans on Go's internals is in this file, build/late-start.ld and
 // the --wrap flags in the Makefile. test/lit/unharmed catches a Go release that
-// changes them. docs/architecture.md lists what each measure prevents.
+// changes them. docs/dev/architecture.md lists what each measure prevents.
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-// The records that differ from what their chunk predicts. docs/journal.md describes the
+// The records that differ from what their chunk predicts. docs/dev/journal.md describes the
 // encoding, and journal_writer.h has the common case, in which only a time is stored.
 #include "journal_writer.h"
 

@@ -1,4 +1,4 @@
-// The journal's layout, as docs/journal.md describes it. internal/journal
+// The journal's layout, as docs/dev/journal.md describes it. internal/journal
 // declares the same for the reader.
 #ifndef OMPTEL_JOURNAL_FORMAT_H
 #define OMPTEL_JOURNAL_FORMAT_H

@@ -1,6 +1,6 @@
 // Package journal reads the files that the C recorder writes, while they grow
 // or afterwards, and merges their threads into one stream of records.
-// docs/journal.md describes the format. The package imports only its own subfolders.
+// docs/dev/journal.md describes the format. The package imports only its own subfolders.
 package journal
 
 //go:generate go run ./generate

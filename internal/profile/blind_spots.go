@@ -1,6 +1,8 @@
 package profile
 
 import (
+	"slices"
+
 	"omptel/internal/analysis"
 	"omptel/internal/analysis/findings"
 	"omptel/internal/model"
@@ -25,6 +27,8 @@ func (r *Profile) addBlindSpots(a *analysis.Analysis, p *model.Result) {
 			r.blindSpots[kind] = "the run has processes whose journals are missing or cannot be read"
 		case kind.IsOfMappings() && hidesMappings(p.SharedMemory):
 			r.blindSpots[kind] = "the device of " + p.Path + " used the host's memory in place, so nothing was mapped"
+		case a.Findings.Forgot && slices.Contains(findings.OfRepetition, kind):
+			r.blindSpots[kind] = p.Path + " has too many distinct arrays to see all repetitions; trace a smaller input"
 		case kind.IsMistake() && a.Mistakes.CheckedNothing():
 			r.blindSpots[kind] = "no mapping of " + p.Path + " could be checked"
 		case kind.IsMistake() && a.Mistakes.LeftOut():

@@ -50,6 +50,7 @@ type Profile struct {
 	mixed        bool   // a process without a rank has offloaded, or the processes are of several tests
 	test         string // of the last process
 	narrowed     bool   // by a filter of time, site or range
+	forgot       bool   // the search for repetitions ran out of room
 	lacksRanks   bool
 	choices      analysis.Choices
 	timingAdvice []string

@@ -20,6 +20,7 @@ type Filter struct {
 func (r *Profile) addScope(a *analysis.Analysis) {
 	r.choices.Merge(&a.Choices)
 	r.narrowed = r.narrowed || !a.Filter.Everything()
+	r.forgot = r.forgot || a.Findings.Forgot
 	scope := a.Filter.Asked()
 	if flags := scope.Flags(); flags != "" {
 		r.Filter = &Filter{Flags: flags, Scope: scope}
@@ -73,6 +74,7 @@ func (r *Profile) unseen() []string {
 	add(some(func(p *Process) bool { return p.Paused }), "the time in which tracing was paused")
 	add(some(func(p *Process) bool { return p.finalizedEarly }), "what came after the runtime shut the tool down")
 	add(r.HidesMappings(), "what map clauses allocate and copy on a GPU with its own memory")
+	add(r.forgot, "all repetitions among so many distinct arrays")
 	add(some(func(p *Process) bool { return p.Running }), "what is still to run")
 	add(some(func(p *Process) bool { return !p.closed && !p.Running && !p.lacksEvents() }),
 		"what a process without a clean exit had yet to do, or to free")

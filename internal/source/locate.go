@@ -31,6 +31,9 @@ func (m *module) locateCall(site *Site, at address, dwarfUse DWARFUse) {
 	if isRoutine(call.Import) {
 		site.Routine = call.Import
 	}
+	if position, allocates := allocatorArgument[call.Import]; allocates {
+		site.Allocator = call.Argument(position)
+	}
 	if at.role == journal.RoleCode {
 		site.Callee = readable(call.Import)
 	}
@@ -82,6 +85,8 @@ func (m *module) locateCall(site *Site, at address, dwarfUse DWARFUse) {
 		site.Lambda, site.LambdaColumn = lambdaOf(site.Frame, u)
 	}
 }
+
+var allocatorArgument = map[string]int{"omp_alloc": 1, "omp_aligned_alloc": 2, "omp_calloc": 2, "omp_aligned_calloc": 3}
 
 // isRoutine reports whether a function is one of the OpenMP routines that a program calls by name.
 func isRoutine(function string) bool {

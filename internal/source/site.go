@@ -50,7 +50,8 @@ type Site struct {
 	Lambda *Frame `json:"lambda,omitempty"`
 	// LambdaColumn is where on its line the lambda begins, in bytes from 1.
 	LambdaColumn int    `json:"lambda_column,omitempty"`
-	Routine      string `json:"routine,omitempty"` // the OpenMP routine, or MPI's function, that is called here
+	Routine      string `json:"routine,omitempty"`   // the OpenMP routine, or MPI's function, that is called here
+	Allocator    uint64 `json:"allocator,omitempty"` // the handle that omp_alloc or its like is given, if a constant
 	// Callee is the library's function that is called here. Only the observer's sites have it.
 	Callee   string `json:"callee,omitempty"`
 	Variable string `json:"variable,omitempty"` // where the address is of data

@@ -2,4 +2,4 @@
 package version
 
 // Version is the release's number.
-const Version = "0.2.0"
+const Version = "0.3.0"

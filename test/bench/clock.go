@@ -28,9 +28,9 @@ func (b *bench) clock() {
 
 func clockError(readings, lines string) (microseconds float64) {
 	type span struct {
-		Name  string
-		Start int64 `json:"startTimeUnixNano,string"`
-		End   int64 `json:"endTimeUnixNano,string"`
+		Attributes []struct{ Value struct{ StringValue string } }
+		Start      int64 `json:"startTimeUnixNano,string"`
+		End        int64 `json:"endTimeUnixNano,string"`
 	}
 	spans := map[string][]span{}
 	for line := range strings.Lines(lines) {
@@ -39,7 +39,7 @@ func clockError(readings, lines string) (microseconds float64) {
 		}
 		check(json.Unmarshal([]byte(line), &batch))
 		for _, s := range batch.ResourceSpans[0].ScopeSpans[0].Spans {
-			kind, _, _ := strings.Cut(s.Name, " ")
+			kind := s.Attributes[0].Value.StringValue // omp.kind comes first
 			spans[kind] = append(spans[kind], s)
 		}
 	}

@@ -16,7 +16,8 @@ import (
 
 func pages() []string {
 	docs, _ := filepath.Glob(h.Path("docs/*.md"))
-	return append(docs, h.Path("README.md"), h.Path("CHANGELOG.md"))
+	dev, _ := filepath.Glob(h.Path("docs/dev/*.md"))
+	return append(slices.Concat(docs, dev), h.Path("README.md"), h.Path("CHANGELOG.md"))
 }
 
 // found returns the sorted set of a pattern's first group in some files.
@@ -43,7 +44,7 @@ func TestDocumentedCommandsRun(t *testing.T) {
 			if strings.Contains(h.Read(t, page), "\nduckdb ") {
 				path += ":" + h.NeedConda(t, "duckdb") + "/bin"
 			}
-			local := strings.NewReplacer("http://127.0.0.1:4318", c.url(t, "http"), "$HOME/.local", h.Path("dist"), "make ", "make -n -C "+h.Path(".")+" MAKE=true ")
+			local := strings.NewReplacer("http://127.0.0.1:4318", c.url(t, "http"), "$HOME/.local/share/doc/omptel", h.Path("."), "clang -g", "clang-22 -g", "$HOME/.local", h.Path("dist"), "make ", "make -n -C "+h.Path(".")+" MAKE=true ")
 			for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(h.Read(t, page), -1) {
 				h.Must(t, dir, "PATH="+path, "bash", "-e", "-c", local.Replace(block[1]))
 				ran++
@@ -63,14 +64,14 @@ func TestDocumentedCommandsRun(t *testing.T) {
 }
 
 func TestDocsMatchTheCode(t *testing.T) {
-	settings, reference := h.Path("tool/settings.c"), h.Path("docs/configuration.md")
+	settings, reference := h.Path("tool/settings.c"), []string{h.Path("docs/configuration.md"), h.Path("docs/dev/processes.md")}
 	emitter, _ := filepath.Glob(h.Path("emitter/*.go"))
 	model, _ := filepath.Glob(h.Path("internal/model/*.go"))
 	emitter = slices.DeleteFunc(append(emitter, model...), func(path string) bool { return strings.HasSuffix(path, "_test.go") })
 	const attribute = `((?:omp|omptel|code|thread|service|host|process|telemetry|mpi|batch|cicd|vcs)\.[a-z0-9_.]+|ip)`
 	for what, sides := range map[string][2][]string{
-		"variables":  {found(t, `"(OMPTEL_[A-Z_]+)"`, settings), found(t, "(?m)^\\| `(OMPTEL_[A-Z_]+)`", reference)},
-		"mentions":   {found(t, `"(OMPTEL_[A-Z_]+)"`, settings), found(t, `(OMPTEL_[A-Z_]+)`, pages()...)},
+		"variables":  {found(t, `"(OMPTEL_[A-Z_]+)"`, settings), found(t, "(?m)^\\| `(OMPTEL_[A-Z_]+)`", reference...)},
+		"mentions":   {found(t, `"(OMPTEL_[A-Z_]+)"`, settings), found(t, `\b(OMPTEL_[A-Z_]+)`, pages()...)},
 		"attributes": {found(t, `"`+attribute+`"`, emitter...), found(t, "`"+attribute+"`", h.Path("docs/spans.md"))},
 	} {
 		if difference := cmp.Diff(sides[0], sides[1]); difference != "" || len(sides[0]) == 0 {
@@ -79,7 +80,7 @@ func TestDocsMatchTheCode(t *testing.T) {
 	}
 	for _, setting := range found(t, `\{"(OMPTEL_[A-Z_]+", "[^"]+)"`, settings) {
 		name, value, _ := strings.Cut(setting, `", "`)
-		if len(found(t, "(?m)^\\| `("+name+")` .* \\| `"+value+"` \\|$", reference)) != 1 {
+		if len(found(t, "(?m)^\\| `("+name+")` .* \\| `"+value+"` \\|$", reference...)) != 1 {
 			t.Errorf("the docs do not give %s as the default of %s", value, name)
 		}
 	}
@@ -90,6 +91,10 @@ func TestDocsMatchTheCode(t *testing.T) {
 	}
 	for _, flag := range found(t, "`(?:omptel [a-z]+ )?(--[a-z-]+)", pages()...) {
 		h.Contains(t, help, flag+" ")
+	}
+	version := strings.Fields(h.Must(t, "", h.Omptel, "--version").Stdout)[1]
+	for _, file := range []string{"CHANGELOG.md", "docs/install.md", "docs/ci.md", "examples/ci/github.yml", "build/conda/recipe.yaml", "build/spack/packages/omptel/package.py"} {
+		h.Contains(t, h.Read(t, h.Path(file)), version)
 	}
 	for _, target := range found(t, "`make ([a-z-]+)", pages()...) {
 		h.Contains(t, h.Read(t, h.Path("Makefile")), "\n"+target+":")

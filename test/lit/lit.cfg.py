@@ -1,4 +1,4 @@
-"""Real offload programs, traced by the real library. docs/contributing.md lists the substitutions."""
+"""Real offload programs, traced by the real library. docs/dev/contributing.md lists the substitutions."""
 
 import os
 import site

@@ -1,4 +1,4 @@
-// Command style checks the one rule of docs/contributing.md that golangci-lint has no linter for: the statement
+// Command style checks the one rule of docs/dev/contributing.md that golangci-lint has no linter for: the statement
 // in the header of an if or a switch only makes a value for it to test. make lint gives it the Go files.
 package main
 

@@ -62,7 +62,7 @@ static void put_stacks(const site stacks[MOST_STACKS]) {
   for (SizeT i = 0; i < count * sizeof *numbers; i++) put_byte(((const UChar *)numbers)[i]);
 }
 
-// Each record makes a new pattern, which is the simplest form that docs/journal.md allows.
+// Each record makes a new pattern, which is the simplest form that docs/dev/journal.md allows.
 static void encode(const struct entry *e) {
   __atomic_store_n(&slot->busy, last_time ?: 1, __ATOMIC_SEQ_CST); // pairs with the reader's load in internal/journal
   ULong now = MAX(monotonic_now() - origin, last_time);

@@ -1,5 +1,5 @@
 // The observer is the Valgrind tool behind `omptel run --accesses`. It sees each load and store of the program, and
-// knows of each mapped byte whether the host's or a device's copy is current. docs/architecture.md has the design.
+// knows of each mapped byte whether the host's or a device's copy is current. docs/dev/architecture.md has the design.
 //
 // It is an executable of its own, which has Valgrind's core in it and no C library. One thread runs at a time,
 // so nothing here needs a lock.

@@ -179,6 +179,7 @@ func (d *Detector) content(s *model.Span) {
 	delete(c.awaited, s.Parent)
 	if len(c.inOrder) >= maxKeys {
 		d.forgetContents()
+		d.Forgot = true
 	}
 	copied.block.note(c.onHost.compare(copied, s.Hash))
 	h := c.last[copied.place]

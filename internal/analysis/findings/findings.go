@@ -1,5 +1,5 @@
 // Package findings detects waste in one process's spans, and works out its
-// remedies. docs/findings.md defines each kind. It imports model, source, arrays and hoist.
+// remedies. docs/dev/analyses.md defines each kind. It imports model, source, arrays and hoist.
 //
 // "The shim" is libomptel-names.so, which omptel run preloads. Only it sees a construct's map
 // items, so without it omptel cannot tell which arrays a kernel or a library was given.
@@ -17,6 +17,9 @@ const (
 	maxDevices = 4096
 	maxKeys    = 1 << 18 // in each table; a full one starts afresh
 )
+
+// OfRepetition are the kinds that are found by those tables.
+var OfRepetition = []Kind{RepeatedAlloc, DuplicateTransfer, RoundTrip}
 
 // work is one or more operations, or the life of a block, that may turn out to be waste.
 type work struct {
@@ -47,6 +50,8 @@ func (w *work) keep() work {
 // Detector finds the waste of one process.
 type Detector struct {
 	Arrays *arrays.Ledger // it has the needs of an observed run; it may be nil
+	// Forgot says that the run had more distinct arrays than the tables hold, so some repetitions went unseen.
+	Forgot bool
 
 	filter  model.Filter
 	sites   []*site // by the key's SiteIndex

@@ -77,9 +77,6 @@ func (r *repeats) nameNumber(m *model.Mapping) uint64 {
 
 // wasFreed reports whether the block's array had been freed before, and notes that it now has.
 func (r *repeats) wasFreed(b *block, now int64) bool {
-	if len(r.freed) >= maxKeys/2 {
-		clear(r.freed)
-	}
 	note := func(key array) bool {
 		hash := maphash.Comparable(r.seed, key)
 		first, seen := r.freed[hash]
@@ -103,6 +100,10 @@ func (r *repeats) wasFreed(b *block, now int64) bool {
 
 func (d *Detector) judgeRepeat(free *model.Span, b *block, life *work) {
 	r := &d.repeats
+	if len(r.freed) >= maxKeys/2 {
+		clear(r.freed)
+		d.Forgot = true
+	}
 	again := r.wasFreed(b, free.Start)
 	r.followSeries(free, b, life, again)
 	if again {

@@ -26,7 +26,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"add":   func(a, b int) int { return a + b },
 }).ParseFS(sources, "*.tmpl"))
 
-// manualTables matches the generated part of docs/journal.md.
+// manualTables matches the generated part of docs/dev/journal.md.
 var manualTables = regexp.MustCompile(`(?s)<!-- generated .*<!-- end of generated -->\n`)
 
 func main() {
@@ -44,7 +44,7 @@ func main() {
 
 // generate returns what each file should hold, by its path below root.
 func generate(root string) (map[string][]byte, error) {
-	const header, accessors, manual = "tool/journal_records.h", "internal/journal/records.go", "docs/journal.md"
+	const header, accessors, manual = "tool/journal_records.h", "internal/journal/records.go", "docs/dev/journal.md"
 	files := map[string][]byte{}
 	for _, path := range []string{header, accessors, manual} {
 		var out bytes.Buffer

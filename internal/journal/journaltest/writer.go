@@ -1,4 +1,4 @@
-// Package journaltest writes journals for tests, from docs/journal.md and
+// Package journaltest writes journals for tests, from docs/dev/journal.md and
 // without the reader's code. Real journals are written only by C.
 package journaltest
 

@@ -1,0 +1,5 @@
+observer: [true]
+c_compiler: [gcc]
+c_compiler_version: ["13"]
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.17"]
