@@ -25,8 +25,10 @@ build:
   script:
     env:
       GOTOOLCHAIN: local
-      VALGRIND: ${{ PREFIX if observer else "none" }}
     content:
+      - if: observer
+        then: export VALGRIND="$PREFIX"
+        else: export VALGRIND=none
       # conda's flags are for ordinary libraries, and its compiler would write its own folder into these.
       - $CC -dumpspecs | sed -n '/^\*link_command:/,/^$/p' > specs
       - env -u CGO_CFLAGS -u CGO_CPPFLAGS -u CGO_LDFLAGS -u GOFLAGS make install LDFLAGS="-specs=$PWD/specs"

@@ -3,6 +3,7 @@
 import os
 import pathlib
 
+from spack import spack_version_info
 from spack.package import *
 
 CHECKOUT = pathlib.Path(__file__).resolve().parent.joinpath("../../../..").resolve()
@@ -25,9 +26,10 @@ class Omptel(MakefilePackage):
 
     requires("platform=linux")
 
-    depends_on("c", type="build")
+    if spack_version_info >= (0, 23):
+        depends_on("c", type="build")
     depends_on("go@1.26:", type="build")
-    depends_on("valgrind", type="build", when="+observer")
+    depends_on("valgrind~mpi~boost", type="build", when="+observer")
     depends_on("diffutils", type="run", when="+observer")
     depends_on("xxhash", type="link")
 
