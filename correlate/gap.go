@@ -34,7 +34,8 @@ func (i *idleness) end(s *pending) {
 		return
 	}
 	i.since = s.End
-	i.origin = origin{shape: s.shape, site: s.site, kind: s.Kind, known: !s.Has(model.Unfinished) && s.End >= 0 && !s.orphan}
+	known := !s.Has(model.Unfinished) && s.End >= 0 && !s.orphan
+	i.origin = origin{shape: s.shape, site: s.site, kind: s.Kind, known: known}
 	i.last = model.Gap{Stack: s.Stack, Range: s.Range, Unsure: s.Has(mayWorkOn)}
 }
 

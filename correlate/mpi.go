@@ -35,7 +35,9 @@ func (c *Correlator) beginMPI(t *thread, r *journal.Record) *pending {
 	caller := c.catalog.MPI(fields.Name(), t.stacks.find(fields.Stack()))
 	s.Key, s.Stack = caller.Key, caller.Stack
 	call := c.memory.calls.new()
-	*call = model.MPICall{Caller: caller, Use: model.MPIUse(fields.Flags()), To: model.NoRank, From: model.NoRank, Count: 1}
+	*call = model.MPICall{
+		Caller: caller, Use: model.MPIUse(fields.Flags()), To: model.NoRank, From: model.NoRank, Count: 1,
+	}
 	c.detail(s).Call = call
 	c.lieIn(s, t.within)
 	return s

@@ -38,10 +38,9 @@ func (b *bench) reading() {
 	runs = b.againstRelease(b.record("cupti", onMockGPU(release), onGPU, "500"))
 	b.atMost("With CUPTI's times: CPU time", "%.2f ×", runs.spread(cpuRatio), 0.55)
 
-	speed := func(measure, folder string) (nanoseconds float64) {
+	speed := func(measure, folder string) {
 		s := b.cpuForAnEvent(folder)
 		b.atLeast(measure, "%.1f million events a CPU-second", spread{1e3 / s.high, 1e3 / s.median, 1e3 / s.low}, 0)
-		return s.median
 	}
 	speed("`report` of `omptel run`'s trace, on the host plugin", b.record("host", b.current.run(), b.solver, steps))
 	speed("With CUPTI's times", b.record("cupti", onMockGPU(b.current.run()), onGPU, "500"))

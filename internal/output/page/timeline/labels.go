@@ -120,7 +120,7 @@ func (k labelKey) label(s *model.Span) label {
 			l.Name = s.LaunchName()
 		}
 		if k.isKnown {
-			k.subjects.describe(&l, k.site)
+			k.describe(&l, k.site)
 		}
 	}
 	l.Name = text.Shorten(l.Name, longestName)
