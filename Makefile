@@ -27,7 +27,7 @@ UNIT_PACKAGES := ./correlate/... ./emitter/... ./internal/...
 	install package test-install clean
 .DELETE_ON_ERROR:
 
-SHIMS := $(patsubst %,$(DIST)/lib/libomptel-%.so,names link ranges mpi exit free)
+SHIMS := $(patsubst %,$(DIST)/lib/libomptel-%.so,names link ranges mpi exit free early)
 PRELOAD_FOLDER := $(DIST)/lib/omptel/before-libasan.so
 
 all: $(DIST)/lib/libomptel.so $(SHIMS) $(PRELOAD_FOLDER) $(DIST)/bin/omptel $(DIST)/lib/libomptel-flang.a observer
@@ -49,6 +49,7 @@ $(DIST)/lib/libomptel-link.so: tool/link/link.c
 $(DIST)/lib/libomptel-ranges.so: tool/ranges/ranges.c tool/range_shim.h $(wildcard tool/interpose/*)
 $(DIST)/lib/libomptel-mpi.so: $(wildcard tool/mpi/* tool/interpose/*) tool/mpi_shim.h
 $(DIST)/lib/libomptel-exit.so: tool/exit/exit.c tool/exit_shim.h
+$(DIST)/lib/libomptel-early.so: tool/early/early.c
 $(SHIMS):
 	@mkdir -p $(@D)
 	$(CC) -O2 -foptimize-sibling-calls -fno-stack-protector -Wall -Wextra -Werror -shared -fPIC $(STRIP) $(INSTRUMENT) \

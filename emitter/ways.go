@@ -75,7 +75,8 @@ func (x *examples) add(s *model.Span, trace otel.TraceID, inOverview bool) {
 	}
 	if s.Gap.After != nil {
 		sites := [2]*source.Site{s.Gap.After.Site, this.site}
-		if this.duration = s.Gap.Time; this.duration > x.afterGap[sites].duration {
+		this.duration = s.Gap.Time
+		if this.duration > x.afterGap[sites].duration {
 			x.afterGap[sites] = this
 		}
 	}

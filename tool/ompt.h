@@ -36,6 +36,11 @@ void context_init(lookup_fn lookup);
 void plugins_keep_loaded(void);
 bool called_by_loader_or_libc(void); // whether those called the runtime, and not the program
 
+// ompt_early.c
+bool early_start_begins(void); // false if the tool would crash the program
+void early_start_ends(void);
+void *open_beside_library(const char *name, int flags); // by dlopen
+
 // ompt_control.c
 extern bool pause_seen; // recording was paused at some time; a flag that orders no other memory
 void control_record_pause_locked(void);

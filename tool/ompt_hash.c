@@ -28,12 +28,7 @@ struct hashing {
 static uint64_t (*xxh)(const void *, size_t, uint64_t seed);
 
 void hash_init(void) {
-  // A package of omptel brings its own copy.
-  Dl_info self;
-  char path[PATH_MAX] = "";
-  const char *slash = dladdr(&xxh, &self) ? strrchr(self.dli_fname, '/') : NULL;
-  if (slash) snprintf(path, sizeof path, "%.*s/omptel/libxxhash.so.0", (int)(slash - self.dli_fname), self.dli_fname);
-  void *library = slash ? dlopen(path, RTLD_NOW) : NULL;
+  void *library = open_beside_library("omptel/libxxhash.so.0", RTLD_NOW); // a package of omptel has one
   if (!library) library = dlopen("libxxhash.so.0", RTLD_NOW);
   if (library) *(void **)&xxh = dlsym(library, "XXH3_64bits_withSeed") ?: dlsym(library, "XXH64");
   dlerror();

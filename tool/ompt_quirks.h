@@ -60,6 +60,9 @@ static inline bool is_runtime_library(const char *path) {
 #define FUNCTION_OF_LLVM_19 "__kmpc_dispatch_deinit"
 static inline bool may_hide_target_tasks(const char *library) { return strstr(library, "/libomp.so"); }
 
+// From LLVM 19 on, libomptarget starts only when a program registers an image, or calls this. See ompt_early.c.
+#define STARTER_OF_LLVM_19 "__tgt_rtl_init"
+
 // LLVM 18 unloads these, and then calls into them to finalize any tool.
 static inline bool is_unloaded_too_early(const char *library) {
   return strstr(library, "/libomptarget.rtl.") || strstr(library, "/libomptarget.so.18");

@@ -37,6 +37,7 @@ static void after_fork(void) {
 // this nor the goroutine that it waits for may need the loader.
 static int initialize(lookup_fn lookup, int initial_device UNUSED, tool_data *data UNUSED) {
   int saved_errno = errno;
+  early_start_ends();
   runtime_lookup = lookup;
   context_init(lookup);
   ranges_init(lookup);
@@ -85,6 +86,10 @@ static bool start(unsigned version, const char *runtime) {
     message(LOG_WARN, "not tracing: ThreadSanitizer needs its own OpenMP tool, Archer, in this place");
     return false;
   }
+  if (!early_start_begins()) {
+    message(LOG_WARN, "not tracing: this program needs libomptel-early.so beside libomptel.so");
+    return false;
+  }
   paused = pause_seen = settings.start_paused;
   clock_init();
   if (settings.hash) hash_init();
@@ -111,6 +116,7 @@ __attribute__((visibility("default"))) start_result *ompt_start_tool(unsigned ve
   if (__atomic_exchange_n(&called, true, __ATOMIC_RELAXED)) return NULL;
   int saved_errno = errno;
   bool started = start(version, runtime);
+  if (!started) early_start_ends();
   errno = saved_errno;
   return started ? &result : NULL;
 }

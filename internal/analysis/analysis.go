@@ -118,6 +118,10 @@ func (a *Analysis) Warnings() (warnings []string) {
 		warnings = append(warnings, "busy time and overlap may be too low, and idle time too high: the times of "+
 			text.Plural(a.Activity.Partial, "span")+" came after later work had been summed up, to bound memory")
 	}
+	if a.Findings.Forgot {
+		warnings = append(warnings, "there are too many distinct arrays to see all repetitions among them; "+
+			"for whole findings, trace a smaller input")
+	}
 	if a.Callers.Overflow {
 		warnings = append(warnings,
 			"there are too many different stacks, so the later ones are counted without their callers")

@@ -11,11 +11,11 @@ import (
 
 // A later release may add fields and attributes, and must keep those that each format's release gave.
 func TestStoredTracesOpenWhole(t *testing.T) {
-	for version, names := range map[string][]string{"v1": {"detailed", "killed", "ranks", "device"}, "v2": {"detailed", "killed", "suite", "summed"}} {
+	for version, names := range map[string][]string{"v1": {"detailed", "killed", "ranks", "device"}, "v2": {"detailed", "killed", "suite", "summed", "observed"}} {
 		t.Run(version, func(t *testing.T) {
 			inFixturesOf(t, version)
 			checkReportsKept(t, names)
-			checkSpansKept(t, slices.DeleteFunc(names, func(name string) bool { return slices.Contains([]string{"ranks", "suite", "summed"}, name) }))
+			checkSpansKept(t, slices.DeleteFunc(names, func(name string) bool { return slices.Contains([]string{"ranks", "suite", "summed", "observed"}, name) }))
 		})
 	}
 }

@@ -200,9 +200,17 @@ func (f *fixer) mend(ctx context.Context, original *observation) (*observation, 
 		now, f.mends = next, mends
 	}
 	if len(now.mistakes) > 0 {
-		f.result.HasFailed, f.result.Left = true, original.mistakes
+		f.result.HasFailed, f.result.Left = true, unmended(original.mistakes, now.mistakes)
 	} else {
 		f.result.Mended = original.mistakes
 	}
 	return now, nil
+}
+
+// unmended lists the mistakes whose kind is left after the edits, as they stand in the user's own source.
+func unmended(original, left []*profile.Finding) []*profile.Finding {
+	blocking := slices.DeleteFunc(slices.Clone(original), func(m *profile.Finding) bool {
+		return !slices.ContainsFunc(left, func(other *profile.Finding) bool { return other.Kind == m.Kind })
+	})
+	return choose(len(blocking) > 0, blocking, original)
 }

@@ -2,6 +2,7 @@ package match
 
 import (
 	"cmp"
+	"strings"
 
 	"omptel/internal/model"
 )
@@ -117,7 +118,9 @@ func SamePlace(a, b Site) bool {
 	eitherIdle := a.idle() || b.idle()
 	same := func(p, q Place) bool {
 		fileUnknown := eitherIdle && (p.File == "" || q.File == "")
-		if p.File != q.File && !fileUnknown {
+		// Outside a checkout, a name starts below the folder that all sites share, which a new site can change.
+		endsAlike := strings.HasSuffix("/"+p.File, "/"+q.File) || strings.HasSuffix("/"+q.File, "/"+p.File)
+		if !endsAlike && !fileUnknown {
 			return false
 		}
 		first, _ := unnumbered(p.Function)

@@ -66,11 +66,14 @@ func (r *Profile) finishCheck() {
 		c.Note = "--accesses followed the reads and writes of " + mappings + r.noMistakes("no mistake") + "." +
 			c.restoreNote() + r.lowerBound() + slows
 	default:
-		c.Note = "--check looked for stale device data, ignored maps and lost host writes in " + mappings +
+		c.Note = "--check looked for mapping mistakes in " + mappings +
 			r.noMistakes("none") + ". It sees copies, and not reads or writes. " +
 			"So it cannot see the host read a result that was never copied back, " +
 			"nor a kernel read memory that nothing set or go outside what is mapped; " +
 			"run --accesses finds those, with a build for the host plugin." + slows
+	}
+	if len(r.Sites) > 0 && !slices.ContainsFunc(r.Sites, func(s *Site) bool { return s.File != "" }) {
+		c.Note += " For lines and names, build with -g."
 	}
 }
 

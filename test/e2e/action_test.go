@@ -41,7 +41,7 @@ func TestActionScript(t *testing.T) {
 		annotation, summary string
 	}{
 		"both pass":   {[]string{"COMMAND=./heat 8 4", "MISTAKES=./heat 8 2"}, 0, "", "found no mistake"},
-		"more steps":  {[]string{"COMMAND=./heat 8 6"}, 1, "heat.c,line=10,", "worse"},
+		"more steps":  {[]string{"COMMAND=./heat 8 6"}, 1, "heat.c,line=10,", "omptel baseline omptel-traces"},
 		"tolerated":   {[]string{"COMMAND=./heat 8 6", "CONFIG=lax.yaml"}, 0, "", "No regression"},
 		"a mistake":   {[]string{"COMMAND=./heat 8 4", "MISTAKES=./stale"}, 1, "mapping mistake", "stale.c:6"},
 		"ignored":     {[]string{"MISTAKES=./stale", "IGNORE=other.c\nstale.c:6\n"}, 0, "", "ignore"},

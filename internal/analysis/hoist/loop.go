@@ -16,6 +16,7 @@ type frame struct {
 	statement *outline.Statement
 	// onCycle says that the machine code shows a loop, which is this frame's or that of a frame inlined in it.
 	onCycle bool
+	unread  bool // it is the user's, and its source is not at hand
 }
 
 // isSystem reports whether a file is one that the user does not edit.
@@ -39,7 +40,9 @@ func framesOf(stack []*source.Site) []frame {
 		if site.Line == 0 || isSystem(site.Path()) {
 			continue
 		}
-		frames[i].statement = statementAt(open(site, call), site.Line, calleeOf(stack, i))
+		file := open(site, call)
+		frames[i].statement = statementAt(file, site.Line, calleeOf(stack, i))
+		frames[i].unread = file == nil && site.File != ""
 	}
 	return frames
 }
@@ -98,6 +101,8 @@ type Loop struct {
 	Site *source.Site // the call or the pragma that the innermost loop holds
 	Line int          // of the outermost loop around that in its function; 0 without the source
 	Nest string       // equal for the constructs of one nest of loops, which need one remedy between them
+	// Unread is a file in which an unknown loop may be, and which is not there as it was built.
+	Unread string
 
 	statement *outline.Statement // at Line
 }
@@ -116,6 +121,9 @@ func Read(stack []*source.Site) *Construct {
 	c.Loop.Site = innermostLoop(c.frames)
 	c.loop = slices.Index(stack, c.Loop.Site)
 	if c.loop < 0 {
+		if i := slices.IndexFunc(c.frames, func(f frame) bool { return f.unread }); i >= 0 {
+			c.Loop.Unread = stack[i].File
+		}
 		return c
 	}
 	c.Loop.Nest = fmt.Sprint(c.Loop.Site.Identity())

@@ -83,6 +83,8 @@ type Case struct {
 	Unsure      bool   // the device's memory could not be read
 	// IsPart says that copying the whole variable to the device could undo what a kernel has written elsewhere in it.
 	IsPart bool
+	// HasMoreArrays says of a finding's first case that the cause has more arrays than cases.
+	HasMoreArrays bool
 
 	Evidence // of the forms that are not inferred
 	array    arrays.Key

@@ -10,7 +10,7 @@ import (
 )
 
 // These bound the memory, and the length of a finding.
-const maxIncidents, maxCases, maxAlsoAt = 1 << 10, 16, 8
+const maxIncidents, maxCases, maxAlsoAt = 1 << 10, 64, 8
 
 // incident is one cause, with all the wrong accesses that it leads to.
 type incident struct {
@@ -113,6 +113,7 @@ func (i *incident) add(c Case, m member, o occurrence) *Case {
 		at = len(i.cases) - 1
 	}
 	if at < 0 {
+		i.cases[0].HasMoreArrays = true
 		return nil
 	}
 	i.cases[at].absorb(c)
@@ -136,6 +137,7 @@ func (i *incident) finding() *Finding {
 	first := i.cases[0]
 	f := &Finding{Cases: i.cases, Array: first.array}
 	f.Finding = findings.Finding{Kind: kindOf[first.Form], Site: first.Site, Bytes: i.bytes, Variables: Variables(i.cases)}
+	f.MoreVariables = first.HasMoreArrays
 	for _, times := range i.times {
 		f.Count = max(f.Count, times)
 	}

@@ -20,7 +20,8 @@ var (
 	llvm = Runtime{
 		noTool: "use a program that runs on LLVM's OpenMP runtime, or another with OMPT; build with " + buildAdvice +
 			", or with NVHPC's -mp=gpu,ompt",
-		noDevice: "build for a device that this machine has, and check its driver; " +
+		noDevice: "build for a device that this machine has, with the offload flags when compiling and when linking, " +
+			"and check its driver; " +
 			"OMP_TARGET_OFFLOAD=mandatory makes the runtime say more",
 	}
 	vendors = []Runtime{

@@ -38,7 +38,7 @@ func WriteFix(w io.Writer, r *fix.Result, style text.Style) error {
 		paragraph(fmt.Sprintf("The patch has passed: it builds, exits as before, has no mistakes, and gives the host's "+
 			"reads the right values. That is proven for the paths that ran. The run moves %s in place of %s. "+
 			"Savings are estimates for a link of %s.",
-			text.Bytes(r.After), text.Bytes(r.Before), findings.DefaultLink.Describe()))
+			text.Bytes(r.After), bytesBeside(r.Before, r.After), findings.DefaultLink.Describe()))
 	case r.HasFailed:
 		paragraph("There is no patch, because no edit has passed the check.")
 	default:
@@ -46,6 +46,14 @@ func WriteFix(w io.Writer, r *fix.Result, style text.Style) error {
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+// bytesBeside adds the difference where rounding would hide it.
+func bytesBeside(bytes, other uint64) string {
+	if bytes > other && text.Bytes(bytes) == text.Bytes(other) {
+		return text.Bytes(bytes-other) + " more"
+	}
+	return text.Bytes(bytes)
 }
 
 func listMistakes(all []*profile.Finding, paragraph func(string)) {

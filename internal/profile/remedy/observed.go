@@ -40,7 +40,14 @@ func observed(all []mistakes.Case) prose.Text {
 		}
 	}
 	if len(others) > 0 {
-		sentences = append(sentences, prose.Of("It also shows at ", prose.Join(others[:min(len(others), 4)], ", "), "."))
+		const most = 4
+		if more := len(others) - most; more > 0 {
+			others = append(others[:most], prose.Of("and "+text.Plural(more, "more line")))
+		}
+		sentences = append(sentences, prose.Of("It also shows at ", prose.Join(others, ", "), "."))
+	}
+	if all[0].HasMoreArrays {
+		sentences = append(sentences, prose.Of("More arrays have this mistake; run again once these are mended."))
 	}
 	if c.InPart {
 		sentences = append(sentences, prose.Of("A vector instruction read them along with right bytes. "+

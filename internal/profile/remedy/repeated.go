@@ -37,6 +37,9 @@ func repeatedMapping(t *findings.Topic) prose.Text {
 		lead = prose.Of("The loop at ", loop, " maps "+these+" again and again:")
 	case site != nil:
 		lead = prose.Of("The loop that holds ", prose.At(site), " maps "+these+" again and again:")
+	case t.Loop.Unread != "":
+		lead = prose.Of("omptel cannot name the loop that maps "+these+" again and again, because ",
+			prose.Names(path.Base(t.Loop.Unread)), " has changed since the build, or cannot be read:")
 	}
 	return prose.Of(lead, prose.TableOf(arrayTable(t)), prose.Sentences(otherRows(t), unknowns(t)))
 }

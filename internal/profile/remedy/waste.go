@@ -74,7 +74,7 @@ var wasteWords = map[findings.Kind]byCause{
 	},
 	findings.Leak: {
 		findings.Plain: "Release {data} after its last use, by a target exit data with the map type release, " +
-			"or by omp_target_free. That is its name here; a pointer may have been swapped since.",
+			"or by omp_target_free. Names are those of the mapping; a pointer may have been swapped since.",
 	},
 	findings.SmallTransfers: {findings.Plain: "Gather the pieces, and copy them in one go."},
 	findings.SingleTeam: {

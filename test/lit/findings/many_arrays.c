@@ -1,9 +1,9 @@
 // A loop maps more distinct arrays than omptel remembers. It must not then say that nothing is repeated.
 // RUN: %clang -g %s -o %t && %trace %t
-// RUN: %report | FileCheck %s --implicit-check-not="No waste worth fixing was found"
+// RUN: %report 2>&1 | FileCheck %s --implicit-check-not="No waste worth fixing was found"
 // RUN: not %report --fail-on repeated_alloc 2>&1 | FileCheck %s --check-prefix=GATE
-// CHECK: all repetitions among so many distinct arrays
-// GATE: too many distinct arrays
+// CHECK: too many distinct arrays to see all repetitions
+// GATE: repeated_alloc cannot be judged
 #include <stdlib.h>
 
 enum { ARRAYS = 140000, LENGTH = 256 };

@@ -4,7 +4,7 @@
 // DEFINE: %{gate} = (%report --fail-on stale_device_data,ignored_map 2>&1; echo "status $?") | tr -s ' \n' ' ' | FileCheck %s --check-prefix
 //
 // RUN: %{check} %t && %{gate}=CLEAN
-// CLEAN: --check looked for stale device data, ignored maps and lost host writes in {{.*}} found none. {{.*}} cannot see
+// CLEAN: --check looked for mapping mistakes in {{.*}} found none. {{.*}} cannot see
 // CLEAN-NOT: waited for the host
 // CLEAN: status 0
 // RUN: %{check} %t STALE && %{gate}=FOUND
