@@ -5,6 +5,7 @@
 // null pointer. So libomptel-early.so answers in its place, with the 0 that it would give at its own start.
 #include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <unwind.h>
 
@@ -36,16 +37,36 @@ void *open_beside_library(const char *name, int flags) {
   return dlopen(path, flags);
 }
 
-static bool stand_in(void) {
+static int find_libomptarget(struct dl_phdr_info *module, size_t size UNUSED, void *path) {
+  *(const char **)path = module->dlpi_name;
+  return strstr(module->dlpi_name, "/libomptarget.so") != NULL;
+}
+
+// Returns libomptarget, if libomp will ask that. It does not if it is global itself, and libomptarget is not.
+static void *open_libomptarget(void) {
+  const char *path;
+  if (!dl_iterate_phdr(find_libomptarget, &path)) return NULL;
+  if (dlsym(RTLD_DEFAULT, "__kmpc_fork_call") && !dlsym(RTLD_DEFAULT, STARTER_OF_LLVM_19)) return NULL;
+  return dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+static bool may_be_unstarted(void *libomptarget) {
   Dl_info runtime;
-  void *starter = dlsym(RTLD_DEFAULT, STARTER_OF_LLVM_19);
-  if (!starter || dlsym(RTLD_DEFAULT, "__tgt_get_num_devices") || !dladdr(starter, &runtime)) return true;
+  void *starter = dlsym(libomptarget, STARTER_OF_LLVM_19);
+  if (!starter || dlsym(libomptarget, "__tgt_get_num_devices") || !dladdr(starter, &runtime)) return false;
   struct search caller = {.module = runtime.dli_fbase};
   _Unwind_Backtrace(find_module, &caller);
-  if (caller.found) return true;
-  void *libomptarget = dlopen(runtime.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-  if (libomptarget) *(void **)&runtimes_count = dlsym(libomptarget, "omp_get_num_devices");
-  if (!runtimes_count) return true;
+  return !caller.found;
+}
+
+static bool stand_in(void) {
+  void *libomptarget = open_libomptarget();
+  if (!libomptarget) return true;
+  if (may_be_unstarted(libomptarget)) *(void **)&runtimes_count = dlsym(libomptarget, "omp_get_num_devices");
+  if (!runtimes_count) {
+    dlclose(libomptarget);
+    return true;
+  }
   void *shim = open_beside_library("libomptel-early.so", RTLD_NOW | RTLD_GLOBAL);
   if (shim) shims_count = dlsym(shim, "omptel_count_devices");
   return shims_count;

@@ -4,14 +4,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 func (b *bench) export() {
-	const spansOfRegion = 6
-	for _, regions := range []int{10000, 100000} {
-		b.traced(b.standard, b.work, "loop", fmt.Sprint(regions))
-		s, spans := b.run(tool{}, b.current.command, "export", "--max-spans", "0", "--endpoint", b.collector, b.traces()), spansOfRegion*regions
-		b.atLeast(fmt.Sprintf("`export` of %d spans, in %.0f MB", spans, s.megabytes), "%.0f a second", single(float64(spans)/s.wall.Seconds()), 50000)
+	for _, steps := range []string{"50", "500"} {
+		folder := b.record("export", b.current.run(), b.solver, steps)
+		s := b.run(tool{}, b.current.command, "export", "--max-spans", "0", "--endpoint", b.collector, folder)
+		var spans float64
+		must(fmt.Sscanf(strings.ReplaceAll(s.stderr, ",", ""), "omptel: sent %f spans", &spans))
+		b.atLeast(fmt.Sprintf("`export` of the solver's %.0f spans, in %.0f MB", spans, s.megabytes), "%.0f a second",
+			single(spans/s.wall.Seconds()), 50000)
 	}
 }
 

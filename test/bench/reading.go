@@ -7,8 +7,10 @@ import (
 	"sync"
 )
 
+// report has two cores at most, so that its figures hold on a larger machine.
 func (b *bench) report(d dist, folder string, flags ...string) sample {
-	return b.run(tool{}, slices.Concat([]string{d.command, "report"}, flags, []string{folder})...)
+	twoCores := tool{variables: []string{"GOMAXPROCS=2"}}
+	return b.run(twoCores, slices.Concat([]string{d.command, "report"}, flags, []string{folder})...)
 }
 
 // againstRelease has both builds read the release's trace, so that they do the same work.
@@ -33,7 +35,7 @@ func (b *bench) reading() {
 	runs := b.againstRelease(b.record("host", release, b.solver, steps))
 	b.atMost("**`report` of the solver** on the host plugin, against "+releaseName+": CPU time", "%.2f ×",
 		runs.spread(cpuRatio), 0.75)
-	b.atMost("Wall time", "%.2f ×", runs.spread(wallRatio), 0.6)
+	b.atMost("Wall time, on two cores", "%.2f ×", runs.spread(wallRatio), 0.6)
 	onGPU := b.solverOn("solver-gpu", "--llvm=22", "--mock-gpu")
 	runs = b.againstRelease(b.record("cupti", onMockGPU(release), onGPU, "500"))
 	b.atMost("With CUPTI's times: CPU time", "%.2f ×", runs.spread(cpuRatio), 0.55)
@@ -49,9 +51,12 @@ func (b *bench) reading() {
 	withMPI := b.solverOn("solver-mpi", append([]string{"-DWITH_MPI"}, b.mpiFlags()...)...)
 	plain, full := b.current.run("--no-names"), b.current.run("--accesses", "--mpi")
 	plain.variables, full.variables = oneNode, oneNode
-	ratio := b.cpuForAnEvent(b.record("full", full, withMPI, "150")).median /
-		b.cpuForAnEvent(b.record("plain", plain, withMPI, "150")).median
-	b.atMost("With accesses, names and MPI's calls, against none: CPU time for an event", "%.2f ×", single(ratio), 2)
+	rich, bare := b.record("full", full, withMPI, "150"), b.record("plain", plain, withMPI, "150")
+	moreEvents := b.facts(rich).events / b.facts(bare).events
+	runs = b.alternate(b.rounds,
+		func() sample { return b.report(b.current, rich) }, func() sample { return b.report(b.current, bare) })
+	b.atMost("With accesses, names and MPI's calls, against none: CPU time for an event", "%.2f ×",
+		runs.spread(func(rich, bare sample) float64 { return cpuRatio(rich, bare) / moreEvents }), 2)
 }
 
 // manyRanks records a run of several processes of the solver.

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func (b *bench) short() {
 	runs := b.compare(b.rounds, withReport(b.current), withReport(b.released()), b.work, "loop", "9")
 	// The release spends most of its time on libc's debug information, so the target needs that.
 	target := 0.4
-	if files, _ := filepath.Glob("/usr/lib/debug/.build-id/*"); len(files) == 0 {
+	if exec.Command("dpkg", "--verify", "libc6-dbg").Run() != nil {
 		target = 0
 	}
 	b.atMost("`omptel run` of ten regions, with its report, against "+releaseName, "%.2f ×", runs.spread(wallRatio), target)

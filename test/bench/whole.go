@@ -15,12 +15,13 @@ func (b *bench) whole() {
 	}{
 		{"**Whole runs** against empty callbacks. `nowait` chains", b.standard, []string{"nowait", "10000"}, 0},
 		{"One pragma, with host constructs", b.current.tool("omptel", "OMPTEL_HOST=1"), []string{"loop", "30000"}, 0},
-		{"Kernels of 100 µs", b.standard, []string{"kernels", "2000"}, 1.01},
 		{"A million host tasks", b.standard, []string{"tasks", "1000000"}, 1.05},
 	} {
 		runs := b.compare(b.rounds, c.tool, b.empty, append([]string{b.work}, c.arguments...)...)
 		b.atMost(c.title, "%.3f ×", runs.spread(workRatio), c.target)
 	}
+	runs := b.compare(b.rounds, b.standard, b.none, b.work, "kernels", "2000")
+	b.atMost("Kernels of 100 µs, against no tool", "%.3f ×", runs.spread(workRatio), 1.01)
 }
 
 // exitWait is the time in milliseconds from the solver's last step to the end of its process.

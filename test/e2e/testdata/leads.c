@@ -3,14 +3,14 @@
 #include <unistd.h>
 
 enum { N = 1 << 16 };
-void defer(double *small);
+void defer(double *small), start_helpers(void);
 __attribute__((noinline)) static void scale(double *v, int microseconds) {
 #pragma omp target update to(v[0:N])
 #pragma omp target map(alloc: v[0:N])
   usleep(microseconds), v[0] *= 2;
 }
 
-int main(int argc, char **argv) {
+int main(int argc, char **argv) { start_helpers();
   double *big = calloc(4 * N, sizeof *big), *small = calloc(N, sizeof *small);
 #pragma omp target data map(to: big[0:4 * N], small[0:N])
   {
@@ -32,5 +32,12 @@ int main(int argc, char **argv) {
 __attribute__((noinline)) void defer(double *small) {
 #pragma omp target nowait map(alloc: small[0:N])
   small[1] = 1;
+#pragma omp taskwait
+}
+
+// The first nowait region starts the runtime's threads, which on a busy machine would blur the gaps above.
+void start_helpers(void) {
+#pragma omp target nowait
+  {}
 #pragma omp taskwait
 }

@@ -5,6 +5,11 @@
 // RUN: %trace %t | diff - %t.plain
 // RUN: %dump | FileCheck %s
 //
+// The same where both come by dlopen.
+// RUN: %cc -g -fPIC -shared -Dmain=run %s %t.so -o %t.plugin.so
+// RUN: %trace python3 -c 'import ctypes; ctypes.CDLL("%t.plugin.so").run()' | diff - %t.plain
+// RUN: %dump | FileCheck %s
+//
 // And here the program is linked with libomptarget, but has no image.
 // RUN: clang-%llvm -fopenmp -DNO_IMAGE -c %s -o %t.o
 // RUN: %cc %t.o %t.so -o %t.host && %t.host > %t.plain
@@ -18,12 +23,13 @@ __attribute__((constructor)) static void start(void) { threads = omp_get_max_thr
 #else
 int main(void) {
   int a = threads;
-  // CHECK: target main early.c:[[#@LINE+1]]
+  // CHECK: target {{main|run}} early.c:[[#@LINE+1]]
 #pragma omp target map(tofrom: a)
   a++;
   printf("%d\n", a - threads);
 #ifndef NO_IMAGE
   printf("%d devices\n", omp_get_num_devices());
 #endif
+  return 0;
 }
 #endif
