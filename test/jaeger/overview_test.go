@@ -143,7 +143,9 @@ func TestFromTheDefaultSearchToAFindingsSpan(t *testing.T) {
 	b.Open(s.ui + "/trace/" + overview(sent))
 	b.WaitForText("L17 ~")
 	follow(b, "one of its spans")
-	b.WaitForText("L10 target step heat.c:10", "u[0:n] copy to device")
+	// Jaeger opens that span, and folds its children.
+	row := sent[slices.IndexFunc(sent, func(s h.Span) bool { return strings.Contains(s.Name, "one of its spans") })]
+	b.WaitForText("L10 target step heat.c:10", row.Links[0].SpanID)
 }
 
 func TestTheOverviewHasANameWhileTheProgramRuns(t *testing.T) {
