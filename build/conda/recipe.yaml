@@ -26,7 +26,7 @@ build:
     env:
       GOTOOLCHAIN: local
     content:
-      - if: observer
+      - if: observer == "with"
         then: export VALGRIND="$PREFIX"
         else: export VALGRIND=none
       # conda's flags are for ordinary libraries, and its compiler would write its own folder into these.
@@ -44,11 +44,11 @@ requirements:
     - make
   host:
     - xxhash
-    - if: observer
+    - if: observer == "with"
       then: valgrind
   run:
     - xxhash
-    - if: observer
+    - if: observer == "with"
       then: diffutils
   ignore_run_exports:
     by_name: [valgrind, libgcc]
@@ -56,10 +56,10 @@ requirements:
 tests:
   - script:
       - omptel --version
-      - if: observer
+      - if: observer == "with"
         then: test -x "$PREFIX/lib/omptel/observer/observer"
 
 about:
   summary: Traces OpenMP target offloading, and finds and fixes wasteful or wrong mappings
-  license: ${{ "Apache-2.0 AND GPL-3.0-or-later" if observer else "Apache-2.0" }}
+  license: ${{ "Apache-2.0 AND GPL-3.0-or-later" if observer == "with" else "Apache-2.0" }}
   license_file: LICENSE

@@ -1,4 +1,4 @@
-observer: [true]
+observer: [with] # or without; a variant from the command line is text, so false would count as true
 c_compiler: [gcc]
 c_compiler_version: ["13"]
 c_stdlib: [sysroot]
