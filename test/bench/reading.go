@@ -13,11 +13,20 @@ func (b *bench) report(d dist, folder string, flags ...string) sample {
 	return b.run(twoCores, slices.Concat([]string{d.command, "report"}, flags, []string{folder})...)
 }
 
-// againstRelease has both builds read the release's trace, so that they do the same work.
+// againstRelease has both builds read the release's trace, so that they do the same work. Each has a copy, in which
+// its first reading stores the sites. The release could not use those that this build has stored.
 func (b *bench) againstRelease(folder string) pairs {
-	return b.alternate(b.rounds,
-		func() sample { return b.report(b.current, folder) },
-		func() sample { return b.report(b.released(), folder) })
+	reader := func(d dist) func() sample {
+		own := must(os.MkdirTemp(b.dir, "copy"))
+		check(os.CopyFS(own, os.DirFS(folder)))
+		b.report(d, own)
+		return func() sample {
+			s := b.report(d, own)
+			checkNoWarning(s)
+			return s
+		}
+	}
+	return b.alternate(b.rounds, reader(b.current), reader(b.released()))
 }
 
 // cpuForAnEvent is in nanoseconds.
