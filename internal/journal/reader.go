@@ -20,7 +20,8 @@ type Reader struct {
 	streams     map[uint32]*stream
 	heap        streamHeap
 	taken       bool     // the top stream's records have been delivered
-	run         []Record // those of them that Next has not returned yet
+	run         []Record // those records
+	given       int      // how many of them Next has returned
 	limit       int64    // events from this time on are held back
 	consumed    int64
 
@@ -129,15 +130,14 @@ func (r *Reader) add(b block) {
 // Next returns the next available record, or nil. The next call may overwrite
 // it; a copy stays valid.
 func (r *Reader) Next() *Record {
-	if len(r.run) == 0 {
-		r.run = r.nextRun()
+	if r.given == len(r.run) {
+		r.run, r.given = r.nextRun(), 0
+		if len(r.run) == 0 {
+			return nil
+		}
 	}
-	if len(r.run) == 0 {
-		return nil
-	}
-	record := &r.run[0]
-	r.run = r.run[1:]
-	return record
+	r.given++
+	return &r.run[r.given-1]
 }
 
 // nextRun returns as many available records of one thread as follow each other.

@@ -35,14 +35,13 @@ func (j *Journal) Read(ctx context.Context, sink model.Sink) (result *model.Resu
 // relay takes spans from one goroutine to another, in batches whose memory goes back and forth.
 //
 // A write to memory that the other core has read waits for that core, and holds up all later writes.
-// So the spans are gathered in memory that only this core touches, and then copied over at once.
+// So a few spans are gathered in memory that only this core touches, and then copied over at once.
 type relay struct {
 	full, empty chan []model.Span
-	gathered    [batchSpans]model.Span
+	batch       []model.Span
+	gathered    [32]model.Span // they fit the core's first cache
 	count       int
 }
-
-const batchSpans = 512
 
 func newRelay() *relay {
 	const depth = 4
@@ -53,20 +52,26 @@ func newRelay() *relay {
 }
 
 func (r *relay) add(s *model.Span) {
+	const batchSpans = 2048 // each batch may have to wake the other core
 	r.gathered[r.count] = *s
 	r.count++
-	if r.count == batchSpans {
+	if r.count < len(r.gathered) {
+		return
+	}
+	r.batch, r.count = append(r.batch, r.gathered[:]...), 0
+	if len(r.batch) >= batchSpans {
 		r.flush()
 	}
 }
 
 func (r *relay) flush() {
-	var batch []model.Span
+	r.full <- append(r.batch, r.gathered[:r.count]...)
 	select {
-	case batch = <-r.empty:
+	case batch := <-r.empty:
+		r.batch = batch[:0]
 	default:
+		r.batch = make([]model.Span, 0, len(r.batch))
 	}
-	r.full <- append(batch[:0], r.gathered[:r.count]...)
 	r.count = 0
 }
 

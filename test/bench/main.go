@@ -47,7 +47,7 @@ func main() {
 		"recording": b.recording, "paired": b.paired, "whole": b.whole, "mpi": b.mpi, "live": b.liveExport,
 		"short": b.short, "start": b.start, "reading": b.reading, "ranks": b.ranks, "memory": b.memory,
 		"export": b.export, "tables": b.tables, "clock": b.clock, "reload": b.reload, "page": b.page,
-		"accesses": b.accesses, "fix": b.fix, "diff": b.diff,
+		"accesses": b.accesses, "fix": b.fix, "diff": b.diff, "profile": b.profile,
 	}
 	// diff comes last because it makes this process large, and Linux counts that in the memory of its children.
 	only := flag.String("only", "recording,paired,whole,mpi,live,short,start,memory,reading,ranks,export,tables,"+
