@@ -81,11 +81,8 @@ func (a *app) takeRanges(t *tracing) error {
 
 // supplyLink makes up for a missing libomp.so, and returns the folder that it made for that, if any.
 func (t *tracing) supplyLink(folder string) (links string, err error) {
-	if launch.SystemHasLink() {
-		return "", nil
-	}
 	program, libraries := launch.OffloadProgram(t.command)
-	if program == "" && launch.SystemNeedsLink() {
+	if program == "" && launch.SystemLacksLink() {
 		t.variables, err = launch.Preload(t.variables, "libomptel-link.so")
 	} else if libomp := libraries.MissingLink(); libomp != "" {
 		_ = os.MkdirAll(folder, 0o777) // LinkFolder has another place to try

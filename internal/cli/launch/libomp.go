@@ -73,6 +73,10 @@ func FindProgram(command []string, wanted func(Libraries) bool) (string, Librari
 // without it sends no event and no error.
 func (l Libraries) MissingLink() string {
 	libomp, _ := l.Find("libomp.so.")
+	hasLink := func(dir string) bool {
+		_, err := os.Stat(filepath.Join(dir, "libomp.so"))
+		return err == nil
+	}
 	libc, _ := l.Find("libc.so")
 	if libomp == "" || slices.ContainsFunc(loaderFolders(libc), hasLink) {
 		return ""
@@ -80,41 +84,21 @@ func (l Libraries) MissingLink() string {
 	return libomp
 }
 
-func hasLink(folder string) bool {
-	_, err := os.Stat(filepath.Join(folder, "libomp.so"))
-	return err == nil
-}
-
-// SystemHasLink reports whether the system's loader finds a libomp.so, so that no program needs one made.
-// It takes much less time than asking the loader about a program.
-func SystemHasLink() bool { return slices.ContainsFunc(loaderFolders(systemLoader()), hasLink) }
-
-// systemLoader returns the real path of the loader that starts the system's own programs. It lies beside libc.
-func systemLoader() string {
-	shell, err := elf.Open("/bin/sh")
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = shell.Close() }()
-	var name []byte
-	if section := shell.Section(".interp"); section != nil {
-		name, _ = section.Data()
-	}
-	path, _ := filepath.EvalSymlinks(strings.TrimRight(string(name), "\x00"))
-	return path
-}
-
 // loaderFolders are where the loader looks for a library: LD_LIBRARY_PATH, and the system's folder, which has libc.
 func loaderFolders(libc string) []string {
 	return append(filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")), filepath.Dir(libc))
 }
 
-// SystemNeedsLink reports whether a libomp is installed under another name than libomp.so, as on Debian and Ubuntu.
-func SystemNeedsLink() bool {
-	return slices.ContainsFunc(append(loaderFolders(systemLoader()), "/usr/lib/llvm-*/lib"), func(folder string) bool {
-		found, _ := filepath.Glob(filepath.Join(folder, "libomp.so.*"))
-		return len(found) > 0
-	})
+// SystemLacksLink reports whether a libomp is installed that a program would use
+// with no libomp.so beside it, as on Debian and Ubuntu.
+func SystemLacksLink() bool {
+	libc, _ := LibrariesOf("/bin/sh").Find("libc.so")
+	for _, folder := range append(loaderFolders(libc), "/usr/lib/llvm-*/lib") {
+		if found, _ := filepath.Glob(filepath.Join(folder, "libomp.so.*")); len(found) > 0 {
+			return Libraries{"libomp.so.": found[0], "libc.so": libc}.MissingLink() != ""
+		}
+	}
+	return false
 }
 
 // LinkFolder makes a folder for LD_LIBRARY_PATH in which libomp.so leads to

@@ -76,19 +76,3 @@ func TestPrepend(t *testing.T) {
 		}
 	}
 }
-
-func TestSystemHasLink(t *testing.T) {
-	libc, _ := launch.LibrariesOf("/bin/sh").Find("libc.so")
-	_, err := os.Stat(filepath.Join(filepath.Dir(libc), "libomp.so"))
-	folder := t.TempDir()
-	t.Setenv("LD_LIBRARY_PATH", folder)
-	if got := launch.SystemHasLink(); got != (err == nil) {
-		t.Errorf("got %v, but beside %s: %v", got, libc, err)
-	}
-	if err := os.WriteFile(filepath.Join(folder, "libomp.so"), nil, 0o666); err != nil {
-		t.Fatal(err)
-	}
-	if !launch.SystemHasLink() {
-		t.Error("the link in LD_LIBRARY_PATH was not found")
-	}
-}
