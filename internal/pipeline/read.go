@@ -25,7 +25,7 @@ func (j *Journal) Read(ctx context.Context, sink model.Sink) (result *model.Resu
 		})
 		if err = p.drain(ctx); err == nil {
 			result = p.finish()
-			spans.flush()
+			spans.sendRest()
 		}
 	}()
 	spans.deliver(sink)
@@ -43,6 +43,8 @@ type relay struct {
 	count       int
 }
 
+const batchSpans = 2048 // each batch may have to wake the other core
+
 func newRelay() *relay {
 	const depth = 4
 	return &relay{
@@ -52,7 +54,6 @@ func newRelay() *relay {
 }
 
 func (r *relay) add(s *model.Span) {
-	const batchSpans = 2048 // each batch may have to wake the other core
 	r.gathered[r.count] = *s
 	r.count++
 	if r.count < len(r.gathered) {
@@ -60,20 +61,22 @@ func (r *relay) add(s *model.Span) {
 	}
 	r.batch, r.count = append(r.batch, r.gathered[:]...), 0
 	if len(r.batch) >= batchSpans {
-		r.flush()
+		r.full <- r.batch
+		r.batch = r.spareBatch()
 	}
 }
 
-func (r *relay) flush() {
-	r.full <- append(r.batch, r.gathered[:r.count]...)
+func (r *relay) spareBatch() []model.Span {
 	select {
 	case batch := <-r.empty:
-		r.batch = batch[:0]
+		return batch[:0]
 	default:
-		r.batch = make([]model.Span, 0, len(r.batch))
+		return make([]model.Span, 0, batchSpans)
 	}
-	r.count = 0
 }
+
+// sendRest follows the last add.
+func (r *relay) sendRest() { r.full <- append(r.batch, r.gathered[:r.count]...) }
 
 // deliver returns when full has been closed.
 func (r *relay) deliver(sink model.Sink) {
