@@ -92,14 +92,17 @@ func describeCI(a *model.Attributes, fact func(...string) string) {
 // AppendKeyValues appends attributes in the SDK's form.
 func AppendKeyValues(list []attribute.KeyValue, attributes model.Attributes) []attribute.KeyValue {
 	for _, a := range attributes {
-		switch a.Type {
-		case model.TextAttribute:
-			list = append(list, attribute.String(a.Key, a.Text))
-		case model.NumberAttribute:
-			list = append(list, attribute.Int64(a.Key, a.Number))
-		case model.FlagAttribute:
-			list = append(list, attribute.Bool(a.Key, true))
-		}
+		list = append(list, attribute.KeyValue{Key: attribute.Key(a.Key), Value: valueOf(a)})
 	}
 	return list
+}
+
+func valueOf(a model.Attribute) attribute.Value {
+	switch a.Type {
+	case model.NumberAttribute:
+		return attribute.Int64Value(a.Number)
+	case model.FlagAttribute:
+		return attribute.BoolValue(true)
+	}
+	return attribute.StringValue(a.Text)
 }

@@ -164,17 +164,13 @@ func (w *writer) marshalled(a model.Attribute) []byte {
 	if len(w.known) >= most {
 		clear(w.known)
 	}
-	value := attribute.BoolValue(true)
-	switch limit := w.limits.AttributeValueLengthLimit; {
-	case a.Type == model.NumberAttribute:
-		value = attribute.Int64Value(a.Number)
-	case limit >= 0 && utf8.RuneCountInString(a.Text) > limit:
-		value = attribute.StringValue(string([]rune(a.Text)[:limit]))
-	case a.Type == model.TextAttribute:
-		value = attribute.StringValue(text.Valid(a.Text))
+	sent := a
+	if limit := w.limits.AttributeValueLengthLimit; limit >= 0 && utf8.RuneCountInString(a.Text) > limit {
+		sent.Text = string([]rune(a.Text)[:limit])
 	}
-	// Only text that is not UTF-8 could fail.
-	w.known[a], _ = proto.Marshal(&pb.Span{Attributes: []*common.KeyValue{{Key: a.Key, Value: anyValue(value)}}})
+	sent.Text = text.Valid(sent.Text) // only text that is not UTF-8 could fail
+	pair := &common.KeyValue{Key: a.Key, Value: anyValue(valueOf(sent))}
+	w.known[a], _ = proto.Marshal(&pb.Span{Attributes: []*common.KeyValue{pair}})
 	return w.known[a]
 }
 
