@@ -116,8 +116,9 @@ func (b *bench) emptyTool(name, file string, flags ...string) tool {
 	return tool{name: name, library: b.build(file, append(flags, "--offload-host-only", "-shared", "-fPIC", "test/bench/testdata/empty.c")...)}
 }
 
+// build puts the arguments first, where offload-cc expects its own flags.
 func (b *bench) build(name string, arguments ...string) string {
 	path := filepath.Join(b.dir, name)
-	b.run(tool{}, append([]string{"scripts/offload-cc", "-g", "-O2", "-o", path}, arguments...)...)
+	b.run(tool{}, slices.Concat([]string{"scripts/offload-cc"}, arguments, []string{"-g", "-O2", "-o", path})...)
 	return path
 }

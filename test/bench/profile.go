@@ -18,7 +18,7 @@ const profilePath = "cmd/omptel/default.pgo"
 // profile measures nothing. It writes that profile, of reports on the solver.
 func (b *bench) profile() {
 	const reports = 25 // fewer give too few samples to tell which calls are hot
-	onGPU := b.solverOn("solver-gpu", "--llvm=22", "--mock-gpu")
+	onGPU := b.solverOnMockGPU()
 	folders := []string{
 		b.record("host", b.current.run(), b.solver, "1500"),
 		b.record("unnamed", b.current.run("--no-names"), b.solver, "1500"),

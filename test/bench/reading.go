@@ -45,7 +45,7 @@ func (b *bench) reading() {
 	b.atMost("**`report` of the solver** on the host plugin, against "+releaseName+": CPU time", "%.2f ×",
 		runs.spread(cpuRatio), 0.75)
 	b.atMost("Wall time, on two cores", "%.2f ×", runs.spread(wallRatio), 0.6)
-	onGPU := b.solverOn("solver-gpu", "--llvm=22", "--mock-gpu")
+	onGPU := b.solverOnMockGPU()
 	runs = b.againstRelease(b.record("cupti", onMockGPU(release), onGPU, "500"))
 	b.atMost("With CUPTI's times: CPU time", "%.2f ×", runs.spread(cpuRatio), 0.55)
 

@@ -8,13 +8,11 @@ import (
 	"slices"
 )
 
-// solverOn builds testdata/solver.c. The flags come before clang's.
 func (b *bench) solverOn(name string, flags ...string) string {
-	path := filepath.Join(b.dir, name)
-	b.run(tool{}, slices.Concat([]string{"scripts/offload-cc"}, flags,
-		[]string{"-g", "-O2", "-o", path, "test/bench/testdata/solver.c"})...)
-	return path
+	return b.build(name, append(flags, "test/bench/testdata/solver.c")...)
 }
+
+func (b *bench) solverOnMockGPU() string { return b.solverOn("solver-gpu", "--llvm=22", "--mock-gpu") }
 
 // onMockGPU gives a tool the mock's driver and CUPTI, whose work takes next to no time.
 func onMockGPU(t tool) tool {
