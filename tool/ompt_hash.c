@@ -1,8 +1,6 @@
 // Hashes of what copies carry, by the xxHash library. Host memory is read only
 // when it is known to hold the data, and while the construct still needs it.
 #include <dlfcn.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "message.h"
