@@ -53,13 +53,31 @@ const faintTexts = `(() => {
 		.map((e) => e.textContent).join("|");
 })()`
 
+// traceUndisturbed leaves one run in a folder. It tries again if a busy machine has held the program up
+// between two regions, since the report then rightly leads with that gap.
+func traceUndisturbed(t *testing.T, dir string, status int, command ...string) {
+	t.Helper()
+	var r h.Result
+	for range 5 {
+		h.Must(t, dir, "rm", "-rf", "omptel-traces")
+		r = h.Run(t, dir, append([]string{h.Omptel, "run"}, command...)...)
+		if r.Status != status {
+			t.Fatalf("status %d, want %d:\n%s", r.Status, status, r.Stderr)
+		}
+		if !strings.Contains(r.Stderr, "The device waited") {
+			return
+		}
+	}
+	t.Fatalf("each run has a gap among its findings:\n%s", r.Stderr)
+}
+
 func TestPageInABrowser(t *testing.T) {
 	t.Parallel()
 	b, dir := h.NewBrowser(t), t.TempDir()
 	source := filepath.Join(dir, "page.c")
 	h.Write(t, source, h.Read(t, h.Path("test/e2e/testdata/page.c")))
 	program := h.Build(t, source)
-	h.Must(t, dir, h.Omptel, "run", "--names", program)
+	traceUndisturbed(t, dir, 0, "--names", program)
 	b.Resize(1400, 1000)
 	step := func(name string, do func(p reportPage), flags ...string) {
 		t.Run(name, func(t *testing.T) {
@@ -110,7 +128,7 @@ func TestPageInABrowser(t *testing.T) {
 		p.is(texts("#panel pre"), "")
 	})
 
-	h.Run(t, dir, h.Omptel, "run", program, "crash")
+	traceUndisturbed(t, dir, -1, program, "crash")
 	b.Phone()
 	step("crash on a phone", func(p reportPage) {
 		p.has("#alerts", "SIGSEGV")
